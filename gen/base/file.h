@@ -1,0 +1,16 @@
+/* Reading files. */
+#ifndef CONVGEN_BASE_FILE_H
+#define CONVGEN_BASE_FILE_H
+
+#include "base/text.h"
+
+#include <stdio.h>
+
+/* Both append all the bytes to `content`. A message gives the cause; the caller adds the file's name. */
+bool read_stream(FILE *stream, struct text *content, convgen_error *error);
+bool read_file(const char *path, struct text *content, convgen_error *error);
+
+/* What follows the last slash. */
+const char *base_name(const char *path);
+
+#endif

@@ -1,0 +1,20 @@
+/* Copies a two-dimensional array of floats into another layout, a vector at a time. */
+#ifndef CONVGEN_EMIT_COPY_H
+#define CONVGEN_EMIT_COPY_H
+
+#include "emit/function.h"
+
+struct copy_axis {
+    int64_t count, from, to; /* strides */
+};
+
+struct copy {
+    struct place from, to;
+    struct copy_axis pixels, channels; /* one of them has a stride of 1 in `to` */
+    bool overreads;                    /* the source has room for whole vectors of pixels and fours of channels */
+    bool fills;                        /* there is no source: the copy writes what empty padding holds */
+};
+
+void emit_copy(struct function *function, const struct copy *copy);
+
+#endif

@@ -1,0 +1,160 @@
+#include "emit/function.h"
+
+#include "emit/unit.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const register_prefixes[REGISTER_USE_COUNT] = {"acc", "x", "w", "t"};
+
+struct function begin_function(struct unit *unit) {
+    return (struct function){.unit = unit, .schedule = unit->schedule, .target = unit->schedule->target};
+}
+
+static void print_block(struct function *function) {
+    if (function->block_length == 0) return;
+    struct block block = {.instructions = function->block,
+                          .count = function->block_length,
+                          .names = function->names,
+                          .kept = function->named[FOR_SUMS],
+                          .prefix = function->unit->name,
+                          .macro_prefix = function->unit->macro_name.text,
+                          .indent = INDENT * function->depth};
+    function->target->print_block(&function->body, &block, function->target);
+    function->block_length = 0;
+}
+
+static void declare_registers(struct text *out, const struct function *function, enum register_use use) {
+    enum { PER_LINE = 12 };
+    int declared = 0;
+    for (int i = 0; i < function->named[use]; i++) {
+        struct phrase name = phrase("%s%d", register_prefixes[use], i);
+        if (!mentions(&function->body, name.text)) continue;
+        if (declared++ % PER_LINE == 0)
+            text_printf(out, "%s%s ", declared > 1 ? ";\n" : "", function->target->vector_type);
+        else
+            text_add(out, ", ");
+        text_printf(out, "%s%s", name.text, function->target->vector_suffix);
+    }
+    if (declared > 0) text_add(out, ";\n");
+}
+
+struct text end_function(struct function *function) {
+    print_block(function);
+    free(function->block);
+    struct text text = {0};
+    for (enum register_use use = 0; use < REGISTER_USE_COUNT; use++) declare_registers(&text, function, use);
+    if (text.length > 0) text_add(&text, "\n");
+    text_take(&text, &function->body);
+    return text;
+}
+
+void line(struct function *function, const char *format, ...) {
+    print_block(function);
+    if (*format != '\n') text_indent(&function->body, INDENT * function->depth);
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&function->body, format, arguments);
+    va_end(arguments);
+    if (*format != '\n') text_add(&function->body, "\n");
+    check_length(function->unit, &function->body);
+}
+
+void open_scope(struct function *function, const char *head) {
+    line(function, "%s {", head);
+    function->depth++;
+}
+
+void close_scope(struct function *function) {
+    print_block(function);
+    function->depth--;
+    line(function, "}");
+}
+
+struct place bind(struct function *function, const char *type, const char *name, struct place place) {
+    if (place.term_count == 0) return place;
+    struct place moving = moved(place, -place.offset);
+    line(function, "%s *%s = %s;", type, name, place_phrase(&moving).text);
+    return moved(place_at(name), place.offset);
+}
+
+void name_registers(struct function *function, enum register_use use, int first, int count) {
+    print_block(function);
+    for (int i = 0; i < count; i++)
+        (void)snprintf(function->names[first + i].text, sizeof function->names->text, "%s%d", register_prefixes[use],
+                       i);
+    if (count > function->named[use]) function->named[use] = count;
+}
+
+static bool grow_block(struct function *function) {
+    int capacity = 2 * function->block_capacity + 64;
+    struct instruction *block = realloc(function->block, (size_t)capacity * sizeof *block);
+    function->body.failed |= block == NULL;
+    if (!block) return false;
+    function->block = block;
+    function->block_capacity = capacity;
+    return true;
+}
+
+void instruct(struct function *function, struct instruction instruction) {
+    if (function->block_length < function->block_capacity || grow_block(function))
+        function->block[function->block_length++] = instruction;
+}
+
+void compute(struct function *function, enum opcode opcode, int to, int a, int b) {
+    instruct(function, (struct instruction){.opcode = opcode, .to = to, .a = a, .b = b});
+}
+
+void multiply_add(struct function *function, int to, int a, int b, int c) {
+    instruct(function, (struct instruction){.opcode = V_FMA, .to = to, .a = a, .b = b, .c = c});
+}
+
+void set_constant(struct function *function, int to, float value) {
+    instruct(function, (struct instruction){.opcode = V_CONSTANT, .to = to, .values = {value}});
+}
+
+struct loop unrolled_loop(struct function *function, int64_t count) {
+    return (struct loop){.function = function, .count = count, .trip = -1};
+}
+
+struct loop loop_over(struct function *function, const char *index, int64_t count) {
+    struct loop loop = unrolled_loop(function, count);
+    if (count > 1 && !function->schedule->loopless) loop.index = index;
+    return loop;
+}
+
+struct loop loop_until(struct function *function, const char *index, const char *bound) {
+    return (struct loop){.function = function, .index = index, .bound = bound, .trip = -1};
+}
+
+struct loop loop_over_taps(struct function *function, const struct cursor *cursor, int level) {
+    enum role role = function->schedule->outer[level]->role;
+    if (cursor->taps[level] != VARIES) return loop_over(function, role_name(role), cursor->taps[level]);
+    return loop_until(function, role_name(role), parameter_name(PARAMETER_TAPS + (enum parameter)role));
+}
+
+bool next_trip(struct loop *loop) {
+    loop->trip++;
+    if (!loop->index) return loop->trip < loop->count && !unit_failed(loop->function->unit);
+    if (loop->trip > 0) {
+        close_scope(loop->function);
+        return false;
+    }
+    const char *index = loop->index;
+    struct phrase bound = loop->bound ? phrase("%s", loop->bound) : phrase("%" PRId64, loop->count);
+    open_scope(loop->function, phrase("for (ptrdiff_t %s = 0; %s < %s; %s++)", index, index, bound.text, index).text);
+    return true;
+}
+
+struct place advanced(struct place place, const struct loop *loop, int64_t stride) {
+    return loop->index ? indexed(place, loop->index, stride) : moved(place, loop->trip * stride);
+}
+
+bool mentions(const struct text *code, const char *word) {
+    const char *start = text_string(code);
+    for (const char *found = strstr(start, word); found; found = strstr(found + 1, word))
+        if ((found == start || !is_name_character(found[-1])) && !is_name_character(found[strlen(word)])) return true;
+    return false;
+}

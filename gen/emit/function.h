@@ -1,0 +1,65 @@
+/* Writing the body of a generated function: lines of C, loops, and blocks of vector instructions between them. */
+#ifndef CONVGEN_EMIT_FUNCTION_H
+#define CONVGEN_EMIT_FUNCTION_H
+
+#include "emit/place.h"
+
+struct unit;
+
+enum register_use { FOR_SUMS, FOR_INPUTS, FOR_WEIGHTS, FOR_TEMPORARIES, REGISTER_USE_COUNT };
+
+struct function {
+    struct unit *unit;
+    const struct schedule *schedule;
+    const struct target *target;
+    struct text body;
+    int depth;
+
+    struct instruction *block; /* not yet printed */
+    int block_length, block_capacity;
+    struct register_name names[MAX_REGISTERS];
+    int named[REGISTER_USE_COUNT]; /* the most registers that each use has had */
+};
+
+struct function begin_function(struct unit *unit);
+
+/* Gives the declarations and the statements, and frees the rest. */
+struct text end_function(struct function *function);
+
+void line(struct function *function, const char *format, ...) PRINTF_LIKE(2);
+
+/* `head` and a brace. */
+void open_scope(struct function *function, const char *head);
+void close_scope(struct function *function);
+
+/* A pointer variable for a place that moves with a loop, so that instructions can add a constant to it. */
+struct place bind(struct function *function, const char *type, const char *name, struct place place);
+
+/* Sums start at register 0, and are the only values that outlive a block. */
+void name_registers(struct function *function, enum register_use use, int first, int count);
+
+void instruct(struct function *function, struct instruction instruction);
+void compute(struct function *function, enum opcode opcode, int to, int a, int b);
+void multiply_add(struct function *function, int to, int a, int b, int c);
+void set_constant(struct function *function, int to, float value);
+
+/* Written as `for (struct loop loop = ...; next_trip(&loop);)`. A rolled loop has one trip here and a `for` in the
+ * generated code; an unrolled one has all its trips here. So the same code emits a kernel with and without loops. */
+struct loop {
+    struct function *function;
+    const char *index; /* NULL if unrolled */
+    const char *bound; /* a variable, or NULL for `count` */
+    int64_t count, trip;
+};
+
+struct loop loop_over(struct function *function, const char *index, int64_t count);
+struct loop loop_until(struct function *function, const char *index, const char *bound);
+struct loop unrolled_loop(struct function *function, int64_t count);
+struct loop loop_over_taps(struct function *function, const struct cursor *cursor, int level);
+bool next_trip(struct loop *loop);
+struct place advanced(struct place place, const struct loop *loop, int64_t stride);
+
+/* Whether `word` stands in the code as a whole name. */
+bool mentions(const struct text *code, const char *word);
+
+#endif

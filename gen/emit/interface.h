@@ -1,0 +1,15 @@
+/* What the generated header says: the macros and the prototypes. */
+#ifndef CONVGEN_EMIT_INTERFACE_H
+#define CONVGEN_EMIT_INTERFACE_H
+
+#include "emit/unit.h"
+
+bool packs_at_run_time(const struct schedule *schedule);
+
+/* The parameters of the kernel's two entry points up to `output`, and the same as arguments. */
+const char *tensor_parameters(const struct schedule *schedule);
+const char *tensor_arguments(const struct schedule *schedule);
+
+struct text emit_interface(const struct unit *unit, const struct options *options);
+
+#endif

@@ -1,0 +1,100 @@
+/* Which element each lane of a tile stands for, and where that element lies. */
+#include "base/arith.h"
+#include "emit/tile.h"
+
+int accumulator(const struct tile *tile, int group, int output, int pixel) {
+    return (pixel * tile->shape.groups + group) * tile->shape.outputs + output;
+}
+
+int64_t block_channel(const struct tile *tile, const struct corner *corner) {
+    return corner->group * tile->schedule->stencil->geometry->group_outputs + corner->output;
+}
+
+int64_t live_channels(const struct tile *tile, const struct corner *corner) {
+    const struct extent *vector = &tile->schedule->vector;
+    return min64(vector->groups, tile->groups - corner->group) * min64(vector->outputs, tile->outputs - corner->output);
+}
+
+static int64_t take_digit(int64_t *number, int64_t base) {
+    if (base == 1) return 0;
+    int64_t digit = *number % base;
+    *number /= base;
+    return digit;
+}
+
+/* False if the lane has no output of this tile. */
+static bool lane_element(const struct tile *tile, int64_t lane, struct corner *element) {
+    const struct extent *vector = &tile->schedule->vector;
+    element->output += take_digit(&lane, vector->outputs);
+    element->group += take_digit(&lane, vector->groups);
+    element->pixel += take_digit(&lane, vector->pixels);
+    element->input += take_digit(&lane, vector->inputs);
+    element->tap += take_digit(&lane, vector->taps);
+    return lane == 0 && element->output < tile->outputs && element->group < tile->groups &&
+           element->pixel < tile->pixels;
+}
+
+/* False if the element adds nothing: it lies in empty padding, or past the end of the reduction. */
+static bool element_offset(const struct tile *tile, const struct stretch *stretch, const struct corner *element,
+                           int64_t *offset) {
+    const struct schedule *schedule = tile->schedule;
+    const struct view *view = &schedule->input;
+    if (element->input >= stretch->first_input + stretch->inputs || element->tap >= stretch->first_tap + stretch->taps)
+        return false;
+    int64_t position = walk_position(schedule->inner, &tile->phase, tile->first + element->pixel, element->tap);
+    if (!schedule->choice.stages_input) {
+        position = walk_source(schedule->inner, position);
+        if (position < 0) return false;
+    }
+    int64_t distance = position - tile->anchor;
+    int64_t channel = element->group * schedule->stencil->geometry->group_inputs + element->input;
+    *offset = channel * view->channel + floor_mod(distance, view->residues) * view->residue +
+              floor_div(distance, view->residues) * view->pixel;
+    return true;
+}
+
+/* A zero could win a maximum, so such lanes read the nearest real tap of their own window once more. */
+static void repeat_real_taps(const struct tile *tile, const struct corner *corner, struct access *access) {
+    const struct stretch row = {.inputs = 1, .taps = tile->phase.taps};
+    for (int lane = 0; lane < tile->schedule->target->lanes; lane++) {
+        struct corner element = *corner;
+        if (!has_lane(access->zero, lane) || !lane_element(tile, lane, &element)) continue;
+        struct run run = walk_run(tile->schedule->inner, &tile->phase, tile->first + element.pixel);
+        element.tap = clamp64(element.tap, run.skipped, run.skipped + run.taps - 1);
+        int64_t offset = 0;
+        if (element_offset(tile, &row, &element, &offset)) add_lane(access, lane, offset);
+    }
+    access->zero = 0;
+}
+
+static void widen_readable(const struct tile *tile, const struct stretch *stretch, const struct corner *corner,
+                           struct access *access) {
+    const struct schedule *schedule = tile->schedule;
+    int64_t lanes = schedule->target->lanes, inputs = schedule->stencil->geometry->group_inputs;
+    if (schedule->vector.groups > 1 && schedule->input.channel == 1 && stretch->all_inputs) {
+        /* Every channel of these groups is there, so one plain load can serve each step's permutation. */
+        int64_t channels = min64(schedule->vector.groups, tile->groups - corner->group) * inputs;
+        if (channels <= lanes) {
+            access->low -= corner->input;
+            access->high = access->low + channels;
+        }
+    }
+    if (schedule->choice.stages_input) access->high = max64(access->high, access->low + lanes);
+}
+
+struct access input_access(const struct tile *tile, const struct stretch *stretch, const struct corner *corner) {
+    struct access access = {0};
+    for (int lane = 0; lane < tile->schedule->target->lanes; lane++) {
+        struct corner element = *corner;
+        int64_t offset = 0;
+        if (!lane_element(tile, lane, &element)) continue;
+        if (element_offset(tile, stretch, &element, &offset))
+            add_lane(&access, lane, offset);
+        else
+            access.zero |= 1U << lane;
+    }
+    if (!access.live) return access;
+    if (tile->schedule->stencil->geometry->reduction == REDUCE_MAX) repeat_real_taps(tile, corner, &access);
+    widen_readable(tile, stretch, corner, &access);
+    return access;
+}

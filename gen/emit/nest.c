@@ -1,0 +1,214 @@
+#include "emit/nest.h"
+
+#include "base/arith.h"
+#include "emit/span.h"
+
+#include <inttypes.h>
+
+enum { ENOUGH_ROWS = 64 }; /* to divide among parts without splitting any */
+
+struct nest {
+    struct function *function;
+    const struct table *tables;
+    int64_t *total_work; /* NULL unless the nest is divided into parts */
+    int64_t units;       /* of the chunk */
+    int64_t times;       /* how often the loops so far run what is inside them, weighted by `work_factors` */
+    struct phrase work_factors, divisor_factors;
+    struct cursor cursor;
+};
+
+static struct nest within(struct nest nest, const struct loop *loop) {
+    if (loop->index) nest.times *= loop->count;
+    return nest;
+}
+
+static void call_share(const struct nest *nest, struct callee callee, int64_t pixels) {
+    struct function *function = nest->function;
+    if (!nest->total_work) {
+        call(function, callee, &nest->cursor);
+        return;
+    }
+    open_scope(function, "if (first <= done && done < last)");
+    call(function, callee, &nest->cursor);
+    close_scope(function);
+    line(function, "done += (int64_t)parts * %" PRId64 "%s;", nest->units * pixels, nest->work_factors.text);
+    *nest->total_work += nest->times * nest->units * pixels;
+}
+
+static void call_spans(const struct nest *row) {
+    const struct schedule *schedule = row->function->schedule;
+    const struct walk *inner = schedule->inner;
+    for (int64_t first = 0; first < walk_length(inner) && !unit_failed(row->function->unit);) {
+        struct span span = span_from(schedule, row->units, first);
+        struct callee callee = define_span(row->function->unit, &span, &row->cursor);
+        struct place input = moved(row->cursor.at[PARAMETER_INPUT], span.anchor * inner->input_stride);
+        struct place output =
+            moved(row->cursor.at[PARAMETER_OUTPUT], first * inner->output_step * inner->output_stride);
+        for (struct loop loop = loop_over(row->function, "span", span.repeats); next_trip(&loop);) {
+            struct nest nest = within(*row, &loop);
+            nest.cursor.at[PARAMETER_INPUT] =
+                advanced(input, &loop, span.count * inner->input_step * inner->input_stride);
+            nest.cursor.at[PARAMETER_OUTPUT] =
+                advanced(output, &loop, span.count * inner->output_step * inner->output_stride);
+            call_share(&nest, callee, span_outputs(schedule, &span));
+        }
+        first += span.repeats * span.count;
+    }
+}
+
+static bool has_enough_rows(const struct schedule *schedule) {
+    int64_t rows = ceil_div(schedule->units, schedule->chunk);
+    if (!schedule->units_are_groups) rows *= schedule->stencil->geometry->groups;
+    for (int level = 0; level < schedule->outer_count; level++) rows *= schedule->outer[level]->axis.output;
+    return rows >= ENOUGH_ROWS;
+}
+
+static void call_row(struct nest nest) {
+    const struct schedule *schedule = nest.function->schedule;
+    nest.cursor.at[PARAMETER_DIVISOR] = indexed(place_at(NULL), nest.divisor_factors.text, 1);
+    if (schedule->span == walk_length(schedule->inner) || !has_enough_rows(schedule)) {
+        call_spans(&nest);
+        return;
+    }
+    struct function function = begin_function(nest.function->unit);
+    struct nest row = {.function = &function, .units = nest.units, .cursor = inside(&nest.cursor)};
+    call_spans(&row);
+    call_share(&nest, define_function(&function, KIND_ROW, "A whole row, span by span."), schedule->inner->axis.output);
+}
+
+static void walk_outer(struct nest nest, int level);
+
+static void multiply_divisor(struct nest *nest, int64_t known, const char *factor) {
+    int64_t *divisor = &nest->cursor.divisor;
+    *divisor = known == VARIES || *divisor == VARIES ? VARIES : *divisor * known;
+    if (known != 1) phrase_append(&nest->divisor_factors, "%s%s", nest->divisor_factors.text[0] ? " * " : "", factor);
+}
+
+static const char *output_index(const struct walk *walk) {
+    static const char *const names[ROLE_COUNT] = {"n", "z", "y", "x"};
+    return names[walk->role];
+}
+
+static const char *run_index(const struct walk *walk) {
+    static const char *const names[ROLE_COUNT] = {"image_run", "plane_run", "row_run", "column_run"};
+    return names[walk->role];
+}
+
+/* The outputs of one run, from the first, at which the cursor stands. */
+static void walk_outputs(struct nest run, int level, struct loop loop) {
+    const struct walk *walk = run.function->schedule->outer[level];
+    while (next_trip(&loop)) {
+        struct nest nest = loop.bound ? run : within(run, &loop);
+        struct place *at = nest.cursor.at;
+        if (run.cursor.taps[level] != 0)
+            at[PARAMETER_INPUT] = advanced(at[PARAMETER_INPUT], &loop, walk->input_step * walk->input_stride);
+        at[PARAMETER_OUTPUT] = advanced(at[PARAMETER_OUTPUT], &loop, walk->output_step * walk->output_stride);
+        nest.cursor.position[level] += loop.trip * walk->input_step;
+        walk_outer(nest, level + 1);
+    }
+}
+
+static void walk_known_run(struct nest nest, int level, const struct table_line *line) {
+    const struct schedule *schedule = nest.function->schedule;
+    struct place *at = nest.cursor.at;
+    at[PARAMETER_INPUT] = moved(at[PARAMETER_INPUT], line->input);
+    at[PARAMETER_WEIGHTS] = moved(at[PARAMETER_WEIGHTS], line->weights);
+    at[PARAMETER_OUTPUT] = moved(at[PARAMETER_OUTPUT], line->output);
+    nest.cursor.taps[level] = line->run.taps;
+    nest.cursor.position[level] = line->position;
+    if (schedule->stencil->geometry->reduction == REDUCE_AVERAGE)
+        multiply_divisor(&nest, line->run.divisor, phrase("%" PRId64, line->run.divisor).text);
+    walk_outputs(nest, level, loop_over(nest.function, output_index(schedule->outer[level]), line->run.length));
+}
+
+static void walk_without_table(const struct nest *nest, int level) {
+    const struct schedule *schedule = nest->function->schedule;
+    for (int64_t index = 0; index < schedule->outer[level]->phases; index++) {
+        struct phase phase = walk_phase(schedule->outer[level], index);
+        for (int64_t output = 0; output < phase.outputs;) {
+            struct table_line line = table_line(schedule, level, &phase, output);
+            walk_known_run(*nest, level, &line);
+            output += line.run.length;
+        }
+    }
+}
+
+static void walk_table(struct nest nest, int level) {
+    const struct table *table = &nest.tables[level];
+    const struct walk *walk = nest.function->schedule->outer[level];
+    const char *name = nest.function->unit->name, *run = role_name(walk->role);
+    struct phrase count = phrase("%s->count", run), input = phrase("%s->input", run),
+                  output = phrase("%s->output", run);
+    struct phrase weights = phrase("%s->weights", run), taps = phrase("%s->taps", run);
+    struct phrase sources = phrase("%s->sources", run);
+    struct place *at = nest.cursor.at;
+    at[PARAMETER_INPUT] = indexed(at[PARAMETER_INPUT], input.text, 1);
+    at[PARAMETER_WEIGHTS] = indexed(at[PARAMETER_WEIGHTS], weights.text, 1);
+    at[PARAMETER_OUTPUT] = indexed(at[PARAMETER_OUTPUT], output.text, 1);
+    at[PARAMETER_TAPS + walk->role] = place_at(taps.text);
+    at[PARAMETER_SOURCES + walk->role] = place_at(sources.text);
+    nest.cursor.taps[level] = table->taps;
+    nest.times *= table->work;
+    if (table->taps == VARIES) phrase_append(&nest.work_factors, " * %s->work", run);
+    struct phrase divisor = table->divisor == VARIES ? phrase("%s->divisor", run) : phrase("%" PRId64, table->divisor);
+    multiply_divisor(&nest, table->divisor, divisor.text);
+
+    for (struct loop runs = loop_over(nest.function, run_index(walk), table->lines); next_trip(&runs);) {
+        line(nest.function, "const struct %s_%s_run *%s = &%s_%s_runs[%s];", name, run, run, name, run,
+             runs.index ? runs.index : "0");
+        walk_outputs(nest, level, loop_until(nest.function, output_index(walk), count.text));
+    }
+}
+
+static void walk_outer(struct nest nest, int level) {
+    if (level == nest.function->schedule->outer_count)
+        call_row(nest);
+    else if (nest.tables[level].lines > 0)
+        walk_table(nest, level);
+    else
+        walk_without_table(&nest, level);
+}
+
+static void walk_chunks(const struct nest *group) {
+    const struct schedule *schedule = group->function->schedule;
+    int64_t chunks = schedule->units / schedule->chunk, rest = schedule->units % schedule->chunk;
+    int64_t input_channel = schedule->stencil->geometry->input.channel;
+    for (struct loop loop = loop_over(group->function, "chunk", chunks); next_trip(&loop);) {
+        struct nest nest = within(*group, &loop);
+        nest.units = schedule->chunk;
+        nest.cursor = next_units(schedule, group->cursor, &loop, schedule->chunk, input_channel);
+        walk_outer(nest, 0);
+    }
+    if (rest == 0) return;
+    struct nest nest = *group;
+    nest.units = rest;
+    nest.cursor = next_units(schedule, group->cursor, &(struct loop){.trip = chunks}, schedule->chunk, input_channel);
+    walk_outer(nest, 0);
+}
+
+static void walk_groups(const struct nest *layer) {
+    const struct schedule *schedule = layer->function->schedule;
+    const struct geometry *geometry = schedule->stencil->geometry;
+    int64_t groups = schedule->units_are_groups ? 1 : geometry->groups,
+            blocks = ceil_div(schedule->units, schedule->block);
+    for (struct loop loop = loop_over(layer->function, "group", groups); next_trip(&loop);) {
+        struct nest nest = within(*layer, &loop);
+        struct place *at = nest.cursor.at;
+        at[PARAMETER_INPUT] = advanced(at[PARAMETER_INPUT], &loop, geometry->group_inputs * geometry->input.channel);
+        at[PARAMETER_WEIGHTS] = advanced(at[PARAMETER_WEIGHTS], &loop, blocks * schedule->packing.panel);
+        at[PARAMETER_BIAS] = advanced(at[PARAMETER_BIAS], &loop, blocks * schedule->packing.width);
+        at[PARAMETER_OUTPUT] =
+            advanced(at[PARAMETER_OUTPUT], &loop, geometry->group_outputs * geometry->output.channel);
+        walk_chunks(&nest);
+    }
+}
+
+struct text emit_nest(struct unit *unit, const struct table *tables, int64_t *total_work) {
+    struct function function = begin_function(unit);
+    struct nest nest = {.function = &function, .tables = tables, .total_work = total_work, .times = 1};
+    nest.cursor = inside(&(struct cursor){.divisor = 1});
+    nest.cursor.at[PARAMETER_WEIGHTS].origin = unit->schedule->packing.first_panel;
+    if (total_work) *total_work = 0;
+    walk_groups(&nest);
+    return end_function(&function);
+}

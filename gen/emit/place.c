@@ -1,0 +1,67 @@
+#include "emit/place.h"
+
+#include <assert.h>
+#include <inttypes.h>
+
+static const char *const parameter_names[PARAMETER_COUNT] = {
+    "input",  "weights", "bias",    "output",        "stage",         "divisor",     "images",
+    "planes", "rows",    "columns", "image_sources", "plane_sources", "row_sources", "column_sources",
+};
+
+const char *parameter_name(enum parameter parameter) {
+    return parameter_names[parameter];
+}
+
+const char *parameter_type(enum parameter parameter) {
+    if (parameter >= PARAMETER_SOURCES) return "const ptrdiff_t *";
+    if (parameter >= PARAMETER_DIVISOR) return "ptrdiff_t ";
+    return parameter >= PARAMETER_OUTPUT ? "float *restrict " : "const float *restrict ";
+}
+
+struct place place_at(const char *base) {
+    return (struct place){.base = base};
+}
+
+struct place moved(struct place place, int64_t offset) {
+    place.offset += offset;
+    return place;
+}
+
+struct place indexed(struct place place, const char *index, int64_t stride) {
+    if (stride == 0) return place;
+    assert(place.term_count < MAX_TERMS);
+    place.terms[place.term_count].index = index;
+    place.terms[place.term_count++].stride = stride;
+    return place;
+}
+
+static void append_sign(struct phrase *sum, int64_t value) {
+    if (sum->text[0])
+        phrase_append(sum, value < 0 ? " - " : " + ");
+    else if (value < 0)
+        phrase_append(sum, "-");
+}
+
+struct phrase place_phrase(const struct place *place) {
+    struct phrase sum = phrase("%s", place->base ? place->base : "");
+    if (place->offset != 0 || (!place->base && place->term_count == 0)) {
+        append_sign(&sum, place->offset);
+        phrase_append(&sum, "%" PRId64, (int64_t)imaxabs(place->offset));
+    }
+    for (int i = 0; i < place->term_count; i++) {
+        int64_t size = imaxabs(place->terms[i].stride);
+        append_sign(&sum, place->terms[i].stride);
+        phrase_append(&sum, "%s", place->terms[i].index);
+        if (size != 1) phrase_append(&sum, " * %" PRId64, size);
+    }
+    return sum;
+}
+
+struct cursor inside(const struct cursor *caller) {
+    struct cursor cursor = *caller;
+    for (enum parameter parameter = 0; parameter < PARAMETER_COUNT; parameter++) {
+        cursor.at[parameter] = place_at(parameter_name(parameter));
+        cursor.at[parameter].origin = caller->at[parameter].origin + caller->at[parameter].offset;
+    }
+    return cursor;
+}

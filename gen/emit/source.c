@@ -1,0 +1,193 @@
+/* Puts the pieces of the two generated files together. */
+#include "emit/source.h"
+
+#include "base/words.h"
+#include "emit/activation.h"
+#include "emit/interface.h"
+#include "emit/nest.h"
+#include "emit/template.h"
+#include "emit/weights.h"
+#include "plan/packing.h"
+#include "templates.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum piece {
+    PIECE_BANNER,
+    PIECE_INTERFACE,
+    PIECE_PRELUDE,
+    PIECE_CONSTANTS,
+    PIECE_PACK,
+    PIECE_PART,
+    PIECE_WHOLE,
+    PIECE_SUPPORTED,
+    PIECE_COUNT,
+};
+
+struct file {
+    struct unit unit;
+    const struct options *options;
+    struct table tables[MAX_OUTER_WALKS];
+    struct text pieces[PIECE_COUNT];
+    bool uses_baked_weights;
+};
+
+/* Fills a template with what all of them may use, and with `body`, which it frees. */
+static void fill(const struct file *file, struct text *out, const char *skeleton, struct text body, int64_t number) {
+    const struct unit *unit = &file->unit;
+    const struct target *target = unit->schedule->target;
+    struct phrase digits = phrase("%" PRId64, number);
+    const struct hole holes[] = {{"name", unit->name},
+                                 {"NAME", unit->macro_name.text},
+                                 {"target", target->name},
+                                 {"features", target->features},
+                                 {"cpuid_bits", target->cpuid_bits},
+                                 {"xcr0_bits", target->xcr0_bits},
+                                 {"tensors", tensor_parameters(unit->schedule)},
+                                 {"arguments", tensor_arguments(unit->schedule)},
+                                 {"body", text_string(&body)},
+                                 {"number", digits.text},
+                                 {0}};
+    fill_template(out, skeleton, holes);
+    out->failed |= body.failed;
+    text_free(&body);
+}
+
+static void fill_plain(const struct file *file, struct text *out, const char *skeleton) {
+    fill(file, out, skeleton, (struct text){0}, 0);
+}
+
+static void declare_weights(struct file *file, struct text *out, const struct text *nest) {
+    const struct schedule *schedule = file->unit.schedule;
+    bool uses_bias = mentions(nest, "bias"), uses_weights = mentions(nest, "weights");
+    struct phrase start = packs_at_run_time(schedule) ? phrase("%s_panels(packed)", file->unit.name)
+                                                      : phrase("%s_baked", file->unit.name);
+    struct place weights = moved(place_at(uses_bias ? "bias" : start.text), schedule->packing.first_panel);
+    if (uses_bias) text_printf(out, "const float *bias = %s;\n", start.text);
+    if (uses_weights) text_printf(out, "const float *weights = %s;\n", place_phrase(&weights).text);
+    if (packs_at_run_time(schedule) && !uses_bias && !uses_weights) text_printf(out, "(void)%s;\n", start.text);
+    file->uses_baked_weights = file->unit.packed && (uses_bias || uses_weights);
+}
+
+/* The nest, after the variables that it needs. */
+static struct text entry_body(struct file *file, int64_t *total_work) {
+    struct text body = {0}, nest = emit_nest(&file->unit, file->tables, total_work);
+    declare_weights(file, &body, &nest);
+    if (mentions(&nest, "stage"))
+        text_printf(&body, "float *stage = (float *)((char *)scratch + (-(uintptr_t)scratch & %d));\n", CACHE_LINE - 1);
+    else
+        text_add(&body, "(void)scratch;\n");
+    if (!mentions(&nest, "input")) text_add(&body, "(void)input;\n");
+    text_add(&body, "\n");
+    text_take(&body, &nest);
+    return body;
+}
+
+static void emit_entry_points(struct file *file) {
+    const struct schedule *schedule = file->unit.schedule;
+    int64_t work = 0;
+    struct text part = entry_body(file, &work);
+    fill(file, &file->pieces[PIECE_PART], template_part, part, work);
+    if (file->options->threads == 1) {
+        fill(file, &file->pieces[PIECE_WHOLE], template_whole, entry_body(file, NULL), 0);
+        return;
+    }
+    struct text scratch = {0};
+    if (part_scratch_bytes(schedule) > 0)
+        text_printf(&scratch, "(char *)scratch + (size_t)part * %s_PART_SCRATCH_BYTES", file->unit.macro_name.text);
+    else
+        text_add(&scratch, "scratch");
+    fill(file, &file->pieces[PIECE_WHOLE], template_threads, scratch, file->options->threads);
+}
+
+static void emit_constants(struct file *file) {
+    const struct schedule *schedule = file->unit.schedule;
+    struct text *out = &file->pieces[PIECE_CONSTANTS];
+    if (schedule->stencil->geometry->reduction == REDUCE_MAX) fill_plain(file, out, template_lowest);
+    if (file->uses_baked_weights)
+        fill(file, out, template_baked, emit_baked_values(&file->unit), schedule->packing.floats);
+}
+
+static void emit_banner(struct text *out, const char *name, const struct text *summary) {
+    const char *lines = text_string(summary);
+    text_printf(out, "/* %s: " GENERATED_MARK "; do not edit.", name);
+    while (*lines) {
+        int length = (int)strcspn(lines, "\n");
+        text_printf(out, "\n * %.*s", length, lines);
+        lines += length + 1;
+    }
+    text_add(out, " */\n");
+    out->failed |= summary->failed;
+}
+
+static void emit_pieces(struct file *file, const struct text *summary) {
+    struct unit *unit = &file->unit;
+    const struct schedule *schedule = unit->schedule;
+    define_activation(unit);
+    for (int level = 0; level < schedule->outer_count; level++) file->tables[level] = define_table(unit, level);
+    emit_entry_points(file);
+    emit_constants(file);
+    emit_banner(&file->pieces[PIECE_BANNER], unit->name, summary);
+    file->pieces[PIECE_INTERFACE] = emit_interface(unit, file->options);
+    fill_plain(file, &file->pieces[PIECE_PRELUDE], schedule->target->prelude);
+    if (mentions(&unit->functions, phrase("%s_RELOAD", unit->macro_name.text).text))
+        fill_plain(file, &file->pieces[PIECE_PRELUDE], template_reload);
+    fill_plain(file, &file->pieces[PIECE_SUPPORTED], schedule->target->supported);
+    if (packs_at_run_time(schedule)) fill(file, &file->pieces[PIECE_PACK], template_pack, emit_pack_loops(unit), 0);
+}
+
+static void assemble(const struct file *file, struct source *source) {
+    const struct hole holes[] = {{"NAME", file->unit.macro_name.text},
+                                 {"banner", text_string(&file->pieces[PIECE_BANNER])},
+                                 {"interface", text_string(&file->pieces[PIECE_INTERFACE])},
+                                 {"string_h", packs_at_run_time(file->unit.schedule) ? "#include <string.h>" : ""},
+                                 {"prelude", text_string(&file->pieces[PIECE_PRELUDE])},
+                                 {"constants", text_string(&file->pieces[PIECE_CONSTANTS])},
+                                 {"tables", text_string(&file->unit.tables)},
+                                 {"functions", text_string(&file->unit.functions)},
+                                 {"pack", text_string(&file->pieces[PIECE_PACK])},
+                                 {"part", text_string(&file->pieces[PIECE_PART])},
+                                 {"whole", text_string(&file->pieces[PIECE_WHOLE])},
+                                 {"supported", text_string(&file->pieces[PIECE_SUPPORTED])},
+                                 {0}};
+    fill_template(&source->code, template_kernel, holes);
+    fill_template(&source->header, template_header, holes);
+}
+
+static bool emit_file(struct file *file, const struct text *summary, struct source *source, convgen_error *error) {
+    emit_pieces(file, summary);
+    if (file->unit.too_long)
+        return REFUSE(error, "the kernel would be over %d MB of C, because very many of its outputs lie in the padding",
+                      MAX_CODE_BYTES >> 20);
+    assemble(file, source);
+    bool failed = unit_failed(&file->unit) || source->code.failed || source->header.failed;
+    for (enum piece piece = 0; piece < PIECE_COUNT; piece++) failed |= file->pieces[piece].failed;
+    return !failed || OUT_OF_MEMORY(error);
+}
+
+bool emit_source(const struct schedule *schedule, const struct options *options, const struct text *summary,
+                 struct source *source, convgen_error *error) {
+    *source = (struct source){0};
+    bool bakes = schedule->stencil->geometry->baked_weights != NULL;
+    float *packed = bakes ? pack_baked_weights(schedule) : NULL;
+    if (bakes && !packed) return OUT_OF_MEMORY(error);
+
+    struct file file = {.unit = {.schedule = schedule,
+                                 .name = options->name,
+                                 .macro_name = phrase("%s", options->name),
+                                 .packed = packed},
+                        .options = options};
+    for (char *c = file.unit.macro_name.text; *c; c++) *c = ascii_upper(*c);
+    bool ok = emit_file(&file, summary, source, error);
+    for (enum piece piece = 0; piece < PIECE_COUNT; piece++) text_free(&file.pieces[piece]);
+    free_unit(&file.unit);
+    free(packed);
+    return ok;
+}
+
+void source_free(struct source *source) {
+    text_free(&source->code);
+    text_free(&source->header);
+}

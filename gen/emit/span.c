@@ -1,0 +1,152 @@
+#include "emit/span.h"
+
+#include "base/arith.h"
+#include "emit/tile.h"
+
+/* The first input that an output reads, which moves in step along a run. If it reads none, the nearest. */
+static int64_t first_source(const struct walk *walk, const struct phase *phase, int64_t output) {
+    int64_t position = walk_position(walk, phase, output, walk_run(walk, phase, output).skipped);
+    return clamp64(position, 0, walk->axis.input - 1);
+}
+
+/* Spans repeat for as long as every phase stays in its run, and what is staged stays inside the input. */
+static int64_t count_repeats(const struct schedule *schedule, const struct span *span) {
+    const struct walk *inner = schedule->inner;
+    int64_t steady = inner->axis.output / inner->output_step - span->first;
+    for (int64_t index = 0; index < inner->phases && steady > 0; index++) {
+        struct phase phase = walk_phase(inner, index);
+        steady = min64(steady, walk_run(inner, &phase, span->first).length);
+    }
+    int64_t repeats = max64(1, steady / span->count);
+    if (!schedule->choice.stages_input || span->window.length == 0) return repeats;
+    int64_t room = inner->axis.input - span->window.start - span->window.length;
+    return span->window.start < 0 || room < 0 ? 1 : min64(repeats, room / (span->count * inner->input_step) + 1);
+}
+
+static int64_t span_anchor(const struct schedule *schedule, const struct span *span) {
+    const struct walk *inner = schedule->inner;
+    for (int64_t index = 0; index < inner->phases && !schedule->choice.stages_input; index++) {
+        struct phase phase = walk_phase(inner, index);
+        if (walk_run(inner, &phase, span->first).taps > 0) return first_source(inner, &phase, span->first);
+    }
+    return clamp64(span->window.start, 0, inner->axis.input - 1);
+}
+
+struct span span_from(const struct schedule *schedule, int64_t units, int64_t first) {
+    const struct walk *inner = schedule->inner;
+    struct span span = {.units = units, .first = first, .count = min64(schedule->span, walk_length(inner) - first)};
+    span.window = span_window(inner, first, span.count);
+    span.anchor = span_anchor(schedule, &span);
+    span.repeats = count_repeats(schedule, &span);
+    return span;
+}
+
+int64_t span_outputs(const struct schedule *schedule, const struct span *span) {
+    const struct walk *inner = schedule->inner;
+    return min64(span->count * inner->output_step, inner->axis.output - span->first * inner->output_step);
+}
+
+struct cursor next_units(const struct schedule *schedule, struct cursor cursor, const struct loop *loop, int64_t units,
+                         int64_t input_channel) {
+    const struct geometry *geometry = schedule->stencil->geometry;
+    int64_t blocks = units / schedule->block;
+    int64_t inputs = schedule->units_are_groups ? units * geometry->group_inputs : 0;
+    int64_t outputs = schedule->units_are_groups ? units * geometry->group_outputs : units;
+    struct place *at = cursor.at;
+    at[PARAMETER_INPUT] = advanced(at[PARAMETER_INPUT], loop, inputs * input_channel);
+    at[PARAMETER_WEIGHTS] = advanced(at[PARAMETER_WEIGHTS], loop, blocks * schedule->packing.panel);
+    at[PARAMETER_BIAS] = advanced(at[PARAMETER_BIAS], loop, blocks * schedule->packing.width);
+    at[PARAMETER_OUTPUT] = advanced(at[PARAMETER_OUTPUT], loop, outputs * geometry->output.channel);
+    return cursor;
+}
+
+/* Points the tile, and a cursor that stood at the start of the span, at the tile's first input, tap and output. */
+static struct cursor anchor_tile(struct tile *tile, const struct span *span, struct cursor cursor) {
+    const struct schedule *schedule = tile->schedule;
+    const struct walk *inner = schedule->inner;
+    int64_t position = walk_position(inner, &tile->phase, tile->first, 0), residues = schedule->input.residues;
+    int64_t start = schedule->choice.stages_input ? span->window.start : span->anchor;
+    tile->anchor = schedule->choice.stages_input ? position - floor_mod(position - start, residues)
+                                                 : first_source(inner, &tile->phase, tile->first);
+    int64_t output = tile->phase.first_output + (tile->first - span->first) * inner->output_step;
+    struct place *at = cursor.at;
+    at[PARAMETER_INPUT] = moved(at[PARAMETER_INPUT], (tile->anchor - start) / residues * schedule->input.pixel);
+    at[PARAMETER_WEIGHTS] = moved(at[PARAMETER_WEIGHTS], tile->phase.first_tap * schedule->packing.tap);
+    at[PARAMETER_OUTPUT] = moved(at[PARAMETER_OUTPUT], output * schedule->output.pixel);
+    return cursor;
+}
+
+/* How many tiles from this one on have the same code. In the stage, edges show only in an average's divisors. */
+static int64_t equal_tiles(const struct tile *tile) {
+    const struct schedule *schedule = tile->schedule;
+    if (schedule->choice.stages_input && schedule->stencil->geometry->reduction != REDUCE_AVERAGE) return INT64_MAX;
+    return max64(1, walk_run(schedule->inner, &tile->phase, tile->first).length / tile->pixels);
+}
+
+/* Tiles come in two sizes, a vector apart, so that none is left too small to keep the pipes full. */
+static void call_tiles(struct function *function, struct tile tile, const struct span *span,
+                       const struct cursor *block) {
+    const struct schedule *schedule = function->schedule;
+    const struct walk *inner = schedule->inner;
+    int64_t end = min64(span->first + span->count, tile.phase.outputs), lanes = schedule->vector.pixels;
+    for (tile.first = span->first; tile.first < end;) {
+        int64_t vectors = ceil_div(end - tile.first, lanes), tiles = ceil_div(vectors, schedule->choice.pixel_vectors);
+        int64_t larger = vectors % tiles ? vectors % tiles : tiles;
+        tile.pixels = min64(ceil_div(vectors, tiles) * lanes, end - tile.first);
+        tile.shape = shape_tile(schedule, tile.groups, tile.outputs, tile.pixels);
+        int64_t count = min64(min64(larger, (end - tile.first) / tile.pixels), equal_tiles(&tile));
+        struct cursor first = anchor_tile(&tile, span, *block);
+        struct callee callee = define_tile(function->unit, &tile, &first);
+        for (struct loop loop = loop_over(function, "i", count); next_trip(&loop);) {
+            struct cursor cursor = first;
+            int64_t input_step = tile.pixels * inner->input_step / schedule->input.residues * schedule->input.pixel;
+            cursor.at[PARAMETER_INPUT] = advanced(first.at[PARAMETER_INPUT], &loop, input_step);
+            cursor.at[PARAMETER_OUTPUT] =
+                advanced(first.at[PARAMETER_OUTPUT], &loop, tile.pixels * inner->output_step * schedule->output.pixel);
+            call(function, callee, &cursor);
+        }
+        tile.first += count * tile.pixels;
+    }
+}
+
+static void call_block(struct function *function, const struct span *span, int64_t units, const struct cursor *block) {
+    const struct schedule *schedule = function->schedule;
+    struct tile tile = {.schedule = schedule,
+                        .groups = schedule->units_are_groups ? units : 1,
+                        .outputs = schedule->units_are_groups ? schedule->tile.outputs : units};
+    struct cursor cursor = *block;
+    struct place staged = moved(block->at[PARAMETER_STAGE], schedule->staged_inputs);
+    if (schedule->stages_output) cursor.at[PARAMETER_OUTPUT] = staged;
+    for (int64_t index = 0; index < schedule->inner->phases; index++) {
+        tile.phase = walk_phase(schedule->inner, index);
+        call_tiles(function, tile, span, &cursor);
+    }
+    if (!schedule->stages_output) return;
+    cursor = *block;
+    cursor.at[PARAMETER_STAGE] = staged;
+    call(function, define_unstage(function->unit, span_outputs(schedule, span), tile.groups * tile.outputs), &cursor);
+}
+
+struct callee define_span(struct unit *unit, const struct span *span, const struct cursor *caller) {
+    const struct schedule *schedule = unit->schedule;
+    struct function function = begin_function(unit);
+    struct cursor cursor = inside(caller);
+    if (schedule->choice.stages_input) {
+        call(&function, define_stage(unit, span, &cursor), &cursor);
+        cursor.at[PARAMETER_INPUT] = cursor.at[PARAMETER_STAGE];
+    }
+    int64_t blocks = span->units / schedule->block, rest = span->units % schedule->block;
+    for (struct loop loop = loop_over(&function, "block", blocks); next_trip(&loop);) {
+        struct cursor block = next_units(schedule, cursor, &loop, schedule->block, schedule->input.channel);
+        call_block(&function, span, schedule->block, &block);
+    }
+    if (rest > 0) {
+        struct loop past = {.trip = blocks};
+        struct cursor block = next_units(schedule, cursor, &past, schedule->block, schedule->input.channel);
+        call_block(&function, span, rest, &block);
+    }
+    int64_t channels = span->units * (schedule->units_are_groups ? schedule->tile.outputs : 1);
+    struct phrase comment = phrase("%s of a row, by %s.", counted(span_outputs(schedule, span), "pixel").text,
+                                   counted(channels, "channel").text);
+    return define_function(&function, KIND_SPAN, comment.text);
+}

@@ -1,0 +1,231 @@
+/* A tile's start, its loops over the kernel and the input channels, and its end. */
+#include "emit/tile.h"
+
+#include "base/arith.h"
+#include "emit/activation.h"
+
+static const struct geometry *geometry_of(const struct tile *tile) {
+    return tile->schedule->stencil->geometry;
+}
+
+static struct corner accumulator_corner(const struct tile *tile, int index) {
+    const struct tile_shape *shape = &tile->shape;
+    const struct extent *vector = &tile->schedule->vector;
+    return (struct corner){.output = index % shape->outputs * vector->outputs,
+                           .group = index / shape->outputs % shape->groups * vector->groups,
+                           .pixel = index / shape->outputs / shape->groups * vector->pixels};
+}
+
+/* Whether the lanes hold parts of one output, which are combined at the end. */
+static bool reduces_lanes(const struct tile *tile) {
+    return tile->schedule->vector.inputs > 1 || tile->schedule->vector.taps > 1;
+}
+
+static void load_bias(struct function *function, const struct tile *tile, const struct cursor *cursor, int to,
+                      int index) {
+    struct corner corner = accumulator_corner(tile, index);
+    if (tile->schedule->choice.lanes == LANES_CHANNELS)
+        load_vector(function, to, &cursor->at[PARAMETER_BIAS], block_channel(tile, &corner));
+    else
+        load_broadcast(function, to, &cursor->at[PARAMETER_BIAS], block_channel(tile, &corner));
+}
+
+static void start_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+    name_registers(function, FOR_SUMS, 0, tile->shape.accumulators);
+    name_operands(function, tile);
+    for (int sum = 0; sum < tile->shape.accumulators; sum++) {
+        if (geometry_of(tile)->reduction == REDUCE_MAX)
+            instruct(function, (struct instruction){.opcode = V_LOWEST, .to = sum});
+        else if (geometry_of(tile)->has_bias && !reduces_lanes(tile))
+            load_bias(function, tile, cursor, sum, sum);
+        else
+            set_constant(function, sum, 0);
+    }
+}
+
+/* How many of the tile's pairs of pixel and tap meet an input. */
+static int64_t real_taps(const struct tile *tile) {
+    if (tile->schedule->choice.stages_input) return tile->pixels * tile->phase.taps;
+    int64_t taps = 0;
+    for (int64_t pixel = 0; pixel < tile->pixels; pixel++)
+        taps += walk_run(tile->schedule->inner, &tile->phase, tile->first + pixel).taps;
+    return taps;
+}
+
+/* Whether every tap reads the same pattern as the one before it, a little further on. */
+static bool is_regular(const struct tile *tile) {
+    const struct walk *inner = tile->schedule->inner;
+    int64_t last = walk_position(inner, &tile->phase, tile->first + tile->pixels - 1, tile->phase.taps - 1);
+    return tile->schedule->choice.stages_input ||
+           (walk_position(inner, &tile->phase, tile->first, 0) >= 0 && last < inner->axis.input);
+}
+
+static struct stretch bind_stretch(struct function *function, struct stretch stretch, const char *input_name,
+                                   const char *weights_name) {
+    stretch.input = bind(function, "const float", input_name, stretch.input);
+    if (has_weights(function->schedule)) stretch.weights = bind(function, "const float", weights_name, stretch.weights);
+    return stretch;
+}
+
+static void reduce_row(struct function *function, const struct tile *tile, struct stretch row) {
+    const struct schedule *schedule = tile->schedule;
+    const struct walk *inner = schedule->inner;
+    bool is_long = row.taps > LONGEST_UNROLLED_ROW * schedule->vector.taps && is_regular(tile) && !schedule->loopless;
+    int64_t pieces = is_long ? row.taps / schedule->piece : 0;
+    for (struct loop loop = loop_over(function, "piece", pieces); next_trip(&loop);) {
+        struct stretch piece = row;
+        int64_t positions = schedule->piece * inner->spacing;
+        piece.taps = schedule->piece;
+        piece.input = advanced(row.input, &loop, positions / schedule->input.residues * schedule->input.pixel);
+        piece.weights = advanced(row.weights, &loop, schedule->piece * inner->tap_step * schedule->packing.tap);
+        piece = bind_stretch(function, piece, "x_piece", "w_piece");
+        add_terms(function, tile, &piece);
+    }
+    row.first_tap = pieces * schedule->piece;
+    row.taps -= row.first_tap;
+    add_terms(function, tile, &row);
+}
+
+static void reduce_inputs(struct function *function, const struct tile *tile, struct stretch all) {
+    const struct schedule *schedule = tile->schedule;
+    int64_t step = schedule->tile.inputs, trips = all.inputs / step > 1 ? all.inputs / step : 0;
+    all.all_inputs = trips == 0;
+    for (struct loop loop = loop_over(function, "c", trips); next_trip(&loop);) {
+        struct stretch some = all;
+        some.inputs = step;
+        some.input = advanced(all.input, &loop, step * schedule->input.channel);
+        some.weights = advanced(all.weights, &loop, step * schedule->packing.input);
+        reduce_row(function, tile, bind_stretch(function, some, "x", "w"));
+    }
+    all.first_input = trips * step;
+    all.inputs -= all.first_input;
+    if (all.inputs > 0) reduce_row(function, tile, all);
+}
+
+static struct place outer_input(const struct schedule *schedule, const struct cursor *cursor, int level,
+                                const struct loop *loop, struct place input) {
+    if (!schedule->loopless) return advanced(input, loop, schedule->input.outer[level]);
+    const struct walk *walk = schedule->outer[level];
+    int64_t first = cursor->position[level];
+    int64_t distance = walk_source(walk, first + loop->trip * walk->spacing) - walk_source(walk, first);
+    return moved(input, distance * walk->input_stride);
+}
+
+static void reduce(struct function *function, const struct tile *tile, const struct cursor *cursor, int level,
+                   struct stretch stretch) {
+    static const char *const input_names[] = {"x_image", "x_plane", "x_row", "x_column"};
+    static const char *const weights_names[] = {"w_image", "w_plane", "w_row", "w_column"};
+    const struct schedule *schedule = tile->schedule;
+    if (level == schedule->outer_count) {
+        reduce_inputs(function, tile, stretch);
+        return;
+    }
+    const struct walk *walk = schedule->outer[level];
+    for (struct loop loop = loop_over_taps(function, cursor, level); next_trip(&loop);) {
+        struct stretch slice = stretch;
+        slice.input = outer_input(schedule, cursor, level, &loop, stretch.input);
+        slice.weights = advanced(stretch.weights, &loop, walk->tap_step * schedule->packing.outer[level]);
+        reduce(function, tile, cursor, level + 1,
+               bind_stretch(function, slice, input_names[walk->role], weights_names[walk->role]));
+    }
+}
+
+static bool has_terms(const struct tile *tile, const struct cursor *cursor) {
+    for (int level = 0; level < tile->schedule->outer_count; level++)
+        if (cursor->taps[level] == 0) return false;
+    return real_taps(tile) > 0;
+}
+
+static void combine_lanes(struct function *function, const struct tile *tile, const struct cursor *cursor, int sum) {
+    int bias = tile->shape.accumulators;
+    compute(function, geometry_of(tile)->reduction == REDUCE_MAX ? V_MAX_LANES : V_SUM_LANES, sum, sum, sum);
+    if (!geometry_of(tile)->has_bias) return;
+    load_bias(function, tile, cursor, bias, sum);
+    compute(function, V_ADD, sum, sum, bias);
+}
+
+static struct instruction divisors_of(const struct tile *tile, const struct cursor *cursor, int sum) {
+    struct instruction divisors = {.opcode = V_CONSTANT, .to = tile->shape.accumulators};
+    int64_t first = accumulator_corner(tile, sum).pixel, outer = cursor->divisor == VARIES ? 1 : cursor->divisor;
+    for (int lane = 0; lane < tile->schedule->target->lanes; lane++) {
+        int64_t pixel = min64(first + lane % tile->schedule->vector.pixels, tile->pixels - 1);
+        divisors.values[lane] =
+            (float)(outer * walk_run(tile->schedule->inner, &tile->phase, tile->first + pixel).divisor);
+        if (divisors.values[lane] != divisors.values[0]) divisors.opcode = V_VALUES;
+    }
+    return divisors;
+}
+
+static bool same_values(const struct instruction *a, const struct instruction *b) {
+    for (int lane = 0; lane < MAX_LANES; lane++)
+        if (a->values[lane] != b->values[lane]) return false;
+    return true;
+}
+
+/* A true division, so that the average of equal values is that value. */
+static void divide_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+    int divisor = tile->shape.accumulators, outer = divisor + 1;
+    bool varies = cursor->divisor == VARIES;
+    if (varies)
+        instruct(function,
+                 (struct instruction){.opcode = V_COUNT, .to = outer, .pointer = cursor->at[PARAMETER_DIVISOR].base});
+    struct instruction current = {0};
+    for (int sum = 0; sum < tile->shape.accumulators; sum++) {
+        struct instruction divisors = divisors_of(tile, cursor, sum);
+        if (!same_values(&divisors, &current)) {
+            current = divisors;
+            instruct(function, divisors);
+            if (varies) compute(function, V_MUL, divisor, divisor, outer);
+        }
+        compute(function, V_DIV, sum, sum, divisor);
+    }
+}
+
+static void store_sums(struct function *function, const struct tile *tile, const struct cursor *cursor, bool whole) {
+    const struct schedule *schedule = tile->schedule;
+    int64_t pixel_stride = schedule->inner->output_step * schedule->output.pixel;
+    for (int sum = 0; sum < tile->shape.accumulators; sum++) {
+        struct corner corner = accumulator_corner(tile, sum);
+        int64_t count = live_channels(tile, &corner) * min64(schedule->vector.pixels, tile->pixels - corner.pixel);
+        if ((count == schedule->target->lanes) != whole) continue;
+        store(function, sum, &cursor->at[PARAMETER_OUTPUT],
+              block_channel(tile, &corner) * schedule->output.channel + corner.pixel * pixel_stride,
+              schedule->vector.pixels > 1 ? pixel_stride : schedule->output.channel, count);
+    }
+}
+
+static void finish_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+    const struct geometry *geometry = geometry_of(tile);
+    int sums = tile->shape.accumulators;
+    name_registers(function, FOR_TEMPORARIES, sums, 2);
+    for (int sum = 0; sum < sums && reduces_lanes(tile); sum++) combine_lanes(function, tile, cursor, sum);
+    if (geometry->reduction == REDUCE_AVERAGE) divide_sums(function, tile, cursor);
+    for (int sum = 0; sum < sums; sum++) activate(function, sum);
+    store_sums(function, tile, cursor, true);
+    store_sums(function, tile, cursor, false);
+}
+
+static struct phrase describe(const struct tile *tile) {
+    int64_t missing = tile->pixels * tile->phase.taps - real_taps(tile);
+    struct phrase text = phrase("A tile of %s by %s", counted(tile->pixels, "pixel").text,
+                                counted(tile->groups * tile->outputs, "channel").text);
+    if (tile->phase.taps == 0) phrase_append(&text, " that no tap reaches");
+    if (missing > 0) phrase_append(&text, " at the edge, less %s outside the input", counted(missing, "tap").text);
+    phrase_append(&text, ".");
+    return text;
+}
+
+struct callee define_tile(struct unit *unit, const struct tile *tile, const struct cursor *caller) {
+    struct function function = begin_function(unit);
+    struct cursor cursor = inside(caller);
+    start_sums(&function, tile, &cursor);
+    if (has_terms(tile, &cursor)) {
+        struct stretch all = {.input = cursor.at[PARAMETER_INPUT],
+                              .weights = cursor.at[PARAMETER_WEIGHTS],
+                              .inputs = geometry_of(tile)->group_inputs,
+                              .taps = tile->phase.taps};
+        reduce(&function, tile, &cursor, 0, all);
+    }
+    finish_sums(&function, tile, &cursor);
+    return define_function(&function, KIND_TILE, describe(tile).text);
+}

@@ -1,0 +1,47 @@
+/* The register tile: a few pixels by a few channels, from the bias to the store. One builder serves every op, since
+ * they differ only in what the lanes hold and in how a term is added. */
+#ifndef CONVGEN_EMIT_TILE_H
+#define CONVGEN_EMIT_TILE_H
+
+#include "emit/access.h"
+#include "emit/unit.h"
+
+struct tile {
+    const struct schedule *schedule;
+    int64_t groups, outputs;
+    struct phase phase;
+    int64_t first, pixels; /* among the phase's outputs */
+    int64_t anchor;        /* the position that the tile's input points at */
+    struct tile_shape shape;
+};
+
+struct callee define_tile(struct unit *unit, const struct tile *tile, const struct cursor *caller);
+
+/* A register of a tile, or a step of its reduction, by the first element that it holds. */
+struct corner {
+    int64_t group, output, pixel, input, tap;
+};
+
+int accumulator(const struct tile *tile, int group, int output, int pixel);
+
+/* The offset of a channel among those of the block. */
+int64_t block_channel(const struct tile *tile, const struct corner *corner);
+
+/* How many channels of the block a vector holds. */
+int64_t live_channels(const struct tile *tile, const struct corner *corner);
+
+/* A stretch of the reduction along one kernel row. The places point at input channel 0 and at the anchor. */
+struct stretch {
+    struct place input, weights;
+    int64_t first_input, inputs;
+    int64_t first_tap, taps;
+    bool all_inputs; /* the stretch is not inside a loop over input channels */
+};
+
+void name_operands(struct function *function, const struct tile *tile);
+void add_terms(struct function *function, const struct tile *tile, const struct stretch *stretch);
+
+/* What the lanes of one input vector read. */
+struct access input_access(const struct tile *tile, const struct stretch *stretch, const struct corner *corner);
+
+#endif

@@ -1,0 +1,49 @@
+/* The static functions of the generated file. Equal ones are kept once, which is how phases, spans and rows come to
+ * share their code without any of them knowing of the others. */
+#ifndef CONVGEN_EMIT_UNIT_H
+#define CONVGEN_EMIT_UNIT_H
+
+#include "emit/function.h"
+
+enum { INDENT = 4, LINE_WIDTH = 120, MAX_CODE_BYTES = 64 << 20 };
+
+enum function_kind { KIND_TILE, KIND_STAGE, KIND_UNSTAGE, KIND_SPAN, KIND_ROW, KIND_COUNT };
+
+struct callee {
+    enum function_kind kind;
+    int number;          /* 0 if the function would do nothing */
+    unsigned parameters; /* a bit for each that its body mentions */
+};
+
+struct definition {
+    struct callee callee;
+    struct text body;
+};
+
+struct unit {
+    const struct schedule *schedule;
+    const char *name;
+    struct phrase macro_name;
+    const float *packed; /* the baked weights, or NULL */
+
+    struct text tables, functions;
+    struct definition *definitions;
+    int definition_count, numbers[KIND_COUNT];
+    bool too_long;
+};
+
+/* Ends the function, and defines it unless the unit has its like. */
+struct callee define_function(struct function *function, enum function_kind kind, const char *comment);
+void call(struct function *caller, struct callee callee, const struct cursor *cursor);
+
+/* `head(a, b, c)tail`, broken into lines that fit; it takes the list, whose items each end with a newline. */
+void print_list(struct text *out, int column, const char *head, struct text *items, const char *tail);
+
+/* What stands between `static` and a function's type. */
+struct phrase function_attributes(const struct unit *unit);
+
+void check_length(struct unit *unit, const struct text *text);
+bool unit_failed(const struct unit *unit);
+void free_unit(struct unit *unit);
+
+#endif

@@ -1,0 +1,58 @@
+#include "emit/weights.h"
+
+#include "plan/packing.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Packing is no part of the computation, so it keeps its loops even where that has none. */
+static void print_copy(struct text *out, int depth, const char *source, const struct pack_copy *copy) {
+    struct place from = {.offset = copy->from}, to = {.offset = copy->to};
+    for (int i = 0; i < copy->loop_count; i++) {
+        const struct pack_loop *loop = &copy->loops[i];
+        text_indent(out, INDENT * depth++);
+        text_printf(out, "for (ptrdiff_t %s = 0; %s < %" PRId64 "; %s++)\n", loop->index, loop->index, loop->count,
+                    loop->index);
+        from = indexed(from, loop->index, loop->from);
+        to = indexed(to, loop->index, loop->to);
+    }
+    struct phrase left = phrase("panels[%s] =", place_phrase(&to).text);
+    struct phrase right = phrase("%s[%s];", source, place_phrase(&from).text);
+    int indent = INDENT * depth;
+    bool fits = INDENT + indent + (int)(strlen(left.text) + 1 + strlen(right.text)) <= LINE_WIDTH;
+    text_printf(out, "%*s%s%s%*s%s\n", indent, "", left.text, fits ? "" : "\n", fits ? 1 : indent + INDENT, "",
+                right.text);
+}
+
+static void print_copies(struct text *out, const struct schedule *schedule, bool of_bias) {
+    struct pack_copy copies[MAX_PACK_COPIES];
+    int count = pack_copies(schedule, of_bias, copies);
+    for (int i = 0; i < count; i++) print_copy(out, of_bias, of_bias ? "bias" : "weights", &copies[i]);
+}
+
+struct text emit_pack_loops(const struct unit *unit) {
+    struct text out = {0};
+    print_copies(&out, unit->schedule, false);
+    if (!unit->schedule->stencil->geometry->has_bias) {
+        text_add(&out, "(void)bias;\n");
+        return out;
+    }
+    text_add(&out, "if (bias) {\n");
+    print_copies(&out, unit->schedule, true);
+    text_add(&out, "}\n");
+    return out;
+}
+
+struct text emit_baked_values(const struct unit *unit) {
+    struct text out = {0};
+    size_t line_start = 0;
+    for (int64_t i = 0; i < unit->schedule->packing.floats && !out.failed; i++) {
+        struct phrase value = float_literal(unit->packed[i]);
+        bool fits = INDENT + out.length - line_start + strlen(value.text) + 2 <= LINE_WIDTH;
+        if (i > 0) text_add(&out, fits ? " " : "\n");
+        if (!fits) line_start = out.length;
+        text_add(&out, value.text);
+        text_add(&out, ",");
+    }
+    return out;
+}

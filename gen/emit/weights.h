@@ -1,0 +1,13 @@
+/* The weights in the generated file: a function that packs them, or the packed array itself. */
+#ifndef CONVGEN_EMIT_WEIGHTS_H
+#define CONVGEN_EMIT_WEIGHTS_H
+
+#include "emit/unit.h"
+
+/* The statements of `_pack` that copy from `weights` and `bias` to `panels`. */
+struct text emit_pack_loops(const struct unit *unit);
+
+/* The initialiser's lines. */
+struct text emit_baked_values(const struct unit *unit);
+
+#endif

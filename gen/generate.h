@@ -1,0 +1,23 @@
+/* The driver: a layer goes through the stages in order. */
+#ifndef CONVGEN_GENERATE_H
+#define CONVGEN_GENERATE_H
+
+#include "emit/source.h"
+
+/* What the stages decide. Each part points at the one before it, so a design stays where it was made. */
+struct design {
+    const struct layer *layer;
+    struct warnings warnings;
+    struct geometry geometry;
+    struct stencil stencil;
+    struct schedule schedule;
+};
+
+bool design_kernel(const struct layer *layer, const struct options *options, struct design *design,
+                   convgen_error *error);
+
+/* Free the source either way. */
+bool generate_source(const struct design *design, const struct options *options, struct source *source,
+                     convgen_error *error);
+
+#endif

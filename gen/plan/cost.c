@@ -1,0 +1,242 @@
+/* The cost model: a core with two multiply-add pipes and two load ports, in terms of the target's lanes, registers and
+ * caches. It uses only + - * and /, which round the same everywhere, so every machine picks the same schedule. */
+#include "base/arith.h"
+#include "plan/derive.h"
+
+enum {
+    LATENCY = 4,           /* of a multiply-add */
+    ISSUE_WIDTH = 4,       /* instructions per cycle */
+    OVERLAPPED_TERMS = 48, /* a tile this short runs side by side with the next one */
+    CALL_CYCLES = 8,
+    LOOP_INSTRUCTIONS = 4,
+    L2_BYTES_PER_CYCLE = 20,
+    L3_BYTES_PER_CYCLE = 7,
+    PAGE_BYTES = 4096,
+    CODE_BUDGET = 3000, /* multiply-adds in the text */
+};
+
+static double larger(double a, double b) {
+    return a > b ? a : b;
+}
+
+static double smaller(double a, double b) {
+    return a < b ? a : b;
+}
+
+/* Two limits on the same code. The nearer they are, the more they get in each other's way. */
+static double both(double a, double b) {
+    double high = larger(a, b), low = smaller(a, b);
+    return high > 0 ? high + 0.2 * low * low / high : 0;
+}
+
+static double ratio(int64_t a, int64_t b) {
+    return (double)a / (double)b;
+}
+
+/* What it takes to get one vector into a register. */
+struct fetch {
+    double loads, shuffles;
+};
+
+static struct fetch strided_fetch(const struct target *target, int64_t count, int64_t stride) {
+    double unaligned = 1 + ratio(target->lanes * (int64_t)sizeof(float), CACHE_LINE) * 0.75;
+    int64_t reach = (count - 1) * stride + 1;
+    if (count == 1) return (struct fetch){1, 0};
+    if (stride == 1 && (count == target->lanes || target->has_shuffles)) return (struct fetch){unaligned, 0};
+    if (target->has_shuffles && reach <= target->lanes) return (struct fetch){unaligned, 1};
+    if (target->has_shuffles && stride == 2) return (struct fetch){2 * unaligned, 3};
+    return (struct fetch){(double)count, (double)count * 1.5};
+}
+
+static struct fetch input_fetch(const struct schedule *schedule) {
+    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct target *target = schedule->target;
+    const struct view *view = &schedule->input;
+    const struct walk *inner = schedule->inner;
+    switch (schedule->choice.lanes) {
+    case LANES_PIXELS: return strided_fetch(target, target->lanes, inner->input_step / view->residues * view->pixel);
+    case LANES_INPUTS: return strided_fetch(target, min64(target->lanes, geometry->group_inputs), view->channel);
+    case LANES_TAPS: return strided_fetch(target, min64(target->lanes, walk_taps(inner)), inner->spacing * view->pixel);
+    default: break;
+    }
+    const struct extent *vector = &schedule->vector;
+    struct fetch fetch = strided_fetch(target, vector->groups, geometry->group_inputs * view->channel);
+    if (vector->groups > 1 && vector->outputs > 1)
+        fetch.shuffles = larger(fetch.shuffles, target->has_shuffles ? 1.0 : target->lanes);
+    return fetch;
+}
+
+static double store_cycles(const struct schedule *schedule) {
+    const struct extent *vector = &schedule->vector;
+    int64_t count = vector->groups * vector->outputs * min64(vector->pixels, schedule->tile.pixels);
+    int64_t stride =
+        vector->pixels > 1 ? schedule->inner->output_step * schedule->output.pixel : schedule->output.channel;
+    if (vector->inputs > 1 || vector->taps > 1) return schedule->target->has_shuffles ? 3.5 : 8;
+    if (stride != 1 && count > 1) return 1.25 * (double)count;
+    return count < schedule->target->lanes && count > 1 ? 2 : 1;
+}
+
+/* Taps per output, on average over the phases. */
+static double mean_taps(const struct walk *walk) {
+    return ratio(walk->axis.kernel, walk->output_step);
+}
+
+static double mean_outer_taps(const struct schedule *schedule) {
+    double taps = 1;
+    for (int i = 0; i < schedule->outer_count; i++) taps *= mean_taps(schedule->outer[i]);
+    return taps;
+}
+
+/* The share of taps that meet real input. An edge output has half of its taps on average, or fewer. */
+static double real_share(const struct walk *walk) {
+    struct phase phase = walk_phase(walk, 0);
+    if (walk->border != BORDER_ZEROS || phase.taps == 0) return 1;
+    int64_t real = 0, samples = min64(phase.taps, 8);
+    for (int64_t sample = 0; sample < samples; sample++) {
+        struct phase one_tap = phase;
+        one_tap.origin = walk_position(walk, &phase, 0, (2 * sample + 1) * phase.taps / (2 * samples));
+        one_tap.taps = 1;
+        real += phase.outputs - walk_edge_outputs(walk, &one_tap);
+    }
+    return larger(0.05, ratio(real, samples * phase.outputs));
+}
+
+/* Input vectors loaded for each step along the kernel row: neighbouring taps share some. */
+static double inputs_per_step(const struct schedule *schedule, const struct tile_shape *shape, double steps) {
+    int64_t apart = schedule->vector.pixels * schedule->inner->input_step;
+    int64_t spacing = schedule->vector.taps * schedule->inner->spacing, common = gcd64(apart, spacing);
+    double batch = larger(1, steps / (double)ceil_div((int64_t)steps + (steps < 1), shape->batch));
+    double distinct = (shape->pixels - 1) * ratio(apart, common) + (batch - 1) * ratio(spacing, common) + 1;
+    return shape->groups * smaller(shape->pixels * batch, distinct) / batch;
+}
+
+/* How many lines of a cache can hold data that lies `stride` elements apart. */
+static double usable_lines(int64_t cache_bytes, int64_t stride) {
+    int64_t period = gcd64(stride * (int64_t)sizeof(float), PAGE_BYTES);
+    return ratio(cache_bytes, max64(period, CACHE_LINE));
+}
+
+/* Cycles to bring in the input of one kernel row and one step of input channels, if the block before left it too far.
+ */
+static double input_traffic(const struct schedule *schedule, const struct tile_shape *shape) {
+    const struct view *view = &schedule->input;
+    const struct target *target = schedule->target;
+    const struct walk *inner = schedule->inner;
+    double reach =
+        (double)((schedule->tile.pixels - 1) * inner->input_step + (walk_taps(inner) - 1) * inner->spacing + 1);
+    double pixels = smaller(reach, (double)(schedule->tile.pixels * walk_taps(inner)));
+    if (view->channel == 1) {
+        double bytes =
+            pixels * (double)(shape->groups * schedule->vector.groups * schedule->vector.inputs) * sizeof(float);
+        return bytes / L2_BYTES_PER_CYCLE * (pixels > usable_lines(target->l1_bytes, view->pixel) ? 4 : 1);
+    }
+    double lines = smaller(pixels, 0.75 + reach * (double)view->pixel * sizeof(float) / CACHE_LINE) *
+                   (double)(shape->groups * schedule->vector.groups * schedule->vector.inputs);
+    double channels = (double)(schedule->stencil->geometry->group_inputs * schedule->tile.groups);
+    if (2 * channels <= usable_lines(target->l1_bytes, view->channel) && channels * mean_outer_taps(schedule) <= 64)
+        return 0;
+    bool in_l2 = 2 * channels <= usable_lines(target->l2_bytes, view->channel);
+    return lines * CACHE_LINE / (in_l2 ? L2_BYTES_PER_CYCLE : L3_BYTES_PER_CYCLE) *
+           (schedule->choice.stages_input ? 1 : 1.5);
+}
+
+static double weights_traffic(const struct schedule *schedule, const struct tile_shape *shape, double steps) {
+    int64_t panel = schedule->packing.panel * (int64_t)sizeof(float);
+    if (panel <= schedule->target->l1_bytes * 3 / 4) return 0;
+    int64_t lanes = schedule->choice.lanes == LANES_PIXELS ? 1 : schedule->target->lanes;
+    double bytes = steps * (double)(lanes * shape->groups * shape->outputs) * sizeof(float);
+    return bytes / (panel <= schedule->target->l2_bytes * 3 / 4 ? L2_BYTES_PER_CYCLE : L3_BYTES_PER_CYCLE);
+}
+
+static double tile_cycles(const struct schedule *schedule, const struct tile_shape *shape) {
+    const struct geometry *geometry = schedule->stencil->geometry;
+    double steps = schedule->vector.taps > 1 ? (double)ceil_div(walk_taps(schedule->inner), schedule->vector.taps)
+                                             : mean_taps(schedule->inner);
+    double share = schedule->choice.stages_input || schedule->vector.pixels > 1 ? 1 : real_share(schedule->inner);
+    double terms = shape->accumulators * steps * share;
+    double weights = has_weights(schedule) ? shape->groups * shape->outputs * steps : 0;
+    double inputs = inputs_per_step(schedule, shape, steps) * steps * share;
+    struct fetch fetch = input_fetch(schedule);
+    double loop = LOOP_INSTRUCTIONS * ratio(schedule->vector.inputs, schedule->tile.inputs);
+    double instructions = terms + weights + inputs * (larger(1, fetch.loads - 1) + fetch.shuffles) + loop;
+
+    double rows = mean_outer_taps(schedule) * (double)ceil_div(geometry->group_inputs, schedule->vector.inputs);
+    double chains = shape->accumulators * larger(1, OVERLAPPED_TERMS / larger(1, terms * rows));
+    double arithmetic = both((terms + inputs * fetch.shuffles / 2) / 2, terms * LATENCY / chains);
+    double loading = larger((weights + inputs * fetch.loads) / 2, instructions / ISSUE_WIDTH);
+    double traffic = input_traffic(schedule, shape) + weights_traffic(schedule, shape, steps);
+    return rows * both(both(arithmetic, loading), traffic) + shape->accumulators * store_cycles(schedule) + CALL_CYCLES;
+}
+
+/* All tiles of one block along one row. They come in two sizes, a vector apart. */
+static double block_cycles(const struct schedule *schedule, int64_t units) {
+    int64_t groups = schedule->units_are_groups ? units : 1;
+    int64_t outputs = schedule->units_are_groups ? schedule->tile.outputs : units;
+    int64_t per_tile = schedule->choice.pixel_vectors, lanes = schedule->vector.pixels;
+    int64_t vectors = ceil_div(walk_length(schedule->inner), lanes), tiles = ceil_div(vectors, per_tile);
+    int64_t shorter = tiles * per_tile - vectors;
+    struct tile_shape whole = shape_tile(schedule, groups, outputs, per_tile * lanes);
+    double cycles = (double)(tiles - shorter) * tile_cycles(schedule, &whole);
+    if (shorter > 0) {
+        struct tile_shape lesser = shape_tile(schedule, groups, outputs, (per_tile - 1) * lanes);
+        cycles += (double)shorter * tile_cycles(schedule, &lesser);
+    }
+    return cycles * (double)schedule->inner->phases;
+}
+
+static double transpose_cycles(const struct schedule *schedule, int64_t elements) {
+    return 0.75 * ratio(elements, QUAD) * (schedule->target->lanes > 8 ? 1 : 1.5);
+}
+
+/* One row of one chunk. */
+static double input_staging_cycles(const struct schedule *schedule) {
+    const struct target *target = schedule->target;
+    const struct walk *inner = schedule->inner;
+    int64_t channel = schedule->stencil->geometry->input.channel, channels = chunk_inputs(schedule);
+    int64_t length = span_window(inner, 0, schedule->span).length, residues = schedule->input.residues;
+    bool planar = schedule->input.pixel == 1 && (schedule->input.channel != 1 || channels == 1);
+    int64_t along = planar ? ceil_div(length, residues) : channels, across = planar ? channels * residues : length;
+    int64_t stride = planar ? residues * inner->input_stride : channel, other = planar ? channel : inner->input_stride;
+
+    struct fetch fetch = strided_fetch(target, min64(along, target->lanes), stride);
+    double cycles = (double)(across * ceil_div(along, target->lanes)) * (1.5 + fetch.loads / 2 + fetch.shuffles / 2);
+    if (target->has_shuffles && stride > 2 && other == 1 && along >= target->lanes && across >= QUAD * residues)
+        cycles = transpose_cycles(schedule, round_up(along, target->lanes) * round_up(across, QUAD));
+    double spans = (double)ceil_div(walk_length(inner), schedule->span);
+    return spans * (mean_outer_taps(schedule) * (cycles + (double)(planar ? 4 * across : 0)) + 4 * CALL_CYCLES);
+}
+
+/* Each tile that touches the padding has code of its own. */
+static double code_size(const struct schedule *schedule) {
+    const struct walk *inner = schedule->inner;
+    const struct extent *tile = &schedule->tile;
+    struct phase phase = walk_phase(inner, 0);
+    int64_t edges = schedule->choice.stages_input ? 0 : walk_edge_outputs(inner, &phase);
+    int64_t edge_tiles = ceil_div(edges, tile->pixels) + (edges > 0);
+    if (inner->border == BORDER_ZEROS) edge_tiles = min64(edge_tiles, 4 * phase.taps);
+    int64_t steps = ceil_div(phase.taps, schedule->vector.taps);
+    double row_steps = (double)(edge_tiles * steps + 2 * min64(steps, LONGEST_UNROLLED_ROW));
+    struct fetch fetch = input_fetch(schedule);
+    struct tile_shape shape = shape_tile(schedule, tile->groups, tile->outputs, tile->pixels);
+    double step = shape.accumulators + shape.groups * shape.pixels * fetch.shuffles;
+    return row_steps * step * ratio(tile->inputs, schedule->vector.inputs) *
+           (schedule->units % schedule->block ? 1.6 : 1);
+}
+
+double estimate_cycles(const struct schedule *schedule) {
+    const struct geometry *geometry = schedule->stencil->geometry;
+    int64_t blocks = schedule->units / schedule->block, rest = schedule->units % schedule->block;
+    double row = (double)blocks * block_cycles(schedule, schedule->block) + (rest ? block_cycles(schedule, rest) : 0);
+    if (schedule->choice.stages_input)
+        row += input_staging_cycles(schedule) * (double)ceil_div(schedule->units, schedule->chunk);
+    if (schedule->stages_output)
+        row += (double)(blocks + (rest > 0)) *
+               (2 * CALL_CYCLES +
+                transpose_cycles(schedule, round_up(schedule->inner->axis.output, schedule->target->lanes) *
+                                               round_up(schedule->tile.groups * schedule->tile.outputs, QUAD)));
+
+    double cycles = row * (double)(schedule->units_are_groups ? 1 : geometry->groups);
+    for (int i = 0; i < schedule->outer_count; i++)
+        cycles *= (double)schedule->outer[i]->axis.output * real_share(schedule->outer[i]);
+    return schedule->loopless ? cycles : cycles * larger(1, code_size(schedule) / CODE_BUDGET);
+}

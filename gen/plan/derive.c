@@ -1,0 +1,199 @@
+/* From a choice to the tile and the loops around it. */
+#include "plan/derive.h"
+
+#include "base/arith.h"
+
+enum {
+    ACTIVATION_REGISTERS = 4, /* free when the tile ends, whatever else it needs */
+    LOOP_BODY_TERMS = 40,     /* multiply-adds that hide the cost of a loop's trip */
+    UNROLLED_ROW_TERMS = 128, /* up to this, a kernel row has no loop over input channels */
+    FUNCTION_TERMS = 4096,    /* compile time grows faster than a function does */
+    TILES_PER_SPAN = 16,
+    PIECE_STEPS = 8,
+    MAX_RESIDUES = 16,
+};
+
+static const struct geometry *geometry_of(const struct schedule *schedule) {
+    return schedule->stencil->geometry;
+}
+
+bool has_weights(const struct schedule *schedule) {
+    return geometry_of(schedule)->reduction == REDUCE_PRODUCTS;
+}
+
+int64_t outer_taps(const struct schedule *schedule) {
+    int64_t taps = 1;
+    for (int i = 0; i < schedule->outer_count; i++) taps *= walk_taps(schedule->outer[i]);
+    return taps;
+}
+
+int64_t chunk_inputs(const struct schedule *schedule) {
+    return geometry_of(schedule)->group_inputs * (schedule->units_are_groups ? schedule->chunk : 1);
+}
+
+static bool derive_walks(struct schedule *schedule) {
+    const struct stencil *stencil = schedule->stencil;
+    const struct choice *choice = &schedule->choice;
+    const struct walk *innermost = &stencil->walks[stencil->walk_count - 1];
+    if (choice->inner < 0 || choice->inner >= stencil->walk_count) return false;
+    if (schedule->loopless && choice->stages_input) return false;
+    schedule->inner = &stencil->walks[choice->inner];
+
+    /* Tiles leave the contiguous axis only if it is too short to fill them. */
+    if (schedule->inner != innermost && (walk_length(innermost) >= schedule->target->registers ||
+                                         walk_length(schedule->inner) <= walk_length(innermost)))
+        return false;
+    for (int i = 0; i < stencil->walk_count; i++) {
+        if (i == choice->inner) continue;
+        if (has_filled_padding(&stencil->walks[i]) && !choice->stages_input && !schedule->loopless) return false;
+        schedule->outer[schedule->outer_count++] = &stencil->walks[i];
+    }
+    return true;
+}
+
+static bool derive_vector(struct schedule *schedule) {
+    const struct geometry *geometry = geometry_of(schedule);
+    struct extent *vector = &schedule->vector;
+    int64_t lanes = schedule->target->lanes;
+    *vector = (struct extent){1, 1, 1, 1, 1};
+    switch (schedule->choice.lanes) {
+    case LANES_CHANNELS:
+        vector->outputs = min64(lanes, geometry->group_outputs);
+        vector->groups = min64(lanes / vector->outputs, geometry->groups);
+        return true;
+    case LANES_PIXELS:
+        vector->pixels = lanes;
+        return lanes > 1 && walk_length(schedule->inner) > 1 && schedule->inner->input_step <= MAX_RESIDUES;
+    case LANES_INPUTS: vector->inputs = lanes; return lanes > 1 && geometry->group_inputs > 1;
+    case LANES_TAPS:
+        vector->taps = lanes;
+        return lanes > 1 && schedule->inner->tap_step == 1 && walk_taps(schedule->inner) > 1;
+    default: return false;
+    }
+}
+
+/* The fewest vectors per tile that need no more tiles. A larger choice would only give the same tiles. */
+static bool is_balanced(int64_t vectors, int64_t per_tile) {
+    return per_tile >= 1 && per_tile == ceil_div(vectors, ceil_div(vectors, per_tile));
+}
+
+static bool derive_block(struct schedule *schedule) {
+    const struct geometry *geometry = geometry_of(schedule);
+    const struct extent *vector = &schedule->vector;
+    struct extent *tile = &schedule->tile;
+    int64_t vectors = schedule->choice.channel_vectors, per_group = ceil_div(geometry->group_outputs, vector->outputs);
+    schedule->units_are_groups = geometry->groups > 1 && vectors >= per_group;
+    if (schedule->units_are_groups) {
+        schedule->units = geometry->groups;
+        schedule->block = tile->groups = min64(geometry->groups, vectors / per_group * vector->groups);
+        tile->outputs = geometry->group_outputs;
+        return vectors % per_group == 0 && is_balanced(ceil_div(geometry->groups, vector->groups), vectors / per_group);
+    }
+    schedule->units = geometry->group_outputs;
+    schedule->block = tile->outputs = min64(geometry->group_outputs, vectors * vector->outputs);
+    tile->groups = 1;
+    return is_balanced(per_group, vectors);
+}
+
+struct tile_shape shape_tile(const struct schedule *schedule, int64_t groups, int64_t outputs, int64_t pixels) {
+    struct tile_shape shape = {.groups = (int)ceil_div(groups, schedule->vector.groups),
+                               .outputs = (int)ceil_div(outputs, schedule->vector.outputs),
+                               .pixels = (int)ceil_div(pixels, schedule->vector.pixels)};
+    shape.accumulators = shape.groups * shape.outputs * shape.pixels;
+    int unused = schedule->target->registers - shape.accumulators, holders = unused - 1;
+    if (unused < ACTIVATION_REGISTERS) return shape;
+    shape.holds_weights = shape.outputs <= shape.pixels;
+    if (!has_weights(schedule))
+        shape.batch = LONGEST_UNROLLED_ROW;
+    else if (shape.holds_weights)
+        shape.batch = holders / shape.outputs;
+    else
+        shape.batch = holders >= shape.pixels;
+    return shape;
+}
+
+static int64_t input_steps_per_trip(const struct schedule *schedule, int64_t row_terms) {
+    int64_t steps = ceil_div(geometry_of(schedule)->group_inputs, schedule->vector.inputs);
+    bool permuted = schedule->vector.groups > 1 && steps <= schedule->target->lanes; /* each step has its own pattern */
+    if (schedule->loopless || permuted || steps * row_terms <= UNROLLED_ROW_TERMS) return steps;
+    int64_t unroll = 1;
+    while (unroll * row_terms < LOOP_BODY_TERMS && 2 * unroll <= steps) unroll *= 2;
+    return unroll;
+}
+
+static bool derive_tile(struct schedule *schedule) {
+    const struct extent *vector = &schedule->vector;
+    struct extent *tile = &schedule->tile;
+    int64_t length = walk_length(schedule->inner);
+    if (!is_balanced(ceil_div(length, vector->pixels), schedule->choice.pixel_vectors)) return false;
+    tile->pixels = min64(length, schedule->choice.pixel_vectors * vector->pixels);
+    struct tile_shape shape = shape_tile(schedule, tile->groups, tile->outputs, tile->pixels);
+    if (shape.batch == 0) return false;
+
+    int64_t row_steps = ceil_div(walk_taps(schedule->inner), vector->taps);
+    int64_t input_steps = input_steps_per_trip(schedule, row_steps * shape.accumulators);
+    tile->inputs = input_steps * vector->inputs;
+    tile->taps = walk_taps(schedule->inner);
+    int64_t terms = shape.accumulators * row_steps * input_steps * outer_taps(schedule);
+    return !schedule->loopless || shape.accumulators == 1 || terms <= FUNCTION_TERMS;
+}
+
+static int64_t panel_bytes(const struct schedule *schedule) {
+    return schedule->packing.panel * (int64_t)sizeof(float);
+}
+
+/* As many blocks as share their input and keep their weights in the L2 cache. */
+static int64_t blocks_per_chunk(const struct schedule *schedule) {
+    const struct geometry *geometry = geometry_of(schedule);
+    const struct target *target = schedule->target;
+    int64_t blocks = ceil_div(schedule->units, schedule->block);
+    if (schedule->loopless) return min64(blocks, TILES_PER_SPAN);
+    if (schedule->units_are_groups && geometry->input.channel != 1) return 1;
+    int64_t input_bytes = shape_count(&geometry->input_shape) * (int64_t)sizeof(float);
+    bool large = blocks * panel_bytes(schedule) > target->l2_bytes / 2;
+    if (!large) return blocks;
+    if (!schedule->choice.stages_input && input_bytes <= target->l2_bytes / 2) return 1;
+    int64_t fitting = max64(1, target->l2_bytes / 2 / panel_bytes(schedule));
+    return ceil_div(blocks, ceil_div(blocks, fitting));
+}
+
+static int64_t tiles_per_span(const struct schedule *schedule) {
+    const struct walk *inner = schedule->inner;
+    int64_t blocks = ceil_div(schedule->chunk, schedule->block);
+    bool staged = schedule->choice.stages_input || schedule->stages_output;
+
+    /* Weights that stay in L1 anyway need no reuse, so all blocks go by at each tile and memory is read in order. */
+    bool in_order = geometry_of(schedule)->output.channel == 1 && blocks > 1 && !staged;
+    if (in_order && (schedule->units_are_groups || blocks * panel_bytes(schedule) <= schedule->target->l1_bytes / 2))
+        return 1;
+
+    int64_t tile_inputs = saturating_mul(chunk_inputs(schedule) * schedule->tile.pixels, outer_taps(schedule));
+    int64_t fitting = schedule->target->l2_bytes / 4 / (int64_t)sizeof(float) / inner->input_step / tile_inputs;
+    int64_t tiles = clamp64(fitting, 2, TILES_PER_SPAN);
+
+    /* A staged span copies the kernel's reach too, and each span that touches the padding has code of its own. */
+    int64_t reach = (walk_taps(inner) - 1) * inner->spacing / inner->input_step;
+    return schedule->choice.stages_input ? max64(tiles, reach / schedule->tile.pixels) : tiles;
+}
+
+static void derive_loops(struct schedule *schedule) {
+    const struct geometry *geometry = geometry_of(schedule);
+    schedule->stages_output = schedule->choice.lanes == LANES_CHANNELS && geometry->output.channel != 1 &&
+                              schedule->inner->output_stride == 1 && schedule->target->has_shuffles &&
+                              !schedule->loopless;
+    schedule->chunk = min64(schedule->units, blocks_per_chunk(schedule) * schedule->block);
+    int64_t length = walk_length(schedule->inner), tiles = ceil_div(length, schedule->tile.pixels);
+    int64_t spans = ceil_div(tiles, tiles_per_span(schedule));
+    schedule->span = min64(length, ceil_div(tiles, spans) * schedule->tile.pixels);
+}
+
+bool derive_schedule(struct schedule *schedule) {
+    if (!derive_walks(schedule) || !derive_vector(schedule) || !derive_block(schedule) || !derive_tile(schedule))
+        return false;
+    derive_packing(schedule);
+    if (schedule->packing.floats > MAX_ELEMENTS) return false;
+    derive_loops(schedule);
+    derive_views(schedule);
+    schedule->piece = round_up(PIECE_STEPS * schedule->vector.taps, schedule->input.residues);
+    return schedule->staged_inputs <= MAX_ELEMENTS && schedule->staged_outputs <= MAX_ELEMENTS;
+}

@@ -1,0 +1,82 @@
+#include "plan/packing.h"
+
+#include "base/arith.h"
+
+#include <stdlib.h>
+
+/* Loops stay sorted by their stride in the packed array, so that it is written front to back. */
+static void add_loop(struct pack_copy *copy, struct pack_loop loop) {
+    if (loop.count == 1) return;
+    int at = copy->loop_count++;
+    for (; at > 0 && copy->loops[at - 1].to < loop.to; at--) copy->loops[at] = copy->loops[at - 1];
+    copy->loops[at] = loop;
+}
+
+static void add_reduction_loops(struct pack_copy *copy, const struct schedule *schedule) {
+    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct packing *packing = &schedule->packing;
+    add_loop(copy, (struct pack_loop){"c", geometry->group_inputs, geometry->weights.input, packing->input});
+    for (int i = 0; i <= schedule->outer_count; i++) {
+        bool inner = i == schedule->outer_count;
+        const struct walk *walk = inner ? schedule->inner : schedule->outer[i];
+        add_loop(copy, (struct pack_loop){role_name(walk->role), walk->axis.kernel, walk->weights_stride,
+                                          inner ? packing->tap : packing->outer[i]});
+    }
+    copy->from += schedule->stencil->weights_origin;
+    copy->to += packing->first_panel;
+}
+
+/* `count` blocks from block `first` on, each of `units` units. */
+static struct pack_copy copy_blocks(const struct schedule *schedule, bool of_bias, int64_t first, int64_t count,
+                                    int64_t units) {
+    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct packing *packing = &schedule->packing;
+    int64_t group = of_bias ? geometry->group_outputs : geometry->weights.group;
+    int64_t output = of_bias ? 1 : geometry->weights.output;
+    int64_t channel = of_bias ? 1 : packing->channel, block = of_bias ? packing->width : packing->panel;
+    int64_t source_block = schedule->block * (schedule->units_are_groups ? group : output);
+
+    struct pack_copy copy = {.from = first * source_block, .to = first * block};
+    if (schedule->units_are_groups) {
+        add_loop(&copy, (struct pack_loop){"group", units, group, geometry->group_outputs * channel});
+        add_loop(&copy, (struct pack_loop){"o", geometry->group_outputs, output, channel});
+    } else {
+        int64_t blocks = ceil_div(schedule->units, schedule->block);
+        add_loop(&copy, (struct pack_loop){"group", geometry->groups, group, blocks * block});
+        add_loop(&copy, (struct pack_loop){"o", units, output, channel});
+    }
+    add_loop(&copy, (struct pack_loop){"block", count, source_block, block});
+    if (!of_bias) add_reduction_loops(&copy, schedule);
+    return copy;
+}
+
+int pack_copies(const struct schedule *schedule, bool of_bias, struct pack_copy copies[MAX_PACK_COPIES]) {
+    int64_t whole = schedule->units / schedule->block, rest = schedule->units % schedule->block;
+    copies[0] = copy_blocks(schedule, of_bias, 0, whole, schedule->block);
+    if (rest > 0) copies[1] = copy_blocks(schedule, of_bias, whole, 1, rest);
+    return rest > 0 ? 2 : 1;
+}
+
+static void run_loops(const struct pack_copy *copy, int depth, const float *from, float *to) {
+    if (depth == copy->loop_count) {
+        *to = *from;
+        return;
+    }
+    const struct pack_loop *loop = &copy->loops[depth];
+    for (int64_t i = 0; i < loop->count; i++) run_loops(copy, depth + 1, from + i * loop->from, to + i * loop->to);
+}
+
+static void run_copies(const struct schedule *schedule, bool of_bias, const float *source, float *packed) {
+    struct pack_copy copies[MAX_PACK_COPIES];
+    int count = pack_copies(schedule, of_bias, copies);
+    for (int i = 0; i < count; i++) run_loops(&copies[i], 0, source + copies[i].from, packed + copies[i].to);
+}
+
+float *pack_baked_weights(const struct schedule *schedule) {
+    const struct geometry *geometry = schedule->stencil->geometry;
+    float *packed = calloc((size_t)schedule->packing.floats, sizeof(float));
+    if (!packed) return NULL;
+    run_copies(schedule, false, geometry->baked_weights, packed);
+    if (geometry->baked_bias) run_copies(schedule, true, geometry->baked_bias, packed);
+    return packed;
+}

@@ -1,0 +1,72 @@
+#include "report/report.h"
+#include "spec/vocabulary.h"
+
+#include <inttypes.h>
+
+static struct phrase per_axis(const struct layer *layer, const int64_t *values) {
+    struct shape shape = {.rank = layer->rank};
+    for (int axis = 0; axis < layer->rank; axis++) shape.sizes[axis] = values[axis];
+    return shape_phrase(&shape);
+}
+
+static void describe_window(struct text *out, const struct layer *layer) {
+    static const int64_t ones[MAX_SPATIAL_AXES] = {1, 1, 1};
+    struct phrase dilations = per_axis(layer, layer->dilations);
+    text_printf(out, "kernel %s, stride %s", per_axis(layer, layer->kernel).text, per_axis(layer, layer->strides).text);
+    if (!same_word(dilations.text, per_axis(layer, ones).text)) text_printf(out, ", dilation %s", dilations.text);
+    if (layer->groups > 1 && !is_pool(layer->op)) text_printf(out, ", %" PRId64 " groups", layer->groups);
+    if (layer->ceil_mode) text_add(out, ", ceil_mode");
+    if (layer->op == OP_AVERAGE_POOL)
+        text_add(out, layer->count_include_pad ? ", padding counted" : ", padding not counted");
+    if (layer->activation.type != ACTIVATION_NONE)
+        text_printf(out, ", %s", word_for(activation_words, (int)layer->activation.type));
+    text_add(out, "\n");
+}
+
+static void describe_padding(struct text *out, const struct layer *layer, const struct geometry *geometry) {
+    const char *word = word_for(padding_words, (int)layer->padding);
+    text_printf(out, "padding %s", word ? word : "as given");
+    if (layer->border != BORDER_ZEROS) text_printf(out, " (%s)", word_for(border_words, (int)layer->border));
+    for (int index = 0; index < layer->rank; index++) {
+        const struct axis *axis = &geometry->axes[index];
+        const char *verb = geometry->transposed ? "cropped " : "";
+        text_printf(out, "%s %s %s%" PRId64 " before, ", index ? ";" : ":", axis_name(layer->rank, index), verb,
+                    axis->before);
+        text_printf(out, axis->after < 0 ? "%" PRId64 " added after" : "%" PRId64 " after",
+                    (int64_t)imaxabs(axis->after));
+    }
+    text_add(out, "\n");
+}
+
+static void describe_weights(struct text *out, const struct layer *layer, const struct geometry *geometry) {
+    if (is_pool(layer->op)) return;
+    text_printf(out, "weights %s (%s) %s, %s\n", shape_phrase(&geometry->weights_shape).text, layer->weights_layout,
+                layer->has_bias ? "and bias" : "without bias",
+                geometry->baked_weights ? "baked in" : "packed at run time");
+}
+
+static void describe_schedule(struct text *out, const struct schedule *schedule, const struct options *options) {
+    const struct extent *tile = &schedule->tile;
+    text_printf(out, "%s: tiles of %s by %s", schedule->target->name, counted(tile->pixels, "pixel").text,
+                counted(tile->groups * tile->outputs, "channel").text);
+    if (schedule->target->lanes > 1) text_printf(out, ", %s in the lanes", lanes_name(schedule->choice.lanes));
+    if (schedule->loopless) text_add(out, ", no loops");
+    if (options->threads > 1) text_printf(out, ", %d threads under OpenMP", options->threads);
+    int64_t scratch = scratch_bytes(schedule, options), work = multiply_adds(schedule->stencil->geometry);
+    text_printf(out, "\n%s; ", counted(work, has_weights(schedule) ? "multiply-add" : "tap").text);
+    text_add(out, scratch ? phrase("%" PRId64 " bytes of scratch\n", scratch).text : "no scratch\n");
+}
+
+struct text report_summary(const struct design *design, const struct options *options) {
+    const struct layer *layer = design->layer;
+    const struct geometry *geometry = &design->geometry;
+    struct text out = {0};
+    text_printf(&out, "%s %s -> %s (%s, float32), by the rules of %s\n", word_for(op_words, (int)layer->op),
+                shape_phrase(&geometry->input_shape).text, shape_phrase(&geometry->output_shape).text,
+                layout_name(layer).text, framework_title(layer->framework));
+    describe_window(&out, layer);
+    describe_padding(&out, layer, geometry);
+    describe_weights(&out, layer, geometry);
+    describe_schedule(&out, &design->schedule, options);
+    return out;
+}

@@ -1,0 +1,83 @@
+/* The phases and runs of one axis. */
+#include "base/arith.h"
+#include "runs/stencil.h"
+
+struct phase walk_phase(const struct walk *walk, int64_t index) {
+    const struct axis *axis = &walk->axis;
+    if (!walk->transposed)
+        return (struct phase){.outputs = axis->output, .taps = axis->kernel, .origin = -axis->before};
+
+    /* Taps count from the kernel's end, so that the inputs rise with them. A phase may have none. */
+    struct phase phase = {.first_output = index, .outputs = ceil_div(axis->output - index, axis->stride)};
+    for (int64_t tap = 0; tap < min64(axis->kernel, walk->tap_step); tap++) {
+        int64_t scaled = index + axis->before - (axis->kernel - 1 - tap) * axis->dilation;
+        if (scaled % axis->stride != 0) continue;
+        phase.first_tap = tap;
+        phase.taps = ceil_div(axis->kernel - tap, walk->tap_step);
+        phase.origin = scaled / axis->stride;
+        break;
+    }
+    return phase;
+}
+
+int64_t walk_length(const struct walk *walk) {
+    return ceil_div(walk->axis.output, walk->output_step);
+}
+
+int64_t walk_taps(const struct walk *walk) {
+    return ceil_div(walk->axis.kernel, walk->tap_step);
+}
+
+int64_t walk_position(const struct walk *walk, const struct phase *phase, int64_t output, int64_t tap) {
+    return phase->origin + output * walk->input_step + tap * walk->spacing;
+}
+
+bool has_filled_padding(const struct walk *walk) {
+    return walk->border != BORDER_ZEROS && (walk->axis.before > 0 || walk->axis.after > 0);
+}
+
+int64_t walk_source(const struct walk *walk, int64_t position) {
+    int64_t size = walk->axis.input;
+    if (position >= 0 && position < size) return position;
+    switch (walk->border) {
+    case BORDER_REFLECT: return position < 0 ? -position : 2 * (size - 1) - position;
+    case BORDER_REPLICATE: return position < 0 ? 0 : size - 1;
+    case BORDER_CIRCULAR: return floor_mod(position, size);
+    default: return -1;
+    }
+}
+
+/* How many of an output's taps lie before `position`. It never rises with the output. */
+static int64_t taps_before(const struct walk *walk, const struct phase *phase, int64_t output, int64_t position) {
+    return clamp64(ceil_div(position - walk_position(walk, phase, output, 0), walk->spacing), 0, phase->taps);
+}
+
+/* The first output from `output` on with fewer taps before `position` than it has. */
+static int64_t next_change(const struct walk *walk, const struct phase *phase, int64_t output, int64_t position) {
+    int64_t taps = taps_before(walk, phase, output, position);
+    if (taps == 0) return phase->outputs;
+    return min64(phase->outputs, ceil_div(position - walk_position(walk, phase, 0, taps - 1), walk->input_step));
+}
+
+struct run walk_run(const struct walk *walk, const struct phase *phase, int64_t output) {
+    const struct axis *axis = &walk->axis;
+    struct run run = {.skipped = taps_before(walk, phase, output, 0)};
+    run.divisor = run.taps = taps_before(walk, phase, output, axis->input) - run.skipped;
+    int64_t end = min64(next_change(walk, phase, output, 0), next_change(walk, phase, output, axis->input));
+    if (walk->counts_padding) {
+        run.divisor = taps_before(walk, phase, output, axis->input + axis->after);
+        end = min64(end, next_change(walk, phase, output, axis->input + axis->after));
+    }
+    run.length = end - output;
+
+    /* Filled padding has every tap, but its inputs do not move in step with the others. */
+    if (walk->border != BORDER_ZEROS && run.taps < phase->taps) return (struct run){1, 0, phase->taps, phase->taps};
+    return run;
+}
+
+int64_t walk_edge_outputs(const struct walk *walk, const struct phase *phase) {
+    if (phase->taps == 0) return 0;
+    int64_t first = ceil_div(-phase->origin, walk->input_step);
+    int64_t end = ceil_div(walk->axis.input - walk_position(walk, phase, 0, phase->taps - 1), walk->input_step);
+    return phase->outputs - max64(0, min64(end, phase->outputs) - max64(first, 0));
+}

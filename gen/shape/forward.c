@@ -1,0 +1,94 @@
+/* The padding and output size of a convolution or a pool. */
+#include "base/arith.h"
+#include "shape/rules.h"
+#include "spec/vocabulary.h"
+
+#include <inttypes.h>
+
+static void warn_of_same_padding(const struct axis_case *given, int64_t needed) {
+    const struct layer *layer = given->layer;
+    const struct axis *axis = given->axis;
+    bool onnx = layer->framework == FRAMEWORK_ONNX;
+    bool tensorflow = layer->framework == FRAMEWORK_TENSORFLOW || layer->framework == FRAMEWORK_KERAS;
+
+    /* These runtimes split a negative total as they would a positive one, rounding towards zero. */
+    int64_t skipped = -((needed + (layer->padding == PADDING_SAME_LOWER)) / 2);
+    if (skipped > 0 && (onnx || (tensorflow && is_pool(layer->op) && layer->rank == 3)))
+        warn(given->warnings,
+             "%s: the first window starts at the edge of the %s (%s); %s starts it %" PRId64 " inside the input",
+             padding_key(layer), given->name, axis_settings(given).text,
+             onnx ? "ONNX Runtime" : "TensorFlow's 3-D pool", skipped);
+    if (onnx && axis_span(axis) > axis->kernel)
+        warn(given->warnings,
+             "%s: the %s is padded for the dilated kernel (%s), as the ONNX text says; ONNX Runtime %s",
+             padding_key(layer), given->name, axis_settings(given).text,
+             is_pool(layer->op) ? "pads for the undilated one, and its output shrinks" : "refuses this layer");
+}
+
+static bool pad_same(const struct axis_case *given) {
+    const struct layer *layer = given->layer;
+    struct axis *axis = given->axis;
+    if (layer->framework == FRAMEWORK_PYTORCH && layer->padding == PADDING_SAME && axis->stride > 1)
+        return REFUSE(given->error,
+                      "%s: PyTorch refuses \"same\" with a stride above 1, and %s is %" PRId64 " along the %s\n"
+                      "  Give the pads as numbers, or \"same_upper\" for TensorFlow's rule.",
+                      padding_key(layer), layer->spellings[KEY_STRIDES], axis->stride, given->name);
+    int64_t needed = (ceil_div(axis->input, axis->stride) - 1) * axis->stride + axis_span(axis) - axis->input;
+    int64_t total = max64(0, needed);
+    axis->before = layer->padding == PADDING_SAME_LOWER ? total - total / 2 : total / 2;
+    axis->after = total - axis->before;
+    warn_of_same_padding(given, needed);
+    return true;
+}
+
+static bool check_border(const struct axis_case *given) {
+    const struct layer *layer = given->layer;
+    const struct axis *axis = given->axis;
+    int64_t pad = max64(axis->before, axis->after), most = axis->input - (layer->border == BORDER_REFLECT);
+    if (pad <= most || (layer->border != BORDER_REFLECT && layer->border != BORDER_CIRCULAR)) return true;
+    return REFUSE(given->error, "%s: %s can pad a %s of %" PRId64 " by at most %" PRId64 ", but %s asks for %" PRId64,
+                  layer->spellings[KEY_PADDING_MODE], word_for(border_words, (int)layer->border), given->name,
+                  axis->input, most, padding_key(layer), pad);
+}
+
+static bool count_windows(const struct axis_case *given) {
+    struct axis *axis = given->axis;
+    int64_t padded = axis->input + axis->before + axis->after, room = padded - axis_span(axis);
+    axis->output = floor_div(room, axis->stride) + 1;
+    if (given->layer->ceil_mode) {
+        axis->output = ceil_div(room, axis->stride) + 1;
+        if ((axis->output - 1) * axis->stride >= axis->input + axis->before) axis->output--;
+    }
+    if (axis->output >= 1) return true;
+    return REFUSE(given->error,
+                  "%s: a window spans %" PRId64 " (%s), but the padded %s is %" PRId64 " in layout %s\n"
+                  "  Use a smaller kernel or more padding, or check the layout.",
+                  given->layer->spellings[KEY_KERNEL], axis_span(axis), axis_settings(given).text, given->name, padded,
+                  layout_name(given->layer).text);
+}
+
+static bool window_reads_input(const struct axis *axis, int64_t output) {
+    int64_t start = output * axis->stride - axis->before;
+    int64_t tap = max64(0, ceil_div(-start, axis->dilation));
+    return tap < axis->kernel && start + tap * axis->dilation < axis->input;
+}
+
+static bool check_pool_windows(const struct axis_case *given) {
+    const struct axis *axis = given->axis;
+    /* Between the first window and the last, only taps further apart than the input is long can all miss it. */
+    int64_t step = axis->dilation > axis->input ? 1 : max64(1, axis->output - 1);
+    for (int64_t output = 0; output < axis->output; output += step)
+        if (!window_reads_input(axis, output))
+            return REFUSE(given->error,
+                          "%s: window %" PRId64 " along the %s holds nothing but padding (%s), so it has no value\n"
+                          "  Use less padding or a larger kernel.",
+                          padding_key(given->layer), output, given->name, axis_settings(given).text);
+    return true;
+}
+
+bool resolve_forward_axis(const struct axis_case *given) {
+    const struct layer *layer = given->layer;
+    if (layer->padding == PADDING_CAUSAL) given->axis->before = axis_span(given->axis) - 1;
+    return (!is_same_padding(layer->padding) || pad_same(given)) && check_border(given) && count_windows(given) &&
+           (!is_pool(layer->op) || check_pool_windows(given));
+}

@@ -1,0 +1,26 @@
+#include "shape/rules.h"
+
+#include "spec/vocabulary.h"
+
+#include <inttypes.h>
+
+bool is_same_padding(enum padding padding) {
+    return padding == PADDING_SAME || padding == PADDING_SAME_UPPER || padding == PADDING_SAME_LOWER;
+}
+
+const char *padding_key(const struct layer *layer) {
+    return layer->spellings[layer->has_pads ? KEY_PADS : KEY_PADDING];
+}
+
+struct phrase axis_settings(const struct axis_case *given) {
+    const struct layer *layer = given->layer;
+    const struct axis *axis = given->axis;
+    struct phrase settings = phrase("kernel %" PRId64 ", stride %" PRId64, axis->kernel, axis->stride);
+    if (axis->dilation > 1) phrase_append(&settings, ", dilation %" PRId64, axis->dilation);
+    if (layer->padding == PADDING_EXPLICIT)
+        phrase_append(&settings, ", padding [%" PRId64 ", %" PRId64 "]", layer->before[given->index],
+                      layer->after[given->index]);
+    else
+        phrase_append(&settings, ", padding %s", word_for(padding_words, (int)layer->padding));
+    return settings;
+}

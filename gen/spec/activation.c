@@ -1,0 +1,51 @@
+/* Reads an activation: a word, or an object with a type and its parameters. */
+#include "spec/reader.h"
+
+#include <math.h>
+
+static float *parameter_named(struct activation *activation, const char *name) {
+    if (activation->type == ACTIVATION_LEAKY_RELU && same_word(name, "alpha")) return &activation->alpha;
+    if (activation->type == ACTIVATION_CLIP && same_word(name, "min")) return &activation->min;
+    if (activation->type == ACTIVATION_CLIP && same_word(name, "max")) return &activation->max;
+    return NULL;
+}
+
+static bool read_parameters(struct reader *reader, json_t *object, struct activation *activation) {
+    for (void *entry = json_object_iter(object); entry; entry = json_object_iter_next(object, entry)) {
+        const char *name = json_object_iter_key(entry);
+        const json_t *value = json_object_iter_value(entry);
+        if (same_word(name, "type") || same_word(name, "comment") || json_is_null(value)) continue;
+        float *parameter = parameter_named(activation, name);
+        if (!parameter)
+            return REFUSE_KEY(reader, KEY_ACTIVATION,
+                              "%s takes no %s; leaky_relu takes alpha, and clip takes min and max",
+                              word_for(activation_words, (int)activation->type), quote_string(name).text);
+        if (!read_float(reader, KEY_ACTIVATION, value, parameter)) return false;
+    }
+    return true;
+}
+
+static bool check_parameters(struct reader *reader, const struct activation *activation) {
+    if (activation->type == ACTIVATION_LEAKY_RELU && isnan(activation->alpha))
+        return REFUSE_KEY(reader, KEY_ACTIVATION,
+                          "leaky_relu needs its slope, since the frameworks' defaults differ; write "
+                          "{\"type\": \"leaky_relu\", \"alpha\": 0.01}");
+    if (activation->type == ACTIVATION_CLIP && isinf(activation->min) && isinf(activation->max))
+        return REFUSE_KEY(reader, KEY_ACTIVATION,
+                          "clip needs a bound; write {\"type\": \"clip\", \"min\": -1, \"max\": 1}");
+    if (activation->min > activation->max)
+        return REFUSE_KEY(reader, KEY_ACTIVATION, "min is above max in %s", quote(reader->values[KEY_ACTIVATION]).text);
+    return true;
+}
+
+bool read_activation(struct reader *reader) {
+    json_t *value = reader->values[KEY_ACTIVATION];
+    if (!value) return true;
+    const json_t *name = json_is_object(value) ? json_object_get(value, "type") : value;
+    if (!name) return REFUSE_KEY(reader, KEY_ACTIVATION, "%s has no \"type\"", quote(value).text);
+    int type = ACTIVATION_NONE;
+    if (!read_word(reader, KEY_ACTIVATION, name, activation_words, &type)) return false;
+    struct activation *activation = &reader->layer->activation;
+    *activation = (struct activation){(enum activation_type)type, .alpha = NAN, .min = -INFINITY, .max = INFINITY};
+    return read_parameters(reader, value, activation) && check_parameters(reader, activation);
+}

@@ -1,0 +1,119 @@
+#include "spec/npy.h"
+
+#include "base/arith.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct npy_header {
+    struct shape shape;
+    int element_bytes;
+    bool big_endian, fortran_order;
+};
+
+static uint64_t load_unsigned(const char *bytes, int count, bool big_endian) {
+    uint64_t value = 0;
+    for (int i = 0; i < count; i++) value = value << 8 | (unsigned char)bytes[big_endian ? i : count - 1 - i];
+    return value;
+}
+
+/* The header is a Python dictionary. Returns where the value of `key` starts, or an empty string. */
+static const char *find_value(const char *dictionary, const char *key) {
+    const char *found = strstr(dictionary, key);
+    if (found) found = strchr(found, ':');
+    return found ? found + 1 + strspn(found + 1, " ") : "";
+}
+
+static bool parse_type(const char *value, struct npy_header *header, convgen_error *error) {
+    const char *type = *value ? value + 1 : value;
+    int length = (int)strspn(type, "<>|=0123456789abcfiuOSUV");
+    if (length != 3 || !strchr("<>", type[0]) || type[1] != 'f' || !strchr("48", type[2]))
+        return REFUSE(error, "holds elements of type '%.*s'; save it as float32, with astype(numpy.float32)", length,
+                      type);
+    header->big_endian = type[0] == '>';
+    header->element_bytes = type[2] - '0';
+    return true;
+}
+
+static bool parse_shape(const char *value, struct shape *shape, convgen_error *error) {
+    if (*value++ != '(') return REFUSE(error, "the .npy header has no shape");
+    for (value += strspn(value, " "); *value != ')'; value += strspn(value, "L, ")) {
+        char *end = NULL;
+        long long size = strtoll(value, &end, 10);
+        if (end == value || size < 0) return REFUSE(error, "the .npy header has a damaged shape");
+        if (size == 0) return REFUSE(error, "the array is empty");
+        if (shape->rank == MAX_DIMENSIONS) return REFUSE(error, "the array has more than %d axes", MAX_DIMENSIONS);
+        shape->sizes[shape->rank++] = size;
+        value = end;
+    }
+    return shape_count(shape) <= MAX_ELEMENTS ||
+           REFUSE(error, "shape %s has more than %" PRId64 " elements", shape_phrase(shape).text, MAX_ELEMENTS);
+}
+
+static bool parse_dictionary(const char *bytes, size_t length, struct npy_header *header, convgen_error *error) {
+    struct text copy = {0};
+    text_add_bytes(&copy, bytes, length);
+    const char *dictionary = text_string(&copy), *order = find_value(dictionary, "fortran_order");
+    header->fortran_order = *order == 'T';
+    bool ok = (!copy.failed || OUT_OF_MEMORY(error)) &&
+              (*order == 'T' || *order == 'F' || REFUSE(error, "the .npy header is damaged")) &&
+              parse_type(find_value(dictionary, "descr"), header, error) &&
+              parse_shape(find_value(dictionary, "shape"), &header->shape, error);
+    text_free(&copy);
+    return ok;
+}
+
+/* Sets `data` to the offset of the first element. */
+static bool parse_header(const struct text *file, struct npy_header *header, size_t *data, convgen_error *error) {
+    enum { MAGIC_BYTES = 6, LENGTH_OFFSET = 8, SHORTEST_FILE = 12 };
+    if (file->length < SHORTEST_FILE || memcmp(file->bytes, "\x93NUMPY", MAGIC_BYTES) != 0)
+        return REFUSE(error, "not a .npy file; write one with numpy.save");
+    int version = (unsigned char)file->bytes[MAGIC_BYTES], length_bytes = version == 1 ? 2 : 4;
+    if (version < 1 || version > 3) return REFUSE(error, "unknown .npy version %d; 1 to 3 are known", version);
+    size_t start = LENGTH_OFFSET + (size_t)length_bytes;
+    size_t length = (size_t)load_unsigned(file->bytes + LENGTH_OFFSET, length_bytes, false);
+    if (length > file->length - start) return REFUSE(error, "the file ends inside its header");
+    *data = start + length;
+    return parse_dictionary(file->bytes + start, length, header, error);
+}
+
+/* Where the element with this index in C order stands in the file. */
+static int64_t file_index(const struct npy_header *header, int64_t index) {
+    if (!header->fortran_order) return index;
+    int64_t reversed = 0;
+    for (int i = header->shape.rank - 1; i >= 0; i--) {
+        reversed = reversed * header->shape.sizes[i] + index % header->shape.sizes[i];
+        index /= header->shape.sizes[i];
+    }
+    return reversed;
+}
+
+static float load_element(const struct npy_header *header, const char *bytes) {
+    uint64_t bits = load_unsigned(bytes, header->element_bytes, header->big_endian);
+    union {
+        uint32_t bits;
+        float value;
+    } narrow = {(uint32_t)bits};
+    union {
+        uint64_t bits;
+        double value;
+    } wide = {bits};
+    return header->element_bytes == 4 ? narrow.value : (float)wide.value;
+}
+
+bool parse_npy(const struct text *file, struct tensor *tensor, convgen_error *error) {
+    struct npy_header header = {0};
+    size_t data = 0;
+    if (!parse_header(file, &header, &data, error)) return false;
+    int64_t count = shape_count(&header.shape), needed = count * header.element_bytes;
+    if ((int64_t)(file->length - data) != needed)
+        return REFUSE(error, "shape %s needs %" PRId64 " bytes of data, but the file has %zu",
+                      shape_phrase(&header.shape).text, needed, file->length - data);
+    tensor->shape = header.shape;
+    tensor->values = calloc((size_t)count, sizeof(float));
+    if (!tensor->values) return OUT_OF_MEMORY(error);
+    for (int64_t i = 0; i < count; i++)
+        tensor->values[i] = load_element(&header, file->bytes + data + file_index(&header, i) * header.element_bytes);
+    return true;
+}

@@ -1,0 +1,210 @@
+/* Reads a spec's parts in the order in which they depend on each other. */
+#include "base/arith.h"
+#include "spec/reader.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { DEFAULT_OPSET = 22 };
+
+static bool check_format_version(struct reader *reader, const json_t *spec) {
+    /* Ahead of the keys: a later format may well have some that this program does not know. */
+    const json_t *version = json_object_get(spec, word_for(key_words, KEY_FORMAT_VERSION));
+    if (json_number_value(version) <= SPEC_FORMAT_VERSION) return true;
+    return REFUSE(reader->error, "format_version: %s is later than this convgen knows (%d); use a newer convgen",
+                  quote(version).text, SPEC_FORMAT_VERSION);
+}
+
+static bool check_float32(struct reader *reader) {
+    static const enum key types[] = {KEY_DTYPE, KEY_WEIGHTS_DTYPE, KEY_OUTPUT_DTYPE};
+    for (int i = 0; i < COUNT_OF(types); i++) {
+        const json_t *type = reader->values[types[i]];
+        if (type && !(json_is_string(type) && same_word(json_string_value(type), "float32")))
+            return REFUSE_KEY(reader, types[i], "%s is not supported; convgen generates float32 layers",
+                              quote(type).text);
+    }
+    if (reader->values[KEY_QUANTIZATION])
+        return REFUSE_KEY(reader, KEY_QUANTIZATION, "does not apply to a float32 layer; remove it");
+    bool stream = false;
+    if (!read_flag(reader, KEY_STREAM, &stream)) return false;
+    return !stream || REFUSE_KEY(reader, KEY_STREAM, "streaming layers are not supported");
+}
+
+static bool read_op(struct reader *reader, int *named_rank) {
+    struct layer *layer = reader->layer;
+    const json_t *value = reader->values[KEY_OP];
+    if (!value) return REFUSE_KEY(reader, KEY_OP, "missing%s", word_advice(op_words, "").text);
+    const char *text = json_is_string(value) ? json_string_value(value) : "";
+    if (!recognise_op(text, &layer->op, named_rank))
+        return REFUSE_KEY(reader, KEY_OP, "unknown value %s%s", quote(value).text, word_advice(op_words, text).text);
+    for (enum key key = 0; key < KEY_COUNT; key++)
+        if (reader->values[key] && !key_applies(key, layer->op))
+            return REFUSE_KEY(reader, key, "does not apply to %s; remove it", word_for(op_words, (int)layer->op));
+    return true;
+}
+
+static bool read_framework(struct reader *reader) {
+    struct layer *layer = reader->layer;
+    int framework = FRAMEWORK_ONNX;
+    if (!read_choice(reader, KEY_FRAMEWORK, framework_words, &framework)) return false;
+    layer->framework = (enum framework)framework;
+    if (reader->values[KEY_OPSET] && framework != FRAMEWORK_ONNX)
+        return REFUSE_KEY(reader, KEY_OPSET, "applies to onnx, not to %s; remove it",
+                          word_for(framework_words, framework));
+    layer->opset = DEFAULT_OPSET;
+    return read_count(reader, KEY_OPSET, &layer->opset);
+}
+
+static bool read_name(struct reader *reader) {
+    const json_t *value = reader->values[KEY_NAME];
+    if (!value) return true;
+    const char *fault = json_is_string(value) ? identifier_fault(json_string_value(value)) : "is not a string";
+    if (fault) return REFUSE_KEY(reader, KEY_NAME, "%s %s", quote(value).text, fault);
+    (void)snprintf(reader->layer->name, sizeof reader->layer->name, "%s", json_string_value(value));
+    return true;
+}
+
+static bool read_layout(struct reader *reader) {
+    struct layer *layer = reader->layer;
+    const char *letters = spatial_letters(layer->rank);
+    struct phrase first = phrase("NC%s", letters), last = phrase("N%sC", letters);
+    struct word words[7] = {{"channels_first", false}, {"channels_last", true}, {first.text, false}, {last.text, true}};
+    if (layer->rank == 1) {
+        words[4] = (struct word){"NCL", false};
+        words[5] = (struct word){"NLC", true};
+    }
+    layer->channels_last = layer->framework != FRAMEWORK_ONNX && layer->framework != FRAMEWORK_PYTORCH;
+    const json_t *value = reader->values[KEY_LAYOUT];
+    if (!value) return true;
+    const struct word *word = json_is_string(value) ? find_word(words, json_string_value(value)) : NULL;
+    if (!word)
+        return REFUSE_KEY(reader, KEY_LAYOUT,
+                          "%s does not fit a %d-D layer; use channels_first (%s) or channels_last (%s)",
+                          quote(value).text, layer->rank, first.text, last.text);
+    layer->channels_last = word->value;
+    return true;
+}
+
+static bool read_sizes(struct reader *reader, enum key key, struct shape *shape) {
+    const json_t *list = reader->values[key];
+    shape->rank = (int)json_array_size(list);
+    for (int i = 0; i < shape->rank; i++) {
+        const json_t *size = json_array_get(list, (size_t)i);
+        if (json_is_null(size) || json_number_value(size) == -1)
+            return REFUSE_KEY(reader, key, "%s has an open size; a kernel is made for one shape, so give every number",
+                              quote(list).text);
+        if (!read_whole_number(reader, key, size, 1, &shape->sizes[i])) return false;
+    }
+    return true;
+}
+
+static bool read_input(struct reader *reader, int named_rank) {
+    struct layer *layer = reader->layer;
+    const json_t *value = reader->values[KEY_INPUT];
+    if (!value) return REFUSE_KEY(reader, KEY_INPUT, "missing; give the whole shape, as [1, 3, 224, 224]");
+    if (json_array_size(value) < 3 || json_array_size(value) > MAX_DIMENSIONS)
+        return REFUSE_KEY(reader, KEY_INPUT, "%s is not a list of batch, channels and 1 to 3 spatial sizes",
+                          quote(value).text);
+    struct shape shape;
+    if (!read_sizes(reader, KEY_INPUT, &shape)) return false;
+    if (shape_count(&shape) > MAX_ELEMENTS)
+        return REFUSE_KEY(reader, KEY_INPUT, "%s has more than %" PRId64 " elements", quote(value).text, MAX_ELEMENTS);
+    layer->rank = shape.rank - 2;
+    if (named_rank && named_rank != layer->rank)
+        return REFUSE_KEY(reader, KEY_OP, "%s needs an input of %d sizes, with the batch and the channels; %s has %d",
+                          quote(reader->values[KEY_OP]).text, named_rank + 2, quote(value).text, shape.rank);
+    if (!read_layout(reader)) return false;
+    layer->batch = shape.sizes[0];
+    layer->in_channels = shape.sizes[channel_dimension(layer)];
+    for (int axis = 0; axis < layer->rank; axis++) layer->input[axis] = shape.sizes[spatial_dimension(layer, axis)];
+    return true;
+}
+
+/* Leaves out_channels at 0 if only the weights can tell. */
+static bool read_channels(struct reader *reader) {
+    struct layer *layer = reader->layer;
+    int64_t stated = layer->in_channels, multiplier = 0;
+    layer->groups = key_applies(KEY_GROUPS, layer->op) ? 1 : layer->in_channels;
+    if (!read_count(reader, KEY_IN_CHANNELS, &stated) || !read_count(reader, KEY_GROUPS, &layer->groups) ||
+        !read_count(reader, KEY_OUT_CHANNELS, &layer->out_channels) ||
+        !read_count(reader, KEY_DEPTH_MULTIPLIER, &multiplier))
+        return false;
+    if (stated != layer->in_channels)
+        return REFUSE_KEY(reader, KEY_IN_CHANNELS, "%" PRId64 " disagrees with input %s, which has %" PRId64 " as %s",
+                          stated, quote(reader->values[KEY_INPUT]).text, layer->in_channels, layout_name(layer).text);
+    if (!key_applies(KEY_OUT_CHANNELS, layer->op) && (multiplier || !reader->values[KEY_WEIGHTS]))
+        layer->out_channels = layer->in_channels * max64(multiplier, 1);
+    if (layer->in_channels % layer->groups != 0)
+        return REFUSE_KEY(reader, KEY_GROUPS, "%" PRId64 " does not divide the %" PRId64 " channels of the input (%s)",
+                          layer->groups, layer->in_channels, layout_name(layer).text);
+    if (layer->out_channels % layer->groups != 0)
+        return REFUSE_KEY(reader, KEY_GROUPS, "%" PRId64 " does not divide %s, which is %" PRId64, layer->groups,
+                          layer->spellings[KEY_OUT_CHANNELS], layer->out_channels);
+    if (layer->out_channels == 0 && !reader->values[KEY_WEIGHTS])
+        return REFUSE_KEY(reader, KEY_OUT_CHANNELS, "missing; give it, or the weights");
+    return true;
+}
+
+static bool read_kernel(struct reader *reader) {
+    if (!reader->values[KEY_KERNEL] && !reader->values[KEY_WEIGHTS])
+        return REFUSE_KEY(reader, KEY_KERNEL, "missing; give one size, or one for each spatial axis");
+    return read_per_axis(reader, KEY_KERNEL, 1, reader->layer->kernel) &&
+           (is_pool(reader->layer->op) || read_weights(reader));
+}
+
+static bool read_steps(struct reader *reader) {
+    struct layer *layer = reader->layer;
+    bool steps_by_window = is_pool(layer->op) && layer->framework != FRAMEWORK_ONNX;
+    for (int axis = 0; axis < layer->rank; axis++) {
+        layer->strides[axis] = steps_by_window ? layer->kernel[axis] : 1;
+        layer->dilations[axis] = 1;
+    }
+    return read_per_axis(reader, KEY_STRIDES, 1, layer->strides) &&
+           read_per_axis(reader, KEY_DILATIONS, 1, layer->dilations);
+}
+
+static bool read_output_shape(struct reader *reader) {
+    struct layer *layer = reader->layer;
+    const json_t *value = reader->values[KEY_OUTPUT_SHAPE];
+    if (!value) return true;
+    if (json_array_size(value) == (size_t)layer->rank + 2)
+        return read_sizes(reader, KEY_OUTPUT_SHAPE, &layer->output_shape);
+    int64_t spatial[MAX_SPATIAL_AXES];
+    if (!read_per_axis(reader, KEY_OUTPUT_SHAPE, 1, spatial)) return false;
+    layer->output_shape = layer_tensor_shape(layer, layer->out_channels, spatial);
+    return true;
+}
+
+static bool read_layer(struct reader *reader, json_t *spec) {
+    if (!json_is_object(spec))
+        return REFUSE(reader->error, "a spec is a JSON object, as {\"op\": \"conv\", ...}, not %s", quote(spec).text);
+    int named_rank = 0;
+    int64_t version = SPEC_FORMAT_VERSION;
+    return check_format_version(reader, spec) && collect_keys(reader, spec) &&
+           read_count(reader, KEY_FORMAT_VERSION, &version) && read_op(reader, &named_rank) && check_float32(reader) &&
+           read_framework(reader) && read_name(reader) && read_input(reader, named_rank) && read_channels(reader) &&
+           read_kernel(reader) && read_steps(reader) && read_padding(reader) && read_output_shape(reader) &&
+           read_activation(reader);
+}
+
+static json_t *load_json(const char *json, size_t length, const char *path, convgen_error *error) {
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    size_t skipped = length >= 3 && memcmp(json, byte_order_mark, 3) == 0 ? 3 : 0;
+    json_error_t fault;
+    json_t *spec = json_loadb(json + skipped, length - skipped, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &fault);
+    if (spec) return spec;
+    error_set(error, "%s:%d: invalid JSON: %s", path, fault.line, length ? fault.text : "the spec is empty");
+    return NULL;
+}
+
+bool parse_layer(const char *json, size_t length, const char *path, struct layer *layer, convgen_error *error) {
+    *layer = (struct layer){0};
+    json_t *spec = load_json(json, length, path, error);
+    if (!spec) return false;
+    struct reader reader = {.path = path, .layer = layer, .error = error};
+    bool ok = read_layer(&reader, spec);
+    json_decref(spec);
+    if (!ok) error_locate(error, path);
+    return ok;
+}

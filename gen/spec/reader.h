@@ -1,0 +1,47 @@
+/* The parse stage's own tools: a spec's values by key, and readers for the kinds of value that recur. */
+#ifndef CONVGEN_SPEC_READER_H
+#define CONVGEN_SPEC_READER_H
+
+#include "spec/vocabulary.h"
+
+#include <jansson.h>
+
+struct reader {
+    json_t *values[KEY_COUNT]; /* NULL where a key is absent or null */
+    const char *path;
+    struct layer *layer;
+    convgen_error *error;
+};
+
+/* Refuses unknown keys, and two spellings of one key. */
+bool collect_keys(struct reader *reader, json_t *spec);
+
+void blame_key(struct reader *reader, enum key key, const char *format, ...) PRINTF_LIKE(3);
+
+/* Refuses with the key, as the user spelt it, before the message. */
+#define REFUSE_KEY(reader, key, ...) (blame_key(reader, key, __VA_ARGS__), false)
+
+/* A value or a string as JSON, cut short if it is long. Control characters come out escaped. */
+struct phrase quote(const json_t *value);
+struct phrase quote_string(const char *string);
+
+/* `value` is the key's value or a part of it. */
+bool read_whole_number(struct reader *reader, enum key key, const json_t *value, int64_t least, int64_t *number);
+bool read_float(struct reader *reader, enum key key, const json_t *value, float *number);
+bool read_word(struct reader *reader, enum key key, const json_t *value, const struct word *words, int *meaning);
+
+/* These leave the result alone when the key is absent. */
+bool read_count(struct reader *reader, enum key key, int64_t *count);
+bool read_flag(struct reader *reader, enum key key, bool *flag);
+bool read_choice(struct reader *reader, enum key key, const struct word *words, int *meaning);
+bool read_per_axis(struct reader *reader, enum key key, int64_t least, int64_t *numbers);
+
+/* The parts of a layer, each in a file of its own. */
+bool read_activation(struct reader *reader);
+bool read_padding(struct reader *reader);
+bool read_weights(struct reader *reader);
+
+/* A .npy path or nested lists. */
+bool read_tensor(struct reader *reader, enum key key, struct tensor *tensor);
+
+#endif

@@ -1,0 +1,19 @@
+/* Every word that a spec may use. */
+#ifndef CONVGEN_SPEC_VOCABULARY_H
+#define CONVGEN_SPEC_VOCABULARY_H
+
+#include "base/words.h"
+#include "spec/layer.h"
+
+extern const struct word key_words[], op_words[], framework_words[], padding_words[], border_words[];
+extern const struct word activation_words[];
+
+/* Takes each framework's own name for an op. `rank` is 0 unless the name holds one, as Conv2d does. */
+bool recognise_op(const char *text, enum op *op, int *rank);
+
+bool key_applies(enum key key, enum op op);
+
+/* The framework as its makers write it. */
+const char *framework_title(enum framework framework);
+
+#endif

@@ -1,0 +1,81 @@
+/* The vector vocabulary. Every algorithm is written once in it, as straight-line blocks on numbered registers with
+ * `pointer + constant` operands; each target prints a block in its own way. Loops stay ordinary C around the blocks. */
+#ifndef CONVGEN_TARGET_INSTRUCTION_H
+#define CONVGEN_TARGET_INSTRUCTION_H
+
+#include <stdint.h>
+
+enum { MAX_LANES = 16, MAX_REGISTERS = 32, QUAD = 4 };
+
+/* Below, `p` is `pointer + offset` and `l` is a lane. */
+enum opcode {
+    V_LOAD,      /* to[l] = p[l] where the mask has l, else 0; nothing else is read */
+    V_BROADCAST, /* to[l] = p[0] */
+    V_GATHER,    /* to[l] = p[indices[l]] where the mask has l, else 0 */
+    V_CONSTANT,  /* to[l] = values[0] */
+    V_VALUES,    /* to[l] = values[l] */
+    V_LOWEST,    /* to[l] = minus infinity */
+    V_COUNT,     /* to[l] = the integer variable that `pointer` names */
+    V_STORE,     /* p[l * stride] = a[l], for the first `count` lanes */
+
+    V_ADD,
+    V_SUB,
+    V_MUL,
+    V_DIV,
+    V_FMA,       /* to = a * b + c */
+    V_MIN,       /* to = a < b ? a : b, so a NaN in either gives b */
+    V_MAX,       /* to = a > b ? a : b */
+    V_TRUNCATE,  /* to = a without its fraction, for a from 0 to 256 */
+    V_EXPONENT,  /* to = the float whose exponent field is the whole number a, and whose other bits are 0 */
+    V_SUM_LANES, /* to[0] = the sum of its lanes */
+    V_MAX_LANES, /* to[0] = the largest of its lanes */
+    V_ACTIVATE,  /* to = the layer's activation of it; `pointer` names the function */
+
+    /* Only for targets with shuffles. */
+    V_BLEND,      /* to[l] = p[l] where the mask has l, else as it was; all of p is read */
+    V_PERMUTE,    /* to[l] = to[indices[l]] */
+    V_KEEP,       /* to[l] = 0 where the mask lacks l */
+    V_LOAD_QUADS, /* the q-th four lanes come from p + q * stride */
+    V_ZIP_LOW,    /* within each four lanes: a[0], b[0], a[1], b[1] */
+    V_ZIP_HIGH,   /* within each four lanes: a[2], b[2], a[3], b[3] */
+
+    V_FENCE, /* what is loaded again after this must not be kept in a register from before */
+    OPCODE_COUNT,
+};
+
+struct instruction {
+    enum opcode opcode;
+    int to, a, b, c;
+    const char *pointer;
+    int64_t offset, stride;
+    int count;
+    uint32_t mask;
+    union {
+        int32_t indices[MAX_LANES];
+        float values[MAX_LANES];
+    };
+};
+
+struct register_name {
+    char text[16];
+};
+
+struct block {
+    const struct instruction *instructions;
+    int count;
+    const struct register_name *names;
+    int kept;           /* registers below this hold their values from one block to the next */
+    const char *prefix; /* of the file's own functions */
+    const char *macro_prefix;
+    int indent;
+};
+
+static inline uint32_t first_lanes(int count) {
+    return ((uint32_t)1 << count) - 1;
+}
+
+static inline int has_lane(uint32_t mask, int lane) {
+    return (int)(mask >> lane & 1);
+}
+
+#endif

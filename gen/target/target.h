@@ -1,0 +1,32 @@
+/* A target: the facts that the planner needs, and how to print the vector vocabulary. */
+#ifndef CONVGEN_TARGET_TARGET_H
+#define CONVGEN_TARGET_TARGET_H
+
+#include "base/text.h"
+#include "target/instruction.h"
+
+struct target {
+    const char *name;
+    int lanes, registers;
+    bool has_shuffles;
+    int64_t l1_bytes, l2_bytes; /* typical of the target's CPUs: the output must not depend on this machine */
+
+    /* Where a vector is a loop over its lanes: the same target with one lane, for code that must have no loop. */
+    const struct target *loopless;
+
+    const char *vector_type, *vector_suffix; /* before and after a register's name where it is declared */
+    const char *features;                    /* for the compiler's target attribute; NULL if it needs none */
+    const char *prelude, *supported;         /* templates */
+    const char *cpuid_bits, *xcr0_bits;      /* what x86's `supported` looks for */
+    void (*print_block)(struct text *out, const struct block *block, const struct target *target);
+};
+
+extern const struct target portable_target, avx2_target, avx512_target;
+
+/* Also takes "native". */
+const struct target *find_target(const char *name, convgen_error *error);
+
+/* The best one that this machine can run. */
+const struct target *native_target(void);
+
+#endif
