@@ -116,7 +116,7 @@ void define_activation(struct unit *unit) {
     apply(&function, activation);
 
     struct text body = end_function(&function);
-    struct phrase attributes = function_attributes(unit);
+    struct phrase attributes = function_attributes(unit, false);
     const struct hole holes[] = {{"attributes", attributes.text},
                                  {"vector", function.target->vector_type},
                                  {"name", unit->name},

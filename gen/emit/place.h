@@ -29,6 +29,7 @@ enum parameter {
     PARAMETER_BIAS,
     PARAMETER_OUTPUT,
     PARAMETER_STAGE,
+    PARAMETER_DESTINATION, /* where a staged output will go */
     PARAMETER_DIVISOR,
     PARAMETER_TAPS,                                  /* one for each role */
     PARAMETER_SOURCES = PARAMETER_TAPS + ROLE_COUNT, /* likewise: where each tap's input lies, if padding is filled */

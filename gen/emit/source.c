@@ -42,7 +42,8 @@ static void fill(const struct file *file, struct text *out, const char *skeleton
     const struct hole holes[] = {{"name", unit->name},
                                  {"NAME", unit->macro_name.text},
                                  {"target", target->name},
-                                 {"features", target->features},
+                                 {"intrinsics", target->intrinsics},
+{"features", target->features},
                                  {"cpuid_bits", target->cpuid_bits},
                                  {"xcr0_bits", target->xcr0_bits},
                                  {"tensors", tensor_parameters(unit->schedule)},
@@ -110,6 +111,15 @@ static void emit_constants(struct file *file) {
         fill(file, out, template_baked, emit_baked_values(&file->unit), schedule->packing.floats);
 }
 
+static void emit_prelude(struct file *file) {
+    const struct unit *unit = &file->unit;
+    const struct target *target = unit->schedule->target;
+    fill_plain(file, &file->pieces[PIECE_PRELUDE], target->prelude);
+    for (const struct target_macro *macro = target->macros; macro && macro->suffix; macro++)
+        if (mentions(&unit->functions, phrase("%s_%s", unit->macro_name.text, macro->suffix).text))
+            fill_plain(file, &file->pieces[PIECE_PRELUDE], macro->definition);
+}
+
 static void emit_banner(struct text *out, const char *name, const struct text *summary) {
     const char *lines = text_string(summary);
     text_printf(out, "/* %s: " GENERATED_MARK "; do not edit.", name);
@@ -131,9 +141,7 @@ static void emit_pieces(struct file *file, const struct text *summary) {
     emit_constants(file);
     emit_banner(&file->pieces[PIECE_BANNER], unit->name, summary);
     file->pieces[PIECE_INTERFACE] = emit_interface(unit, file->options);
-    fill_plain(file, &file->pieces[PIECE_PRELUDE], schedule->target->prelude);
-    if (mentions(&unit->functions, phrase("%s_RELOAD", unit->macro_name.text).text))
-        fill_plain(file, &file->pieces[PIECE_PRELUDE], template_reload);
+    emit_prelude(file);
     fill_plain(file, &file->pieces[PIECE_SUPPORTED], schedule->target->supported);
     if (packs_at_run_time(schedule)) fill(file, &file->pieces[PIECE_PACK], template_pack, emit_pack_loops(unit), 0);
 }

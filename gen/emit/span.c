@@ -72,6 +72,7 @@ static struct cursor anchor_tile(struct tile *tile, const struct span *span, str
     struct place *at = cursor.at;
     at[PARAMETER_INPUT] = moved(at[PARAMETER_INPUT], (tile->anchor - start) / residues * schedule->input.pixel);
     at[PARAMETER_WEIGHTS] = moved(at[PARAMETER_WEIGHTS], tile->phase.first_tap * schedule->packing.tap);
+    at[PARAMETER_DESTINATION] = moved(at[PARAMETER_DESTINATION], output);
     at[PARAMETER_OUTPUT] = moved(at[PARAMETER_OUTPUT], output * schedule->output.pixel);
     return cursor;
 }
@@ -103,6 +104,7 @@ static void call_tiles(struct function *function, struct tile tile, const struct
             cursor.at[PARAMETER_INPUT] = advanced(first.at[PARAMETER_INPUT], &loop, input_step);
             cursor.at[PARAMETER_OUTPUT] =
                 advanced(first.at[PARAMETER_OUTPUT], &loop, tile.pixels * inner->output_step * schedule->output.pixel);
+            cursor.at[PARAMETER_DESTINATION] = advanced(first.at[PARAMETER_DESTINATION], &loop, tile.pixels * inner->output_step);
             call(function, callee, &cursor);
         }
         tile.first += count * tile.pixels;
@@ -116,6 +118,7 @@ static void call_block(struct function *function, const struct span *span, int64
                         .outputs = schedule->units_are_groups ? schedule->tile.outputs : units};
     struct cursor cursor = *block;
     struct place staged = moved(block->at[PARAMETER_STAGE], schedule->staged_inputs);
+    cursor.at[PARAMETER_DESTINATION] = block->at[PARAMETER_OUTPUT];
     if (schedule->stages_output) cursor.at[PARAMETER_OUTPUT] = staged;
     for (int64_t index = 0; index < schedule->inner->phases; index++) {
         tile.phase = walk_phase(schedule->inner, index);

@@ -30,9 +30,19 @@ static void load_bias(struct function *function, const struct tile *tile, const 
         load_broadcast(function, to, &cursor->at[PARAMETER_BIAS], block_channel(tile, &corner));
 }
 
+/* The transposing copy does no arithmetic that could hide a cache miss, so the tile asks for its lines ahead of it. */
+static void prefetch_planes(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+    if (!tile->schedule->stages_output) return;
+    int64_t length = tile->pixels * tile->schedule->inner->output_step, phases = tile->schedule->inner->phases;
+    for (int64_t channel = tile->phase.first_output; channel < tile->groups * tile->outputs; channel += phases)
+        for (int64_t pixel = length - 1; pixel >= 0; pixel -= CACHE_LINE / (int64_t)sizeof(float))
+            instruct(function, (struct instruction){.opcode = V_PREFETCH, .pointer = cursor->at[PARAMETER_DESTINATION].base, .offset = channel * geometry_of(tile)->output.channel + pixel});
+}
+
 static void start_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
     name_registers(function, FOR_SUMS, 0, tile->shape.accumulators);
     name_operands(function, tile);
+    prefetch_planes(function, tile, cursor);
     for (int sum = 0; sum < tile->shape.accumulators; sum++) {
         if (geometry_of(tile)->reduction == REDUCE_MAX)
             instruct(function, (struct instruction){.opcode = V_LOWEST, .to = sum});

@@ -11,8 +11,9 @@ static struct phrase callee_name(const struct unit *unit, struct callee callee) 
     return phrase("%s_%s%d", unit->name, kinds[callee.kind], callee.number);
 }
 
-struct phrase function_attributes(const struct unit *unit) {
-    return unit->schedule->target->features ? phrase("%s_TARGET ", unit->macro_name.text) : phrase("%s", "");
+struct phrase function_attributes(const struct unit *unit, bool is_tile) {
+    if (!unit->schedule->target->features) return phrase("%s", "");
+    return phrase("%s_%s ", unit->macro_name.text, is_tile ? "TILE" : "TARGET");
 }
 
 void print_list(struct text *out, int column, const char *head, struct text *items, const char *tail) {
@@ -42,8 +43,9 @@ static void print_definition(struct unit *unit, const struct definition *definit
     for (enum parameter parameter = 0; parameter < PARAMETER_COUNT; parameter++)
         if (definition->callee.parameters >> parameter & 1)
             text_printf(&parameters, "%s%s\n", parameter_type(parameter), parameter_name(parameter));
+    struct phrase attributes = function_attributes(unit, definition->callee.kind == KIND_TILE);
     struct phrase head =
-        phrase("static %svoid %s", function_attributes(unit).text, callee_name(unit, definition->callee).text);
+        phrase("static %svoid %s", attributes.text, callee_name(unit, definition->callee).text);
     print_list(&signature, 0, head.text, &parameters, "");
     const struct hole holes[] = {
         {"comment", comment}, {"signature", text_string(&signature)}, {"body", text_string(&definition->body)}, {0}};

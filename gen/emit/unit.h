@@ -40,7 +40,7 @@ void call(struct function *caller, struct callee callee, const struct cursor *cu
 void print_list(struct text *out, int column, const char *head, struct text *items, const char *tail);
 
 /* What stands between `static` and a function's type. */
-struct phrase function_attributes(const struct unit *unit);
+struct phrase function_attributes(const struct unit *unit, bool is_tile);
 
 void check_length(struct unit *unit, const struct text *text);
 bool unit_failed(const struct unit *unit);

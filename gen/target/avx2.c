@@ -35,6 +35,7 @@ static const char *const forms[OPCODE_COUNT] = {
     [V_LOAD_QUADS] = "$d = _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps($0)), _mm_loadu_ps($1), 1);",
     [V_ZIP_LOW] = "$d = _mm256_unpacklo_ps($a, $b);",
     [V_ZIP_HIGH] = "$d = _mm256_unpackhi_ps($a, $b);",
+    [V_PREFETCH] = "__builtin_prefetch($p);",
     [V_FENCE] = "$N_RELOAD;",
 };
 
@@ -87,6 +88,8 @@ static void print_instruction(const struct printer *printer, const struct instru
         print_gather(printer, instruction);
     else if (opcode == V_LOAD && instruction->mask != first_lanes(LANES))
         print_form(printer, instruction, "$d = _mm256_maskload_ps($p, _mm256_setr_epi32($k));");
+    else if (opcode == V_FMA && instruction->c == instruction->to && instruction->to < printer->block->kept)
+        print_form(printer, instruction, "$N_FMA($d, $a, $b);");
     else if (immediate >= 0)
         print_form(printer, instruction, phrase("$d = _mm256_permute_ps($d, 0x%02X);", (unsigned)immediate).text);
     else
@@ -107,9 +110,11 @@ const struct target avx2_target = {
     .l2_bytes = 512 << 10,
     .vector_type = "__m256",
     .vector_suffix = "",
+    .intrinsics = "_mm256",
     .features = "avx2,fma",
     .prelude = template_x86_prelude,
     .supported = template_x86_supported,
+    .macros = x86_macros,
     .cpuid_bits = "bit_AVX2",
     .xcr0_bits = "0x06",
     .print_block = print_block,

@@ -33,6 +33,7 @@ static const char *const forms[OPCODE_COUNT] = {
                      "$d = _mm512_mask_broadcast_f32x4($d, 0xF000, _mm_loadu_ps($3));",
     [V_ZIP_LOW] = "$d = _mm512_unpacklo_ps($a, $b);",
     [V_ZIP_HIGH] = "$d = _mm512_unpackhi_ps($a, $b);",
+    [V_PREFETCH] = "__builtin_prefetch($p);",
     [V_FENCE] = "$N_RELOAD;",
 };
 
@@ -54,6 +55,8 @@ static void print_instruction(const struct printer *printer, const struct instru
         print_store(printer, instruction);
     else if (opcode == V_LOAD && instruction->mask != first_lanes(LANES))
         print_form(printer, instruction, "$d = _mm512_maskz_loadu_ps($m, $p);");
+    else if (opcode == V_FMA && instruction->c == instruction->to && instruction->to < printer->block->kept)
+        print_form(printer, instruction, "$N_FMA($d, $a, $b);");
     else if (immediate >= 0)
         print_form(printer, instruction, phrase("$d = _mm512_shuffle_ps($d, $d, 0x%02X);", (unsigned)immediate).text);
     else
@@ -74,9 +77,11 @@ const struct target avx512_target = {
     .l2_bytes = 1024 << 10,
     .vector_type = "__m512",
     .vector_suffix = "",
+    .intrinsics = "_mm512",
     .features = "avx512f",
     .prelude = template_x86_prelude,
     .supported = template_x86_supported,
+    .macros = x86_macros,
     .cpuid_bits = "bit_AVX512F",
     .xcr0_bits = "0xE6",
     .print_block = print_block,

@@ -1,7 +1,11 @@
 #include "target/form.h"
 
+#include "templates.h"
+
 #include <inttypes.h>
 #include <string.h>
+
+const struct target_macro x86_macros[] = {{"FMA", template_x86_fma}, {"RELOAD", template_x86_reload}, {0}};
 
 static void print_address(struct text *out, const char *pointer, int64_t offset) {
     text_printf(out, "%s %c %" PRId64, pointer, offset < 0 ? '-' : '+', offset < 0 ? -offset : offset);

@@ -10,6 +10,8 @@
 
 #include "target/target.h"
 
+extern const struct target_macro x86_macros[];
+
 struct printer {
     struct text *out;
     const struct block *block;

@@ -181,7 +181,7 @@ static void print_block(struct text *out, const struct block *block, const struc
             print_store(&printer, instruction);
         else if (opcode == V_SUM_LANES || opcode == V_MAX_LANES)
             print_across_lanes(&printer, instruction);
-        else if (opcode != V_FENCE)
+        else if (opcode != V_FENCE && opcode != V_PREFETCH)
             print_assignment(&printer, instruction);
     }
     close_loop(&printer);

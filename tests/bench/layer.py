@@ -63,5 +63,6 @@ def load_layers(path: Path, layout: str, convgen: Path) -> list[Layer]:
             shape = spec["input"]
             if layout == "channels_first":
                 shape = [shape[0], shape[-1], *shape[1:-1]]
-            layers.append(Layer(family, spec["name"], layout, {**spec, "layout": layout, "input": shape}, convgen))
+            name = spec.pop("name")
+            layers.append(Layer(family, name, layout, {**spec, "layout": layout, "input": shape}, convgen))
     return layers
