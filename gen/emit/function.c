@@ -103,6 +103,11 @@ void instruct(struct function *function, struct instruction instruction) {
         function->block[function->block_length++] = instruction;
 }
 
+void begin_paragraph(struct function *function) {
+    if (function->block_length > 0 && function->block[function->block_length - 1].opcode < V_PARAGRAPH)
+        instruct(function, (struct instruction){.opcode = V_PARAGRAPH});
+}
+
 void compute(struct function *function, enum opcode opcode, int to, int a, int b) {
     instruct(function, (struct instruction){.opcode = opcode, .to = to, .a = a, .b = b});
 }

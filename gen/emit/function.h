@@ -39,6 +39,7 @@ struct place bind(struct function *function, const char *type, const char *name,
 void name_registers(struct function *function, enum register_use use, int first, int count);
 
 void instruct(struct function *function, struct instruction instruction);
+void begin_paragraph(struct function *function);
 void compute(struct function *function, enum opcode opcode, int to, int a, int b);
 void multiply_add(struct function *function, int to, int a, int b, int c);
 void set_constant(struct function *function, int to, float value);

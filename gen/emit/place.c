@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 static const char *const parameter_names[PARAMETER_COUNT] = {
-    "input",  "weights", "bias",    "output",        "stage", "destination",         "divisor",     "images",
+    "input",  "weights", "bias",    "output",        "stage",         "destination", "divisor",        "images",
     "planes", "rows",    "columns", "image_sources", "plane_sources", "row_sources", "column_sources",
 };
 

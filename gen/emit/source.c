@@ -43,7 +43,7 @@ static void fill(const struct file *file, struct text *out, const char *skeleton
                                  {"NAME", unit->macro_name.text},
                                  {"target", target->name},
                                  {"intrinsics", target->intrinsics},
-{"features", target->features},
+                                 {"features", target->features},
                                  {"cpuid_bits", target->cpuid_bits},
                                  {"xcr0_bits", target->xcr0_bits},
                                  {"tensors", tensor_parameters(unit->schedule)},

@@ -104,7 +104,8 @@ static void call_tiles(struct function *function, struct tile tile, const struct
             cursor.at[PARAMETER_INPUT] = advanced(first.at[PARAMETER_INPUT], &loop, input_step);
             cursor.at[PARAMETER_OUTPUT] =
                 advanced(first.at[PARAMETER_OUTPUT], &loop, tile.pixels * inner->output_step * schedule->output.pixel);
-            cursor.at[PARAMETER_DESTINATION] = advanced(first.at[PARAMETER_DESTINATION], &loop, tile.pixels * inner->output_step);
+            cursor.at[PARAMETER_DESTINATION] =
+                advanced(first.at[PARAMETER_DESTINATION], &loop, tile.pixels * inner->output_step);
             call(function, callee, &cursor);
         }
         tile.first += count * tile.pixels;

@@ -162,6 +162,7 @@ static void add_row(struct batch row) {
         struct batch batch = row;
         batch.corner.tap = row.stretch->first_tap + done * width;
         batch.steps = (int)ceil_div(steps - done, batches - i);
+        begin_paragraph(row.function);
         if (i > 0 && taps_overlap(tile, steps)) instruct(row.function, (struct instruction){.opcode = V_FENCE});
         if (tile->shape.holds_weights || !has_weights(tile->schedule))
             stream_inputs(&batch);

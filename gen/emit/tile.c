@@ -32,11 +32,13 @@ static void load_bias(struct function *function, const struct tile *tile, const 
 
 /* The transposing copy does no arithmetic that could hide a cache miss, so the tile asks for its lines ahead of it. */
 static void prefetch_planes(struct function *function, const struct tile *tile, const struct cursor *cursor) {
-    if (!tile->schedule->stages_output) return;
+    if (!tile->schedule->prefetches_output) return;
     int64_t length = tile->pixels * tile->schedule->inner->output_step, phases = tile->schedule->inner->phases;
     for (int64_t channel = tile->phase.first_output; channel < tile->groups * tile->outputs; channel += phases)
         for (int64_t pixel = length - 1; pixel >= 0; pixel -= CACHE_LINE / (int64_t)sizeof(float))
-            instruct(function, (struct instruction){.opcode = V_PREFETCH, .pointer = cursor->at[PARAMETER_DESTINATION].base, .offset = channel * geometry_of(tile)->output.channel + pixel});
+            instruct(function, (struct instruction){.opcode = V_PREFETCH,
+                                                    .pointer = cursor->at[PARAMETER_DESTINATION].base,
+                                                    .offset = channel * geometry_of(tile)->output.channel + pixel});
 }
 
 static void start_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
@@ -89,6 +91,7 @@ static void reduce_row(struct function *function, const struct tile *tile, struc
         piece.input = advanced(row.input, &loop, positions / schedule->input.residues * schedule->input.pixel);
         piece.weights = advanced(row.weights, &loop, schedule->piece * inner->tap_step * schedule->packing.tap);
         piece = bind_stretch(function, piece, "x_piece", "w_piece");
+        instruct(function, (struct instruction){.opcode = V_FENCE});
         add_terms(function, tile, &piece);
     }
     row.first_tap = pieces * schedule->piece;

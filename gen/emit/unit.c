@@ -44,8 +44,7 @@ static void print_definition(struct unit *unit, const struct definition *definit
         if (definition->callee.parameters >> parameter & 1)
             text_printf(&parameters, "%s%s\n", parameter_type(parameter), parameter_name(parameter));
     struct phrase attributes = function_attributes(unit, definition->callee.kind == KIND_TILE);
-    struct phrase head =
-        phrase("static %svoid %s", attributes.text, callee_name(unit, definition->callee).text);
+    struct phrase head = phrase("static %svoid %s", attributes.text, callee_name(unit, definition->callee).text);
     print_list(&signature, 0, head.text, &parameters, "");
     const struct hole holes[] = {
         {"comment", comment}, {"signature", text_string(&signature)}, {"body", text_string(&definition->body)}, {0}};

@@ -10,6 +10,7 @@ enum {
     CALL_CYCLES = 8,
     LOOP_INSTRUCTIONS = 4,
     L2_BYTES_PER_CYCLE = 20,
+    STREAM_BYTES_PER_CYCLE = 11, /* from L3, front to back */
     L3_BYTES_PER_CYCLE = 7,
     PAGE_BYTES = 4096,
     CODE_BUDGET = 3000, /* multiply-adds in the text */
@@ -38,31 +39,45 @@ struct fetch {
     double loads, shuffles;
 };
 
-static struct fetch strided_fetch(const struct target *target, int64_t count, int64_t stride) {
-    double unaligned = 1 + ratio(target->lanes * (int64_t)sizeof(float), CACHE_LINE) * 0.75;
+static struct fetch strided_fetch(const struct target *target, int64_t count, int64_t stride, bool aligned) {
+    double loads = 1 + ratio(target->lanes * (int64_t)sizeof(float), CACHE_LINE) * (aligned ? 0.4 : 1.2);
     int64_t reach = (count - 1) * stride + 1;
     if (count == 1) return (struct fetch){1, 0};
-    if (stride == 1 && (count == target->lanes || target->has_shuffles)) return (struct fetch){unaligned, 0};
-    if (target->has_shuffles && reach <= target->lanes) return (struct fetch){unaligned, 1};
-    if (target->has_shuffles && stride == 2) return (struct fetch){2 * unaligned, 3};
+    if (stride == 1 && (count == target->lanes || target->has_shuffles)) return (struct fetch){loads, 0};
+    if (target->has_shuffles && reach <= target->lanes) return (struct fetch){loads, 1};
+    if (target->has_shuffles && stride == 2) return (struct fetch){2 * loads, 3};
     return (struct fetch){(double)count, (double)count * 1.5};
 }
 
-static struct fetch input_fetch(const struct schedule *schedule) {
-    const struct geometry *geometry = schedule->stencil->geometry;
+/* Vectors of pixels that reach into the padding need masks, and a maximum needs more. */
+static struct fetch pixels_fetch(const struct schedule *schedule) {
     const struct target *target = schedule->target;
-    const struct view *view = &schedule->input;
     const struct walk *inner = schedule->inner;
-    switch (schedule->choice.lanes) {
-    case LANES_PIXELS: return strided_fetch(target, target->lanes, inner->input_step / view->residues * view->pixel);
-    case LANES_INPUTS: return strided_fetch(target, min64(target->lanes, geometry->group_inputs), view->channel);
-    case LANES_TAPS: return strided_fetch(target, min64(target->lanes, walk_taps(inner)), inner->spacing * view->pixel);
-    default: break;
-    }
+    int64_t stride = inner->input_step / schedule->input.residues * schedule->input.pixel;
+    struct fetch fetch = strided_fetch(target, target->lanes, stride, walk_taps(inner) == 1);
+    if (schedule->choice.stages_input) return fetch;
+    struct phase phase = walk_phase(inner, 0);
+    double edges = (double)min64(walk_edge_outputs(inner, &phase), 2) / 2 + (phase.outputs % target->lanes != 0);
+    double share = smaller(1, edges / (double)ceil_div(phase.outputs, target->lanes));
+    bool permutes = stride > 1 || schedule->stencil->geometry->reduction == REDUCE_MAX;
+    fetch.loads += share * (target->has_shuffles ? 0.5 : target->lanes);
+    fetch.shuffles += share * (target->has_shuffles ? 2 * permutes : 5 * target->lanes);
+    return fetch;
+}
+
+static struct fetch input_fetch(const struct schedule *schedule) {
+    const struct target *target = schedule->target;
     const struct extent *vector = &schedule->vector;
-    struct fetch fetch = strided_fetch(target, vector->groups, geometry->group_inputs * view->channel);
+    const struct view *view = &schedule->input;
+    int64_t inputs = schedule->stencil->geometry->group_inputs, taps = walk_taps(schedule->inner);
+    bool aligned = view->pixel % target->lanes == 0;
+    if (vector->pixels > 1) return pixels_fetch(schedule);
+    if (vector->inputs > 1) return strided_fetch(target, min64(target->lanes, inputs), view->channel, aligned);
+    if (vector->taps > 1)
+        return strided_fetch(target, min64(target->lanes, taps), schedule->inner->spacing * view->pixel, false);
+    struct fetch fetch = strided_fetch(target, vector->groups, inputs * view->channel, aligned);
     if (vector->groups > 1 && vector->outputs > 1)
-        fetch.shuffles = larger(fetch.shuffles, target->has_shuffles ? 1.0 : target->lanes);
+        fetch.shuffles = larger(fetch.shuffles, target->has_shuffles ? 1 : target->lanes);
     return fetch;
 }
 
@@ -71,7 +86,7 @@ static double store_cycles(const struct schedule *schedule) {
     int64_t count = vector->groups * vector->outputs * min64(vector->pixels, schedule->tile.pixels);
     int64_t stride =
         vector->pixels > 1 ? schedule->inner->output_step * schedule->output.pixel : schedule->output.channel;
-    if (vector->inputs > 1 || vector->taps > 1) return schedule->target->has_shuffles ? 3.5 : 8;
+    if (vector->inputs > 1 || vector->taps > 1) return schedule->target->has_shuffles ? 5 : 8;
     if (stride != 1 && count > 1) return 1.25 * (double)count;
     return count < schedule->target->lanes && count > 1 ? 2 : 1;
 }
@@ -116,36 +131,52 @@ static double usable_lines(int64_t cache_bytes, int64_t stride) {
     return ratio(cache_bytes, max64(period, CACHE_LINE));
 }
 
-/* Cycles to bring in the input of one kernel row and one step of input channels, if the block before left it too far.
- */
-static double input_traffic(const struct schedule *schedule, const struct tile_shape *shape) {
+/* The input that a tile reads in one kernel row and one step of input channels. */
+struct footprint {
+    double reach, pixels, channels;
+};
+
+static double interleaved_traffic(const struct schedule *schedule, const struct footprint *tile) {
+    double bytes = tile->channels * sizeof(float);
+
+    /* What is left of a line serves the next step or the next block, unless the tile's other pixels evict it. */
+    double rivals = tile->pixels * (schedule->units_are_groups ? mean_outer_taps(schedule) + 1 : 1);
+    double usable = usable_lines(schedule->target->l1_bytes, schedule->input.pixel * schedule->inner->input_step);
+    double evicted = larger(schedule->units_are_groups ? 0.25 : 0, 1 - usable / rivals);
+    return tile->pixels * (bytes + evicted * larger(0, CACHE_LINE - bytes)) / L2_BYTES_PER_CYCLE;
+}
+
+static double planar_traffic(const struct schedule *schedule, const struct footprint *tile) {
     const struct view *view = &schedule->input;
     const struct target *target = schedule->target;
+    double planes = (double)(schedule->stencil->geometry->group_inputs * schedule->tile.groups);
+    if (planes <= usable_lines(target->l1_bytes, view->channel) && planes * mean_outer_taps(schedule) <= 64) return 0;
+    double lines = smaller(tile->pixels, 0.75 + tile->reach * (double)view->pixel * sizeof(float) / CACHE_LINE);
+    double bandwidth =
+        2 * planes <= usable_lines(target->l2_bytes, view->channel) ? L2_BYTES_PER_CYCLE : L3_BYTES_PER_CYCLE;
+    bool aliased = planes > usable_lines(target->l1_bytes, view->channel) && view->channel % 256 == 0;
+    return lines * tile->channels * CACHE_LINE / bandwidth * (aliased ? 2.5 : 1);
+}
+
+/* Cycles to bring that input into L1. */
+static double input_traffic(const struct schedule *schedule, const struct tile_shape *shape) {
     const struct walk *inner = schedule->inner;
-    double reach =
-        (double)((schedule->tile.pixels - 1) * inner->input_step + (walk_taps(inner) - 1) * inner->spacing + 1);
-    double pixels = smaller(reach, (double)(schedule->tile.pixels * walk_taps(inner)));
-    if (view->channel == 1) {
-        double bytes =
-            pixels * (double)(shape->groups * schedule->vector.groups * schedule->vector.inputs) * sizeof(float);
-        return bytes / L2_BYTES_PER_CYCLE * (pixels > usable_lines(target->l1_bytes, view->pixel) ? 4 : 1);
-    }
-    double lines = smaller(pixels, 0.75 + reach * (double)view->pixel * sizeof(float) / CACHE_LINE) *
-                   (double)(shape->groups * schedule->vector.groups * schedule->vector.inputs);
-    double channels = (double)(schedule->stencil->geometry->group_inputs * schedule->tile.groups);
-    if (2 * channels <= usable_lines(target->l1_bytes, view->channel) && channels * mean_outer_taps(schedule) <= 64)
+    if (schedule->choice.stages_input && schedule->staged_inputs * (int64_t)sizeof(float) <= schedule->target->l1_bytes)
         return 0;
-    bool in_l2 = 2 * channels <= usable_lines(target->l2_bytes, view->channel);
-    return lines * CACHE_LINE / (in_l2 ? L2_BYTES_PER_CYCLE : L3_BYTES_PER_CYCLE) *
-           (schedule->choice.stages_input ? 1 : 1.5);
+    struct footprint tile;
+    tile.reach =
+        (double)((schedule->tile.pixels - 1) * inner->input_step + (walk_taps(inner) - 1) * inner->spacing + 1);
+    tile.pixels = smaller(tile.reach, (double)(schedule->tile.pixels * walk_taps(inner)));
+    tile.channels = (double)(shape->groups * schedule->vector.groups * schedule->vector.inputs);
+    return schedule->input.channel == 1 ? interleaved_traffic(schedule, &tile) : planar_traffic(schedule, &tile);
 }
 
 static double weights_traffic(const struct schedule *schedule, const struct tile_shape *shape, double steps) {
-    int64_t panel = schedule->packing.panel * (int64_t)sizeof(float);
-    if (panel <= schedule->target->l1_bytes * 3 / 4) return 0;
+    int64_t panel = row_panel_bytes(schedule);
+    if (panel / schedule->inner->phases <= schedule->target->l1_bytes * 3 / 4) return 0;
     int64_t lanes = schedule->choice.lanes == LANES_PIXELS ? 1 : schedule->target->lanes;
     double bytes = steps * (double)(lanes * shape->groups * shape->outputs) * sizeof(float);
-    return bytes / (panel <= schedule->target->l2_bytes * 3 / 4 ? L2_BYTES_PER_CYCLE : L3_BYTES_PER_CYCLE);
+    return bytes / (panel <= schedule->target->l2_bytes * 3 / 4 ? L2_BYTES_PER_CYCLE : STREAM_BYTES_PER_CYCLE);
 }
 
 static double tile_cycles(const struct schedule *schedule, const struct tile_shape *shape) {
@@ -162,8 +193,12 @@ static double tile_cycles(const struct schedule *schedule, const struct tile_sha
 
     double rows = mean_outer_taps(schedule) * (double)ceil_div(geometry->group_inputs, schedule->vector.inputs);
     double chains = shape->accumulators * larger(1, OVERLAPPED_TERMS / larger(1, terms * rows));
-    double arithmetic = both((terms + inputs * fetch.shuffles / 2) / 2, terms * LATENCY / chains);
+    double latency = geometry->reduction == REDUCE_MAX ? LATENCY / 2.0 : LATENCY;
+    double arithmetic = both((terms + inputs * fetch.shuffles / 2) / 2, terms * latency / chains);
     double loading = larger((weights + inputs * fetch.loads) / 2, instructions / ISSUE_WIDTH);
+
+    /* Both operands of a dot product are whole vectors, which leaves L1 no time to be refilled. */
+    if (schedule->vector.inputs > 1 || schedule->vector.taps > 1) arithmetic *= 1.1;
     double traffic = input_traffic(schedule, shape) + weights_traffic(schedule, shape, steps);
     return rows * both(both(arithmetic, loading), traffic) + shape->accumulators * store_cycles(schedule) + CALL_CYCLES;
 }
@@ -198,12 +233,16 @@ static double input_staging_cycles(const struct schedule *schedule) {
     int64_t along = planar ? ceil_div(length, residues) : channels, across = planar ? channels * residues : length;
     int64_t stride = planar ? residues * inner->input_stride : channel, other = planar ? channel : inner->input_stride;
 
-    struct fetch fetch = strided_fetch(target, min64(along, target->lanes), stride);
+    struct fetch fetch = strided_fetch(target, min64(along, target->lanes), stride, false);
     double cycles = (double)(across * ceil_div(along, target->lanes)) * (1.5 + fetch.loads / 2 + fetch.shuffles / 2);
     if (target->has_shuffles && stride > 2 && other == 1 && along >= target->lanes && across >= QUAD * residues)
         cycles = transpose_cycles(schedule, round_up(along, target->lanes) * round_up(across, QUAD));
     double spans = (double)ceil_div(walk_length(inner), schedule->span);
-    return spans * (mean_outer_taps(schedule) * (cycles + (double)(planar ? 4 * across : 0)) + 4 * CALL_CYCLES);
+
+    /* The copy has no arithmetic to hide its misses behind. Of its rows, about one is new. */
+    double misses = (double)(channels * length) * sizeof(float) / L2_BYTES_PER_CYCLE;
+    return spans *
+           (mean_outer_taps(schedule) * (cycles + (double)(planar ? 3 * across : 0)) + misses + 4 * CALL_CYCLES);
 }
 
 /* Each tile that touches the padding has code of its own. */

@@ -9,6 +9,7 @@ enum {
     UNROLLED_ROW_TERMS = 128, /* up to this, a kernel row has no loop over input channels */
     FUNCTION_TERMS = 4096,    /* compile time grows faster than a function does */
     TILES_PER_SPAN = 16,
+    SHORTEST_SPAN = 40, /* pixels that repay bringing a panel into L1 */
     PIECE_STEPS = 8,
     MAX_RESIDUES = 16,
 };
@@ -95,12 +96,22 @@ static bool derive_block(struct schedule *schedule) {
     return is_balanced(per_group, vectors);
 }
 
+/* Masks and permutations take registers too. */
+static int pattern_registers(const struct schedule *schedule) {
+    const struct walk *inner = schedule->inner;
+    if (!schedule->target->has_shuffles || schedule->loopless) return 0;
+    if (schedule->vector.groups > 1) return schedule->vector.outputs > 1 || geometry_of(schedule)->group_inputs > 1;
+    if (schedule->vector.pixels == 1 || schedule->choice.stages_input) return 0;
+    struct phase phase = walk_phase(inner, 0);
+    return inner->input_step * inner->input_stride > 1 || walk_edge_outputs(inner, &phase) > 0 ? 2 : 0;
+}
+
 struct tile_shape shape_tile(const struct schedule *schedule, int64_t groups, int64_t outputs, int64_t pixels) {
     struct tile_shape shape = {.groups = (int)ceil_div(groups, schedule->vector.groups),
                                .outputs = (int)ceil_div(outputs, schedule->vector.outputs),
                                .pixels = (int)ceil_div(pixels, schedule->vector.pixels)};
     shape.accumulators = shape.groups * shape.outputs * shape.pixels;
-    int unused = schedule->target->registers - shape.accumulators, holders = unused - 1;
+    int unused = schedule->target->registers - shape.accumulators, holders = unused - 1 - pattern_registers(schedule);
     if (unused < ACTIVATION_REGISTERS) return shape;
     shape.holds_weights = shape.outputs <= shape.pixels;
     if (!has_weights(schedule))
@@ -138,8 +149,11 @@ static bool derive_tile(struct schedule *schedule) {
     return !schedule->loopless || shape.accumulators == 1 || terms <= FUNCTION_TERMS;
 }
 
-static int64_t panel_bytes(const struct schedule *schedule) {
-    return schedule->packing.panel * (int64_t)sizeof(float);
+int64_t row_panel_bytes(const struct schedule *schedule) {
+    int64_t floats = schedule->packing.panel;
+    for (int i = 0; i < schedule->outer_count; i++)
+        floats = floats / schedule->outer[i]->axis.kernel * walk_taps(schedule->outer[i]);
+    return floats * (int64_t)sizeof(float);
 }
 
 /* As many blocks as share their input and keep their weights in the L2 cache. */
@@ -150,10 +164,10 @@ static int64_t blocks_per_chunk(const struct schedule *schedule) {
     if (schedule->loopless) return min64(blocks, TILES_PER_SPAN);
     if (schedule->units_are_groups && geometry->input.channel != 1) return 1;
     int64_t input_bytes = shape_count(&geometry->input_shape) * (int64_t)sizeof(float);
-    bool large = blocks * panel_bytes(schedule) > target->l2_bytes / 2;
+    bool large = blocks * row_panel_bytes(schedule) > target->l2_bytes / 2;
     if (!large) return blocks;
     if (!schedule->choice.stages_input && input_bytes <= target->l2_bytes / 2) return 1;
-    int64_t fitting = max64(1, target->l2_bytes / 2 / panel_bytes(schedule));
+    int64_t fitting = max64(1, target->l2_bytes / 2 / row_panel_bytes(schedule));
     return ceil_div(blocks, ceil_div(blocks, fitting));
 }
 
@@ -164,12 +178,15 @@ static int64_t tiles_per_span(const struct schedule *schedule) {
 
     /* Weights that stay in L1 anyway need no reuse, so all blocks go by at each tile and memory is read in order. */
     bool in_order = geometry_of(schedule)->output.channel == 1 && blocks > 1 && !staged;
-    if (in_order && (schedule->units_are_groups || blocks * panel_bytes(schedule) <= schedule->target->l1_bytes / 2))
+    if (in_order &&
+        (schedule->units_are_groups || blocks * row_panel_bytes(schedule) <= schedule->target->l1_bytes / 2))
         return 1;
 
     int64_t tile_inputs = saturating_mul(chunk_inputs(schedule) * schedule->tile.pixels, outer_taps(schedule));
-    int64_t fitting = schedule->target->l2_bytes / 4 / (int64_t)sizeof(float) / inner->input_step / tile_inputs;
-    int64_t tiles = clamp64(fitting, 2, TILES_PER_SPAN);
+    int64_t room = schedule->choice.stages_input ? schedule->target->l1_bytes / 2 : schedule->target->l2_bytes / 4;
+    int64_t fitting = room / (int64_t)sizeof(float) / inner->input_step / tile_inputs;
+    int64_t least = ceil_div(SHORTEST_SPAN, schedule->tile.pixels),
+            tiles = clamp64(fitting, least, max64(least, TILES_PER_SPAN));
 
     /* A staged span copies the kernel's reach too, and each span that touches the padding has code of its own. */
     int64_t reach = (walk_taps(inner) - 1) * inner->spacing / inner->input_step;
@@ -181,6 +198,8 @@ static void derive_loops(struct schedule *schedule) {
     schedule->stages_output = schedule->choice.lanes == LANES_CHANNELS && geometry->output.channel != 1 &&
                               schedule->inner->output_stride == 1 && schedule->target->has_shuffles &&
                               !schedule->loopless;
+    int64_t output_bytes = shape_count(&geometry->output_shape) * (int64_t)sizeof(float);
+    schedule->prefetches_output = schedule->stages_output && output_bytes > schedule->target->l2_bytes / 2;
     schedule->chunk = min64(schedule->units, blocks_per_chunk(schedule) * schedule->block);
     int64_t length = walk_length(schedule->inner), tiles = ceil_div(length, schedule->tile.pixels);
     int64_t spans = ceil_div(tiles, tiles_per_span(schedule));

@@ -14,6 +14,9 @@ void derive_views(struct schedule *schedule);
 /* The rows of taps that one output has at most, over all outer walks. */
 int64_t outer_taps(const struct schedule *schedule);
 
+/* The weights that one block uses in one row of outputs. */
+int64_t row_panel_bytes(const struct schedule *schedule);
+
 /* The input channels that one chunk reads. */
 int64_t chunk_inputs(const struct schedule *schedule);
 

@@ -77,7 +77,7 @@ struct schedule {
     int64_t units, block, chunk;
     int64_t span; /* in outputs of one phase */
 
-    bool stages_output;
+    bool stages_output, prefetches_output;
     struct view input, output;
     int64_t staged_inputs, staged_outputs; /* floats of scratch */
     struct packing packing;

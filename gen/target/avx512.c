@@ -34,6 +34,7 @@ static const char *const forms[OPCODE_COUNT] = {
     [V_ZIP_LOW] = "$d = _mm512_unpacklo_ps($a, $b);",
     [V_ZIP_HIGH] = "$d = _mm512_unpackhi_ps($a, $b);",
     [V_PREFETCH] = "__builtin_prefetch($p);",
+    [V_PARAGRAPH] = "",
     [V_FENCE] = "$N_RELOAD;",
 };
 

@@ -43,7 +43,7 @@ static void print_operand(const struct printer *printer, const struct instructio
 }
 
 void print_form(const struct printer *printer, const struct instruction *instruction, const char *form) {
-    text_indent(printer->out, printer->block->indent);
+    if (*form) text_indent(printer->out, printer->block->indent);
     while (*form) {
         size_t plain = strcspn(form, "$\n");
         text_add_bytes(printer->out, form, plain);

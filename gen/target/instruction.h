@@ -39,8 +39,9 @@ enum opcode {
     V_ZIP_LOW,    /* within each four lanes: a[0], b[0], a[1], b[1] */
     V_ZIP_HIGH,   /* within each four lanes: a[2], b[2], a[3], b[3] */
 
-    V_PREFETCH, /* a hint that p, which need not exist, will soon be used */
-    V_FENCE, /* what is loaded again after this must not be kept in a register from before */
+    V_PREFETCH,  /* a hint that p, which need not exist, will soon be used */
+    V_PARAGRAPH, /* what follows uses no register from before, other than the sums */
+    V_FENCE,     /* what is loaded again after this must not be kept in a register from before */
     OPCODE_COUNT,
 };
 

@@ -167,7 +167,8 @@ static void print_assignment(struct lane_printer *printer, const struct instruct
     struct phrase value = instruction->opcode == V_ACTIVATE
                               ? phrase("%s_%s(%s)", printer->block->prefix, instruction->pointer, to.text)
                               : expression(printer, instruction);
-    text_printf(&printer->statements, "%s = %s;\n", to.text, value.text);
+    bool looks_like_memcpy = instruction->opcode == V_LOAD && printer->lanes > 1;
+    text_printf(&printer->statements, "%s = %s%s;\n", to.text, looks_like_memcpy ? "0.0f + " : "", value.text);
 }
 
 static void print_block(struct text *out, const struct block *block, const struct target *target) {
@@ -181,7 +182,9 @@ static void print_block(struct text *out, const struct block *block, const struc
             print_store(&printer, instruction);
         else if (opcode == V_SUM_LANES || opcode == V_MAX_LANES)
             print_across_lanes(&printer, instruction);
-        else if (opcode != V_FENCE && opcode != V_PREFETCH)
+        else if (opcode == V_PARAGRAPH && printer.lanes > 1)
+            close_loop(&printer);
+        else if (opcode != V_PARAGRAPH && opcode != V_FENCE && opcode != V_PREFETCH)
             print_assignment(&printer, instruction);
     }
     close_loop(&printer);
@@ -203,7 +206,7 @@ static const struct target one_lane_target = {
 const struct target portable_target = {
     .name = "portable",
     .lanes = 8,
-    .registers = 16,
+    .registers = 14, /* of the usual 16, since a vectorising compiler wastes some */
     .l1_bytes = 32 << 10,
     .l2_bytes = 512 << 10,
     .loopless = &one_lane_target,

@@ -20,10 +20,10 @@ struct target {
     const struct target *loopless;
 
     const char *vector_type, *vector_suffix; /* before and after a register's name where it is declared */
-    const char *intrinsics; /* their prefix */
+    const char *intrinsics;                  /* their prefix */
     const char *features;                    /* for the compiler's target attribute; NULL if it needs none */
     const char *prelude, *supported;         /* templates */
-    const struct target_macro *macros; /* may be NULL */
+    const struct target_macro *macros;       /* may be NULL */
     const char *cpuid_bits, *xcr0_bits;      /* what x86's `supported` looks for */
     void (*print_block)(struct text *out, const struct block *block, const struct target *target);
 };
