@@ -26,3 +26,8 @@ convgen = executable(
   dependencies: generator_dependency,
   install: true,
 )
+
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found()
+  subdir('tests')
+endif

@@ -16,6 +16,9 @@ enum {
     CODE_BUDGET = 3000, /* multiply-adds in the text */
 };
 
+/* Loads and issue slots are never all usable, least of all beside another hardware thread. */
+static const double CROWDING = 1.2;
+
 static double larger(double a, double b) {
     return a > b ? a : b;
 }
@@ -195,7 +198,7 @@ static double tile_cycles(const struct schedule *schedule, const struct tile_sha
     double chains = shape->accumulators * larger(1, OVERLAPPED_TERMS / larger(1, terms * rows));
     double latency = geometry->reduction == REDUCE_MAX ? LATENCY / 2.0 : LATENCY;
     double arithmetic = both((terms + inputs * fetch.shuffles / 2) / 2, terms * latency / chains);
-    double loading = larger((weights + inputs * fetch.loads) / 2, instructions / ISSUE_WIDTH);
+    double loading = CROWDING * larger((weights + inputs * fetch.loads) / 2, instructions / ISSUE_WIDTH);
 
     /* Both operands of a dot product are whole vectors, which leaves L1 no time to be refilled. */
     if (schedule->vector.inputs > 1 || schedule->vector.taps > 1) arithmetic *= 1.1;

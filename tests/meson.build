@@ -1,0 +1,41 @@
+cc = meson.get_compiler('c')
+
+test_dependencies = [
+  cmocka,
+  generator_dependency,
+  cc.find_library('m', required: false),
+  cc.find_library('dl', required: false),
+]
+
+support = static_library(
+  'support',
+  'support/generator.c',
+  'support/layers.c',
+  'support/library.c',
+  'support/reference.c',
+  'support/shell.c',
+  'support/trials.c',
+  dependencies: test_dependencies,
+)
+
+test_environment = environment({
+  'CC': ' '.join(cc.cmd_array()),
+  'CONVGEN': convgen.full_path(),
+  'SIMDE_SHIM': meson.current_source_dir() / 'support' / 'simde.h',
+  'PROJECT': meson.project_source_root(),
+})
+
+# A sanitised build sanitises the kernels that it generates too.
+if get_option('b_sanitize') != 'none'
+  test_environment.set('KERNEL_CFLAGS', '-fsanitize=@0@ -fno-sanitize-recover=all'.format(get_option('b_sanitize')))
+endif
+
+foreach name : ['code', 'command', 'reported', 'shapes', 'spec']
+  program = executable('test_' + name, 'test_' + name + '.c', link_with: support, dependencies: test_dependencies)
+  test(name, program, env: test_environment, depends: convgen, timeout: 600)
+endforeach
+
+kernels = executable('test_kernels', 'test_kernels.c', link_with: support, dependencies: test_dependencies)
+foreach target : ['avx512', 'portable', 'avx2']
+  test('kernels-' + target, kernels, args: target, env: test_environment, timeout: 1800, priority: 1)
+endforeach

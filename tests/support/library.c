@@ -1,0 +1,56 @@
+#include "support/library.h"
+
+#include "support/shell.h"
+#include "support/testing.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+bool cpu_runs(const struct target *target) {
+    return target == &portable_target ||
+           (native_target() != &portable_target && target->lanes <= native_target()->lanes);
+}
+
+void *load_library(const struct text *code, const struct target *target, bool openmp) {
+    static int count;
+    struct phrase path = phrase("./kernels%d.so", count++);
+    put_file("kernels.c", text_string(code));
+    SHELL_OK("$CC -std=c99 -pedantic -O1 -Wall -Wextra -Werror -shared -fPIC $KERNEL_CFLAGS %s %s kernels.c -o %s",
+             cpu_runs(target) ? "" : "-Wno-psabi -include \"$SIMDE_SHIM\"", openmp ? "-fopenmp" : "", path.text);
+
+    /* OpenMP's threads outlive the call that made them, and need their code. */
+    void *library = dlopen(path.text, RTLD_NOW | RTLD_NODELETE);
+    if (!library) FAIL("%s", dlerror());
+    return library;
+}
+
+any_function *find_function(void *library, const char *name, const char *suffix) {
+    union {
+        void *object;
+        any_function *function;
+    } symbol = {dlsym(library, phrase("%s%s", name, suffix).text)};
+    if (!symbol.object) FAIL("%s", dlerror());
+    return symbol.function;
+}
+
+struct fenced fenced_copy(const void *content, size_t size, bool at_start) {
+    if (size == 0) return (struct fenced){0};
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), inner = (size + page - 1) / page * page;
+    struct fenced fenced = {.mapped = inner + 2 * page};
+    int zeros = open("/dev/zero", O_RDWR);
+    fenced.mapping = mmap(NULL, fenced.mapped, PROT_NONE, MAP_PRIVATE, zeros, 0);
+    (void)close(zeros);
+    if (fenced.mapping == MAP_FAILED || mprotect(fenced.mapping + page, inner, PROT_READ | PROT_WRITE) != 0)
+        FAIL("cannot map %zu bytes", size);
+    memset(fenced.mapping + page, 0xFF, inner);
+    fenced.bytes = fenced.mapping + page + (at_start ? 0 : inner - size);
+    if (content) memcpy(fenced.bytes, content, size);
+    return fenced;
+}
+
+void fenced_free(struct fenced *fenced) {
+    if (fenced->mapping) (void)munmap(fenced->mapping, fenced->mapped);
+    *fenced = (struct fenced){0};
+}

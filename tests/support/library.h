@@ -1,0 +1,25 @@
+/* Generated C as a loaded library, and memory in which a stray access is fatal. */
+#ifndef CONVGEN_TESTS_LIBRARY_H
+#define CONVGEN_TESTS_LIBRARY_H
+
+#include "target/target.h"
+
+bool cpu_runs(const struct target *target);
+
+/* Compiles without a warning, with $KERNEL_CFLAGS too. A target that this CPU lacks goes through SIMDe. */
+void *load_library(const struct text *code, const struct target *target, bool openmp);
+
+typedef void any_function(void);
+any_function *find_function(void *library, const char *name, const char *suffix);
+
+/* Full of 0xFF, a NaN as floats. It touches an unmapped page at its start or its end. NULL if it has no bytes. */
+struct fenced {
+    void *bytes;
+    char *mapping;
+    size_t mapped;
+};
+
+struct fenced fenced_copy(const void *content, size_t size, bool at_start);
+void fenced_free(struct fenced *fenced);
+
+#endif

@@ -1,0 +1,86 @@
+/* Runs x86 kernels on any CPU: compile them with `-include` of this file. SIMDe does nearly all of it. The
+ * instructions below are those that its older releases lack, or get wrong by reading masked lanes. */
+#ifndef CONVGEN_TESTS_SIMDE_H
+#define CONVGEN_TESTS_SIMDE_H
+
+/* Otherwise every instruction is inlined as a loop, and a kernel takes minutes to compile. */
+#define SIMDE_NO_INLINE
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512.h>
+#include <simde/x86/fma.h>
+
+union shim_lanes {
+    simde__m256 narrow;
+    simde__m256i narrow_integers;
+    simde__m512 wide;
+    simde__m512i wide_integers;
+    float values[16];
+    int32_t integers[16];
+};
+
+#define SHIM static __attribute__((noinline, unused))
+
+SHIM simde__m256 shim_maskload(const float *from, simde__m256i mask) {
+    union shim_lanes lanes = {.narrow_integers = mask};
+    for (int l = 0; l < 8; l++) lanes.values[l] = lanes.integers[l] < 0 ? from[l] : 0;
+    return lanes.narrow;
+}
+
+SHIM simde__m512 shim_maskz_loadu(unsigned mask, const float *from) {
+    union shim_lanes lanes;
+    for (int l = 0; l < 16; l++) lanes.values[l] = mask >> l & 1 ? from[l] : 0;
+    return lanes.wide;
+}
+
+SHIM void shim_mask_storeu(float *to, unsigned mask, simde__m512 vector) {
+    union shim_lanes lanes = {.wide = vector};
+    for (int l = 0; l < 16; l++)
+        if (mask >> l & 1) to[l] = lanes.values[l];
+}
+
+SHIM simde__m512 shim_mask_gather(simde__m512 others, unsigned mask, simde__m512i indices, const void *from,
+                                  int scale) {
+    union shim_lanes lanes = {.wide = others}, at = {.wide_integers = indices};
+    for (int l = 0; l < 16; l++)
+        if (mask >> l & 1) lanes.values[l] = *(const float *)((const char *)from + (int64_t)at.integers[l] * scale);
+    return lanes.wide;
+}
+
+SHIM float shim_reduce(simde__m512 vector, int takes_largest) {
+    union shim_lanes lanes = {.wide = vector};
+    float result = lanes.values[0];
+    for (int l = 1; l < 16; l++)
+        result = !takes_largest ? result + lanes.values[l] : result > lanes.values[l] ? result : lanes.values[l];
+    return result;
+}
+
+SHIM simde__m512i shim_to_integers(simde__m512 vector) {
+    union shim_lanes lanes = {.wide = vector};
+    for (int l = 0; l < 16; l++) lanes.integers[l] = (int32_t)lanes.values[l];
+    return lanes.wide_integers;
+}
+
+SHIM simde__m512 shim_to_floats(simde__m512i vector) {
+    union shim_lanes lanes = {.wide_integers = vector};
+    for (int l = 0; l < 16; l++) lanes.values[l] = (float)lanes.integers[l];
+    return lanes.wide;
+}
+
+#undef _mm256_maskload_ps
+#undef _mm512_maskz_loadu_ps
+#undef _mm512_mask_storeu_ps
+#undef _mm512_mask_i32gather_ps
+#undef _mm512_reduce_add_ps
+#undef _mm512_reduce_max_ps
+#undef _mm512_cvttps_epi32
+#undef _mm512_cvtepi32_ps
+#define _mm256_maskload_ps shim_maskload
+#define _mm512_maskz_loadu_ps shim_maskz_loadu
+#define _mm512_mask_storeu_ps shim_mask_storeu
+#define _mm512_mask_i32gather_ps shim_mask_gather
+#define _mm512_reduce_add_ps(vector) shim_reduce(vector, 0)
+#define _mm512_reduce_max_ps(vector) shim_reduce(vector, 1)
+#define _mm512_cvttps_epi32 shim_to_integers
+#define _mm512_cvtepi32_ps shim_to_floats
+
+#endif

@@ -1,0 +1,192 @@
+/* Generated kernels against the naive reference, for the target that the argument names. */
+#include "support/shell.h"
+#include "support/testing.h"
+#include "support/trials.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { MOST_TRIALS = 128 };
+
+static const struct target *target;
+
+struct trials {
+    struct trial list[MOST_TRIALS];
+    int count;
+};
+
+static void add(struct trials *trials, struct trial trial) {
+    assert_in_range(trials->count, 0, MOST_TRIALS - 1);
+    trials->list[trials->count++] = trial;
+}
+
+static void run_random(uint64_t seed, int count, long most_multiply_adds, struct trial kind) {
+    struct dice dice = seeded_dice(seed);
+    struct trials trials = {0};
+    for (int i = 0; i < count; i++) {
+        kind.layer = random_layer(&dice, most_multiply_adds);
+        kind.baked = roll(&dice, 0, 1);
+        add(&trials, kind);
+    }
+    run_trials(trials.list, trials.count, target, &dice);
+}
+
+static void planned_schedules_match_the_reference(void **state) {
+    (void)state;
+    run_random(1, 70, 2000000, (struct trial){0});
+}
+
+static void every_kind_of_schedule_matches_the_reference(void **state) {
+    (void)state;
+    run_random(2, 90, 1000000, (struct trial){.any_schedule = true});
+}
+
+static void fully_unrolled_kernels_match_the_reference(void **state) {
+    (void)state;
+    run_random(3, 15, 5000, (struct trial){.full_unroll = true});
+    run_random(4, 25, 2000, (struct trial){.full_unroll = true, .any_schedule = true});
+}
+
+static void threaded_kernels_match_the_reference(void **state) {
+    (void)state;
+    run_random(5, 10, 1000000, (struct trial){.threads = 3, .any_schedule = true});
+}
+
+static struct naive_layer line_layer(enum naive_op op, long channels, long groups, struct naive_axis axis) {
+    struct naive_layer layer = {.op = op,
+                                .has_bias = op <= CONV_TRANSPOSE,
+                                .rank = 1,
+                                .batch = 1,
+                                .inputs = channels,
+                                .outputs = channels,
+                                .groups = groups,
+                                .axes = {axis},
+                                .weights_layout = "OIW"};
+    assert_true(size_outputs(&layer, false));
+    return layer;
+}
+
+/* Input, output (worked out later), kernel, stride, dilation, before, after. */
+static struct naive_axis same_axis(long input, long kernel) {
+    return (struct naive_axis){input, 0, kernel, 1, 1, kernel / 2, kernel / 2};
+}
+
+static struct extent widest_tile(const struct naive_layer *naive) {
+    struct options options = default_options(target);
+    struct text spec = spec_for(naive, NULL, NULL);
+    struct layer layer;
+    struct design design;
+    design_of(text_string(&spec), &options, &layer, &design);
+    layer_free(&layer);
+    text_free(&spec);
+    return design.schedule.tile;
+}
+
+/* One less, as many and one more than one tile and two tiles hold, of pixels and of channels. */
+static void sizes_around_tile_edges_match_the_reference(void **state) {
+    (void)state;
+    struct trials trials = {0};
+    for (int kind = 0; kind < 4; kind++) {
+        bool depthwise = kind & 1;
+        struct naive_layer large = line_layer(CONV, 96, depthwise ? 96 : 1, same_axis(1920, 3));
+        large.channels_last = kind & 2;
+        large.batch = 5;
+        struct extent tile = widest_tile(&large);
+        for (long step = 0; step < 12; step++) {
+            long tiles = step / 3 % 2 + 1, off = step % 3 - 1;
+            long pixels = step < 6 ? tiles * tile.pixels + off : 2 * tile.pixels + 3;
+            long channels = step < 6 ? 19 : tiles * tile.groups * tile.outputs + off;
+            if (channels == 0) continue;
+            struct naive_layer layer = line_layer(CONV, channels, depthwise ? channels : 1, same_axis(pixels, 3));
+            layer.channels_last = large.channels_last;
+            layer.batch = large.batch;
+            add(&trials, (struct trial){.layer = layer});
+        }
+    }
+    struct dice dice = seeded_dice(6);
+    run_trials(trials.list, trials.count, target, &dice);
+}
+
+static void long_kernel_rows_match_the_reference(void **state) {
+    (void)state;
+    struct dice dice = seeded_dice(7);
+    struct trials trials = {0};
+    for (int i = 0; i < 20; i++) {
+        enum naive_op op = (enum naive_op)(i % 4);
+        bool padded = i % 8 < 4, planned = padded && i >= 8;
+        long kernel = planned || !padded ? roll(&dice, 33, 600) : roll(&dice, 33, 45), channels = roll(&dice, 1, 9);
+        struct naive_axis axis = {
+            2 * kernel + roll(&dice, 0, 200), 0, kernel, roll(&dice, 1, 3), roll(&dice, 1, 2), 0, 0};
+        if (padded) axis.before = axis.after = kernel / 2;
+        if (op == CONV_TRANSPOSE && !padded) axis.before = axis.after = (kernel - 1) * axis.dilation;
+        struct naive_layer layer = line_layer(op, channels, op > CONV_TRANSPOSE || i % 3 ? channels : 1, axis);
+        layer.channels_last = roll(&dice, 0, 1);
+        if (op == CONV) layer.fill = (enum naive_fill)roll(&dice, ZEROS, CIRCULAR);
+        add(&trials, (struct trial){.layer = layer, .any_schedule = !planned});
+    }
+    run_trials(trials.list, trials.count, target, &dice);
+}
+
+/* Enough weights for several chunks, with a short last chunk and a short last block. */
+static void large_weights_match_the_reference(void **state) {
+    (void)state;
+    struct trials trials = {0};
+    for (int kind = 0; kind < 4; kind++) {
+        struct naive_layer layer = line_layer(kind & 1 ? CONV_TRANSPOSE : CONV, 278, 1, same_axis(14, 3));
+        layer.groups = kind & 1 ? 2 : 1;
+        layer.outputs = 1174 * layer.groups;
+        layer.channels_last = kind & 2;
+        add(&trials, (struct trial){.layer = layer, .any_schedule = kind & 1});
+    }
+    struct dice dice = seeded_dice(8);
+    run_trials(trials.list, trials.count, target, &dice);
+}
+
+static void activations_keep_their_precision_at_every_size(void **state) {
+    (void)state;
+    enum { COUNT = 2000 };
+    static float input[COUNT] = {0, NAN, INFINITY, FLT_MAX, -FLT_MAX, 88.3F, -88.3F, 88.5F, -88.5F, 1e30F, -1e30F};
+    for (int i = 11; i < COUNT; i++) input[i] = (i % 2 ? -1e-12F : 1e-12F) * powf(1.0163F, (float)i);
+    static const float one = 1;
+    struct trials trials = {0};
+    for (enum naive_activation activation = 0; activation < ACTIVATIONS; activation++) {
+        struct naive_layer layer = line_layer(CONV, 1, 1, same_axis(COUNT, 1));
+        layer.has_bias = false;
+        layer.activation = activation;
+        add(&trials, (struct trial){.layer = layer, .input = input, .weights = &one});
+    }
+    struct dice dice = seeded_dice(9);
+    run_trials(trials.list, trials.count, target, &dice);
+}
+
+static void padding_never_wins_a_maximum(void **state) {
+    (void)state;
+    enum { PIXELS = 70, CHANNELS = 9 };
+    static float input[PIXELS * CHANNELS];
+    for (int i = 0; i < PIXELS * CHANNELS; i++) input[i] = i % 50 ? -INFINITY : -FLT_MAX;
+    struct trials trials = {0};
+    for (int i = 0; i < 12; i++) {
+        struct naive_layer layer = line_layer(MAX_POOL, CHANNELS, CHANNELS, same_axis(PIXELS, 5));
+        layer.channels_last = i % 2;
+        add(&trials, (struct trial){.layer = layer, .any_schedule = true, .input = input});
+    }
+    struct dice dice = seeded_dice(10);
+    run_trials(trials.list, trials.count, target, &dice);
+}
+
+int main(int argc, char **argv) {
+    convgen_error error;
+    target = find_target(argc > 1 ? argv[1] : "portable", &error);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(planned_schedules_match_the_reference),
+        cmocka_unit_test(every_kind_of_schedule_matches_the_reference),
+        cmocka_unit_test(fully_unrolled_kernels_match_the_reference),
+        cmocka_unit_test(threaded_kernels_match_the_reference),
+        cmocka_unit_test(sizes_around_tile_edges_match_the_reference),
+        cmocka_unit_test(long_kernel_rows_match_the_reference),
+        cmocka_unit_test(large_weights_match_the_reference),
+        cmocka_unit_test(activations_keep_their_precision_at_every_size),
+        cmocka_unit_test(padding_never_wins_a_maximum),
+    };
+    return !target || cmocka_run_group_tests(tests, enter_folder, leave_folder);
+}
