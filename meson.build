@@ -27,7 +27,11 @@ convgen = executable(
   install: true,
 )
 
+if not meson.is_cross_build()
+  subdir('examples')
+endif
+
 cmocka = dependency('cmocka', required: get_option('tests'))
-if cmocka.found()
+if cmocka.found() and not meson.is_cross_build()
   subdir('tests')
 endif

@@ -9,6 +9,7 @@ templates = custom_target(
     'header.h.in',
     'interface.h.in',
     'kernel.c.in',
+    'legend.c.in',
     'lowest.c.in',
     'pack.c.in',
     'pack_prototype.h.in',

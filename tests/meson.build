@@ -23,6 +23,7 @@ test_environment = environment({
   'CONVGEN': convgen.full_path(),
   'SIMDE_SHIM': meson.current_source_dir() / 'support' / 'simde.h',
   'PROJECT': meson.project_source_root(),
+  'BUILD': meson.project_build_root(),
 })
 
 # A sanitised build sanitises the kernels that it generates too.
@@ -30,12 +31,12 @@ if get_option('b_sanitize') != 'none'
   test_environment.set('KERNEL_CFLAGS', '-fsanitize=@0@ -fno-sanitize-recover=all'.format(get_option('b_sanitize')))
 endif
 
-foreach name : ['code', 'command', 'reported', 'shapes', 'spec']
+foreach name : ['code', 'command', 'examples', 'reported', 'shapes', 'spec']
   program = executable('test_' + name, 'test_' + name + '.c', link_with: support, dependencies: test_dependencies)
-  test(name, program, env: test_environment, depends: convgen, timeout: 600)
+  test(name, program, env: test_environment, depends: [convgen, stem_example], timeout: 600)
 endforeach
 
 kernels = executable('test_kernels', 'test_kernels.c', link_with: support, dependencies: test_dependencies)
-foreach target : ['avx512', 'portable', 'avx2']
-  test('kernels-' + target, kernels, args: target, env: test_environment, timeout: 1800, priority: 1)
+foreach target, suite : {'avx512': 'slow', 'portable': 'slow', 'avx2': 'kernels'}
+  test(target, kernels, args: target, env: test_environment, suite: suite, timeout: 1800, priority: 1)
 endforeach

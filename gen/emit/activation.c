@@ -9,7 +9,7 @@
 #include <math.h>
 
 /* The value comes and goes in VALUE. Every form lets a NaN through, as PyTorch's do. */
-enum { VALUE, T0, T1, T2, CONSTANT, REGISTER_COUNT };
+enum { VALUE, CONSTANT, T0, T1, T2, REGISTER_COUNT };
 
 static void with_constant(struct function *function, enum opcode opcode, int to, float constant, int from) {
     set_constant(function, CONSTANT, constant);
@@ -111,7 +111,7 @@ void define_activation(struct unit *unit) {
     struct function function = begin_function(unit);
     if (function.target->loopless) function.target = function.target->loopless; /* it is called lane by lane */
     name_registers(&function, FOR_SUMS, VALUE, 1);
-    name_registers(&function, FOR_TEMPORARIES, T0, REGISTER_COUNT - T0);
+    name_registers(&function, FOR_TEMPORARIES, CONSTANT, REGISTER_COUNT - CONSTANT);
     function.names[VALUE] = (struct register_name){"value"};
     apply(&function, activation);
 

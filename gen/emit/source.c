@@ -136,6 +136,7 @@ static void emit_pieces(struct file *file, const struct text *summary) {
     struct unit *unit = &file->unit;
     const struct schedule *schedule = unit->schedule;
     define_activation(unit);
+    fill_plain(file, &unit->functions, template_legend);
     for (int level = 0; level < schedule->outer_count; level++) file->tables[level] = define_table(unit, level);
     emit_entry_points(file);
     emit_constants(file);

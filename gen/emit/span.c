@@ -84,18 +84,16 @@ static int64_t equal_tiles(const struct tile *tile) {
     return max64(1, walk_run(schedule->inner, &tile->phase, tile->first).length / tile->pixels);
 }
 
-/* Tiles come in two sizes, a vector apart, so that none is left too small to keep the pipes full. */
 static void call_tiles(struct function *function, struct tile tile, const struct span *span,
                        const struct cursor *block) {
     const struct schedule *schedule = function->schedule;
     const struct walk *inner = schedule->inner;
-    int64_t end = min64(span->first + span->count, tile.phase.outputs), lanes = schedule->vector.pixels;
+    int64_t end = min64(span->first + span->count, tile.phase.outputs);
     for (tile.first = span->first; tile.first < end;) {
-        int64_t vectors = ceil_div(end - tile.first, lanes), tiles = ceil_div(vectors, schedule->choice.pixel_vectors);
-        int64_t larger = vectors % tiles ? vectors % tiles : tiles;
-        tile.pixels = min64(ceil_div(vectors, tiles) * lanes, end - tile.first);
+        struct tiling tiling = next_tiles(schedule, end - tile.first);
+        tile.pixels = tiling.pixels;
         tile.shape = shape_tile(schedule, tile.groups, tile.outputs, tile.pixels);
-        int64_t count = min64(min64(larger, (end - tile.first) / tile.pixels), equal_tiles(&tile));
+        int64_t count = min64(tiling.count, equal_tiles(&tile));
         struct cursor first = anchor_tile(&tile, span, *block);
         struct callee callee = define_tile(function->unit, &tile, &first);
         for (struct loop loop = loop_over(function, "i", count); next_trip(&loop);) {
@@ -150,7 +148,7 @@ struct callee define_span(struct unit *unit, const struct span *span, const stru
         call_block(&function, span, rest, &block);
     }
     int64_t channels = span->units * (schedule->units_are_groups ? schedule->tile.outputs : 1);
-    struct phrase comment = phrase("%s of a row, by %s.", counted(span_outputs(schedule, span), "pixel").text,
+    struct phrase comment = phrase("A span of %s by %s.", counted(span_outputs(schedule, span), "pixel").text,
                                    counted(channels, "channel").text);
     return define_function(&function, KIND_SPAN, comment.text);
 }

@@ -131,11 +131,12 @@ static void stream_inputs(struct batch *batch) {
 static void stream_weights(struct batch *batch) {
     const struct tile *tile = batch->tile;
     struct access inputs[MAX_REGISTERS];
-    for (int pixel = 0; pixel < tile->shape.pixels; pixel++) inputs[pixel] = input_of(batch, 0, pixel);
+    int pixels = tile->shape.pixels;
+    for (int pixel = 0; pixel < pixels; pixel++) inputs[pixel] = input_of(batch, 0, pixel);
     for (int output = 0; output < tile->shape.outputs; output++) {
         if (is_dropped(batch, 0, output)) continue;
         bool has_weight = false;
-        for (int pixel = 0; pixel < tile->shape.pixels; pixel++) {
+        for (int pixel = 0; pixel < pixels; pixel++) {
             if (!inputs[pixel].live) continue;
             int sum = accumulator(tile, batch->group, output, pixel), input = tile->shape.accumulators + pixel;
             if (needs_load(batch, pixel)) load(batch->function, input, &batch->stretch->input, &inputs[pixel]);

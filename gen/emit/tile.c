@@ -237,8 +237,10 @@ struct callee define_tile(struct unit *unit, const struct tile *tile, const stru
                               .weights = cursor.at[PARAMETER_WEIGHTS],
                               .inputs = geometry_of(tile)->group_inputs,
                               .taps = tile->phase.taps};
+        line(&function, "\n");
         reduce(&function, tile, &cursor, 0, all);
     }
+    line(&function, "\n");
     finish_sums(&function, tile, &cursor);
     return define_function(&function, KIND_TILE, describe(tile).text);
 }

@@ -9,7 +9,7 @@ enum {
     OVERLAPPED_TERMS = 48, /* a tile this short runs side by side with the next one */
     CALL_CYCLES = 8,
     LOOP_INSTRUCTIONS = 4,
-    L2_BYTES_PER_CYCLE = 20,
+    L2_BYTES_PER_CYCLE = 26,
     STREAM_BYTES_PER_CYCLE = 11, /* from L3, front to back */
     L3_BYTES_PER_CYCLE = 7,
     PAGE_BYTES = 4096,
@@ -91,7 +91,12 @@ static double store_cycles(const struct schedule *schedule) {
         vector->pixels > 1 ? schedule->inner->output_step * schedule->output.pixel : schedule->output.channel;
     if (vector->inputs > 1 || vector->taps > 1) return schedule->target->has_shuffles ? 5 : 8;
     if (stride != 1 && count > 1) return 1.25 * (double)count;
-    return count < schedule->target->lanes && count > 1 ? 2 : 1;
+
+    /* Blocks that share the lines of a large output each have to fetch them. */
+    int64_t channels = schedule->tile.groups * schedule->tile.outputs;
+    bool shares_lines = vector->pixels == 1 && !schedule->stages_output && schedule->block < schedule->units &&
+                        channels * (int64_t)sizeof(float) < CACHE_LINE && schedule->span > schedule->tile.pixels;
+    return (count < schedule->target->lanes && count > 1 ? 2 : 1) + (shares_lines ? 6 : 0);
 }
 
 /* Taps per output, on average over the phases. */
@@ -206,18 +211,16 @@ static double tile_cycles(const struct schedule *schedule, const struct tile_sha
     return rows * both(both(arithmetic, loading), traffic) + shape->accumulators * store_cycles(schedule) + CALL_CYCLES;
 }
 
-/* All tiles of one block along one row. They come in two sizes, a vector apart. */
+/* All tiles of one block along one row. */
 static double block_cycles(const struct schedule *schedule, int64_t units) {
     int64_t groups = schedule->units_are_groups ? units : 1;
     int64_t outputs = schedule->units_are_groups ? schedule->tile.outputs : units;
-    int64_t per_tile = schedule->choice.pixel_vectors, lanes = schedule->vector.pixels;
-    int64_t vectors = ceil_div(walk_length(schedule->inner), lanes), tiles = ceil_div(vectors, per_tile);
-    int64_t shorter = tiles * per_tile - vectors;
-    struct tile_shape whole = shape_tile(schedule, groups, outputs, per_tile * lanes);
-    double cycles = (double)(tiles - shorter) * tile_cycles(schedule, &whole);
-    if (shorter > 0) {
-        struct tile_shape lesser = shape_tile(schedule, groups, outputs, (per_tile - 1) * lanes);
-        cycles += (double)shorter * tile_cycles(schedule, &lesser);
+    double cycles = 0;
+    for (int64_t left = walk_length(schedule->inner); left > 0;) {
+        struct tiling tiling = next_tiles(schedule, left);
+        struct tile_shape shape = shape_tile(schedule, groups, outputs, tiling.pixels);
+        cycles += (double)tiling.count * tile_cycles(schedule, &shape);
+        left -= tiling.count * tiling.pixels;
     }
     return cycles * (double)schedule->inner->phases;
 }
@@ -280,5 +283,9 @@ double estimate_cycles(const struct schedule *schedule) {
     double cycles = row * (double)(schedule->units_are_groups ? 1 : geometry->groups);
     for (int i = 0; i < schedule->outer_count; i++)
         cycles *= (double)schedule->outer[i]->axis.output * real_share(schedule->outer[i]);
-    return schedule->loopless ? cycles : cycles * larger(1, code_size(schedule) / CODE_BUDGET);
+    if (schedule->loopless) return cycles;
+
+    /* Of two near equals the shorter code wins, and code past the budget must be faster in proportion. */
+    double size = code_size(schedule) / CODE_BUDGET;
+    return cycles * larger(1 + size / 8, size);
 }

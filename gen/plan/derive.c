@@ -8,6 +8,7 @@ enum {
     LOOP_BODY_TERMS = 40,     /* multiply-adds that hide the cost of a loop's trip */
     UNROLLED_ROW_TERMS = 128, /* up to this, a kernel row has no loop over input channels */
     FUNCTION_TERMS = 4096,    /* compile time grows faster than a function does */
+    SHORT_ROW_TILES = 10,
     TILES_PER_SPAN = 16,
     SHORTEST_SPAN = 40, /* pixels that repay bringing a panel into L1 */
     PIECE_STEPS = 8,
@@ -74,8 +75,8 @@ static bool derive_vector(struct schedule *schedule) {
 }
 
 /* The fewest vectors per tile that need no more tiles. A larger choice would only give the same tiles. */
-static bool is_balanced(int64_t vectors, int64_t per_tile) {
-    return per_tile >= 1 && per_tile == ceil_div(vectors, ceil_div(vectors, per_tile));
+static bool is_balanced(int64_t total, int64_t each) {
+    return each >= 1 && each == ceil_div(total, ceil_div(total, each));
 }
 
 static bool derive_block(struct schedule *schedule) {
@@ -123,6 +124,17 @@ struct tile_shape shape_tile(const struct schedule *schedule, int64_t groups, in
     return shape;
 }
 
+/* A short row has tiles of two sizes, a vector apart, so that none is too small to keep the pipes full. In a long row
+ * one small tile at the end costs less than the code for another size. */
+struct tiling next_tiles(const struct schedule *schedule, int64_t pixels) {
+    int64_t lanes = schedule->vector.pixels, whole = schedule->tile.pixels;
+    int64_t vectors = ceil_div(pixels, lanes), tiles = ceil_div(pixels, whole);
+    bool is_short = walk_length(schedule->inner) <= SHORT_ROW_TILES * whole;
+    int64_t size = min64(pixels, is_short ? ceil_div(vectors, tiles) * lanes : whole);
+    int64_t count = is_short && vectors % tiles != 0 ? vectors % tiles : tiles;
+    return (struct tiling){min64(count, pixels / size), size};
+}
+
 static int64_t input_steps_per_trip(const struct schedule *schedule, int64_t row_terms) {
     int64_t steps = ceil_div(geometry_of(schedule)->group_inputs, schedule->vector.inputs);
     bool permuted = schedule->vector.groups > 1 && steps <= schedule->target->lanes; /* each step has its own pattern */
@@ -164,10 +176,10 @@ static int64_t blocks_per_chunk(const struct schedule *schedule) {
     if (schedule->loopless) return min64(blocks, TILES_PER_SPAN);
     if (schedule->units_are_groups && geometry->input.channel != 1) return 1;
     int64_t input_bytes = shape_count(&geometry->input_shape) * (int64_t)sizeof(float);
-    bool large = blocks * row_panel_bytes(schedule) > target->l2_bytes / 2;
-    if (!large) return blocks;
+    int64_t panel = row_panel_bytes(schedule);
+    if (panel == 0 || blocks * panel <= target->l2_bytes / 2) return blocks;
     if (!schedule->choice.stages_input && input_bytes <= target->l2_bytes / 2) return 1;
-    int64_t fitting = max64(1, target->l2_bytes / 2 / row_panel_bytes(schedule));
+    int64_t fitting = max64(1, target->l2_bytes / 2 / panel);
     return ceil_div(blocks, ceil_div(blocks, fitting));
 }
 

@@ -101,6 +101,13 @@ struct tile_shape {
 
 struct tile_shape shape_tile(const struct schedule *schedule, int64_t groups, int64_t outputs, int64_t pixels);
 
+/* The first tiles of a stretch of pixels, as many as have the same size. */
+struct tiling {
+    int64_t count, pixels;
+};
+
+struct tiling next_tiles(const struct schedule *schedule, int64_t pixels);
+
 /* The positions that a span reads, over all phases. Empty if no phase has a tap. */
 struct window {
     int64_t start, length;

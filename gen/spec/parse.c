@@ -106,7 +106,7 @@ static bool read_input(struct reader *reader, int named_rank) {
     if (json_array_size(value) < 3 || json_array_size(value) > MAX_DIMENSIONS)
         return REFUSE_KEY(reader, KEY_INPUT, "%s is not a list of batch, channels and 1 to 3 spatial sizes",
                           quote(value).text);
-    struct shape shape;
+    struct shape shape = {0};
     if (!read_sizes(reader, KEY_INPUT, &shape)) return false;
     if (shape_count(&shape) > MAX_ELEMENTS)
         return REFUSE_KEY(reader, KEY_INPUT, "%s has more than %" PRId64 " elements", quote(value).text, MAX_ELEMENTS);

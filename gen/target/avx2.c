@@ -22,12 +22,12 @@ static const char *const forms[OPCODE_COUNT] = {
     [V_MAX] = "$d = _mm256_max_ps($a, $b);",
     [V_TRUNCATE] = "$d = _mm256_floor_ps($a);",
     [V_EXPONENT] = "$d = _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_cvttps_epi32($a), 23));",
-    [V_SUM_LANES] = "$d = _mm256_add_ps($d, _mm256_permute2f128_ps($d, $d, 1));\n"
-                    "$d = _mm256_add_ps($d, _mm256_permute_ps($d, 0x4E));\n"
-                    "$d = _mm256_add_ps($d, _mm256_permute_ps($d, 0xB1));",
-    [V_MAX_LANES] = "$d = _mm256_max_ps($d, _mm256_permute2f128_ps($d, $d, 1));\n"
-                    "$d = _mm256_max_ps($d, _mm256_permute_ps($d, 0x4E));\n"
-                    "$d = _mm256_max_ps($d, _mm256_permute_ps($d, 0xB1));",
+    [V_SUM_LANES] = ("$d = _mm256_add_ps($d, _mm256_permute2f128_ps($d, $d, 1));\n"
+                     "$d = _mm256_add_ps($d, _mm256_permute_ps($d, 0x4E));\n"
+                     "$d = _mm256_add_ps($d, _mm256_permute_ps($d, 0xB1));"),
+    [V_MAX_LANES] = ("$d = _mm256_max_ps($d, _mm256_permute2f128_ps($d, $d, 1));\n"
+                     "$d = _mm256_max_ps($d, _mm256_permute_ps($d, 0x4E));\n"
+                     "$d = _mm256_max_ps($d, _mm256_permute_ps($d, 0xB1));"),
     [V_ACTIVATE] = "$d = $n_$f($d);",
     [V_BLEND] = "$d = _mm256_blend_ps($d, _mm256_loadu_ps($p), $m);",
     [V_PERMUTE] = "$d = _mm256_permutevar8x32_ps($d, _mm256_setr_epi32($i));",

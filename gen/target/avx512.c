@@ -27,10 +27,10 @@ static const char *const forms[OPCODE_COUNT] = {
     [V_BLEND] = "$d = _mm512_mask_blend_ps($m, $d, _mm512_loadu_ps($p));",
     [V_PERMUTE] = "$d = _mm512_permutexvar_ps(_mm512_setr_epi32($i), $d);",
     [V_KEEP] = "$d = _mm512_maskz_mov_ps($m, $d);",
-    [V_LOAD_QUADS] = "$d = _mm512_broadcast_f32x4(_mm_loadu_ps($0));\n"
-                     "$d = _mm512_mask_broadcast_f32x4($d, 0x00F0, _mm_loadu_ps($1));\n"
-                     "$d = _mm512_mask_broadcast_f32x4($d, 0x0F00, _mm_loadu_ps($2));\n"
-                     "$d = _mm512_mask_broadcast_f32x4($d, 0xF000, _mm_loadu_ps($3));",
+    [V_LOAD_QUADS] = ("$d = _mm512_broadcast_f32x4(_mm_loadu_ps($0));\n"
+                      "$d = _mm512_mask_broadcast_f32x4($d, 0x00F0, _mm_loadu_ps($1));\n"
+                      "$d = _mm512_mask_broadcast_f32x4($d, 0x0F00, _mm_loadu_ps($2));\n"
+                      "$d = _mm512_mask_broadcast_f32x4($d, 0xF000, _mm_loadu_ps($3));"),
     [V_ZIP_LOW] = "$d = _mm512_unpacklo_ps($a, $b);",
     [V_ZIP_HIGH] = "$d = _mm512_unpackhi_ps($a, $b);",
     [V_PREFETCH] = "__builtin_prefetch($p);",

@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+
 from kernel import build_kernel, enter_kernel
 from layer import Layer, Tensors, load_layers
 from onednn import OneDnn

@@ -76,3 +76,7 @@ const char *shell_output(void) {
 const char *shell_errors(void) {
     return file_text(".errors");
 }
+
+void assert_succeeded(int status) {
+    if (status != 0) FAIL("a command ended with %d:\n%.3000s", status, shell_errors());
+}

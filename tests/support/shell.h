@@ -24,9 +24,7 @@ int shell(const char *format, ...) PRINTF_LIKE(1);
 const char *shell_output(void);
 const char *shell_errors(void);
 
-#define SHELL_OK(...)                                                                                                  \
-    do {                                                                                                               \
-        if (shell(__VA_ARGS__) != 0) FAIL("a command failed:\n%.3000s", shell_errors());                               \
-    } while (0)
+#define SHELL_OK(...) assert_succeeded(shell(__VA_ARGS__))
+void assert_succeeded(int status);
 
 #endif
