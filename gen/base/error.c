@@ -38,7 +38,7 @@ void error_locate(convgen_error *error, const char *place) {
         error_set(error, "%s: %s", place, cause.message);
 }
 
-void warn(struct warnings *warnings, const char *format, ...) {
+void add_warning(struct warnings *warnings, const char *format, ...) {
     if (warnings->count == MAX_WARNINGS) return;
     int index = warnings->count++;
     warnings->messages[index][0] = '\0';

@@ -15,7 +15,7 @@ void add_lane(struct access *access, int lane, int64_t offset);
 struct access strided_access(int64_t offset, int64_t stride, int64_t count);
 bool same_access(const struct access *a, const struct access *b);
 
-/* The place must not move with a loop: see bind(). */
+/* The place must not move with a loop: see bind_pointer(). */
 void load(struct function *function, int to, const struct place *place, const struct access *access);
 void load_vector(struct function *function, int to, const struct place *place, int64_t offset);
 void load_broadcast(struct function *function, int to, const struct place *place, int64_t offset);

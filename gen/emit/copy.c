@@ -32,8 +32,8 @@ static struct ends looped(const struct copier *copier, struct ends ends, const s
     ends.from = advanced(ends.from, loop, elements * axis->from);
     ends.to = advanced(ends.to, loop, elements * axis->to);
     if (!copier->copy->fills)
-        ends.from = bind(copier->function, "const float", inner ? "from" : "from_line", ends.from);
-    ends.to = bind(copier->function, "float", inner ? "to" : "to_line", ends.to);
+        ends.from = bind_pointer(copier->function, "const float", inner ? "from" : "from_line", ends.from);
+    ends.to = bind_pointer(copier->function, "float", inner ? "to" : "to_line", ends.to);
     return ends;
 }
 

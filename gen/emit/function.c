@@ -73,7 +73,7 @@ void close_scope(struct function *function) {
     line(function, "}");
 }
 
-struct place bind(struct function *function, const char *type, const char *name, struct place place) {
+struct place bind_pointer(struct function *function, const char *type, const char *name, struct place place) {
     if (place.term_count == 0) return place;
     struct place moving = moved(place, -place.offset);
     line(function, "%s *%s = %s;", type, name, place_phrase(&moving).text);

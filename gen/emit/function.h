@@ -33,7 +33,7 @@ void open_scope(struct function *function, const char *head);
 void close_scope(struct function *function);
 
 /* A pointer variable for a place that moves with a loop, so that instructions can add a constant to it. */
-struct place bind(struct function *function, const char *type, const char *name, struct place place);
+struct place bind_pointer(struct function *function, const char *type, const char *name, struct place place);
 
 /* Sums start at register 0, and are the only values that outlive a block. */
 void name_registers(struct function *function, enum register_use use, int first, int count);

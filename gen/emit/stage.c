@@ -45,8 +45,8 @@ static void stage_rows(struct function *function, const struct span *span, const
                        struct place from, struct place to) {
     const struct schedule *schedule = function->schedule;
     if (level == schedule->outer_count) {
-        if (reads_input(schedule->inner, &span->window)) from = bind(function, "const float", "from_row", from);
-        stage_row(function, span, from, bind(function, "float", "to_row", to));
+        if (reads_input(schedule->inner, &span->window)) from = bind_pointer(function, "const float", "from_row", from);
+        stage_row(function, span, from, bind_pointer(function, "float", "to_row", to));
         return;
     }
     const struct walk *walk = schedule->outer[level];

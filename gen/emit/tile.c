@@ -74,8 +74,9 @@ static bool is_regular(const struct tile *tile) {
 
 static struct stretch bind_stretch(struct function *function, struct stretch stretch, const char *input_name,
                                    const char *weights_name) {
-    stretch.input = bind(function, "const float", input_name, stretch.input);
-    if (has_weights(function->schedule)) stretch.weights = bind(function, "const float", weights_name, stretch.weights);
+    stretch.input = bind_pointer(function, "const float", input_name, stretch.input);
+    if (has_weights(function->schedule))
+        stretch.weights = bind_pointer(function, "const float", weights_name, stretch.weights);
     return stretch;
 }
 

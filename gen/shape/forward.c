@@ -14,15 +14,15 @@ static void warn_of_same_padding(const struct axis_case *given, int64_t needed) 
     /* These runtimes split a negative total as they would a positive one, rounding towards zero. */
     int64_t skipped = -((needed + (layer->padding == PADDING_SAME_LOWER)) / 2);
     if (skipped > 0 && (onnx || (tensorflow && is_pool(layer->op) && layer->rank == 3)))
-        warn(given->warnings,
-             "%s: the first window starts at the edge of the %s (%s); %s starts it %" PRId64 " inside the input",
-             padding_key(layer), given->name, axis_settings(given).text,
-             onnx ? "ONNX Runtime" : "TensorFlow's 3-D pool", skipped);
+        add_warning(given->warnings,
+                    "%s: the first window starts at the edge of the %s (%s); %s starts it %" PRId64 " inside the input",
+                    padding_key(layer), given->name, axis_settings(given).text,
+                    onnx ? "ONNX Runtime" : "TensorFlow's 3-D pool", skipped);
     if (onnx && axis_span(axis) > axis->kernel)
-        warn(given->warnings,
-             "%s: the %s is padded for the dilated kernel (%s), as the ONNX text says; ONNX Runtime %s",
-             padding_key(layer), given->name, axis_settings(given).text,
-             is_pool(layer->op) ? "pads for the undilated one, and its output shrinks" : "refuses this layer");
+        add_warning(given->warnings,
+                    "%s: the %s is padded for the dilated kernel (%s), as the ONNX text says; ONNX Runtime %s",
+                    padding_key(layer), given->name, axis_settings(given).text,
+                    is_pool(layer->op) ? "pads for the undilated one, and its output shrinks" : "refuses this layer");
 }
 
 static bool pad_same(const struct axis_case *given) {

@@ -75,10 +75,10 @@ static void crop_as_onnx(const struct axis_case *given) {
     bool odd_unit_last = layer->padding == PADDING_SAME || layer->padding == PADDING_SAME_UPPER;
     if (layer->opset < 11 && asked(given) && total % 2 == 1) {
         odd_unit_last = !odd_unit_last;
-        warn(given->warnings,
-             "%s: the odd unit of the %s is cropped at the %s, as the text of opset %" PRId64
-             " says; ONNX Runtime ignores the opset and crops it at the other side",
-             layer->spellings[KEY_OPSET], given->name, odd_unit_last ? "end" : "start", layer->opset);
+        add_warning(given->warnings,
+                    "%s: the odd unit of the %s is cropped at the %s, as the text of opset %" PRId64
+                    " says; ONNX Runtime ignores the opset and crops it at the other side",
+                    layer->spellings[KEY_OPSET], given->name, odd_unit_last ? "end" : "start", layer->opset);
     }
     axis->before = odd_unit_last ? total / 2 : total - total / 2;
 }
@@ -90,8 +90,8 @@ static bool resolve_onnx_output_shape(const struct axis_case *given) {
     bool has_pads = axis->before > 0 || axis->after > 0;
     crop_as_onnx(given);
     if (has_pads || (layer->padding == PADDING_EXPLICIT && axis->before > 0))
-        warn(given->warnings, "%s: ignored along the %s, where %s decides the pads, as in ONNX Runtime",
-             padding_key(layer), given->name, layer->spellings[KEY_OUTPUT_SHAPE]);
+        add_warning(given->warnings, "%s: ignored along the %s, where %s decides the pads, as in ONNX Runtime",
+                    padding_key(layer), given->name, layer->spellings[KEY_OUTPUT_SHAPE]);
     return true;
 }
 
@@ -101,11 +101,12 @@ static bool resolve_onnx_same(const struct axis_case *given) {
     axis->output = min64(scaled, uncropped(axis) + extra(given));
     crop_as_onnx(given);
     if (axis->output < scaled)
-        warn(given->warnings, "%s: the %s is %" PRId64 " (%s), as in ONNX Runtime; the ONNX text says %" PRId64,
-             padding_key(given->layer), given->name, axis->output, axis_settings(given).text, scaled);
+        add_warning(given->warnings, "%s: the %s is %" PRId64 " (%s), as in ONNX Runtime; the ONNX text says %" PRId64,
+                    padding_key(given->layer), given->name, axis->output, axis_settings(given).text, scaled);
     else if (extra(given) > 0)
-        warn(given->warnings, "%s: the %s stays %" PRId64 ", as in ONNX Runtime; ONNX shape inference says %" PRId64,
-             given->layer->spellings[KEY_OUTPUT_PADDING], given->name, scaled, scaled + extra(given));
+        add_warning(given->warnings,
+                    "%s: the %s stays %" PRId64 ", as in ONNX Runtime; ONNX shape inference says %" PRId64,
+                    given->layer->spellings[KEY_OUTPUT_PADDING], given->name, scaled, scaled + extra(given));
     return true;
 }
 
