@@ -16,22 +16,20 @@ add_project_arguments(
 
 jansson = dependency('jansson', version: '>= 2.11')
 
+# These are joined into the installed libraries as they are, so they must hold machine code that fits a shared object.
+internal_library = {'pic': true, 'gnu_symbol_visibility': 'hidden', 'override_options': ['b_lto=false']}
+
 subdir('templates')
 subdir('gen')
+subdir('runtime')
 
-convgen = executable(
-  'convgen',
-  command_sources,
-  c_args: '-DCONVGEN_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: generator_dependency,
-  install: true,
-)
+convgen = executable('convgen', command_sources, dependencies: internal_dependency, install: installs)
+meson.override_find_program('convgen', convgen)
 
-if not meson.is_cross_build()
+if not meson.is_subproject() and not meson.is_cross_build()
   subdir('examples')
-endif
-
-cmocka = dependency('cmocka', required: get_option('tests'))
-if cmocka.found() and not meson.is_cross_build()
-  subdir('tests')
+  cmocka = dependency('cmocka', required: get_option('tests'))
+  if cmocka.found()
+    subdir('tests')
+  endif
 endif

@@ -25,11 +25,14 @@ generator_sources = files(
   'plan/memory.c',
   'plan/packing.c',
   'plan/plan.c',
-  'target/avx2.c',
-  'target/avx512.c',
-  'target/form.c',
   'target/portable.c',
   'target/target.c',
+  'target/x86/avx2.c',
+  'target/x86/avx512.c',
+  'target/x86/encoder.c',
+  'target/x86/form.c',
+  'target/x86/machine_code.c',
+  'target/x86/statement.c',
   'emit/access.c',
   'emit/activation.c',
   'emit/copy.c',
@@ -52,20 +55,22 @@ generator_sources = files(
   'generate.c',
 )
 
-command_sources = files('cli/arguments.c', 'cli/main.c', 'cli/output.c')
+command_sources = files(
+  'cli/arguments.c',
+  'cli/bench.c',
+  'cli/crew.c',
+  'cli/generate.c',
+  'cli/main.c',
+  'cli/output.c',
+  'cli/run.c',
+)
 
-generator_includes = include_directories('.', '../runtime')
+generator_headers = declare_dependency(include_directories: include_directories('.', '../runtime', '../runtime/include'))
 
 generator_library = static_library(
   'generator',
   generator_sources,
   templates,
-  include_directories: generator_includes,
-  dependencies: jansson,
-)
-
-generator_dependency = declare_dependency(
-  link_with: generator_library,
-  include_directories: generator_includes,
-  dependencies: jansson,
+  dependencies: [generator_headers, jansson],
+  kwargs: internal_library,
 )

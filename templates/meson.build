@@ -5,6 +5,7 @@ templates = custom_target(
   input: files(
     'activation.c.in',
     'baked.c.in',
+    'bare.c.in',
     'function.c.in',
     'header.h.in',
     'interface.h.in',
@@ -13,7 +14,9 @@ templates = custom_target(
     'lowest.c.in',
     'pack.c.in',
     'pack_prototype.h.in',
+    'panels.c.in',
     'part.c.in',
+    'pool.c.in',
     'portable_prelude.c.in',
     'portable_supported.c.in',
     'table.c.in',

@@ -1,11 +1,4 @@
-cc = meson.get_compiler('c')
-
-test_dependencies = [
-  cmocka,
-  generator_dependency,
-  cc.find_library('m', required: false),
-  cc.find_library('dl', required: false),
-]
+test_dependencies = [cmocka, internal_dependency]
 
 support = static_library(
   'support',
@@ -15,7 +8,7 @@ support = static_library(
   'support/reference.c',
   'support/shell.c',
   'support/trials.c',
-  dependencies: test_dependencies,
+  dependencies: [cmocka, generator_headers],
 )
 
 test_environment = environment({
@@ -40,3 +33,5 @@ kernels = executable('test_kernels', 'test_kernels.c', link_with: support, depen
 foreach target, suite : {'avx512': 'slow', 'portable': 'slow', 'avx2': 'kernels'}
   test(target, kernels, args: target, env: test_environment, suite: suite, timeout: 1800, priority: 1)
 endforeach
+
+executable('bench_jit', 'bench/jit.c', dependencies: convgen_dep)

@@ -161,6 +161,14 @@ static void long_padded_rows_keep_the_code_small(void **state) {
     }
 }
 
+static void outputs_that_no_tap_reaches_count_against_unrolling(void **state) {
+    (void)state;
+    struct options options = default_options(&portable_target);
+    char *code = code_of("{'op': 'conv_transpose', 'input': [1, 4, 8], 'kernel': 3, 'dilations': 1000000, 'filters': 4}", &options);
+    assert_in_range(count_of(code, "\n"), 1, 3000);
+    free(code);
+}
+
 static void the_locale_changes_nothing(void **state) {
     (void)state;
     const char *spec =
@@ -217,6 +225,7 @@ int main(void) {
         cmocka_unit_test(full_unrolling_drops_zero_weights),
         cmocka_unit_test(code_does_not_grow_with_the_input),
         cmocka_unit_test(long_padded_rows_keep_the_code_small),
+        cmocka_unit_test(outputs_that_no_tap_reaches_count_against_unrolling),
         cmocka_unit_test(the_locale_changes_nothing),
         cmocka_unit_test(the_wrong_architecture_stops_with_advice),
         cmocka_unit_test(kernels_know_whether_the_cpu_can_run_them),

@@ -30,7 +30,7 @@ static void writes_a_kernel_and_its_header(void **state) {
     (void)state;
     SHELL_OK(CONVGEN "spec.json -o stem.c");
     assert_string_equal(shell_errors(),
-                        "stem: output 1x4x4x3, target portable (--target native is faster on this machine)\n");
+                        "stem: output 1x4x4x3, target portable (--target native is this machine's best)\n");
     assert_contains(
         file_text("stem.h"),
         "#define STEM_OUTPUT_SHAPE {1, 4, 4, 3}\n#define STEM_OUTPUT_COUNT 48\n#define STEM_OUTPUT_BYTES 192\n");
@@ -111,6 +111,13 @@ static void every_command_warns(void **state) {
     assert_contains(shell_errors(), "spec.json: warning: padding:");
 }
 
+static void another_framework_s_op_under_onnx_s_defaults_is_warned_of(void **state) {
+    (void)state;
+    put_spec("spec.json", "{'op': 'MaxPool2d', 'input': [1, 3, 8, 8], 'kernel_size': 2}");
+    SHELL_OK(CONVGEN "explain spec.json");
+    assert_contains(shell_errors(), "warning: op: ONNX has no op of this name");
+}
+
 static void help_and_version_succeed(void **state) {
     (void)state;
     SHELL_OK(CONVGEN "--help");
@@ -130,7 +137,7 @@ static void wrong_usage_exits_with_2(void **state) {
         {"spec.json --unroll some", "auto or full"},
         {"spec.json --name 2d", "not a C identifier"},
         {"spec.json -o", "-o needs a value"},
-        {"spec.json --json", "belongs to explain"},
+        {"spec.json --json", "--json does not apply to writing C"},
     };
     for (int i = 0; i < LENGTH(cases); i++) {
         assert_int_equal(shell(CONVGEN "%s", cases[i][0]), 2);
@@ -185,6 +192,7 @@ int main(void) {
         IN_FOLDER(weights_are_found_beside_the_spec),
         IN_FOLDER(explain_prints_one_json_object),
         IN_FOLDER(every_command_warns),
+        IN_FOLDER(another_framework_s_op_under_onnx_s_defaults_is_warned_of),
         IN_FOLDER(help_and_version_succeed),
         IN_FOLDER(wrong_usage_exits_with_2),
         IN_FOLDER(a_refusal_leaves_earlier_output_as_it_was),

@@ -24,3 +24,8 @@ const char *base_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
+
+bool write_and_close(FILE *file, const struct text *content) {
+    bool ok = fwrite(text_string(content), 1, content->length, file) == content->length;
+    return fclose(file) == 0 && ok;
+}

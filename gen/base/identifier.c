@@ -22,7 +22,8 @@ static const char library_names[] =
     " cosh div erf exit exp exp2 expm1 fabs ffs floor fma fmax fmin fmod free gamma getenv hypot index j0 j1 jn labs"
     " ldiv linux log log10 log2 main malloc memchr memcmp memcpy memmove memset nan offsetof pow printf puts qsort"
     " rand random realloc realpath remainder rindex rint round select sin sinh sqrt srand std strcat strchr strcmp"
-    " strcpy strlen strstr strtok system tan tanh trunc uint ulong unix ushort y0 y1 yn ";
+    " strcpy strlen strncmp strncpy strstr strtod strtok strtol system tan tanh trunc uint ulong unix ushort y0 y1 yn"
+" drand48 fprintf isalpha isdigit isinf isnan posix_memalign sprintf tolower toupper ";
 
 bool is_name_character(char c) {
     return c != '\0' && strchr(letters_and_digits, c) != NULL;
@@ -30,6 +31,13 @@ bool is_name_character(char c) {
 
 static bool is_listed(const char *list, const char *name) {
     return strstr(list, phrase(" %s ", name).text) != NULL;
+}
+
+/* The mathematical functions also come with an f or an l. */
+static bool is_library_name(const char *name) {
+    int stem = (int)strlen(name) - 1;
+    return is_listed(library_names, name) ||
+           (strchr("fl", name[stem]) && is_listed(library_names, phrase("%.*s", stem, name).text));
 }
 
 static bool is_standard_type(const char *name) {
@@ -45,7 +53,7 @@ const char *identifier_fault(const char *name) {
     if (strlen(name) > MAX_NAME_LENGTH) return "is longer than 63 characters";
     if (*name == '_') return "starts with an underscore, which C reserves";
     if (is_listed(keywords, name)) return "is a keyword of C or C++";
-    if (is_listed(library_names, name) || is_standard_type(name)) return "is taken by the C library";
+    if (is_library_name(name) || is_standard_type(name)) return "is taken by the C library";
     return NULL;
 }
 

@@ -1,55 +1,100 @@
 #include "cli/arguments.h"
 
+#include "base/identifier.h"
 #include "base/words.h"
+#include "plan/schedule.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_THREADS = 1024 };
-
 const char usage[] =
-    "Usage: convgen SPEC [-o kernel.c] [options]   write a C kernel for the layer that SPEC describes\n"
-    "       convgen explain SPEC [--json]          show its shapes, padding and schedule\n"
+    "Usage: convgen SPEC [-o kernel.c]                write a C kernel for the layer that SPEC describes\n"
+    "       convgen explain SPEC [--json]             show its shapes, padding and schedule\n"
+    "       convgen run SPEC --input x.npy -o y.npy   compile it in memory and run it\n"
+    "       convgen bench SPEC [--json]               compile it in memory and time it\n"
     "\n"
     "SPEC is a JSON file, or - for standard input:\n"
     "  {\"op\": \"conv\", \"input\": [1, 3, 224, 224], \"out_channels\": 64, \"kernel\": 7, \"strides\": 2,\n"
     "   \"padding\": \"same_upper\", \"activation\": \"relu\"}\n"
     "\n"
     "Options:\n"
-    "  -o, --output FILE   write FILE and a header beside it; the default is standard output\n"
-    "  --target TARGET     portable (plain C99; the default), avx2, avx512, or native: this machine's best\n"
+    "  -o, --output FILE   where to write; C gets a header beside it, and goes to standard output by default\n"
+    "  --target TARGET     portable (plain C99), avx2, avx512, or native: this machine's best.\n"
+    "                      The default is portable for written C, and native for run and bench\n"
     "  --unroll MODE       auto (the default), or full: no loops, for small layers\n"
-    "  --threads N         spread each call over N threads, when compiled with -fopenmp\n"
+    "  --threads N         spread each call over N threads; written C needs -fopenmp for that\n"
     "  --name NAME         the prefix of all that is generated; the default is the spec's name, or FILE's stem\n"
-    "  --json              explain as one JSON object\n"
+    "  --depfile FILE      also write a Make rule that lists the spec and its weights\n"
+    "  --input FILE        for run: the input, as .npy\n"
+    "  --weights FILE      for run: the weights, unless the spec bakes them in\n"
+    "  --bias FILE         for run: likewise the bias\n"
+    "  --compiler NAME     for run and bench: tcc (built in; the default), or cc: the one that $CC names\n"
+    "  --json              for explain and bench: print one JSON object\n"
     "  -h, --help          show this\n"
     "  --version           show the version\n"
     "\n"
     "Exit status: 0; 1 for a refused spec or a failed read or write; 2 for wrong usage.\n";
 
-enum flag { FLAG_OUTPUT, FLAG_TARGET, FLAG_UNROLL, FLAG_THREADS, FLAG_NAME, FLAG_JSON, FLAG_HELP, FLAG_VERSION };
-
-static const struct word flags[] = {
-    {"-o", FLAG_OUTPUT},
-    {"--output", FLAG_OUTPUT},
-    {"--target", FLAG_TARGET},
-    {"--unroll", FLAG_UNROLL},
-    {"--threads", FLAG_THREADS},
-    {"--name", FLAG_NAME},
-    {"--json", FLAG_JSON},
-    {"--help", FLAG_HELP},
-    {"-h", FLAG_HELP},
-    {"--version", FLAG_VERSION},
-    {NULL, 0},
+enum flag {
+    FLAG_OUTPUT,
+    FLAG_TARGET,
+    FLAG_UNROLL,
+    FLAG_THREADS,
+    FLAG_NAME,
+    FLAG_DEPFILE,
+    FLAG_INPUT,
+    FLAG_WEIGHTS,
+    FLAG_BIAS,
+    FLAG_COMPILER,
+    FLAG_JSON, /* from here on they take no value */
+    FLAG_HELP,
+    FLAG_VERSION,
 };
 
-static bool set_unroll(struct options *options, const char *value, convgen_error *error) {
-    options->full_unroll = same_word(value, "full");
-    return options->full_unroll || same_word(value, "auto") ||
-           REFUSE(error, "--unroll takes auto or full, not \"%s\"", value);
+static const struct word flags[] = {
+    {"-o", FLAG_OUTPUT},         {"--output", FLAG_OUTPUT},   {"--target", FLAG_TARGET},     {"--unroll", FLAG_UNROLL},
+    {"--threads", FLAG_THREADS}, {"--name", FLAG_NAME},       {"--depfile", FLAG_DEPFILE},   {"--input", FLAG_INPUT},
+    {"--weights", FLAG_WEIGHTS}, {"--bias", FLAG_BIAS},       {"--compiler", FLAG_COMPILER}, {"--json", FLAG_JSON},
+    {"--help", FLAG_HELP},       {"-h", FLAG_HELP},           {"--version", FLAG_VERSION},   {NULL, 0},
+};
+
+static const struct word commands[] = {{"explain", COMMAND_EXPLAIN}, {"run", COMMAND_RUN}, {"bench", COMMAND_BENCH}, {"help", COMMAND_HELP}, {NULL, 0}};
+
+static bool flag_applies(enum flag flag, enum command command) {
+    switch (flag) {
+    case FLAG_OUTPUT: return command == COMMAND_GENERATE || command == COMMAND_RUN;
+    case FLAG_NAME: return command == COMMAND_GENERATE || command == COMMAND_EXPLAIN;
+    case FLAG_DEPFILE: return command == COMMAND_GENERATE;
+    case FLAG_INPUT:
+    case FLAG_WEIGHTS:
+    case FLAG_BIAS: return command == COMMAND_RUN;
+    case FLAG_COMPILER: return command == COMMAND_RUN || command == COMMAND_BENCH;
+    case FLAG_JSON: return command == COMMAND_EXPLAIN || command == COMMAND_BENCH;
+    default: return true;
+    }
 }
 
-static bool set_threads(struct options *options, const char *value, convgen_error *error) {
+struct parser {
+    char **words;
+    struct arguments *arguments;
+    unsigned given; /* a bit for each flag */
+    convgen_error *error;
+};
+
+/* Sets `is_second` to whether the value is the second word. */
+static bool choose(const char *flag, const char *value, const char *first, const char *second, int *is_second, convgen_error *error) {
+    *is_second = same_word(value, second);
+    return *is_second || same_word(value, first) || REFUSE(error, "%s takes %s or %s, not \"%s\"", flag, first, second, value);
+}
+
+static bool set_compiler(convgen_options *options, const char *value, convgen_error *error) {
+    int is_cc = 0;
+    bool ok = choose("--compiler", value, "tcc", "cc", &is_cc, error);
+    options->compiler = is_cc ? CONVGEN_COMPILER_CC : CONVGEN_COMPILER_TCC;
+    return ok;
+}
+
+static bool set_threads(convgen_options *options, const char *value, convgen_error *error) {
     char *end = NULL;
     long threads = strtol(value, &end, 10);
     if (*end || threads < 1 || threads > MAX_THREADS)
@@ -59,68 +104,82 @@ static bool set_threads(struct options *options, const char *value, convgen_erro
 }
 
 static bool set_value(struct arguments *arguments, enum flag flag, const char *value, convgen_error *error) {
-    struct options *options = &arguments->options;
+    convgen_options *options = &arguments->options;
     switch (flag) {
     case FLAG_OUTPUT: arguments->output = strcmp(value, "-") == 0 ? NULL : value; return true;
-    case FLAG_UNROLL: return set_unroll(options, value, error);
+    case FLAG_DEPFILE: arguments->depfile = value; return true;
+    case FLAG_INPUT: arguments->input = value; return true;
+    case FLAG_WEIGHTS: arguments->weights = value; return true;
+    case FLAG_BIAS: arguments->bias = value; return true;
+    case FLAG_UNROLL: return choose("--unroll", value, "auto", "full", &options->full_unroll, error);
+    case FLAG_COMPILER: return set_compiler(options, value, error);
     case FLAG_THREADS: return set_threads(options, value, error);
-    case FLAG_TARGET:
-        arguments->named_target = true;
-        options->target = find_target(value, error);
-        return options->target != NULL;
+    case FLAG_TARGET: options->target = value; return find_target(value, error) != NULL;
     default:
         options->name = value;
         return !identifier_fault(value) || REFUSE(error, "--name: \"%s\" %s", value, identifier_fault(value));
     }
 }
 
-/* Takes the option at `**words` and its value, which follows it or an equals sign. */
-static bool take_option(char ***words, struct arguments *arguments, convgen_error *error) {
-    const char *word = *(*words)++, *equals = strchr(word, '=');
+/* Takes an option and its value, which follows it or an equals sign. */
+static bool take_option(struct parser *parser) {
+    struct arguments *arguments = parser->arguments;
+    convgen_error *error = parser->error;
+    const char *word = *parser->words++, *equals = strchr(word, '=');
     struct phrase name = phrase("%.*s", (int)strcspn(word, "="), word);
     const struct word *flag = find_word(flags, name.text), *nearest = nearest_word(flags, name.text);
-    if (!flag && nearest && strlen(name.text) > 2)
+    if (!flag && nearest && strlen(name.text) > 2 && strlen(nearest->text) > 2)
         return REFUSE(error, "unknown option %s; did you mean %s?", name.text, nearest->text);
     if (!flag) return REFUSE(error, "unknown option %s", name.text);
+    parser->given |= 1U << flag->value;
     if (flag->value >= FLAG_JSON) {
         arguments->json |= flag->value == FLAG_JSON;
         if (flag->value != FLAG_JSON) arguments->command = flag->value == FLAG_HELP ? COMMAND_HELP : COMMAND_VERSION;
         return !equals || REFUSE(error, "%s takes no value", name.text);
     }
-    const char *value = equals ? equals + 1 : **words;
-    if (!value || !*value) return REFUSE(error, "%s needs a value", name.text);
-    if (!equals) ++*words;
+    const char *value = equals ? equals + 1 : *parser->words;
+    if (!value || !*value || (!equals && strncmp(value, "--", 2) == 0)) return REFUSE(error, "%s needs a value", name.text);
+    if (!equals) parser->words++;
     return set_value(arguments, (enum flag)flag->value, value, error);
 }
 
-static bool take_operand(const char *word, struct arguments *arguments, convgen_error *error) {
-    if (arguments->spec)
-        return REFUSE(error, "\"%s\" is not a command, so it is the spec, and \"%s\" is one too many", arguments->spec,
-                      word);
-    if (arguments->command == COMMAND_GENERATE && strcmp(word, "explain") == 0)
-        arguments->command = COMMAND_EXPLAIN;
+static bool take_operand(struct parser *parser) {
+    struct arguments *arguments = parser->arguments;
+    const char *word = *parser->words++;
+    const struct word *command = arguments->command == COMMAND_GENERATE ? find_word(commands, word) : NULL;
+    if (arguments->spec && arguments->command == COMMAND_GENERATE && !strpbrk(arguments->spec, "./"))
+        return REFUSE(parser->error, "unknown command \"%s\"%s", arguments->spec, word_advice(commands, arguments->spec).text);
+    if (arguments->spec) return REFUSE(parser->error, "\"%s\" is the spec, so \"%s\" is one too many; an output follows -o", arguments->spec, word);
+    if (command)
+        arguments->command = (enum command)command->value;
     else
         arguments->spec = word;
     return true;
 }
 
-static bool check_combination(const struct arguments *arguments, convgen_error *error) {
-    if (!arguments->spec) return REFUSE(error, "no spec was given");
-    if (arguments->command == COMMAND_EXPLAIN)
-        return !arguments->output || REFUSE(error, "explain prints to standard output, and takes no -o");
-    return !arguments->json || REFUSE(error, "--json belongs to explain");
+static bool check_combination(const struct parser *parser) {
+    const struct arguments *arguments = parser->arguments;
+    const char *command = word_for(commands, (int)arguments->command);
+    if (!arguments->spec) return REFUSE(parser->error, "no spec was given");
+    for (enum flag flag = 0; flag < FLAG_HELP; flag++)
+        if (parser->given >> flag & 1 && !flag_applies(flag, arguments->command))
+            return REFUSE(parser->error, "%s does not apply to %s", word_for(flags, (int)flag), command ? command : "writing C");
+    if (arguments->command == COMMAND_RUN && (!arguments->input || !arguments->output))
+        return REFUSE(parser->error, "run needs --input x.npy and -o y.npy");
+    return !arguments->depfile || arguments->output || REFUSE(parser->error, "--depfile needs -o, to name the rule's target");
 }
 
-bool parse_arguments(int count, char **words, struct arguments *arguments, convgen_error *error) {
-    *arguments = (struct arguments){.options = {.target = &portable_target, .threads = 1}};
-    bool options_ended = false;
-    for (words += count > 0; *words;) {
-        bool is_option = !options_ended && (*words)[0] == '-' && (*words)[1];
-        if (is_option && strcmp(*words, "--") == 0)
-            options_ended = *words++;
-        else if (is_option ? !take_option(&words, arguments, error) : !take_operand(*words++, arguments, error))
+bool parse_arguments(char **words, struct arguments *arguments, convgen_error *error) {
+    *arguments = (struct arguments){0};
+    struct parser parser = {words, arguments, 0, error};
+    for (bool options_ended = false; *parser.words;) {
+        const char *word = *parser.words;
+        bool is_option = !options_ended && word[0] == '-' && word[1];
+        if (is_option && strcmp(word, "--") == 0)
+            options_ended = *parser.words++;
+        else if (!(is_option ? take_option(&parser) : take_operand(&parser)))
             return false;
-        if (arguments->command == COMMAND_HELP || arguments->command == COMMAND_VERSION) return true;
+        if (arguments->command >= COMMAND_HELP) return true;
     }
-    return check_combination(arguments, error);
+    return check_combination(&parser);
 }

@@ -2,20 +2,23 @@
 #ifndef CONVGEN_CLI_ARGUMENTS_H
 #define CONVGEN_CLI_ARGUMENTS_H
 
-#include "plan/schedule.h"
+#include "base/error.h"
 
-enum command { COMMAND_GENERATE, COMMAND_EXPLAIN, COMMAND_HELP, COMMAND_VERSION };
+enum command { COMMAND_GENERATE, COMMAND_EXPLAIN, COMMAND_RUN, COMMAND_BENCH, COMMAND_HELP, COMMAND_VERSION };
 
+/* What was not given is NULL or 0. */
 struct arguments {
     enum command command;
-    const char *spec;   /* "-" is standard input */
-    const char *output; /* NULL is standard output */
-    bool json, named_target;
-    struct options options; /* without a name unless one was given */
+    const char *spec; /* "-" is standard input */
+    const char *output, *depfile;
+    const char *input, *weights, *bias;
+    bool json;
+    convgen_options options;
 };
 
 extern const char usage[];
 
-bool parse_arguments(int count, char **words, struct arguments *arguments, convgen_error *error);
+/* `words` follow the program's name, and end with NULL. */
+bool parse_arguments(char **words, struct arguments *arguments, convgen_error *error);
 
 #endif

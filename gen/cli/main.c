@@ -1,8 +1,6 @@
 /* The command. Only this file prints. */
 #include "base/file.h"
-#include "cli/arguments.h"
-#include "cli/output.h"
-#include "report/report.h"
+#include "cli/commands.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -10,80 +8,44 @@
 
 enum { EXIT_REFUSED = 1, EXIT_USAGE = 2 };
 
-static bool reads_standard_input(const struct arguments *arguments) {
-    return strcmp(arguments->spec, "-") == 0;
-}
-
-static const char *spec_name(const struct arguments *arguments) {
-    return reads_standard_input(arguments) ? "<stdin>" : arguments->spec;
-}
-
 static bool print(const char *text, convgen_error *error) {
     if (fputs(text, stdout) != EOF && fflush(stdout) == 0) return true;
     return REFUSE(error, "standard output: cannot write: %s", strerror(errno));
 }
 
-static bool load_layer(const struct arguments *arguments, struct layer *layer, convgen_error *error) {
+static convgen_layer *load_layer(const char *spec, convgen_error *error) {
+    if (strcmp(spec, "-") != 0) return convgen_layer_load(spec, error);
     struct text json = {0};
-    bool ok =
-        reads_standard_input(arguments) ? read_stream(stdin, &json, error) : read_file(arguments->spec, &json, error);
-    if (!ok) error_locate(error, spec_name(arguments));
-    ok = ok && parse_layer(text_string(&json), json.length, spec_name(arguments), layer, error);
+    convgen_layer *layer = NULL;
+    if (read_stream(stdin, &json, error))
+        layer = layer_from_text(text_string(&json), json.length, "<stdin>", error);
+    else
+        error_locate(error, "<stdin>");
     text_free(&json);
+    return layer;
+}
+
+static bool do_job(const struct arguments *arguments, const convgen_layer *layer, convgen_error *error) {
+    static bool (*const commands[])(struct job *) = {[COMMAND_GENERATE] = generate_command,
+                                                     [COMMAND_EXPLAIN] = explain_command,
+                                                     [COMMAND_RUN] = run_command,
+                                                     [COMMAND_BENCH] = bench_command};
+    for (int i = 0; convgen_layer_warning(layer, i); i++)
+        (void)fprintf(stderr, "%s: warning: %s\n", text_string(&layer->origin), convgen_layer_warning(layer, i));
+    struct job job = {.arguments = arguments, .layer = layer, .error = error};
+    bool ok = commands[arguments->command](&job) && (!job.printed.failed || OUT_OF_MEMORY(error)) &&
+              print(text_string(&job.printed), error);
+    if (ok && job.note.text[0]) (void)fprintf(stderr, "%s\n", job.note.text);
+    text_free(&job.printed);
     return ok;
 }
 
-static struct phrase kernel_name(const struct arguments *arguments, const struct layer *layer) {
-    if (arguments->options.name) return phrase("%s", arguments->options.name);
-    if (layer->name[0]) return phrase("%s", layer->name);
-    if (arguments->output) return identifier_from_path(arguments->output);
-    return reads_standard_input(arguments) ? phrase("layer") : identifier_from_path(arguments->spec);
-}
-
-static bool explain(const struct arguments *arguments, const struct design *design, const struct options *options,
-                    convgen_error *error) {
-    struct text report = arguments->json ? report_json(design, options) : report_summary(design, options);
-    bool ok = report.failed ? OUT_OF_MEMORY(error) : print(text_string(&report), error);
-    text_free(&report);
-    return ok;
-}
-
-static bool generate(const struct arguments *arguments, const struct design *design, const struct options *options,
-                     convgen_error *error) {
-    struct source source;
-    bool ok = generate_source(design, options, &source, error);
-    if (!ok) error_locate(error, spec_name(arguments));
-    ok = ok && (arguments->output ? write_source(&source, arguments->output, arguments->spec, error)
-                                  : print(text_string(&source.code), error));
-    source_free(&source);
-    if (ok)
-        (void)fprintf(stderr, "%s: output %s, target %s%s\n", options->name,
-                      shape_phrase(&design->geometry.output_shape).text, options->target->name,
-                      arguments->named_target ? "" : " (--target native is faster on this machine)");
-    return ok;
-}
-
-static bool process_layer(const struct arguments *arguments, const struct layer *layer, convgen_error *error) {
-    struct phrase name = kernel_name(arguments, layer);
-    struct options options = arguments->options;
-    options.name = name.text;
-    struct design design;
-    if (!design_kernel(layer, &options, &design, error)) {
-        error_locate(error, spec_name(arguments));
-        return false;
-    }
-    for (int i = 0; i < design.warnings.count; i++)
-        (void)fprintf(stderr, "%s: warning: %s\n", spec_name(arguments), design.warnings.messages[i]);
-    return arguments->command == COMMAND_EXPLAIN ? explain(arguments, &design, &options, error)
-                                                 : generate(arguments, &design, &options, error);
-}
-
-static bool run_command(const struct arguments *arguments, convgen_error *error) {
+static bool obey(const struct arguments *arguments, convgen_error *error) {
     if (arguments->command == COMMAND_HELP) return print(usage, error);
-    if (arguments->command == COMMAND_VERSION) return print("convgen " CONVGEN_VERSION "\n", error);
-    struct layer layer = {0};
-    bool ok = load_layer(arguments, &layer, error) && process_layer(arguments, &layer, error);
-    layer_free(&layer);
+    if (arguments->command == COMMAND_VERSION) return print(phrase("convgen %s\n", convgen_version()).text, error);
+    convgen_layer *layer = load_layer(arguments->spec, error);
+    bool ok = layer && do_job(arguments, layer, error);
+    convgen_layer_free(layer);
     return ok;
 }
 
@@ -94,11 +56,11 @@ int main(int argc, char **argv) {
 
     convgen_error error;
     struct arguments arguments;
-    if (!parse_arguments(argc, argv, &arguments, &error)) {
+    if (!parse_arguments(argv + (argc > 0), &arguments, &error)) {
         (void)fprintf(stderr, "convgen: %s\nSee convgen --help.\n", error.message);
         return EXIT_USAGE;
     }
-    if (run_command(&arguments, &error)) return 0;
+    if (obey(&arguments, &error)) return 0;
     (void)fprintf(stderr, "%s\n", error.message);
     return EXIT_REFUSED;
 }

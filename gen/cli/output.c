@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include "base/file.h"
+#include "base/words.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -10,7 +11,6 @@
 
 /* A file that is written under another name first. */
 struct draft {
-    const char *name;            /* as the user knows it */
     struct text path, temporary; /* behind any symbolic link */
     bool exists;                 /* whether the temporary file does */
 };
@@ -21,24 +21,32 @@ static bool refuse_write(const char *name, convgen_error *error) {
     return false;
 }
 
-static bool write_and_close(FILE *file, const struct text *content) {
-    bool ok = fwrite(text_string(content), 1, content->length, file) == content->length;
-    return fclose(file) == 0 && ok;
+/* /dev/stdout may lead to a regular file, which the shell has open and which must not be replaced under it. */
+bool is_stream(const char *path) {
+    struct stat status;
+    if (strncmp(path, "/dev/std", strlen("/dev/std")) == 0 || strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0) return true;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
-static bool write_draft(struct draft *draft, const struct text *content, convgen_error *error) {
-    char *resolved = realpath(draft->name, NULL);
-    text_add(&draft->path, resolved ? resolved : draft->name);
+static bool write_draft(struct draft *draft, int number, const struct output *output, convgen_error *error) {
+    if (is_stream(output->path)) {
+        FILE *stream = fopen(output->path, "ab");
+        return (stream && write_and_close(stream, output->content)) || refuse_write(output->path, error);
+    }
+    char *resolved = realpath(output->path, NULL);
+    const char *path = resolved ? resolved : output->path;
+    text_add(&draft->path, path);
+    text_printf(&draft->temporary, "%.*s.convgen-%ld-%d", (int)(base_name(path) - path), path, (long)getpid(), number);
     free(resolved);
-    text_printf(&draft->temporary, "%s.%ld.tmp", text_string(&draft->path), (long)getpid());
     if (draft->path.failed || draft->temporary.failed) return OUT_OF_MEMORY(error);
     FILE *file = fopen(text_string(&draft->temporary), "wbx");
     draft->exists = file != NULL;
-    return (file && write_and_close(file, content)) || refuse_write(draft->name, error);
+    return (file && write_and_close(file, output->content)) || refuse_write(output->path, error);
 }
 
-static bool publish(struct draft *draft, convgen_error *error) {
-    if (rename(text_string(&draft->temporary), text_string(&draft->path)) != 0) return refuse_write(draft->name, error);
+static bool publish(struct draft *draft, const struct output *output, convgen_error *error) {
+    if (draft->exists && rename(text_string(&draft->temporary), text_string(&draft->path)) != 0)
+        return refuse_write(output->path, error);
     draft->exists = false;
     return true;
 }
@@ -49,57 +57,60 @@ static void discard(struct draft *draft) {
     text_free(&draft->temporary);
 }
 
-static bool check_header(const char *header, convgen_error *error) {
+static bool is_file(const char *path, const struct stat *file) {
+    struct stat status;
+    return path && stat(path, &status) == 0 && status.st_dev == file->st_dev && status.st_ino == file->st_ino;
+}
+
+static bool is_read_by(const struct job *job, const struct stat *file) {
+    const struct arguments *arguments = job->arguments;
+    const struct text *baked = &job->layer->layer.files;
+    for (size_t at = 0; at < baked->length; at += strlen(baked->bytes + at) + 1)
+        if (is_file(baked->bytes + at, file)) return true;
+    return is_file(arguments->spec, file) || is_file(arguments->input, file) || is_file(arguments->weights, file) ||
+           is_file(arguments->bias, file);
+}
+
+static bool check_output(const struct output *outputs, int index, const struct job *job) {
+    const char *path = outputs[index].path;
+    struct stat status;
+    for (int i = 0; i < index; i++)
+        if (strcmp(outputs[i].path, path) == 0) return REFUSE(job->error, "%s: two outputs would have this name", path);
+    if (stat(path, &status) != 0) return errno == ENOENT || refuse_write(path, job->error);
+    if (S_ISDIR(status.st_mode)) return REFUSE(job->error, "%s: is a folder; give the name of a file", path);
+    return !S_ISREG(status.st_mode) || !is_read_by(job, &status) ||
+           REFUSE(job->error, "%s: this is one of the inputs; give the output another name", path);
+}
+
+bool write_outputs(const struct output *outputs, int count, const struct job *job) {
+    struct draft drafts[MAX_OUTPUTS] = {0};
+    bool ok = true;
+    for (int i = 0; ok && i < count; i++) ok = check_output(outputs, i, job);
+    for (int i = 0; ok && i < count; i++) ok = write_draft(&drafts[i], i, &outputs[i], job->error);
+    for (int i = 0; ok && i < count; i++) ok = publish(&drafts[i], &outputs[i], job->error);
+    for (int i = 0; i < count; i++) discard(&drafts[i]);
+    return ok;
+}
+
+struct text header_path(const char *kernel) {
+    const char *extension = strrchr(base_name(kernel), '.');
+    struct text header = {0};
+    text_add_bytes(&header, kernel, extension ? (size_t)(extension - kernel) : strlen(kernel));
+    text_add(&header, ".h");
+    return header;
+}
+
+bool check_header(const char *kernel, const char *header, convgen_error *error) {
+    static const struct word others[] = {{".h", 0}, {".o", 0}, {".json", 0}, {".npy", 0}, {NULL, 0}};
+    const char *extension = strrchr(base_name(kernel), '.');
+    if (extension && find_word(others, extension))
+        return REFUSE(error, "%s: -o names the C file, and the header goes beside it; end the name in .c", kernel);
     struct stat status;
     if (stat(header, &status) != 0) return true;
     char first_line[256] = "";
     FILE *file = S_ISREG(status.st_mode) ? fopen(header, "rb") : NULL;
     bool is_ours = file && fgets(first_line, sizeof first_line, file) && strstr(first_line, GENERATED_MARK);
     if (file) (void)fclose(file);
-    return is_ours || REFUSE(error,
-                             "%s: convgen did not write this header and will not replace it; move it, or "
-                             "give -o another name",
-                             header);
-}
-
-static bool check_kernel(const char *path, const char *header, const char *spec, convgen_error *error) {
-    struct stat output, input;
-    if (strcmp(path, header) == 0)
-        return REFUSE(error, "%s: -o names the C file, and the header goes beside it; end the name in .c", path);
-    const char *extension = strrchr(base_name(path), '.');
-    bool is_input = extension && (strcmp(extension, ".json") == 0 || strcmp(extension, ".npy") == 0);
-    if (stat(path, &output) != 0) return true;
-    if (S_ISDIR(output.st_mode)) return REFUSE(error, "%s: is a folder; -o takes the name of a C file", path);
-    is_input |= stat(spec, &input) == 0 && input.st_dev == output.st_dev && input.st_ino == output.st_ino;
-    return !is_input || REFUSE(error, "%s: -o would replace a spec or its weights; name a C file", path);
-}
-
-static bool write_both(const struct source *source, const char *path, const char *header, convgen_error *error) {
-    struct draft drafts[] = {{.name = header}, {.name = path}};
-    bool ok = write_draft(&drafts[1], &source->code, error) && write_draft(&drafts[0], &source->header, error) &&
-              publish(&drafts[0], error) && publish(&drafts[1], error);
-    discard(&drafts[0]);
-    discard(&drafts[1]);
-    return ok;
-}
-
-/* A device or a pipe cannot be replaced, and has no place beside it for a header. */
-static bool is_stream(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
-}
-
-bool write_source(const struct source *source, const char *path, const char *spec, convgen_error *error) {
-    if (is_stream(path)) {
-        FILE *file = fopen(path, "wb");
-        return (file && write_and_close(file, &source->code)) || refuse_write(path, error);
-    }
-    const char *extension = strrchr(base_name(path), '.');
-    struct text header = {0};
-    text_add_bytes(&header, path, extension ? (size_t)(extension - path) : strlen(path));
-    text_add(&header, ".h");
-    bool ok = (!header.failed || OUT_OF_MEMORY(error)) && check_kernel(path, text_string(&header), spec, error) &&
-              check_header(text_string(&header), error) && write_both(source, path, text_string(&header), error);
-    text_free(&header);
-    return ok;
+    return is_ours ||
+           REFUSE(error, "%s: convgen did not write this header and will not replace it; move it, or give -o another name", header);
 }

@@ -1,10 +1,25 @@
-/* Writes a kernel and its header, whole or not at all. */
+/* Writes the command's files, whole or not at all. */
 #ifndef CONVGEN_CLI_OUTPUT_H
 #define CONVGEN_CLI_OUTPUT_H
 
-#include "emit/source.h"
+#include "cli/commands.h"
 
-/* The header goes beside `path`. Neither may replace the spec, and the header replaces only one that convgen wrote. */
-bool write_source(const struct source *source, const char *path, const char *spec, convgen_error *error);
+enum { MAX_OUTPUTS = 3 };
+
+struct output {
+    const char *path;
+    const struct text *content;
+};
+
+/* None may replace a file that the job reads. */
+bool write_outputs(const struct output *outputs, int count, const struct job *job);
+
+/* A device or a pipe cannot be replaced, and has no place beside it for a header. */
+bool is_stream(const char *path);
+
+struct text header_path(const char *kernel);
+
+/* A header replaces only one that convgen wrote. */
+bool check_header(const char *kernel, const char *header, convgen_error *error);
 
 #endif

@@ -105,16 +105,7 @@ static void apply(struct function *function, const struct activation *activation
     }
 }
 
-void define_activation(struct unit *unit) {
-    const struct activation *activation = &unit->schedule->stencil->geometry->activation;
-    if (activation->type == ACTIVATION_NONE) return;
-    struct function function = begin_function(unit);
-    if (function.target->loopless) function.target = function.target->loopless; /* it is called lane by lane */
-    name_registers(&function, FOR_SUMS, VALUE, 1);
-    name_registers(&function, FOR_TEMPORARIES, CONSTANT, REGISTER_COUNT - CONSTANT);
-    function.names[VALUE] = (struct register_name){"value"};
-    apply(&function, activation);
-
+static void define_as_function(struct unit *unit, struct function function, const struct activation *activation) {
     struct text body = end_function(&function);
     struct phrase attributes = function_attributes(unit, false);
     const struct hole holes[] = {{"attributes", attributes.text},
@@ -127,6 +118,25 @@ void define_activation(struct unit *unit) {
     text_add(&unit->functions, "\n");
     unit->functions.failed |= body.failed;
     text_free(&body);
+}
+
+void define_activation(struct unit *unit) {
+    const struct activation *activation = &unit->schedule->stencil->geometry->activation;
+    if (activation->type == ACTIVATION_NONE) return;
+    struct function function = begin_function(unit);
+    if (function.target->loopless) function.target = function.target->loopless; /* it is called lane by lane */
+    name_registers(&function, FOR_SUMS, VALUE, 1);
+    name_registers(&function, FOR_TEMPORARIES, CONSTANT, REGISTER_COUNT - CONSTANT);
+    function.names[VALUE] = (struct register_name){"value"};
+    apply(&function, activation);
+
+    if (!prints_machine_code(function.target)) {
+        define_as_function(unit, function, activation);
+        return;
+    }
+    unit->activation = function.block;
+    unit->activation_length = function.block_length;
+    text_take(&unit->functions, &function.body); /* empty, but for a failure */
 }
 
 void activate(struct function *function, int value) {

@@ -18,10 +18,13 @@ static void print_block(struct function *function) {
     struct block block = {.instructions = function->block,
                           .count = function->block_length,
                           .names = function->names,
-                          .kept = function->named[FOR_SUMS],
+                          .kept = function->sums,
                           .prefix = function->unit->name,
                           .macro_prefix = function->unit->macro_name.text,
-                          .indent = INDENT * function->depth};
+                          .indent = INDENT * function->depth,
+.pool = &function->unit->pool,
+.activation = function->unit->activation,
+.activation_length = function->unit->activation_length};
     function->target->print_block(&function->body, &block, function->target);
     function->block_length = 0;
 }
@@ -85,6 +88,8 @@ void name_registers(struct function *function, enum register_use use, int first,
     for (int i = 0; i < count; i++)
         (void)snprintf(function->names[first + i].text, sizeof function->names->text, "%s%d", register_prefixes[use],
                        i);
+    if (use == FOR_SUMS) function->sums = count;
+    if (prints_machine_code(function->target)) return; /* it declares nothing */
     if (count > function->named[use]) function->named[use] = count;
 }
 

@@ -18,6 +18,7 @@ struct function {
     struct instruction *block; /* not yet printed */
     int block_length, block_capacity;
     struct register_name names[MAX_REGISTERS];
+    int sums;
     int named[REGISTER_USE_COUNT]; /* the most registers that each use has had */
 };
 

@@ -83,6 +83,7 @@ static struct text entry_body(struct file *file, int64_t *total_work) {
     if (!mentions(&nest, "input")) text_add(&body, "(void)input;\n");
     text_add(&body, "\n");
     text_take(&body, &nest);
+    if (prints_machine_code(file->unit.schedule->target)) text_add(&body, file->unit.schedule->target->leave);
     return body;
 }
 
@@ -106,7 +107,10 @@ static void emit_entry_points(struct file *file) {
 static void emit_constants(struct file *file) {
     const struct schedule *schedule = file->unit.schedule;
     struct text *out = &file->pieces[PIECE_CONSTANTS];
+    if (packs_at_run_time(schedule)) fill_plain(file, out, template_panels);
     if (schedule->stencil->geometry->reduction == REDUCE_MAX) fill_plain(file, out, template_lowest);
+    if (file->unit.pool.length > 0)
+        fill(file, out, template_pool, emit_pool_words(&file->unit), (int64_t)(file->unit.pool.length / sizeof(uint32_t)));
     if (file->uses_baked_weights)
         fill(file, out, template_baked, emit_baked_values(&file->unit), schedule->packing.floats);
 }
@@ -140,6 +144,7 @@ static void emit_pieces(struct file *file, const struct text *summary) {
     for (int level = 0; level < schedule->outer_count; level++) file->tables[level] = define_table(unit, level);
     emit_entry_points(file);
     emit_constants(file);
+    if (schedule->target->for_tcc) return;
     emit_banner(&file->pieces[PIECE_BANNER], unit->name, summary);
     file->pieces[PIECE_INTERFACE] = emit_interface(unit, file->options);
     emit_prelude(file);
@@ -161,8 +166,9 @@ static void assemble(const struct file *file, struct source *source) {
                                  {"whole", text_string(&file->pieces[PIECE_WHOLE])},
                                  {"supported", text_string(&file->pieces[PIECE_SUPPORTED])},
                                  {0}};
-    fill_template(&source->code, template_kernel, holes);
-    fill_template(&source->header, template_header, holes);
+    bool bare = file->unit.schedule->target->for_tcc;
+    fill_template(&source->code, bare ? template_bare : template_kernel, holes);
+    if (!bare) fill_template(&source->header, template_header, holes);
 }
 
 static bool emit_file(struct file *file, const struct text *summary, struct source *source, convgen_error *error) {
@@ -174,6 +180,14 @@ static bool emit_file(struct file *file, const struct text *summary, struct sour
     bool failed = unit_failed(&file->unit) || source->code.failed || source->header.failed;
     for (enum piece piece = 0; piece < PIECE_COUNT; piece++) failed |= file->pieces[piece].failed;
     return !failed || OUT_OF_MEMORY(error);
+}
+
+static float *pack_baked_weights(const struct schedule *schedule) {
+    const struct geometry *geometry = schedule->stencil->geometry;
+    struct packer packer = make_packer(schedule);
+    float *panels = malloc((size_t)packer.floats * sizeof(float));
+    if (panels) run_packer(&packer, geometry->baked_weights, geometry->baked_bias, panels);
+    return panels;
 }
 
 bool emit_source(const struct schedule *schedule, const struct options *options, const struct text *summary,

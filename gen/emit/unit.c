@@ -108,12 +108,14 @@ void check_length(struct unit *unit, const struct text *text) {
 }
 
 bool unit_failed(const struct unit *unit) {
-    return unit->too_long || unit->functions.failed || unit->tables.failed;
+    return unit->too_long || unit->functions.failed || unit->tables.failed || unit->pool.failed;
 }
 
 void free_unit(struct unit *unit) {
     for (int i = 0; i < unit->definition_count; i++) text_free(&unit->definitions[i].body);
     free(unit->definitions);
+    free(unit->activation);
+    text_free(&unit->pool);
     text_free(&unit->tables);
     text_free(&unit->functions);
 }

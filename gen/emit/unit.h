@@ -27,6 +27,9 @@ struct unit {
     const float *packed; /* the baked weights, or NULL */
 
     struct text tables, functions;
+    struct text pool;               /* the constants of machine code */
+    struct instruction *activation; /* for machine code, which repeats it for every sum */
+    int activation_length;
     struct definition *definitions;
     int definition_count, numbers[KIND_COUNT];
     bool too_long;

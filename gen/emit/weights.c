@@ -24,21 +24,20 @@ static void print_copy(struct text *out, int depth, const char *source, const st
                 right.text);
 }
 
-static void print_copies(struct text *out, const struct schedule *schedule, bool of_bias) {
-    struct pack_copy copies[MAX_PACK_COPIES];
-    int count = pack_copies(schedule, of_bias, copies);
-    for (int i = 0; i < count; i++) print_copy(out, of_bias, of_bias ? "bias" : "weights", &copies[i]);
+static void print_copies(struct text *out, int depth, const char *source, const struct pack_copies *all) {
+    for (int i = 0; i < all->count; i++) print_copy(out, depth, source, &all->copies[i]);
 }
 
 struct text emit_pack_loops(const struct unit *unit) {
     struct text out = {0};
-    print_copies(&out, unit->schedule, false);
+    struct packer packer = make_packer(unit->schedule);
+    print_copies(&out, 0, "weights", &packer.weights);
     if (!unit->schedule->stencil->geometry->has_bias) {
         text_add(&out, "(void)bias;\n");
         return out;
     }
     text_add(&out, "if (bias) {\n");
-    print_copies(&out, unit->schedule, true);
+    print_copies(&out, 1, "bias", &packer.bias);
     text_add(&out, "}\n");
     return out;
 }
@@ -53,6 +52,16 @@ struct text emit_baked_values(const struct unit *unit) {
         if (!fits) line_start = out.length;
         text_add(&out, value.text);
         text_add(&out, ",");
+    }
+    return out;
+}
+
+struct text emit_pool_words(const struct unit *unit) {
+    struct text out = {0};
+    for (size_t at = 0; at < unit->pool.length; at += sizeof(uint32_t)) {
+        uint32_t word = 0;
+        memcpy(&word, unit->pool.bytes + at, sizeof word);
+        text_printf(&out, "0x%" PRIx32 ",", word);
     }
     return out;
 }

@@ -7,7 +7,8 @@
 /* The statements of `_pack` that copy from `weights` and `bias` to `panels`. */
 struct text emit_pack_loops(const struct unit *unit);
 
-/* The initialiser's lines. */
+/* The initialisers of the baked weights, and of machine code's constants. */
 struct text emit_baked_values(const struct unit *unit);
+struct text emit_pool_words(const struct unit *unit);
 
 #endif

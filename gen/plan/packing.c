@@ -2,7 +2,7 @@
 
 #include "base/arith.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 /* Loops stay sorted by their stride in the packed array, so that it is written front to back. */
 static void add_loop(struct pack_copy *copy, struct pack_loop loop) {
@@ -50,11 +50,18 @@ static struct pack_copy copy_blocks(const struct schedule *schedule, bool of_bia
     return copy;
 }
 
-int pack_copies(const struct schedule *schedule, bool of_bias, struct pack_copy copies[MAX_PACK_COPIES]) {
+static struct pack_copies copy_all(const struct schedule *schedule, bool of_bias) {
     int64_t whole = schedule->units / schedule->block, rest = schedule->units % schedule->block;
-    copies[0] = copy_blocks(schedule, of_bias, 0, whole, schedule->block);
-    if (rest > 0) copies[1] = copy_blocks(schedule, of_bias, whole, 1, rest);
-    return rest > 0 ? 2 : 1;
+    struct pack_copies all = {1, {copy_blocks(schedule, of_bias, 0, whole, schedule->block)}};
+    if (rest > 0) all.copies[all.count++] = copy_blocks(schedule, of_bias, whole, 1, rest);
+    return all;
+}
+
+struct packer make_packer(const struct schedule *schedule) {
+    struct packer packer = {.floats = schedule->packing.floats};
+    if (has_weights(schedule)) packer.weights = copy_all(schedule, false);
+    if (schedule->stencil->geometry->has_bias) packer.bias = copy_all(schedule, true);
+    return packer;
 }
 
 static void run_loops(const struct pack_copy *copy, int depth, const float *from, float *to) {
@@ -63,20 +70,19 @@ static void run_loops(const struct pack_copy *copy, int depth, const float *from
         return;
     }
     const struct pack_loop *loop = &copy->loops[depth];
-    for (int64_t i = 0; i < loop->count; i++) run_loops(copy, depth + 1, from + i * loop->from, to + i * loop->to);
+    if (depth + 1 == copy->loop_count)
+        for (int64_t i = 0; i < loop->count; i++) to[i * loop->to] = from[i * loop->from];
+    else
+        for (int64_t i = 0; i < loop->count; i++) run_loops(copy, depth + 1, from + i * loop->from, to + i * loop->to);
 }
 
-static void run_copies(const struct schedule *schedule, bool of_bias, const float *source, float *packed) {
-    struct pack_copy copies[MAX_PACK_COPIES];
-    int count = pack_copies(schedule, of_bias, copies);
-    for (int i = 0; i < count; i++) run_loops(&copies[i], 0, source + copies[i].from, packed + copies[i].to);
+static void run_copies(const struct pack_copies *all, const float *source, float *panels) {
+    for (int i = 0; i < all->count; i++)
+        run_loops(&all->copies[i], 0, source + all->copies[i].from, panels + all->copies[i].to);
 }
 
-float *pack_baked_weights(const struct schedule *schedule) {
-    const struct geometry *geometry = schedule->stencil->geometry;
-    float *packed = calloc((size_t)schedule->packing.floats, sizeof(float));
-    if (!packed) return NULL;
-    run_copies(schedule, false, geometry->baked_weights, packed);
-    if (geometry->baked_bias) run_copies(schedule, true, geometry->baked_bias, packed);
-    return packed;
+void run_packer(const struct packer *packer, const float *weights, const float *bias, float *panels) {
+    memset(panels, 0, (size_t)packer->floats * sizeof(float));
+    run_copies(&packer->weights, weights, panels);
+    if (bias) run_copies(&packer->bias, bias, panels);
 }

@@ -18,10 +18,21 @@ struct pack_copy {
     struct pack_loop loops[MAX_PACK_LOOPS]; /* outermost first */
 };
 
-/* Returns how many there are: one for the whole blocks, and one for a last, narrower block. */
-int pack_copies(const struct schedule *schedule, bool of_bias, struct pack_copy copies[MAX_PACK_COPIES]);
+/* One copy for the whole blocks, and one for a last, narrower block. */
+struct pack_copies {
+    int count;
+    struct pack_copy copies[MAX_PACK_COPIES];
+};
 
-/* The layer's baked weights and bias, packed; NULL if memory runs out. The caller frees them. */
-float *pack_baked_weights(const struct schedule *schedule);
+/* It points at nothing, so it can outlive its schedule. */
+struct packer {
+    struct pack_copies weights, bias;
+    int64_t floats;
+};
+
+struct packer make_packer(const struct schedule *schedule);
+
+/* Fills all of `panels`. The bias may be NULL. */
+void run_packer(const struct packer *packer, const float *weights, const float *bias, float *panels);
 
 #endif

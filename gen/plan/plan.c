@@ -6,9 +6,14 @@
 
 #define MAX_MULTIPLY_ADDS ((int64_t)1 << 44)
 
+/* An output that no tap reaches still takes a line of code. */
+static int64_t unrolled_size(const struct geometry *geometry) {
+    return max64(multiply_adds(geometry), shape_count(&geometry->output_shape));
+}
+
 static struct schedule blank_schedule(const struct stencil *stencil, const struct options *options) {
     struct schedule schedule = {.stencil = stencil, .target = options->target};
-    schedule.loopless = options->full_unroll || multiply_adds(stencil->geometry) <= AUTO_UNROLL_LIMIT;
+    schedule.loopless = options->full_unroll || unrolled_size(stencil->geometry) <= AUTO_UNROLL_LIMIT;
     schedule.drops_zeros = options->full_unroll && stencil->geometry->baked_weights;
     if (schedule.loopless && options->target->loopless) schedule.target = options->target->loopless;
     return schedule;
@@ -57,10 +62,9 @@ static void keep_cheapest(const struct schedule *schedule, void *context) {
 static bool check_work(const struct geometry *geometry, const struct options *options, convgen_error *error) {
     int64_t work = multiply_adds(geometry);
     if (work > MAX_MULTIPLY_ADDS) return REFUSE(error, "the layer has more than 2^44 multiply-adds");
-    if (!options->full_unroll || work <= FULL_UNROLL_LIMIT) return true;
+    if (!options->full_unroll || unrolled_size(geometry) <= FULL_UNROLL_LIMIT) return true;
     return REFUSE(error,
-                  "--unroll full: the layer has %" PRId64 " multiply-adds, and the limit is %d; use --unroll auto",
-                  work, FULL_UNROLL_LIMIT);
+                  "--unroll full: the layer has %" PRId64 " %s, and the limit is %d; use --unroll auto", unrolled_size(geometry), work == unrolled_size(geometry) ? "multiply-adds" : "outputs", FULL_UNROLL_LIMIT);
 }
 
 bool plan_schedule(const struct stencil *stencil, const struct options *options, struct schedule *schedule,

@@ -18,6 +18,7 @@ enum {
     FULL_UNROLL_LIMIT = 1 << 18, /* multiply-adds up to which that can be asked for */
     LONGEST_UNROLLED_ROW = 32,   /* steps along a kernel row; a longer row is a loop over pieces */
     CACHE_LINE = 64,
+    MAX_THREADS = 1024,
     MAX_OUTER_WALKS = ROLE_COUNT - 1,
 };
 

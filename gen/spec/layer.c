@@ -6,6 +6,7 @@
 void layer_free(struct layer *layer) {
     free(layer->weights.values);
     free(layer->bias.values);
+    text_free(&layer->files);
     layer->weights.values = layer->bias.values = NULL;
 }
 

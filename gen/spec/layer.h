@@ -4,6 +4,7 @@
 
 #include "base/identifier.h"
 #include "base/tensor.h"
+#include "base/text.h"
 
 #include <stddef.h>
 
@@ -75,6 +76,7 @@ struct layer {
     char name[MAX_NAME_LENGTH + 1]; /* may be empty */
     enum op op;
     enum framework framework;
+    bool assumes_onnx; /* no framework was named, though the op has another framework's name */
     int64_t opset;
 
     int rank;
@@ -94,6 +96,7 @@ struct layer {
     char weights_layout[MAX_DIMENSIONS + 1]; /* a permutation of O, I and the last `rank` letters of DHW */
     bool has_bias;
     struct tensor weights, bias; /* without values unless they are baked in */
+    struct text files;           /* the paths of those that came from files, each ending in a NUL */
     struct activation activation;
 
     char spellings[KEY_COUNT][24]; /* each key as the user wrote it, for messages */
@@ -113,6 +116,9 @@ struct shape layer_tensor_shape(const struct layer *layer, int64_t channels, con
 /* The letter is O, I or one of spatial_letters(). */
 int weights_dimension(const struct layer *layer, char letter);
 struct shape layer_weights_shape(const struct layer *layer);
+
+/* Whether weights of this shape hold the same bytes as those of layer_weights_shape(). */
+bool weights_fit(const struct layer *layer, const struct shape *shape);
 const char *spatial_letters(int rank);
 
 const char *axis_name(int rank, int axis);

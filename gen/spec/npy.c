@@ -117,3 +117,16 @@ bool parse_npy(const struct text *file, struct tensor *tensor, convgen_error *er
         tensor->values[i] = load_element(&header, file->bytes + data + file_index(&header, i) * header.element_bytes);
     return true;
 }
+
+void print_npy(struct text *file, const struct tensor *tensor) {
+    enum { PREFIX_BYTES = 10, ALIGNMENT = 64 };
+    const uint16_t one = 1;
+    struct phrase dictionary = phrase("{'descr': '%cf4', 'fortran_order': False, 'shape': (%s,), }",
+                                      *(const char *)&one ? '<' : '>', shape_join(&tensor->shape, ", ").text);
+    int length = (int)round_up(PREFIX_BYTES + (int64_t)strlen(dictionary.text) + 1, ALIGNMENT) - PREFIX_BYTES;
+    const char version_and_length[] = {1, 0, (char)(length & 0xFF), (char)(length >> 8)};
+    text_add(file, "\x93NUMPY");
+    text_add_bytes(file, version_and_length, sizeof version_and_length);
+    text_printf(file, "%-*s\n", length - 1, dictionary.text);
+    text_add_bytes(file, (const char *)tensor->values, (size_t)shape_count(&tensor->shape) * sizeof(float));
+}

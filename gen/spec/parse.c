@@ -8,9 +8,9 @@
 
 enum { DEFAULT_OPSET = 22 };
 
-static bool check_format_version(struct reader *reader, const json_t *spec) {
+static bool check_format_version(struct reader *reader, json_t *spec) {
     /* Ahead of the keys: a later format may well have some that this program does not know. */
-    const json_t *version = json_object_get(spec, word_for(key_words, KEY_FORMAT_VERSION));
+    const json_t *version = find_member(spec, word_for(key_words, KEY_FORMAT_VERSION));
     if (json_number_value(version) <= SPEC_FORMAT_VERSION) return true;
     return REFUSE(reader->error, "format_version: %s is later than this convgen knows (%d); use a newer convgen",
                   quote(version).text, SPEC_FORMAT_VERSION);
@@ -21,7 +21,7 @@ static bool check_float32(struct reader *reader) {
     for (int i = 0; i < COUNT_OF(types); i++) {
         const json_t *type = reader->values[types[i]];
         if (type && !(json_is_string(type) && same_word(json_string_value(type), "float32")))
-            return REFUSE_KEY(reader, types[i], "%s is not supported; convgen generates float32 layers",
+            return REFUSE_KEY(reader, types[i], "%s is not supported; the only type is \"float32\"",
                               quote(type).text);
     }
     if (reader->values[KEY_QUANTIZATION])
@@ -38,6 +38,7 @@ static bool read_op(struct reader *reader, int *named_rank) {
     const char *text = json_is_string(value) ? json_string_value(value) : "";
     if (!recognise_op(text, &layer->op, named_rank))
         return REFUSE_KEY(reader, KEY_OP, "unknown value %s%s", quote(value).text, word_advice(op_words, text).text);
+    layer->assumes_onnx = !reader->values[KEY_FRAMEWORK] && !is_onnx_or_own_op(text);
     for (enum key key = 0; key < KEY_COUNT; key++)
         if (reader->values[key] && !key_applies(key, layer->op))
             return REFUSE_KEY(reader, key, "does not apply to %s; remove it", word_for(op_words, (int)layer->op));
@@ -194,6 +195,10 @@ static json_t *load_json(const char *json, size_t length, const char *path, conv
     json_error_t fault;
     json_t *spec = json_loadb(json + skipped, length - skipped, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &fault);
     if (spec) return spec;
+    if (!fault.text[0] || json_error_code(&fault) == json_error_out_of_memory) {
+        error_set(error, "%s: out of memory", path);
+        return NULL;
+    }
     error_set(error, "%s:%d: invalid JSON: %s", path, fault.line, length ? fault.text : "the spec is empty");
     return NULL;
 }

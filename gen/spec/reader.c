@@ -30,6 +30,12 @@ struct phrase quote_string(const char *string) {
     return quoted;
 }
 
+json_t *find_member(json_t *object, const char *name) {
+    for (void *entry = json_object_iter(object); entry; entry = json_object_iter_next(object, entry))
+        if (same_word(json_object_iter_key(entry), name)) return json_object_iter_value(entry);
+    return NULL;
+}
+
 static bool refuse_unknown_key(struct reader *reader, const char *name) {
     const struct word *nearest = nearest_word(key_words, name);
     error_set(reader->error, "unknown key %s", quote_string(name).text);

@@ -16,6 +16,9 @@ struct reader {
 /* Refuses unknown keys, and two spellings of one key. */
 bool collect_keys(struct reader *reader, json_t *spec);
 
+/* In any letter case; NULL if there is none. */
+json_t *find_member(json_t *object, const char *name);
+
 void blame_key(struct reader *reader, enum key key, const char *format, ...) PRINTF_LIKE(3);
 
 /* Refuses with the key, as the user spelt it, before the message. */

@@ -40,7 +40,7 @@ static bool check_finite(const struct tensor *tensor, convgen_error *error) {
     for (int64_t i = 0; i < count; i++)
         if (!isfinite(tensor->values[i]))
             return REFUSE(error, "value %" PRId64 " is %s; only finite values can be baked in", i,
-                          isnan(tensor->values[i]) ? "NaN" : "infinite");
+                          isnan(tensor->values[i]) ? "NaN" : "too large for float32");
     return true;
 }
 
@@ -56,6 +56,8 @@ static bool read_npy_file(struct reader *reader, enum key key, struct tensor *te
         error_locate(reader->error, text_string(&path));
         error_locate(reader->error, reader->layer->spellings[key]);
     }
+    text_add_bytes(&reader->layer->files, text_string(&path), path.length + 1);
+    ok = ok && (!reader->layer->files.failed || OUT_OF_MEMORY(reader->error));
     text_free(&path);
     text_free(&content);
     return ok;

@@ -27,7 +27,7 @@ const struct word key_words[] = {
     {"weights", KEY_WEIGHTS},
     {"weights_layout", KEY_WEIGHTS_LAYOUT},
     {"bias", KEY_BIAS}, {"use_bias", KEY_BIAS},
-    {"activation", KEY_ACTIVATION},
+    {"activation", KEY_ACTIVATION}, {"fused_activation_function", KEY_ACTIVATION},
     {"dtype", KEY_DTYPE},
     {"weights_dtype", KEY_WEIGHTS_DTYPE},
     {"output_dtype", KEY_OUTPUT_DTYPE},
@@ -109,6 +109,11 @@ bool recognise_op(const char *text, enum op *op, int *rank) {
     const struct word *word = find_word(bare_op_words, bare.text);
     if (word) *op = (enum op)word->value;
     return word != NULL;
+}
+
+bool is_onnx_or_own_op(const char *text) {
+    static const struct word onnx_words[] = {{"ConvTranspose", 0}, {"MaxPool", 0}, {"AveragePool", 0}, {NULL, 0}};
+    return find_word(op_words, text) || find_word(onnx_words, text);
 }
 
 bool key_applies(enum key key, enum op op) {

@@ -11,6 +11,8 @@ extern const struct word activation_words[];
 /* Takes each framework's own name for an op. `rank` is 0 unless the name holds one, as Conv2d does. */
 bool recognise_op(const char *text, enum op *op, int *rank);
 
+bool is_onnx_or_own_op(const char *text);
+
 bool key_applies(enum key key, enum op op);
 
 /* The framework as its makers write it. */

@@ -51,6 +51,11 @@ static bool fits(const struct layer *layer, const struct shape *shape) {
     return same_shape(shape, &expected) && complete.out_channels % layer->groups == 0;
 }
 
+static bool has_depthwise_shapes(const struct layer *layer) {
+    return layer->op == OP_DEPTHWISE_CONV &&
+           strcmp(layer->weights_layout, phrase("%sIO", spatial_letters(layer->rank)).text) == 0;
+}
+
 /* [spatial, 1, outputs], from a shape whose spatial sizes start at `first`. */
 static struct shape depthwise_shape(const struct shape *shape, int first, int64_t outputs) {
     struct shape usual = {.rank = shape->rank};
@@ -75,6 +80,15 @@ static bool accept_depthwise_shapes(struct reader *reader, struct shape *shape) 
     return true;
 }
 
+bool weights_fit(const struct layer *layer, const struct shape *shape) {
+    struct layer copy = *layer;
+    convgen_error unused;
+    struct reader reader = {.layer = &copy, .error = &unused};
+    struct shape usual = *shape;
+    return shape->rank == layer->rank + 2 && (!has_depthwise_shapes(layer) || accept_depthwise_shapes(&reader, &usual)) &&
+           fits(layer, &usual);
+}
+
 static bool refuse_shape(struct reader *reader, const struct shape *shape) {
     const struct layer *layer = reader->layer;
     struct layer complete = completed_by(layer, shape);
@@ -96,8 +110,7 @@ static bool read_baked_weights(struct reader *reader) {
     if (shape->rank != layer->rank + 2)
         return REFUSE_KEY(reader, KEY_WEIGHTS, "a %d-D layer needs %d axes (%s), but the shape is %s", layer->rank,
                           layer->rank + 2, layer->weights_layout, shape_phrase(shape).text);
-    bool ends_in_channels = strcmp(layer->weights_layout, phrase("%sIO", spatial_letters(layer->rank)).text) == 0;
-    if (layer->op == OP_DEPTHWISE_CONV && ends_in_channels && !accept_depthwise_shapes(reader, shape)) return false;
+    if (has_depthwise_shapes(layer) && !accept_depthwise_shapes(reader, shape)) return false;
     if (!fits(layer, shape)) return refuse_shape(reader, shape);
     *layer = completed_by(layer, shape);
     return true;
@@ -119,6 +132,9 @@ static bool read_baked_bias(struct reader *reader) {
 static bool read_bias(struct reader *reader) {
     struct layer *layer = reader->layer;
     const json_t *value = reader->values[KEY_BIAS];
+    const char *text = json_is_string(value) ? json_string_value(value) : "";
+    if (same_word(text, "true") || same_word(text, "false"))
+        return REFUSE_KEY(reader, KEY_BIAS, "%s would be a file's name; write true or false without quotes", quote(value).text);
     if (json_is_string(value) || json_is_array(value)) return read_baked_bias(reader);
     layer->has_bias = !layer->weights.values;
     if (!read_flag(reader, KEY_BIAS, &layer->has_bias)) return false;

@@ -62,6 +62,8 @@ struct register_name {
     char text[16];
 };
 
+struct text;
+
 struct block {
     const struct instruction *instructions;
     int count;
@@ -70,6 +72,11 @@ struct block {
     const char *prefix; /* of the file's own functions */
     const char *macro_prefix;
     int indent;
+
+    /* For machine code, which has no literals and calls no function. */
+    struct text *pool;
+    const struct instruction *activation;
+    int activation_length;
 };
 
 static inline uint32_t first_lanes(int count) {

@@ -26,9 +26,22 @@ struct target {
     const struct target_macro *macros;       /* may be NULL */
     const char *cpuid_bits, *xcr0_bits;      /* what x86's `supported` looks for */
     void (*print_block)(struct text *out, const struct block *block, const struct target *target);
+
+    void (*print_machine_code)(struct text *out, const struct block *block, const struct target *target); /* or NULL */
+    const char *leave; /* a statement for the end of an entry point that ran machine code */
+    bool for_tcc;
 };
 
 extern const struct target portable_target, avx2_target, avx512_target;
+
+/* The same target as libtcc can compile it: machine code between the loops, or else scalar C. */
+struct target tcc_target(const struct target *target);
+
+static inline bool prints_machine_code(const struct target *target) {
+    return target->print_block == target->print_machine_code;
+}
+
+bool cpu_runs(const struct target *target);
 
 /* Also takes "native". */
 const struct target *find_target(const char *name, convgen_error *error);

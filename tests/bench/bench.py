@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
-from kernel import build_kernel, enter_kernel
+from kernel import Build, build_kernel, enter_kernel
 from layer import Layer, Tensors, load_layers
 from onednn import OneDnn
-from report import HEADING, Result, format_row, format_summary
+from report import HEADING, Jit, Result, format_row, format_summary
 from timing import HERE, Contestant, Timer, compiler
 
 LAYOUTS = ["channels_last", "channels_first"]
@@ -51,6 +51,13 @@ class Bench:
         times = self.timer.race(contestants, self.arguments.rounds)
         return times["native"] / times["threads"]
 
+    def measure_jit(self, build: Build) -> Jit:
+        program = self.arguments.convgen.parent / "tests/bench_jit"
+        command = [program, build.source.with_suffix(".json"), self.arguments.target, str(self.arguments.rounds)]
+        done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True)
+        tcc, cc, compile_seconds = map(float, done.stdout.split())
+        return Jit(cc / tcc, compile_seconds)
+
     def measure(self, layer: Layer) -> Result:
         tensors = Tensors(layer)
         build = build_kernel(layer, self.source(layer, "native"), ["--target", self.arguments.target], ["-O2"])
@@ -65,6 +72,7 @@ class Bench:
         ideal = layer.facts["multiply_adds"] * times["peak"] / self.timer.peak_multiply_adds
         result = Result(layer, build, times["oneDNN"], times["native"], ideal / times["native"])
         if not self.arguments.quick:
+            result.jit = self.measure_jit(build)
             result.portable = times["native"] / times["portable"]
             if times["native"] > THREADED_FROM_SECONDS and (os.cpu_count() or 1) > 1:
                 result.scaling = self.measure_scaling(layer, tensors, contestants["native"])
@@ -85,7 +93,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--layers", type=Path, default=HERE / "layers.json", help="channels-last specs, by family")
     parser.add_argument("--target", default="native")
     parser.add_argument("--rounds", type=int, default=31, help="turns that each contestant gets")
-    parser.add_argument("--quick", action="store_true", help="leave out the portable and two-thread kernels")
+    parser.add_argument("--quick", action="store_true", help="leave out the portable, libtcc and two-thread kernels")
     parser.add_argument("--convgen", type=lambda path: Path(path).resolve(), default=HERE.parents[1] / "build/convgen")
     return parser.parse_args()
 

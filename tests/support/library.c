@@ -8,10 +8,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-bool cpu_runs(const struct target *target) {
-    return target == &portable_target ||
-           (native_target() != &portable_target && target->lanes <= native_target()->lanes);
-}
 
 void *load_library(const struct text *code, const struct target *target, bool openmp) {
     static int count;

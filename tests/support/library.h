@@ -4,7 +4,6 @@
 
 #include "target/target.h"
 
-bool cpu_runs(const struct target *target);
 
 /* Compiles without a warning, with $KERNEL_CFLAGS too. A target that this CPU lacks goes through SIMDe. */
 void *load_library(const struct text *code, const struct target *target, bool openmp);

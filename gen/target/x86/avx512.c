@@ -1,5 +1,5 @@
 /* AVX-512 Foundation, as intrinsics. */
-#include "target/form.h"
+#include "target/x86/form.h"
 #include "templates.h"
 
 enum { LANES = 16 };
@@ -86,4 +86,6 @@ const struct target avx512_target = {
     .cpuid_bits = "bit_AVX512F",
     .xcr0_bits = "0xE6",
     .print_block = print_block,
+    .print_machine_code = print_machine_code,
+    .leave = VZEROUPPER,
 };

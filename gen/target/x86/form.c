@@ -1,4 +1,4 @@
-#include "target/form.h"
+#include "target/x86/form.h"
 
 #include "templates.h"
 

@@ -1,5 +1,5 @@
 /* AVX2 with FMA, as intrinsics. */
-#include "target/form.h"
+#include "target/x86/form.h"
 #include "templates.h"
 
 #include <inttypes.h>
@@ -119,4 +119,6 @@ const struct target avx2_target = {
     .cpuid_bits = "bit_AVX2",
     .xcr0_bits = "0x06",
     .print_block = print_block,
+    .print_machine_code = print_machine_code,
+    .leave = VZEROUPPER,
 };

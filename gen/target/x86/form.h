@@ -5,8 +5,8 @@
  *   $v  the first value                   $V  all the values               $f  the name in `pointer`
  *   $n  the prefix of functions           $N  the prefix of macros         $0 to $3  the address of each quad
  */
-#ifndef CONVGEN_TARGET_FORM_H
-#define CONVGEN_TARGET_FORM_H
+#ifndef CONVGEN_TARGET_X86_FORM_H
+#define CONVGEN_TARGET_X86_FORM_H
 
 #include "target/target.h"
 
@@ -26,5 +26,11 @@ void print_store_by_lanes(const struct printer *printer, const struct instructio
 
 /* The immediate of a permutation that does the same within each four lanes, or -1. */
 int quad_permutation(const struct instruction *permute, int lanes);
+
+/* Without it, the host's SSE code would run slowly afterwards. */
+#define VZEROUPPER "__asm__ volatile(\".byte 0xc5,0xf8,0x77\");\n"
+
+/* The block printer for libtcc. */
+void print_machine_code(struct text *out, const struct block *block, const struct target *target);
 
 #endif

@@ -1,0 +1,21 @@
+/* What the command does with a layer. None of these prints: each leaves its words for main. */
+#ifndef CONVGEN_CLI_COMMANDS_H
+#define CONVGEN_CLI_COMMANDS_H
+
+#include "cli/arguments.h"
+#include "handles.h"
+
+struct job {
+    const struct arguments *arguments;
+    const convgen_layer *layer;
+    struct text printed; /* for standard output */
+    struct phrase note;  /* a line for standard error, if any */
+    convgen_error *error;
+};
+
+bool generate_command(struct job *job);
+bool explain_command(struct job *job);
+bool run_command(struct job *job);
+bool bench_command(struct job *job);
+
+#endif

@@ -1,0 +1,83 @@
+#include "cli/crew.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct member {
+    struct crew *crew;
+    pthread_t thread;
+    void *scratch;
+    int part;
+};
+
+/* Members wait by yielding: waking a sleeping thread takes longer than many layers do. */
+struct crew {
+    const convgen_kernel *kernel;
+    const void *input;
+    void *output;
+    int size, started;
+    atomic_llong calls; /* asked for so far; negative to stop */
+    atomic_int busy;
+    struct member members[];
+};
+
+static void run_share(const struct member *member) {
+    const struct crew *crew = member->crew;
+    convgen_run_part(crew->kernel, crew->input, crew->output, member->scratch, member->part, crew->size);
+}
+
+static void *serve(void *context) {
+    struct member *member = context;
+    for (long long done = 0;; done++) {
+        long long asked = 0;
+        while ((asked = atomic_load(&member->crew->calls)) == done) (void)sched_yield();
+        if (asked < 0) return NULL;
+        run_share(member);
+        atomic_fetch_sub(&member->crew->busy, 1);
+    }
+}
+
+static bool add_member(struct crew *crew, int part, convgen_error *error) {
+    struct member *member = &crew->members[part];
+    *member = (struct member){.crew = crew, .scratch = malloc(convgen_scratch_bytes(crew->kernel) + 1), .part = part};
+    if (!member->scratch) return OUT_OF_MEMORY(error);
+    int fault = part > 0 ? pthread_create(&member->thread, NULL, serve, member) : 0;
+    if (fault) return REFUSE(error, "cannot start thread %d of %d: %s", part + 1, crew->size, strerror(fault));
+    crew->started++;
+    return true;
+}
+
+struct crew *start_crew(const convgen_kernel *kernel, int threads, const void *input, void *output, convgen_error *error) {
+    if (threads == 0) threads = 1;
+    struct crew *crew = calloc(1, sizeof *crew + (size_t)threads * sizeof crew->members[0]);
+    bool ok = crew || OUT_OF_MEMORY(error);
+    if (crew) *crew = (struct crew){.kernel = kernel, .input = input, .output = output, .size = threads};
+    for (int part = 0; ok && part < threads; part++) ok = add_member(crew, part, error);
+    if (ok) return crew;
+    stop_crew(crew);
+    return NULL;
+}
+
+void run_crew(struct crew *crew, int64_t calls) {
+    for (int64_t call = 0; call < calls; call++) {
+        if (crew->size == 1) {
+            convgen_run(crew->kernel, crew->input, crew->output, crew->members[0].scratch);
+            continue;
+        }
+        atomic_store(&crew->busy, crew->size - 1);
+        atomic_fetch_add(&crew->calls, 1);
+        run_share(&crew->members[0]);
+        while (atomic_load(&crew->busy) > 0) (void)sched_yield();
+    }
+}
+
+void stop_crew(struct crew *crew) {
+    if (!crew) return;
+    atomic_store(&crew->calls, -1);
+    for (int part = 1; part < crew->started; part++) (void)pthread_join(crew->members[part].thread, NULL);
+    for (int part = 0; part < crew->size; part++) free(crew->members[part].scratch);
+    free(crew);
+}

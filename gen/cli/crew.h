@@ -1,0 +1,16 @@
+/* Threads that run one kernel together, as often as they are asked to. */
+#ifndef CONVGEN_CLI_CREW_H
+#define CONVGEN_CLI_CREW_H
+
+#include "base/error.h"
+
+struct crew;
+
+/* The calling thread is one of them; 0 threads are 1. */
+struct crew *start_crew(const convgen_kernel *kernel, int threads, const void *input, void *output, convgen_error *error);
+void run_crew(struct crew *crew, int64_t calls);
+
+/* Takes NULL too. */
+void stop_crew(struct crew *crew);
+
+#endif

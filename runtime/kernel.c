@@ -1,0 +1,121 @@
+/* Kernels: from a layer to something callable, and calling it. */
+#include "handles.h"
+#include "module.h"
+#include "plan/packing.h"
+
+#include <stdlib.h>
+
+struct convgen_kernel {
+    struct module module;
+    unsigned char *packed; /* NULL for a pool */
+    struct packer packer;
+    size_t scratch_bytes;
+    const char *target;
+    convgen_compiler compiler;
+};
+
+/* As the generated `_pack` lays it out: the first byte says how far on the panels start. */
+static bool allocate_packed(convgen_kernel *kernel, const struct schedule *schedule) {
+    kernel->packer = make_packer(schedule);
+    if (!has_weights(schedule)) return true;
+    kernel->packed = calloc((size_t)packed_bytes(schedule), 1);
+    if (kernel->packed) kernel->packed[0] = (unsigned char)(CACHE_LINE - (uintptr_t)kernel->packed % CACHE_LINE);
+    return kernel->packed != NULL;
+}
+
+static bool compile_design(convgen_kernel *kernel, const struct design *design, const struct options *options,
+                           convgen_error *error) {
+    struct source source;
+    bool ok = generate_source(design, options, &source, error) &&
+              (kernel->compiler == CONVGEN_COMPILER_TCC
+                   ? compile_with_tcc(&source.code, &kernel->module, error)
+                   : compile_with_cc(&source.code, !options->target->features, &kernel->module, error));
+    source_free(&source);
+    return ok;
+}
+
+static bool build_kernel(convgen_kernel *kernel, const struct layer *given, struct options options, convgen_error *error) {
+    if (!cpu_runs(options.target))
+        return REFUSE(error, "this CPU cannot run the target %s; its best is %s", options.target->name, native_target()->name);
+    struct target for_tcc = tcc_target(options.target);
+    if (kernel->compiler == CONVGEN_COMPILER_TCC) options.target = &for_tcc;
+    options.name = MODULE_NAME;
+    options.threads = 1;
+
+    /* Baked weights are packed here like any others, rather than printed for a compiler to read back. */
+    struct layer layer = *given;
+    layer.weights.values = layer.bias.values = NULL;
+    struct design design;
+    if (!design_kernel(&layer, &options, &design, error) || !compile_design(kernel, &design, &options, error)) return false;
+    kernel->scratch_bytes = (size_t)part_scratch_bytes(&design.schedule);
+    kernel->target = options.target->name;
+    if (!allocate_packed(kernel, &design.schedule)) return OUT_OF_MEMORY(error);
+    if (given->weights.values) convgen_set_weights(kernel, given->weights.values, given->bias.values);
+    return true;
+}
+
+convgen_kernel *compile_kernel(const convgen_layer *layer, struct options options, convgen_compiler compiler,
+                               convgen_error *error) {
+    if (compiler == CONVGEN_COMPILER_DEFAULT) compiler = has_libtcc ? CONVGEN_COMPILER_TCC : CONVGEN_COMPILER_CC;
+    convgen_kernel *kernel = calloc(1, sizeof *kernel);
+    if (kernel) kernel->compiler = compiler;
+    if (kernel ? build_kernel(kernel, &layer->layer, options, error) : OUT_OF_MEMORY(error)) return kernel;
+    error_locate(error, text_string(&layer->origin));
+    convgen_kernel_free(kernel);
+    return NULL;
+}
+
+convgen_kernel *convgen_compile(const convgen_layer *layer, const convgen_options *options, convgen_error *error) {
+    convgen_error ignored;
+    if (!error) error = &ignored;
+    struct options resolved;
+    if (!resolve_options(layer, options, &resolved, error)) return NULL;
+    convgen_compiler compiler = options ? options->compiler : CONVGEN_COMPILER_DEFAULT;
+    if ((unsigned)compiler <= CONVGEN_COMPILER_CC) return compile_kernel(layer, resolved, compiler, error);
+    error_set(error, "compiler: %d is none of the CONVGEN_COMPILER values", (int)compiler);
+    return NULL;
+}
+
+void convgen_kernel_free(convgen_kernel *kernel) {
+    if (!kernel) return;
+    if (kernel->module.release) kernel->module.release(&kernel->module);
+    free(kernel->packed);
+    free(kernel);
+}
+
+const char *convgen_kernel_target(const convgen_kernel *kernel) {
+    return kernel->target;
+}
+
+convgen_compiler convgen_kernel_compiler(const convgen_kernel *kernel) {
+    return kernel->compiler;
+}
+
+int convgen_set_weights(convgen_kernel *kernel, const void *weights, const void *bias) {
+    if (!kernel || !kernel->packed || !weights || (bias && kernel->packer.bias.count == 0)) return -1;
+    run_packer(&kernel->packer, weights, bias, (float *)(kernel->packed + kernel->packed[0]));
+    return 0;
+}
+
+size_t convgen_scratch_bytes(const convgen_kernel *kernel) {
+    return kernel->scratch_bytes;
+}
+
+void convgen_run(const convgen_kernel *kernel, const void *input, void *output, void *scratch) {
+    if (kernel->packed)
+        kernel->module.whole.whole(input, kernel->packed, output, scratch);
+    else
+        kernel->module.whole.pool_whole(input, output, scratch);
+}
+
+void convgen_run_part(const convgen_kernel *kernel, const void *input, void *output, void *scratch, int part, int parts) {
+    if (kernel->packed)
+        kernel->module.part.part(input, kernel->packed, output, scratch, part, parts);
+    else
+        kernel->module.part.pool_part(input, output, scratch, part, parts);
+}
+
+void convgen_run_many(const convgen_kernel *kernel, const void *const *inputs, void *const *outputs, void *state, void *scratch) {
+    (void)state;
+    convgen_run(kernel, inputs[0], outputs[0], scratch);
+}

@@ -1,0 +1,30 @@
+/* Generated C, compiled and ready to call. */
+#ifndef CONVGEN_RUNTIME_MODULE_H
+#define CONVGEN_RUNTIME_MODULE_H
+
+#include "base/text.h"
+
+#define MODULE_NAME "kernel"
+
+/* Converting between object and function pointers is POSIX's business, not C's. */
+union entry {
+    void *address;
+    void (*whole)(const void *input, const void *packed, void *output, void *scratch);
+    void (*part)(const void *input, const void *packed, void *output, void *scratch, int part, int parts);
+    void (*pool_whole)(const void *input, void *output, void *scratch);
+    void (*pool_part)(const void *input, void *output, void *scratch, int part, int parts);
+};
+
+struct module {
+    union entry whole, part;
+    void *handle;
+    size_t size;
+    void (*release)(struct module *module); /* NULL until there is something to release */
+};
+
+extern const bool has_libtcc;
+
+bool compile_with_tcc(const struct text *code, struct module *module, convgen_error *error);
+bool compile_with_cc(const struct text *code, bool needs_vectoriser, struct module *module, convgen_error *error);
+
+#endif

@@ -1,0 +1,69 @@
+/* The libtcc back end. */
+#include "module.h"
+#include "tcc_arena.h"
+
+#include <libtcc.h>
+#include <pthread.h>
+#include <string.h>
+
+const bool has_libtcc = true;
+
+/* Only the pages that are touched cost anything, so these are many times what libtcc has been seen to use. */
+enum { ARENA_BASE_BYTES = 32 << 20, ARENA_BYTES_PER_CHARACTER = 256 };
+
+static pthread_mutex_t tcc_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void keep_first_message(void *context, const char *message) {
+    convgen_error *error = context;
+    if (!error->message[0]) error_set(error, "libtcc: %s", message);
+}
+
+static bool relocate(TCCState *state) {
+#ifdef TCC_RELOCATE_AUTO
+    return tcc_relocate(state, TCC_RELOCATE_AUTO) >= 0;
+#else
+    return tcc_relocate(state) >= 0;
+#endif
+}
+
+/* tcc calls these to fill in local arrays. */
+static void add_library_functions(TCCState *state) {
+    const union {
+        void *(*set)(void *, int, size_t);
+        void *(*copy)(void *, const void *, size_t);
+        const void *address;
+    } set = {.set = memset}, copy = {.copy = memcpy}, move = {.copy = memmove};
+    tcc_add_symbol(state, "memset", set.address);
+    tcc_add_symbol(state, "memcpy", copy.address);
+    tcc_add_symbol(state, "memmove", move.address);
+}
+
+static bool build(TCCState *state, const struct text *code, struct module *module, convgen_error *error) {
+    tcc_set_error_func(state, error, keep_first_message);
+    tcc_set_options(state, "-nostdlib -nostdinc -w"); /* so that none of tcc's own files is needed */
+    if (tcc_set_output_type(state, TCC_OUTPUT_MEMORY) < 0 || tcc_compile_string(state, text_string(code)) < 0) return false;
+    add_library_functions(state);
+    if (!relocate(state)) return false;
+    module->whole.address = tcc_get_symbol(state, MODULE_NAME);
+    module->part.address = tcc_get_symbol(state, MODULE_NAME "_part");
+    return module->whole.address && module->part.address;
+}
+
+static bool compile_in_arena(const struct text *code, struct module *module, convgen_error *error) {
+    if (!open_arena(ARENA_BASE_BYTES + ARENA_BYTES_PER_CHARACTER * code->length, error)) return false;
+    error->message[0] = '\0';
+    TCCState *state = tcc_new();
+    bool ok = state && build(state, code, module, error);
+    if (state) tcc_delete(state); /* the arena keeps the code */
+    if (!ok) keep_first_message(error, "the kernel did not compile");
+    if (ok && keep_code(module, error)) return true;
+    discard_arena();
+    return false;
+}
+
+bool compile_with_tcc(const struct text *code, struct module *module, convgen_error *error) {
+    (void)pthread_mutex_lock(&tcc_lock);
+    bool ok = compile_in_arena(code, module, error);
+    (void)pthread_mutex_unlock(&tcc_lock);
+    return ok;
+}
