@@ -23,7 +23,7 @@ static const char library_names[] =
     " ldiv linux log log10 log2 main malloc memchr memcmp memcpy memmove memset nan offsetof pow printf puts qsort"
     " rand random realloc realpath remainder rindex rint round select sin sinh sqrt srand std strcat strchr strcmp"
     " strcpy strlen strncmp strncpy strstr strtod strtok strtol system tan tanh trunc uint ulong unix ushort y0 y1 yn"
-" drand48 fprintf isalpha isdigit isinf isnan posix_memalign sprintf tolower toupper ";
+    " drand48 fprintf isalpha isdigit isinf isnan posix_memalign sprintf tolower toupper ";
 
 bool is_name_character(char c) {
     return c != '\0' && strchr(letters_and_digits, c) != NULL;

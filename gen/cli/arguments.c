@@ -52,13 +52,14 @@ enum flag {
 };
 
 static const struct word flags[] = {
-    {"-o", FLAG_OUTPUT},         {"--output", FLAG_OUTPUT},   {"--target", FLAG_TARGET},     {"--unroll", FLAG_UNROLL},
-    {"--threads", FLAG_THREADS}, {"--name", FLAG_NAME},       {"--depfile", FLAG_DEPFILE},   {"--input", FLAG_INPUT},
-    {"--weights", FLAG_WEIGHTS}, {"--bias", FLAG_BIAS},       {"--compiler", FLAG_COMPILER}, {"--json", FLAG_JSON},
-    {"--help", FLAG_HELP},       {"-h", FLAG_HELP},           {"--version", FLAG_VERSION},   {NULL, 0},
+    {"-o", FLAG_OUTPUT},         {"--output", FLAG_OUTPUT}, {"--target", FLAG_TARGET},     {"--unroll", FLAG_UNROLL},
+    {"--threads", FLAG_THREADS}, {"--name", FLAG_NAME},     {"--depfile", FLAG_DEPFILE},   {"--input", FLAG_INPUT},
+    {"--weights", FLAG_WEIGHTS}, {"--bias", FLAG_BIAS},     {"--compiler", FLAG_COMPILER}, {"--json", FLAG_JSON},
+    {"--help", FLAG_HELP},       {"-h", FLAG_HELP},         {"--version", FLAG_VERSION},   {NULL, 0},
 };
 
-static const struct word commands[] = {{"explain", COMMAND_EXPLAIN}, {"run", COMMAND_RUN}, {"bench", COMMAND_BENCH}, {"help", COMMAND_HELP}, {NULL, 0}};
+static const struct word commands[] = {
+    {"explain", COMMAND_EXPLAIN}, {"run", COMMAND_RUN}, {"bench", COMMAND_BENCH}, {"help", COMMAND_HELP}, {NULL, 0}};
 
 static bool flag_applies(enum flag flag, enum command command) {
     switch (flag) {
@@ -82,9 +83,11 @@ struct parser {
 };
 
 /* Sets `is_second` to whether the value is the second word. */
-static bool choose(const char *flag, const char *value, const char *first, const char *second, int *is_second, convgen_error *error) {
+static bool choose(const char *flag, const char *value, const char *first, const char *second, int *is_second,
+                   convgen_error *error) {
     *is_second = same_word(value, second);
-    return *is_second || same_word(value, first) || REFUSE(error, "%s takes %s or %s, not \"%s\"", flag, first, second, value);
+    return *is_second || same_word(value, first) ||
+           REFUSE(error, "%s takes %s or %s, not \"%s\"", flag, first, second, value);
 }
 
 static bool set_compiler(convgen_options *options, const char *value, convgen_error *error) {
@@ -138,7 +141,8 @@ static bool take_option(struct parser *parser) {
         return !equals || REFUSE(error, "%s takes no value", name.text);
     }
     const char *value = equals ? equals + 1 : *parser->words;
-    if (!value || !*value || (!equals && strncmp(value, "--", 2) == 0)) return REFUSE(error, "%s needs a value", name.text);
+    if (!value || !*value || (!equals && strncmp(value, "--", 2) == 0))
+        return REFUSE(error, "%s needs a value", name.text);
     if (!equals) parser->words++;
     return set_value(arguments, (enum flag)flag->value, value, error);
 }
@@ -148,8 +152,11 @@ static bool take_operand(struct parser *parser) {
     const char *word = *parser->words++;
     const struct word *command = arguments->command == COMMAND_GENERATE ? find_word(commands, word) : NULL;
     if (arguments->spec && arguments->command == COMMAND_GENERATE && !strpbrk(arguments->spec, "./"))
-        return REFUSE(parser->error, "unknown command \"%s\"%s", arguments->spec, word_advice(commands, arguments->spec).text);
-    if (arguments->spec) return REFUSE(parser->error, "\"%s\" is the spec, so \"%s\" is one too many; an output follows -o", arguments->spec, word);
+        return REFUSE(parser->error, "unknown command \"%s\"%s", arguments->spec,
+                      word_advice(commands, arguments->spec).text);
+    if (arguments->spec)
+        return REFUSE(parser->error, "\"%s\" is the spec, so \"%s\" is one too many; an output follows -o",
+                      arguments->spec, word);
     if (command)
         arguments->command = (enum command)command->value;
     else
@@ -163,10 +170,12 @@ static bool check_combination(const struct parser *parser) {
     if (!arguments->spec) return REFUSE(parser->error, "no spec was given");
     for (enum flag flag = 0; flag < FLAG_HELP; flag++)
         if (parser->given >> flag & 1 && !flag_applies(flag, arguments->command))
-            return REFUSE(parser->error, "%s does not apply to %s", word_for(flags, (int)flag), command ? command : "writing C");
+            return REFUSE(parser->error, "%s does not apply to %s", word_for(flags, (int)flag),
+                          command ? command : "writing C");
     if (arguments->command == COMMAND_RUN && (!arguments->input || !arguments->output))
         return REFUSE(parser->error, "run needs --input x.npy and -o y.npy");
-    return !arguments->depfile || arguments->output || REFUSE(parser->error, "--depfile needs -o, to name the rule's target");
+    return !arguments->depfile || arguments->output ||
+           REFUSE(parser->error, "--depfile needs -o, to name the rule's target");
 }
 
 bool parse_arguments(char **words, struct arguments *arguments, convgen_error *error) {

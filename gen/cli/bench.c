@@ -38,7 +38,8 @@ static double median_call_seconds(struct crew *crew) {
     while (time_calls(crew, calls) < TURN_SECONDS) calls *= 2;
     double times[MOST_TURNS], end = now() + BUDGET_SECONDS;
     int turns = 0;
-    while (turns < LEAST_TURNS || (turns < MOST_TURNS && now() < end)) times[turns++] = time_calls(crew, calls) / (double)calls;
+    while (turns < LEAST_TURNS || (turns < MOST_TURNS && now() < end))
+        times[turns++] = time_calls(crew, calls) / (double)calls;
     qsort(times, (size_t)turns, sizeof times[0], compare_times);
     return times[turns / 2];
 }
@@ -71,14 +72,15 @@ static void report(struct job *job, const struct timing *timing) {
     int64_t work = multiply_adds(&job->layer->geometry);
     double gflops = (is_pool(job->layer->layer.op) ? 1e-9 : 2e-9) * (double)work / timing->call_seconds;
     if (job->arguments->json)
-        text_printf(&job->printed,
-                    "{\n  \"target\": \"%s\",\n  \"compiler\": \"%s\",\n  \"threads\": %d,\n  \"multiply_adds\": %" PRId64
-                    ",\n  \"seconds_per_call\": %.6g,\n  \"gflops\": %.6g,\n  \"compile_seconds\": %.6g\n}\n",
-                    timing->target, timing->compiler, threads, work, timing->call_seconds, gflops, timing->compile_seconds);
+        text_printf(
+            &job->printed,
+            "{\n  \"target\": \"%s\",\n  \"compiler\": \"%s\",\n  \"threads\": %d,\n  \"multiply_adds\": %" PRId64
+            ",\n  \"seconds_per_call\": %.6g,\n  \"gflops\": %.6g,\n  \"compile_seconds\": %.6g\n}\n",
+            timing->target, timing->compiler, threads, work, timing->call_seconds, gflops, timing->compile_seconds);
     else
         text_printf(&job->printed, "%.3f us per call, %.1f GFLOP/s (%s, %s); %s compiled it in %.1f ms\n",
-                    timing->call_seconds * 1e6, gflops, timing->target, counted(threads, "thread").text, timing->compiler,
-                    timing->compile_seconds * 1e3);
+                    timing->call_seconds * 1e6, gflops, timing->target, counted(threads, "thread").text,
+                    timing->compiler, timing->compile_seconds * 1e3);
 }
 
 bool bench_command(struct job *job) {

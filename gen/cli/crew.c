@@ -50,7 +50,8 @@ static bool add_member(struct crew *crew, int part, convgen_error *error) {
     return true;
 }
 
-struct crew *start_crew(const convgen_kernel *kernel, int threads, const void *input, void *output, convgen_error *error) {
+struct crew *start_crew(const convgen_kernel *kernel, int threads, const void *input, void *output,
+                        convgen_error *error) {
     if (threads == 0) threads = 1;
     struct crew *crew = calloc(1, sizeof *crew + (size_t)threads * sizeof crew->members[0]);
     bool ok = crew || OUT_OF_MEMORY(error);

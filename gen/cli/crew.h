@@ -7,7 +7,8 @@
 struct crew;
 
 /* The calling thread is one of them; 0 threads are 1. */
-struct crew *start_crew(const convgen_kernel *kernel, int threads, const void *input, void *output, convgen_error *error);
+struct crew *start_crew(const convgen_kernel *kernel, int threads, const void *input, void *output,
+                        convgen_error *error);
 void run_crew(struct crew *crew, int64_t calls);
 
 /* Takes NULL too. */

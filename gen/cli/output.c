@@ -24,7 +24,8 @@ static bool refuse_write(const char *name, convgen_error *error) {
 /* /dev/stdout may lead to a regular file, which the shell has open and which must not be replaced under it. */
 bool is_stream(const char *path) {
     struct stat status;
-    if (strncmp(path, "/dev/std", strlen("/dev/std")) == 0 || strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0) return true;
+    if (strncmp(path, "/dev/std", strlen("/dev/std")) == 0 || strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0)
+        return true;
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
@@ -112,5 +113,7 @@ bool check_header(const char *kernel, const char *header, convgen_error *error) 
     bool is_ours = file && fgets(first_line, sizeof first_line, file) && strstr(first_line, GENERATED_MARK);
     if (file) (void)fclose(file);
     return is_ours ||
-           REFUSE(error, "%s: convgen did not write this header and will not replace it; move it, or give -o another name", header);
+           REFUSE(error,
+                  "%s: convgen did not write this header and will not replace it; move it, or give -o another name",
+                  header);
 }

@@ -46,23 +46,28 @@ static bool check_shapes(const struct job *job, const struct tensors *tensors) {
     const struct geometry *geometry = &job->layer->geometry;
     struct shape bias = {1, {layer->out_channels}};
     if (!same_shape(&tensors->input.shape, &geometry->input_shape))
-        return refuse_shape(job, arguments->input, &tensors->input.shape, &geometry->input_shape, layout_name(layer).text);
+        return refuse_shape(job, arguments->input, &tensors->input.shape, &geometry->input_shape,
+                            layout_name(layer).text);
     if (arguments->weights && !weights_fit(layer, &tensors->weights.shape))
-        return refuse_shape(job, arguments->weights, &tensors->weights.shape, &geometry->weights_shape, layer->weights_layout);
+        return refuse_shape(job, arguments->weights, &tensors->weights.shape, &geometry->weights_shape,
+                            layer->weights_layout);
     return !arguments->bias || same_shape(&tensors->bias.shape, &bias) ||
            refuse_shape(job, arguments->bias, &tensors->bias.shape, &bias, "one for each output channel");
 }
 
 static bool compute(struct job *job, struct tensors *tensors) {
-    tensors->output = (struct tensor){job->layer->geometry.output_shape, malloc(convgen_layer_bytes(job->layer, CONVGEN_OUTPUT))};
+    tensors->output =
+        (struct tensor){job->layer->geometry.output_shape, malloc(convgen_layer_bytes(job->layer, CONVGEN_OUTPUT))};
     if (!tensors->output.values) return OUT_OF_MEMORY(job->error);
     convgen_kernel *kernel = convgen_compile(job->layer, &job->arguments->options, job->error);
     if (!kernel) return false;
     if (tensors->weights.values) convgen_set_weights(kernel, tensors->weights.values, tensors->bias.values);
-    struct crew *crew = start_crew(kernel, job->arguments->options.threads, tensors->input.values, tensors->output.values, job->error);
+    struct crew *crew =
+        start_crew(kernel, job->arguments->options.threads, tensors->input.values, tensors->output.values, job->error);
     bool ok = crew != NULL;
     if (ok) run_crew(crew, 1);
-    job->note = phrase("output %s, target %s", shape_phrase(&tensors->output.shape).text, convgen_kernel_target(kernel));
+    job->note =
+        phrase("output %s, target %s", shape_phrase(&tensors->output.shape).text, convgen_kernel_target(kernel));
     stop_crew(crew);
     convgen_kernel_free(kernel);
     return ok;
@@ -71,7 +76,8 @@ static bool compute(struct job *job, struct tensors *tensors) {
 static bool save_output(const struct job *job, const struct tensor *output) {
     struct text file = {0};
     print_npy(&file, output);
-    bool ok = file.failed ? OUT_OF_MEMORY(job->error) : write_outputs(&(struct output){job->arguments->output, &file}, 1, job);
+    bool ok = file.failed ? OUT_OF_MEMORY(job->error)
+                          : write_outputs(&(struct output){job->arguments->output, &file}, 1, job);
     text_free(&file);
     return ok;
 }

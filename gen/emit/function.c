@@ -13,7 +13,7 @@ struct function begin_function(struct unit *unit) {
     return (struct function){.unit = unit, .schedule = unit->schedule, .target = unit->schedule->target};
 }
 
-static void print_block(struct function *function) {
+static void print_instructions(struct function *function, const struct block_loop *loop) {
     if (function->block_length == 0) return;
     struct block block = {.instructions = function->block,
                           .count = function->block_length,
@@ -22,11 +22,69 @@ static void print_block(struct function *function) {
                           .prefix = function->unit->name,
                           .macro_prefix = function->unit->macro_name.text,
                           .indent = INDENT * function->depth,
-.pool = &function->unit->pool,
-.activation = function->unit->activation,
-.activation_length = function->unit->activation_length};
+                          .pool = &function->unit->pool,
+                          .activation = function->unit->activation,
+                          .activation_length = function->unit->activation_length, .loop = loop};
     function->target->print_block(&function->body, &block, function->target);
     function->block_length = 0;
+}
+
+static struct phrase loop_head(const char *index, const char *bound) {
+    return phrase("for (ptrdiff_t %s = 0; %s < %s; %s++)", index, index, bound, index);
+}
+
+/* Prints the held loop's opening as C after all. */
+static void release_loop(struct function *function) {
+    const struct held_loop *held = &function->held;
+    if (!held->index) return;
+    text_printf(&function->body, "%*s%s {\n", INDENT * function->depth++, "", loop_head(held->index, held->loop.count.text).text);
+    for (int i = 0; i < held->loop.pointer_count; i++) {
+        const struct loop_pointer *pointer = &held->loop.pointers[i];
+        text_printf(&function->body, "%*s%s *%s = %s + %s * %" PRId64 ";\n", INDENT * function->depth, "", held->types[i],
+                    pointer->name, pointer->start.text, held->index, pointer->stride);
+    }
+    function->held.index = NULL;
+}
+
+static void print_block(struct function *function) {
+    release_loop(function);
+    print_instructions(function, NULL);
+}
+
+static bool hold_pointer(struct function *function, const char *type, const char *name, struct place place) {
+    struct held_loop *held = &function->held;
+    int64_t stride = place.terms[--place.term_count].stride;
+    if (!held->index || place.terms[place.term_count].index != held->index || imaxabs(stride) >= LOOP_REACH ||
+        held->loop.pointer_count == LOOP_POINTERS)
+        return false;
+    held->types[held->loop.pointer_count] = type;
+    held->loop.pointers[held->loop.pointer_count++] = (struct loop_pointer){name, place_phrase(&place), stride};
+    return true;
+}
+
+static void open_loop(struct function *function, const char *index, struct phrase count) {
+    print_block(function);
+    if (prints_machine_code(function->target))
+        function->held = (struct held_loop){.index = index, .loop = {.count = count}};
+    else
+        open_scope(function, loop_head(index, count.text).text);
+}
+
+static bool is_within_reach(const struct instruction *instruction) {
+    int64_t reach = imaxabs(instruction->offset) + MAX_LANES * imaxabs(instruction->stride);
+    for (int lane = 0; lane < MAX_LANES && instruction->opcode == V_GATHER; lane++) reach += instruction->indices[lane];
+    return reach < LOOP_REACH;
+}
+
+static void close_loop(struct function *function) {
+    bool is_leaf = function->held.index != NULL;
+    for (int i = 0; is_leaf && i < function->block_length; i++) is_leaf = is_within_reach(&function->block[i]);
+    if (!is_leaf) {
+        close_scope(function);
+        return;
+    }
+    print_instructions(function, &function->held.loop);
+    function->held.index = NULL;
 }
 
 static void declare_registers(struct text *out, const struct function *function, enum register_use use) {
@@ -56,13 +114,18 @@ struct text end_function(struct function *function) {
 
 void line(struct function *function, const char *format, ...) {
     print_block(function);
-    if (*format != '\n') text_indent(&function->body, INDENT * function->depth);
+    text_indent(&function->body, INDENT * function->depth);
     va_list arguments;
     va_start(arguments, format);
     text_vprintf(&function->body, format, arguments);
     va_end(arguments);
-    if (*format != '\n') text_add(&function->body, "\n");
+    text_add(&function->body, "\n");
     check_length(function->unit, &function->body);
+}
+
+void blank_line(struct function *function) {
+    print_block(function);
+    text_add(&function->body, "\n");
 }
 
 void open_scope(struct function *function, const char *head) {
@@ -79,8 +142,16 @@ void close_scope(struct function *function) {
 struct place bind_pointer(struct function *function, const char *type, const char *name, struct place place) {
     if (place.term_count == 0) return place;
     struct place moving = moved(place, -place.offset);
-    line(function, "%s *%s = %s;", type, name, place_phrase(&moving).text);
+    if (!hold_pointer(function, type, name, moving)) line(function, "%s *%s = %s;", type, name, place_phrase(&moving).text);
     return moved(place_at(name), place.offset);
+}
+
+struct cursor hoisted(struct function *function, struct cursor cursor, const char *const names[4]) {
+    if (!function->target->for_tcc) return cursor;
+    const bool exists[] = {true, has_weights(function->schedule), function->schedule->stencil->geometry->has_bias, true};
+    for (enum parameter i = PARAMETER_INPUT; i <= PARAMETER_OUTPUT; i++)
+        if (exists[i]) cursor.at[i] = bind_pointer(function, i == PARAMETER_OUTPUT ? "float" : "const float", names[i], cursor.at[i]);
+    return cursor;
 }
 
 void name_registers(struct function *function, enum register_use use, int first, int count) {
@@ -148,14 +219,11 @@ struct loop loop_over_taps(struct function *function, const struct cursor *curso
 bool next_trip(struct loop *loop) {
     loop->trip++;
     if (!loop->index) return loop->trip < loop->count && !unit_failed(loop->function->unit);
-    if (loop->trip > 0) {
-        close_scope(loop->function);
-        return false;
-    }
-    const char *index = loop->index;
-    struct phrase bound = loop->bound ? phrase("%s", loop->bound) : phrase("%" PRId64, loop->count);
-    open_scope(loop->function, phrase("for (ptrdiff_t %s = 0; %s < %s; %s++)", index, index, bound.text, index).text);
-    return true;
+    if (loop->trip == 0)
+        open_loop(loop->function, loop->index, loop->bound ? phrase("%s", loop->bound) : phrase("%" PRId64, loop->count));
+    else
+        close_loop(loop->function);
+    return loop->trip == 0;
 }
 
 struct place advanced(struct place place, const struct loop *loop, int64_t stride) {

@@ -8,6 +8,13 @@ struct unit;
 
 enum register_use { FOR_SUMS, FOR_INPUTS, FOR_WEIGHTS, FOR_TEMPORARIES, REGISTER_USE_COUNT };
 
+/* For machine code, a loop is held back until it is clear whether it has more in it than one block. */
+struct held_loop {
+    const char *index; /* NULL if none is held */
+    struct block_loop loop;
+    const char *types[LOOP_POINTERS];
+};
+
 struct function {
     struct unit *unit;
     const struct schedule *schedule;
@@ -18,6 +25,7 @@ struct function {
     struct instruction *block; /* not yet printed */
     int block_length, block_capacity;
     struct register_name names[MAX_REGISTERS];
+    struct held_loop held;
     int sums;
     int named[REGISTER_USE_COUNT]; /* the most registers that each use has had */
 };
@@ -28,6 +36,7 @@ struct function begin_function(struct unit *unit);
 struct text end_function(struct function *function);
 
 void line(struct function *function, const char *format, ...) PRINTF_LIKE(2);
+void blank_line(struct function *function);
 
 /* `head` and a brace. */
 void open_scope(struct function *function, const char *head);
@@ -35,6 +44,11 @@ void close_scope(struct function *function);
 
 /* A pointer variable for a place that moves with a loop, so that instructions can add a constant to it. */
 struct place bind_pointer(struct function *function, const char *type, const char *name, struct place place);
+
+/* tcc moves no arithmetic out of a loop, so for it the input, weights, bias and output so far become variables. */
+struct cursor hoisted(struct function *function, struct cursor cursor, const char *const names[4]);
+
+#define HOISTED_NAMES(suffix) {"input_" suffix, "weights_" suffix, "bias_" suffix, "output_" suffix}
 
 /* Sums start at register 0, and are the only values that outlive a block. */
 void name_registers(struct function *function, enum register_use use, int first, int count);

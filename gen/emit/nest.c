@@ -22,17 +22,29 @@ static struct nest within(struct nest nest, const struct loop *loop) {
     return nest;
 }
 
-static void call_share(const struct nest *nest, struct callee callee, int64_t pixels) {
-    struct function *function = nest->function;
-    if (!nest->total_work) {
-        call(function, callee, &nest->cursor);
-        return;
-    }
-    open_scope(function, "if (first <= done && done < last)");
-    call(function, callee, &nest->cursor);
-    close_scope(function);
-    line(function, "done += (int64_t)parts * %" PRId64 "%s;", nest->units * pixels, nest->work_factors.text);
+static void begin_share(const struct nest *nest) {
+    if (nest->total_work) open_scope(nest->function, "if (first <= done && done < last)");
+}
+
+static void end_share(const struct nest *nest, int64_t pixels) {
+    if (!nest->total_work) return;
+    close_scope(nest->function);
+    line(nest->function, "done += (int64_t)parts * %" PRId64 "%s;", nest->units * pixels, nest->work_factors.text);
     *nest->total_work += nest->times * nest->units * pixels;
+}
+
+/* tcc inlines nothing itself, and a span may be as short as one tile. */
+static void call_span(const struct nest *nest, const struct span *span) {
+    struct function *function = nest->function;
+    begin_share(nest);
+    if (function->target->for_tcc) {
+        open_scope(function, "");
+        emit_span(function, span, nest->cursor);
+        close_scope(function);
+    } else {
+        call(function, define_span(function->unit, span, &nest->cursor), &nest->cursor);
+    }
+    end_share(nest, span_outputs(function->schedule, span));
 }
 
 static void call_spans(const struct nest *row) {
@@ -40,7 +52,6 @@ static void call_spans(const struct nest *row) {
     const struct walk *inner = schedule->inner;
     for (int64_t first = 0; first < walk_length(inner) && !unit_failed(row->function->unit);) {
         struct span span = span_from(schedule, row->units, first);
-        struct callee callee = define_span(row->function->unit, &span, &row->cursor);
         struct place input = moved(row->cursor.at[PARAMETER_INPUT], span.anchor * inner->input_stride);
         struct place output =
             moved(row->cursor.at[PARAMETER_OUTPUT], first * inner->output_step * inner->output_stride);
@@ -50,7 +61,7 @@ static void call_spans(const struct nest *row) {
                 advanced(input, &loop, span.count * inner->input_step * inner->input_stride);
             nest.cursor.at[PARAMETER_OUTPUT] =
                 advanced(output, &loop, span.count * inner->output_step * inner->output_stride);
-            call_share(&nest, callee, span_outputs(schedule, &span));
+            call_span(&nest, &span);
         }
         first += span.repeats * span.count;
     }
@@ -67,13 +78,17 @@ static void call_row(struct nest nest) {
     const struct schedule *schedule = nest.function->schedule;
     nest.cursor.at[PARAMETER_DIVISOR] = indexed(place_at(NULL), nest.divisor_factors.text, 1);
     if (schedule->span == walk_length(schedule->inner) || !has_enough_rows(schedule)) {
+        static const char *const names[] = HOISTED_NAMES("row");
+        if (schedule->span < walk_length(schedule->inner)) nest.cursor = hoisted(nest.function, nest.cursor, names);
         call_spans(&nest);
         return;
     }
     struct function function = begin_function(nest.function->unit);
     struct nest row = {.function = &function, .units = nest.units, .cursor = inside(&nest.cursor)};
     call_spans(&row);
-    call_share(&nest, define_function(&function, KIND_ROW, "A whole row, span by span."), schedule->inner->axis.output);
+    begin_share(&nest);
+    call(nest.function, define_function(&function, KIND_ROW, "A whole row, span by span."), &nest.cursor);
+    end_share(&nest, schedule->inner->axis.output);
 }
 
 static void walk_outer(struct nest nest, int level);
@@ -97,6 +112,8 @@ static const char *run_index(const struct walk *walk) {
 /* The outputs of one run, from the first, at which the cursor stands. */
 static void walk_outputs(struct nest run, int level, struct loop loop) {
     const struct walk *walk = run.function->schedule->outer[level];
+    static const char *const names[MAX_OUTER_WALKS][4] = {HOISTED_NAMES("0"), HOISTED_NAMES("1"), HOISTED_NAMES("2")};
+    if (loop.index) run.cursor = hoisted(run.function, run.cursor, names[level]);
     while (next_trip(&loop)) {
         struct nest nest = loop.bound ? run : within(run, &loop);
         struct place *at = nest.cursor.at;

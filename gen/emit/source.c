@@ -110,7 +110,8 @@ static void emit_constants(struct file *file) {
     if (packs_at_run_time(schedule)) fill_plain(file, out, template_panels);
     if (schedule->stencil->geometry->reduction == REDUCE_MAX) fill_plain(file, out, template_lowest);
     if (file->unit.pool.length > 0)
-        fill(file, out, template_pool, emit_pool_words(&file->unit), (int64_t)(file->unit.pool.length / sizeof(uint32_t)));
+        fill(file, out, template_pool, emit_pool_words(&file->unit),
+             (int64_t)(file->unit.pool.length / sizeof(uint32_t)));
     if (file->uses_baked_weights)
         fill(file, out, template_baked, emit_baked_values(&file->unit), schedule->packing.floats);
 }

@@ -95,6 +95,11 @@ static void call_tiles(struct function *function, struct tile tile, const struct
         tile.shape = shape_tile(schedule, tile.groups, tile.outputs, tile.pixels);
         int64_t count = min64(tiling.count, equal_tiles(&tile));
         struct cursor first = anchor_tile(&tile, span, *block);
+        if (schedule->loopless && schedule->target->for_tcc) {
+            emit_tile(function, &tile, &first); /* tcc's calls would take longer than such a tile does */
+            tile.first += tile.pixels;
+            continue;
+        }
         struct callee callee = define_tile(function->unit, &tile, &first);
         for (struct loop loop = loop_over(function, "i", count); next_trip(&loop);) {
             struct cursor cursor = first;
@@ -129,24 +134,30 @@ static void call_block(struct function *function, const struct span *span, int64
     call(function, define_unstage(function->unit, span_outputs(schedule, span), tile.groups * tile.outputs), &cursor);
 }
 
-struct callee define_span(struct unit *unit, const struct span *span, const struct cursor *caller) {
-    const struct schedule *schedule = unit->schedule;
-    struct function function = begin_function(unit);
-    struct cursor cursor = inside(caller);
+void emit_span(struct function *function, const struct span *span, struct cursor cursor) {
+    const struct schedule *schedule = function->schedule;
     if (schedule->choice.stages_input) {
-        call(&function, define_stage(unit, span, &cursor), &cursor);
+        call(function, define_stage(function->unit, span, &cursor), &cursor);
         cursor.at[PARAMETER_INPUT] = cursor.at[PARAMETER_STAGE];
     }
+    static const char *const names[] = HOISTED_NAMES("span");
+    if (span->units > schedule->block || span->count > schedule->tile.pixels) cursor = hoisted(function, cursor, names);
     int64_t blocks = span->units / schedule->block, rest = span->units % schedule->block;
-    for (struct loop loop = loop_over(&function, "block", blocks); next_trip(&loop);) {
+    for (struct loop loop = loop_over(function, "block", blocks); next_trip(&loop);) {
         struct cursor block = next_units(schedule, cursor, &loop, schedule->block, schedule->input.channel);
-        call_block(&function, span, schedule->block, &block);
+        call_block(function, span, schedule->block, &block);
     }
     if (rest > 0) {
         struct loop past = {.trip = blocks};
         struct cursor block = next_units(schedule, cursor, &past, schedule->block, schedule->input.channel);
-        call_block(&function, span, rest, &block);
+        call_block(function, span, rest, &block);
     }
+}
+
+struct callee define_span(struct unit *unit, const struct span *span, const struct cursor *caller) {
+    const struct schedule *schedule = unit->schedule;
+    struct function function = begin_function(unit);
+    emit_span(&function, span, inside(caller));
     int64_t channels = span->units * (schedule->units_are_groups ? schedule->tile.outputs : 1);
     struct phrase comment = phrase("A span of %s by %s.", counted(span_outputs(schedule, span), "pixel").text,
                                    counted(channels, "channel").text);

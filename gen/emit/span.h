@@ -17,6 +17,8 @@ struct span span_from(const struct schedule *schedule, int64_t units, int64_t fi
 /* The outputs that it has along the row, over all phases. */
 int64_t span_outputs(const struct schedule *schedule, const struct span *span);
 
+/* The first writes the span where it stands. */
+void emit_span(struct function *function, const struct span *span, struct cursor cursor);
 struct callee define_span(struct unit *unit, const struct span *span, const struct cursor *caller);
 
 /* Moves the cursor on by `units` for each trip of the loop. They are a whole number of blocks. */

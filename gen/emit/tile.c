@@ -229,19 +229,23 @@ static struct phrase describe(const struct tile *tile) {
     return text;
 }
 
+void emit_tile(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+    start_sums(function, tile, cursor);
+    if (has_terms(tile, cursor)) {
+        struct stretch all = {.input = cursor->at[PARAMETER_INPUT],
+                              .weights = cursor->at[PARAMETER_WEIGHTS],
+                              .inputs = geometry_of(tile)->group_inputs,
+                              .taps = tile->phase.taps};
+        blank_line(function);
+        reduce(function, tile, cursor, 0, all);
+    }
+    blank_line(function);
+    finish_sums(function, tile, cursor);
+}
+
 struct callee define_tile(struct unit *unit, const struct tile *tile, const struct cursor *caller) {
     struct function function = begin_function(unit);
     struct cursor cursor = inside(caller);
-    start_sums(&function, tile, &cursor);
-    if (has_terms(tile, &cursor)) {
-        struct stretch all = {.input = cursor.at[PARAMETER_INPUT],
-                              .weights = cursor.at[PARAMETER_WEIGHTS],
-                              .inputs = geometry_of(tile)->group_inputs,
-                              .taps = tile->phase.taps};
-        line(&function, "\n");
-        reduce(&function, tile, &cursor, 0, all);
-    }
-    line(&function, "\n");
-    finish_sums(&function, tile, &cursor);
+    emit_tile(&function, tile, &cursor);
     return define_function(&function, KIND_TILE, describe(tile).text);
 }

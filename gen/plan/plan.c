@@ -63,8 +63,9 @@ static bool check_work(const struct geometry *geometry, const struct options *op
     int64_t work = multiply_adds(geometry);
     if (work > MAX_MULTIPLY_ADDS) return REFUSE(error, "the layer has more than 2^44 multiply-adds");
     if (!options->full_unroll || unrolled_size(geometry) <= FULL_UNROLL_LIMIT) return true;
-    return REFUSE(error,
-                  "--unroll full: the layer has %" PRId64 " %s, and the limit is %d; use --unroll auto", unrolled_size(geometry), work == unrolled_size(geometry) ? "multiply-adds" : "outputs", FULL_UNROLL_LIMIT);
+    return REFUSE(error, "--unroll full: the layer has %" PRId64 " %s, and the limit is %d; use --unroll auto",
+                  unrolled_size(geometry), work == unrolled_size(geometry) ? "multiply-adds" : "outputs",
+                  FULL_UNROLL_LIMIT);
 }
 
 bool plan_schedule(const struct stencil *stencil, const struct options *options, struct schedule *schedule,

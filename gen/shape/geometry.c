@@ -87,7 +87,10 @@ bool resolve_geometry(const struct layer *layer, struct geometry *geometry, stru
                                   .baked_weights = layer->weights.values,
                                   .baked_bias = layer->bias.values};
     if (layer->assumes_onnx)
-        add_warning(warnings, "%s: ONNX has no op of this name, yet its defaults apply (layout %s, pools at stride 1); say which \"framework\" is meant", layer->spellings[KEY_OP], layout_name(layer).text);
+        add_warning(warnings,
+                    "%s: ONNX has no op of this name, yet its defaults apply (layout %s, pools at stride 1); say which "
+                    "\"framework\" is meant",
+                    layer->spellings[KEY_OP], layout_name(layer).text);
     for (int index = 0; index < layer->rank; index++) {
         struct axis_case given = {layer, index, axis_name(layer->rank, index), &geometry->axes[index], warnings, error};
         if (!resolve_axis(&given)) return false;

@@ -4,7 +4,8 @@
 #include <math.h>
 
 static float *parameter_named(struct activation *activation, const char *name) {
-    if (activation->type == ACTIVATION_LEAKY_RELU && (same_word(name, "alpha") || same_word(name, "negative_slope"))) return &activation->alpha;
+    if (activation->type == ACTIVATION_LEAKY_RELU && (same_word(name, "alpha") || same_word(name, "negative_slope")))
+        return &activation->alpha;
     if (activation->type == ACTIVATION_CLIP && same_word(name, "min")) return &activation->min;
     if (activation->type == ACTIVATION_CLIP && same_word(name, "max")) return &activation->max;
     return NULL;
@@ -14,7 +15,8 @@ static bool read_parameters(struct reader *reader, json_t *object, struct activa
     for (void *entry = json_object_iter(object); entry; entry = json_object_iter_next(object, entry)) {
         const char *name = json_object_iter_key(entry);
         const json_t *value = json_object_iter_value(entry);
-        if (find_member(object, name) != value) return REFUSE_KEY(reader, KEY_ACTIVATION, "%s is there twice", quote_string(name).text);
+        if (find_member(object, name) != value)
+            return REFUSE_KEY(reader, KEY_ACTIVATION, "%s is there twice", quote_string(name).text);
         if (same_word(name, "type") || same_word(name, "comment") || json_is_null(value)) continue;
         float *parameter = parameter_named(activation, name);
         if (!parameter)

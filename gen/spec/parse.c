@@ -21,8 +21,7 @@ static bool check_float32(struct reader *reader) {
     for (int i = 0; i < COUNT_OF(types); i++) {
         const json_t *type = reader->values[types[i]];
         if (type && !(json_is_string(type) && same_word(json_string_value(type), "float32")))
-            return REFUSE_KEY(reader, types[i], "%s is not supported; the only type is \"float32\"",
-                              quote(type).text);
+            return REFUSE_KEY(reader, types[i], "%s is not supported; the only type is \"float32\"", quote(type).text);
     }
     if (reader->values[KEY_QUANTIZATION])
         return REFUSE_KEY(reader, KEY_QUANTIZATION, "does not apply to a float32 layer; remove it");

@@ -85,8 +85,8 @@ bool weights_fit(const struct layer *layer, const struct shape *shape) {
     convgen_error unused;
     struct reader reader = {.layer = &copy, .error = &unused};
     struct shape usual = *shape;
-    return shape->rank == layer->rank + 2 && (!has_depthwise_shapes(layer) || accept_depthwise_shapes(&reader, &usual)) &&
-           fits(layer, &usual);
+    return shape->rank == layer->rank + 2 &&
+           (!has_depthwise_shapes(layer) || accept_depthwise_shapes(&reader, &usual)) && fits(layer, &usual);
 }
 
 static bool refuse_shape(struct reader *reader, const struct shape *shape) {
@@ -134,7 +134,8 @@ static bool read_bias(struct reader *reader) {
     const json_t *value = reader->values[KEY_BIAS];
     const char *text = json_is_string(value) ? json_string_value(value) : "";
     if (same_word(text, "true") || same_word(text, "false"))
-        return REFUSE_KEY(reader, KEY_BIAS, "%s would be a file's name; write true or false without quotes", quote(value).text);
+        return REFUSE_KEY(reader, KEY_BIAS, "%s would be a file's name; write true or false without quotes",
+                          quote(value).text);
     if (json_is_string(value) || json_is_array(value)) return read_baked_bias(reader);
     layer->has_bias = !layer->weights.values;
     if (!read_flag(reader, KEY_BIAS, &layer->has_bias)) return false;

@@ -3,7 +3,7 @@
 #ifndef CONVGEN_TARGET_INSTRUCTION_H
 #define CONVGEN_TARGET_INSTRUCTION_H
 
-#include <stdint.h>
+#include "base/text.h"
 
 enum { MAX_LANES = 16, MAX_REGISTERS = 32, QUAD = 4 };
 
@@ -62,7 +62,19 @@ struct register_name {
     char text[16];
 };
 
-struct text;
+enum { LOOP_POINTERS = 2, LOOP_REACH = 1 << 28 };
+
+/* A loop that holds one block and nothing else. Machine code runs it itself, with its pointers in registers. Every
+ * stride, and every offset in the block, is below LOOP_REACH. */
+struct block_loop {
+    struct phrase count; /* a C expression, which may be 0 */
+    int pointer_count;
+    struct loop_pointer {
+        const char *name;
+        struct phrase start;
+        int64_t stride;
+    } pointers[LOOP_POINTERS];
+};
 
 struct block {
     const struct instruction *instructions;
@@ -77,6 +89,7 @@ struct block {
     struct text *pool;
     const struct instruction *activation;
     int activation_length;
+    const struct block_loop *loop; /* or NULL */
 };
 
 static inline uint32_t first_lanes(int count) {

@@ -100,7 +100,8 @@ static void lower_gather(struct lowering *lowering, const struct instruction *ga
         emit(lowering, X86_XOR, to, to, in_register(to));
         for (int lane = QUAD * quad; lane < QUAD * (quad + 1); lane++)
             if (has_lane(gather->mask, lane))
-                emit_with(lowering, X86_INSERT_LANE, to, to, element(lowering, gather, gather->indices[lane]), lane % QUAD << 4);
+                emit_with(lowering, X86_INSERT_LANE, to, to, element(lowering, gather, gather->indices[lane]),
+                          lane % QUAD << 4);
         if (quad > 0) emit(lowering, X86_EXTRACT_QUAD, to, 0, spill_slot(quad));
     }
     for (int quad = 1; quad < quads; quad++) emit_with(lowering, X86_INSERT_QUAD, to, to, spill_slot(quad), quad);
@@ -210,7 +211,9 @@ static void lower(struct lowering *lowering, const struct instruction *instructi
     case V_GATHER: lower_gather(lowering, instruction); break;
     case V_CONSTANT: lower_constant(lowering, to, (uint32_t)instruction->indices[0]); break;
     case V_LOWEST: lower_constant(lowering, to, 0xFF800000); break;
-    case V_VALUES: emit(lowering, X86_LOAD, to, 0, constant_operand(&lowering->statement, instruction->values, lowering->lanes)); break;
+    case V_VALUES:
+        emit(lowering, X86_LOAD, to, 0, constant_operand(&lowering->statement, instruction->values, lowering->lanes));
+        break;
     case V_STORE: lower_store(lowering, instruction); break;
     case V_FMA: lower_multiply_add(lowering, instruction); break;
     case V_COUNT:

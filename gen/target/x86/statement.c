@@ -3,9 +3,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { WORD = 4, REACH = 1 << 28 /* elements that a displacement may cover */ };
+enum { WORD = 4, REACH = LOOP_REACH /* elements that a displacement may cover */ };
 
 static const int pointer_registers[STATEMENT_POINTERS] = {X86_RDI, X86_RSI, X86_RDX, X86_RCX, X86_RAX};
+static const char *const register_names[STATEMENT_POINTERS] = {"rdi", "rsi", "rdx", "rcx", "rax"};
 static const char constraints[STATEMENT_POINTERS] = {'D', 'S', 'd', 'c', 'a'};
 
 static bool same_binding(const struct binding *a, const struct binding *b) {
@@ -68,22 +69,48 @@ static void print_bytes(struct text *out, const unsigned char *bytes, size_t cou
     }
 }
 
+static const struct loop_pointer *loop_pointer(const struct statement *statement, int slot) {
+    const struct block_loop *loop = statement->block->loop;
+    const char *name = statement->pointers[slot].name;
+    for (int i = 0; loop && name && i < loop->pointer_count; i++)
+        if (strcmp(loop->pointers[i].name, name) == 0) return &loop->pointers[i];
+    return NULL;
+}
+
 static void print_binding(const struct statement *statement, int slot) {
     const struct binding *binding = &statement->pointers[slot];
+    const struct loop_pointer *moving = loop_pointer(statement, slot);
     text_printf(statement->out, "%s \"%c\"(", slot ? "," : " ::", constraints[slot]);
     if (binding->name)
-        text_printf(statement->out, "%s%s", binding->takes_address ? "&" : "", binding->name);
+        text_printf(statement->out, "%s%s", binding->takes_address ? "&" : "", moving ? moving->start.text : binding->name);
     else
         text_printf(statement->out, "&%s_pool[0]", statement->block->prefix);
     if (binding->offset) text_printf(statement->out, " + %" PRId64, binding->offset);
     text_add(statement->out, ")");
 }
 
+/* tcc keeps nothing in registers from one statement to the next, so the loop may change its inputs. */
+static void print_loop(struct statement *statement) {
+    struct text *out = statement->out;
+    int slot = statement->pointer_count++;
+    statement->pointers[slot] = (struct binding){statement->block->loop->count.text, false, 0};
+    const char *counter = register_names[slot];
+    text_printf(out, "test %%%%%s,%%%%%s;jz 2f;1:", counter, counter);
+    print_bytes(out, (const unsigned char *)statement->bytes.bytes, statement->bytes.length);
+    for (int i = 0; i < slot; i++)
+        if (loop_pointer(statement, i))
+            text_printf(out, ";add $%" PRId64 ",%%%%%s", loop_pointer(statement, i)->stride * WORD, register_names[i]);
+    text_printf(out, ";dec %%%%%s;jnz 1b;2:", counter);
+}
+
 void end_statement(struct statement *statement) {
     if (statement->bytes.length > 0) {
         text_indent(statement->out, statement->block->indent);
         text_add(statement->out, "__asm__ volatile(\"");
-        print_bytes(statement->out, (const unsigned char *)statement->bytes.bytes, statement->bytes.length);
+        if (statement->block->loop)
+            print_loop(statement);
+        else
+            print_bytes(statement->out, (const unsigned char *)statement->bytes.bytes, statement->bytes.length);
         text_add(statement->out, "\"");
         for (int slot = 0; slot < statement->pointer_count; slot++) print_binding(statement, slot);
         text_add(statement->out, ");\n");
