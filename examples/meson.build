@@ -5,4 +5,8 @@ stem_kernel = custom_target(
   command: [convgen, '@INPUT@', '-o', '@OUTPUT0@', '--target', 'native'],
 )
 
-stem_example = executable('stem', 'stem_main.c', stem_kernel)
+examples = [
+  executable('stem', 'stem_main.c', stem_kernel),
+  executable('stem_threads', 'stem_threads.c', stem_kernel, dependencies: dependency('threads')),
+  executable('sharpen', 'sharpen.c', dependencies: convgen_dep),
+]

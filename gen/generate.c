@@ -12,7 +12,7 @@ bool design_kernel(const struct layer *layer, const struct options *options, str
 
 bool generate_source(const struct design *design, const struct options *options, struct source *source,
                      convgen_error *error) {
-    struct text summary = report_summary(design, options);
+    struct text summary = options->target->for_tcc ? (struct text){0} : report_summary(design, options);
     bool ok = emit_source(&design->schedule, options, &summary, source, error);
     text_free(&summary);
     return ok;

@@ -94,8 +94,9 @@ static bool compile(const struct workshop *workshop, bool needs_vectoriser, conv
     char *words[MAX_COMPILER_WORDS + OWN_WORDS] = {0}, *rest = NULL, *word = strtok_r(command.bytes, " \t", &rest);
     int count = 0;
     for (; word && count < MAX_COMPILER_WORDS; word = strtok_r(NULL, " \t", &rest)) words[count++] = word;
-    char *const own[OWN_WORDS] = {needs_vectoriser ? "-O3" : "-O2", "-shared", "-fPIC",
-                                  workshop->paths[FILE_SOURCE].bytes, "-o", workshop->paths[FILE_LIBRARY].bytes, NULL};
+    char *const own[OWN_WORDS] = {
+        needs_vectoriser ? "-O3" : "-O2",    "-shared", "-fPIC", workshop->paths[FILE_SOURCE].bytes, "-o",
+        workshop->paths[FILE_LIBRARY].bytes, NULL};
     memcpy(&words[count], own, sizeof own);
     bool ok = word ? REFUSE(error, "CC has more than %d words", MAX_COMPILER_WORDS)
                    : run_compiler(words, workshop->paths[FILE_LOG].bytes, error);
@@ -120,7 +121,8 @@ static bool open_library(const char *path, struct module *module, convgen_error 
 bool compile_with_cc(const struct text *code, bool needs_vectoriser, struct module *module, convgen_error *error) {
     struct workshop workshop = {0};
     bool ok = open_workshop(&workshop, error) && write_code(workshop.paths[FILE_SOURCE].bytes, code, error) &&
-              compile(&workshop, needs_vectoriser, error) && open_library(workshop.paths[FILE_LIBRARY].bytes, module, error);
+              compile(&workshop, needs_vectoriser, error) &&
+              open_library(workshop.paths[FILE_LIBRARY].bytes, module, error);
     close_workshop(&workshop);
     return ok;
 }

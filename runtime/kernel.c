@@ -34,9 +34,8 @@ static bool compile_design(convgen_kernel *kernel, const struct design *design, 
     return ok;
 }
 
-static bool build_kernel(convgen_kernel *kernel, const struct layer *given, struct options options, convgen_error *error) {
-    if (!cpu_runs(options.target))
-        return REFUSE(error, "this CPU cannot run the target %s; its best is %s", options.target->name, native_target()->name);
+static bool build_kernel(convgen_kernel *kernel, const struct layer *given, struct options options,
+                         convgen_error *error) {
     struct target for_tcc = tcc_target(options.target);
     if (kernel->compiler == CONVGEN_COMPILER_TCC) options.target = &for_tcc;
     options.name = MODULE_NAME;
@@ -46,7 +45,8 @@ static bool build_kernel(convgen_kernel *kernel, const struct layer *given, stru
     struct layer layer = *given;
     layer.weights.values = layer.bias.values = NULL;
     struct design design;
-    if (!design_kernel(&layer, &options, &design, error) || !compile_design(kernel, &design, &options, error)) return false;
+    if (!design_kernel(&layer, &options, &design, error) || !compile_design(kernel, &design, &options, error))
+        return false;
     kernel->scratch_bytes = (size_t)part_scratch_bytes(&design.schedule);
     kernel->target = options.target->name;
     if (!allocate_packed(kernel, &design.schedule)) return OUT_OF_MEMORY(error);
@@ -65,15 +65,21 @@ convgen_kernel *compile_kernel(const convgen_layer *layer, struct options option
     return NULL;
 }
 
+static bool check_request(const struct target *target, convgen_compiler compiler, convgen_error *error) {
+    if ((unsigned)compiler > CONVGEN_COMPILER_CC)
+        return REFUSE(error, "compiler: %d is none of the CONVGEN_COMPILER values", (int)compiler);
+    return cpu_runs(target) ||
+           REFUSE(error, "this CPU cannot run the target %s; its best is %s", target->name, native_target()->name);
+}
+
 convgen_kernel *convgen_compile(const convgen_layer *layer, const convgen_options *options, convgen_error *error) {
     convgen_error ignored;
     if (!error) error = &ignored;
-    struct options resolved;
-    if (!resolve_options(layer, options, &resolved, error)) return NULL;
     convgen_compiler compiler = options ? options->compiler : CONVGEN_COMPILER_DEFAULT;
-    if ((unsigned)compiler <= CONVGEN_COMPILER_CC) return compile_kernel(layer, resolved, compiler, error);
-    error_set(error, "compiler: %d is none of the CONVGEN_COMPILER values", (int)compiler);
-    return NULL;
+    struct options resolved;
+    if (!resolve_options(layer, options, &resolved, error) || !check_request(resolved.target, compiler, error))
+        return NULL;
+    return compile_kernel(layer, resolved, compiler, error);
 }
 
 void convgen_kernel_free(convgen_kernel *kernel) {
@@ -108,14 +114,16 @@ void convgen_run(const convgen_kernel *kernel, const void *input, void *output, 
         kernel->module.whole.pool_whole(input, output, scratch);
 }
 
-void convgen_run_part(const convgen_kernel *kernel, const void *input, void *output, void *scratch, int part, int parts) {
+void convgen_run_part(const convgen_kernel *kernel, const void *input, void *output, void *scratch, int part,
+                      int parts) {
     if (kernel->packed)
         kernel->module.part.part(input, kernel->packed, output, scratch, part, parts);
     else
         kernel->module.part.pool_part(input, output, scratch, part, parts);
 }
 
-void convgen_run_many(const convgen_kernel *kernel, const void *const *inputs, void *const *outputs, void *state, void *scratch) {
+void convgen_run_many(const convgen_kernel *kernel, const void *const *inputs, void *const *outputs, void *state,
+                      void *scratch) {
     (void)state;
     convgen_run(kernel, inputs[0], outputs[0], scratch);
 }

@@ -9,7 +9,8 @@ const char *convgen_version(void) {
     return CONVGEN_VERSION;
 }
 
-static bool fill_layer(convgen_layer *layer, const char *json, size_t length, const char *origin, convgen_error *error) {
+static bool fill_layer(convgen_layer *layer, const char *json, size_t length, const char *origin,
+                       convgen_error *error) {
     text_add(&layer->origin, origin);
     if (layer->origin.failed) return OUT_OF_MEMORY(error);
     if (!parse_layer(json, length, origin, &layer->layer, error)) return false;
@@ -84,7 +85,8 @@ const char *convgen_layer_warning(const convgen_layer *layer, int index) {
     return index >= 0 && index < layer->warnings.count ? layer->warnings.messages[index] : NULL;
 }
 
-bool resolve_options(const convgen_layer *layer, const convgen_options *given, struct options *options, convgen_error *error) {
+bool resolve_options(const convgen_layer *layer, const convgen_options *given, struct options *options,
+                     convgen_error *error) {
     static const convgen_options defaults = {0};
     if (!layer) return REFUSE(error, "the layer is NULL");
     if (!given) given = &defaults;
@@ -100,7 +102,8 @@ bool resolve_options(const convgen_layer *layer, const convgen_options *given, s
     return !fault || REFUSE(error, "name: \"%.80s\" %s", options->name, fault);
 }
 
-static char *generate_text(const convgen_layer *layer, const convgen_options *given, bool header, convgen_error *error) {
+static char *generate_text(const convgen_layer *layer, const convgen_options *given, bool header,
+                           convgen_error *error) {
     convgen_error ignored;
     if (!error) error = &ignored;
     struct options options;

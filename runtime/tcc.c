@@ -41,7 +41,8 @@ static void add_library_functions(TCCState *state) {
 static bool build(TCCState *state, const struct text *code, struct module *module, convgen_error *error) {
     tcc_set_error_func(state, error, keep_first_message);
     tcc_set_options(state, "-nostdlib -nostdinc -w"); /* so that none of tcc's own files is needed */
-    if (tcc_set_output_type(state, TCC_OUTPUT_MEMORY) < 0 || tcc_compile_string(state, text_string(code)) < 0) return false;
+    if (tcc_set_output_type(state, TCC_OUTPUT_MEMORY) < 0 || tcc_compile_string(state, text_string(code)) < 0)
+        return false;
     add_library_functions(state);
     if (!relocate(state)) return false;
     module->whole.address = tcc_get_symbol(state, MODULE_NAME);

@@ -8,9 +8,7 @@
 /* Blocks lie end to end, each after a header that holds its size. */
 enum { HEADER = 16 };
 
-static struct {
-    char *start, *next, *end;
-} arena;
+static struct { char *start, *next, *end; } arena;
 
 static size_t round_size(size_t size, size_t multiple) {
     return (size + multiple - 1) / multiple * multiple;

@@ -1,13 +1,21 @@
-test_dependencies = [cmocka, internal_dependency]
+build_facts = declare_dependency(
+  compile_args: [
+    '-DHAS_LIBTCC=@0@'.format(has_tcc.to_int()),
+    '-DIS_SANITISED=@0@'.format((get_option('b_sanitize') != 'none').to_int()),
+  ],
+)
+test_dependencies = [cmocka, internal_dependency, build_facts]
 
 support = static_library(
   'support',
+  'support/emulator.c',
   'support/generator.c',
   'support/layers.c',
   'support/library.c',
   'support/reference.c',
   'support/shell.c',
   'support/trials.c',
+  c_args: '-D_GNU_SOURCE',
   dependencies: [cmocka, generator_headers],
 )
 
@@ -24,14 +32,26 @@ if get_option('b_sanitize') != 'none'
   test_environment.set('KERNEL_CFLAGS', '-fsanitize=@0@ -fno-sanitize-recover=all'.format(get_option('b_sanitize')))
 endif
 
-foreach name : ['code', 'command', 'examples', 'reported', 'shapes', 'spec']
+foreach name : ['code', 'command', 'encoder', 'examples', 'library', 'reported', 'run', 'shapes', 'spec']
   program = executable('test_' + name, 'test_' + name + '.c', link_with: support, dependencies: test_dependencies)
-  test(name, program, env: test_environment, depends: [convgen, stem_example], timeout: 600)
+  test(name, program, env: test_environment, depends: [convgen, examples], timeout: 600)
 endforeach
 
 kernels = executable('test_kernels', 'test_kernels.c', link_with: support, dependencies: test_dependencies)
 foreach target, suite : {'avx512': 'slow', 'portable': 'slow', 'avx2': 'kernels'}
   test(target, kernels, args: target, env: test_environment, suite: suite, timeout: 1800, priority: 1)
 endforeach
+
+if has_tcc
+  foreach target, suite : {'avx512': 'slow', 'avx2': 'kernels', 'portable': 'slow'}
+    test('jit-' + target, kernels, args: [target, 'jit'], env: test_environment, suite: suite, timeout: 1800)
+  endforeach
+
+  wrappers = ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=mmap64,--wrap=mprotect']
+  if cc.has_function('mmap64')
+    memory = executable('test_memory', 'test_memory.c', link_args: wrappers, dependencies: [cmocka, convgen_dep, build_facts])
+    test('memory', memory, timeout: 600)
+  endif
+endif
 
 executable('bench_jit', 'bench/jit.c', dependencies: convgen_dep)

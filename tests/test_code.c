@@ -164,7 +164,8 @@ static void long_padded_rows_keep_the_code_small(void **state) {
 static void outputs_that_no_tap_reaches_count_against_unrolling(void **state) {
     (void)state;
     struct options options = default_options(&portable_target);
-    char *code = code_of("{'op': 'conv_transpose', 'input': [1, 4, 8], 'kernel': 3, 'dilations': 1000000, 'filters': 4}", &options);
+    char *code = code_of(
+        "{'op': 'conv_transpose', 'input': [1, 4, 8], 'kernel': 3, 'dilations': 1000000, 'filters': 4}", &options);
     assert_in_range(count_of(code, "\n"), 1, 3000);
     free(code);
 }

@@ -1,4 +1,5 @@
-/* Generated kernels against the naive reference, for the target that the argument names. */
+/* Generated kernels against the naive reference, for the target that the first argument names; with a second, through
+ * libtcc. */
 #include "support/shell.h"
 #include "support/testing.h"
 #include "support/trials.h"
@@ -6,9 +7,10 @@
 #include <float.h>
 #include <math.h>
 
-enum { MOST_TRIALS = 128 };
+enum { MOST_TRIALS = 128, JIT_ROUNDS = 8 };
 
 static const struct target *target;
+static void (*run)(const struct trial *, int, const struct target *, struct dice *) = run_trials;
 
 struct trials {
     struct trial list[MOST_TRIALS];
@@ -20,15 +22,18 @@ static void add(struct trials *trials, struct trial trial) {
     trials->list[trials->count++] = trial;
 }
 
+/* libtcc compiles so much faster that it gets several times the layers. */
 static void run_random(uint64_t seed, int count, long most_multiply_adds, struct trial kind) {
     struct dice dice = seeded_dice(seed);
-    struct trials trials = {0};
-    for (int i = 0; i < count; i++) {
-        kind.layer = random_layer(&dice, most_multiply_adds);
-        kind.baked = roll(&dice, 0, 1);
-        add(&trials, kind);
+    for (int round = 0; round < (run == run_jit_trials ? JIT_ROUNDS : 1); round++) {
+        struct trials trials = {0};
+        for (int i = 0; i < count; i++) {
+            kind.layer = random_layer(&dice, most_multiply_adds);
+            kind.baked = roll(&dice, 0, 1);
+            add(&trials, kind);
+        }
+        run(trials.list, trials.count, target, &dice);
     }
-    run_trials(trials.list, trials.count, target, &dice);
 }
 
 static void planned_schedules_match_the_reference(void **state) {
@@ -104,7 +109,7 @@ static void sizes_around_tile_edges_match_the_reference(void **state) {
         }
     }
     struct dice dice = seeded_dice(6);
-    run_trials(trials.list, trials.count, target, &dice);
+    run(trials.list, trials.count, target, &dice);
 }
 
 static void long_kernel_rows_match_the_reference(void **state) {
@@ -124,7 +129,7 @@ static void long_kernel_rows_match_the_reference(void **state) {
         if (op == CONV) layer.fill = (enum naive_fill)roll(&dice, ZEROS, CIRCULAR);
         add(&trials, (struct trial){.layer = layer, .any_schedule = !planned});
     }
-    run_trials(trials.list, trials.count, target, &dice);
+    run(trials.list, trials.count, target, &dice);
 }
 
 /* Enough weights for several chunks, with a short last chunk and a short last block. */
@@ -139,7 +144,26 @@ static void large_weights_match_the_reference(void **state) {
         add(&trials, (struct trial){.layer = layer, .any_schedule = kind & 1});
     }
     struct dice dice = seeded_dice(8);
-    run_trials(trials.list, trials.count, target, &dice);
+    run(trials.list, trials.count, target, &dice);
+}
+
+/* One whole chunk and one short one, around a table of a single line. */
+static void chunks_keep_their_variables_apart(void **state) {
+    (void)state;
+    struct naive_layer layer = {.op = CONV,
+                                .fill = CIRCULAR,
+                                .rank = 2,
+                                .batch = 1,
+                                .inputs = 6,
+                                .outputs = 9,
+                                .groups = 3,
+                                .axes = {{1, 0, 2, 2, 1, 1, 0}, same_axis(70, 3)},
+                                .weights_layout = "OIHW"};
+    assert_true(size_outputs(&layer, false));
+    struct trials trials = {0};
+    for (int i = 0; i < 16; i++) add(&trials, (struct trial){.layer = layer, .any_schedule = true});
+    struct dice dice = seeded_dice(11);
+    run(trials.list, trials.count, target, &dice);
 }
 
 static void activations_keep_their_precision_at_every_size(void **state) {
@@ -156,7 +180,7 @@ static void activations_keep_their_precision_at_every_size(void **state) {
         add(&trials, (struct trial){.layer = layer, .input = input, .weights = &one});
     }
     struct dice dice = seeded_dice(9);
-    run_trials(trials.list, trials.count, target, &dice);
+    run(trials.list, trials.count, target, &dice);
 }
 
 static void padding_never_wins_a_maximum(void **state) {
@@ -171,12 +195,13 @@ static void padding_never_wins_a_maximum(void **state) {
         add(&trials, (struct trial){.layer = layer, .any_schedule = true, .input = input});
     }
     struct dice dice = seeded_dice(10);
-    run_trials(trials.list, trials.count, target, &dice);
+    run(trials.list, trials.count, target, &dice);
 }
 
 int main(int argc, char **argv) {
     convgen_error error;
     target = find_target(argc > 1 ? argv[1] : "portable", &error);
+    if (argc > 2) run = run_jit_trials;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(planned_schedules_match_the_reference),
         cmocka_unit_test(every_kind_of_schedule_matches_the_reference),
@@ -185,6 +210,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sizes_around_tile_edges_match_the_reference),
         cmocka_unit_test(long_kernel_rows_match_the_reference),
         cmocka_unit_test(large_weights_match_the_reference),
+        cmocka_unit_test(chunks_keep_their_variables_apart),
         cmocka_unit_test(activations_keep_their_precision_at_every_size),
         cmocka_unit_test(padding_never_wins_a_maximum),
     };

@@ -24,7 +24,8 @@ static void print_instructions(struct function *function, const struct block_loo
                           .indent = INDENT * function->depth,
                           .pool = &function->unit->pool,
                           .activation = function->unit->activation,
-                          .activation_length = function->unit->activation_length, .loop = loop};
+                          .activation_length = function->unit->activation_length,
+                          .loop = loop};
     function->target->print_block(&function->body, &block, function->target);
     function->block_length = 0;
 }
@@ -37,11 +38,12 @@ static struct phrase loop_head(const char *index, const char *bound) {
 static void release_loop(struct function *function) {
     const struct held_loop *held = &function->held;
     if (!held->index) return;
-    text_printf(&function->body, "%*s%s {\n", INDENT * function->depth++, "", loop_head(held->index, held->loop.count.text).text);
+    text_printf(&function->body, "%*s%s {\n", INDENT * function->depth++, "",
+                loop_head(held->index, held->loop.count.text).text);
     for (int i = 0; i < held->loop.pointer_count; i++) {
         const struct loop_pointer *pointer = &held->loop.pointers[i];
-        text_printf(&function->body, "%*s%s *%s = %s + %s * %" PRId64 ";\n", INDENT * function->depth, "", held->types[i],
-                    pointer->name, pointer->start.text, held->index, pointer->stride);
+        text_printf(&function->body, "%*s%s *%s = %s + %s * %" PRId64 ";\n", INDENT * function->depth, "",
+                    held->types[i], pointer->name, pointer->start.text, held->index, pointer->stride);
     }
     function->held.index = NULL;
 }
@@ -129,7 +131,7 @@ void blank_line(struct function *function) {
 }
 
 void open_scope(struct function *function, const char *head) {
-    line(function, "%s {", head);
+    line(function, *head ? "%s {" : "%s{", head);
     function->depth++;
 }
 
@@ -142,15 +144,19 @@ void close_scope(struct function *function) {
 struct place bind_pointer(struct function *function, const char *type, const char *name, struct place place) {
     if (place.term_count == 0) return place;
     struct place moving = moved(place, -place.offset);
-    if (!hold_pointer(function, type, name, moving)) line(function, "%s *%s = %s;", type, name, place_phrase(&moving).text);
+    if (!hold_pointer(function, type, name, moving))
+        line(function, "%s *%s = %s;", type, name, place_phrase(&moving).text);
     return moved(place_at(name), place.offset);
 }
 
 struct cursor hoisted(struct function *function, struct cursor cursor, const char *const names[4]) {
     if (!function->target->for_tcc) return cursor;
-    const bool exists[] = {true, has_weights(function->schedule), function->schedule->stencil->geometry->has_bias, true};
+    const bool exists[] = {true, has_weights(function->schedule), function->schedule->stencil->geometry->has_bias,
+                           true};
     for (enum parameter i = PARAMETER_INPUT; i <= PARAMETER_OUTPUT; i++)
-        if (exists[i]) cursor.at[i] = bind_pointer(function, i == PARAMETER_OUTPUT ? "float" : "const float", names[i], cursor.at[i]);
+        if (exists[i])
+            cursor.at[i] =
+                bind_pointer(function, i == PARAMETER_OUTPUT ? "float" : "const float", names[i], cursor.at[i]);
     return cursor;
 }
 
@@ -220,7 +226,8 @@ bool next_trip(struct loop *loop) {
     loop->trip++;
     if (!loop->index) return loop->trip < loop->count && !unit_failed(loop->function->unit);
     if (loop->trip == 0)
-        open_loop(loop->function, loop->index, loop->bound ? phrase("%s", loop->bound) : phrase("%" PRId64, loop->count));
+        open_loop(loop->function, loop->index,
+                  loop->bound ? phrase("%s", loop->bound) : phrase("%" PRId64, loop->count));
     else
         close_loop(loop->function);
     return loop->trip == 0;

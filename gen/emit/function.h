@@ -48,7 +48,8 @@ struct place bind_pointer(struct function *function, const char *type, const cha
 /* tcc moves no arithmetic out of a loop, so for it the input, weights, bias and output so far become variables. */
 struct cursor hoisted(struct function *function, struct cursor cursor, const char *const names[4]);
 
-#define HOISTED_NAMES(suffix) {"input_" suffix, "weights_" suffix, "bias_" suffix, "output_" suffix}
+#define HOISTED_NAMES(suffix)                                                                                          \
+    { "input_" suffix, "weights_" suffix, "bias_" suffix, "output_" suffix }
 
 /* Sums start at register 0, and are the only values that outlive a block. */
 void name_registers(struct function *function, enum register_use use, int first, int count);

@@ -194,7 +194,10 @@ static void walk_chunks(const struct nest *group) {
         struct nest nest = within(*group, &loop);
         nest.units = schedule->chunk;
         nest.cursor = next_units(schedule, group->cursor, &loop, schedule->chunk, input_channel);
+        bool shares_scope = !loop.index && rest > 0 && !schedule->loopless; /* with the last chunk's variables */
+        if (shares_scope) open_scope(group->function, "");
         walk_outer(nest, 0);
+        if (shares_scope) close_scope(group->function);
     }
     if (rest == 0) return;
     struct nest nest = *group;

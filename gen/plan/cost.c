@@ -261,9 +261,12 @@ static double code_size(const struct schedule *schedule) {
     if (inner->border == BORDER_ZEROS) edge_tiles = min64(edge_tiles, 4 * phase.taps);
     int64_t steps = ceil_div(phase.taps, schedule->vector.taps);
     double row_steps = (double)(edge_tiles * steps + 2 * min64(steps, LONGEST_UNROLLED_ROW));
-    struct fetch fetch = input_fetch(schedule);
     struct tile_shape shape = shape_tile(schedule, tile->groups, tile->outputs, tile->pixels);
-    double step = shape.accumulators + shape.groups * shape.pixels * fetch.shuffles;
+    double step = shape.accumulators + shape.groups * shape.pixels * input_fetch(schedule).shuffles;
+
+    /* Without masks, a vector that reaches into the padding is put together lane by lane. */
+    if (edges > 0 && schedule->vector.pixels > 1 && !schedule->target->has_shuffles)
+        step += 3.0 * shape.groups * schedule->target->lanes;
     return row_steps * step * ratio(tile->inputs, schedule->vector.inputs) *
            (schedule->units % schedule->block ? 1.6 : 1);
 }

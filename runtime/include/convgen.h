@@ -91,8 +91,10 @@ typedef struct convgen_options {
 /* ---- Source ---------------------------------------------------------------------------------------------------- */
 
 /* What the command would write to kernel.c and kernel.h. Release either with free(). */
-CONVGEN_API char *convgen_layer_source(const convgen_layer *layer, const convgen_options *options, convgen_error *error);
-CONVGEN_API char *convgen_layer_header(const convgen_layer *layer, const convgen_options *options, convgen_error *error);
+CONVGEN_API char *convgen_layer_source(const convgen_layer *layer, const convgen_options *options,
+                                       convgen_error *error);
+CONVGEN_API char *convgen_layer_header(const convgen_layer *layer, const convgen_options *options,
+                                       convgen_error *error);
 
 /* ---- Kernels --------------------------------------------------------------------------------------------------- */
 
@@ -100,7 +102,8 @@ CONVGEN_API char *convgen_layer_header(const convgen_layer *layer, const convgen
 typedef struct convgen_kernel convgen_kernel;
 
 /* A target that this CPU cannot run is refused. */
-CONVGEN_API convgen_kernel *convgen_compile(const convgen_layer *layer, const convgen_options *options, convgen_error *error);
+CONVGEN_API convgen_kernel *convgen_compile(const convgen_layer *layer, const convgen_options *options,
+                                            convgen_error *error);
 
 /* Takes NULL too. */
 CONVGEN_API void convgen_kernel_free(convgen_kernel *kernel);
@@ -124,10 +127,12 @@ CONVGEN_API void convgen_run(const convgen_kernel *kernel, const void *input, vo
 
 /* Computes share `part`, counted from 0, of `parts` disjoint shares: in any order or all at once, each with its own
  * scratch. */
-CONVGEN_API void convgen_run_part(const convgen_kernel *kernel, const void *input, void *output, void *scratch, int part, int parts);
+CONVGEN_API void convgen_run_part(const convgen_kernel *kernel, const void *input, void *output, void *scratch,
+                                  int part, int parts);
 
 /* convgen_run with its tensors in arrays. A layer has one input, one output and no state, which may be NULL. */
-CONVGEN_API void convgen_run_many(const convgen_kernel *kernel, const void *const *inputs, void *const *outputs, void *state, void *scratch);
+CONVGEN_API void convgen_run_many(const convgen_kernel *kernel, const void *const *inputs, void *const *outputs,
+                                  void *state, void *scratch);
 
 #ifdef __cplusplus
 }

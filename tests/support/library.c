@@ -8,7 +8,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-
 void *load_library(const struct text *code, const struct target *target, bool openmp) {
     static int count;
     struct phrase path = phrase("./kernels%d.so", count++);

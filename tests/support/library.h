@@ -4,7 +4,6 @@
 
 #include "target/target.h"
 
-
 /* Compiles without a warning, with $KERNEL_CFLAGS too. A target that this CPU lacks goes through SIMDe. */
 void *load_library(const struct text *code, const struct target *target, bool openmp);
 

@@ -8,8 +8,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-extern char **environ;
-
 static struct text folder, last_file;
 
 static int run_line(const char *line) {

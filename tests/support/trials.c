@@ -1,5 +1,7 @@
 #include "support/trials.h"
 
+#include "handles.h"
+#include "support/emulator.h"
 #include "support/library.h"
 #include "support/testing.h"
 
@@ -20,6 +22,7 @@ struct entry {
     size_t packed_bytes, scratch_bytes, part_scratch_bytes;
     float *input, *weights, *bias;
     double *expected;
+    convgen_kernel *kernel; /* if it was compiled in memory */
 };
 
 static float *values_or_random(const float *given, size_t count, struct dice *dice) {
@@ -68,32 +71,67 @@ static struct choice draw_choice(const struct design *design, const struct optio
     }
 }
 
-static void generate(struct entry *entry, const struct target *target, struct dice *dice, struct text *code) {
+/* `options` gets its choice forced, which `choice` then holds. */
+static convgen_layer *choose_schedule(struct entry *entry, struct options *options, struct choice *choice,
+                                      struct dice *dice) {
     const struct trial *trial = entry->trial;
     if (trial->spec)
         text_add(&entry->spec, trial->spec);
     else
         entry->spec = spec_for(&trial->layer, trial->baked ? entry->weights : NULL, entry->bias);
-    struct options options = {entry->name.text, target, trial->full_unroll, trial->threads ? trial->threads : 1, NULL};
-    struct layer layer;
+    convgen_error error;
     struct design design;
-    design_of(text_string(&entry->spec), &options, &layer, &design);
+    char *json = double_quoted(text_string(&entry->spec));
+    convgen_layer *layer = convgen_layer_parse(json, &error);
+    free(json);
+    if (!layer || !design_kernel(&layer->layer, options, &design, &error))
+        FAIL("%.600s\nwas refused: %s", text_string(&entry->spec), error.message);
     assert_int_equal(shape_count(&design.geometry.output_shape), entry->output_count);
 
-    struct choice choice = trial->any_schedule ? draw_choice(&design, &options, dice) : design.schedule.choice;
-    entry->choice = phrase("%s, %s, walk %d, %d x %d vectors%s", target->name, lanes_name(choice.lanes), choice.inner,
-                           choice.channel_vectors, choice.pixel_vectors, choice.stages_input ? ", staged" : "");
-    options.forced = &choice;
+    *choice = trial->any_schedule ? draw_choice(&design, options, dice) : design.schedule.choice;
+    options->forced = choice;
+    entry->choice =
+        phrase("%s, %s, walk %d, %d x %d vectors%s", options->target->name, lanes_name(choice->lanes), choice->inner,
+               choice->channel_vectors, choice->pixel_vectors, choice->stages_input ? ", staged" : "");
+    return layer;
+}
+
+static struct options options_for(const struct entry *entry, const struct target *target) {
+    const struct trial *trial = entry->trial;
+    return (struct options){entry->name.text, target, trial->full_unroll, trial->threads ? trial->threads : 1, NULL};
+}
+
+static void generate(struct entry *entry, const struct target *target, struct dice *dice, struct text *code) {
+    struct options options = options_for(entry, target);
+    struct choice choice;
+    convgen_layer *layer = choose_schedule(entry, &options, &choice, dice);
+    struct design design;
     struct source source;
     convgen_error error;
-    if (!design_kernel(&layer, &options, &design, &error) || !generate_source(&design, &options, &source, &error))
+    if (!design_kernel(&layer->layer, &options, &design, &error) ||
+        !generate_source(&design, &options, &source, &error))
         FAIL("%.600s\n%s: %s", text_string(&entry->spec), entry->choice.text, error.message);
     entry->packed_bytes = (size_t)packed_bytes(&design.schedule);
     entry->scratch_bytes = (size_t)scratch_bytes(&design.schedule, &options);
     entry->part_scratch_bytes = (size_t)part_scratch_bytes(&design.schedule);
     text_take(code, &source.code);
     source_free(&source);
-    layer_free(&layer);
+    convgen_layer_free(layer);
+}
+
+static void compile_in_memory(struct entry *entry, const struct target *target, struct dice *dice) {
+    struct target as_tcc_sees_it = tcc_target(target);
+    struct options options = options_for(entry, &as_tcc_sees_it);
+    struct choice choice;
+    convgen_error error;
+    convgen_layer *layer = choose_schedule(entry, &options, &choice, dice);
+    options.target = target;
+    entry->kernel = compile_kernel(layer, options, CONVGEN_COMPILER_TCC, &error);
+    convgen_layer_free(layer);
+    if (!entry->kernel) FAIL("%.600s\n%s: %s", text_string(&entry->spec), entry->choice.text, error.message);
+    entry->scratch_bytes = entry->part_scratch_bytes = convgen_scratch_bytes(entry->kernel);
+    if (entry->weights_count > 0 && !entry->trial->baked)
+        assert_int_equal(convgen_set_weights(entry->kernel, entry->weights, entry->bias), 0);
 }
 
 static void compare(const struct entry *entry, const float *output, const char *how) {
@@ -123,6 +161,18 @@ static struct fenced pack(const struct entry *entry, void *library, bool at_star
     return packed;
 }
 
+struct buffers {
+    const void *input, *packed;
+    void *output, *scratch;
+};
+
+static void call_function(any_function *function, const struct buffers *at, int part, int parts) {
+    if (at->packed && parts) ((packed_part *)function)(at->input, at->packed, at->output, at->scratch, part, parts);
+    if (at->packed && !parts) ((packed_whole *)function)(at->input, at->packed, at->output, at->scratch);
+    if (!at->packed && parts) ((baked_part *)function)(at->input, at->output, at->scratch, part, parts);
+    if (!at->packed && !parts) ((baked_whole *)function)(at->input, at->output, at->scratch);
+}
+
 /* `parts` of 0 calls the whole kernel. The caller frees the output. */
 static struct fenced call_kernel(const struct entry *entry, void *library, const void *packed, int part, int parts) {
     bool at_start = parts > 0;
@@ -130,11 +180,13 @@ static struct fenced call_kernel(const struct entry *entry, void *library, const
     struct fenced input = fenced_copy(entry->input, entry->input_count * sizeof(float), at_start);
     struct fenced output = fenced_copy(NULL, entry->output_count * sizeof(float), at_start);
     struct fenced scratch = fenced_copy(NULL, scratch_size, at_start);
-    any_function *function = find_function(library, entry->name.text, parts ? "_part" : "");
-    if (packed && parts) ((packed_part *)function)(input.bytes, packed, output.bytes, scratch.bytes, part, parts);
-    if (packed && !parts) ((packed_whole *)function)(input.bytes, packed, output.bytes, scratch.bytes);
-    if (!packed && parts) ((baked_part *)function)(input.bytes, output.bytes, scratch.bytes, part, parts);
-    if (!packed && !parts) ((baked_whole *)function)(input.bytes, output.bytes, scratch.bytes);
+    struct buffers buffers = {input.bytes, packed, output.bytes, scratch.bytes};
+    if (!entry->kernel)
+        call_function(find_function(library, entry->name.text, parts ? "_part" : ""), &buffers, part, parts);
+    else if (parts)
+        convgen_run_part(entry->kernel, input.bytes, output.bytes, scratch.bytes, part, parts);
+    else
+        convgen_run(entry->kernel, input.bytes, output.bytes, scratch.bytes);
     fenced_free(&scratch);
     fenced_free(&input);
     return output;
@@ -169,6 +221,7 @@ static void check_parts(const struct entry *entry, void *library, int parts) {
 }
 
 static void free_entry(struct entry *entry) {
+    convgen_kernel_free(entry->kernel);
     text_free(&entry->spec);
     free(entry->input);
     free(entry->weights);
@@ -196,4 +249,16 @@ void run_trials(const struct trial *trials, int count, const struct target *targ
     (void)dlclose(library);
     text_free(&code);
     free(entries);
+}
+
+void run_jit_trials(const struct trial *trials, int count, const struct target *target, struct dice *dice) {
+    if (!cpu_runs(target) && !(target == &avx512_target && cpu_runs(&avx2_target) && emulate_avx512())) skip();
+    for (int i = 0; i < count; i++) {
+        struct entry entry = {.trial = &trials[i], .name = phrase("trial")};
+        draw_tensors(&entry, dice);
+        compile_in_memory(&entry, target, dice);
+        check_whole(&entry, NULL);
+        check_parts(&entry, NULL, (int)roll(dice, 1, 7));
+        free_entry(&entry);
+    }
 }

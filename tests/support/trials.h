@@ -19,4 +19,7 @@ struct trial {
 /* The kernels share one file, which compiles much faster than many. */
 void run_trials(const struct trial *trials, int count, const struct target *target, struct dice *dice);
 
+/* The same through the library and libtcc. */
+void run_jit_trials(const struct trial *trials, int count, const struct target *target, struct dice *dice);
+
 #endif

@@ -82,7 +82,8 @@ static void print_binding(const struct statement *statement, int slot) {
     const struct loop_pointer *moving = loop_pointer(statement, slot);
     text_printf(statement->out, "%s \"%c\"(", slot ? "," : " ::", constraints[slot]);
     if (binding->name)
-        text_printf(statement->out, "%s%s", binding->takes_address ? "&" : "", moving ? moving->start.text : binding->name);
+        text_printf(statement->out, "%s%s", binding->takes_address ? "&" : "",
+                    moving ? moving->start.text : binding->name);
     else
         text_printf(statement->out, "&%s_pool[0]", statement->block->prefix);
     if (binding->offset) text_printf(statement->out, " + %" PRId64, binding->offset);

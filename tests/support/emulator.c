@@ -1,0 +1,191 @@
+#include "support/emulator.h"
+
+#if defined(__linux__) && defined(__x86_64__)
+
+#include <math.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <ucontext.h>
+
+enum { LANES = 16 };
+
+/* The opcode map, and the opcode within it. */
+enum code {
+    VMOVUPS_LOAD = 0x110,
+    VMOVUPS_STORE = 0x111,
+    VUNPCKLPS = 0x114,
+    VUNPCKHPS = 0x115,
+    VADDPS = 0x158,
+    VMULPS = 0x159,
+    VCVT = 0x15B,
+    VSUBPS = 0x15C,
+    VMINPS = 0x15D,
+    VDIVPS = 0x15E,
+    VMAXPS = 0x15F,
+    VPSLLD = 0x172,
+    KMOVW = 0x190,
+    VPXORD = 0x1EF,
+    VPERMPS = 0x216,
+    VBROADCASTSS = 0x218,
+    VBROADCASTF32X4 = 0x21A,
+    VFMADD213PS = 0x2A8,
+    VFMADD231PS = 0x2B8,
+    VPERMILPS = 0x304,
+    VEXTRACTPS = 0x317,
+    VINSERTF32X4 = 0x318,
+    VEXTRACTF32X4 = 0x319,
+    VINSERTPS = 0x321,
+    VSHUFF32X4 = 0x323,
+};
+
+typedef union {
+    float value;
+    int32_t bits;
+} lane;
+
+static lane registers[32][LANES];
+static uint16_t masks[8];
+
+struct decoded {
+    enum code code;
+    int prefix, immediate;
+    unsigned mask;
+    bool zeroing, in_memory;
+    int reg;
+    lane *source, *rm;
+    const uint8_t *next;
+};
+
+static int memory_bytes(enum code code) {
+    if (code == KMOVW) return 1; /* not EVEX, so its displacement is not scaled */
+    if (code == VBROADCASTSS || code == VEXTRACTPS || code == VINSERTPS) return 4;
+    return code == VBROADCASTF32X4 || code == VINSERTF32X4 || code == VEXTRACTF32X4 ? 16 : 64;
+}
+
+static void decode_operand(struct decoded *decoded, const greg_t *general, int high_bits) {
+    static const int bases[] = {REG_RAX, REG_RCX, REG_RDX, REG_RBX, REG_RSP, REG_RBP, REG_RSI, REG_RDI};
+    int mode = *decoded->next >> 6, rm = *decoded->next & 7;
+    decoded->reg |= *decoded->next++ >> 3 & 7;
+    decoded->in_memory = mode != 3;
+    decoded->rm = registers[high_bits | rm];
+    if (!decoded->in_memory) return;
+    decoded->next += rm == 4;
+    int32_t displacement = mode == 1 ? (int8_t)*decoded->next * memory_bytes(decoded->code) : 0;
+    if (mode == 2) memcpy(&displacement, decoded->next, sizeof displacement);
+    decoded->next += mode == 2 ? 4 : mode;
+    char *base = NULL;
+    memcpy((void *)&base, &general[bases[rm]], sizeof base);
+    decoded->rm = (lane *)(base + displacement);
+}
+
+static struct decoded decode(const uint8_t *bytes, const greg_t *general) {
+    struct decoded decoded = {.code = KMOVW, .next = bytes + 3};
+    if (bytes[0] == 0xC5 && bytes[2] == 0x90) {
+        decode_operand(&decoded, general, 0);
+        return decoded;
+    }
+    int first = ~bytes[1], second = ~bytes[2], third = bytes[3];
+    decoded = (struct decoded){.code = (enum code)((bytes[1] & 3) << 8 | bytes[4]),
+                               .prefix = bytes[2] & 3,
+                               .mask = third & 7 ? masks[third & 7] : 0xFFFF,
+                               .zeroing = third >> 7,
+                               .reg = (first >> 7 & 1) << 3 | (first & 0x10),
+                               .source = registers[(second >> 3 & 15) | (~third & 8) << 1],
+                               .next = bytes + 5};
+    decode_operand(&decoded, general, first >> 2 & 0x18);
+    if (decoded.code >> 8 == 3 || decoded.code == VPSLLD) decoded.immediate = *decoded.next++;
+    return decoded;
+}
+
+static lane whole(int32_t bits) {
+    return (lane){.bits = bits};
+}
+
+static lane moved_lane(const struct decoded *op, int l) {
+    const lane *a = op->source, *b = op->rm;
+    int quad = l & ~3, within = l & 3;
+    switch (op->code) {
+    case VMOVUPS_LOAD: return b[l];
+    case VBROADCASTSS: return b[0];
+    case VBROADCASTF32X4: return b[within];
+    case VUNPCKLPS: return (l & 1 ? b : a)[quad + within / 2];
+    case VUNPCKHPS: return (l & 1 ? b : a)[quad + 2 + within / 2];
+    case VPERMPS: return b[a[l].bits & 15];
+    case VPERMILPS: return b[quad + (op->immediate >> 2 * within & 3)];
+    case VSHUFF32X4: return (l < 8 ? a : b)[4 * (op->immediate >> quad / 2 & 3) + within];
+    case VINSERTF32X4: return l / 4 == (op->immediate & 3) ? b[within] : a[l];
+    case VINSERTPS: return l >= 4 ? whole(0) : l == (op->immediate >> 4 & 3) ? b[0] : a[l];
+    default: abort();
+    }
+}
+
+static lane computed_lane(const struct decoded *op, int l) {
+    if (op->code == VMOVUPS_LOAD || op->code > VFMADD231PS || op->code == VBROADCASTSS || op->code == VBROADCASTF32X4)
+        return moved_lane(op, l);
+    float to = registers[op->reg][l].value, a = op->source[l].value, b = op->rm[l].value;
+    switch (op->code) {
+    case VADDPS: return (lane){a + b};
+    case VSUBPS: return (lane){a - b};
+    case VMULPS: return (lane){a * b};
+    case VDIVPS: return (lane){a / b};
+    case VMINPS: return (lane){a < b ? a : b};
+    case VMAXPS: return (lane){a > b ? a : b};
+    case VFMADD213PS: return (lane){fmaf(a, to, b)};
+    case VFMADD231PS: return (lane){fmaf(a, b, to)};
+    case VPXORD: return whole(op->source[l].bits ^ op->rm[l].bits);
+    case VPSLLD: return whole((int32_t)((uint32_t)op->rm[l].bits << op->immediate));
+    case VCVT: return op->prefix ? whole((int32_t)b) : (lane){(float)op->rm[l].bits};
+    default: return moved_lane(op, l);
+    }
+}
+
+static void write_to_operand(const struct decoded *op) {
+    lane from[LANES];
+    memcpy(from, registers[op->reg], sizeof from);
+    int count = memory_bytes(op->code) / 4;
+    if (!op->in_memory) memset(op->rm, 0, sizeof from);
+    for (int l = 0; l < count; l++)
+        if (op->mask >> l & 1) op->rm[l] = from[(op->immediate & 3) * count + l];
+}
+
+static void write_to_register(const struct decoded *op) {
+    lane *to = op->code == VPSLLD ? op->source : registers[op->reg], result[LANES];
+    for (int l = 0; l < LANES; l++)
+        result[l] = op->mask >> l & 1 ? computed_lane(op, l) : op->zeroing ? whole(0) : to[l];
+    memcpy(to, result, sizeof result);
+}
+
+static void on_trap(int signal, siginfo_t *information, void *context) {
+    (void)signal;
+    greg_t *general = ((ucontext_t *)context)->uc_mcontext.gregs;
+    const uint8_t *next = information->si_addr;
+
+    /* A trap takes microseconds, so one serves for all the vector instructions in a row. */
+    while (next[0] == 0x62 || (next[0] == 0xC5 && next[2] == 0x90)) {
+        struct decoded op = decode(next, general);
+        if (op.code == KMOVW)
+            masks[op.reg] = (uint16_t)op.rm->bits;
+        else if (op.code == VMOVUPS_STORE || op.code == VEXTRACTPS || op.code == VEXTRACTF32X4)
+            write_to_operand(&op);
+        else
+            write_to_register(&op);
+        next = op.next;
+    }
+    if (next == information->si_addr) abort();
+    general[REG_RIP] = (greg_t)next;
+}
+
+bool emulate_avx512(void) {
+    struct sigaction action = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO};
+    return sigaction(SIGILL, &action, NULL) == 0;
+}
+
+#else
+
+bool emulate_avx512(void) {
+    return false;
+}
+
+#endif
