@@ -68,7 +68,9 @@ def format_summary(results: list[Result]) -> str:
     lines += mean_and_least("2 threads, over 1 ms", results, lambda result: result.scaling)
     lines += mean_and_least("libtcc / cc", results, lambda result: result.jit.speed if result.jit else None)
     if compiles := [result.jit.compile_seconds * 1e3 for result in results if result.jit]:
-        lines.append(f"spec to libtcc kernel: median {statistics.median(compiles):.1f} ms, worst {max(compiles):.1f} ms")
+        lines.append(
+            f"spec to libtcc kernel: median {statistics.median(compiles):.1f} ms, worst {max(compiles):.1f} ms"
+        )
     builds = [result.build for result in results]
     lines.append(
         f"at most {max(build.generate_seconds for build in builds) * 1e3:.0f} ms and "
