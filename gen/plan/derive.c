@@ -196,7 +196,7 @@ static int64_t tiles_per_span(const struct schedule *schedule) {
 
     int64_t tile_inputs = saturating_mul(chunk_inputs(schedule) * schedule->tile.pixels, outer_taps(schedule));
     int64_t room = schedule->choice.stages_input ? schedule->target->l1_bytes / 2 : schedule->target->l2_bytes / 4;
-    int64_t fitting = room / (int64_t)sizeof(float) / inner->input_step / tile_inputs;
+    int64_t fitting = room / (int64_t)sizeof(float) / inner->input_step / max64(1, tile_inputs);
     int64_t least = ceil_div(SHORTEST_SPAN, schedule->tile.pixels),
             tiles = clamp64(fitting, least, max64(least, TILES_PER_SPAN));
 
