@@ -39,6 +39,7 @@ generator_sources = files(
   'emit/function.c',
   'emit/interface.c',
   'emit/lanes.c',
+  'emit/loop.c',
   'emit/nest.c',
   'emit/place.c',
   'emit/source.c',

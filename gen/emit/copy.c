@@ -2,6 +2,7 @@
 
 #include "base/arith.h"
 #include "emit/access.h"
+#include "emit/loop.h"
 
 enum { VECTORS_PER_TRIP = 8, TRANSPOSE_REGISTERS = 2 * QUAD };
 

@@ -64,7 +64,7 @@ static bool hold_pointer(struct function *function, const char *type, const char
     return true;
 }
 
-static void open_loop(struct function *function, const char *index, struct phrase count) {
+void open_loop(struct function *function, const char *index, struct phrase count) {
     print_block(function);
     if (prints_machine_code(function->target))
         function->held = (struct held_loop){.index = index, .loop = {.count = count}};
@@ -78,7 +78,7 @@ static bool is_within_reach(const struct instruction *instruction) {
     return reach < LOOP_REACH;
 }
 
-static void close_loop(struct function *function) {
+void close_loop(struct function *function) {
     bool is_leaf = function->held.index != NULL;
     for (int i = 0; is_leaf && i < function->block_length; i++) is_leaf = is_within_reach(&function->block[i]);
     if (!is_leaf) {
@@ -200,41 +200,6 @@ void multiply_add(struct function *function, int to, int a, int b, int c) {
 
 void set_constant(struct function *function, int to, float value) {
     instruct(function, (struct instruction){.opcode = V_CONSTANT, .to = to, .values = {value}});
-}
-
-struct loop unrolled_loop(struct function *function, int64_t count) {
-    return (struct loop){.function = function, .count = count, .trip = -1};
-}
-
-struct loop loop_over(struct function *function, const char *index, int64_t count) {
-    struct loop loop = unrolled_loop(function, count);
-    if (count > 1 && !function->schedule->loopless) loop.index = index;
-    return loop;
-}
-
-struct loop loop_until(struct function *function, const char *index, const char *bound) {
-    return (struct loop){.function = function, .index = index, .bound = bound, .trip = -1};
-}
-
-struct loop loop_over_taps(struct function *function, const struct cursor *cursor, int level) {
-    enum role role = function->schedule->outer[level]->role;
-    if (cursor->taps[level] != VARIES) return loop_over(function, role_name(role), cursor->taps[level]);
-    return loop_until(function, role_name(role), parameter_name(PARAMETER_TAPS + (enum parameter)role));
-}
-
-bool next_trip(struct loop *loop) {
-    loop->trip++;
-    if (!loop->index) return loop->trip < loop->count && !unit_failed(loop->function->unit);
-    if (loop->trip == 0)
-        open_loop(loop->function, loop->index,
-                  loop->bound ? phrase("%s", loop->bound) : phrase("%" PRId64, loop->count));
-    else
-        close_loop(loop->function);
-    return loop->trip == 0;
-}
-
-struct place advanced(struct place place, const struct loop *loop, int64_t stride) {
-    return loop->index ? indexed(place, loop->index, stride) : moved(place, loop->trip * stride);
 }
 
 bool mentions(const struct text *code, const char *word) {

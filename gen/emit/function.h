@@ -42,6 +42,10 @@ void blank_line(struct function *function);
 void open_scope(struct function *function, const char *head);
 void close_scope(struct function *function);
 
+/* `index` counts from 0 up to `count`, which is a C expression. */
+void open_loop(struct function *function, const char *index, struct phrase count);
+void close_loop(struct function *function);
+
 /* A pointer variable for a place that moves with a loop, so that instructions can add a constant to it. */
 struct place bind_pointer(struct function *function, const char *type, const char *name, struct place place);
 
@@ -59,22 +63,6 @@ void begin_paragraph(struct function *function);
 void compute(struct function *function, enum opcode opcode, int to, int a, int b);
 void multiply_add(struct function *function, int to, int a, int b, int c);
 void set_constant(struct function *function, int to, float value);
-
-/* Written as `for (struct loop loop = ...; next_trip(&loop);)`. A rolled loop has one trip here and a `for` in the
- * generated code; an unrolled one has all its trips here. So the same code emits a kernel with and without loops. */
-struct loop {
-    struct function *function;
-    const char *index; /* NULL if unrolled */
-    const char *bound; /* a variable, or NULL for `count` */
-    int64_t count, trip;
-};
-
-struct loop loop_over(struct function *function, const char *index, int64_t count);
-struct loop loop_until(struct function *function, const char *index, const char *bound);
-struct loop unrolled_loop(struct function *function, int64_t count);
-struct loop loop_over_taps(struct function *function, const struct cursor *cursor, int level);
-bool next_trip(struct loop *loop);
-struct place advanced(struct place place, const struct loop *loop, int64_t stride);
 
 /* Whether `word` stands in the code as a whole name. */
 bool mentions(const struct text *code, const char *word);

@@ -3,7 +3,7 @@
 #ifndef CONVGEN_EMIT_UNIT_H
 #define CONVGEN_EMIT_UNIT_H
 
-#include "emit/function.h"
+#include "emit/loop.h"
 
 enum { INDENT = 4, LINE_WIDTH = 120, MAX_CODE_BYTES = 64 << 20 };
 

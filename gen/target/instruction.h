@@ -1,5 +1,5 @@
 /* The vector vocabulary. Every algorithm is written once in it, as straight-line blocks on numbered registers with
- * `pointer + constant` operands; each target prints a block in its own way. Loops stay ordinary C around the blocks. */
+ * `pointer + constant` operands; each target prints a block in its own way. Loops are ordinary C around the blocks. */
 #ifndef CONVGEN_TARGET_INSTRUCTION_H
 #define CONVGEN_TARGET_INSTRUCTION_H
 

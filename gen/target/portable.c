@@ -39,7 +39,7 @@ static void print_indented(struct lane_printer *printer, int levels, const char 
     }
 }
 
-static void close_loop(struct lane_printer *printer) {
+static void close_lane_loop(struct lane_printer *printer) {
     int scoped = printer->arrays.length > 0, looped = printer->loop_lanes > 1;
     if (scoped) print_indented(printer, 0, "{\n");
     print_indented(printer, scoped, text_string(&printer->arrays));
@@ -55,8 +55,8 @@ static void close_loop(struct lane_printer *printer) {
     printer->loop_lanes = printer->array_count = 0;
 }
 
-static void open_loop(struct lane_printer *printer, int lanes) {
-    if (printer->loop_lanes != lanes) close_loop(printer);
+static void open_lane_loop(struct lane_printer *printer, int lanes) {
+    if (printer->loop_lanes != lanes) close_lane_loop(printer);
     printer->loop_lanes = lanes;
 }
 
@@ -138,7 +138,7 @@ static void print_arithmetic(struct lane_printer *printer, const struct instruct
 /* By halves, as the vector targets do it. */
 static void print_across_lanes(struct lane_printer *printer, const struct instruction *instruction) {
     const char *name = printer->block->names[instruction->to].text;
-    open_loop(printer, 1);
+    open_lane_loop(printer, 1);
     for (int half = printer->lanes / 2; half > 0; half /= 2) {
         for (int lane = 0; lane < half; lane++) {
             struct phrase low = element(printer, name, lane, 0), high = element(printer, name, lane + half, 0);
@@ -151,14 +151,14 @@ static void print_across_lanes(struct lane_printer *printer, const struct instru
 }
 
 static void print_store(struct lane_printer *printer, const struct instruction *store) {
-    open_loop(printer, store->count);
+    open_lane_loop(printer, store->count);
     struct phrase value = operand(printer, store->a);
     text_printf(&printer->statements, "%s = %s;\n", element(printer, store->pointer, store->offset, store->stride).text,
                 value.text);
 }
 
 static void print_assignment(struct lane_printer *printer, const struct instruction *instruction) {
-    open_loop(printer, printer->lanes);
+    open_lane_loop(printer, printer->lanes);
     if (statements[instruction->opcode]) {
         print_arithmetic(printer, instruction);
         return;
@@ -183,11 +183,11 @@ static void print_block(struct text *out, const struct block *block, const struc
         else if (opcode == V_SUM_LANES || opcode == V_MAX_LANES)
             print_across_lanes(&printer, instruction);
         else if (opcode == V_PARAGRAPH && printer.lanes > 1)
-            close_loop(&printer);
+            close_lane_loop(&printer);
         else if (opcode != V_PARAGRAPH && opcode != V_FENCE && opcode != V_PREFETCH)
             print_assignment(&printer, instruction);
     }
-    close_loop(&printer);
+    close_lane_loop(&printer);
 }
 
 static const struct target one_lane_target = {

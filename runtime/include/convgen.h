@@ -81,7 +81,7 @@ typedef enum convgen_compiler {
 typedef struct convgen_options {
     const char *target;        /* "native" (the default), "avx512", "avx2" or "portable" */
     convgen_compiler compiler; /* for convgen_compile */
-    int full_unroll;           /* as --unroll full */
+    int full_unroll;           /* as --unroll full; a compiled kernel keeps its zero weights, which may be replaced */
     const char *name;          /* for source: as --name; the default is the spec's name, or "layer" */
     int threads;               /* for source: as --threads. A compiled kernel has convgen_run_part instead */
     int reserved_word;

@@ -1,0 +1,40 @@
+#include "emit/loop.h"
+
+#include "emit/unit.h"
+
+#include <inttypes.h>
+
+struct loop unrolled_loop(struct function *function, int64_t count) {
+    return (struct loop){.function = function, .count = count, .trip = -1};
+}
+
+struct loop loop_over(struct function *function, const char *index, int64_t count) {
+    struct loop loop = unrolled_loop(function, count);
+    if (count > 1 && !function->schedule->loopless) loop.index = index;
+    return loop;
+}
+
+struct loop loop_until(struct function *function, const char *index, const char *bound) {
+    return (struct loop){.function = function, .index = index, .bound = bound, .trip = -1};
+}
+
+struct loop loop_over_taps(struct function *function, const struct cursor *cursor, int level) {
+    enum role role = function->schedule->outer[level]->role;
+    if (cursor->taps[level] != VARIES) return loop_over(function, role_name(role), cursor->taps[level]);
+    return loop_until(function, role_name(role), parameter_name(PARAMETER_TAPS + (enum parameter)role));
+}
+
+bool next_trip(struct loop *loop) {
+    loop->trip++;
+    if (!loop->index) return loop->trip < loop->count && !unit_failed(loop->function->unit);
+    if (loop->trip == 0)
+        open_loop(loop->function, loop->index,
+                  loop->bound ? phrase("%s", loop->bound) : phrase("%" PRId64, loop->count));
+    else
+        close_loop(loop->function);
+    return loop->trip == 0;
+}
+
+struct place advanced(struct place place, const struct loop *loop, int64_t stride) {
+    return loop->index ? indexed(place, loop->index, stride) : moved(place, loop->trip * stride);
+}
