@@ -88,8 +88,10 @@ const char *convgen_layer_warning(const convgen_layer *layer, int index) {
 bool resolve_options(const convgen_layer *layer, const convgen_options *given, struct options *options,
                      convgen_error *error) {
     static const convgen_options defaults = {0};
-    if (!layer) return REFUSE(error, "the layer is NULL");
+    if (!layer) return REFUSE(error, "the layer is NULL; the call that should have made it has the reason");
     if (!given) given = &defaults;
+    if (given->reserved_word || memcmp(given->reserved, defaults.reserved, sizeof defaults.reserved) != 0)
+        return REFUSE(error, "options: a reserved field is set; zero the options first, or use a newer convgen");
     *options = (struct options){.name = layer->layer.name[0] ? layer->layer.name : "layer",
                                 .target = find_target(given->target ? given->target : "native", error),
                                 .full_unroll = given->full_unroll != 0,

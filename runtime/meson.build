@@ -7,9 +7,10 @@ system_dependencies = [
   cc.find_library('m', required: false),
 ]
 
-# Both libtcc and the generator have plain global names, such as `load`. Each is joined into one object, in which objcopy
-# then hides all but the public functions, so that none can clash with a host's.
-join = [cc.cmd_array(), '-r', '-nostdlib', '-Wl,-d,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive', '-o', '@OUTPUT@']
+# Both libtcc and the generator have plain global names, such as `load`. Each is joined into one object, in which
+# objcopy then hides all but the public functions, so that none can clash with a host's.
+join = [cc.cmd_array(), '-r', '-nostdlib', '-o', '@OUTPUT@']
+join += ['-Wl,-d,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive']
 
 runtime_library = static_library(
   'runtime',
@@ -116,7 +117,11 @@ shared_convgen = shared_library(
 )
 
 public_headers = include_directories('include')
-convgen_dep = declare_dependency(link_with: static_convgen, include_directories: public_headers, dependencies: system_dependencies)
+convgen_dep = declare_dependency(
+  link_with: static_convgen,
+  include_directories: public_headers,
+  dependencies: system_dependencies,
+)
 meson.override_dependency('convgen', convgen_dep)
 
 if installs
@@ -130,7 +135,11 @@ if installs
     libraries: ['${libdir}/libconvgen.a', '-pthread', '-ldl', '-lm'],
     requires: 'jansson',
   )
-  pkgconfig.generate(shared_convgen, name: 'convgen-shared', filebase: 'convgen-shared', description: 'convgen as a shared library')
+  pkgconfig.generate(shared_convgen, name: 'convgen-shared', description: 'convgen as a shared library')
 endif
 
-summary({'in the command and the static library': has_tcc, 'in the shared library': shared_has_tcc}, section: 'libtcc', bool_yn: true)
+summary(
+  {'in the command and the static library': has_tcc, 'in the shared library': shared_has_tcc},
+  section: 'libtcc',
+  bool_yn: true,
+)

@@ -86,6 +86,8 @@ static void bad_requests_return_errors(void **state) {
     assert_contains(error.message, "absent.json: cannot open");
     assert_null(compiled(spec, &(convgen_options){.target = "vax"}, &error));
     assert_contains(error.message, "unknown target");
+    assert_null(compiled(spec, &(convgen_options){.reserved = {[3] = &error}}, &error));
+    assert_contains(error.message, "zero the options");
     assert_null(compiled(spec, &(convgen_options){.name = "a;b"}, &error));
     assert_contains(error.message, "not a C identifier");
 }

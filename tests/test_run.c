@@ -93,7 +93,11 @@ static void a_depfile_lists_the_spec_and_its_weights(void **state) {
     (void)state;
     SHELL_OK("mkdir 'my $layer' && cp baked.json w.npy b.npy 'my $layer' && " CONVGEN
              "'my $layer/baked.json' -o k.c --depfile k.d");
-    assert_string_equal(file_text("k.d"), "k.c: my\\ $$layer/baked.json my\\ $$layer/w.npy my\\ $$layer/b.npy\n");
+    assert_string_equal(file_text("k.d"), "k.c: my\\ $$layer/baked.json my\\ $$layer/w.npy my\\ $$layer/b.npy\n"
+                                          "my\\ $$layer/w.npy:\nmy\\ $$layer/b.npy:\n");
+    assert_int_equal(shell(CONVGEN "baked.json -o new.c --depfile ./new.h"), 1);
+    assert_contains(shell_errors(), "two outputs");
+    assert_false(file_exists("new.c"));
 }
 
 int main(void) {

@@ -96,6 +96,8 @@ static void damaged_npy_files_are_refused(void **state) {
     }
     put_npy(1, HEADER(">f4", "False", "(1, 2, 1)"), "\0\0\0\0\x7F\xC0\0\0", 8);
     assert_refused(FROM_FILE, "value 1 is NaN");
+    put_npy(1, HEADER(">f8", "False", "(1,)"), "\x7E\0\0\0\0\0\0\0", 8);
+    assert_refused(FROM_FILE, "value 0 is too large for float32");
     put_file("w.npy", "PK, as a zip archive starts");
     assert_refused(FROM_FILE, "not a .npy file");
 }

@@ -173,7 +173,7 @@ static bool check_combination(const struct parser *parser) {
             return REFUSE(parser->error, "%s does not apply to %s", word_for(flags, (int)flag),
                           command ? command : "writing C");
     if (arguments->command == COMMAND_RUN && (!arguments->input || !arguments->output))
-        return REFUSE(parser->error, "run needs --input x.npy and -o y.npy");
+        return REFUSE(parser->error, "run needs two files: --input x.npy and -o y.npy");
     return !arguments->depfile || arguments->output ||
            REFUSE(parser->error, "--depfile needs -o, to name the rule's target");
 }

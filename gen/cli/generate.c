@@ -58,6 +58,12 @@ static struct text make_rule(const struct job *job) {
         print_make_word(&rule, files->bytes + at);
     }
     text_add(&rule, "\n");
+
+    /* Without a rule of its own, a file that is later renamed would stop Make. */
+    for (size_t at = 0; at < files->length; at += strlen(files->bytes + at) + 1) {
+        print_make_word(&rule, files->bytes + at);
+        text_add(&rule, ":\n");
+    }
     return rule;
 }
 

@@ -29,17 +29,34 @@ bool is_stream(const char *path) {
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
-static bool write_draft(struct draft *draft, int number, const struct output *output, convgen_error *error) {
+/* One spelling for each file, whether or not it exists yet. */
+static void resolve_path(struct text *resolved, const char *path) {
+    struct text folder = {0};
+    text_printf(&folder, "%.*s.", (int)(base_name(path) - path), path);
+    char *whole = realpath(path, NULL), *start = whole ? NULL : realpath(text_string(&folder), NULL);
+    if (start)
+        text_printf(resolved, "%s/%s", start, base_name(path));
+    else
+        text_add(resolved, whole ? whole : path);
+    resolved->failed |= folder.failed;
+    free(start);
+    free(whole);
+    text_free(&folder);
+}
+
+static bool write_draft(struct draft *drafts, int number, const struct output *output, convgen_error *error) {
     if (is_stream(output->path)) {
         FILE *stream = fopen(output->path, "ab");
         return (stream && write_and_close(stream, output->content)) || refuse_write(output->path, error);
     }
-    char *resolved = realpath(output->path, NULL);
-    const char *path = resolved ? resolved : output->path;
-    text_add(&draft->path, path);
+    struct draft *draft = &drafts[number];
+    resolve_path(&draft->path, output->path);
+    const char *path = text_string(&draft->path);
     text_printf(&draft->temporary, "%.*s.convgen-%ld-%d", (int)(base_name(path) - path), path, (long)getpid(), number);
-    free(resolved);
     if (draft->path.failed || draft->temporary.failed) return OUT_OF_MEMORY(error);
+    for (int i = 0; i < number; i++)
+        if (strcmp(text_string(&drafts[i].path), path) == 0)
+            return REFUSE(error, "%s: two outputs would go to this file", output->path);
     FILE *file = fopen(text_string(&draft->temporary), "wbx");
     draft->exists = file != NULL;
     return (file && write_and_close(file, output->content)) || refuse_write(output->path, error);
@@ -72,11 +89,8 @@ static bool is_read_by(const struct job *job, const struct stat *file) {
            is_file(arguments->bias, file);
 }
 
-static bool check_output(const struct output *outputs, int index, const struct job *job) {
-    const char *path = outputs[index].path;
+static bool check_output(const char *path, const struct job *job) {
     struct stat status;
-    for (int i = 0; i < index; i++)
-        if (strcmp(outputs[i].path, path) == 0) return REFUSE(job->error, "%s: two outputs would have this name", path);
     if (stat(path, &status) != 0) return errno == ENOENT || refuse_write(path, job->error);
     if (S_ISDIR(status.st_mode)) return REFUSE(job->error, "%s: is a folder; give the name of a file", path);
     return !S_ISREG(status.st_mode) || !is_read_by(job, &status) ||
@@ -86,8 +100,8 @@ static bool check_output(const struct output *outputs, int index, const struct j
 bool write_outputs(const struct output *outputs, int count, const struct job *job) {
     struct draft drafts[MAX_OUTPUTS] = {0};
     bool ok = true;
-    for (int i = 0; ok && i < count; i++) ok = check_output(outputs, i, job);
-    for (int i = 0; ok && i < count; i++) ok = write_draft(&drafts[i], i, &outputs[i], job->error);
+    for (int i = 0; ok && i < count; i++) ok = check_output(outputs[i].path, job);
+    for (int i = 0; ok && i < count; i++) ok = write_draft(drafts, i, &outputs[i], job->error);
     for (int i = 0; ok && i < count; i++) ok = publish(&drafts[i], &outputs[i], job->error);
     for (int i = 0; i < count; i++) discard(&drafts[i]);
     return ok;

@@ -3,6 +3,7 @@
 #include "base/arith.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -89,7 +90,7 @@ static int64_t file_index(const struct npy_header *header, int64_t index) {
     return reversed;
 }
 
-static float load_element(const struct npy_header *header, const char *bytes) {
+static double load_element(const struct npy_header *header, const char *bytes) {
     uint64_t bits = load_unsigned(bytes, header->element_bytes, header->big_endian);
     union {
         uint32_t bits;
@@ -99,7 +100,7 @@ static float load_element(const struct npy_header *header, const char *bytes) {
         uint64_t bits;
         double value;
     } wide = {bits};
-    return header->element_bytes == 4 ? narrow.value : (float)wide.value;
+    return header->element_bytes == 4 ? narrow.value : wide.value;
 }
 
 bool parse_npy(const struct text *file, struct tensor *tensor, convgen_error *error) {
@@ -113,8 +114,12 @@ bool parse_npy(const struct text *file, struct tensor *tensor, convgen_error *er
     tensor->shape = header.shape;
     tensor->values = calloc((size_t)count, sizeof(float));
     if (!tensor->values) return OUT_OF_MEMORY(error);
-    for (int64_t i = 0; i < count; i++)
-        tensor->values[i] = load_element(&header, file->bytes + data + file_index(&header, i) * header.element_bytes);
+    for (int64_t i = 0; i < count; i++) {
+        double value = load_element(&header, file->bytes + data + file_index(&header, i) * header.element_bytes);
+        tensor->values[i] = (float)value;
+        if (isfinite(value) && !isfinite(tensor->values[i]))
+            return REFUSE(error, "value %" PRId64 " is too large for float32", i);
+    }
     return true;
 }
 

@@ -40,7 +40,7 @@ static bool check_finite(const struct tensor *tensor, convgen_error *error) {
     for (int64_t i = 0; i < count; i++)
         if (!isfinite(tensor->values[i]))
             return REFUSE(error, "value %" PRId64 " is %s; only finite values can be baked in", i,
-                          isnan(tensor->values[i]) ? "NaN" : "too large for float32");
+                          isnan(tensor->values[i]) ? "NaN" : "infinite");
     return true;
 }
 

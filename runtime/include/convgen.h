@@ -9,6 +9,7 @@
  *     convgen_set_weights(kernel, weights, bias);
  *     void *scratch = malloc(convgen_scratch_bytes(kernel));
  *     convgen_run(kernel, input, output, scratch);
+ *     free(scratch);
  *     convgen_kernel_free(kernel);
  *
  * Link with `pkg-config --static --cflags --libs convgen`.
