@@ -48,20 +48,20 @@ static void print_make_word(struct text *rule, const char *path) {
 }
 
 static struct text make_rule(const struct job *job) {
-    const struct text *files = &job->layer->layer.files;
+    const struct layer *layer = &job->layer->layer;
     struct text rule = {0};
     print_make_word(&rule, job->arguments->output);
     text_add(&rule, ": ");
     if (strcmp(job->arguments->spec, "-") != 0) print_make_word(&rule, job->arguments->spec);
-    for (size_t at = 0; at < files->length; at += strlen(files->bytes + at) + 1) {
+    for (const char *file = next_baked_file(layer, NULL); file; file = next_baked_file(layer, file)) {
         text_add(&rule, " ");
-        print_make_word(&rule, files->bytes + at);
+        print_make_word(&rule, file);
     }
     text_add(&rule, "\n");
 
     /* Without a rule of its own, a file that is later renamed would stop Make. */
-    for (size_t at = 0; at < files->length; at += strlen(files->bytes + at) + 1) {
-        print_make_word(&rule, files->bytes + at);
+    for (const char *file = next_baked_file(layer, NULL); file; file = next_baked_file(layer, file)) {
+        print_make_word(&rule, file);
         text_add(&rule, ":\n");
     }
     return rule;

@@ -82,9 +82,9 @@ static bool is_file(const char *path, const struct stat *file) {
 
 static bool is_read_by(const struct job *job, const struct stat *file) {
     const struct arguments *arguments = job->arguments;
-    const struct text *baked = &job->layer->layer.files;
-    for (size_t at = 0; at < baked->length; at += strlen(baked->bytes + at) + 1)
-        if (is_file(baked->bytes + at, file)) return true;
+    const struct layer *layer = &job->layer->layer;
+    for (const char *path = next_baked_file(layer, NULL); path; path = next_baked_file(layer, path))
+        if (is_file(path, file)) return true;
     return is_file(arguments->spec, file) || is_file(arguments->input, file) || is_file(arguments->weights, file) ||
            is_file(arguments->bias, file);
 }

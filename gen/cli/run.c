@@ -1,5 +1,4 @@
 /* `convgen run`: .npy in, .npy out. */
-#include "base/file.h"
 #include "cli/crew.h"
 #include "cli/output.h"
 #include "spec/npy.h"
@@ -11,12 +10,7 @@ struct tensors {
 };
 
 static bool load_tensor(const char *path, struct tensor *tensor, convgen_error *error) {
-    if (!path) return true;
-    struct text file = {0};
-    bool ok = read_file(path, &file, error) && parse_npy(&file, tensor, error);
-    if (!ok) error_locate(error, path);
-    text_free(&file);
-    return ok;
+    return !path || load_npy(path, tensor, error);
 }
 
 static bool check_flags(const struct job *job) {

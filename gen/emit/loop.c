@@ -4,12 +4,8 @@
 
 #include <inttypes.h>
 
-struct loop unrolled_loop(struct function *function, int64_t count) {
-    return (struct loop){.function = function, .count = count, .trip = -1};
-}
-
 struct loop loop_over(struct function *function, const char *index, int64_t count) {
-    struct loop loop = unrolled_loop(function, count);
+    struct loop loop = {.function = function, .count = count, .trip = -1};
     if (count > 1 && !function->schedule->loopless) loop.index = index;
     return loop;
 }

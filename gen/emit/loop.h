@@ -15,7 +15,6 @@ struct loop {
 
 struct loop loop_over(struct function *function, const char *index, int64_t count);
 struct loop loop_until(struct function *function, const char *index, const char *bound);
-struct loop unrolled_loop(struct function *function, int64_t count);
 struct loop loop_over_taps(struct function *function, const struct cursor *cursor, int level);
 bool next_trip(struct loop *loop);
 struct place advanced(struct place place, const struct loop *loop, int64_t stride);

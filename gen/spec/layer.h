@@ -106,6 +106,9 @@ struct layer {
 bool parse_layer(const char *json, size_t length, const char *path, struct layer *layer, convgen_error *error);
 void layer_free(struct layer *layer);
 
+/* The path of the baked file after `previous`, or of the first for NULL. NULL past the last. */
+const char *next_baked_file(const struct layer *layer, const char *previous);
+
 bool is_pool(enum op op);
 int channel_dimension(const struct layer *layer);
 int spatial_dimension(const struct layer *layer, int axis);

@@ -1,6 +1,7 @@
 #include "spec/npy.h"
 
 #include "base/arith.h"
+#include "base/file.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -121,6 +122,14 @@ bool parse_npy(const struct text *file, struct tensor *tensor, convgen_error *er
             return REFUSE(error, "value %" PRId64 " is too large for float32", i);
     }
     return true;
+}
+
+bool load_npy(const char *path, struct tensor *tensor, convgen_error *error) {
+    struct text file = {0};
+    bool ok = read_file(path, &file, error) && parse_npy(&file, tensor, error);
+    if (!ok) error_locate(error, path);
+    text_free(&file);
+    return ok;
 }
 
 void print_npy(struct text *file, const struct tensor *tensor) {

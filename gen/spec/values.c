@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Checks the nesting against `shape`, and stores the numbers at `*next` unless that is NULL. */
 static bool walk_lists(struct reader *reader, enum key key, const json_t *value, const struct shape *shape, int depth,
@@ -35,32 +36,29 @@ static bool read_lists(struct reader *reader, enum key key, struct tensor *tenso
     return next ? walk_lists(reader, key, value, shape, 0, &next) : OUT_OF_MEMORY(reader->error);
 }
 
-static bool check_finite(const struct tensor *tensor, convgen_error *error) {
+static bool check_finite(const char *path, const struct tensor *tensor, convgen_error *error) {
     int64_t count = shape_count(&tensor->shape);
-    for (int64_t i = 0; i < count; i++)
-        if (!isfinite(tensor->values[i]))
-            return REFUSE(error, "value %" PRId64 " is %s; only finite values can be baked in", i,
-                          isnan(tensor->values[i]) ? "NaN" : "infinite");
+    for (int64_t i = 0; i < count; i++) {
+        if (isfinite(tensor->values[i])) continue;
+        error_set(error, "value %" PRId64 " is %s; only finite values can be baked in", i,
+                  isnan(tensor->values[i]) ? "NaN" : "infinite");
+        error_locate(error, path);
+        return false;
+    }
     return true;
 }
 
 static bool read_npy_file(struct reader *reader, enum key key, struct tensor *tensor) {
     const char *name = json_string_value(reader->values[key]);
-    struct text path = {0}, content = {0};
-    if (name[0] != '/') text_add_bytes(&path, reader->path, (size_t)(base_name(reader->path) - reader->path));
-    text_add(&path, name);
-    bool ok = (!path.failed || OUT_OF_MEMORY(reader->error)) &&
-              read_file(text_string(&path), &content, reader->error) && parse_npy(&content, tensor, reader->error) &&
-              check_finite(tensor, reader->error);
-    if (!ok) {
-        error_locate(reader->error, text_string(&path));
-        error_locate(reader->error, reader->layer->spellings[key]);
-    }
-    text_add_bytes(&reader->layer->files, text_string(&path), path.length + 1);
-    ok = ok && (!reader->layer->files.failed || OUT_OF_MEMORY(reader->error));
-    text_free(&path);
-    text_free(&content);
-    return ok;
+    struct text *files = &reader->layer->files;
+    size_t start = files->length;
+    if (name[0] != '/') text_add_bytes(files, reader->path, (size_t)(base_name(reader->path) - reader->path));
+    text_add_bytes(files, name, strlen(name) + 1);
+    if (files->failed) return OUT_OF_MEMORY(reader->error);
+    const char *path = files->bytes + start;
+    if (load_npy(path, tensor, reader->error) && check_finite(path, tensor, reader->error)) return true;
+    error_locate(reader->error, reader->layer->spellings[key]);
+    return false;
 }
 
 bool read_tensor(struct reader *reader, enum key key, struct tensor *tensor) {

@@ -66,27 +66,22 @@ static struct shape depthwise_shape(const struct shape *shape, int first, int64_
 }
 
 /* TensorFlow's [spatial, channels, multiplier] and TFLite's [1, spatial, outputs] hold the same bytes as the usual
- * [spatial, 1, outputs], so only the shape is rewritten. */
-static bool accept_depthwise_shapes(struct reader *reader, struct shape *shape) {
-    const struct layer *layer = reader->layer;
+ * [spatial, 1, outputs], so only the shape is rewritten. False if the shape is ambiguous. */
+static bool accept_depthwise_shapes(const struct layer *layer, struct shape *shape) {
+    if (!has_depthwise_shapes(layer)) return true;
     int64_t channels = shape->sizes[shape->rank - 2], last = shape->sizes[shape->rank - 1];
     struct shape tensorflow = depthwise_shape(shape, 0, channels * last), tflite = depthwise_shape(shape, 1, last);
     bool as_tensorflow = (channels == 1 || channels == layer->in_channels) && fits(layer, &tensorflow);
     bool as_tflite = shape->sizes[0] == 1 && fits(layer, &tflite);
     if (as_tensorflow && as_tflite && layer->framework == FRAMEWORK_TFLITE && !same_shape(&tensorflow, &tflite))
-        return REFUSE_KEY(reader, KEY_WEIGHTS, "shape %s can be read as two different kernels; give \"kernel\" too",
-                          shape_phrase(shape).text);
+        return false;
     if (as_tensorflow || as_tflite) *shape = as_tensorflow ? tensorflow : tflite;
     return true;
 }
 
 bool weights_fit(const struct layer *layer, const struct shape *shape) {
-    struct layer copy = *layer;
-    convgen_error unused;
-    struct reader reader = {.layer = &copy, .error = &unused};
     struct shape usual = *shape;
-    return shape->rank == layer->rank + 2 &&
-           (!has_depthwise_shapes(layer) || accept_depthwise_shapes(&reader, &usual)) && fits(layer, &usual);
+    return shape->rank == layer->rank + 2 && accept_depthwise_shapes(layer, &usual) && fits(layer, &usual);
 }
 
 static bool refuse_shape(struct reader *reader, const struct shape *shape) {
@@ -110,7 +105,9 @@ static bool read_baked_weights(struct reader *reader) {
     if (shape->rank != layer->rank + 2)
         return REFUSE_KEY(reader, KEY_WEIGHTS, "a %d-D layer needs %d axes (%s), but the shape is %s", layer->rank,
                           layer->rank + 2, layer->weights_layout, shape_phrase(shape).text);
-    if (has_depthwise_shapes(layer) && !accept_depthwise_shapes(reader, shape)) return false;
+    if (!accept_depthwise_shapes(layer, shape))
+        return REFUSE_KEY(reader, KEY_WEIGHTS, "shape %s can be read as two different kernels; give \"kernel\" too",
+                          shape_phrase(shape).text);
     if (!fits(layer, shape)) return refuse_shape(reader, shape);
     *layer = completed_by(layer, shape);
     return true;
