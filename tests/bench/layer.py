@@ -3,7 +3,7 @@
 import json
 import math
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -39,6 +39,37 @@ class Layer:
     @property
     def has_weights(self) -> bool:
         return "weights" in self.facts
+
+    @property
+    def op(self) -> str:
+        return str(self.facts["op"])
+
+    @property
+    def has_relu(self) -> bool:
+        activation = self.spec.get("activation", "none")
+        if activation not in ("none", "relu") or self.facts["framework"] != "onnx":
+            raise RuntimeError(f"{self.name}: benchmark layers follow onnx, and have relu or no activation")
+        return bool(activation == "relu")
+
+    @property
+    def groups(self) -> int:
+        channels = self.channels_first(self.facts["output" if self.op == "conv_transpose" else "input"])[1]
+        return int(channels // self.facts["weights"][1])
+
+    @property
+    def plane_axes(self) -> list[dict[str, int]]:
+        """The axes of a 1-D or 2-D layer, as those of a 2-D one."""
+        single = {"input": 1, "output": 1, "kernel": 1, "stride": 1, "dilation": 1, "before": 0, "after": 0}
+        return [single, *self.facts["axes"]][-2:]
+
+    def plane_weights(self, tensors: "Tensors") -> Floats:
+        return tensors.weights.reshape(*tensors.weights.shape[:2], *(axis["kernel"] for axis in self.plane_axes))
+
+    def per_axis(self, key: str) -> list[int]:
+        return [axis[key] for axis in self.facts["axes"]]
+
+    def batched(self, batch: int) -> "Layer":
+        return replace(self, spec={**self.spec, "input": [batch, *self.spec["input"][1:]]})
 
     def channels_first(self, shape: list[int]) -> list[int]:
         return [shape[0], shape[-1], *shape[1:-1]] if self.layout == "channels_last" else shape

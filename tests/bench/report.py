@@ -2,51 +2,63 @@
 
 import statistics
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from kernel import Build
 from layer import Layer
+from peers.ncnn_net import uses_winograd
 
+RIVALS = ("oneDNN", "XNNPACK", "ORT")  # the lead is over the fastest of these
+TIMED = (*RIVALS, "ncnn", "convgen")
+EXTRAS = ("portable", "libtcc", "2 threads", "batch 8", "tuned")
 HEADING = (
-    f"{'layer':<24}{'oneDNN us':>11}{'convgen us':>12}{'ratio':>7}{'peak':>6}{'portable':>10}{'2 threads':>11}"
-    f"{'gen ms':>8}{'MB':>5}{'cc s':>6}{'code KB':>9}{'libtcc':>8}{'jit ms':>8}"
+    f"{'layer; times in us':<24}{''.join(f'{name:>10}' for name in TIMED)}{'lead':>8}{'of limit':>12}"
+    f"{''.join(f'{name:>10}' for name in EXTRAS)}  algorithm"
 )
 
 
-@dataclass
-class Jit:
-    speed: float  # as a share of the cc kernel's
-    compile_seconds: float
+def lead(times: dict[str, float]) -> float:
+    return min(times[name] for name in RIVALS if name in times) / times["convgen"]
 
 
 @dataclass
 class Result:
     layer: Layer
     build: Build
-    onednn: float
-    native: float
-    peak_share: float
-    portable: float | None = None  # its speed as a share of native's
-    scaling: float | None = None
-    jit: Jit | None = None
+    times: dict[str, float]  # also of the machine's two limits, "FMA" and "memory"
+    extras: dict[str, float] = field(default_factory=dict)
+    jit_seconds: float | None = None
 
     @property
     def ratio(self) -> float:
-        return self.onednn / self.native
+        return lead(self.times)
+
+    @property
+    def limit(self) -> str:
+        return max(("FMA", "memory"), key=self.times.__getitem__)
+
+    def kept_lead(self, extra: str) -> float | None:
+        return self.extras[extra] / self.ratio if extra in self.extras else None
+
+    def over_ncnn_winograd(self) -> float | None:
+        raced = "ncnn" in self.times and uses_winograd(self.layer)
+        return self.times["ncnn"] / self.times["convgen"] if raced else None
 
 
-def optional(value: float | None, width: int) -> str:
-    return f"{'-':>{width}}" if value is None else f"{value:>{width - 1}.2f}x"
+def by_family(results: list[Result]) -> dict[str, list[Result]]:
+    families: dict[str, list[Result]] = {}
+    for result in results:
+        families.setdefault(result.layer.family, []).append(result)
+    return families
 
 
 def format_row(result: Result) -> str:
-    build = result.build
-    jit = f"{result.jit.speed:>7.2f}x{result.jit.compile_seconds * 1e3:>8.1f}" if result.jit else ""
+    times = (f"{result.times[name] * 1e6:.2f}" if name in result.times else "-" for name in TIMED)
+    extras = (f"{result.extras[name]:.2f}x" if name in result.extras else "-" for name in EXTRAS)
     return (
-        f"{result.layer.name:<24}{result.onednn * 1e6:>11.2f}{result.native * 1e6:>12.2f}{optional(result.ratio, 7)}"
-        f"{result.peak_share:>6.0%}{optional(result.portable, 10)}{optional(result.scaling, 11)}"
-        f"{build.generate_seconds * 1e3:>8.1f}{build.generate_megabytes:>5.1f}{build.compile_seconds:>6.1f}"
-        f"{build.code_bytes / 1024:>9.1f}{jit}"
+        f"{result.layer.name:<24}{''.join(f'{cell:>10}' for cell in times)}{result.ratio:>7.2f}x"
+        f"{result.times[result.limit] / result.times['convgen']:>5.0%} {result.limit:<6}"
+        f"{''.join(f'{cell:>10}' for cell in extras)}  {result.layer.facts['schedule']['algorithm']}"
     )
 
 
@@ -55,27 +67,30 @@ def mean_and_least(title: str, results: list[Result], figure: Callable[[Result],
     if not values:
         return []
     least = min(values, key=values.__getitem__)
-    return [f"{title:<24}{statistics.geometric_mean(values.values()):>6.2f}x   least {values[least]:.2f}x ({least})"]
+    return [f"{title:<32}{statistics.geometric_mean(values.values()):>6.2f}x   least {values[least]:.2f}x ({least})"]
 
 
-def format_summary(results: list[Result]) -> str:
-    lines = ["geometric means:"]
-    for family in dict.fromkeys(result.layer.family for result in results):
-        members = [result for result in results if result.layer.family == family]
-        lines += mean_and_least(family, members, lambda result: result.ratio)
-    lines += mean_and_least("all", results, lambda result: result.ratio)
-    lines += mean_and_least("portable / native", results, lambda result: result.portable)
-    lines += mean_and_least("2 threads, over 1 ms", results, lambda result: result.scaling)
-    lines += mean_and_least("libtcc / cc", results, lambda result: result.jit.speed if result.jit else None)
-    if compiles := [result.jit.compile_seconds * 1e3 for result in results if result.jit]:
-        lines.append(
-            f"spec to libtcc kernel: median {statistics.median(compiles):.1f} ms, worst {max(compiles):.1f} ms"
-        )
+def format_costs(results: list[Result]) -> list[str]:
     builds = [result.build for result in results]
-    lines.append(
+    lines = [
         f"at most {max(build.generate_seconds for build in builds) * 1e3:.0f} ms and "
         f"{max(build.generate_megabytes for build in builds):.1f} MB to generate, "
         f"{max(build.compile_seconds for build in builds):.1f} s to compile, "
         f"{max(build.code_bytes for build in builds) / 1024:.1f} KB of code"
-    )
-    return "\n".join(lines)
+    ]
+    if jits := [result.jit_seconds * 1e3 for result in results if result.jit_seconds]:
+        lines.append(f"spec to libtcc kernel: median {statistics.median(jits):.1f} ms, worst {max(jits):.1f} ms")
+    return lines
+
+
+def format_summary(results: list[Result]) -> str:
+    lines = ["geometric means:"]
+    for family, members in {**by_family(results), "all": results}.items():
+        lines += mean_and_least(family, members, lambda result: result.ratio)
+    lines += mean_and_least("over ncnn's Winograd", results, Result.over_ncnn_winograd)
+    lines += mean_and_least("portable / native", results, lambda result: result.extras.get("portable"))
+    lines += mean_and_least("libtcc / cc", results, lambda result: result.extras.get("libtcc"))
+    lines += mean_and_least("lead on 2 threads / lead on 1", results, lambda result: result.kept_lead("2 threads"))
+    lines += mean_and_least("lead at batch 8 / lead at 1", results, lambda result: result.kept_lead("batch 8"))
+    lines += mean_and_least("tuned / untuned", results, lambda result: result.extras.get("tuned"))
+    return "\n".join(lines + format_costs(results))

@@ -15,29 +15,25 @@ def describe(layer: Layer, tensors: Tensors) -> list[int]:
     """The fields of `struct description` in onednn.c."""
     facts, axes = layer.facts, layer.facts["axes"]
     input_shape, output_shape = layer.channels_first(facts["input"]), layer.channels_first(facts["output"])
-    activation = layer.spec.get("activation", "none")
-    if activation not in ("none", "relu") or facts["framework"] != "onnx":
-        raise RuntimeError(f"{layer.name}: benchmark layers follow onnx, and have relu or no activation")
     weights = tensors.weights
     if layer.has_weights:
-        transposed = facts["op"] == "conv_transpose"
-        groups = (output_shape if transposed else input_shape)[1] // weights.shape[1]
-        weights = weights.reshape(groups, -1, *weights.shape[1:])
-        weights = weights.swapaxes(1, 2) if transposed else weights
-        weights = weights if groups > 1 else weights[0]
+        weights = weights.reshape(layer.groups, -1, *weights.shape[1:])
+        weights = weights.swapaxes(1, 2) if layer.op == "conv_transpose" else weights
+        weights = weights if layer.groups > 1 else weights[0]
     op = OPS[facts["op"]] + (facts["op"] == "average_pool" and layer.spec.get("count_include_pad", False))
     lists = [input_shape, output_shape, list(weights.shape), [stride // weights.itemsize for stride in weights.strides]]
     lists += [[axis[key] for axis in axes] for key in ("kernel", "stride")]
     lists += [[axis["dilation"] - 1 for axis in axes]]
     lists += [[axis[key] for axis in axes] for key in ("before", "after")]
-    fields = [op, len(axes), layer.layout == "channels_last", activation == "relu", weights.ndim]
+    fields = [op, len(axes), layer.layout == "channels_last", layer.has_relu, weights.ndim]
     return fields + [number for values in lists for number in values + [0] * (MAX_DIMENSIONS - len(values))]
 
 
 class OneDnn:
-    def __init__(self, prefix: Path, folder: Path) -> None:
+    def __init__(self, prefix: Path, folder: Path, timer: Timer) -> None:
+        self.timer = timer
         flags = ["-O2", f"-I{prefix}/include", f"-L{prefix}/lib", "-ldnnl"]
-        self.library = build_library(HERE / "onednn.c", folder / "onednn.so", flags)
+        self.library = build_library(HERE / "peers/onednn.c", folder / "onednn.so", flags)
         self.library.peer_create.restype = ctypes.c_void_p
         self.peers: list[int] = []
 
@@ -46,8 +42,8 @@ class OneDnn:
         self.library.peer_version(numbers)
         return ".".join(map(str, numbers))
 
-    def enter(self, layer: Layer, tensors: Tensors, timer: Timer) -> Contestant:
-        """The contestant lasts until the next one is entered."""
+    def enter(self, layer: Layer, tensors: Tensors, threads: int) -> Contestant | None:
+        self.library.omp_set_num_threads(threads)
         while self.peers:
             self.library.peer_destroy(ctypes.c_void_p(self.peers.pop()))
         fields = describe(layer, tensors)
@@ -57,7 +53,7 @@ class OneDnn:
         created = (self.library.peer_create(description, layout, *pointers) for layout in range(INNER_LAYOUTS))
         self.peers = [peer for peer in created if peer]
         entries = {str(peer): Contestant(self.library.peer_run, [peer]) for peer in self.peers}
-        times = timer.race(entries, rounds=1)
+        times = self.timer.race(entries, rounds=1)
         contenders = {name: entries[name] for name, seconds in times.items() if seconds < 2 * min(times.values())}
-        times = timer.race(contenders, rounds=7)
+        times = self.timer.race(contenders, rounds=7)
         return entries[min(times, key=times.__getitem__)]
