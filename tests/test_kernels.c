@@ -46,6 +46,11 @@ static void every_kind_of_schedule_matches_the_reference(void **state) {
     run_random(2, 90, 1000000, (struct trial){.any_schedule = true});
 }
 
+static void patches_of_random_layers_match_the_reference(void **state) {
+    (void)state;
+    run_random(12, 50, 1000000, (struct trial){.any_schedule = true, .prefers_patches = true});
+}
+
 static void fully_unrolled_kernels_match_the_reference(void **state) {
     (void)state;
     run_random(3, 15, 5000, (struct trial){.full_unroll = true});
@@ -205,6 +210,7 @@ int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(planned_schedules_match_the_reference),
         cmocka_unit_test(every_kind_of_schedule_matches_the_reference),
+        cmocka_unit_test(patches_of_random_layers_match_the_reference),
         cmocka_unit_test(fully_unrolled_kernels_match_the_reference),
         cmocka_unit_test(threaded_kernels_match_the_reference),
         cmocka_unit_test(sizes_around_tile_edges_match_the_reference),

@@ -44,6 +44,14 @@ static inline int64_t gcd64(int64_t a, int64_t b) {
     return a;
 }
 
+/* Splits off the least significant digit of a number in mixed bases. */
+static inline int64_t take_digit(int64_t *number, int64_t base) {
+    if (base == 1) return 0;
+    int64_t digit = *number % base;
+    *number /= base;
+    return digit;
+}
+
 /* The product of two sizes. It stops at INT64_MAX, so that one limit check can follow any number of factors. */
 static inline int64_t saturating_mul(int64_t a, int64_t b) {
     return b != 0 && a > INT64_MAX / b ? INT64_MAX : a * b;

@@ -67,13 +67,19 @@ void text_free(struct text *text) {
     *text = (struct text){0};
 }
 
-struct phrase float_literal(float value) {
-    struct phrase digits = phrase("%.7g", (double)value);
-    if (strtof(digits.text, NULL) != value) digits = phrase("%.9g", (double)value);
-
-    /* Whatever follows the whole part, unless it is the exponent, is the locale's decimal point. */
+/* Whatever follows the whole part, unless it is the exponent, is the locale's decimal point. */
+static struct phrase as_literal(struct phrase digits, const char *suffix) {
     int whole = (int)strspn(digits.text, "-0123456789");
     const char *rest = digits.text + whole + strcspn(digits.text + whole, "0123456789e");
-    if (*rest == 'e') return phrase("%sf", digits.text);
-    return phrase("%.*s.%sf", whole, digits.text, *rest ? rest : "0");
+    if (*rest == 'e') return phrase("%s%s", digits.text, suffix);
+    return phrase("%.*s.%s%s", whole, digits.text, *rest ? rest : "0", suffix);
+}
+
+struct phrase float_literal(float value) {
+    struct phrase digits = phrase("%.7g", (double)value);
+    return as_literal(strtof(digits.text, NULL) == value ? digits : phrase("%.9g", (double)value), "f");
+}
+
+struct phrase double_literal(double value) {
+    return as_literal(phrase("%.17g", value), "");
 }

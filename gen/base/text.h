@@ -28,5 +28,6 @@ void text_free(struct text *text);
 
 /* A finite value as a C literal that reads back exactly, whatever the locale. */
 struct phrase float_literal(float value);
+struct phrase double_literal(double value);
 
 #endif

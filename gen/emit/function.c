@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const register_prefixes[REGISTER_USE_COUNT] = {"acc", "x", "w", "t"};
+static const char *const register_prefixes[REGISTER_USE_COUNT] = {"acc", "v", "x", "w", "t"};
 
 struct function begin_function(struct unit *unit) {
     return (struct function){.unit = unit, .schedule = unit->schedule, .target = unit->schedule->target};
@@ -165,7 +165,7 @@ void name_registers(struct function *function, enum register_use use, int first,
     for (int i = 0; i < count; i++)
         (void)snprintf(function->names[first + i].text, sizeof function->names->text, "%s%d", register_prefixes[use],
                        i);
-    if (use == FOR_SUMS) function->sums = count;
+    if (use == FOR_SUMS || use == FOR_VALUES) function->sums = count;
     if (prints_machine_code(function->target)) return; /* it declares nothing */
     if (count > function->named[use]) function->named[use] = count;
 }

@@ -6,7 +6,7 @@
 
 struct unit;
 
-enum register_use { FOR_SUMS, FOR_INPUTS, FOR_WEIGHTS, FOR_TEMPORARIES, REGISTER_USE_COUNT };
+enum register_use { FOR_SUMS, FOR_VALUES, FOR_INPUTS, FOR_WEIGHTS, FOR_TEMPORARIES, REGISTER_USE_COUNT };
 
 /* For machine code, a loop is held back until it is clear whether it has more in it than one block. */
 struct held_loop {
@@ -55,7 +55,7 @@ struct cursor hoisted(struct function *function, struct cursor cursor, const cha
 #define HOISTED_NAMES(suffix)                                                                                          \
     { "input_" suffix, "weights_" suffix, "bias_" suffix, "output_" suffix }
 
-/* Sums start at register 0, and are the only values that outlive a block. */
+/* Sums, or the values of a transform, start at register 0. Only they outlive a block. */
 void name_registers(struct function *function, enum register_use use, int first, int count);
 
 void instruct(struct function *function, struct instruction instruction);

@@ -15,12 +15,6 @@ int64_t live_channels(const struct tile *tile, const struct corner *corner) {
     return min64(vector->groups, tile->groups - corner->group) * min64(vector->outputs, tile->outputs - corner->output);
 }
 
-static int64_t take_digit(int64_t *number, int64_t base) {
-    if (base == 1) return 0;
-    int64_t digit = *number % base;
-    *number /= base;
-    return digit;
-}
 
 /* False if the lane has no output of this tile. */
 static bool lane_element(const struct tile *tile, int64_t lane, struct corner *element) {

@@ -34,3 +34,13 @@ bool next_trip(struct loop *loop) {
 struct place advanced(struct place place, const struct loop *loop, int64_t stride) {
     return loop->index ? indexed(place, loop->index, stride) : moved(place, loop->trip * stride);
 }
+
+void begin_share(struct function *function, int64_t reach) {
+    struct phrase end = reach ? phrase("done + (int64_t)parts * %" PRId64, reach) : phrase("done");
+    open_scope(function, phrase("if (first <= %s && done < last)", end.text).text);
+}
+
+void end_share(struct function *function, int64_t work, const char *factors) {
+    close_scope(function);
+    line(function, "done += (int64_t)parts * %" PRId64 "%s;", work, factors);
+}

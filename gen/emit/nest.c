@@ -22,21 +22,20 @@ static struct nest within(struct nest nest, const struct loop *loop) {
     return nest;
 }
 
-static void begin_share(const struct nest *nest) {
-    if (nest->total_work) open_scope(nest->function, "if (first <= done && done < last)");
+static void begin_work(const struct nest *nest) {
+    if (nest->total_work) begin_share(nest->function, 0);
 }
 
-static void end_share(const struct nest *nest, int64_t pixels) {
+static void end_work(const struct nest *nest, int64_t pixels) {
     if (!nest->total_work) return;
-    close_scope(nest->function);
-    line(nest->function, "done += (int64_t)parts * %" PRId64 "%s;", nest->units * pixels, nest->work_factors.text);
+    end_share(nest->function, nest->units * pixels, nest->work_factors.text);
     *nest->total_work += nest->times * nest->units * pixels;
 }
 
 /* tcc inlines nothing itself, and a span may be as short as one tile. */
 static void call_span(const struct nest *nest, const struct span *span) {
     struct function *function = nest->function;
-    begin_share(nest);
+    begin_work(nest);
     if (function->target->for_tcc) {
         open_scope(function, "");
         emit_span(function, span, nest->cursor);
@@ -44,7 +43,7 @@ static void call_span(const struct nest *nest, const struct span *span) {
     } else {
         call(function, define_span(function->unit, span, &nest->cursor), &nest->cursor);
     }
-    end_share(nest, span_outputs(function->schedule, span));
+    end_work(nest, span_outputs(function->schedule, span));
 }
 
 static void call_spans(const struct nest *row) {
@@ -86,9 +85,9 @@ static void call_row(struct nest nest) {
     struct function function = begin_function(nest.function->unit);
     struct nest row = {.function = &function, .units = nest.units, .cursor = inside(&nest.cursor)};
     call_spans(&row);
-    begin_share(&nest);
+    begin_work(&nest);
     call(nest.function, define_function(&function, KIND_ROW, "A whole row, span by span."), &nest.cursor);
-    end_share(&nest, schedule->inner->axis.output);
+    end_work(&nest, schedule->inner->axis.output);
 }
 
 static void walk_outer(struct nest nest, int level);

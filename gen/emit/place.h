@@ -4,7 +4,7 @@
 
 #include "plan/schedule.h"
 
-enum { MAX_TERMS = 10 };
+enum { MAX_TERMS = 12 };
 
 /* `base + index * stride + ... + offset`. Without a base it is an integer. */
 struct place {

@@ -3,6 +3,7 @@
 
 #include "base/words.h"
 #include "emit/activation.h"
+#include "emit/bundle.h"
 #include "emit/interface.h"
 #include "emit/nest.h"
 #include "emit/template.h"
@@ -72,9 +73,14 @@ static void declare_weights(struct file *file, struct text *out, const struct te
     file->uses_baked_weights = file->unit.packed && (uses_bias || uses_weights);
 }
 
+static bool has_patches(const struct file *file) {
+    return file->unit.schedule->choice.algorithm == ALGORITHM_PATCHES;
+}
+
 /* The nest, after the variables that it needs. */
 static struct text entry_body(struct file *file, int64_t *total_work) {
-    struct text body = {0}, nest = emit_nest(&file->unit, file->tables, total_work);
+    struct text body = {0};
+    struct text nest = has_patches(file) ? emit_bundles(&file->unit, total_work) : emit_nest(&file->unit, file->tables, total_work);
     declare_weights(file, &body, &nest);
     if (mentions(&nest, "stage"))
         text_printf(&body, "float *stage = (float *)((char *)scratch + (-(uintptr_t)scratch & %d));\n", CACHE_LINE - 1);
@@ -141,7 +147,7 @@ static void emit_pieces(struct file *file, const struct text *summary) {
     struct unit *unit = &file->unit;
     const struct schedule *schedule = unit->schedule;
     define_activation(unit);
-    fill_plain(file, &unit->functions, template_legend);
+    fill_plain(file, &unit->functions, has_patches(file) ? template_patches_legend : template_legend);
     for (int level = 0; level < schedule->outer_count; level++) file->tables[level] = define_table(unit, level);
     emit_entry_points(file);
     emit_constants(file);
@@ -150,7 +156,9 @@ static void emit_pieces(struct file *file, const struct text *summary) {
     file->pieces[PIECE_INTERFACE] = emit_interface(unit, file->options);
     emit_prelude(file);
     fill_plain(file, &file->pieces[PIECE_SUPPORTED], schedule->target->supported);
-    if (packs_at_run_time(schedule)) fill(file, &file->pieces[PIECE_PACK], template_pack, emit_pack_loops(unit), 0);
+    if (!packs_at_run_time(schedule)) return;
+    if (has_patches(file)) emit_filter_functions(&file->pieces[PIECE_PACK], unit);
+    fill(file, &file->pieces[PIECE_PACK], template_pack, emit_pack_loops(unit), 0);
 }
 
 static void assemble(const struct file *file, struct source *source) {

@@ -3,18 +3,6 @@
 #include "emit/copy.h"
 #include "emit/span.h"
 
-/* Positions `step` apart from `position` on whose sources are evenly spaced, or are all empty padding. */
-struct segment {
-    int64_t count, source, source_step;
-};
-
-static struct segment segment_from(const struct walk *walk, int64_t position, int64_t step, int64_t most) {
-    int64_t boundary = position < 0 ? 0 : walk->axis.input;
-    int64_t count = position < walk->axis.input ? min64(most, ceil_div(boundary - position, step)) : most;
-    int64_t source = walk_source(walk, position);
-    return (struct segment){count, source, count > 1 ? walk_source(walk, position + step) - source : 1};
-}
-
 static void stage_row(struct function *function, const struct span *span, struct place from, struct place to) {
     const struct schedule *schedule = function->schedule;
     const struct geometry *geometry = schedule->stencil->geometry;
@@ -25,7 +13,7 @@ static void stage_row(struct function *function, const struct span *span, struct
         int64_t count = ceil_div(span->window.length - residue, view->residues);
         for (int64_t done = 0; done < count;) {
             int64_t position = span->window.start + residue + done * view->residues;
-            struct segment segment = segment_from(inner, position, view->residues, count - done);
+            struct segment segment = walk_segment(inner, position, view->residues, count - done);
             struct copy copy = {.from = moved(from, (segment.source - span->anchor) * inner->input_stride),
                                 .to = moved(to, residue * view->residue + done * view->pixel),
                                 .pixels = {segment.count, segment.source_step * inner->input_stride, view->pixel},

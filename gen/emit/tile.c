@@ -245,6 +245,7 @@ void emit_tile(struct function *function, const struct tile *tile, const struct 
 
 struct callee define_tile(struct unit *unit, const struct tile *tile, const struct cursor *caller) {
     struct function function = begin_function(unit);
+    function.schedule = tile->schedule;
     struct cursor cursor = inside(caller);
     emit_tile(&function, tile, &cursor);
     return define_function(&function, KIND_TILE, describe(tile).text);

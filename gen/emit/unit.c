@@ -1,13 +1,15 @@
 #include "emit/unit.h"
 
+#include "base/arith.h"
 #include "emit/template.h"
 #include "templates.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 static struct phrase callee_name(const struct unit *unit, struct callee callee) {
-    static const char *const kinds[KIND_COUNT] = {"tile", "stage", "unstage", "span", "row"};
+    static const char *const kinds[KIND_COUNT] = {"tile", "stage", "unstage", "span", "row", "pass", "transpose", "gather", "multiply", "scatter"};
     return phrase("%s_%s%d", unit->name, kinds[callee.kind], callee.number);
 }
 
@@ -43,7 +45,7 @@ static void print_definition(struct unit *unit, const struct definition *definit
     for (enum parameter parameter = 0; parameter < PARAMETER_COUNT; parameter++)
         if (definition->callee.parameters >> parameter & 1)
             text_printf(&parameters, "%s%s\n", parameter_type(parameter), parameter_name(parameter));
-    struct phrase attributes = function_attributes(unit, definition->callee.kind == KIND_TILE);
+    struct phrase attributes = function_attributes(unit, definition->callee.kind == KIND_TILE || definition->callee.kind == KIND_PASS);
     struct phrase head = phrase("static %svoid %s", attributes.text, callee_name(unit, definition->callee).text);
     print_list(&signature, 0, head.text, &parameters, "");
     const struct hole holes[] = {
@@ -103,18 +105,40 @@ void call(struct function *caller, struct callee callee, const struct cursor *cu
     text_free(&statement);
 }
 
+void add_numbers(struct recipe *recipe, const int64_t *numbers, int count) {
+    assert(recipe->count + count <= COUNT_OF(recipe->numbers));
+    memcpy(recipe->numbers + recipe->count, numbers, (size_t)count * sizeof *numbers);
+    recipe->count += count;
+}
+
+bool recall(const struct unit *unit, const struct recipe *recipe, struct callee *callee) {
+    const struct memory *memories = (const void *)unit->memories.bytes;
+    for (size_t i = 0; i < unit->memories.length / sizeof *memories; i++) {
+        if (memcmp(memories[i].recipe.numbers, recipe->numbers, sizeof recipe->numbers) != 0) continue;
+        *callee = memories[i].callee;
+        return true;
+    }
+    return false;
+}
+
+struct callee remember(struct unit *unit, const struct recipe *recipe, struct callee callee) {
+    text_add_bytes(&unit->memories, (const char *)&(struct memory){*recipe, callee}, sizeof(struct memory));
+    return callee;
+}
+
 void check_length(struct unit *unit, const struct text *text) {
     unit->too_long |= text->length > MAX_CODE_BYTES;
 }
 
 bool unit_failed(const struct unit *unit) {
-    return unit->too_long || unit->functions.failed || unit->tables.failed || unit->pool.failed;
+    return unit->too_long || unit->functions.failed || unit->tables.failed || unit->pool.failed || unit->memories.failed;
 }
 
 void free_unit(struct unit *unit) {
     for (int i = 0; i < unit->definition_count; i++) text_free(&unit->definitions[i].body);
     free(unit->definitions);
     free(unit->activation);
+    text_free(&unit->memories);
     text_free(&unit->pool);
     text_free(&unit->tables);
     text_free(&unit->functions);

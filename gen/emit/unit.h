@@ -7,7 +7,7 @@
 
 enum { INDENT = 4, LINE_WIDTH = 120, MAX_CODE_BYTES = 64 << 20 };
 
-enum function_kind { KIND_TILE, KIND_STAGE, KIND_UNSTAGE, KIND_SPAN, KIND_ROW, KIND_COUNT };
+enum function_kind { KIND_TILE, KIND_STAGE, KIND_UNSTAGE, KIND_SPAN, KIND_ROW, KIND_PASS, KIND_TRANSPOSE, KIND_GATHER, KIND_MULTIPLY, KIND_SCATTER, KIND_COUNT };
 
 struct callee {
     enum function_kind kind;
@@ -18,6 +18,17 @@ struct callee {
 struct definition {
     struct callee callee;
     struct text body;
+};
+
+/* All that a function follows from. With it, one that is called from many places is written only once. */
+struct recipe {
+    int count;
+    int64_t numbers[32];
+};
+
+struct memory {
+    struct recipe recipe;
+    struct callee callee;
 };
 
 struct unit {
@@ -32,12 +43,17 @@ struct unit {
     int activation_length;
     struct definition *definitions;
     int definition_count, numbers[KIND_COUNT];
+    struct text memories; /* an array of struct memory */
     bool too_long;
 };
 
 /* Ends the function, and defines it unless the unit has its like. */
 struct callee define_function(struct function *function, enum function_kind kind, const char *comment);
 void call(struct function *caller, struct callee callee, const struct cursor *cursor);
+
+void add_numbers(struct recipe *recipe, const int64_t *numbers, int count);
+bool recall(const struct unit *unit, const struct recipe *recipe, struct callee *callee);
+struct callee remember(struct unit *unit, const struct recipe *recipe, struct callee callee);
 
 /* `head(a, b, c)tail`, broken into lines that fit; it takes the list, whose items each end with a newline. */
 void print_list(struct text *out, int column, const char *head, struct text *items, const char *tail);

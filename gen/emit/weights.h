@@ -7,6 +7,9 @@
 /* The statements of `_pack` that copy from `weights` and `bias` to `panels`. */
 struct text emit_pack_loops(const struct unit *unit);
 
+/* What those statements call if the layer is computed by patches. */
+void emit_filter_functions(struct text *out, const struct unit *unit);
+
 /* The initialisers of the baked weights, and of machine code's constants. */
 struct text emit_baked_values(const struct unit *unit);
 struct text emit_pool_words(const struct unit *unit);

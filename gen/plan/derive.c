@@ -4,7 +4,6 @@
 #include "base/arith.h"
 
 enum {
-    ACTIVATION_REGISTERS = 4, /* free when the tile ends, whatever else it needs */
     LOOP_BODY_TERMS = 40,     /* multiply-adds that hide the cost of a loop's trip */
     UNROLLED_ROW_TERMS = 128, /* up to this, a kernel row has no loop over input channels */
     FUNCTION_TERMS = 4096,    /* compile time grows faster than a function does */
@@ -173,6 +172,7 @@ static int64_t blocks_per_chunk(const struct schedule *schedule) {
     const struct geometry *geometry = geometry_of(schedule);
     const struct target *target = schedule->target;
     int64_t blocks = ceil_div(schedule->units, schedule->block);
+    if (schedule->choice.chunk > 0) return schedule->choice.chunk;
     if (schedule->loopless) return min64(blocks, TILES_PER_SPAN);
     if (schedule->units_are_groups && geometry->input.channel != 1) return 1;
     int64_t input_bytes = shape_count(&geometry->input_shape) * (int64_t)sizeof(float);
@@ -187,6 +187,7 @@ static int64_t tiles_per_span(const struct schedule *schedule) {
     const struct walk *inner = schedule->inner;
     int64_t blocks = ceil_div(schedule->chunk, schedule->block);
     bool staged = schedule->choice.stages_input || schedule->stages_output;
+    if (schedule->choice.span > 0) return schedule->choice.span;
 
     /* Weights that stay in L1 anyway need no reuse, so all blocks go by at each tile and memory is read in order. */
     bool in_order = geometry_of(schedule)->output.channel == 1 && blocks > 1 && !staged;
@@ -219,6 +220,7 @@ static void derive_loops(struct schedule *schedule) {
 }
 
 bool derive_schedule(struct schedule *schedule) {
+    if (schedule->choice.algorithm == ALGORITHM_PATCHES) return derive_patches(schedule) && derive_bundles(schedule);
     if (!derive_walks(schedule) || !derive_vector(schedule) || !derive_block(schedule) || !derive_tile(schedule))
         return false;
     derive_packing(schedule);

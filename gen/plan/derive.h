@@ -4,12 +4,34 @@
 
 #include "plan/schedule.h"
 
+enum { ACTIVATION_REGISTERS = 4 }; /* free when a tile ends, whatever else it needs */
+
+int64_t unrolled_size(const struct geometry *geometry);
+struct schedule blank_schedule(const struct stencil *stencil, const struct options *options);
+bool fits_scratch(const struct schedule *schedule, const struct options *options);
+
 /* Completes a schedule that has its stencil, target, choice and unrolling. False if the layer does not allow the
  * choice, or if another choice says the same. */
 bool derive_schedule(struct schedule *schedule);
 
 void derive_packing(struct schedule *schedule);
 void derive_views(struct schedule *schedule);
+
+/* The two halves of derive_schedule() for patches: what follows from the forms, and the rest. */
+bool derive_patches(struct schedule *schedule);
+bool derive_bundles(struct schedule *schedule);
+
+/* The most patches that the registers allow in a product's tile. */
+int product_pixels(const struct target *target, int64_t vectors);
+
+/* The walk of one of a bundling's axes. */
+const struct walk *patched_walk(const struct stencil *stencil, int level);
+
+/* Whether rows of patches pass through a buffer on their way from or to the tensor. */
+bool buffers_rows(const struct bundling *bundling, const struct tensor_strides *tensor);
+
+/* Lines that lie a large power of two apart compete for a few sets of the cache. */
+int64_t off_power_of_two(int64_t floats);
 
 /* The rows of taps that one output has at most, over all outer walks. */
 int64_t outer_taps(const struct schedule *schedule);
@@ -19,8 +41,5 @@ int64_t row_panel_bytes(const struct schedule *schedule);
 
 /* The input channels that one chunk reads. */
 int64_t chunk_inputs(const struct schedule *schedule);
-
-/* Cycles for the whole layer; only the order of two estimates matters. */
-double estimate_cycles(const struct schedule *schedule);
 
 #endif

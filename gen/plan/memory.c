@@ -2,8 +2,6 @@
 #include "base/arith.h"
 #include "plan/derive.h"
 
-enum { LINE_FLOATS = CACHE_LINE / sizeof(float) };
-
 /* Strides are handed out from the innermost outwards. */
 static int64_t next_stride(int64_t *size, int64_t count) {
     int64_t stride = *size;
@@ -64,8 +62,7 @@ static bool stages_planes(const struct schedule *schedule) {
     return broadcasts && schedule->inner->input_stride == 1;
 }
 
-/* Lines that lie a large power of two apart compete for a few sets of the cache. */
-static int64_t off_power_of_two(int64_t floats) {
+int64_t off_power_of_two(int64_t floats) {
     return floats % ((int64_t)8 * LINE_FLOATS) == 0 ? floats + LINE_FLOATS : floats;
 }
 

@@ -57,7 +57,16 @@ static struct pack_copies copy_all(const struct schedule *schedule, bool of_bias
     return all;
 }
 
+static struct packer make_filter_packer(const struct schedule *schedule) {
+    const struct geometry *geometry = schedule->stencil->geometry;
+    struct packer packer = {.transforms = true, .filters = make_filters(schedule), .floats = schedule->packing.floats};
+    packer.bias.count = geometry->has_bias;
+    add_loop(&packer.bias.copies[0], (struct pack_loop){"o", geometry->groups * geometry->group_outputs, 1, 1});
+    return packer;
+}
+
 struct packer make_packer(const struct schedule *schedule) {
+    if (schedule->choice.algorithm == ALGORITHM_PATCHES) return make_filter_packer(schedule);
     struct packer packer = {.floats = schedule->packing.floats};
     if (has_weights(schedule)) packer.weights = copy_all(schedule, false);
     if (schedule->stencil->geometry->has_bias) packer.bias = copy_all(schedule, true);
@@ -83,6 +92,7 @@ static void run_copies(const struct pack_copies *all, const float *source, float
 
 void run_packer(const struct packer *packer, const float *weights, const float *bias, float *panels) {
     memset(panels, 0, (size_t)packer->floats * sizeof(float));
+    if (packer->transforms) transform_filters(&packer->filters, weights, panels);
     run_copies(&packer->weights, weights, panels);
     if (bias) run_copies(&packer->bias, bias, panels);
 }

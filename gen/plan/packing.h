@@ -3,7 +3,7 @@
 #ifndef CONVGEN_PLAN_PACKING_H
 #define CONVGEN_PLAN_PACKING_H
 
-#include "plan/schedule.h"
+#include "plan/filters.h"
 
 enum { MAX_PACK_LOOPS = 5 + ROLE_COUNT, MAX_PACK_COPIES = 2 };
 
@@ -27,6 +27,8 @@ struct pack_copies {
 /* It points at nothing, so it can outlive its schedule. */
 struct packer {
     struct pack_copies weights, bias;
+    bool transforms; /* the weights are then `filters`, and have no copies */
+    struct filters filters;
     int64_t floats;
 };
 

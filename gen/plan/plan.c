@@ -1,62 +1,27 @@
 /* Picks the schedule that the cost model likes best. */
 #include "base/arith.h"
-#include "plan/derive.h"
+#include "plan/cost.h"
 
+#include <float.h>
 #include <inttypes.h>
 
 #define MAX_MULTIPLY_ADDS ((int64_t)1 << 44)
 
-/* An output that no tap reaches still takes a line of code. */
-static int64_t unrolled_size(const struct geometry *geometry) {
-    return max64(multiply_adds(geometry), shape_count(&geometry->output_shape));
+double estimate_cycles(const struct schedule *schedule) {
+    return schedule->choice.algorithm == ALGORITHM_DIRECT ? direct_cycles(schedule) : patches_cycles(schedule);
 }
 
-static struct schedule blank_schedule(const struct stencil *stencil, const struct options *options) {
-    struct schedule schedule = {.stencil = stencil, .target = options->target};
-    schedule.loopless = options->full_unroll || unrolled_size(stencil->geometry) <= AUTO_UNROLL_LIMIT;
-    schedule.drops_zeros = options->full_unroll && stencil->geometry->baked_weights;
-    if (schedule.loopless && options->target->loopless) schedule.target = options->target->loopless;
-    return schedule;
-}
-
-static void each_tile(struct schedule blank, schedule_visitor *visit, void *context) {
-    int registers = blank.target->registers;
-    for (int channels = 1; channels < registers; channels++) {
-        for (int pixels = 1; channels * pixels < registers; pixels++) {
-            struct schedule schedule = blank;
-            schedule.choice.channel_vectors = channels;
-            schedule.choice.pixel_vectors = pixels;
-            if (derive_schedule(&schedule)) visit(&schedule, context);
-        }
-    }
-}
-
-void each_schedule(const struct stencil *stencil, const struct options *options, schedule_visitor *visit,
-                   void *context) {
-    struct schedule blank = blank_schedule(stencil, options);
-    for (int inner = stencil->walk_count - 1; inner >= 0; inner--) {
-        for (enum lanes lanes = 0; lanes < LANES_COUNT; lanes++) {
-            for (int staged = 0; staged <= 1; staged++) {
-                blank.choice = (struct choice){.lanes = lanes, .inner = inner, .stages_input = staged};
-                each_tile(blank, visit, context);
-            }
-        }
-    }
-}
-
-struct search {
-    struct schedule *best;
+struct cheapest {
+    struct schedule *schedule;
     double cycles;
-    bool found;
 };
 
 static void keep_cheapest(const struct schedule *schedule, void *context) {
-    struct search *search = context;
+    struct cheapest *cheapest = context;
     double cycles = estimate_cycles(schedule);
-    if (search->found && cycles >= search->cycles) return;
-    *search->best = *schedule;
-    search->cycles = cycles;
-    search->found = true;
+    if (cycles >= cheapest->cycles) return;
+    *cheapest->schedule = *schedule;
+    cheapest->cycles = cycles;
 }
 
 static bool check_work(const struct geometry *geometry, const struct options *options, convgen_error *error) {
@@ -68,18 +33,47 @@ static bool check_work(const struct geometry *geometry, const struct options *op
                   FULL_UNROLL_LIMIT);
 }
 
+static bool follow_choice(const struct stencil *stencil, const struct options *options, struct schedule *schedule,
+                          convgen_error *error) {
+    *schedule = blank_schedule(stencil, options);
+    schedule->choice = *options->forced;
+    if (!derive_schedule(schedule)) return REFUSE(error, "the schedule does not fit this layer");
+    if (options->exact && is_transformed(&schedule->choice))
+        return REFUSE(error, "--exact: the schedule uses %s; tune with --exact too", algorithm_name(&schedule->choice).text);
+    return fits_scratch(schedule, options) ||
+           REFUSE(error, "--max-scratch: the schedule needs %" PRId64 " bytes, not %" PRId64 "; tune with the same limit",
+                  scratch_bytes(schedule, options), options->max_scratch);
+}
+
+static void keep_smallest(const struct schedule *schedule, void *context) {
+    int64_t *least = context;
+    *least = min64(*least, part_scratch_bytes(schedule));
+}
+
+static bool refuse_sizes(const struct stencil *stencil, struct options options, convgen_error *error) {
+    int64_t least = INT64_MAX;
+    options.limits_scratch = false;
+    each_schedule(stencil, &(struct search){&options, keep_smallest, &least, NULL});
+    if (least == INT64_MAX)
+        return REFUSE(error, "the packed weights or the scratch would have more than %" PRId64 " elements", MAX_ELEMENTS);
+    return REFUSE(error, "--max-scratch: %" PRId64 " is too little; this layer needs at least %" PRId64 " bytes",
+                  options.max_scratch, least * options.threads);
+}
+
 bool plan_schedule(const struct stencil *stencil, const struct options *options, struct schedule *schedule,
                    convgen_error *error) {
     if (!check_work(stencil->geometry, options, error)) return false;
-    if (options->forced) {
-        *schedule = blank_schedule(stencil, options);
-        schedule->choice = *options->forced;
-        return derive_schedule(schedule) || REFUSE(error, "the schedule does not fit this layer");
-    }
-    struct search search = {.best = schedule};
-    each_schedule(stencil, options, keep_cheapest, &search);
-    return search.found ||
-           REFUSE(error, "the packed weights or the scratch would have more than %" PRId64 " elements", MAX_ELEMENTS);
+    if (options->forced) return follow_choice(stencil, options, schedule, error);
+    struct cheapest cheapest = {schedule, DBL_MAX};
+    each_schedule(stencil, &(struct search){options, keep_cheapest, &cheapest, &cheapest.cycles});
+    return cheapest.cycles < DBL_MAX || refuse_sizes(stencil, *options, error);
+}
+
+struct phrase algorithm_name(const struct choice *choice) {
+    const struct form *rows = &choice->forms[0], *columns = &choice->forms[1];
+    if (!is_transformed(choice)) return phrase(choice->algorithm == ALGORITHM_DIRECT ? "direct" : "gathered");
+    if (rows->taps == 1) return phrase("Winograd F(%d, %d)", columns->outputs, columns->taps);
+    return phrase("Winograd F(%dx%d, %dx%d)", rows->outputs, columns->outputs, rows->taps, columns->taps);
 }
 
 const char *lanes_name(enum lanes lanes) {

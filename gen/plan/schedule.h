@@ -6,11 +6,13 @@
  *       for each span of the row           its input may first be staged: copied, padded and rearranged
  *         for each block of the chunk      its output may be staged too, and then transposed into place
  *           for each phase and tile        the tile stays in registers through the whole reduction
+ *
+ * That is the direct algorithm. plan/bundle.h has the other.
  */
 #ifndef CONVGEN_PLAN_SCHEDULE_H
 #define CONVGEN_PLAN_SCHEDULE_H
 
-#include "runs/stencil.h"
+#include "plan/bundle.h"
 #include "target/target.h"
 
 enum {
@@ -18,25 +20,44 @@ enum {
     FULL_UNROLL_LIMIT = 1 << 18, /* multiply-adds up to which that can be asked for */
     LONGEST_UNROLLED_ROW = 32,   /* steps along a kernel row; a longer row is a loop over pieces */
     CACHE_LINE = 64,
+    LINE_FLOATS = CACHE_LINE / sizeof(float),
     MAX_THREADS = 1024,
     MAX_OUTER_WALKS = ROLE_COUNT - 1,
 };
+
+enum algorithm { ALGORITHM_DIRECT, ALGORITHM_PATCHES };
 
 enum lanes { LANES_CHANNELS, LANES_PIXELS, LANES_INPUTS, LANES_TAPS, LANES_COUNT };
 
 /* The free decisions. All else in a schedule follows from them. */
 struct choice {
+    enum algorithm algorithm;
+    int channel_vectors;
+
+    /* Direct: the tiles of a span and the blocks of a chunk, where 0 leaves them to a rule.
+     * Patches: the most patches of a bundle, and the vectors of a chunk. */
+    int span, chunk;
+
+    /* Direct only. */
     enum lanes lanes;
     int inner; /* the walk that tiles run along */
-    int channel_vectors, pixel_vectors;
+    int pixel_vectors;
     bool stages_input;
+
+    struct form forms[2]; /* patches only: of the last two walks */
 };
+
+/* Whether it is one of Winograd's algorithms, which round differently from a direct sum. */
+bool is_transformed(const struct choice *choice);
 
 struct options {
     const char *name;
     const struct target *target;
     bool full_unroll;
     int threads;
+    bool exact;                  /* no Winograd */
+    bool limits_scratch;         /* to `max_scratch` bytes, for all threads together */
+    int64_t max_scratch;
     const struct choice *forced; /* NULL leaves it to the cost model */
 };
 
@@ -82,15 +103,37 @@ struct schedule {
     struct view input, output;
     int64_t staged_inputs, staged_outputs; /* floats of scratch */
     struct packing packing;
+
+    struct bundling bundling; /* with patches, only this, the tile, the block and the sizes of the memory are set */
 };
+
+/* One point's matrix product, as a pointwise layer. Each part points at the one before it. */
+struct product {
+    struct geometry geometry;
+    struct stencil stencil;
+    struct schedule schedule;
+};
+
+void plan_product(const struct schedule *schedule, struct product *product);
+
+/* The weights of one point and one chunk. */
+int64_t point_floats(const struct schedule *schedule);
 
 bool plan_schedule(const struct stencil *stencil, const struct options *options, struct schedule *schedule,
                    convgen_error *error);
 
-/* Visits every choice that the layer allows, for the cost model and for tests. */
-typedef void schedule_visitor(const struct schedule *schedule, void *context);
-void each_schedule(const struct stencil *stencil, const struct options *options, schedule_visitor *visit,
-                   void *context);
+struct search {
+    const struct options *options;
+    void (*visit)(const struct schedule *schedule, void *context);
+    void *context;
+    const double *ceiling; /* if set, choices that are sure to cost more cycles than it then holds may be left out */
+};
+
+/* Visits the choices that the layer and the options allow: for the cost model, for tuning and for tests. */
+void each_schedule(const struct stencil *stencil, const struct search *search);
+
+/* For the whole layer; only the order of two estimates matters. */
+double estimate_cycles(const struct schedule *schedule);
 
 /* How a tile of some size is laid over registers. */
 struct tile_shape {
@@ -121,5 +164,8 @@ int64_t packed_bytes(const struct schedule *schedule);
 int64_t part_scratch_bytes(const struct schedule *schedule);
 int64_t scratch_bytes(const struct schedule *schedule, const struct options *options);
 const char *lanes_name(enum lanes lanes);
+
+/* As "direct", "gathered" or "Winograd F(4x4, 3x3)". */
+struct phrase algorithm_name(const struct choice *choice);
 
 #endif

@@ -56,6 +56,13 @@ bool has_filled_padding(const struct walk *walk);
 /* The input that stands at a position, or -1 where the padding is empty. */
 int64_t walk_source(const struct walk *walk, int64_t position);
 
+/* Positions `step` apart from `position` on whose sources are evenly spaced, or are all empty padding. */
+struct segment {
+    int64_t count, source, source_step;
+};
+
+struct segment walk_segment(const struct walk *walk, int64_t position, int64_t step, int64_t most);
+
 /* The run from `output` on. */
 struct run walk_run(const struct walk *walk, const struct phase *phase, int64_t output);
 

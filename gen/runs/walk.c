@@ -47,6 +47,13 @@ int64_t walk_source(const struct walk *walk, int64_t position) {
     }
 }
 
+struct segment walk_segment(const struct walk *walk, int64_t position, int64_t step, int64_t most) {
+    int64_t boundary = position < 0 ? 0 : walk->axis.input;
+    int64_t count = position < walk->axis.input ? min64(most, ceil_div(boundary - position, step)) : most;
+    int64_t source = walk_source(walk, position);
+    return (struct segment){count, source, count > 1 ? walk_source(walk, position + step) - source : 1};
+}
+
 /* How many of an output's taps lie before `position`. It never rises with the output. */
 static int64_t taps_before(const struct walk *walk, const struct phase *phase, int64_t output, int64_t position) {
     return clamp64(ceil_div(position - walk_position(walk, phase, output, 0), walk->spacing), 0, phase->taps);

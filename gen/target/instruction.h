@@ -62,7 +62,7 @@ struct register_name {
     char text[16];
 };
 
-enum { LOOP_POINTERS = 2, LOOP_REACH = 1 << 28 };
+enum { LOOP_POINTERS = 3, LOOP_REACH = 1 << 28 };
 
 /* A loop that holds one block and nothing else. Machine code runs it itself, with its pointers in registers. Every
  * stride, and every offset in the block, is below LOOP_REACH. */

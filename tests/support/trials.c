@@ -17,6 +17,7 @@ typedef void baked_part(const float *, float *, void *, int, int);
 struct entry {
     const struct trial *trial;
     struct phrase name, choice;
+    bool transformed;
     struct text spec;
     size_t input_count, weights_count, output_count;
     size_t packed_bytes, scratch_bytes, part_scratch_bytes;
@@ -49,24 +50,35 @@ static void draw_tensors(struct entry *entry, struct dice *dice) {
     naive_compute(&trial->layer, entry->input, entry->weights, entry->bias, entry->expected);
 }
 
+/* Each kind of lanes, staged or not; then patches with no, one and the other axis transformed, and with both. */
+enum { DIRECT_KINDS = 2 * LANES_COUNT, KINDS = DIRECT_KINDS + 4 };
+
 /* One choice for each kind of schedule, drawn evenly from those of its kind. */
 struct lottery {
     struct dice *dice;
-    long seen[2 * LANES_COUNT];
-    struct choice drawn[2 * LANES_COUNT];
+    long seen[KINDS];
+    struct choice drawn[KINDS];
 };
+
+static int kind_of(const struct choice *choice) {
+    if (choice->algorithm == ALGORITHM_DIRECT) return 2 * (int)choice->lanes + choice->stages_input;
+    return DIRECT_KINDS + 2 * (choice->forms[0].taps > 1) + (choice->forms[1].taps > 1);
+}
 
 static void enter_lottery(const struct schedule *schedule, void *context) {
     struct lottery *lottery = context;
-    int kind = 2 * (int)schedule->choice.lanes + schedule->choice.stages_input;
+    int kind = kind_of(&schedule->choice);
     if (roll(lottery->dice, 0, lottery->seen[kind]++) == 0) lottery->drawn[kind] = schedule->choice;
 }
 
-static struct choice draw_choice(const struct design *design, const struct options *options, struct dice *dice) {
+static struct choice draw_choice(const struct design *design, const struct options *options, bool prefers_patches,
+                                 struct dice *dice) {
     struct lottery lottery = {.dice = dice};
-    each_schedule(&design->stencil, options, enter_lottery, &lottery);
+    each_schedule(&design->stencil, &(struct search){options, enter_lottery, &lottery, NULL});
+    long patches = 0;
+    for (int kind = DIRECT_KINDS; kind < KINDS; kind++) patches += lottery.seen[kind];
     for (;;) {
-        long kind = roll(dice, 0, 2 * LANES_COUNT - 1);
+        long kind = roll(dice, prefers_patches && patches ? DIRECT_KINDS : 0, KINDS - 1);
         if (lottery.seen[kind] > 0) return lottery.drawn[kind];
     }
 }
@@ -88,17 +100,19 @@ static convgen_layer *choose_schedule(struct entry *entry, struct options *optio
         FAIL("%.600s\nwas refused: %s", text_string(&entry->spec), error.message);
     assert_int_equal(shape_count(&design.geometry.output_shape), entry->output_count);
 
-    *choice = trial->any_schedule ? draw_choice(&design, options, dice) : design.schedule.choice;
+    *choice = trial->any_schedule ? draw_choice(&design, options, trial->prefers_patches, dice) : design.schedule.choice;
+    if (trial->choice) *choice = *trial->choice;
+    entry->transformed = is_transformed(choice);
     options->forced = choice;
     entry->choice =
-        phrase("%s, %s, walk %d, %d x %d vectors%s", options->target->name, lanes_name(choice->lanes), choice->inner,
-               choice->channel_vectors, choice->pixel_vectors, choice->stages_input ? ", staged" : "");
+        phrase("%s, %s, %s, walk %d, %d x %d vectors%s, span %d, chunk %d", options->target->name, algorithm_name(choice).text, lanes_name(choice->lanes), choice->inner,
+               choice->channel_vectors, choice->pixel_vectors, choice->stages_input ? ", staged" : "", choice->span, choice->chunk);
     return layer;
 }
 
 static struct options options_for(const struct entry *entry, const struct target *target) {
     const struct trial *trial = entry->trial;
-    return (struct options){entry->name.text, target, trial->full_unroll, trial->threads ? trial->threads : 1, NULL};
+    return (struct options){.name = entry->name.text, .target = target, .full_unroll = trial->full_unroll, .threads = trial->threads ? trial->threads : 1};
 }
 
 static void generate(struct entry *entry, const struct target *target, struct dice *dice, struct text *code) {
@@ -137,7 +151,7 @@ static void compile_in_memory(struct entry *entry, const struct target *target, 
 static void compare(const struct entry *entry, const float *output, const char *how) {
     double squares = 0;
     for (size_t i = 0; i < entry->output_count; i++) squares += entry->expected[i] * entry->expected[i];
-    double overall = 1e-5 * sqrt(squares / (double)entry->output_count) + 1e-6;
+    double overall = (entry->transformed ? 1e-4 : 1e-5) * sqrt(squares / (double)entry->output_count) + 1e-6;
     for (size_t i = 0; i < entry->output_count; i++) {
         double expected = entry->expected[i], slack = entry->trial->input ? 1e-6 * fabs(expected) + 1e-35 : overall;
         if (isnan(expected) ? !isnan(output[i]) : !(output[i] == expected || fabs(output[i] - expected) <= slack))

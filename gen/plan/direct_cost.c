@@ -1,41 +1,6 @@
-/* The cost model: a core with two multiply-add pipes and two load ports, in terms of the target's lanes, registers and
- * caches. It uses only + - * and /, which round the same everywhere, so every machine picks the same schedule. */
+/* What the direct algorithm costs. */
 #include "base/arith.h"
-#include "plan/derive.h"
-
-enum {
-    LATENCY = 4,           /* of a multiply-add */
-    ISSUE_WIDTH = 4,       /* instructions per cycle */
-    OVERLAPPED_TERMS = 48, /* a tile this short runs side by side with the next one */
-    CALL_CYCLES = 8,
-    LOOP_INSTRUCTIONS = 4,
-    L2_BYTES_PER_CYCLE = 26,
-    STREAM_BYTES_PER_CYCLE = 11, /* from L3, front to back */
-    L3_BYTES_PER_CYCLE = 7,
-    PAGE_BYTES = 4096,
-    CODE_BUDGET = 3000, /* multiply-adds in the text */
-};
-
-/* Loads and issue slots are never all usable, least of all beside another hardware thread. */
-static const double CROWDING = 1.2;
-
-static double larger(double a, double b) {
-    return a > b ? a : b;
-}
-
-static double smaller(double a, double b) {
-    return a < b ? a : b;
-}
-
-/* Two limits on the same code. The nearer they are, the more they get in each other's way. */
-static double both(double a, double b) {
-    double high = larger(a, b), low = smaller(a, b);
-    return high > 0 ? high + 0.2 * low * low / high : 0;
-}
-
-static double ratio(int64_t a, int64_t b) {
-    return (double)a / (double)b;
-}
+#include "plan/cost.h"
 
 /* What it takes to get one vector into a register. */
 struct fetch {
@@ -225,8 +190,8 @@ static double block_cycles(const struct schedule *schedule, int64_t units) {
     return cycles * (double)schedule->inner->phases;
 }
 
-static double transpose_cycles(const struct schedule *schedule, int64_t elements) {
-    return 0.75 * ratio(elements, QUAD) * (schedule->target->lanes > 8 ? 1 : 1.5);
+double transpose_cycles(const struct target *target, int64_t elements) {
+    return 0.75 * ratio(elements, QUAD) * (target->lanes > 8 ? 1 : 1.5);
 }
 
 /* One row of one chunk. */
@@ -242,7 +207,7 @@ static double input_staging_cycles(const struct schedule *schedule) {
     struct fetch fetch = strided_fetch(target, min64(along, target->lanes), stride, false);
     double cycles = (double)(across * ceil_div(along, target->lanes)) * (1.5 + fetch.loads / 2 + fetch.shuffles / 2);
     if (target->has_shuffles && stride > 2 && other == 1 && along >= target->lanes && across >= QUAD * residues)
-        cycles = transpose_cycles(schedule, round_up(along, target->lanes) * round_up(across, QUAD));
+        cycles = transpose_cycles(schedule->target, round_up(along, target->lanes) * round_up(across, QUAD));
     double spans = (double)ceil_div(walk_length(inner), schedule->span);
 
     /* The copy has no arithmetic to hide its misses behind. Of its rows, about one is new. */
@@ -271,7 +236,7 @@ static double code_size(const struct schedule *schedule) {
            (schedule->units % schedule->block ? 1.6 : 1);
 }
 
-double estimate_cycles(const struct schedule *schedule) {
+double direct_cycles(const struct schedule *schedule) {
     const struct geometry *geometry = schedule->stencil->geometry;
     int64_t blocks = schedule->units / schedule->block, rest = schedule->units % schedule->block;
     double row = (double)blocks * block_cycles(schedule, schedule->block) + (rest ? block_cycles(schedule, rest) : 0);
@@ -280,7 +245,7 @@ double estimate_cycles(const struct schedule *schedule) {
     if (schedule->stages_output)
         row += (double)(blocks + (rest > 0)) *
                (2 * CALL_CYCLES +
-                transpose_cycles(schedule, round_up(schedule->inner->axis.output, schedule->target->lanes) *
+                transpose_cycles(schedule->target, round_up(schedule->inner->axis.output, schedule->target->lanes) *
                                                round_up(schedule->tile.groups * schedule->tile.outputs, QUAD)));
 
     double cycles = row * (double)(schedule->units_are_groups ? 1 : geometry->groups);

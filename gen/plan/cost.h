@@ -1,0 +1,51 @@
+/* The cost model: a core with two multiply-add pipes and two load ports, in terms of the target's lanes, registers and
+ * caches. It uses only + - * and /, which round the same everywhere, so every machine picks the same schedule. */
+#ifndef CONVGEN_PLAN_COST_H
+#define CONVGEN_PLAN_COST_H
+
+#include "plan/derive.h"
+
+enum {
+    LATENCY = 4,           /* of a multiply-add */
+    ISSUE_WIDTH = 4,       /* instructions per cycle */
+    OVERLAPPED_TERMS = 48, /* a tile this short runs side by side with the next one */
+    CALL_CYCLES = 8,
+    LOOP_INSTRUCTIONS = 4,
+    L2_BYTES_PER_CYCLE = 26,
+    STREAM_BYTES_PER_CYCLE = 11, /* from L3, front to back */
+    L3_BYTES_PER_CYCLE = 7,
+    PAGE_BYTES = 4096,
+    CODE_BUDGET = 3000, /* multiply-adds in the text */
+};
+
+/* Loads and issue slots are never all usable, least of all beside another hardware thread. */
+#define CROWDING 1.2
+
+static inline double larger(double a, double b) {
+    return a > b ? a : b;
+}
+
+static inline double smaller(double a, double b) {
+    return a < b ? a : b;
+}
+
+/* Two limits on the same code. The nearer they are, the more they get in each other's way. */
+static inline double both(double a, double b) {
+    double high = larger(a, b), low = smaller(a, b);
+    return high > 0 ? high + 0.2 * low * low / high : 0;
+}
+
+static inline double ratio(int64_t a, int64_t b) {
+    return (double)a / (double)b;
+}
+
+/* Cycles for the whole layer; only the order of two estimates matters. */
+double direct_cycles(const struct schedule *schedule);
+double patches_cycles(const struct schedule *schedule);
+
+/* Less than patches_cycles() for any bundles of these patches. */
+double least_patches_cycles(const struct schedule *schedule);
+
+double transpose_cycles(const struct target *target, int64_t elements);
+
+#endif
