@@ -35,6 +35,10 @@ void load_broadcast(struct function *function, int to, const struct place *place
     instruct(function, reading(V_BROADCAST, to, place, offset, 0));
 }
 
+void prefetch(struct function *function, const struct place *place, int64_t offset) {
+    instruct(function, reading(V_PREFETCH, 0, place, offset, 0));
+}
+
 void store(struct function *function, int from, const struct place *place, int64_t offset, int64_t stride,
            int64_t count) {
     instruct(function, (struct instruction){.opcode = V_STORE,

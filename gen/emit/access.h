@@ -19,6 +19,7 @@ bool same_access(const struct access *a, const struct access *b);
 void load(struct function *function, int to, const struct place *place, const struct access *access);
 void load_vector(struct function *function, int to, const struct place *place, int64_t offset);
 void load_broadcast(struct function *function, int to, const struct place *place, int64_t offset);
+void prefetch(struct function *function, const struct place *place, int64_t offset);
 void store(struct function *function, int from, const struct place *place, int64_t offset, int64_t stride,
            int64_t count);
 

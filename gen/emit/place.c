@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 static const char *const parameter_names[PARAMETER_COUNT] = {
-    "input",  "weights", "bias",    "output",        "stage",         "destination", "divisor",        "images",
+    "input",  "weights", "bias",    "output",        "stage",         "destination", "ahead", "divisor",        "images",
     "planes", "rows",    "columns", "image_sources", "plane_sources", "row_sources", "column_sources",
 };
 
@@ -15,7 +15,7 @@ const char *parameter_name(enum parameter parameter) {
 const char *parameter_type(enum parameter parameter) {
     if (parameter >= PARAMETER_SOURCES) return "const ptrdiff_t *";
     if (parameter >= PARAMETER_DIVISOR) return "ptrdiff_t ";
-    if (parameter == PARAMETER_DESTINATION) return "const float *";
+    if (parameter >= PARAMETER_DESTINATION) return "const float *";
     return parameter >= PARAMETER_OUTPUT ? "float *restrict " : "const float *restrict ";
 }
 

@@ -30,6 +30,7 @@ enum parameter {
     PARAMETER_OUTPUT,
     PARAMETER_STAGE,
     PARAMETER_DESTINATION, /* where a staged output will go */
+    PARAMETER_AHEAD,       /* weights to ask the cache for */
     PARAMETER_DIVISOR,
     PARAMETER_TAPS,                                  /* one for each role */
     PARAMETER_SOURCES = PARAMETER_TAPS + ROLE_COUNT, /* likewise: where each tap's input lies, if padding is filled */

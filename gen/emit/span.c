@@ -89,6 +89,8 @@ static void call_tiles(struct function *function, struct tile tile, const struct
     const struct schedule *schedule = function->schedule;
     const struct walk *inner = schedule->inner;
     int64_t end = min64(span->first + span->count, tile.phase.outputs);
+    int64_t share = schedule->prefetched * schedule->stencil->geometry->group_inputs;
+    struct place ahead = moved(block->at[PARAMETER_WEIGHTS], schedule->ahead);
     for (tile.first = span->first; tile.first < end;) {
         struct tiling tiling = next_tiles(schedule, end - tile.first);
         tile.pixels = tiling.pixels;
@@ -109,8 +111,10 @@ static void call_tiles(struct function *function, struct tile tile, const struct
                 advanced(first.at[PARAMETER_OUTPUT], &loop, tile.pixels * inner->output_step * schedule->output.pixel);
             cursor.at[PARAMETER_DESTINATION] =
                 advanced(first.at[PARAMETER_DESTINATION], &loop, tile.pixels * inner->output_step);
+            cursor.at[PARAMETER_AHEAD] = advanced(ahead, &loop, share);
             call(function, callee, &cursor);
         }
+        ahead = moved(ahead, count * share);
         tile.first += count * tile.pixels;
     }
 }

@@ -36,9 +36,7 @@ static void prefetch_planes(struct function *function, const struct tile *tile, 
     int64_t length = tile->pixels * tile->schedule->inner->output_step, phases = tile->schedule->inner->phases;
     for (int64_t channel = tile->phase.first_output; channel < tile->groups * tile->outputs; channel += phases)
         for (int64_t pixel = length - 1; pixel >= 0; pixel -= CACHE_LINE / (int64_t)sizeof(float))
-            instruct(function, (struct instruction){.opcode = V_PREFETCH,
-                                                    .pointer = cursor->at[PARAMETER_DESTINATION].base,
-                                                    .offset = channel * geometry_of(tile)->output.channel + pixel});
+            prefetch(function, &cursor->at[PARAMETER_DESTINATION], channel * geometry_of(tile)->output.channel + pixel);
 }
 
 static void start_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
@@ -100,6 +98,11 @@ static void reduce_row(struct function *function, const struct tile *tile, struc
     add_terms(function, tile, &row);
 }
 
+static void prefetch_weights(struct function *function, struct place weights, int64_t floats) {
+    weights = bind_pointer(function, "const float", "w_ahead", weights);
+    for (int64_t done = 0; done < floats; done += LINE_FLOATS) prefetch(function, &weights, done);
+}
+
 static void reduce_inputs(struct function *function, const struct tile *tile, struct stretch all) {
     const struct schedule *schedule = tile->schedule;
     int64_t step = schedule->tile.inputs, trips = all.inputs / step > 1 ? all.inputs / step : 0;
@@ -109,7 +112,9 @@ static void reduce_inputs(struct function *function, const struct tile *tile, st
         some.inputs = step;
         some.input = advanced(all.input, &loop, step * schedule->input.channel);
         some.weights = advanced(all.weights, &loop, step * schedule->packing.input);
-        reduce_row(function, tile, bind_stretch(function, some, "x", "w"));
+        some = bind_stretch(function, some, "x", "w");
+        prefetch_weights(function, advanced(all.ahead, &loop, step * schedule->prefetched), step * schedule->prefetched);
+        reduce_row(function, tile, some);
     }
     all.first_input = trips * step;
     all.inputs -= all.first_input;
@@ -234,6 +239,7 @@ void emit_tile(struct function *function, const struct tile *tile, const struct 
     if (has_terms(tile, cursor)) {
         struct stretch all = {.input = cursor->at[PARAMETER_INPUT],
                               .weights = cursor->at[PARAMETER_WEIGHTS],
+.ahead = cursor->at[PARAMETER_AHEAD],
                               .inputs = geometry_of(tile)->group_inputs,
                               .taps = tile->phase.taps};
         blank_line(function);

@@ -34,7 +34,7 @@ int64_t live_channels(const struct tile *tile, const struct corner *corner);
 
 /* A stretch of the reduction along one kernel row. The places point at input channel 0 and at the anchor. */
 struct stretch {
-    struct place input, weights;
+    struct place input, weights, ahead;
     int64_t first_input, inputs;
     int64_t first_tap, taps;
     bool all_inputs; /* the stretch is not inside a loop over input channels */

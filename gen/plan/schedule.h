@@ -100,6 +100,10 @@ struct schedule {
     int64_t span; /* in outputs of one phase */
 
     bool stages_output, prefetches_output;
+
+    /* In a product whose weights come from beyond L2, a block's tiles ask for the next block's weights between them:
+     * this many floats for each input channel, from `ahead` floats on. */
+    int64_t prefetched, ahead;
     struct view input, output;
     int64_t staged_inputs, staged_outputs; /* floats of scratch */
     struct packing packing;
