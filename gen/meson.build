@@ -2,6 +2,7 @@ generator_sources = files(
   'base/error.c',
   'base/file.c',
   'base/identifier.c',
+  'base/json.c',
   'base/tensor.c',
   'base/text.c',
   'base/words.c',
@@ -65,17 +66,22 @@ generator_sources = files(
   'emit/weights.c',
   'report/json.c',
   'report/summary.c',
+  'tune/candidates.c',
+  'tune/file.c',
   'generate.c',
 )
 
 command_sources = files(
   'cli/arguments.c',
   'cli/bench.c',
+  'cli/contest.c',
   'cli/crew.c',
   'cli/generate.c',
   'cli/main.c',
   'cli/output.c',
   'cli/run.c',
+  'cli/stopwatch.c',
+  'cli/tune.c',
 )
 
 generator_headers = declare_dependency(include_directories: include_directories('.', '../runtime', '../runtime/include'))

@@ -54,9 +54,14 @@ static bool build_kernel(convgen_kernel *kernel, const struct layer *given, stru
     return true;
 }
 
+/* Through libtcc a target without machine code has other vectors, and so other schedules. */
+static bool needs_cc(const struct options *options) {
+    return options->follows_choice && tcc_target(options->target).lanes != options->target->lanes;
+}
+
 convgen_kernel *compile_kernel(const convgen_layer *layer, struct options options, convgen_compiler compiler,
                                convgen_error *error) {
-    if (compiler == CONVGEN_COMPILER_DEFAULT) compiler = has_libtcc ? CONVGEN_COMPILER_TCC : CONVGEN_COMPILER_CC;
+    if (compiler == CONVGEN_COMPILER_DEFAULT) compiler = has_libtcc && !needs_cc(&options) ? CONVGEN_COMPILER_TCC : CONVGEN_COMPILER_CC;
     convgen_kernel *kernel = calloc(1, sizeof *kernel);
     if (kernel) kernel->compiler = compiler;
     if (kernel ? build_kernel(kernel, &layer->layer, options, error) : OUT_OF_MEMORY(error)) return kernel;
@@ -65,11 +70,14 @@ convgen_kernel *compile_kernel(const convgen_layer *layer, struct options option
     return NULL;
 }
 
-static bool check_request(const struct target *target, convgen_compiler compiler, convgen_error *error) {
+
+bool check_request(const struct options *options, convgen_compiler compiler, convgen_error *error) {
     if ((unsigned)compiler > CONVGEN_COMPILER_CC)
         return REFUSE(error, "compiler: %d is none of the CONVGEN_COMPILER values", (int)compiler);
-    return cpu_runs(target) ||
-           REFUSE(error, "this CPU cannot run the target %s; its best is %s", target->name, native_target()->name);
+    if (compiler == CONVGEN_COMPILER_TCC && needs_cc(options))
+        return REFUSE(error, "a schedule for the target %s needs the compiler cc, not tcc", options->target->name);
+    return cpu_runs(options->target) ||
+           REFUSE(error, "this CPU cannot run the target %s; its best is %s", options->target->name, native_target()->name);
 }
 
 convgen_kernel *convgen_compile(const convgen_layer *layer, const convgen_options *options, convgen_error *error) {
@@ -77,7 +85,7 @@ convgen_kernel *convgen_compile(const convgen_layer *layer, const convgen_option
     if (!error) error = &ignored;
     convgen_compiler compiler = options ? options->compiler : CONVGEN_COMPILER_DEFAULT;
     struct options resolved;
-    if (!resolve_options(layer, options, &resolved, error) || !check_request(resolved.target, compiler, error))
+    if (!resolve_options(layer, options, "native", &resolved, error) || !check_request(&resolved, compiler, error))
         return NULL;
     return compile_kernel(layer, resolved, compiler, error);
 }

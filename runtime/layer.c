@@ -1,6 +1,7 @@
 /* Layers: parsing them, asking about them, and their C. */
 #include "base/file.h"
 #include "handles.h"
+#include "tune/file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -85,19 +86,30 @@ const char *convgen_layer_warning(const convgen_layer *layer, int index) {
     return index >= 0 && index < layer->warnings.count ? layer->warnings.messages[index] : NULL;
 }
 
-bool resolve_options(const convgen_layer *layer, const convgen_options *given, struct options *options,
-                     convgen_error *error) {
+static bool resolve_target(const convgen_layer *layer, const convgen_options *given, const char *default_target,
+                           struct options *options, convgen_error *error) {
+    if (given->target || !given->schedule) {
+        options->target = find_target(given->target ? given->target : default_target, error);
+        if (!options->target) return false;
+    }
+    return !given->schedule || load_schedule_file(given->schedule, &layer->layer, &layer->geometry, options, error);
+}
+
+bool resolve_options(const convgen_layer *layer, const convgen_options *given, const char *default_target,
+                     struct options *options, convgen_error *error) {
     static const convgen_options defaults = {0};
     if (!layer) return REFUSE(error, "the layer is NULL; the call that should have made it has the reason");
     if (!given) given = &defaults;
-    if (given->reserved_word || memcmp(given->reserved, defaults.reserved, sizeof defaults.reserved) != 0)
+    if (memcmp(given->reserved, defaults.reserved, sizeof defaults.reserved) != 0)
         return REFUSE(error, "options: a reserved field is set; zero the options first, or use a newer convgen");
     *options = (struct options){.name = layer->layer.name[0] ? layer->layer.name : "layer",
-                                .target = find_target(given->target ? given->target : "native", error),
                                 .full_unroll = given->full_unroll != 0,
-                                .threads = given->threads ? given->threads : 1};
+                                .threads = given->threads ? given->threads : 1,
+                                .exact = given->exact != 0,
+                                .limits_scratch = given->max_scratch && *given->max_scratch <= INT64_MAX};
     if (given->name) options->name = given->name;
-    if (!options->target) return false;
+    if (options->limits_scratch) options->max_scratch = (int64_t)*given->max_scratch;
+    if (!resolve_target(layer, given, default_target, options, error)) return false;
     if (options->threads < 1 || options->threads > MAX_THREADS)
         return REFUSE(error, "threads: %d is not from 1 to %d", options->threads, MAX_THREADS);
     const char *fault = identifier_fault(options->name);
@@ -109,7 +121,7 @@ static char *generate_text(const convgen_layer *layer, const convgen_options *gi
     convgen_error ignored;
     if (!error) error = &ignored;
     struct options options;
-    if (!resolve_options(layer, given, &options, error)) return NULL;
+    if (!resolve_options(layer, given, "native", &options, error)) return NULL;
     struct design design;
     struct source source = {0};
     char *text = NULL;

@@ -12,6 +12,7 @@ const char usage[] =
     "       convgen explain SPEC [--json]             show its shapes, padding and schedule\n"
     "       convgen run SPEC --input x.npy -o y.npy   compile it in memory and run it\n"
     "       convgen bench SPEC [--json]               compile it in memory and time it\n"
+    "       convgen tune SPEC [-o schedule.json]      time many schedules, and save the fastest\n"
     "\n"
     "SPEC is a JSON file, or - for standard input:\n"
     "  {\"op\": \"conv\", \"input\": [1, 3, 224, 224], \"out_channels\": 64, \"kernel\": 7, \"strides\": 2,\n"
@@ -20,15 +21,19 @@ const char usage[] =
     "Options:\n"
     "  -o, --output FILE   where to write; C gets a header beside it, and goes to standard output by default\n"
     "  --target TARGET     portable (plain C99), avx2, avx512, or native: this machine's best.\n"
-    "                      The default is portable for written C, and native for run and bench\n"
+    "                      The default is portable for written C, and native for run, bench and tune\n"
     "  --unroll MODE       auto (the default), or full: no loops, for small layers\n"
     "  --threads N         spread each call over N threads; written C needs -fopenmp for that\n"
+    "  --exact             only direct sums: no Winograd, which rounds more and spreads a NaN to its neighbours\n"
+    "  --max-scratch BYTES use at most this much scratch; K, M or G may follow the number\n"
+    "  --schedule FILE     follow what tune saved, for the target that it was tuned for\n"
+    "  --budget SECONDS    for tune: how long to search; the default is 10\n"
     "  --name NAME         the prefix of all that is generated; the default is the spec's name, or FILE's stem\n"
-    "  --depfile FILE      also write a Make rule that lists the spec and its weights\n"
+    "  --depfile FILE      also write a Make rule that lists the spec, its weights and the schedule\n"
     "  --input FILE        for run: the input, as .npy\n"
     "  --weights FILE      for run: the weights, unless the spec bakes them in\n"
     "  --bias FILE         for run: likewise the bias\n"
-    "  --compiler NAME     for run and bench: tcc (built in; the default), or cc: the one that $CC names\n"
+    "  --compiler NAME     for run, bench and tune: tcc (built in; the default), or cc: the one that $CC names\n"
     "  --json              for explain and bench: print one JSON object\n"
     "  -h, --help          show this\n"
     "  --version           show the version\n"
@@ -46,7 +51,11 @@ enum flag {
     FLAG_WEIGHTS,
     FLAG_BIAS,
     FLAG_COMPILER,
+    FLAG_MAX_SCRATCH,
+    FLAG_SCHEDULE,
+    FLAG_BUDGET,
     FLAG_JSON, /* from here on they take no value */
+    FLAG_EXACT,
     FLAG_HELP,
     FLAG_VERSION,
 };
@@ -55,21 +64,23 @@ static const struct word flags[] = {
     {"-o", FLAG_OUTPUT},         {"--output", FLAG_OUTPUT}, {"--target", FLAG_TARGET},     {"--unroll", FLAG_UNROLL},
     {"--threads", FLAG_THREADS}, {"--name", FLAG_NAME},     {"--depfile", FLAG_DEPFILE},   {"--input", FLAG_INPUT},
     {"--weights", FLAG_WEIGHTS}, {"--bias", FLAG_BIAS},     {"--compiler", FLAG_COMPILER}, {"--json", FLAG_JSON},
-    {"--help", FLAG_HELP},       {"-h", FLAG_HELP},         {"--version", FLAG_VERSION},   {NULL, 0},
+    {"--max-scratch", FLAG_MAX_SCRATCH}, {"--schedule", FLAG_SCHEDULE}, {"--budget", FLAG_BUDGET}, {"--exact", FLAG_EXACT}, {"--help", FLAG_HELP},       {"-h", FLAG_HELP},         {"--version", FLAG_VERSION},   {NULL, 0},
 };
 
 static const struct word commands[] = {
-    {"explain", COMMAND_EXPLAIN}, {"run", COMMAND_RUN}, {"bench", COMMAND_BENCH}, {"help", COMMAND_HELP}, {NULL, 0}};
+    {"explain", COMMAND_EXPLAIN}, {"run", COMMAND_RUN}, {"bench", COMMAND_BENCH}, {"tune", COMMAND_TUNE}, {"help", COMMAND_HELP}, {NULL, 0}};
 
 static bool flag_applies(enum flag flag, enum command command) {
     switch (flag) {
-    case FLAG_OUTPUT: return command == COMMAND_GENERATE || command == COMMAND_RUN;
+    case FLAG_OUTPUT: return command == COMMAND_GENERATE || command == COMMAND_RUN || command == COMMAND_TUNE;
     case FLAG_NAME: return command == COMMAND_GENERATE || command == COMMAND_EXPLAIN;
     case FLAG_DEPFILE: return command == COMMAND_GENERATE;
     case FLAG_INPUT:
     case FLAG_WEIGHTS:
     case FLAG_BIAS: return command == COMMAND_RUN;
-    case FLAG_COMPILER: return command == COMMAND_RUN || command == COMMAND_BENCH;
+    case FLAG_COMPILER: return command == COMMAND_RUN || command == COMMAND_BENCH || command == COMMAND_TUNE;
+    case FLAG_SCHEDULE: return command != COMMAND_TUNE;
+    case FLAG_BUDGET: return command == COMMAND_TUNE;
     case FLAG_JSON: return command == COMMAND_EXPLAIN || command == COMMAND_BENCH;
     default: return true;
     }
@@ -106,6 +117,27 @@ static bool set_threads(convgen_options *options, const char *value, convgen_err
     return true;
 }
 
+static bool set_max_scratch(struct arguments *arguments, const char *value, convgen_error *error) {
+    static const struct word units[] = {{"K", 10}, {"M", 20}, {"G", 30}, {NULL, 0}};
+    size_t digits = strspn(value, "0123456789");
+    const struct word *unit = find_word(units, value + digits);
+    if (digits == 0 || (value[digits] && !unit))
+        return REFUSE(error, "--max-scratch takes a whole number of bytes, such as 0, 65536 or 64K, not \"%s\"", value);
+    unsigned long long count = strtoull(value, NULL, 10);
+    int shift = unit ? unit->value : 0;
+    arguments->max_scratch = count > SIZE_MAX >> shift ? SIZE_MAX : (size_t)count << shift;
+    arguments->options.max_scratch = &arguments->max_scratch;
+    return true;
+}
+
+static bool set_budget(struct arguments *arguments, const char *value, convgen_error *error) {
+    enum { A_DAY = 86400 };
+    char *end = NULL;
+    arguments->budget = strtod(value, &end);
+    return (!*end && arguments->budget > 0 && arguments->budget <= A_DAY) ||
+           REFUSE(error, "--budget takes a number of seconds above 0 and up to %d, not \"%s\"", A_DAY, value);
+}
+
 static bool set_value(struct arguments *arguments, enum flag flag, const char *value, convgen_error *error) {
     convgen_options *options = &arguments->options;
     switch (flag) {
@@ -114,6 +146,9 @@ static bool set_value(struct arguments *arguments, enum flag flag, const char *v
     case FLAG_INPUT: arguments->input = value; return true;
     case FLAG_WEIGHTS: arguments->weights = value; return true;
     case FLAG_BIAS: arguments->bias = value; return true;
+    case FLAG_SCHEDULE: options->schedule = value; return true;
+    case FLAG_MAX_SCRATCH: return set_max_scratch(arguments, value, error);
+    case FLAG_BUDGET: return set_budget(arguments, value, error);
     case FLAG_UNROLL: return choose("--unroll", value, "auto", "full", &options->full_unroll, error);
     case FLAG_COMPILER: return set_compiler(options, value, error);
     case FLAG_THREADS: return set_threads(options, value, error);
@@ -137,7 +172,8 @@ static bool take_option(struct parser *parser) {
     parser->given |= 1U << flag->value;
     if (flag->value >= FLAG_JSON) {
         arguments->json |= flag->value == FLAG_JSON;
-        if (flag->value != FLAG_JSON) arguments->command = flag->value == FLAG_HELP ? COMMAND_HELP : COMMAND_VERSION;
+        arguments->options.exact |= flag->value == FLAG_EXACT;
+        if (flag->value >= FLAG_HELP) arguments->command = flag->value == FLAG_HELP ? COMMAND_HELP : COMMAND_VERSION;
         return !equals || REFUSE(error, "%s takes no value", name.text);
     }
     const char *value = equals ? equals + 1 : *parser->words;
@@ -179,7 +215,7 @@ static bool check_combination(const struct parser *parser) {
 }
 
 bool parse_arguments(char **words, struct arguments *arguments, convgen_error *error) {
-    *arguments = (struct arguments){0};
+    *arguments = (struct arguments){.budget = 10};
     struct parser parser = {words, arguments, 0, error};
     for (bool options_ended = false; *parser.words;) {
         const char *word = *parser.words;

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 
-enum command { COMMAND_GENERATE, COMMAND_EXPLAIN, COMMAND_RUN, COMMAND_BENCH, COMMAND_HELP, COMMAND_VERSION };
+enum command { COMMAND_GENERATE, COMMAND_EXPLAIN, COMMAND_RUN, COMMAND_BENCH, COMMAND_TUNE, COMMAND_HELP, COMMAND_VERSION };
 
 /* What was not given is NULL or 0. */
 struct arguments {
@@ -13,6 +13,8 @@ struct arguments {
     const char *output, *depfile;
     const char *input, *weights, *bias;
     bool json;
+    double budget;      /* seconds; it has a default */
+    size_t max_scratch; /* the options point at it, if it was given */
     convgen_options options;
 };
 

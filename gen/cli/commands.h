@@ -10,12 +10,17 @@ struct job {
     const convgen_layer *layer;
     struct text printed; /* for standard output */
     struct phrase note;  /* a line for standard error, if any */
+    void (*show_progress)(const char *line);
     convgen_error *error;
 };
+
+/* design_kernel(), with the spec's name in a message. */
+bool design_job(const struct job *job, const struct options *options, struct design *design);
 
 bool generate_command(struct job *job);
 bool explain_command(struct job *job);
 bool run_command(struct job *job);
 bool bench_command(struct job *job);
+bool tune_command(struct job *job);
 
 #endif

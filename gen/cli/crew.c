@@ -18,6 +18,7 @@ struct crew {
     const convgen_kernel *kernel;
     const void *input;
     void *output;
+    size_t scratch_bytes;
     int size, started;
     atomic_llong calls; /* asked for so far; negative to stop */
     atomic_int busy;
@@ -42,7 +43,7 @@ static void *serve(void *context) {
 
 static bool add_member(struct crew *crew, int part, convgen_error *error) {
     struct member *member = &crew->members[part];
-    *member = (struct member){.crew = crew, .scratch = malloc(convgen_scratch_bytes(crew->kernel) + 1), .part = part};
+    *member = (struct member){.crew = crew, .scratch = malloc(crew->scratch_bytes + 1), .part = part};
     if (!member->scratch) return OUT_OF_MEMORY(error);
     int fault = part > 0 ? pthread_create(&member->thread, NULL, serve, member) : 0;
     if (fault) return REFUSE(error, "cannot start thread %d of %d: %s", part + 1, crew->size, strerror(fault));
@@ -55,11 +56,27 @@ struct crew *start_crew(const convgen_kernel *kernel, int threads, const void *i
     if (threads == 0) threads = 1;
     struct crew *crew = calloc(1, sizeof *crew + (size_t)threads * sizeof crew->members[0]);
     bool ok = crew || OUT_OF_MEMORY(error);
-    if (crew) *crew = (struct crew){.kernel = kernel, .input = input, .output = output, .size = threads};
+    if (crew) *crew = (struct crew){.kernel = kernel, .input = input, .output = output, .scratch_bytes = convgen_scratch_bytes(kernel), .size = threads};
     for (int part = 0; ok && part < threads; part++) ok = add_member(crew, part, error);
     if (ok) return crew;
     stop_crew(crew);
     return NULL;
+}
+
+bool make_room(struct crew *crew, const convgen_kernel *kernel, convgen_error *error) {
+    size_t bytes = convgen_scratch_bytes(kernel);
+    if (bytes <= crew->scratch_bytes) return true;
+    for (int part = 0; part < crew->size; part++) {
+        void *scratch = realloc(crew->members[part].scratch, bytes);
+        if (!scratch) return OUT_OF_MEMORY(error);
+        crew->members[part].scratch = scratch;
+    }
+    crew->scratch_bytes = bytes;
+    return true;
+}
+
+void switch_kernel(struct crew *crew, const convgen_kernel *kernel) {
+    crew->kernel = kernel;
 }
 
 void run_crew(struct crew *crew, int64_t calls) {

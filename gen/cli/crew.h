@@ -11,6 +11,10 @@ struct crew *start_crew(const convgen_kernel *kernel, int threads, const void *i
                         convgen_error *error);
 void run_crew(struct crew *crew, int64_t calls);
 
+/* Has it run another kernel of the same layer. That cannot fail once it has had room made for the kernel. */
+bool make_room(struct crew *crew, const convgen_kernel *kernel, convgen_error *error);
+void switch_kernel(struct crew *crew, const convgen_kernel *kernel);
+
 /* Takes NULL too. */
 void stop_crew(struct crew *crew);
 

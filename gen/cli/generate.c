@@ -23,13 +23,16 @@ static bool blame_spec(const struct job *job) {
     return false;
 }
 
+bool design_job(const struct job *job, const struct options *options, struct design *design) {
+    return design_kernel(&job->layer->layer, options, design, job->error) || blame_spec(job);
+}
+
 static bool design(const struct job *job, struct request *request) {
     convgen_options given = job->arguments->options;
     request->name = default_name(job);
     if (!given.name) given.name = request->name.text;
-    if (!given.target) given.target = "portable";
-    return resolve_options(job->layer, &given, &request->options, job->error) &&
-           (design_kernel(&job->layer->layer, &request->options, &request->design, job->error) || blame_spec(job));
+    return resolve_options(job->layer, &given, "portable", &request->options, job->error) &&
+           design_job(job, &request->options, &request->design);
 }
 
 bool explain_command(struct job *job) {
@@ -47,20 +50,25 @@ static void print_make_word(struct text *rule, const char *path) {
     }
 }
 
+/* The schedule and the baked files in turn, from NULL to NULL. */
+static const char *next_prerequisite(const struct job *job, const char *last) {
+    const char *schedule = job->arguments->options.schedule;
+    return schedule && !last ? schedule : next_baked_file(&job->layer->layer, last == schedule ? NULL : last);
+}
+
 static struct text make_rule(const struct job *job) {
-    const struct layer *layer = &job->layer->layer;
     struct text rule = {0};
     print_make_word(&rule, job->arguments->output);
     text_add(&rule, ": ");
     if (strcmp(job->arguments->spec, "-") != 0) print_make_word(&rule, job->arguments->spec);
-    for (const char *file = next_baked_file(layer, NULL); file; file = next_baked_file(layer, file)) {
+    for (const char *file = next_prerequisite(job, NULL); file; file = next_prerequisite(job, file)) {
         text_add(&rule, " ");
         print_make_word(&rule, file);
     }
     text_add(&rule, "\n");
 
     /* Without a rule of its own, a file that is later renamed would stop Make. */
-    for (const char *file = next_baked_file(layer, NULL); file; file = next_baked_file(layer, file)) {
+    for (const char *file = next_prerequisite(job, NULL); file; file = next_prerequisite(job, file)) {
         print_make_word(&rule, file);
         text_add(&rule, ":\n");
     }
@@ -94,6 +102,6 @@ bool generate_command(struct job *job) {
     source_free(&source);
     job->note = phrase("%s: output %s, target %s%s", request.options.name,
                        shape_phrase(&request.design.geometry.output_shape).text, request.options.target->name,
-                       job->arguments->options.target ? "" : " (--target native is this machine's best)");
+                       job->arguments->options.target || request.options.follows_choice ? "" : " (--target native is this machine's best)");
     return ok;
 }

@@ -1,16 +1,29 @@
 /* The command. Only this file prints. */
 #include "base/file.h"
 #include "cli/commands.h"
+#include "cli/stopwatch.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { EXIT_REFUSED = 1, EXIT_USAGE = 2 };
 
 static bool print(const char *text, convgen_error *error) {
     if (fputs(text, stdout) != EOF && fflush(stdout) == 0) return true;
     return REFUSE(error, "standard output: cannot write: %s", strerror(errno));
+}
+
+/* A terminal has one line that is rewritten, and an empty one clears it. A log gets a line each second. */
+static void show_progress(const char *line) {
+    static double shown;
+    if (isatty(STDERR_FILENO)) {
+        (void)fprintf(stderr, "\r%s\033[K", line);
+    } else if (*line && now() >= shown + 1) {
+        (void)fprintf(stderr, "%s\n", line);
+        shown = now();
+    }
 }
 
 static convgen_layer *load_layer(const char *spec, convgen_error *error) {
@@ -29,12 +42,13 @@ static bool do_job(const struct arguments *arguments, const convgen_layer *layer
     static bool (*const commands[])(struct job *) = {[COMMAND_GENERATE] = generate_command,
                                                      [COMMAND_EXPLAIN] = explain_command,
                                                      [COMMAND_RUN] = run_command,
-                                                     [COMMAND_BENCH] = bench_command};
+                                                     [COMMAND_BENCH] = bench_command, [COMMAND_TUNE] = tune_command};
     for (int i = 0; convgen_layer_warning(layer, i); i++)
         (void)fprintf(stderr, "%s: warning: %s\n", text_string(&layer->origin), convgen_layer_warning(layer, i));
-    struct job job = {.arguments = arguments, .layer = layer, .error = error};
-    bool ok = commands[arguments->command](&job) && (!job.printed.failed || OUT_OF_MEMORY(error)) &&
-              print(text_string(&job.printed), error);
+    struct job job = {.arguments = arguments, .layer = layer, .show_progress = show_progress, .error = error};
+    bool ok = commands[arguments->command](&job);
+    if (arguments->command == COMMAND_TUNE) show_progress("");
+    ok = ok && (!job.printed.failed || OUT_OF_MEMORY(error)) && print(text_string(&job.printed), error);
     if (ok && job.note.text[0]) (void)fprintf(stderr, "%s\n", job.note.text);
     text_free(&job.printed);
     return ok;

@@ -86,10 +86,10 @@ static bool is_read_by(const struct job *job, const struct stat *file) {
     for (const char *path = next_baked_file(layer, NULL); path; path = next_baked_file(layer, path))
         if (is_file(path, file)) return true;
     return is_file(arguments->spec, file) || is_file(arguments->input, file) || is_file(arguments->weights, file) ||
-           is_file(arguments->bias, file);
+           is_file(arguments->bias, file) || is_file(arguments->options.schedule, file);
 }
 
-static bool check_output(const char *path, const struct job *job) {
+bool check_output(const char *path, const struct job *job) {
     struct stat status;
     if (stat(path, &status) != 0) return errno == ENOENT || refuse_write(path, job->error);
     if (S_ISDIR(status.st_mode)) return REFUSE(job->error, "%s: is a folder; give the name of a file", path);

@@ -14,6 +14,9 @@ struct output {
 /* None may replace a file that the job reads. */
 bool write_outputs(const struct output *outputs, int count, const struct job *job);
 
+/* What write_outputs() first asks of each, for a job that should not find out only at its end. */
+bool check_output(const char *path, const struct job *job);
+
 /* A device or a pipe cannot be replaced, and has no place beside it for a header. */
 bool is_stream(const char *path);
 

@@ -38,16 +38,61 @@ static struct ends looped(const struct copier *copier, struct ends ends, const s
     return ends;
 }
 
-static void copy_vector(const struct copier *copier, const struct ends *ends) {
-    struct function *function = copier->function;
-    struct access access = strided_access(0, copier->along.axis.from, copier->along.width);
-    if (!copier->copy->fills)
-        load(function, 0, &ends->from, &access);
-    else if (function->schedule->stencil->geometry->reduction == REDUCE_MAX)
-        instruct(function, (struct instruction){.opcode = V_LOWEST});
+static void set_empty(struct function *function, int to) {
+    if (function->schedule->stencil->geometry->reduction == REDUCE_MAX)
+        instruct(function, (struct instruction){.opcode = V_LOWEST, .to = to});
     else
-        set_constant(function, 0, 0);
-    store(function, 0, &ends->to, 0, 1, copier->along.width);
+        set_constant(function, to, 0);
+}
+
+static void copy_vector(const struct copier *copier, const struct ends *ends) {
+    struct access access = strided_access(0, copier->along.axis.from, copier->along.width);
+    if (copier->copy->fills)
+        set_empty(copier->function, 0);
+    else
+        load(copier->function, 0, &ends->from, &access);
+    store(copier->function, 0, &ends->to, 0, 1, copier->along.width);
+}
+
+/* Steps along a line. The last of the line overlaps the one before it, so that only a line shorter than a vector needs
+ * a partial one. */
+struct steps {
+    const struct sweep *sweep;
+    int64_t first, count;
+};
+
+static struct ends nth_step(struct ends ends, const struct steps *steps, int64_t index) {
+    const struct sweep *sweep = steps->sweep;
+    return stepped(ends, &sweep->axis, min64((steps->first + index) * sweep->width, sweep->axis.count - sweep->width));
+}
+
+static void reduce_taps(const struct copier *copier, const struct steps *steps, struct ends ends, int level) {
+    static const char *const names[] = {"from_image", "from_plane", "from_row", "from_column"};
+    struct function *function = copier->function;
+    const struct schedule *schedule = function->schedule;
+    struct access access = strided_access(0, copier->along.axis.from, copier->along.width);
+    if (level == schedule->outer_count) {
+        for (int i = 0; i < steps->count; i++) {
+            struct place from = nth_step(ends, steps, i).from;
+            load(function, VECTORS_PER_TRIP, &from, &access);
+            compute(function, schedule->stencil->geometry->reduction == REDUCE_MAX ? V_MAX : V_ADD, i, i, VECTORS_PER_TRIP);
+        }
+        return;
+    }
+    const struct walk *walk = schedule->outer[level];
+    for (struct loop loop = loop_over_taps(function, copier->copy->rows, level); next_trip(&loop);) {
+        struct place from = advanced(ends.from, &loop, walk->spacing * walk->input_stride);
+        reduce_taps(copier, steps, (struct ends){bind_pointer(function, "const float", names[walk->role], from), ends.to}, level + 1);
+    }
+}
+
+static void reduce_vectors(const struct copier *copier, const struct steps *steps, struct ends ends) {
+    for (int i = 0; i < steps->count; i++) set_empty(copier->function, i);
+    reduce_taps(copier, steps, ends, 0);
+    for (int i = 0; i < steps->count; i++) {
+        struct place to = nth_step(ends, steps, i).to;
+        store(copier->function, i, &to, 0, 1, copier->along.width);
+    }
 }
 
 /* Four lines at once. Each register takes four elements across for every fourth one along; two rounds of zips then
@@ -69,24 +114,25 @@ static void transpose_vectors(const struct copier *copier, const struct ends *en
     }
 }
 
-static void copy_step(const struct copier *copier, struct ends ends) {
-    if (copier->transposes)
-        transpose_vectors(copier, &ends);
-    else
-        copy_vector(copier, &ends);
+static void copy_steps(const struct copier *copier, struct steps steps, struct ends start) {
+    if (copier->copy->rows) {
+        reduce_vectors(copier, &steps, start);
+        return;
+    }
+    for (int64_t i = 0; i < steps.count; i++) {
+        struct ends ends = nth_step(start, &steps, i);
+        (copier->transposes ? transpose_vectors : copy_vector)(copier, &ends);
+    }
 }
 
-/* The last step overlaps the one before it, so that only a line shorter than a vector needs a partial one. */
 static void copy_line(const struct copier *copier, const struct sweep *sweep, struct ends start) {
-    int64_t length = sweep->axis.count, width = sweep->width;
-    int64_t per_trip = width * (copier->transposes ? 1 : VECTORS_PER_TRIP);
-    int64_t trips = length / per_trip > 1 ? length / per_trip : 0;
-    for (struct loop loop = loop_over(copier->function, "j", trips); next_trip(&loop);) {
-        struct ends ends = looped(copier, start, &loop, &sweep->axis, per_trip, true);
-        for (int64_t done = 0; done < per_trip; done += width) copy_step(copier, stepped(ends, &sweep->axis, done));
-    }
-    for (int64_t done = trips * per_trip; done < length; done += width)
-        copy_step(copier, stepped(start, &sweep->axis, min64(done, length - width)));
+    int64_t per_trip = copier->transposes ? 1 : VECTORS_PER_TRIP, steps = ceil_div(sweep->axis.count, sweep->width);
+    int64_t trips = sweep->axis.count / (per_trip * sweep->width);
+    if (trips == 1) trips = 0;
+    for (struct loop loop = loop_over(copier->function, "j", trips); next_trip(&loop);)
+        copy_steps(copier, (struct steps){sweep, 0, per_trip}, looped(copier, start, &loop, &sweep->axis, per_trip * sweep->width, true));
+    for (int64_t done = trips * per_trip; done < steps; done += per_trip)
+        copy_steps(copier, (struct steps){sweep, done, min64(per_trip, steps - done)}, start);
 }
 
 static struct copier make_copier(struct function *function, const struct copy *copy) {
@@ -95,7 +141,7 @@ static struct copier make_copier(struct function *function, const struct copy *c
     struct copy_axis across = copy->pixels.to == 1 ? copy->channels : copy->pixels;
     bool is_large = along.count >= target->lanes && across.count >= QUAD;
     bool transposes =
-        target->has_shuffles && !copy->fills && across.from == 1 && along.from > 2 && (is_large || copy->overreads);
+        target->has_shuffles && !copy->fills && !copy->rows && across.from == 1 && along.from > 2 && (is_large || copy->overreads);
     return (struct copier){function,
                            copy,
                            {along, min64(along.count, target->lanes)},
@@ -105,7 +151,8 @@ static struct copier make_copier(struct function *function, const struct copy *c
 
 void emit_copy(struct function *function, const struct copy *copy) {
     struct copier copier = make_copier(function, copy);
-    name_registers(function, FOR_TEMPORARIES, 0, TRANSPOSE_REGISTERS);
+    name_registers(function, copy->rows ? FOR_SUMS : FOR_TEMPORARIES, 0, copy->rows ? VECTORS_PER_TRIP : TRANSPOSE_REGISTERS);
+    if (copy->rows) name_registers(function, FOR_INPUTS, VECTORS_PER_TRIP, 1);
 
     /* Planes can lie far apart and evict each other, so the inner loop stays within the same few. */
     bool across_first = copy->pixels.to != 1 && copy->channels.from != 1 && !copy->fills;

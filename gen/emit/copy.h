@@ -13,6 +13,7 @@ struct copy {
     struct copy_axis pixels, channels; /* one of them has a stride of 1 in `to` */
     bool overreads;                    /* the source has room for whole vectors of pixels and fours of channels */
     bool fills;                        /* there is no source: the copy writes what empty padding holds */
+    const struct cursor *rows;         /* if set, it writes a pool's maximum or sum over these outer taps */
 };
 
 void emit_copy(struct function *function, const struct copy *copy);

@@ -144,6 +144,7 @@ void emit_span(struct function *function, const struct span *span, struct cursor
         call(function, define_stage(function->unit, span, &cursor), &cursor);
         cursor.at[PARAMETER_INPUT] = cursor.at[PARAMETER_STAGE];
     }
+    for (int level = 0; level < schedule->outer_count && schedule->choice.separates; level++) cursor.taps[level] = 1;
     static const char *const names[] = HOISTED_NAMES("span");
     if (span->units > schedule->block || span->count > schedule->tile.pixels) cursor = hoisted(function, cursor, names);
     int64_t blocks = span->units / schedule->block, rest = span->units % schedule->block;

@@ -3,7 +3,7 @@
 #include "emit/copy.h"
 #include "emit/span.h"
 
-static void stage_row(struct function *function, const struct span *span, struct place from, struct place to) {
+static void stage_row(struct function *function, const struct span *span, const struct cursor *cursor, struct place from, struct place to) {
     const struct schedule *schedule = function->schedule;
     const struct geometry *geometry = schedule->stencil->geometry;
     const struct walk *inner = schedule->inner;
@@ -18,7 +18,7 @@ static void stage_row(struct function *function, const struct span *span, struct
                                 .to = moved(to, residue * view->residue + done * view->pixel),
                                 .pixels = {segment.count, segment.source_step * inner->input_stride, view->pixel},
                                 .channels = {channels, geometry->input.channel, view->channel},
-                                .fills = segment.source < 0};
+                                .fills = segment.source < 0, .rows = schedule->choice.separates && segment.source >= 0 ? cursor : NULL};
             emit_copy(function, &copy);
             done += segment.count;
         }
@@ -32,9 +32,9 @@ static bool reads_input(const struct walk *inner, const struct window *window) {
 static void stage_rows(struct function *function, const struct span *span, const struct cursor *cursor, int level,
                        struct place from, struct place to) {
     const struct schedule *schedule = function->schedule;
-    if (level == schedule->outer_count) {
+    if (level == schedule->outer_count || schedule->choice.separates) {
         if (reads_input(schedule->inner, &span->window)) from = bind_pointer(function, "const float", "from_row", from);
-        stage_row(function, span, from, bind_pointer(function, "float", "to_row", to));
+        stage_row(function, span, cursor, from, bind_pointer(function, "float", "to_row", to));
         return;
     }
     const struct walk *walk = schedule->outer[level];
@@ -52,8 +52,8 @@ struct callee define_stage(struct unit *unit, const struct span *span, const str
     struct cursor cursor = inside(caller);
     if (span->window.length > 0)
         stage_rows(&function, span, &cursor, 0, cursor.at[PARAMETER_INPUT], cursor.at[PARAMETER_STAGE]);
-    struct phrase comment = phrase("Copies %s of each input row to the stage, with any padding that they hold.",
-                                   counted(span->window.length, "pixel").text);
+    struct phrase comment = phrase("%s %s of each input row to the stage, with any padding that they hold.",
+                                   unit->schedule->choice.separates ? "Reduces" : "Copies", counted(span->window.length, "pixel").text);
     return define_function(&function, KIND_STAGE, comment.text);
 }
 

@@ -49,7 +49,7 @@ static bool derive_walks(struct schedule *schedule) {
         if (has_filled_padding(&stencil->walks[i]) && !choice->stages_input && !schedule->loopless) return false;
         schedule->outer[schedule->outer_count++] = &stencil->walks[i];
     }
-    return true;
+    return !choice->separates || (choice->stages_input && !has_weights(schedule) && outer_taps(schedule) > 1);
 }
 
 static bool derive_vector(struct schedule *schedule) {
@@ -195,7 +195,7 @@ static int64_t tiles_per_span(const struct schedule *schedule) {
         (schedule->units_are_groups || blocks * row_panel_bytes(schedule) <= schedule->target->l1_bytes / 2))
         return 1;
 
-    int64_t tile_inputs = saturating_mul(chunk_inputs(schedule) * schedule->tile.pixels, outer_taps(schedule));
+    int64_t tile_inputs = saturating_mul(chunk_inputs(schedule) * schedule->tile.pixels, schedule->choice.separates ? 1 : outer_taps(schedule));
     int64_t room = schedule->choice.stages_input ? schedule->target->l1_bytes / 2 : schedule->target->l2_bytes / 4;
     int64_t fitting = room / (int64_t)sizeof(float) / inner->input_step / max64(1, tile_inputs);
     int64_t least = ceil_div(SHORTEST_SPAN, schedule->tile.pixels),

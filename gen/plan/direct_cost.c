@@ -164,7 +164,7 @@ static double tile_cycles(const struct schedule *schedule, const struct tile_sha
     double loop = LOOP_INSTRUCTIONS * ratio(schedule->vector.inputs, schedule->tile.inputs);
     double instructions = terms + weights + inputs * (larger(1, fetch.loads - 1) + fetch.shuffles) + loop;
 
-    double rows = mean_outer_taps(schedule) * (double)ceil_div(geometry->group_inputs, schedule->vector.inputs);
+    double rows = (schedule->choice.separates ? 1 : mean_outer_taps(schedule)) * (double)ceil_div(geometry->group_inputs, schedule->vector.inputs);
     double chains = shape->accumulators * larger(1, OVERLAPPED_TERMS / larger(1, terms * rows));
     double latency = geometry->reduction == REDUCE_MAX ? LATENCY / 2.0 : LATENCY;
     double arithmetic = both((terms + inputs * fetch.shuffles / 2) / 2, terms * latency / chains);
@@ -205,8 +205,9 @@ static double input_staging_cycles(const struct schedule *schedule) {
     int64_t stride = planar ? residues * inner->input_stride : channel, other = planar ? channel : inner->input_stride;
 
     struct fetch fetch = strided_fetch(target, min64(along, target->lanes), stride, false);
-    double cycles = (double)(across * ceil_div(along, target->lanes)) * (1.5 + fetch.loads / 2 + fetch.shuffles / 2);
-    if (target->has_shuffles && stride > 2 && other == 1 && along >= target->lanes && across >= QUAD * residues)
+    double store = schedule->choice.separates ? 0.3 + 1.5 / mean_outer_taps(schedule) : 1.5;
+    double cycles = (double)(across * ceil_div(along, target->lanes)) * (store + fetch.loads / 2 + fetch.shuffles / 2);
+    if (target->has_shuffles && !schedule->choice.separates && stride > 2 && other == 1 && along >= target->lanes && across >= QUAD * residues)
         cycles = transpose_cycles(schedule->target, round_up(along, target->lanes) * round_up(across, QUAD));
     double spans = (double)ceil_div(walk_length(inner), schedule->span);
 

@@ -80,7 +80,7 @@ static void derive_staged_input(struct schedule *schedule) {
         view->channel = next_stride(&size, off_power_of_two(channels > lanes ? round_up(channels, lanes) : channels));
         view->pixel = next_stride(&size, length);
     }
-    for (int i = schedule->outer_count - 1; i >= 0; i--)
+    for (int i = schedule->outer_count - 1; i >= 0 && !schedule->choice.separates; i--)
         view->outer[i] = next_stride(&size, walk_taps(schedule->outer[i]));
 
     /* With a vector to spare, the last pixels need no masked load. */

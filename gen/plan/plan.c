@@ -36,7 +36,7 @@ static bool check_work(const struct geometry *geometry, const struct options *op
 static bool follow_choice(const struct stencil *stencil, const struct options *options, struct schedule *schedule,
                           convgen_error *error) {
     *schedule = blank_schedule(stencil, options);
-    schedule->choice = *options->forced;
+    schedule->choice = options->choice;
     if (!derive_schedule(schedule)) return REFUSE(error, "the schedule does not fit this layer");
     if (options->exact && is_transformed(&schedule->choice))
         return REFUSE(error, "--exact: the schedule uses %s; tune with --exact too", algorithm_name(&schedule->choice).text);
@@ -63,7 +63,7 @@ static bool refuse_sizes(const struct stencil *stencil, struct options options, 
 bool plan_schedule(const struct stencil *stencil, const struct options *options, struct schedule *schedule,
                    convgen_error *error) {
     if (!check_work(stencil->geometry, options, error)) return false;
-    if (options->forced) return follow_choice(stencil, options, schedule, error);
+    if (options->follows_choice) return follow_choice(stencil, options, schedule, error);
     struct cheapest cheapest = {schedule, DBL_MAX};
     each_schedule(stencil, &(struct search){options, keep_cheapest, &cheapest, &cheapest.cycles});
     return cheapest.cycles < DBL_MAX || refuse_sizes(stencil, *options, error);

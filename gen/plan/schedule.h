@@ -43,6 +43,7 @@ struct choice {
     int inner; /* the walk that tiles run along */
     int pixel_vectors;
     bool stages_input;
+    bool separates; /* a pool's stage has one row, which already holds the maximum or the sum of the outer taps */
 
     struct form forms[2]; /* patches only: of the last two walks */
 };
@@ -58,7 +59,8 @@ struct options {
     bool exact;                  /* no Winograd */
     bool limits_scratch;         /* to `max_scratch` bytes, for all threads together */
     int64_t max_scratch;
-    const struct choice *forced; /* NULL leaves it to the cost model */
+    bool follows_choice; /* or else the cost model decides */
+    struct choice choice;
 };
 
 /* A box of the computation. `outputs` and `inputs` count channels within a group. */

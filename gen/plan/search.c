@@ -40,8 +40,8 @@ static void each_tile(const struct search *search, const struct schedule *blank)
 static void each_direct(const struct search *search, struct schedule blank) {
     for (int inner = blank.stencil->walk_count - 1; inner >= 0; inner--) {
         for (enum lanes lanes = 0; lanes < LANES_COUNT; lanes++) {
-            for (int staged = 0; staged <= 1; staged++) {
-                blank.choice = (struct choice){.lanes = lanes, .inner = inner, .stages_input = staged};
+            for (int staged = 0; staged <= 1 + !has_weights(&blank); staged++) {
+                blank.choice = (struct choice){.lanes = lanes, .inner = inner, .stages_input = staged, .separates = staged > 1};
                 each_tile(search, &blank);
             }
         }

@@ -1,20 +1,11 @@
-/* jansson's constructors give NULL when memory runs out and take NULL as a failure, so only the end is checked. */
+#include "base/json.h"
 #include "report/report.h"
 #include "spec/vocabulary.h"
 
-#include <jansson.h>
-#include <stdlib.h>
 
-static json_t *appended(json_t *array, json_t *item) {
-    if (json_array_append_new(array, item) == 0) return array;
-    json_decref(array);
-    return NULL;
-}
 
 static json_t *shape_json(const struct shape *shape) {
-    json_t *sizes = json_array();
-    for (int i = 0; i < shape->rank; i++) sizes = appended(sizes, json_integer(shape->sizes[i]));
-    return sizes;
+    return integers_json(shape->sizes, shape->rank);
 }
 
 static json_t *axes_json(const struct geometry *geometry) {
@@ -68,10 +59,6 @@ struct text report_json(const struct design *design, const struct options *optio
               set(report, "scratch_bytes", json_integer(scratch_bytes(&design->schedule, options))) &&
               set(report, "schedule", schedule_json(&design->schedule)) &&
               set(report, "warnings", warnings_json(&design->warnings));
-    char *json = ok ? json_dumps(report, JSON_INDENT(2)) : NULL;
-    struct text out = {.failed = json == NULL};
-    if (json) text_printf(&out, "%s\n", json);
-    free(json);
-    json_decref(report);
-    return out;
+    if (!ok) json_decref(report);
+    return print_json(ok ? report : NULL);
 }

@@ -1,4 +1,5 @@
 /* Reads a spec's parts in the order in which they depend on each other. */
+#include "base/json.h"
 #include "base/arith.h"
 #include "spec/reader.h"
 
@@ -188,19 +189,6 @@ static bool read_layer(struct reader *reader, json_t *spec) {
            read_activation(reader);
 }
 
-static json_t *load_json(const char *json, size_t length, const char *path, convgen_error *error) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    size_t skipped = length >= 3 && memcmp(json, byte_order_mark, 3) == 0 ? 3 : 0;
-    json_error_t fault;
-    json_t *spec = json_loadb(json + skipped, length - skipped, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &fault);
-    if (spec) return spec;
-    if (!fault.text[0] || json_error_code(&fault) == json_error_out_of_memory) {
-        error_set(error, "%s: out of memory", path);
-        return NULL;
-    }
-    error_set(error, "%s:%d: invalid JSON: %s", path, fault.line, length ? fault.text : "the spec is empty");
-    return NULL;
-}
 
 bool parse_layer(const char *json, size_t length, const char *path, struct layer *layer, convgen_error *error) {
     *layer = (struct layer){0};

@@ -80,13 +80,15 @@ typedef enum convgen_compiler {
 
 /* Zero it, then set what you need; NULL in its place means all defaults. Later fields will come out of `reserved`. */
 typedef struct convgen_options {
-    const char *target;        /* "native" (the default), "avx512", "avx2" or "portable" */
+    const char *target;        /* "native", "avx512", "avx2" or "portable"; by default the schedule's, or native */
     convgen_compiler compiler; /* for convgen_compile */
     int full_unroll;           /* as --unroll full; a compiled kernel keeps its zero weights, which may be replaced */
     const char *name;          /* for source: as --name; the default is the spec's name, or "layer" */
     int threads;               /* for source: as --threads. A compiled kernel has convgen_run_part instead */
-    int reserved_word;
-    void *reserved[12];
+    int exact;                 /* as --exact: only direct sums */
+    const size_t *max_scratch; /* as --max-scratch, in bytes; NULL for no limit */
+    const char *schedule;      /* as --schedule: the path of a file from `convgen tune` */
+    void *reserved[10];
 } convgen_options;
 
 /* ---- Source ---------------------------------------------------------------------------------------------------- */

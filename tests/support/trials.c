@@ -50,8 +50,8 @@ static void draw_tensors(struct entry *entry, struct dice *dice) {
     naive_compute(&trial->layer, entry->input, entry->weights, entry->bias, entry->expected);
 }
 
-/* Each kind of lanes, staged or not; then patches with no, one and the other axis transformed, and with both. */
-enum { DIRECT_KINDS = 2 * LANES_COUNT, KINDS = DIRECT_KINDS + 4 };
+/* Each kind of lanes, plain, staged or separated; then patches with no, one and the other axis transformed, and with both. */
+enum { DIRECT_KINDS = 3 * LANES_COUNT, KINDS = DIRECT_KINDS + 4 };
 
 /* One choice for each kind of schedule, drawn evenly from those of its kind. */
 struct lottery {
@@ -61,7 +61,7 @@ struct lottery {
 };
 
 static int kind_of(const struct choice *choice) {
-    if (choice->algorithm == ALGORITHM_DIRECT) return 2 * (int)choice->lanes + choice->stages_input;
+    if (choice->algorithm == ALGORITHM_DIRECT) return 3 * (int)choice->lanes + choice->stages_input + choice->separates;
     return DIRECT_KINDS + 2 * (choice->forms[0].taps > 1) + (choice->forms[1].taps > 1);
 }
 
@@ -83,9 +83,9 @@ static struct choice draw_choice(const struct design *design, const struct optio
     }
 }
 
-/* `options` gets its choice forced, which `choice` then holds. */
-static convgen_layer *choose_schedule(struct entry *entry, struct options *options, struct choice *choice,
-                                      struct dice *dice) {
+/* `options` gets a choice to follow. */
+static convgen_layer *choose_schedule(struct entry *entry, struct options *options, struct dice *dice) {
+    struct choice *choice = &options->choice;
     const struct trial *trial = entry->trial;
     if (trial->spec)
         text_add(&entry->spec, trial->spec);
@@ -103,10 +103,10 @@ static convgen_layer *choose_schedule(struct entry *entry, struct options *optio
     *choice = trial->any_schedule ? draw_choice(&design, options, trial->prefers_patches, dice) : design.schedule.choice;
     if (trial->choice) *choice = *trial->choice;
     entry->transformed = is_transformed(choice);
-    options->forced = choice;
+    options->follows_choice = true;
     entry->choice =
         phrase("%s, %s, %s, walk %d, %d x %d vectors%s, span %d, chunk %d", options->target->name, algorithm_name(choice).text, lanes_name(choice->lanes), choice->inner,
-               choice->channel_vectors, choice->pixel_vectors, choice->stages_input ? ", staged" : "", choice->span, choice->chunk);
+               choice->channel_vectors, choice->pixel_vectors, choice->separates ? ", separated" : choice->stages_input ? ", staged" : "", choice->span, choice->chunk);
     return layer;
 }
 
@@ -117,8 +117,7 @@ static struct options options_for(const struct entry *entry, const struct target
 
 static void generate(struct entry *entry, const struct target *target, struct dice *dice, struct text *code) {
     struct options options = options_for(entry, target);
-    struct choice choice;
-    convgen_layer *layer = choose_schedule(entry, &options, &choice, dice);
+    convgen_layer *layer = choose_schedule(entry, &options, dice);
     struct design design;
     struct source source;
     convgen_error error;
@@ -136,9 +135,8 @@ static void generate(struct entry *entry, const struct target *target, struct di
 static void compile_in_memory(struct entry *entry, const struct target *target, struct dice *dice) {
     struct target as_tcc_sees_it = tcc_target(target);
     struct options options = options_for(entry, &as_tcc_sees_it);
-    struct choice choice;
     convgen_error error;
-    convgen_layer *layer = choose_schedule(entry, &options, &choice, dice);
+    convgen_layer *layer = choose_schedule(entry, &options, dice);
     options.target = target;
     entry->kernel = compile_kernel(layer, options, CONVGEN_COMPILER_TCC, &error);
     convgen_layer_free(layer);

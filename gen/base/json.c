@@ -1,0 +1,39 @@
+#include "base/json.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+json_t *load_json(const char *json, size_t length, const char *path, convgen_error *error) {
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    size_t skipped = length >= 3 && memcmp(json, byte_order_mark, 3) == 0 ? 3 : 0;
+    json_error_t fault;
+    json_t *value = json_loadb(json + skipped, length - skipped, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &fault);
+    if (value) return value;
+    if (!fault.text[0] || json_error_code(&fault) == json_error_out_of_memory) {
+        error_set(error, "%s: out of memory", path);
+        return NULL;
+    }
+    error_set(error, "%s:%d: invalid JSON: %s", path, fault.line, length ? fault.text : "it is empty");
+    return NULL;
+}
+
+struct text print_json(json_t *json) {
+    char *printed = json ? json_dumps(json, JSON_INDENT(2)) : NULL;
+    struct text out = {.failed = printed == NULL};
+    if (printed) text_printf(&out, "%s\n", printed);
+    free(printed);
+    json_decref(json);
+    return out;
+}
+
+json_t *appended(json_t *array, json_t *item) {
+    if (json_array_append_new(array, item) == 0) return array;
+    json_decref(array);
+    return NULL;
+}
+
+json_t *integers_json(const int64_t *numbers, int count) {
+    json_t *array = json_array();
+    for (int i = 0; i < count; i++) array = appended(array, json_integer(numbers[i]));
+    return array;
+}

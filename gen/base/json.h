@@ -1,0 +1,19 @@
+/* JSON as files hold it. jansson's constructors give NULL when memory runs out and take NULL as a failure, and so do
+ * these, so only the end needs a check. */
+#ifndef CONVGEN_BASE_JSON_H
+#define CONVGEN_BASE_JSON_H
+
+#include "base/text.h"
+
+#include <jansson.h>
+
+/* `path` is for the message. */
+json_t *load_json(const char *json, size_t length, const char *path, convgen_error *error);
+
+/* These take their JSON arguments. */
+struct text print_json(json_t *json);
+json_t *appended(json_t *array, json_t *item);
+
+json_t *integers_json(const int64_t *numbers, int count);
+
+#endif

@@ -1,0 +1,62 @@
+#include "cli/stopwatch.h"
+
+#include "base/arith.h"
+#include "plan/schedule.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+static const double TURN_SECONDS = 0.002;
+
+double now(void) {
+    struct timespec time;
+    (void)clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+/* The values have no period, so that a kernel which reads the wrong ones gives another result. */
+static float *sample(const convgen_layer *layer, convgen_tensor tensor) {
+    size_t bytes = convgen_layer_bytes(layer, tensor);
+    float *values = aligned_alloc(CACHE_LINE, (size_t)round_up((int64_t)bytes + 1, CACHE_LINE));
+    uint32_t state = (uint32_t)tensor;
+    for (size_t i = 0; values && i < bytes / sizeof(float); i++) {
+        state = state * 1664525U + 1013904223U;
+        values[i] = (float)(state >> 16) / (1 << 15) - 1;
+    }
+    return values;
+}
+
+bool make_samples(const convgen_layer *layer, struct samples *samples, convgen_error *error) {
+    *samples = (struct samples){sample(layer, CONVGEN_INPUT), sample(layer, CONVGEN_WEIGHTS),
+                                sample(layer, CONVGEN_BIAS), sample(layer, CONVGEN_OUTPUT)};
+    return (samples->input && samples->weights && samples->bias && samples->output) || OUT_OF_MEMORY(error);
+}
+
+void free_samples(struct samples *samples) {
+    free(samples->input);
+    free(samples->weights);
+    free(samples->bias);
+    free(samples->output);
+}
+
+double seconds_per_call(struct crew *crew, int64_t calls) {
+    double start = now();
+    run_crew(crew, calls);
+    return (now() - start) / (double)calls;
+}
+
+int64_t calls_per_turn(struct crew *crew) {
+    int64_t calls = 1;
+    run_crew(crew, 1);
+    while (seconds_per_call(crew, calls) * (double)calls < TURN_SECONDS) calls *= 2;
+    return calls;
+}
+
+static int compare_values(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double median(double *values, int count) {
+    qsort(values, (size_t)count, sizeof *values, compare_values);
+    return values[count / 2];
+}

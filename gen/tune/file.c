@@ -1,0 +1,159 @@
+#include "tune/file.h"
+
+#include "base/file.h"
+#include "base/json.h"
+#include "spec/reader.h"
+
+#include <string.h>
+
+enum { LARGEST_COUNT = 1 << 20 };
+
+static const struct word algorithm_words[] = {{"direct", ALGORITHM_DIRECT}, {"patches", ALGORITHM_PATCHES}, {NULL, 0}};
+static const struct word lanes_words[] = {{"output channels", LANES_CHANNELS},
+                                          {"pixels", LANES_PIXELS},
+                                          {"input channels", LANES_INPUTS},
+                                          {"taps", LANES_TAPS},
+                                          {NULL, 0}};
+
+/* What makes two layers the same for a schedule: not their names, their weights' values or how they are spelt. */
+static json_t *layer_json(const struct layer *layer, const struct geometry *geometry) {
+    int64_t before[MAX_SPATIAL_AXES];
+    for (int axis = 0; axis < layer->rank; axis++) before[axis] = geometry->axes[axis].before;
+    const struct shape *input = &geometry->input_shape, *output = &geometry->output_shape;
+    return json_pack("{ss ss so so sI so so so so ss ss}", "op",
+                     word_for(op_words, (int)(layer->op == OP_DEPTHWISE_CONV ? OP_CONV : layer->op)), "layout",
+                     layout_name(layer).text, "input", integers_json(input->sizes, input->rank), "output",
+                     integers_json(output->sizes, output->rank), "groups", (json_int_t)geometry->groups, "kernel",
+                     integers_json(layer->kernel, layer->rank), "strides", integers_json(layer->strides, layer->rank),
+                     "dilations", integers_json(layer->dilations, layer->rank), "padding_before",
+                     integers_json(before, layer->rank), "padding_mode", word_for(border_words, (int)layer->border),
+                     "activation", word_for(activation_words, (int)layer->activation.type));
+}
+
+static json_t *choice_json(const struct choice *choice) {
+    const char *algorithm = word_for(algorithm_words, (int)choice->algorithm);
+    const struct form *forms = choice->forms;
+    if (choice->algorithm == ALGORITHM_PATCHES)
+        return json_pack("{ss s[ii] s[ii] si si si}", "algorithm", algorithm, "patch", forms[0].outputs,
+                         forms[1].outputs, "piece", forms[0].taps, forms[1].taps, "channel_vectors",
+                         choice->channel_vectors, "bundle", choice->span, "chunk", choice->chunk);
+    return json_pack("{ss ss si si si sb sb si si}", "algorithm", algorithm, "lanes",
+                     word_for(lanes_words, (int)choice->lanes), "axis", choice->inner, "channel_vectors",
+                     choice->channel_vectors, "pixel_vectors", choice->pixel_vectors, "stages_input",
+                     choice->stages_input, "separates", choice->separates, "span", choice->span, "chunk", choice->chunk);
+}
+
+struct text print_schedule_file(const struct design *design, const struct target *target) {
+    return print_json(json_pack("{si ss so so}", "format_version", SCHEDULE_FORMAT_VERSION, "target", target->name,
+                                "layer", layer_json(design->layer, &design->geometry), "schedule",
+                                choice_json(&design->schedule.choice)));
+}
+
+static bool refuse_fault(const json_error_t *fault, convgen_error *error) {
+    return REFUSE(error, "this is not a schedule as `convgen tune` writes it: %s", fault->text);
+}
+
+static bool read_meaning(const struct word *words, const char *key, const char *text, int *meaning,
+                         convgen_error *error) {
+    const struct word *word = find_word(words, text);
+    if (word) *meaning = word->value;
+    return word || REFUSE(error, "%s: %s is unknown%s", key, quote_string(text).text, word_advice(words, text).text);
+}
+
+static bool read_direct(json_t *json, struct choice *choice, convgen_error *error) {
+    const char *algorithm = NULL, *lanes = NULL;
+    int meaning = 0, stages_input = 0, separates = 0;
+    json_error_t fault;
+    if (json_unpack_ex(json, &fault, JSON_STRICT, "{ss ss si si si sb sb si si}", "algorithm", &algorithm, "lanes", &lanes,
+                       "axis", &choice->inner, "channel_vectors", &choice->channel_vectors, "pixel_vectors",
+                       &choice->pixel_vectors, "stages_input", &stages_input, "separates", &separates, "span",
+                       &choice->span, "chunk", &choice->chunk) != 0)
+        return refuse_fault(&fault, error);
+    if (!read_meaning(lanes_words, "lanes", lanes, &meaning, error)) return false;
+    choice->lanes = (enum lanes)meaning;
+    choice->stages_input = stages_input;
+    choice->separates = separates;
+    return true;
+}
+
+static bool read_patches(json_t *json, struct choice *choice, convgen_error *error) {
+    const char *algorithm = NULL;
+    struct form *forms = choice->forms;
+    json_error_t fault;
+    return json_unpack_ex(json, &fault, JSON_STRICT, "{ss s[ii] s[ii] si si si}", "algorithm", &algorithm, "patch",
+                          &forms[0].outputs, &forms[1].outputs, "piece", &forms[0].taps, &forms[1].taps,
+                          "channel_vectors", &choice->channel_vectors, "bundle", &choice->span, "chunk",
+                          &choice->chunk) == 0 ||
+           refuse_fault(&fault, error);
+}
+
+/* jansson would cut a number down to an int without a word. */
+static bool check_counts(json_t *value, const char *key, convgen_error *error) {
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (!check_counts(json_array_get(value, i), key, error)) return false;
+    return (json_integer_value(value) >= 0 && json_integer_value(value) <= LARGEST_COUNT) ||
+           REFUSE(error, "%s: %s is not from 0 to %d", quote_string(key).text, quote(value).text, LARGEST_COUNT);
+}
+
+static bool read_schedule(json_t *json, struct choice *choice, convgen_error *error) {
+    const char *algorithm = NULL;
+    int meaning = 0;
+    json_error_t fault;
+    if (json_unpack_ex(json, &fault, 0, "{ss}", "algorithm", &algorithm) != 0) return refuse_fault(&fault, error);
+    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at))
+        if (!check_counts(json_object_iter_value(at), json_object_iter_key(at), error)) return false;
+    if (!read_meaning(algorithm_words, "algorithm", algorithm, &meaning, error)) return false;
+    *choice = (struct choice){.algorithm = (enum algorithm)meaning};
+    return meaning == ALGORITHM_DIRECT ? read_direct(json, choice, error) : read_patches(json, choice, error);
+}
+
+static bool check_layer(json_t *saved, json_t *own, convgen_error *error) {
+    if (!own) return OUT_OF_MEMORY(error);
+    for (void *at = json_object_iter(own); at; at = json_object_iter_next(own, at)) {
+        json_t *value = json_object_iter_value(at), *other = json_object_get(saved, json_object_iter_key(at));
+        if (!json_equal(value, other))
+            return REFUSE(error, "the schedule is for another layer: its %s is %s, and this one's is %s; tune this one",
+                          json_object_iter_key(at), other ? quote(other).text : "missing", quote(value).text);
+    }
+    return true;
+}
+
+static bool check_target(const char *name, struct options *options, convgen_error *error) {
+    const struct target *target = find_target(name, error);
+    if (!target) return false;
+    if (!options->target) options->target = target;
+    return options->target == target ||
+           REFUSE(error, "the schedule is for the target %s, not %s; tune again for that, or name no target",
+                  target->name, options->target->name);
+}
+
+static bool read_contents(json_t *file, json_t *own_layer, struct options *options, convgen_error *error) {
+    json_t *layer = NULL, *schedule = NULL;
+    const char *target = NULL;
+    json_int_t version = json_integer_value(json_object_get(file, "format_version"));
+    if (version > SCHEDULE_FORMAT_VERSION)
+        return REFUSE(error, "format_version: %lld is later than %d, which this convgen knows; use a newer one",
+                      (long long)version, SCHEDULE_FORMAT_VERSION);
+    json_error_t fault;
+    if (json_unpack_ex(file, &fault, 0, "{so so ss sI}", "schedule", &schedule, "layer", &layer, "target", &target,
+                       "format_version", &version) != 0)
+        return refuse_fault(&fault, error);
+    return check_layer(layer, own_layer, error) && check_target(target, options, error) &&
+           read_schedule(schedule, &options->choice, error);
+}
+
+bool load_schedule_file(const char *path, const struct layer *layer, const struct geometry *geometry,
+                        struct options *options, convgen_error *error) {
+    struct text content = {0};
+    bool ok = read_file(path, &content, error);
+    if (!ok) error_locate(error, path);
+    json_t *file = ok ? load_json(text_string(&content), content.length, path, error) : NULL;
+    text_free(&content);
+    if (!file) return false;
+    json_t *own_layer = layer_json(layer, geometry);
+    options->follows_choice = read_contents(file, own_layer, options, error);
+    if (!options->follows_choice) error_locate(error, path);
+    json_decref(own_layer);
+    json_decref(file);
+    return options->follows_choice;
+}

@@ -1,0 +1,15 @@
+/* Schedule files: a choice, with the layer and the target that it was made for. docs/tuning.md has the format. */
+#ifndef CONVGEN_TUNE_FILE_H
+#define CONVGEN_TUNE_FILE_H
+
+#include "generate.h"
+
+enum { SCHEDULE_FORMAT_VERSION = 1 };
+
+struct text print_schedule_file(const struct design *design, const struct target *target);
+
+/* Has the options follow the file's choice. If they have no target yet, they get the file's. */
+bool load_schedule_file(const char *path, const struct layer *layer, const struct geometry *geometry,
+                        struct options *options, convgen_error *error);
+
+#endif
