@@ -11,6 +11,7 @@ struct nest {
     struct function *function;
     const struct table *tables;
     int64_t *total_work; /* NULL unless the nest is divided into parts */
+    bool in_row;         /* the function is a row's own */
     int64_t units;       /* of the chunk */
     int64_t times;       /* how often the loops so far run what is inside them, weighted by `work_factors` */
     struct phrase work_factors, divisor_factors;
@@ -36,7 +37,7 @@ static void end_work(const struct nest *nest, int64_t pixels) {
 static void call_span(const struct nest *nest, const struct span *span) {
     struct function *function = nest->function;
     begin_work(nest);
-    if (function->target->for_tcc) {
+    if (function->target->for_tcc && (nest->in_row || function->schedule->loopless)) {
         open_scope(function, "");
         emit_span(function, span, nest->cursor);
         close_scope(function);
@@ -76,14 +77,13 @@ static bool has_enough_rows(const struct schedule *schedule) {
 static void call_row(struct nest nest) {
     const struct schedule *schedule = nest.function->schedule;
     nest.cursor.at[PARAMETER_DIVISOR] = indexed(place_at(NULL), nest.divisor_factors.text, 1);
-    if (schedule->span == walk_length(schedule->inner) || !has_enough_rows(schedule)) {
-        static const char *const names[] = HOISTED_NAMES("row");
-        if (schedule->span < walk_length(schedule->inner)) nest.cursor = hoisted(nest.function, nest.cursor, names);
+    bool shares_spans = !has_enough_rows(schedule) && (nest.total_work || !schedule->target->for_tcc);
+    if (schedule->span == walk_length(schedule->inner) || shares_spans) {
         call_spans(&nest);
         return;
     }
     struct function function = begin_function(nest.function->unit);
-    struct nest row = {.function = &function, .units = nest.units, .cursor = inside(&nest.cursor)};
+    struct nest row = {.function = &function, .in_row = true, .units = nest.units, .cursor = inside(&nest.cursor)};
     call_spans(&row);
     begin_work(&nest);
     call(nest.function, define_function(&function, KIND_ROW, "A whole row, span by span."), &nest.cursor);

@@ -84,25 +84,29 @@ static int64_t equal_tiles(const struct tile *tile) {
     return max64(1, walk_run(schedule->inner, &tile->phase, tile->first).length / tile->pixels);
 }
 
+/* Whether one of tcc's calls would take a good share of the tile's time. */
+static bool is_short(const struct tile *tile) {
+    enum { SHORT_TERMS = 2000, FEW_PHASES = 4 };
+    const struct schedule *schedule = tile->schedule;
+    int64_t terms = tile->shape.accumulators * tile->phase.taps * outer_taps(schedule) * schedule->stencil->geometry->group_inputs;
+    return schedule->loopless || (prints_machine_code(schedule->target) && terms <= SHORT_TERMS && schedule->inner->phases <= FEW_PHASES);
+}
+
 static void call_tiles(struct function *function, struct tile tile, const struct span *span,
                        const struct cursor *block) {
     const struct schedule *schedule = function->schedule;
     const struct walk *inner = schedule->inner;
     int64_t end = min64(span->first + span->count, tile.phase.outputs);
-    int64_t share = schedule->prefetched * schedule->stencil->geometry->group_inputs;
-    struct place ahead = moved(block->at[PARAMETER_WEIGHTS], schedule->ahead);
+    int64_t share = schedule->prefetching.share * schedule->stencil->geometry->group_inputs;
+    struct place ahead = block->at[PARAMETER_WEIGHTS];
     for (tile.first = span->first; tile.first < end;) {
         struct tiling tiling = next_tiles(schedule, end - tile.first);
         tile.pixels = tiling.pixels;
         tile.shape = shape_tile(schedule, tile.groups, tile.outputs, tile.pixels);
         int64_t count = min64(tiling.count, equal_tiles(&tile));
         struct cursor first = anchor_tile(&tile, span, *block);
-        if (schedule->loopless && schedule->target->for_tcc) {
-            emit_tile(function, &tile, &first); /* tcc's calls would take longer than such a tile does */
-            tile.first += tile.pixels;
-            continue;
-        }
-        struct callee callee = define_tile(function->unit, &tile, &first);
+        bool in_place = schedule->target->for_tcc && is_short(&tile);
+        struct callee callee = in_place ? (struct callee){0} : define_tile(function->unit, &tile, &first);
         for (struct loop loop = loop_over(function, "i", count); next_trip(&loop);) {
             struct cursor cursor = first;
             int64_t input_step = tile.pixels * inner->input_step / schedule->input.residues * schedule->input.pixel;
@@ -112,7 +116,10 @@ static void call_tiles(struct function *function, struct tile tile, const struct
             cursor.at[PARAMETER_DESTINATION] =
                 advanced(first.at[PARAMETER_DESTINATION], &loop, tile.pixels * inner->output_step);
             cursor.at[PARAMETER_AHEAD] = advanced(ahead, &loop, share);
-            call(function, callee, &cursor);
+            if (in_place)
+                emit_tile_in_place(function, &tile, cursor);
+            else
+                call(function, callee, &cursor);
         }
         ahead = moved(ahead, count * share);
         tile.first += count * tile.pixels;

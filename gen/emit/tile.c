@@ -32,17 +32,26 @@ static void load_bias(struct function *function, const struct tile *tile, const 
 
 /* The transposing copy does no arithmetic that could hide a cache miss, so the tile asks for its lines ahead of it. */
 static void prefetch_planes(struct function *function, const struct tile *tile, const struct cursor *cursor) {
-    if (!tile->schedule->prefetches_output) return;
+    if (!tile->schedule->prefetching.planes) return;
     int64_t length = tile->pixels * tile->schedule->inner->output_step, phases = tile->schedule->inner->phases;
     for (int64_t channel = tile->phase.first_output; channel < tile->groups * tile->outputs; channel += phases)
         for (int64_t pixel = length - 1; pixel >= 0; pixel -= CACHE_LINE / (int64_t)sizeof(float))
             prefetch(function, &cursor->at[PARAMETER_DESTINATION], channel * geometry_of(tile)->output.channel + pixel);
 }
 
+static void prefetch_outputs(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+    const struct schedule *schedule = tile->schedule;
+    int64_t stride = schedule->inner->output_step * schedule->output.pixel, next = 0;
+    for (int64_t pixel = 0; pixel < tile->pixels && schedule->prefetching.output; pixel++)
+        for (next = max64(next, pixel * stride); next < pixel * stride + tile->groups * tile->outputs; next += LINE_FLOATS)
+            prefetch(function, &cursor->at[PARAMETER_OUTPUT], schedule->prefetching.output + next);
+}
+
 static void start_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
     name_registers(function, FOR_SUMS, 0, tile->shape.accumulators);
     name_operands(function, tile);
     prefetch_planes(function, tile, cursor);
+    prefetch_outputs(function, tile, cursor);
     for (int sum = 0; sum < tile->shape.accumulators; sum++) {
         if (geometry_of(tile)->reduction == REDUCE_MAX)
             instruct(function, (struct instruction){.opcode = V_LOWEST, .to = sum});
@@ -98,9 +107,14 @@ static void reduce_row(struct function *function, const struct tile *tile, struc
     add_terms(function, tile, &row);
 }
 
-static void prefetch_weights(struct function *function, struct place weights, int64_t floats) {
-    weights = bind_pointer(function, "const float", "w_ahead", weights);
-    for (int64_t done = 0; done < floats; done += LINE_FLOATS) prefetch(function, &weights, done);
+/* A tile that asks for all of the weights needs no pointer of its own for that. */
+static void prefetch_weights(struct function *function, const struct stretch *some, const struct loop *loop) {
+    const struct prefetching *plan = &function->schedule->prefetching;
+    int64_t floats = some->inputs * plan->share;
+    struct place place = some->weights;
+    if (plan->share != function->schedule->packing.input)
+        place = bind_pointer(function, "const float", "w_ahead", advanced(some->ahead, loop, floats));
+    for (int64_t done = 0; done < floats; done += LINE_FLOATS) prefetch(function, &place, plan->weights + done);
 }
 
 static void reduce_inputs(struct function *function, const struct tile *tile, struct stretch all) {
@@ -113,7 +127,7 @@ static void reduce_inputs(struct function *function, const struct tile *tile, st
         some.input = advanced(all.input, &loop, step * schedule->input.channel);
         some.weights = advanced(all.weights, &loop, step * schedule->packing.input);
         some = bind_stretch(function, some, "x", "w");
-        prefetch_weights(function, advanced(all.ahead, &loop, step * schedule->prefetched), step * schedule->prefetched);
+        prefetch_weights(function, &some, &loop);
         reduce_row(function, tile, some);
     }
     all.first_input = trips * step;
@@ -234,7 +248,7 @@ static struct phrase describe(const struct tile *tile) {
     return text;
 }
 
-void emit_tile(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+static void emit_tile(struct function *function, const struct tile *tile, const struct cursor *cursor) {
     start_sums(function, tile, cursor);
     if (has_terms(tile, cursor)) {
         struct stretch all = {.input = cursor->at[PARAMETER_INPUT],
@@ -247,6 +261,19 @@ void emit_tile(struct function *function, const struct tile *tile, const struct 
     }
     blank_line(function);
     finish_sums(function, tile, cursor);
+}
+
+/* An operand of machine code may be any expression, so no place needs a variable. */
+void emit_tile_in_place(struct function *function, const struct tile *tile, struct cursor cursor) {
+    struct phrase bases[PARAMETER_DIVISOR];
+    for (int i = 0; i < PARAMETER_DIVISOR; i++) {
+        struct place moving = moved(cursor.at[i], -cursor.at[i].offset);
+        if (moving.term_count == 0) continue;
+        bases[i] = place_phrase(&moving);
+        cursor.at[i] = moved(place_at(bases[i].text), cursor.at[i].offset);
+    }
+    emit_tile(function, tile, &cursor);
+    blank_line(function); /* which prints what still points at `bases` */
 }
 
 struct callee define_tile(struct unit *unit, const struct tile *tile, const struct cursor *caller) {

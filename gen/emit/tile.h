@@ -15,8 +15,8 @@ struct tile {
     struct tile_shape shape;
 };
 
-/* The first writes the tile where it stands; its places must not move with a loop. */
-void emit_tile(struct function *function, const struct tile *tile, const struct cursor *cursor);
+/* The first is for machine code, and for code without loops. */
+void emit_tile_in_place(struct function *function, const struct tile *tile, struct cursor cursor);
 struct callee define_tile(struct unit *unit, const struct tile *tile, const struct cursor *caller);
 
 /* A register of a tile, or a step of its reduction, by the first element that it holds. */

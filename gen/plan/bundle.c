@@ -5,7 +5,6 @@
 enum {
     MAX_PIECES = 32,
     MAX_PHASES = 32,
-    PREFETCH_DISTANCE = 2048, /* floats */
     MAX_BUNDLE = 4096,
     MAX_EDGE_CODE = 2000,  /* lines of calls */
     TRANSFORM_TERMS = 48,  /* the transforms round about as much as a sum this long does */
@@ -151,11 +150,8 @@ static void derive_filters(struct schedule *schedule) {
     packing->panel = bundling->depth * packing->width;
     packing->first_panel = geometry->has_bias ? round_up(geometry->groups * geometry->group_outputs, LINE_FLOATS) : 0;
     packing->floats = packing->first_panel + min64(saturating_mul(panels, packing->panel), MAX_ELEMENTS + 1);
-
-    /* The last block asks for what would come after it, so that has to exist. */
-    bool is_large = packing->floats * (int64_t)sizeof(float) > 2 * schedule->target->l2_bytes;
-    schedule->ahead = is_large ? round_up(PREFETCH_DISTANCE, packing->panel) : 0;
-    packing->floats += 2 * schedule->ahead;
+    int64_t tiles = ceil_div(bundling->patches, schedule->tile.pixels);
+    prefetch_large_weights(schedule, round_up(PREFETCH_FLOATS, packing->panel), ceil_div(schedule->block, tiles));
 }
 
 bool derive_bundles(struct schedule *schedule) {
@@ -186,7 +182,5 @@ void plan_product(const struct schedule *schedule, struct product *product) {
     product->schedule.choice = (struct choice){.channel_vectors = schedule->choice.channel_vectors,
                                                .pixel_vectors = (int)schedule->tile.pixels};
     (void)derive_schedule(&product->schedule); /* derive_product_tile() has seen to it that this tile fits */
-    if (schedule->ahead == 0) return;
-    product->schedule.prefetched = ceil_div(schedule->block, ceil_div(bundling->patches, schedule->tile.pixels));
-    product->schedule.ahead = schedule->ahead;
+    product->schedule.prefetching = schedule->prefetching;
 }

@@ -39,6 +39,11 @@ static inline double ratio(int64_t a, int64_t b) {
     return (double)a / (double)b;
 }
 
+/* The share of some data that a cache loses between one use and the next. */
+static inline double lost_share(double bytes, double cache_bytes) {
+    return bytes <= cache_bytes ? 0 : smaller(1, bytes / cache_bytes - 1);
+}
+
 /* Cycles for the whole layer; only the order of two estimates matters. */
 double direct_cycles(const struct schedule *schedule);
 double patches_cycles(const struct schedule *schedule);

@@ -211,8 +211,6 @@ static void derive_loops(struct schedule *schedule) {
     schedule->stages_output = schedule->choice.lanes == LANES_CHANNELS && geometry->output.channel != 1 &&
                               schedule->inner->output_stride == 1 && schedule->target->has_shuffles &&
                               !schedule->loopless;
-    int64_t output_bytes = shape_count(&geometry->output_shape) * (int64_t)sizeof(float);
-    schedule->prefetches_output = schedule->stages_output && output_bytes > schedule->target->l2_bytes / 2;
     schedule->chunk = min64(schedule->units, blocks_per_chunk(schedule) * schedule->block);
     int64_t length = walk_length(schedule->inner), tiles = ceil_div(length, schedule->tile.pixels);
     int64_t spans = ceil_div(tiles, tiles_per_span(schedule));
@@ -227,6 +225,7 @@ bool derive_schedule(struct schedule *schedule) {
     if (schedule->packing.floats > MAX_ELEMENTS) return false;
     derive_loops(schedule);
     derive_views(schedule);
+    derive_prefetching(schedule);
     schedule->piece = round_up(PIECE_STEPS * schedule->vector.taps, schedule->input.residues);
     return schedule->staged_inputs <= MAX_ELEMENTS && schedule->staged_outputs <= MAX_ELEMENTS;
 }

@@ -16,6 +16,11 @@ bool derive_schedule(struct schedule *schedule);
 
 void derive_packing(struct schedule *schedule);
 void derive_views(struct schedule *schedule);
+void derive_prefetching(struct schedule *schedule);
+
+enum { PREFETCH_FLOATS = 1024 }; /* far enough ahead to hide a miss in memory */
+
+void prefetch_large_weights(struct schedule *schedule, int64_t distance, int64_t share);
 
 /* The two halves of derive_schedule() for patches: what follows from the forms, and the rest. */
 bool derive_patches(struct schedule *schedule);
@@ -32,9 +37,6 @@ bool buffers_rows(const struct bundling *bundling, const struct tensor_strides *
 
 /* Lines that lie a large power of two apart compete for a few sets of the cache. */
 int64_t off_power_of_two(int64_t floats);
-
-/* The rows of taps that one output has at most, over all outer walks. */
-int64_t outer_taps(const struct schedule *schedule);
 
 /* The weights that one block uses in one row of outputs. */
 int64_t row_panel_bytes(const struct schedule *schedule);

@@ -2,7 +2,7 @@
 #include "base/arith.h"
 #include "plan/cost.h"
 
-double K[32] = {12, 1.5, 26, 9, 4, 0.6, 7, 2, 2, 4, 15, 0.3, 8, 1, 0.75, 0.5, 3, 0.3, 1, 5};
+double K[64] = {12, 1.5, 26, 9, 4, 0.6, 7, 2, 2, 4, 15, 0.3, 8, 1, 0.75, 0.5, 3, 0.3, 1, 5, 1, 0.1, 0.4, 1.2, 5, 1.25, 6, 0.25, 26, 26, 7, 2.5, 26, 11, 1.1, 8, 0.75, 0.3, 1.5, 26, 3, 32, 16, 48, 0.5, 1.2, 12, 8, 0.3, 1};
 
 static const struct geometry *geometry_of(const struct schedule *schedule) {
     return schedule->stencil->geometry;
@@ -14,11 +14,6 @@ static double vectors_for(const struct schedule *schedule, int64_t floats) {
 
 static double bytes_of(int64_t floats) {
     return (double)floats * sizeof(float);
-}
-
-/* The share of some data that a cache loses between one use and the next. */
-static double lost_share(double bytes, double cache_bytes) {
-    return bytes <= cache_bytes ? 0 : smaller(1, bytes / cache_bytes - 1);
 }
 
 /* A last, narrower chunk counts for less. */
@@ -35,11 +30,11 @@ static double product_cycles(const struct schedule *schedule, int64_t patches) {
     double blocks = (double)ceil_div(bundling->width, schedule->block);
     double pixels = (double)patches / tiles, vectors = vectors_for(schedule, bundling->width) / blocks;
     double sums = pixels * vectors, loads = pixels + vectors;
-    double step = both(both(sums / 2, LATENCY), CROWDING * larger(loads / 2, (sums + loads + 1) / ISSUE_WIDTH));
+    double step = both(both(sums / 2, LATENCY), K[45] * larger(loads / 2, (sums + loads + 1) / ISSUE_WIDTH));
 
     double inputs = bytes_of(patches * bundling->depth), panel = bytes_of(schedule->packing.panel);
     double l1 = (double)schedule->target->l1_bytes, tile_inputs = inputs / tiles;
-    double traffic = inputs * (1 + (blocks - 1) * lost_share(inputs + panel, K[14] * l1)) +
+    double traffic = K[49] * bytes_of(patches * bundling->width) + inputs * (1 + (blocks - 1) * lost_share(inputs + panel, K[14] * l1)) +
                      blocks * panel * (1 + (tiles - 1) * lost_share(panel + 2 * tile_inputs, K[15] * l1));
     return both(K[13] * tiles * blocks * (depth * step + K[1] * sums + K[0]), traffic / K[2]);
 }
@@ -59,7 +54,7 @@ static double product_traffic(const struct schedule *schedule, int64_t patches) 
 
 /* Lines of channels, each with a load and a store for every point. A partial vector is stored in pieces. */
 static double pass_cycles(const struct schedule *schedule, double lines, int64_t channels, int points, double each) {
-    double vectors = vectors_for(schedule, channels) + (channels < schedule->target->lanes ? K[17] : 0);
+    double vectors = vectors_for(schedule, channels) + (channels < schedule->target->lanes ? K[17] : channels % schedule->target->lanes ? K[48] : 0);
     return lines * (vectors * each * points + K[9]);
 }
 

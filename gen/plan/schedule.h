@@ -84,6 +84,16 @@ struct packing {
     int64_t channel, input, tap, outer[MAX_OUTER_WALKS]; /* strides within a panel */
 };
 
+/* What tiles ask the cache for, where the CPU would not foresee it. Distances are in floats, and 0 is never. */
+struct prefetching {
+    bool planes;    /* of the output, which the stage will be transposed into */
+    int64_t output; /* the outputs this far on, which phases write in turns */
+
+    /* Weights from beyond L2: `share` for each input channel, from this far on. In a product, a block's tiles divide
+     * the next block between them. */
+    int64_t weights, share;
+};
+
 struct schedule {
     const struct stencil *stencil;
     const struct target *target;
@@ -101,11 +111,8 @@ struct schedule {
     int64_t units, block, chunk;
     int64_t span; /* in outputs of one phase */
 
-    bool stages_output, prefetches_output;
-
-    /* In a product whose weights come from beyond L2, a block's tiles ask for the next block's weights between them:
-     * this many floats for each input channel, from `ahead` floats on. */
-    int64_t prefetched, ahead;
+    bool stages_output;
+    struct prefetching prefetching;
     struct view input, output;
     int64_t staged_inputs, staged_outputs; /* floats of scratch */
     struct packing packing;
@@ -164,6 +171,9 @@ struct window {
 };
 
 struct window span_window(const struct walk *walk, int64_t first, int64_t count);
+
+/* The rows of taps that one output has at most, over all outer walks. */
+int64_t outer_taps(const struct schedule *schedule);
 
 bool has_weights(const struct schedule *schedule);
 int64_t packed_bytes(const struct schedule *schedule);
