@@ -62,6 +62,7 @@ generator_sources = files(
   'emit/template.c',
   'emit/terms.c',
   'emit/tile.c',
+  'emit/transform.c',
   'emit/unit.c',
   'emit/weights.c',
   'report/json.c',

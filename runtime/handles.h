@@ -14,8 +14,8 @@ struct convgen_layer {
 convgen_layer *layer_from_text(const char *json, size_t length, const char *origin, convgen_error *error);
 
 /* Fills in the defaults. */
-bool resolve_options(const convgen_layer *layer, const convgen_options *given, const char *default_target, struct options *options,
-                     convgen_error *error);
+bool resolve_options(const convgen_layer *layer, const convgen_options *given, const char *default_target,
+                     struct options *options, convgen_error *error);
 
 /* Whether this machine and this compiler can make and run a kernel with these options. */
 bool check_request(const struct options *options, convgen_compiler compiler, convgen_error *error);

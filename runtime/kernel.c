@@ -61,7 +61,8 @@ static bool needs_cc(const struct options *options) {
 
 convgen_kernel *compile_kernel(const convgen_layer *layer, struct options options, convgen_compiler compiler,
                                convgen_error *error) {
-    if (compiler == CONVGEN_COMPILER_DEFAULT) compiler = has_libtcc && !needs_cc(&options) ? CONVGEN_COMPILER_TCC : CONVGEN_COMPILER_CC;
+    if (compiler == CONVGEN_COMPILER_DEFAULT)
+        compiler = has_libtcc && !needs_cc(&options) ? CONVGEN_COMPILER_TCC : CONVGEN_COMPILER_CC;
     convgen_kernel *kernel = calloc(1, sizeof *kernel);
     if (kernel) kernel->compiler = compiler;
     if (kernel ? build_kernel(kernel, &layer->layer, options, error) : OUT_OF_MEMORY(error)) return kernel;
@@ -70,14 +71,13 @@ convgen_kernel *compile_kernel(const convgen_layer *layer, struct options option
     return NULL;
 }
 
-
 bool check_request(const struct options *options, convgen_compiler compiler, convgen_error *error) {
     if ((unsigned)compiler > CONVGEN_COMPILER_CC)
         return REFUSE(error, "compiler: %d is none of the CONVGEN_COMPILER values", (int)compiler);
     if (compiler == CONVGEN_COMPILER_TCC && needs_cc(options))
         return REFUSE(error, "a schedule for the target %s needs the compiler cc, not tcc", options->target->name);
-    return cpu_runs(options->target) ||
-           REFUSE(error, "this CPU cannot run the target %s; its best is %s", options->target->name, native_target()->name);
+    return cpu_runs(options->target) || REFUSE(error, "this CPU cannot run the target %s; its best is %s",
+                                               options->target->name, native_target()->name);
 }
 
 convgen_kernel *convgen_compile(const convgen_layer *layer, const convgen_options *options, convgen_error *error) {

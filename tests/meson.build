@@ -32,10 +32,13 @@ if get_option('b_sanitize') != 'none'
   test_environment.set('KERNEL_CFLAGS', '-fsanitize=@0@ -fno-sanitize-recover=all'.format(get_option('b_sanitize')))
 endif
 
-foreach name : ['code', 'command', 'encoder', 'examples', 'library', 'reported', 'run', 'shapes', 'spec']
+foreach name : ['code', 'command', 'encoder', 'examples', 'library', 'reported', 'run', 'shapes', 'spec', 'tune']
   program = executable('test_' + name, 'test_' + name + '.c', link_with: support, dependencies: test_dependencies)
   test(name, program, env: test_environment, depends: [convgen, examples], timeout: 600)
 endforeach
+
+patches = executable('test_patches', 'test_patches.c', link_with: support, dependencies: test_dependencies)
+test('patches', patches, env: test_environment, suite: 'slow', timeout: 1800)
 
 kernels = executable('test_kernels', 'test_kernels.c', link_with: support, dependencies: test_dependencies)
 foreach target, suite : {'avx512': 'slow', 'portable': 'slow', 'avx2': 'kernels'}

@@ -56,14 +56,15 @@ static void loop_bounds_are_literals_or_come_from_tables(void **state) {
     for (int i = 0; i < LENGTH(specs); i++) {
         struct options options = default_options(&avx2_target);
         char *code = code_of(specs[i], &options);
-        put_file("layer.c", code);
+        put_file("whole.c", code);
         free(code);
+        SHELL_OK("sed '/^.. Each filter is/,/^void layer_pack/d' whole.c >layer.c"); /* no part of the computation */
         SHELL_OK(
             "grep -q 'for (' layer.c && sed -n 's/.*for (ptrdiff_t [a-z_]* = 0; [a-z_]* < \\([^;]*\\);.*/bound \\1/p;"
             " /for (/p' layer.c | awk '!/^bound ([0-9]+|[a-z]+->count|planes|rows|columns)$/'");
         assert_string_equal(shell_output(), "");
         SHELL_OK("sed '/^int layer_supported(void)$/,$d' layer.c | awk '/if \\(|\\?|while|switch/ &&"
-                 " !/if \\((bias|first <= done && done < last)\\)/'");
+                 " !/if \\((bias|first <= done( . .int64_t.parts . [0-9]+)? && done < last)\\)/'");
         assert_string_equal(shell_output(), "");
     }
 }
@@ -126,8 +127,7 @@ static void full_unrolling_drops_zero_weights(void **state) {
     assert_lacks(file_text("layer.c"), "weights[");
 }
 
-static size_t code_length(const char *keys, int channels, int size, const struct target *target) {
-    struct options options = default_options(target);
+static size_t code_length(const char *keys, int channels, int size, struct options options) {
     char *code = code_of(phrase("{%s, 'input': [1, %d, %d, %d]}", keys, channels, size, size).text, &options);
     size_t length = strlen(code);
     free(code);
@@ -145,8 +145,14 @@ static void code_does_not_grow_with_the_input(void **state) {
     };
     for (int i = 0; i < LENGTH(layers) * LENGTH(targets); i++) {
         const char *keys = layers[i / LENGTH(targets)];
-        const struct target *target = targets[i % LENGTH(targets)];
-        assert_in_range(code_length(keys, 4, 4800, target), 1, code_length(keys, 4, 480, target) * 5 / 4);
+        struct options direct = default_options(targets[i % LENGTH(targets)]), patches = direct;
+        direct.exact = patches.follows_choice = true;
+        assert_in_range(code_length(keys, 4, 4800, direct), 1, code_length(keys, 4, 480, direct) * 5 / 4);
+        if (strstr(keys, "pool")) continue;
+
+        /* Both sizes leave the same remainders here, so only the numbers in the text may grow. */
+        patches.choice = (struct choice){ALGORITHM_PATCHES, 1, 12, 1, .forms = {{4, 3}, {4, 3}}};
+        assert_in_range(code_length(keys, 4, 4800, patches), 1, code_length(keys, 4, 480, patches) * 21 / 20);
     }
 }
 

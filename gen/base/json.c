@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-json_t *load_json(const char *json, size_t length, const char *path, convgen_error *error) {
+json_t *load_json(const char *json, size_t length, const char *path, const char *noun, convgen_error *error) {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     size_t skipped = length >= 3 && memcmp(json, byte_order_mark, 3) == 0 ? 3 : 0;
     json_error_t fault;
@@ -13,7 +13,8 @@ json_t *load_json(const char *json, size_t length, const char *path, convgen_err
         error_set(error, "%s: out of memory", path);
         return NULL;
     }
-    error_set(error, "%s:%d: invalid JSON: %s", path, fault.line, length ? fault.text : "it is empty");
+    error_set(error, "%s:%d: invalid JSON: %s", path, fault.line,
+              length ? fault.text : phrase("the %s is empty", noun).text);
     return NULL;
 }
 

@@ -7,8 +7,8 @@
 
 #include <jansson.h>
 
-/* `path` is for the message. */
-json_t *load_json(const char *json, size_t length, const char *path, convgen_error *error);
+/* `path`, and the `noun` for such a file, are for the message. */
+json_t *load_json(const char *json, size_t length, const char *path, const char *noun, convgen_error *error);
 
 /* These take their JSON arguments. */
 struct text print_json(json_t *json);

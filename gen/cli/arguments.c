@@ -61,14 +61,30 @@ enum flag {
 };
 
 static const struct word flags[] = {
-    {"-o", FLAG_OUTPUT},         {"--output", FLAG_OUTPUT}, {"--target", FLAG_TARGET},     {"--unroll", FLAG_UNROLL},
-    {"--threads", FLAG_THREADS}, {"--name", FLAG_NAME},     {"--depfile", FLAG_DEPFILE},   {"--input", FLAG_INPUT},
-    {"--weights", FLAG_WEIGHTS}, {"--bias", FLAG_BIAS},     {"--compiler", FLAG_COMPILER}, {"--json", FLAG_JSON},
-    {"--max-scratch", FLAG_MAX_SCRATCH}, {"--schedule", FLAG_SCHEDULE}, {"--budget", FLAG_BUDGET}, {"--exact", FLAG_EXACT}, {"--help", FLAG_HELP},       {"-h", FLAG_HELP},         {"--version", FLAG_VERSION},   {NULL, 0},
+    {"-o", FLAG_OUTPUT},
+    {"--output", FLAG_OUTPUT},
+    {"--target", FLAG_TARGET},
+    {"--unroll", FLAG_UNROLL},
+    {"--threads", FLAG_THREADS},
+    {"--name", FLAG_NAME},
+    {"--depfile", FLAG_DEPFILE},
+    {"--input", FLAG_INPUT},
+    {"--weights", FLAG_WEIGHTS},
+    {"--bias", FLAG_BIAS},
+    {"--compiler", FLAG_COMPILER},
+    {"--json", FLAG_JSON},
+    {"--max-scratch", FLAG_MAX_SCRATCH},
+    {"--schedule", FLAG_SCHEDULE},
+    {"--budget", FLAG_BUDGET},
+    {"--exact", FLAG_EXACT},
+    {"--help", FLAG_HELP},
+    {"-h", FLAG_HELP},
+    {"--version", FLAG_VERSION},
+    {NULL, 0},
 };
 
-static const struct word commands[] = {
-    {"explain", COMMAND_EXPLAIN}, {"run", COMMAND_RUN}, {"bench", COMMAND_BENCH}, {"tune", COMMAND_TUNE}, {"help", COMMAND_HELP}, {NULL, 0}};
+static const struct word commands[] = {{"explain", COMMAND_EXPLAIN}, {"run", COMMAND_RUN},   {"bench", COMMAND_BENCH},
+                                       {"tune", COMMAND_TUNE},       {"help", COMMAND_HELP}, {NULL, 0}};
 
 static bool flag_applies(enum flag flag, enum command command) {
     switch (flag) {

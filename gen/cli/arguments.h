@@ -4,7 +4,15 @@
 
 #include "base/error.h"
 
-enum command { COMMAND_GENERATE, COMMAND_EXPLAIN, COMMAND_RUN, COMMAND_BENCH, COMMAND_TUNE, COMMAND_HELP, COMMAND_VERSION };
+enum command {
+    COMMAND_GENERATE,
+    COMMAND_EXPLAIN,
+    COMMAND_RUN,
+    COMMAND_BENCH,
+    COMMAND_TUNE,
+    COMMAND_HELP,
+    COMMAND_VERSION
+};
 
 /* What was not given is NULL or 0. */
 struct arguments {

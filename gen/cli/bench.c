@@ -13,9 +13,6 @@ struct timing {
     const char *target, *compiler;
 };
 
-
-
-
 static double median_call_seconds(struct crew *crew) {
     int64_t calls = calls_per_turn(crew);
     double times[MOST_TURNS], end = now() + BUDGET_SECONDS;
@@ -23,7 +20,6 @@ static double median_call_seconds(struct crew *crew) {
     while (turns < LEAST_TURNS || (turns < MOST_TURNS && now() < end)) times[turns++] = seconds_per_call(crew, calls);
     return median(times, turns);
 }
-
 
 static bool time_kernel(const struct job *job, convgen_kernel *kernel, struct timing *timing) {
     struct samples samples;

@@ -35,7 +35,8 @@ static bool record_expected(struct contest *contest) {
     struct options options = contest->options;
     options.exact = true;
     convgen_kernel *kernel = compile_with_samples(contest, options);
-    if (kernel) contest->crew = start_crew(kernel, options.threads, samples->input, samples->output, contest->job->error);
+    if (kernel)
+        contest->crew = start_crew(kernel, options.threads, samples->input, samples->output, contest->job->error);
     if (contest->crew) {
         contest->calls = calls_per_turn(contest->crew);
         memcpy(contest->expected, samples->output, output_bytes(contest));

@@ -56,7 +56,12 @@ struct crew *start_crew(const convgen_kernel *kernel, int threads, const void *i
     if (threads == 0) threads = 1;
     struct crew *crew = calloc(1, sizeof *crew + (size_t)threads * sizeof crew->members[0]);
     bool ok = crew || OUT_OF_MEMORY(error);
-    if (crew) *crew = (struct crew){.kernel = kernel, .input = input, .output = output, .scratch_bytes = convgen_scratch_bytes(kernel), .size = threads};
+    if (crew)
+        *crew = (struct crew){.kernel = kernel,
+                              .input = input,
+                              .output = output,
+                              .scratch_bytes = convgen_scratch_bytes(kernel),
+                              .size = threads};
     for (int part = 0; ok && part < threads; part++) ok = add_member(crew, part, error);
     if (ok) return crew;
     stop_crew(crew);

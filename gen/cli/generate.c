@@ -102,6 +102,8 @@ bool generate_command(struct job *job) {
     source_free(&source);
     job->note = phrase("%s: output %s, target %s%s", request.options.name,
                        shape_phrase(&request.design.geometry.output_shape).text, request.options.target->name,
-                       job->arguments->options.target || request.options.follows_choice ? "" : " (--target native is this machine's best)");
+                       job->arguments->options.target || request.options.follows_choice
+                           ? ""
+                           : " (--target native is this machine's best)");
     return ok;
 }

@@ -42,7 +42,8 @@ static bool do_job(const struct arguments *arguments, const convgen_layer *layer
     static bool (*const commands[])(struct job *) = {[COMMAND_GENERATE] = generate_command,
                                                      [COMMAND_EXPLAIN] = explain_command,
                                                      [COMMAND_RUN] = run_command,
-                                                     [COMMAND_BENCH] = bench_command, [COMMAND_TUNE] = tune_command};
+                                                     [COMMAND_BENCH] = bench_command,
+                                                     [COMMAND_TUNE] = tune_command};
     for (int i = 0; convgen_layer_warning(layer, i); i++)
         (void)fprintf(stderr, "%s: warning: %s\n", text_string(&layer->origin), convgen_layer_warning(layer, i));
     struct job job = {.arguments = arguments, .layer = layer, .show_progress = show_progress, .error = error};

@@ -63,7 +63,8 @@ static bool run_heat(struct tuner *tuner, struct choice choice) {
 static bool try_candidates(struct tuner *tuner) {
     struct candidates all = list_candidates(&tuner->design->stencil, &tuner->contest.options);
     bool ok = !all.failed || OUT_OF_MEMORY(tuner->job->error);
-    for (size_t i = 0; ok && i < all.count && share_spent(tuner) < HEATS_END; i++) ok = run_heat(tuner, all.list[i].choice);
+    for (size_t i = 0; ok && i < all.count && share_spent(tuner) < HEATS_END; i++)
+        ok = run_heat(tuner, all.list[i].choice);
     free(all.list);
     return ok;
 }
@@ -120,7 +121,8 @@ static bool save_winner(const struct tuner *tuner, const struct entrant *winner)
         phrase_append(&job->note, "the best (%s) is %.2fx as fast as the default", algorithm_name(&winner->choice).text,
                       winner->speed);
     if (tuner->wrong > 0)
-        phrase_append(&job->note, "\nwarning: %d gave a wrong output and were left out; that is a bug in convgen", tuner->wrong);
+        phrase_append(&job->note, "\nwarning: %d gave a wrong output and were left out; that is a bug in convgen",
+                      tuner->wrong);
     return ok;
 }
 
@@ -130,8 +132,8 @@ static bool tune(struct tuner *tuner) {
         return REFUSE(tuner->job->error, "the default schedule and a direct one disagree; that is a bug in convgen");
     if (!try_candidates(tuner)) return false;
     struct entrant best = tuner->finalists[0], second = tuner->finalists[1];
-    return (!best.kernel || try_neighbours(tuner, best.choice)) && (!second.kernel || try_neighbours(tuner, second.choice)) &&
-           save_winner(tuner, run_final(tuner));
+    return (!best.kernel || try_neighbours(tuner, best.choice)) &&
+           (!second.kernel || try_neighbours(tuner, second.choice)) && save_winner(tuner, run_final(tuner));
 }
 
 static bool check_tunable(const struct job *job, struct options options) {
@@ -146,7 +148,8 @@ bool tune_command(struct job *job) {
         !design_job(job, &options, &design) || !check_tunable(job, options) ||
         (job->arguments->output && !check_output(job->arguments->output, job)))
         return false;
-    struct tuner tuner = {.job = job, .design = &design, .standard = {design.schedule.choice, .speed = 1}, .start = now()};
+    struct tuner tuner = {
+        .job = job, .design = &design, .standard = {design.schedule.choice, .speed = 1}, .start = now()};
     bool ok = open_contest(&tuner.contest, job, &options) && tune(&tuner);
     for (int i = 0; i < FINALISTS; i++) withdraw(&tuner.finalists[i]);
     withdraw(&tuner.standard);

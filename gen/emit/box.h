@@ -9,7 +9,7 @@
 struct box {
     struct function *function;
     int64_t first[ROLE_COUNT], count[ROLE_COUNT];
-    struct place input, output, slot; /* the last is in a buffer with an item for each patch */
+    struct place input, output, slot;  /* the last is in a buffer with an item for each patch */
     int64_t input_pixel, output_pixel; /* strides along the columns */
     int64_t slot_strides[ROLE_COUNT];
     int64_t times;   /* how often the loops run it */

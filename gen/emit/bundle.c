@@ -59,7 +59,8 @@ static struct callee define_multiply(struct unit *unit, const struct product *pr
         cursor.at[PARAMETER_WEIGHTS] = advanced(start.at[PARAMETER_WEIGHTS], &loop, point_floats(unit->schedule));
         emit_span(&function, &span, cursor);
     }
-    struct phrase comment = phrase("For each point, %s for each of %" PRId64 " patches.", counted(sums, "sum").text, patches);
+    struct phrase comment =
+        phrase("For each point, %s for each of %" PRId64 " patches.", counted(sums, "sum").text, patches);
     return remember(unit, &recipe, define_function(&function, KIND_MULTIPLY, comment.text));
 }
 
@@ -80,7 +81,8 @@ static void call_chunks(const struct box *bundle, int64_t phase, int64_t first, 
         cursor.at[PARAMETER_BIAS] = advanced(moved(all->bias, first * bundling->chunk), &loop, bundling->chunk);
         cursor.at[PARAMETER_OUTPUT] = advanced(output, &loop, bundling->chunk * plane);
         if (all->total_work) begin_share(function, 0);
-        if (scatter.number) call(function, define_multiply(function->unit, &all->product, box_patches(bundle), sums), &cursor);
+        if (scatter.number)
+            call(function, define_multiply(function->unit, &all->product, box_patches(bundle), sums), &cursor);
         call(function, scatter, &cursor);
         if (all->total_work) end_share(function, channels * box_patches(bundle), "");
     }

@@ -75,14 +75,16 @@ static void reduce_taps(const struct copier *copier, const struct steps *steps, 
         for (int i = 0; i < steps->count; i++) {
             struct place from = nth_step(ends, steps, i).from;
             load(function, VECTORS_PER_TRIP, &from, &access);
-            compute(function, schedule->stencil->geometry->reduction == REDUCE_MAX ? V_MAX : V_ADD, i, i, VECTORS_PER_TRIP);
+            compute(function, schedule->stencil->geometry->reduction == REDUCE_MAX ? V_MAX : V_ADD, i, i,
+                    VECTORS_PER_TRIP);
         }
         return;
     }
     const struct walk *walk = schedule->outer[level];
     for (struct loop loop = loop_over_taps(function, copier->copy->rows, level); next_trip(&loop);) {
         struct place from = advanced(ends.from, &loop, walk->spacing * walk->input_stride);
-        reduce_taps(copier, steps, (struct ends){bind_pointer(function, "const float", names[walk->role], from), ends.to}, level + 1);
+        reduce_taps(copier, steps,
+                    (struct ends){bind_pointer(function, "const float", names[walk->role], from), ends.to}, level + 1);
     }
 }
 
@@ -130,7 +132,8 @@ static void copy_line(const struct copier *copier, const struct sweep *sweep, st
     int64_t trips = sweep->axis.count / (per_trip * sweep->width);
     if (trips == 1) trips = 0;
     for (struct loop loop = loop_over(copier->function, "j", trips); next_trip(&loop);)
-        copy_steps(copier, (struct steps){sweep, 0, per_trip}, looped(copier, start, &loop, &sweep->axis, per_trip * sweep->width, true));
+        copy_steps(copier, (struct steps){sweep, 0, per_trip},
+                   looped(copier, start, &loop, &sweep->axis, per_trip * sweep->width, true));
     for (int64_t done = trips * per_trip; done < steps; done += per_trip)
         copy_steps(copier, (struct steps){sweep, done, min64(per_trip, steps - done)}, start);
 }
@@ -140,8 +143,8 @@ static struct copier make_copier(struct function *function, const struct copy *c
     struct copy_axis along = copy->pixels.to == 1 ? copy->pixels : copy->channels;
     struct copy_axis across = copy->pixels.to == 1 ? copy->channels : copy->pixels;
     bool is_large = along.count >= target->lanes && across.count >= QUAD;
-    bool transposes =
-        target->has_shuffles && !copy->fills && !copy->rows && across.from == 1 && along.from > 2 && (is_large || copy->overreads);
+    bool transposes = target->has_shuffles && !copy->fills && !copy->rows && across.from == 1 && along.from > 2 &&
+                      (is_large || copy->overreads);
     return (struct copier){function,
                            copy,
                            {along, min64(along.count, target->lanes)},
@@ -151,7 +154,8 @@ static struct copier make_copier(struct function *function, const struct copy *c
 
 void emit_copy(struct function *function, const struct copy *copy) {
     struct copier copier = make_copier(function, copy);
-    name_registers(function, copy->rows ? FOR_SUMS : FOR_TEMPORARIES, 0, copy->rows ? VECTORS_PER_TRIP : TRANSPOSE_REGISTERS);
+    name_registers(function, copy->rows ? FOR_SUMS : FOR_TEMPORARIES, 0,
+                   copy->rows ? VECTORS_PER_TRIP : TRANSPOSE_REGISTERS);
     if (copy->rows) name_registers(function, FOR_INPUTS, VECTORS_PER_TRIP, 1);
 
     /* Planes can lie far apart and evict each other, so the inner loop stays within the same few. */

@@ -38,7 +38,8 @@ void emit_filter_functions(struct text *out, const struct unit *unit) {
     const struct bundling *bundling = &filters.bundling;
     const struct patching *rows = &bundling->axes[ROWS], *columns = &bundling->axes[COLUMNS];
     int64_t phases = bundling->outer_phases * columns->phases;
-    struct text down = print_matrix(rows->form), across = print_matrix(columns->form), taps = print_taps(&filters, phases);
+    struct text down = print_matrix(rows->form), across = print_matrix(columns->form),
+                taps = print_taps(&filters, phases);
     const struct {
         const char *name;
         int64_t value;
@@ -64,8 +65,10 @@ void emit_filter_functions(struct text *out, const struct unit *unit) {
     };
     enum { TEXTS = 4 };
     struct phrase digits[COUNT_OF(numbers)];
-    struct hole holes[TEXTS + COUNT_OF(numbers) + 1] = {
-        {"name", unit->name}, {"down", text_string(&down)}, {"across", text_string(&across)}, {"taps", text_string(&taps)}};
+    struct hole holes[TEXTS + COUNT_OF(numbers) + 1] = {{"name", unit->name},
+                                                        {"down", text_string(&down)},
+                                                        {"across", text_string(&across)},
+                                                        {"taps", text_string(&taps)}};
     for (int i = 0; i < COUNT_OF(numbers); i++) {
         digits[i] = phrase("%" PRId64, numbers[i].value);
         holes[TEXTS + i] = (struct hole){numbers[i].name, digits[i].text};

@@ -30,7 +30,8 @@ static bool find_rows(const struct box *box, int64_t piece, int64_t rows[MAX_POI
     int64_t row_piece = take_digit(&piece, axes[ROWS].pieces), plane = 0;
     for (int level = ROWS - 1; level >= 0; level--) {
         const struct patching *axis = &axes[level];
-        int64_t source = patch_source(axis, patch_position(axis, box->first[level], take_digit(&piece, axis->pieces), 0));
+        int64_t source =
+            patch_source(axis, patch_position(axis, box->first[level], take_digit(&piece, axis->pieces), 0));
         if (source < 0) return false;
         plane += source * axis->walk.input_stride;
     }
@@ -99,11 +100,12 @@ static void gather_columns(const struct box *box) {
     const struct bundling *bundling = &box->function->schedule->bundling;
     const struct patching *axis = &bundling->axes[COLUMNS];
     const struct buffer *rows = &bundling->input_rows, *points = &bundling->gathered;
-    struct pass pass = {.form = axis->form,
-                        .from = box->input,
-                        .loops = {{bundling->axes[ROWS].points, rows->line, axis->points * points->line},
-                                  {box->repeats, patch_distance(axis) * axis->walk.input_step * box->input_pixel, points->item}},
-                        .channels = box->function->schedule->stencil->geometry->group_inputs};
+    struct pass pass = {
+        .form = axis->form,
+        .from = box->input,
+        .loops = {{bundling->axes[ROWS].points, rows->line, axis->points * points->line},
+                  {box->repeats, patch_distance(axis) * axis->walk.input_step * box->input_pixel, points->item}},
+        .channels = box->function->schedule->stencil->geometry->group_inputs};
     for (int64_t piece = 0; piece < axis->pieces; piece++) {
         pass.to = moved(box->slot, (gathering->piece + piece) * pass.channels);
         for (int point = 0; point < axis->points; point++) {

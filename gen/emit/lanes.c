@@ -15,7 +15,6 @@ int64_t live_channels(const struct tile *tile, const struct corner *corner) {
     return min64(vector->groups, tile->groups - corner->group) * min64(vector->outputs, tile->outputs - corner->output);
 }
 
-
 /* False if the lane has no output of this tile. */
 static bool lane_element(const struct tile *tile, int64_t lane, struct corner *element) {
     const struct extent *vector = &tile->schedule->vector;

@@ -22,6 +22,10 @@ struct pass {
     bool in_place;                                    /* `to` is `from` */
 };
 
+static inline int pass_results(const struct pass *pass) {
+    return pass->kind == PASS_INPUTS ? form_points(pass->form) : pass->form.outputs;
+}
+
 /* These define a function, unless the unit has it, and call it. */
 void call_pass(struct function *caller, struct pass pass);
 void call_copy(struct function *caller, struct copy copy);

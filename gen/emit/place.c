@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 static const char *const parameter_names[PARAMETER_COUNT] = {
-    "input",  "weights", "bias",    "output",        "stage",         "destination", "ahead", "divisor",        "images",
-    "planes", "rows",    "columns", "image_sources", "plane_sources", "row_sources", "column_sources",
+    "input",  "weights", "bias", "output",  "stage",         "destination",   "ahead",       "divisor",
+    "images", "planes",  "rows", "columns", "image_sources", "plane_sources", "row_sources", "column_sources",
 };
 
 const char *parameter_name(enum parameter parameter) {

@@ -46,13 +46,14 @@ static void scatter_columns(const struct box *box) {
     const struct patching *axis = &bundling->axes[COLUMNS];
     const struct buffer *rows = &bundling->output_rows, *points = &bundling->products;
     int64_t row = rows->line ? -scattering->window.start * rows->item : scattering->rows[0];
-    struct pass pass = {.kind = bundling->axes[ROWS].points > 1 ? PASS_PRODUCTS : PASS_OUTPUTS,
-                        .form = axis->form,
-                        .to = box->output,
-                        .bias = place_at(parameter_name(PARAMETER_BIAS)),
-                        .loops = {{bundling->axes[ROWS].points, axis->points * points->line, rows->line},
-                                  {box->repeats, points->item, patch_distance(axis) * axis->phases * box->output_pixel}},
-                        .channels = scattering->channels};
+    struct pass pass = {
+        .kind = bundling->axes[ROWS].points > 1 ? PASS_PRODUCTS : PASS_OUTPUTS,
+        .form = axis->form,
+        .to = box->output,
+        .bias = place_at(parameter_name(PARAMETER_BIAS)),
+        .loops = {{bundling->axes[ROWS].points, axis->points * points->line, rows->line},
+                  {box->repeats, points->item, patch_distance(axis) * axis->phases * box->output_pixel}},
+        .channels = scattering->channels};
     for (int64_t phase = 0; phase < axis->phases; phase++) {
         pass.from = moved(box->slot, phase * bundling->chunk);
         for (int point = 0; point < axis->points; point++) pass.sources[point] = point * points->line;
@@ -81,7 +82,8 @@ static void unbuffer_rows(const struct box *box, const struct scattering *scatte
                         .in_place = plane != 1};
     for (int point = 0; point < bundling->axes[ROWS].points; point++) pass.sources[point] = point * buffer->line;
     for (int row = 0; row < pass.form.outputs; row++)
-        pass.results[row] = pass.in_place && scattering->rows[row] != ABSENT ? pass.sources[row] : scattering->rows[row];
+        pass.results[row] =
+            pass.in_place && scattering->rows[row] != ABSENT ? pass.sources[row] : scattering->rows[row];
     if (pass.form.taps > 1) call_pass(box->function, pass);
     for (int row = 0; row < pass.form.outputs && pass.in_place; row++)
         if (scattering->rows[row] != ABSENT)
@@ -111,6 +113,7 @@ struct callee define_scatter(const struct box *bundle, int64_t outer_phase, int6
     struct box box = open_bundle(&function, bundle, &function.schedule->bundling.products);
     box.context = &scattering;
     divide_box(&box, NULL, 0, COLUMNS, scatter_row);
-    struct phrase comment = phrase("Turns a bundle's products into outputs, for %s.", counted(channels, "channel").text);
+    struct phrase comment =
+        phrase("Turns a bundle's products into outputs, for %s.", counted(channels, "channel").text);
     return define_function(&function, KIND_SCATTER, comment.text);
 }

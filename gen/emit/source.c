@@ -80,7 +80,8 @@ static bool has_patches(const struct file *file) {
 /* The nest, after the variables that it needs. */
 static struct text entry_body(struct file *file, int64_t *total_work) {
     struct text body = {0};
-    struct text nest = has_patches(file) ? emit_bundles(&file->unit, total_work) : emit_nest(&file->unit, file->tables, total_work);
+    struct text nest =
+        has_patches(file) ? emit_bundles(&file->unit, total_work) : emit_nest(&file->unit, file->tables, total_work);
     declare_weights(file, &body, &nest);
     if (mentions(&nest, "stage"))
         text_printf(&body, "float *stage = (float *)((char *)scratch + (-(uintptr_t)scratch & %d));\n", CACHE_LINE - 1);

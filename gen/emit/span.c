@@ -88,8 +88,10 @@ static int64_t equal_tiles(const struct tile *tile) {
 static bool is_short(const struct tile *tile) {
     enum { SHORT_TERMS = 2000, FEW_PHASES = 4 };
     const struct schedule *schedule = tile->schedule;
-    int64_t terms = tile->shape.accumulators * tile->phase.taps * outer_taps(schedule) * schedule->stencil->geometry->group_inputs;
-    return schedule->loopless || (prints_machine_code(schedule->target) && terms <= SHORT_TERMS && schedule->inner->phases <= FEW_PHASES);
+    int64_t terms =
+        tile->shape.accumulators * tile->phase.taps * outer_taps(schedule) * schedule->stencil->geometry->group_inputs;
+    return schedule->loopless ||
+           (prints_machine_code(schedule->target) && terms <= SHORT_TERMS && schedule->inner->phases <= FEW_PHASES);
 }
 
 static void call_tiles(struct function *function, struct tile tile, const struct span *span,

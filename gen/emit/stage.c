@@ -3,7 +3,8 @@
 #include "emit/copy.h"
 #include "emit/span.h"
 
-static void stage_row(struct function *function, const struct span *span, const struct cursor *cursor, struct place from, struct place to) {
+static void stage_row(struct function *function, const struct span *span, const struct cursor *cursor,
+                      struct place from, struct place to) {
     const struct schedule *schedule = function->schedule;
     const struct geometry *geometry = schedule->stencil->geometry;
     const struct walk *inner = schedule->inner;
@@ -18,7 +19,8 @@ static void stage_row(struct function *function, const struct span *span, const 
                                 .to = moved(to, residue * view->residue + done * view->pixel),
                                 .pixels = {segment.count, segment.source_step * inner->input_stride, view->pixel},
                                 .channels = {channels, geometry->input.channel, view->channel},
-                                .fills = segment.source < 0, .rows = schedule->choice.separates && segment.source >= 0 ? cursor : NULL};
+                                .fills = segment.source < 0,
+                                .rows = schedule->choice.separates && segment.source >= 0 ? cursor : NULL};
             emit_copy(function, &copy);
             done += segment.count;
         }
@@ -52,8 +54,9 @@ struct callee define_stage(struct unit *unit, const struct span *span, const str
     struct cursor cursor = inside(caller);
     if (span->window.length > 0)
         stage_rows(&function, span, &cursor, 0, cursor.at[PARAMETER_INPUT], cursor.at[PARAMETER_STAGE]);
-    struct phrase comment = phrase("%s %s of each input row to the stage, with any padding that they hold.",
-                                   unit->schedule->choice.separates ? "Reduces" : "Copies", counted(span->window.length, "pixel").text);
+    struct phrase comment =
+        phrase("%s %s of each input row to the stage, with any padding that they hold.",
+               unit->schedule->choice.separates ? "Reduces" : "Copies", counted(span->window.length, "pixel").text);
     return define_function(&function, KIND_STAGE, comment.text);
 }
 

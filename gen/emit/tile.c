@@ -43,7 +43,8 @@ static void prefetch_outputs(struct function *function, const struct tile *tile,
     const struct schedule *schedule = tile->schedule;
     int64_t stride = schedule->inner->output_step * schedule->output.pixel, next = 0;
     for (int64_t pixel = 0; pixel < tile->pixels && schedule->prefetching.output; pixel++)
-        for (next = max64(next, pixel * stride); next < pixel * stride + tile->groups * tile->outputs; next += LINE_FLOATS)
+        for (next = max64(next, pixel * stride); next < pixel * stride + tile->groups * tile->outputs;
+             next += LINE_FLOATS)
             prefetch(function, &cursor->at[PARAMETER_OUTPUT], schedule->prefetching.output + next);
 }
 
@@ -253,7 +254,7 @@ static void emit_tile(struct function *function, const struct tile *tile, const 
     if (has_terms(tile, cursor)) {
         struct stretch all = {.input = cursor->at[PARAMETER_INPUT],
                               .weights = cursor->at[PARAMETER_WEIGHTS],
-.ahead = cursor->at[PARAMETER_AHEAD],
+                              .ahead = cursor->at[PARAMETER_AHEAD],
                               .inputs = geometry_of(tile)->group_inputs,
                               .taps = tile->phase.taps};
         blank_line(function);

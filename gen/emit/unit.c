@@ -9,7 +9,8 @@
 #include <string.h>
 
 static struct phrase callee_name(const struct unit *unit, struct callee callee) {
-    static const char *const kinds[KIND_COUNT] = {"tile", "stage", "unstage", "span", "row", "pass", "transpose", "gather", "multiply", "scatter"};
+    static const char *const kinds[KIND_COUNT] = {"tile", "stage",     "unstage", "span",     "row",
+                                                  "pass", "transpose", "gather",  "multiply", "scatter"};
     return phrase("%s_%s%d", unit->name, kinds[callee.kind], callee.number);
 }
 
@@ -45,7 +46,8 @@ static void print_definition(struct unit *unit, const struct definition *definit
     for (enum parameter parameter = 0; parameter < PARAMETER_COUNT; parameter++)
         if (definition->callee.parameters >> parameter & 1)
             text_printf(&parameters, "%s%s\n", parameter_type(parameter), parameter_name(parameter));
-    struct phrase attributes = function_attributes(unit, definition->callee.kind == KIND_TILE || definition->callee.kind == KIND_PASS);
+    struct phrase attributes =
+        function_attributes(unit, definition->callee.kind == KIND_TILE || definition->callee.kind == KIND_PASS);
     struct phrase head = phrase("static %svoid %s", attributes.text, callee_name(unit, definition->callee).text);
     print_list(&signature, 0, head.text, &parameters, "");
     const struct hole holes[] = {
@@ -131,7 +133,8 @@ void check_length(struct unit *unit, const struct text *text) {
 }
 
 bool unit_failed(const struct unit *unit) {
-    return unit->too_long || unit->functions.failed || unit->tables.failed || unit->pool.failed || unit->memories.failed;
+    return unit->too_long || unit->functions.failed || unit->tables.failed || unit->pool.failed ||
+           unit->memories.failed;
 }
 
 void free_unit(struct unit *unit) {

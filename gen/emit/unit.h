@@ -7,7 +7,19 @@
 
 enum { INDENT = 4, LINE_WIDTH = 120, MAX_CODE_BYTES = 64 << 20 };
 
-enum function_kind { KIND_TILE, KIND_STAGE, KIND_UNSTAGE, KIND_SPAN, KIND_ROW, KIND_PASS, KIND_TRANSPOSE, KIND_GATHER, KIND_MULTIPLY, KIND_SCATTER, KIND_COUNT };
+enum function_kind {
+    KIND_TILE,
+    KIND_STAGE,
+    KIND_UNSTAGE,
+    KIND_SPAN,
+    KIND_ROW,
+    KIND_PASS,
+    KIND_TRANSPOSE,
+    KIND_GATHER,
+    KIND_MULTIPLY,
+    KIND_SCATTER,
+    KIND_COUNT
+};
 
 struct callee {
     enum function_kind kind;

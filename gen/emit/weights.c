@@ -32,7 +32,8 @@ struct text emit_pack_loops(const struct unit *unit) {
     struct text out = {0};
     struct packer packer = make_packer(unit->schedule);
     if (packer.transforms)
-        text_printf(&out, "%s_transform_weights(weights, panels + %" PRId64 ");\n", unit->name, packer.filters.first_panel);
+        text_printf(&out, "%s_transform_weights(weights, panels + %" PRId64 ");\n", unit->name,
+                    packer.filters.first_panel);
     print_copies(&out, 0, "weights", &packer.weights);
     if (!unit->schedule->stencil->geometry->has_bias) {
         text_add(&out, "(void)bias;\n");

@@ -6,9 +6,9 @@ enum {
     MAX_PIECES = 32,
     MAX_PHASES = 32,
     MAX_BUNDLE = 4096,
-    MAX_EDGE_CODE = 2000,  /* lines of calls */
-    TRANSFORM_TERMS = 48,  /* the transforms round about as much as a sum this long does */
-    ERROR_BUDGET = 90000,  /* in variances of one term's rounding; it keeps the worst error near 5e-5 of the RMS */
+    MAX_EDGE_CODE = 2000, /* lines of calls */
+    TRANSFORM_TERMS = 48, /* the transforms round about as much as a sum this long does */
+    ERROR_BUDGET = 90000, /* in variances of one term's rounding; it keeps the worst error near 5e-5 of the RMS */
 };
 
 static const struct geometry *geometry_of(const struct schedule *schedule) {
@@ -55,10 +55,16 @@ static bool cut_axes(struct schedule *schedule) {
            saturating_mul(patterns, bundling->pieces + phases) <= MAX_EDGE_CODE;
 }
 
+/* Such an activation shrinks large sums but not their errors. */
+static bool is_bounded(enum activation_type type) {
+    return type == ACTIVATION_RELU6 || type == ACTIVATION_CLIP || type == ACTIVATION_SIGMOID || type == ACTIVATION_TANH;
+}
+
 bool derive_patches(struct schedule *schedule) {
     const struct form *forms = schedule->choice.forms;
     if (!has_weights(schedule) || schedule->loopless || !cut_axes(schedule)) return false;
     double variance = (double)(schedule->bundling.depth + TRANSFORM_TERMS);
+    if (is_bounded(geometry_of(schedule)->activation.type)) variance *= 4;
     return !is_transformed(&schedule->choice) ||
            error_growth(forms[0]) * error_growth(forms[1]) * variance <= ERROR_BUDGET;
 }

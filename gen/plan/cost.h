@@ -1,25 +1,20 @@
 /* The cost model: a core with two multiply-add pipes and two load ports, in terms of the target's lanes, registers and
- * caches. It uses only + - * and /, which round the same everywhere, so every machine picks the same schedule. */
+ * caches. It uses only + - * and /, which round the same everywhere, so every machine picks the same schedule.
+ *
+ * Its constants were fitted to the times of many schedules for each of about 200 layers, on AMD Zen 3. */
 #ifndef CONVGEN_PLAN_COST_H
 #define CONVGEN_PLAN_COST_H
 
 #include "plan/derive.h"
 
 enum {
-    LATENCY = 4,           /* of a multiply-add */
-    ISSUE_WIDTH = 4,       /* instructions per cycle */
-    OVERLAPPED_TERMS = 48, /* a tile this short runs side by side with the next one */
-    CALL_CYCLES = 8,
-    LOOP_INSTRUCTIONS = 4,
-    L2_BYTES_PER_CYCLE = 26,
+    LATENCY = 4,     /* of a multiply-add */
+    ISSUE_WIDTH = 4, /* instructions per cycle */
+    CALL_CYCLES = 7,
+    L2_BYTES_PER_CYCLE = 28,
     STREAM_BYTES_PER_CYCLE = 11, /* from L3, front to back */
     L3_BYTES_PER_CYCLE = 7,
-    PAGE_BYTES = 4096,
-    CODE_BUDGET = 3000, /* multiply-adds in the text */
 };
-
-/* Loads and issue slots are never all usable, least of all beside another hardware thread. */
-#define CROWDING 1.2
 
 static inline double larger(double a, double b) {
     return a > b ? a : b;
@@ -39,6 +34,10 @@ static inline double ratio(int64_t a, int64_t b) {
     return (double)a / (double)b;
 }
 
+static inline double bytes_of(int64_t floats) {
+    return (double)floats * sizeof(float);
+}
+
 /* The share of some data that a cache loses between one use and the next. */
 static inline double lost_share(double bytes, double cache_bytes) {
     return bytes <= cache_bytes ? 0 : smaller(1, bytes / cache_bytes - 1);
@@ -50,7 +49,5 @@ double patches_cycles(const struct schedule *schedule);
 
 /* Less than patches_cycles() for any bundles of these patches. */
 double least_patches_cycles(const struct schedule *schedule);
-
-double transpose_cycles(const struct target *target, int64_t elements);
 
 #endif

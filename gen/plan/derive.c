@@ -195,7 +195,8 @@ static int64_t tiles_per_span(const struct schedule *schedule) {
         (schedule->units_are_groups || blocks * row_panel_bytes(schedule) <= schedule->target->l1_bytes / 2))
         return 1;
 
-    int64_t tile_inputs = saturating_mul(chunk_inputs(schedule) * schedule->tile.pixels, schedule->choice.separates ? 1 : outer_taps(schedule));
+    int64_t tile_inputs = saturating_mul(chunk_inputs(schedule) * schedule->tile.pixels,
+                                         schedule->choice.separates ? 1 : outer_taps(schedule));
     int64_t room = schedule->choice.stages_input ? schedule->target->l1_bytes / 2 : schedule->target->l2_bytes / 4;
     int64_t fitting = room / (int64_t)sizeof(float) / inner->input_step / max64(1, tile_inputs);
     int64_t least = ceil_div(SHORTEST_SPAN, schedule->tile.pixels),

@@ -1,7 +1,16 @@
 /* What the direct algorithm costs. */
 #include "base/arith.h"
 #include "plan/cost.h"
-extern double K[];
+
+enum {
+    OVERLAPPED_TERMS = 56, /* a tile this short runs side by side with the next one */
+    LOOP_INSTRUCTIONS = 4,
+    PAGE_BYTES = 4096,
+    CODE_BUDGET = 3000, /* multiply-adds in the text */
+};
+
+/* Loads and issue slots are never all usable, least of all beside another hardware thread. */
+static const double CROWDING = 1.6;
 
 /* What it takes to get one vector into a register. */
 struct fetch {
@@ -9,7 +18,7 @@ struct fetch {
 };
 
 static struct fetch strided_fetch(const struct target *target, int64_t count, int64_t stride, bool aligned) {
-    double loads = 1 + ratio(target->lanes * (int64_t)sizeof(float), CACHE_LINE) * (aligned ? K[22] : K[23]);
+    double loads = 1 + ratio(target->lanes * (int64_t)sizeof(float), CACHE_LINE) * (aligned ? 0.35 : 0.6);
     int64_t reach = (count - 1) * stride + 1;
     if (count == 1) return (struct fetch){1, 0};
     if (stride == 1 && (count == target->lanes || target->has_shuffles)) return (struct fetch){loads, 0};
@@ -29,7 +38,7 @@ static struct fetch pixels_fetch(const struct schedule *schedule) {
     double edges = (double)min64(walk_edge_outputs(inner, &phase), 2) / 2 + (phase.outputs % target->lanes != 0);
     double share = smaller(1, edges / (double)ceil_div(phase.outputs, target->lanes));
     bool permutes = stride > 1 || schedule->stencil->geometry->reduction == REDUCE_MAX;
-    fetch.loads += share * (target->has_shuffles ? K[44] : target->lanes);
+    fetch.loads += share * (target->has_shuffles ? 1 : target->lanes);
     fetch.shuffles += share * (target->has_shuffles ? 2 * permutes : 5 * target->lanes);
     return fetch;
 }
@@ -50,19 +59,27 @@ static struct fetch input_fetch(const struct schedule *schedule) {
     return fetch;
 }
 
+/* How many lines of a cache can hold data that lies `stride` elements apart. */
+static double usable_lines(int64_t cache_bytes, int64_t stride) {
+    int64_t period = gcd64(stride * (int64_t)sizeof(float), PAGE_BYTES);
+    return ratio(cache_bytes, max64(period, CACHE_LINE));
+}
+
 static double store_cycles(const struct schedule *schedule) {
     const struct extent *vector = &schedule->vector;
     int64_t count = vector->groups * vector->outputs * min64(vector->pixels, schedule->tile.pixels);
     int64_t stride =
         vector->pixels > 1 ? schedule->inner->output_step * schedule->output.pixel : schedule->output.channel;
-    if (vector->inputs > 1 || vector->taps > 1) return schedule->target->has_shuffles ? K[24] : 8;
-    if (stride != 1 && count > 1) return K[25] * (double)count;
+    if (vector->inputs > 1 || vector->taps > 1) return schedule->target->has_shuffles ? 5.5 : 8;
+    if (stride != 1 && count > 1) return 1.4 * (double)count;
 
     /* Blocks that share the lines of a large output each have to fetch them. */
     int64_t channels = schedule->tile.groups * schedule->tile.outputs;
+    bool crowded = 2 * (double)schedule->tile.pixels > usable_lines(schedule->target->l1_bytes, schedule->output.pixel);
     bool shares_lines = vector->pixels == 1 && !schedule->stages_output && schedule->block < schedule->units &&
-                        channels * (int64_t)sizeof(float) < CACHE_LINE && schedule->span > schedule->tile.pixels;
-    return (count < schedule->target->lanes && count > 1 ? 2 : 1) + (shares_lines ? K[26] : 0);
+                        channels * (int64_t)sizeof(float) < CACHE_LINE;
+    return (count < schedule->target->lanes && count > 1 ? 2 : 1) +
+           (shares_lines && (crowded || schedule->span > schedule->tile.pixels) ? 4 : 0);
 }
 
 /* Taps per output, on average over the phases. */
@@ -99,12 +116,6 @@ static double inputs_per_step(const struct schedule *schedule, const struct tile
     return shape->groups * smaller(shape->pixels * batch, distinct) / batch;
 }
 
-/* How many lines of a cache can hold data that lies `stride` elements apart. */
-static double usable_lines(int64_t cache_bytes, int64_t stride) {
-    int64_t period = gcd64(stride * (int64_t)sizeof(float), PAGE_BYTES);
-    return ratio(cache_bytes, max64(period, CACHE_LINE));
-}
-
 /* The input that a tile reads in one kernel row and one step of input channels. */
 struct footprint {
     double reach, pixels, channels;
@@ -116,8 +127,8 @@ static double interleaved_traffic(const struct schedule *schedule, const struct 
     /* What is left of a line serves the next step or the next block, unless the tile's other pixels evict it. */
     double rivals = tile->pixels * (schedule->units_are_groups ? mean_outer_taps(schedule) + 1 : 1);
     double usable = usable_lines(schedule->target->l1_bytes, schedule->input.pixel * schedule->inner->input_step);
-    double evicted = larger(schedule->units_are_groups ? K[27] : 0, 1 - usable / rivals);
-    return tile->pixels * (bytes + evicted * larger(0, CACHE_LINE - bytes)) / K[28];
+    double evicted = larger(schedule->units_are_groups ? 0.2 : 0, 1 - usable / rivals);
+    return tile->pixels * (bytes + evicted * larger(0, CACHE_LINE - bytes)) / L2_BYTES_PER_CYCLE;
 }
 
 static double planar_traffic(const struct schedule *schedule, const struct footprint *tile) {
@@ -127,9 +138,10 @@ static double planar_traffic(const struct schedule *schedule, const struct footp
     if (planes <= usable_lines(target->l1_bytes, view->channel) && planes * mean_outer_taps(schedule) <= 64) return 0;
     double lines = smaller(tile->pixels, 0.75 + tile->reach * (double)view->pixel * sizeof(float) / CACHE_LINE);
     double bandwidth =
-        2 * planes <= usable_lines(target->l2_bytes, view->channel) ? K[29] : K[30];
+        2 * planes <= usable_lines(target->l2_bytes, view->channel) ? L2_BYTES_PER_CYCLE : L3_BYTES_PER_CYCLE;
     bool aliased = planes > usable_lines(target->l1_bytes, view->channel) && view->channel % 256 == 0;
-    return lines * tile->channels * CACHE_LINE / bandwidth * (aliased ? K[31] : 1);
+    bool far_too_many = planes > 4 * usable_lines(target->l1_bytes, view->channel) && view->channel % 1024 == 0;
+    return lines * tile->channels * CACHE_LINE / bandwidth * (aliased ? 2.5 + 1.5 * far_too_many : 1);
 }
 
 /* Cycles to bring that input into L1. */
@@ -150,7 +162,7 @@ static double weights_traffic(const struct schedule *schedule, const struct tile
     if (panel / schedule->inner->phases <= schedule->target->l1_bytes * 3 / 4) return 0;
     int64_t lanes = schedule->choice.lanes == LANES_PIXELS ? 1 : schedule->target->lanes;
     double bytes = steps * (double)(lanes * shape->groups * shape->outputs) * sizeof(float);
-    return bytes / (panel <= schedule->target->l2_bytes * 3 / 4 ? K[32] : K[33]);
+    return bytes / (panel <= schedule->target->l2_bytes * 3 / 4 ? L2_BYTES_PER_CYCLE : 2 * STREAM_BYTES_PER_CYCLE);
 }
 
 static double tile_cycles(const struct schedule *schedule, const struct tile_shape *shape) {
@@ -165,16 +177,17 @@ static double tile_cycles(const struct schedule *schedule, const struct tile_sha
     double loop = LOOP_INSTRUCTIONS * ratio(schedule->vector.inputs, schedule->tile.inputs);
     double instructions = terms + weights + inputs * (larger(1, fetch.loads - 1) + fetch.shuffles) + loop;
 
-    double rows = (schedule->choice.separates ? 1 : mean_outer_taps(schedule)) * (double)ceil_div(geometry->group_inputs, schedule->vector.inputs);
-    double chains = shape->accumulators * larger(1, K[43] / larger(1, terms * rows));
+    double rows = (schedule->choice.separates ? 1 : mean_outer_taps(schedule)) *
+                  (double)ceil_div(geometry->group_inputs, schedule->vector.inputs);
+    double chains = shape->accumulators * larger(1, OVERLAPPED_TERMS / larger(1, terms * rows));
     double latency = geometry->reduction == REDUCE_MAX ? LATENCY / 2.0 : LATENCY;
     double arithmetic = both((terms + inputs * fetch.shuffles / 2) / 2, terms * latency / chains);
-    double loading = K[45] * larger((weights + inputs * fetch.loads) / 2, instructions / ISSUE_WIDTH);
+    double loading = CROWDING * larger((weights + inputs * fetch.loads) / 2, instructions / ISSUE_WIDTH);
 
     /* Both operands of a dot product are whole vectors, which leaves L1 no time to be refilled. */
-    if (schedule->vector.inputs > 1 || schedule->vector.taps > 1) arithmetic *= K[34];
+    if (schedule->vector.inputs > 1 || schedule->vector.taps > 1) arithmetic *= 1.25;
     double traffic = input_traffic(schedule, shape) + weights_traffic(schedule, shape, steps);
-    return rows * both(both(arithmetic, loading), traffic) + shape->accumulators * store_cycles(schedule) + K[35];
+    return rows * both(both(arithmetic, loading), traffic) + shape->accumulators * store_cycles(schedule) + CALL_CYCLES;
 }
 
 /* All tiles of one block along one row. */
@@ -191,8 +204,8 @@ static double block_cycles(const struct schedule *schedule, int64_t units) {
     return cycles * (double)schedule->inner->phases;
 }
 
-double transpose_cycles(const struct target *target, int64_t elements) {
-    return K[36] * ratio(elements, QUAD) * (target->lanes > 8 ? 1 : 1.5);
+static double transpose_cycles(const struct target *target, int64_t elements) {
+    return 1.15 * ratio(elements, QUAD) * (target->lanes > 8 ? 1 : 1.5);
 }
 
 /* One row of one chunk. */
@@ -206,16 +219,13 @@ static double input_staging_cycles(const struct schedule *schedule) {
     int64_t stride = planar ? residues * inner->input_stride : channel, other = planar ? channel : inner->input_stride;
 
     struct fetch fetch = strided_fetch(target, min64(along, target->lanes), stride, false);
-    double store = schedule->choice.separates ? K[37] + K[38] / mean_outer_taps(schedule) : K[38];
+    double store = schedule->choice.separates ? 0.4 + 1.7 / mean_outer_taps(schedule) : 1.7;
     double cycles = (double)(across * ceil_div(along, target->lanes)) * (store + fetch.loads / 2 + fetch.shuffles / 2);
-    if (target->has_shuffles && !schedule->choice.separates && stride > 2 && other == 1 && along >= target->lanes && across >= QUAD * residues)
+    if (target->has_shuffles && !schedule->choice.separates && stride > 2 && other == 1 && along >= target->lanes &&
+        across >= QUAD * residues)
         cycles = transpose_cycles(schedule->target, round_up(along, target->lanes) * round_up(across, QUAD));
     double spans = (double)ceil_div(walk_length(inner), schedule->span);
-
-    /* The copy has no arithmetic to hide its misses behind. Of its rows, about one is new. */
-    double misses = (double)(channels * length) * sizeof(float) / K[39];
-    return spans *
-           (mean_outer_taps(schedule) * (cycles + (planar ? K[40] * (double)across : 0)) + misses + K[41]);
+    return spans * (mean_outer_taps(schedule) * (cycles + (planar ? 4.5 * (double)across : 0)) + 4 * CALL_CYCLES);
 }
 
 /* Each tile that touches the padding has code of its own. */
@@ -246,9 +256,9 @@ double direct_cycles(const struct schedule *schedule) {
         row += input_staging_cycles(schedule) * (double)ceil_div(schedule->units, schedule->chunk);
     if (schedule->stages_output)
         row += (double)(blocks + (rest > 0)) *
-               (K[42] +
+               (2 * CALL_CYCLES +
                 transpose_cycles(schedule->target, round_up(schedule->inner->axis.output, schedule->target->lanes) *
-                                               round_up(schedule->tile.groups * schedule->tile.outputs, QUAD)));
+                                                       round_up(schedule->tile.groups * schedule->tile.outputs, QUAD)));
 
     double cycles = row * (double)(schedule->units_are_groups ? 1 : geometry->groups);
     for (int i = 0; i < schedule->outer_count; i++)
@@ -256,8 +266,8 @@ double direct_cycles(const struct schedule *schedule) {
     if (schedule->loopless) return cycles;
 
     /* Large weights come from far away, once, while the first row has little else to do. */
-    double weights = (double)schedule->packing.floats * sizeof(float);
-    cycles += weights * lost_share(weights, (double)schedule->target->l2_bytes) / (schedule->prefetching.weights ? K[46] : K[47]);
+    double weights = bytes_of(schedule->packing.floats);
+    cycles += weights * lost_share(weights, (double)schedule->target->l2_bytes) / STREAM_BYTES_PER_CYCLE;
 
     /* Of two near equals the shorter code wins, and code past the budget must be faster in proportion. */
     double size = code_size(schedule) / CODE_BUDGET;

@@ -61,11 +61,13 @@ static void transform_column(struct transformer *t, int64_t phase, const float *
         for (int tap = 0; tap < t->rows.taps * t->columns.taps; tap++)
             t->taps[tap] = filter_tap(filters, phase, piece, tap);
         for (int64_t c = 0; c < filters->inputs; c++)
-            transform_filter(t, weights + c * filters->strides.input, to + (piece * filters->inputs + c) * filters->block);
+            transform_filter(t, weights + c * filters->strides.input,
+                             to + (piece * filters->inputs + c) * filters->block);
     }
 }
 
-static void transform_chunk(struct transformer *t, int64_t outer_phase, int64_t first, const float *weights, float *to) {
+static void transform_chunk(struct transformer *t, int64_t outer_phase, int64_t first, const float *weights,
+                            float *to) {
     const struct filters *filters = t->filters;
     int64_t phases = filters->bundling.axes[COLUMNS].phases, chunk = filters->bundling.chunk;
     for (int64_t column = 0; column < phases * chunk; column++) {

@@ -2,7 +2,16 @@
 #include "base/arith.h"
 #include "plan/cost.h"
 
-double K[64] = {12, 1.5, 26, 9, 4, 0.6, 7, 2, 2, 4, 15, 0.3, 8, 1, 0.75, 0.5, 3, 0.3, 1, 5, 1, 0.1, 0.4, 1.2, 5, 1.25, 6, 0.25, 26, 26, 7, 2.5, 26, 11, 1.1, 8, 0.75, 0.3, 1.5, 26, 3, 32, 16, 48, 0.5, 1.2, 12, 8, 0.3, 1};
+/* Bytes that each step gets through in a cycle, counted once although they are loaded and stored. */
+enum { GATHER_BYTES_PER_CYCLE = 7, SCATTER_BYTES_PER_CYCLE = 9, TRANSPOSE_BYTES_PER_CYCLE = 11 };
+
+enum { MEMORY_BYTES_PER_CYCLE = 3, MISS_CYCLES = 6, PLANE_MISS_CYCLES = 16 };
+
+/* The shares of the caches that data can count on, and what the loads lose to the multiply-adds between them. */
+static const double L1_SHARE = 0.55, L2_SHARE = 0.5, CROWDING = 1.5;
+
+/* What must be gained to be worth the larger weights, the scratch and the rounding. */
+static const double HANDICAP = 1.03;
 
 static const struct geometry *geometry_of(const struct schedule *schedule) {
     return schedule->stencil->geometry;
@@ -12,10 +21,6 @@ static double vectors_for(const struct schedule *schedule, int64_t floats) {
     return (double)ceil_div(floats, schedule->target->lanes);
 }
 
-static double bytes_of(int64_t floats) {
-    return (double)floats * sizeof(float);
-}
-
 /* A last, narrower chunk counts for less. */
 static double chunks_per_bundle(const struct schedule *schedule) {
     const struct bundling *bundling = &schedule->bundling;
@@ -23,20 +28,27 @@ static double chunks_per_bundle(const struct schedule *schedule) {
            vectors_for(schedule, bundling->chunk);
 }
 
+static double tile_cycles(const struct schedule *schedule, double pixels, int64_t vectors) {
+    double sums = pixels * (double)vectors, loads = pixels + (double)vectors;
+    double step = both(both(sums / 2, LATENCY), CROWDING * larger(loads / 2, (sums + loads + 1) / ISSUE_WIDTH));
+    return 1.08 * (double)schedule->bundling.depth * step + sums + CALL_CYCLES;
+}
+
 /* One point of one chunk, with everything in L2. */
 static double product_cycles(const struct schedule *schedule, int64_t patches) {
     const struct bundling *bundling = &schedule->bundling;
-    double tiles = (double)ceil_div(patches, schedule->tile.pixels), depth = (double)bundling->depth;
-    double blocks = (double)ceil_div(bundling->width, schedule->block);
-    double pixels = (double)patches / tiles, vectors = vectors_for(schedule, bundling->width) / blocks;
-    double sums = pixels * vectors, loads = pixels + vectors;
-    double step = both(both(sums / 2, LATENCY), K[45] * larger(loads / 2, (sums + loads + 1) / ISSUE_WIDTH));
+    double tiles = (double)ceil_div(patches, schedule->tile.pixels), pixels = (double)patches / tiles;
+    int64_t vectors = schedule->choice.channel_vectors, whole = bundling->width / schedule->block;
+    int64_t rest = bundling->width % schedule->block / schedule->target->lanes;
+    double cycles =
+        (double)whole * tile_cycles(schedule, pixels, vectors) + (rest ? tile_cycles(schedule, pixels, rest) : 0);
 
     double inputs = bytes_of(patches * bundling->depth), panel = bytes_of(schedule->packing.panel);
-    double l1 = (double)schedule->target->l1_bytes, tile_inputs = inputs / tiles;
-    double traffic = K[49] * bytes_of(patches * bundling->width) + inputs * (1 + (blocks - 1) * lost_share(inputs + panel, K[14] * l1)) +
-                     blocks * panel * (1 + (tiles - 1) * lost_share(panel + 2 * tile_inputs, K[15] * l1));
-    return both(K[13] * tiles * blocks * (depth * step + K[1] * sums + K[0]), traffic / K[2]);
+    double l1 = (double)schedule->target->l1_bytes, blocks = (double)(whole + (rest > 0));
+    double traffic = bytes_of(patches * bundling->width) / 2 +
+                     inputs * (1 + (blocks - 1) * lost_share(inputs + panel, L1_SHARE * l1)) +
+                     blocks * panel * (1 + (tiles - 1) * lost_share(panel + 2 * inputs / tiles, L1_SHARE * l1));
+    return both(tiles * cycles, traffic / L2_BYTES_PER_CYCLE);
 }
 
 /* What one bundle's products bring from beyond L2. */
@@ -47,20 +59,22 @@ static double product_traffic(const struct schedule *schedule, int64_t patches) 
     double points = bytes_of(bundling->points * patches * bundling->depth);
     double products = bytes_of(bundling->points * patches * bundling->width);
     double all_weights = bytes_of(schedule->packing.floats);
-    double bandwidth = K[3] + (K[4] - K[3]) * smaller(1, all_weights / (32 * l2));
-    return chunks * (weights * lost_share(chunks * weights + points + products, K[5] * l2) / bandwidth +
-                     (points + K[18] * products) * lost_share(weights + points + products, K[5] * l2) / K[6]);
+    double bandwidth = STREAM_BYTES_PER_CYCLE +
+                       (MEMORY_BYTES_PER_CYCLE - STREAM_BYTES_PER_CYCLE) * smaller(1, all_weights / (32 * l2));
+    return chunks * (weights * lost_share(chunks * weights + points + products, L2_SHARE * l2) / bandwidth +
+                     (points + products) * lost_share(weights + points + products, L2_SHARE * l2) / L3_BYTES_PER_CYCLE);
 }
 
-/* Lines of channels, each with a load and a store for every point. A partial vector is stored in pieces. */
-static double pass_cycles(const struct schedule *schedule, double lines, int64_t channels, int points, double each) {
-    double vectors = vectors_for(schedule, channels) + (channels < schedule->target->lanes ? K[17] : channels % schedule->target->lanes ? K[48] : 0);
-    return lines * (vectors * each * points + K[9]);
+/* Lines of channels, each with a load and a store for every point. A last, partial vector costs more than a whole. */
+static double pass_cycles(const struct schedule *schedule, double lines, int64_t channels, int points, int bandwidth) {
+    int64_t lanes = schedule->target->lanes;
+    double vectors = vectors_for(schedule, channels) + (channels % lanes ? 0.3 : 0);
+    return lines * points * vectors * bytes_of(lanes) / bandwidth;
 }
 
-static double calls_per_row(const struct schedule *schedule) {
+static double call_cycles(const struct schedule *schedule) {
     const struct patching *columns = &schedule->bundling.axes[COLUMNS];
-    return K[10] * (double)(columns->cell > 1 ? ceil_div(schedule->bundling.extents[COLUMNS], columns->cell) + 1 : 2);
+    return CALL_CYCLES * (double)(columns->cell > 1 ? ceil_div(schedule->bundling.extents[COLUMNS], columns->cell) : 1);
 }
 
 /* One row of a bundle's patches. */
@@ -71,11 +85,13 @@ static double gather_cycles(const struct schedule *schedule) {
     int64_t channels = geometry_of(schedule)->group_inputs;
     int64_t pixels = min64(buffer->line / max64(1, buffer->item), columns->walk.axis.input);
     double lines = (double)(rows->points * bundling->extents[COLUMNS]);
-    double cycles = (double)columns->pieces * (pass_cycles(schedule, lines, channels, columns->points, K[7]) + calls_per_row(schedule));
-    if (rows->points > 1) cycles += pass_cycles(schedule, 1, pixels * channels, rows->points, K[7]);
+    double cycles =
+        (double)columns->pieces *
+        (pass_cycles(schedule, lines, channels, columns->points, GATHER_BYTES_PER_CYCLE) + call_cycles(schedule));
+    if (rows->points > 1) cycles += pass_cycles(schedule, 1, pixels * channels, rows->points, GATHER_BYTES_PER_CYCLE);
     if (geometry_of(schedule)->input.channel != 1) {
         bool gathers = channels < schedule->target->lanes || pixels < QUAD;
-        cycles += rows->points * (K[11] * (double)(pixels * channels) * (gathers ? K[16] : 1) + K[20] * (double)channels);
+        cycles += rows->points * bytes_of((pixels + 2) * channels) / TRANSPOSE_BYTES_PER_CYCLE * (gathers ? 2 : 1);
     }
     return cycles * ratio(bundling->pieces, columns->pieces);
 }
@@ -88,21 +104,26 @@ static double scatter_cycles(const struct schedule *schedule) {
     int64_t patches = bundling->extents[COLUMNS], channels = bundling->chunk;
     int64_t pixels = min64(patches * columns->form.outputs * columns->phases, columns->walk.axis.output);
     double lines = (double)(rows->points * patches);
-    double cycles = (double)columns->phases * (pass_cycles(schedule, lines, channels, columns->points, K[8]) + calls_per_row(schedule));
-    if (rows->points > 1) cycles += pass_cycles(schedule, (double)pixels, channels, rows->points, K[8]);
+    double cycles =
+        (double)columns->phases *
+        (pass_cycles(schedule, lines, channels, columns->points, SCATTER_BYTES_PER_CYCLE) + call_cycles(schedule));
+    if (rows->points > 1)
+        cycles += pass_cycles(schedule, (double)pixels, channels, rows->points, SCATTER_BYTES_PER_CYCLE);
 
     /* Each run of outputs that a large tensor gets in one go starts with a miss. */
     double missed = lost_share(bytes_of(shape_count(&geometry->output_shape)), (double)schedule->target->l2_bytes);
     if (geometry->output.channel == 1)
-        return cycles + (bundling->chunks > 1 ? K[12] * missed * (double)(rows->form.outputs * pixels) : 0);
-    return cycles + rows->form.outputs * (double)channels * (K[11] * (double)round_up(pixels, schedule->target->lanes) + K[19] * missed);
+        return cycles + (bundling->chunks > 1 ? MISS_CYCLES * missed * (double)(rows->form.outputs * pixels) : 0);
+    return cycles + rows->form.outputs * (double)channels *
+                        (bytes_of(round_up(pixels, schedule->target->lanes)) / TRANSPOSE_BYTES_PER_CYCLE +
+                         PLANE_MISS_CYCLES * missed);
 }
 
 static double bundle_cycles(const struct schedule *schedule, int64_t patches) {
     const struct bundling *bundling = &schedule->bundling;
     double chunks = chunks_per_bundle(schedule), rows = ratio(patches, bundling->extents[COLUMNS]);
     double products = chunks * (double)bundling->points * product_cycles(schedule, patches);
-    return both(products, product_traffic(schedule, patches)) + K[21] * product_traffic(schedule, patches) +
+    return both(products, product_traffic(schedule, patches)) +
            rows * (gather_cycles(schedule) + chunks * scatter_cycles(schedule));
 }
 
@@ -119,14 +140,19 @@ double patches_cycles(const struct schedule *schedule) {
     while (level > 0 && bundling->extents[level] == bundling->axes[level].count) level--;
     int64_t extent = bundling->extents[level], count = bundling->axes[level].count;
     int64_t slice = bundling->patches / extent, whole = count / extent, rest = count % extent;
-    double cycles = (double)whole * bundle_cycles(schedule, bundling->patches) + (rest ? bundle_cycles(schedule, rest * slice) : 0);
-    return cycles * all_patches(schedule) / (double)(count * slice);
+    double cycles =
+        (double)whole * bundle_cycles(schedule, bundling->patches) + (rest ? bundle_cycles(schedule, rest * slice) : 0);
+    return HANDICAP * cycles * all_patches(schedule) / (double)(count * slice);
 }
 
 double least_patches_cycles(const struct schedule *schedule) {
     const struct geometry *geometry = geometry_of(schedule);
     const struct bundling *bundling = &schedule->bundling;
     double inputs = (double)bundling->pieces * vectors_for(schedule, geometry->group_inputs);
-    double outputs = (double)bundling->outer_phases * vectors_for(schedule, bundling->axes[COLUMNS].phases * geometry->group_outputs);
-    return all_patches(schedule) * (double)bundling->points * (K[13] * outputs * ((double)bundling->depth * 0.6 + K[1] + K[8]) + K[7] * inputs);
+    double outputs = (double)bundling->outer_phases *
+                     vectors_for(schedule, bundling->axes[COLUMNS].phases * geometry->group_outputs);
+    double vector = bytes_of(schedule->target->lanes);
+    double sum = 0.6 * (double)bundling->depth + 1 + vector / SCATTER_BYTES_PER_CYCLE;
+    return all_patches(schedule) * (double)bundling->points *
+           (outputs * sum + inputs * vector / GATHER_BYTES_PER_CYCLE);
 }

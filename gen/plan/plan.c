@@ -39,9 +39,11 @@ static bool follow_choice(const struct stencil *stencil, const struct options *o
     schedule->choice = options->choice;
     if (!derive_schedule(schedule)) return REFUSE(error, "the schedule does not fit this layer");
     if (options->exact && is_transformed(&schedule->choice))
-        return REFUSE(error, "--exact: the schedule uses %s; tune with --exact too", algorithm_name(&schedule->choice).text);
+        return REFUSE(error, "--exact: the schedule uses %s; tune with --exact too",
+                      algorithm_name(&schedule->choice).text);
     return fits_scratch(schedule, options) ||
-           REFUSE(error, "--max-scratch: the schedule needs %" PRId64 " bytes, not %" PRId64 "; tune with the same limit",
+           REFUSE(error,
+                  "--max-scratch: the schedule needs %" PRId64 " bytes, not %" PRId64 "; tune with the same limit",
                   scratch_bytes(schedule, options), options->max_scratch);
 }
 
@@ -55,7 +57,8 @@ static bool refuse_sizes(const struct stencil *stencil, struct options options, 
     options.limits_scratch = false;
     each_schedule(stencil, &(struct search){&options, keep_smallest, &least, NULL});
     if (least == INT64_MAX)
-        return REFUSE(error, "the packed weights or the scratch would have more than %" PRId64 " elements", MAX_ELEMENTS);
+        return REFUSE(error, "the packed weights or the scratch would have more than %" PRId64 " elements",
+                      MAX_ELEMENTS);
     return REFUSE(error, "--max-scratch: %" PRId64 " is too little; this layer needs at least %" PRId64 " bytes",
                   options.max_scratch, least * options.threads);
 }

@@ -56,8 +56,8 @@ struct options {
     const struct target *target;
     bool full_unroll;
     int threads;
-    bool exact;                  /* no Winograd */
-    bool limits_scratch;         /* to `max_scratch` bytes, for all threads together */
+    bool exact;          /* no Winograd */
+    bool limits_scratch; /* to `max_scratch` bytes, for all threads together */
     int64_t max_scratch;
     bool follows_choice; /* or else the cost model decides */
     struct choice choice;

@@ -41,7 +41,8 @@ static void each_direct(const struct search *search, struct schedule blank) {
     for (int inner = blank.stencil->walk_count - 1; inner >= 0; inner--) {
         for (enum lanes lanes = 0; lanes < LANES_COUNT; lanes++) {
             for (int staged = 0; staged <= 1 + !has_weights(&blank); staged++) {
-                blank.choice = (struct choice){.lanes = lanes, .inner = inner, .stages_input = staged, .separates = staged > 1};
+                blank.choice =
+                    (struct choice){.lanes = lanes, .inner = inner, .stages_input = staged, .separates = staged > 1};
                 each_tile(search, &blank);
             }
         }
@@ -73,7 +74,8 @@ static int list_forms(const struct walk *walk, bool exact, struct form forms[MAX
         int64_t pieces = INT64_MAX;
         for (struct form form = {points - 1, 2}; form.outputs > 1; form.outputs--, form.taps++) {
             struct patching axis = cut_patches(walk, form);
-            if (axis.pieces < pieces && axis.count * axis.pieces * points < axis.steps * axis.taps) forms[count++] = form;
+            if (axis.pieces < pieces && axis.count * axis.pieces * points < axis.steps * axis.taps)
+                forms[count++] = form;
             pieces = axis.pieces;
         }
     }

@@ -2,8 +2,6 @@
 #include "report/report.h"
 #include "spec/vocabulary.h"
 
-
-
 static json_t *shape_json(const struct shape *shape) {
     return integers_json(shape->sizes, shape->rank);
 }
@@ -23,10 +21,11 @@ static json_t *axes_json(const struct geometry *geometry) {
 
 static json_t *schedule_json(const struct schedule *schedule) {
     const struct extent *tile = &schedule->tile;
-    return json_pack("{ss ss ss sI sI sb sb sb}", "target", schedule->target->name, "algorithm", algorithm_name(&schedule->choice).text, "lanes",
-                     lanes_name(schedule->choice.lanes), "tile_pixels", (json_int_t)tile->pixels, "tile_channels",
-                     (json_int_t)tile->groups * tile->outputs, "stages_input", schedule->choice.stages_input,
-                     "stages_output", schedule->stages_output, "fully_unrolled", schedule->loopless);
+    return json_pack("{ss ss ss sI sI sb sb sb}", "target", schedule->target->name, "algorithm",
+                     algorithm_name(&schedule->choice).text, "lanes", lanes_name(schedule->choice.lanes), "tile_pixels",
+                     (json_int_t)tile->pixels, "tile_channels", (json_int_t)tile->groups * tile->outputs,
+                     "stages_input", schedule->choice.stages_input, "stages_output", schedule->stages_output,
+                     "fully_unrolled", schedule->loopless);
 }
 
 static json_t *warnings_json(const struct warnings *warnings) {

@@ -1,6 +1,6 @@
 /* Reads a spec's parts in the order in which they depend on each other. */
-#include "base/json.h"
 #include "base/arith.h"
+#include "base/json.h"
 #include "spec/reader.h"
 
 #include <inttypes.h>
@@ -189,10 +189,9 @@ static bool read_layer(struct reader *reader, json_t *spec) {
            read_activation(reader);
 }
 
-
 bool parse_layer(const char *json, size_t length, const char *path, struct layer *layer, convgen_error *error) {
     *layer = (struct layer){0};
-    json_t *spec = load_json(json, length, path, error);
+    json_t *spec = load_json(json, length, path, "spec", error);
     if (!spec) return false;
     struct reader reader = {.path = path, .layer = layer, .error = error};
     bool ok = read_layer(&reader, spec);

@@ -29,7 +29,8 @@ static int kind_of(const struct choice *choice) {
     if (choice->algorithm == ALGORITHM_DIRECT)
         return ((choice->inner * LANES_COUNT + (int)choice->lanes) * 2 + choice->stages_input) * 2 + choice->separates;
     int kind = 1;
-    for (int i = 0; i < 2; i++) kind = (kind * MAX_POINTS + choice->forms[i].outputs) * MAX_POINTS + choice->forms[i].taps;
+    for (int i = 0; i < 2; i++)
+        kind = (kind * MAX_POINTS + choice->forms[i].outputs) * MAX_POINTS + choice->forms[i].taps;
     return kind;
 }
 

@@ -40,7 +40,8 @@ static json_t *choice_json(const struct choice *choice) {
     return json_pack("{ss ss si si si sb sb si si}", "algorithm", algorithm, "lanes",
                      word_for(lanes_words, (int)choice->lanes), "axis", choice->inner, "channel_vectors",
                      choice->channel_vectors, "pixel_vectors", choice->pixel_vectors, "stages_input",
-                     choice->stages_input, "separates", choice->separates, "span", choice->span, "chunk", choice->chunk);
+                     choice->stages_input, "separates", choice->separates, "span", choice->span, "chunk",
+                     choice->chunk);
 }
 
 struct text print_schedule_file(const struct design *design, const struct target *target) {
@@ -64,8 +65,8 @@ static bool read_direct(json_t *json, struct choice *choice, convgen_error *erro
     const char *algorithm = NULL, *lanes = NULL;
     int meaning = 0, stages_input = 0, separates = 0;
     json_error_t fault;
-    if (json_unpack_ex(json, &fault, JSON_STRICT, "{ss ss si si si sb sb si si}", "algorithm", &algorithm, "lanes", &lanes,
-                       "axis", &choice->inner, "channel_vectors", &choice->channel_vectors, "pixel_vectors",
+    if (json_unpack_ex(json, &fault, JSON_STRICT, "{ss ss si si si sb sb si si}", "algorithm", &algorithm, "lanes",
+                       &lanes, "axis", &choice->inner, "channel_vectors", &choice->channel_vectors, "pixel_vectors",
                        &choice->pixel_vectors, "stages_input", &stages_input, "separates", &separates, "span",
                        &choice->span, "chunk", &choice->chunk) != 0)
         return refuse_fault(&fault, error);
@@ -147,7 +148,7 @@ bool load_schedule_file(const char *path, const struct layer *layer, const struc
     struct text content = {0};
     bool ok = read_file(path, &content, error);
     if (!ok) error_locate(error, path);
-    json_t *file = ok ? load_json(text_string(&content), content.length, path, error) : NULL;
+    json_t *file = ok ? load_json(text_string(&content), content.length, path, "schedule", error) : NULL;
     text_free(&content);
     if (!file) return false;
     json_t *own_layer = layer_json(layer, geometry);

@@ -59,7 +59,9 @@ class Timer:
 
     def stream(self, tensors: Tensors) -> Contestant:
         arrays = (tensors.input, tensors.weights, tensors.output)
-        return Contestant(self.library.stream, [number for array in arrays for number in (array.ctypes.data, array.size)])
+        return Contestant(
+            self.library.stream, [number for array in arrays for number in (array.ctypes.data, array.size)]
+        )
 
     def time(self, contestant: Contestant, calls: int = 1) -> float:
         function = contestant.function

@@ -50,7 +50,8 @@ static void draw_tensors(struct entry *entry, struct dice *dice) {
     naive_compute(&trial->layer, entry->input, entry->weights, entry->bias, entry->expected);
 }
 
-/* Each kind of lanes, plain, staged or separated; then patches with no, one and the other axis transformed, and with both. */
+/* Each kind of lanes, plain, staged or separated; then patches with no, one and the other axis transformed, and with
+ * both. */
 enum { DIRECT_KINDS = 3 * LANES_COUNT, KINDS = DIRECT_KINDS + 4 };
 
 /* One choice for each kind of schedule, drawn evenly from those of its kind. */
@@ -100,19 +101,27 @@ static convgen_layer *choose_schedule(struct entry *entry, struct options *optio
         FAIL("%.600s\nwas refused: %s", text_string(&entry->spec), error.message);
     assert_int_equal(shape_count(&design.geometry.output_shape), entry->output_count);
 
-    *choice = trial->any_schedule ? draw_choice(&design, options, trial->prefers_patches, dice) : design.schedule.choice;
+    *choice =
+        trial->any_schedule ? draw_choice(&design, options, trial->prefers_patches, dice) : design.schedule.choice;
     if (trial->choice) *choice = *trial->choice;
     entry->transformed = is_transformed(choice);
     options->follows_choice = true;
-    entry->choice =
-        phrase("%s, %s, %s, walk %d, %d x %d vectors%s, span %d, chunk %d", options->target->name, algorithm_name(choice).text, lanes_name(choice->lanes), choice->inner,
-               choice->channel_vectors, choice->pixel_vectors, choice->separates ? ", separated" : choice->stages_input ? ", staged" : "", choice->span, choice->chunk);
+    entry->choice = phrase("%s, %s, %s, walk %d, %d x %d vectors%s, span %d, chunk %d", options->target->name,
+                           algorithm_name(choice).text, lanes_name(choice->lanes), choice->inner,
+                           choice->channel_vectors, choice->pixel_vectors,
+                           choice->separates      ? ", separated"
+                           : choice->stages_input ? ", staged"
+                                                  : "",
+                           choice->span, choice->chunk);
     return layer;
 }
 
 static struct options options_for(const struct entry *entry, const struct target *target) {
     const struct trial *trial = entry->trial;
-    return (struct options){.name = entry->name.text, .target = target, .full_unroll = trial->full_unroll, .threads = trial->threads ? trial->threads : 1};
+    return (struct options){.name = entry->name.text,
+                            .target = target,
+                            .full_unroll = trial->full_unroll,
+                            .threads = trial->threads ? trial->threads : 1};
 }
 
 static void generate(struct entry *entry, const struct target *target, struct dice *dice, struct text *code) {

@@ -9,10 +9,10 @@ struct trial {
     struct naive_layer layer;
     const char *spec; /* NULL for the spec that says the same as the layer */
     bool baked, full_unroll;
-    bool any_schedule; /* one drawn from all that the layer allows, in place of the planner's */
-    bool prefers_patches; /* that draw is from the schedules with patches, if there are any */
+    bool any_schedule;           /* one drawn from all that the layer allows, in place of the planner's */
+    bool prefers_patches;        /* that draw is from the schedules with patches, if there are any */
     const struct choice *choice; /* or else this very one */
-    int threads;       /* 0 is 1 */
+    int threads;                 /* 0 is 1 */
 
     /* If set, these stand in for random values. With them each output must be right to its own size. */
     const float *input, *weights;

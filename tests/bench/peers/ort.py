@@ -62,7 +62,9 @@ def model_of(layer: Layer, tensors: Tensors) -> bytes:
         [helper.make_tensor_value_info("output", TensorProto.FLOAT, tensors.output.shape)],
         [numpy_helper.from_array(values, name) for name, values in constants.items()],
     )
-    return bytes(helper.make_model(graph, ir_version=9, opset_imports=[helper.make_opsetid("", 19)]).SerializeToString())
+    return bytes(
+        helper.make_model(graph, ir_version=9, opset_imports=[helper.make_opsetid("", 19)]).SerializeToString()
+    )
 
 
 class OnnxRuntime:

@@ -1,0 +1,205 @@
+/* Every one of Winograd's forms, forced on every kind of axis; and how much the forms round. */
+#include "base/arith.h"
+#include "handles.h"
+#include "support/shell.h"
+#include "support/testing.h"
+#include "support/trials.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { FORMS = 21 };
+enum axis_kind { PLAIN, PIECES, STRIDED, DILATED, STRIDED_AND_DILATED, FILLED, TRANSPOSED, AXIS_KINDS };
+
+static struct form nth_form(int index) {
+    for (int points = 3; points <= MAX_POINTS; points++)
+        for (int taps = 2; taps < points; taps++)
+            if (index-- == 0) return (struct form){points + 1 - taps, taps};
+    return (struct form){1, 1};
+}
+
+static struct naive_axis axis_for(struct form form, enum axis_kind kind, struct dice *dice) {
+    struct naive_axis axis = {.kernel = form.taps, .stride = 1, .dilation = 1};
+    if (kind == STRIDED || kind == STRIDED_AND_DILATED || kind == TRANSPOSED) axis.stride = roll(dice, 2, 4);
+    if (kind == DILATED || kind == STRIDED_AND_DILATED) axis.dilation = roll(dice, 2, 4);
+    if (kind == PIECES || kind == STRIDED || kind == TRANSPOSED) axis.kernel = roll(dice, form.taps, 2 * form.taps + 1);
+    long reach = (axis.kernel - 1) * axis.dilation;
+    axis.input = reach + roll(dice, 1, 5 * axis.dilation * form.outputs);
+    axis.before = roll(dice, 0, kind == TRANSPOSED ? reach / 2 : reach);
+    axis.after = roll(dice, 0, kind == TRANSPOSED ? reach / 2 : reach);
+    return axis;
+}
+
+/* The other axis has a small form, or none. */
+static struct naive_layer layer_for(const struct choice *choice, int axis, enum axis_kind kind, struct dice *dice) {
+    struct naive_layer layer = {.op = kind == TRANSPOSED ? CONV_TRANSPOSE : CONV,
+                                .fill = kind == FILLED ? (enum naive_fill)roll(dice, REFLECT, CIRCULAR) : ZEROS,
+                                .activation = roll(dice, 0, 1) ? LEAKY : IDENTITY,
+                                .channels_last = roll(dice, 0, 1),
+                                .has_bias = roll(dice, 0, 3),
+                                .rank = 2,
+                                .batch = roll(dice, 1, 2),
+                                .groups = roll(dice, 1, 2),
+                                .weights_layout = "OIHW"};
+    layer.inputs = layer.groups * roll(dice, 3, 19);
+    layer.outputs = layer.groups * roll(dice, 5, 35);
+    layer.axes[axis] = axis_for(choice->forms[axis], kind, dice);
+    layer.axes[1 - axis] = (struct naive_axis){roll(dice, 5, 9), 0, 3, 1, 1, 1, roll(dice, 0, 1)};
+    assert_true(size_outputs(&layer, false));
+    return layer;
+}
+
+static bool fits(const struct naive_layer *naive, const struct choice *choice, const struct target *target) {
+    struct options options = default_options(target);
+    options.follows_choice = true;
+    options.choice = *choice;
+    struct text spec = spec_for(naive, NULL, NULL);
+    struct layer layer;
+    struct design design;
+    convgen_error error;
+    bool ok = try_design(text_string(&spec), &options, &layer, &design, &error);
+    layer_free(&layer);
+    text_free(&spec);
+    return ok;
+}
+
+static struct trial trial_for(struct form form, int axis, enum axis_kind kind, const struct target *target,
+                              struct choice *choice, struct dice *dice) {
+    for (int attempt = 0; attempt < 100; attempt++) {
+        *choice = (struct choice){.algorithm = ALGORITHM_PATCHES,
+                                  .channel_vectors = (int)roll(dice, 1, 3),
+                                  .span = (int)roll(dice, 1, 1 << roll(dice, 1, 6)),
+                                  .chunk = (int)roll(dice, 1, 5)};
+        choice->forms[axis] = form;
+        choice->forms[1 - axis] = roll(dice, 0, 1) ? (struct form){2, 3} : (struct form){1, 1};
+        struct naive_layer layer = layer_for(choice, axis, kind, dice);
+        if (fits(&layer, choice, target))
+            return (struct trial){.layer = layer, .choice = choice, .baked = roll(dice, 0, 1)};
+    }
+    FAIL("F(%d, %d) fits no layer with an axis of kind %d", form.outputs, form.taps, (int)kind);
+}
+
+static void every_form_works_on_every_kind_of_axis(void **state) {
+    (void)state;
+    if (!HAS_LIBTCC || !native_target()->print_machine_code) skip();
+    struct dice dice = seeded_dice(1);
+    for (int i = 0; i < (FORMS + 1) * 2 * AXIS_KINDS; i++) {
+        struct choice choice;
+        struct trial trial = trial_for(nth_form(i / 2 / AXIS_KINDS), i % 2, (enum axis_kind)(i / 2 % AXIS_KINDS),
+                                       native_target(), &choice, &dice);
+        run_jit_trials(&trial, 1, native_target(), &dice);
+    }
+}
+
+static void every_form_works_in_written_c(void **state) {
+    (void)state;
+    struct dice dice = seeded_dice(2);
+    struct choice choices[FORMS + 1];
+    struct trial trials[FORMS + 1];
+    for (int i = 0; i <= FORMS; i++)
+        trials[i] =
+            trial_for(nth_form(i), i % 2, (enum axis_kind)(i % AXIS_KINDS), native_target(), &choices[i], &dice);
+    run_trials(trials, FORMS + 1, native_target(), &dice);
+}
+
+/* Unlike random_values(), these fill the whole mantissa, so that every operation rounds. */
+static float *full_values(struct dice *dice, long count, float least) {
+    float *values = zeroed((size_t)count, sizeof(float));
+    for (long i = 0; i < count; i++) values[i] = least + (1 - least) * (float)roll(dice, 0, 1 << 30) / (float)(1 << 30);
+    return values;
+}
+
+static float *run_choice(const struct naive_layer *naive, const struct choice *choice, const float *input,
+                         const float *weights) {
+    struct options options = default_options(native_target());
+    options.follows_choice = true;
+    options.choice = *choice;
+    struct text spec = spec_for(naive, NULL, NULL);
+    char *json = double_quoted(text_string(&spec));
+    convgen_error error;
+    convgen_layer *layer = convgen_layer_parse(json, &error);
+    convgen_kernel *kernel = layer ? compile_kernel(layer, options, CONVGEN_COMPILER_DEFAULT, &error) : NULL;
+    if (!kernel) FAIL("%s", error.message);
+    float *output = zeroed((size_t)naive_output_count(naive), sizeof(float));
+    void *scratch = zeroed(convgen_scratch_bytes(kernel), 1);
+    assert_int_equal(convgen_set_weights(kernel, weights, NULL), 0);
+    convgen_run(kernel, input, output, scratch);
+    free(scratch);
+    convgen_kernel_free(kernel);
+    convgen_layer_free(layer);
+    free(json);
+    text_free(&spec);
+    return output;
+}
+
+/* The largest error, as a share of the root mean square. */
+static double worst_error(const struct naive_layer *layer, const struct choice *choice, float least_input,
+                          struct dice *dice) {
+    long shape[5], count = naive_output_count(layer);
+    float *input = full_values(dice, naive_input_count(layer), least_input);
+    float *weights = full_values(dice, naive_weights_shape(layer, shape), -1);
+    float *output = run_choice(layer, choice, input, weights);
+    double *expected = zeroed((size_t)count, sizeof(double)), squares = 0, worst = 0;
+    naive_compute(layer, input, weights, NULL, expected);
+    for (long i = 0; i < count; i++) {
+        squares += expected[i] * expected[i];
+        worst = isnan(output[i]) ? INFINITY : fmax(worst, fabs(output[i] - expected[i]));
+    }
+    free(expected);
+    free(output);
+    free(weights);
+    free(input);
+    return worst / sqrt(squares / (double)count);
+}
+
+/* With as many input channels as the planner would allow these forms, up to 1,024. */
+static struct naive_layer deepest_layer(const struct choice *choice) {
+    struct naive_layer layer = {.channels_last = true,
+                                .rank = 2,
+                                .batch = 1,
+                                .inputs = 1024,
+                                .outputs = 16,
+                                .groups = 1,
+                                .weights_layout = "OHWI"};
+    for (int i = 0; i < 2; i++)
+        layer.axes[i] = (struct naive_axis){23 + choice->forms[i].taps, 0, choice->forms[i].taps, 1, 1, 0, 0};
+    assert_true(size_outputs(&layer, false));
+    while (layer.inputs > 0 && !fits(&layer, choice, native_target())) layer.inputs -= 1 + layer.inputs / 32;
+    assert_true(layer.inputs > 0);
+    return layer;
+}
+
+static void the_error_stays_within_its_bound(void **state) {
+    (void)state;
+    static const struct form pairs[][2] = {{{1, 1}, {6, 3}}, {{1, 1}, {7, 2}}, {{2, 3}, {2, 3}}, {{4, 3}, {4, 3}},
+                                           {{5, 3}, {5, 3}}, {{6, 3}, {4, 3}}, {{6, 3}, {5, 3}}, {{5, 2}, {5, 2}},
+                                           {{7, 2}, {5, 2}}, {{4, 5}, {4, 5}}, {{5, 4}, {5, 4}}};
+    struct dice dice = seeded_dice(3);
+    for (int i = 0; i < LENGTH(pairs); i++) {
+        struct choice choice = {ALGORITHM_PATCHES, 1, 24, 2, .forms = {pairs[i][0], pairs[i][1]}};
+        struct naive_layer layer = deepest_layer(&choice);
+        double centred = worst_error(&layer, &choice, -1, &dice), positive = worst_error(&layer, &choice, 0, &dice);
+        printf("%s, %ld channels: %.1e, and %.1e for positive inputs\n", algorithm_name(&choice).text, layer.inputs,
+               centred, positive);
+        assert_true(centred < 1e-4 && positive < 1e-4);
+    }
+}
+
+static void forms_that_would_round_too_much_are_refused(void **state) {
+    (void)state;
+    struct choice choice = {ALGORITHM_PATCHES, 1, 24, 2, .forms = {{5, 3}, {5, 3}}};
+    struct naive_layer layer = deepest_layer(&choice);
+    assert_in_range(layer.inputs, 64, 512);
+    layer.activation = TANH;
+    assert_false(fits(&layer, &choice, native_target()));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_form_works_on_every_kind_of_axis),
+        cmocka_unit_test(every_form_works_in_written_c),
+        cmocka_unit_test(the_error_stays_within_its_bound),
+        cmocka_unit_test(forms_that_would_round_too_much_are_refused),
+    };
+    return cmocka_run_group_tests(tests, enter_folder, leave_folder);
+}
