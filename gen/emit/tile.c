@@ -30,29 +30,12 @@ static void load_bias(struct function *function, const struct tile *tile, const 
         load_broadcast(function, to, &cursor->at[PARAMETER_BIAS], block_channel(tile, &corner));
 }
 
-/* The transposing copy does no arithmetic that could hide a cache miss, so the tile asks for its lines ahead of it. */
-static void prefetch_planes(struct function *function, const struct tile *tile, const struct cursor *cursor) {
-    if (!tile->schedule->prefetching.planes) return;
-    int64_t length = tile->pixels * tile->schedule->inner->output_step, phases = tile->schedule->inner->phases;
-    for (int64_t channel = tile->phase.first_output; channel < tile->groups * tile->outputs; channel += phases)
-        for (int64_t pixel = length - 1; pixel >= 0; pixel -= CACHE_LINE / (int64_t)sizeof(float))
-            prefetch(function, &cursor->at[PARAMETER_DESTINATION], channel * geometry_of(tile)->output.channel + pixel);
-}
 
-static void prefetch_outputs(struct function *function, const struct tile *tile, const struct cursor *cursor) {
-    const struct schedule *schedule = tile->schedule;
-    int64_t stride = schedule->inner->output_step * schedule->output.pixel, next = 0;
-    for (int64_t pixel = 0; pixel < tile->pixels && schedule->prefetching.output; pixel++)
-        for (next = max64(next, pixel * stride); next < pixel * stride + tile->groups * tile->outputs;
-             next += LINE_FLOATS)
-            prefetch(function, &cursor->at[PARAMETER_OUTPUT], schedule->prefetching.output + next);
-}
 
 static void start_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
     name_registers(function, FOR_SUMS, 0, tile->shape.accumulators);
     name_operands(function, tile);
-    prefetch_planes(function, tile, cursor);
-    prefetch_outputs(function, tile, cursor);
+    prefetch_for_tile(function, tile, cursor);
     for (int sum = 0; sum < tile->shape.accumulators; sum++) {
         if (geometry_of(tile)->reduction == REDUCE_MAX)
             instruct(function, (struct instruction){.opcode = V_LOWEST, .to = sum});
@@ -108,15 +91,6 @@ static void reduce_row(struct function *function, const struct tile *tile, struc
     add_terms(function, tile, &row);
 }
 
-/* A tile that asks for all of the weights needs no pointer of its own for that. */
-static void prefetch_weights(struct function *function, const struct stretch *some, const struct loop *loop) {
-    const struct prefetching *plan = &function->schedule->prefetching;
-    int64_t floats = some->inputs * plan->share;
-    struct place place = some->weights;
-    if (plan->share != function->schedule->packing.input)
-        place = bind_pointer(function, "const float", "w_ahead", advanced(some->ahead, loop, floats));
-    for (int64_t done = 0; done < floats; done += LINE_FLOATS) prefetch(function, &place, plan->weights + done);
-}
 
 static void reduce_inputs(struct function *function, const struct tile *tile, struct stretch all) {
     const struct schedule *schedule = tile->schedule;
@@ -128,7 +102,7 @@ static void reduce_inputs(struct function *function, const struct tile *tile, st
         some.input = advanced(all.input, &loop, step * schedule->input.channel);
         some.weights = advanced(all.weights, &loop, step * schedule->packing.input);
         some = bind_stretch(function, some, "x", "w");
-        prefetch_weights(function, &some, &loop);
+        prefetch_for_trip(function, &all, &some.weights, &loop);
         reduce_row(function, tile, some);
     }
     all.first_input = trips * step;

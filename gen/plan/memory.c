@@ -103,30 +103,6 @@ void derive_views(struct schedule *schedule) {
         round_up(schedule->span * inner->output_step, schedule->target->lanes) * schedule->packing.width;
 }
 
-void prefetch_large_weights(struct schedule *schedule, int64_t distance, int64_t share) {
-    if (schedule->packing.floats * (int64_t)sizeof(float) <= 2 * schedule->target->l2_bytes) return;
-    schedule->prefetching.weights = distance;
-    schedule->prefetching.share = share;
-    schedule->packing.floats += 2 * distance; /* what the last block points at has to exist */
-}
-
-void derive_prefetching(struct schedule *schedule) {
-    enum { FEW_TILES = 12 };
-    const struct geometry *geometry = schedule->stencil->geometry;
-    const struct walk *inner = schedule->inner;
-    int64_t outputs = shape_count(&geometry->output_shape), bytes = outputs * (int64_t)sizeof(float);
-    int64_t l2_bytes = schedule->target->l2_bytes, tile = schedule->tile.pixels;
-    schedule->prefetching.planes = schedule->stages_output && bytes > l2_bytes / 2;
-    if (schedule->loopless || schedule->choice.lanes != LANES_CHANNELS || !schedule->target->has_shuffles) return;
-    if (inner->phases > 1 && geometry->output.channel == 1 && bytes > 4 * l2_bytes)
-        schedule->prefetching.output = round_up(PREFETCH_FLOATS / 2, tile * inner->output_step * inner->output_stride);
-
-    /* With many tiles to each weight, the first one's wait costs less than the instructions would. */
-    int64_t pixels = outputs / (geometry->groups * geometry->group_outputs);
-    for (int i = 0; i < schedule->stencil->walk_count; i++) pixels /= schedule->stencil->walks[i].phases;
-    if (pixels <= FEW_TILES * tile) prefetch_large_weights(schedule, PREFETCH_FLOATS / 2, schedule->packing.input);
-}
-
 /* Callers align buffers only as malloc does, so each has room to start its contents on a cache line. */
 static int64_t aligned_bytes(int64_t floats) {
     return floats > 0 ? round_up(floats * (int64_t)sizeof(float), CACHE_LINE) + CACHE_LINE : 0;

@@ -86,8 +86,10 @@ struct packing {
 
 /* What tiles ask the cache for, where the CPU would not foresee it. Distances are in floats, and 0 is never. */
 struct prefetching {
-    bool planes;    /* of the output, which the stage will be transposed into */
+    bool output_planes;    /* which the stage will be transposed into */
     int64_t output; /* the outputs this far on, which phases write in turns */
+
+    bool next_tile; /* its inputs, which the CPU would see as many short streams */
 
     /* Weights from beyond L2: `share` for each input channel, from this far on. In a product, a block's tiles divide
      * the next block between them. */

@@ -13,7 +13,7 @@ struct target_macro {
 struct target {
     const char *name;
     int lanes, registers;
-    bool has_shuffles;
+    bool has_shuffles, has_prefetch;
     int64_t l1_bytes, l2_bytes; /* typical of the target's CPUs: the output must not depend on this machine */
 
     /* Where a vector is a loop over its lanes: the same target with one lane, for code that must have no loop. */

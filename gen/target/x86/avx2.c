@@ -107,6 +107,7 @@ const struct target avx2_target = {
     .lanes = LANES,
     .registers = 16,
     .has_shuffles = true,
+    .has_prefetch = true,
     .l1_bytes = 32 << 10,
     .l2_bytes = 512 << 10,
     .vector_type = "__m256",

@@ -74,6 +74,7 @@ const struct target avx512_target = {
     .lanes = LANES,
     .registers = 32,
     .has_shuffles = true,
+    .has_prefetch = true,
     .l1_bytes = 32 << 10,
     .l2_bytes = 1024 << 10,
     .vector_type = "__m512",

@@ -1,0 +1,50 @@
+/* Where tiles should ask the cache for data ahead of its use. */
+#include "base/arith.h"
+#include "plan/derive.h"
+
+enum {
+    FEW_TILES = 12,  /* with more to each weight, the first one's wait costs less than the instructions would */
+};
+
+static bool exceeds(const struct schedule *schedule, int64_t floats, int64_t l2_halves) {
+    return floats * (int64_t)sizeof(float) > schedule->target->l2_bytes / 2 * l2_halves;
+}
+
+void prefetch_large_weights(struct schedule *schedule, int64_t distance, int64_t share) {
+    if (!schedule->target->has_prefetch || !exceeds(schedule, schedule->packing.floats, 4)) return;
+    schedule->prefetching.weights = distance;
+    schedule->prefetching.share = share;
+    schedule->packing.floats += 2 * distance; /* what the last block points at has to exist */
+}
+
+static void prefetch_weights(struct schedule *schedule) {
+    int64_t pixels = 1;
+    for (int i = 0; i < schedule->stencil->walk_count; i++) pixels *= walk_length(&schedule->stencil->walks[i]);
+    if (schedule->choice.lanes == LANES_CHANNELS && pixels <= FEW_TILES * schedule->tile.pixels)
+        prefetch_large_weights(schedule, PREFETCH_FLOATS / 2, schedule->packing.input);
+}
+
+/* With more than one row of taps, there is arithmetic enough to hide the misses. */
+static void prefetch_inputs(struct schedule *schedule) {
+    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct walk *inner = schedule->inner;
+    bool contiguous = geometry->input.channel == 1 && inner->input_stride == geometry->group_inputs &&
+                      inner->input_step <= walk_taps(inner) && !schedule->choice.stages_input;
+    schedule->prefetching.next_tile = contiguous && outer_taps(schedule) == 1 && exceeds(schedule, shape_count(&geometry->input_shape), 1);
+}
+
+static void prefetch_outputs(struct schedule *schedule) {
+    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct walk *inner = schedule->inner;
+    int64_t floats = shape_count(&geometry->output_shape);
+    schedule->prefetching.output_planes = schedule->stages_output && exceeds(schedule, floats, 1);
+    if (inner->phases > 1 && geometry->output.channel == 1 && schedule->vector.pixels == 1 && exceeds(schedule, floats, 8))
+        schedule->prefetching.output = round_up(PREFETCH_FLOATS / 2, schedule->tile.pixels * inner->output_step * inner->output_stride);
+}
+
+void derive_prefetching(struct schedule *schedule) {
+    if (schedule->loopless || !schedule->target->has_prefetch) return;
+    prefetch_weights(schedule);
+    prefetch_inputs(schedule);
+    prefetch_outputs(schedule);
+}
