@@ -17,7 +17,7 @@ static const char version_1_patches[] = VERSION_1_HEAD
     "{'algorithm': 'patches', 'patch': [2, 4], 'piece': [3, 3], 'channel_vectors': 3, 'bundle': 12, 'chunk': 3}}";
 static const char version_1_direct[] = VERSION_1_HEAD
     "{'algorithm': 'direct', 'lanes': 'output channels', 'axis': 1, 'channel_vectors': 2, 'pixel_vectors': 4, "
-    "'stages_input': true, 'separates': false, 'span': 2, 'chunk': 1}}";
+    "'staging': 'span', 'span': 2, 'chunk': 1}}";
 
 static void put_json(const char *path, const char *text) {
     char *json = double_quoted(text);

@@ -35,7 +35,7 @@ static bool element_offset(const struct tile *tile, const struct stretch *stretc
     if (element->input >= stretch->first_input + stretch->inputs || element->tap >= stretch->first_tap + stretch->taps)
         return false;
     int64_t position = walk_position(schedule->inner, &tile->phase, tile->first + element->pixel, element->tap);
-    if (!schedule->choice.stages_input) {
+    if (!schedule->choice.staging) {
         position = walk_source(schedule->inner, position);
         if (position < 0) return false;
     }
@@ -72,7 +72,7 @@ static void widen_readable(const struct tile *tile, const struct stretch *stretc
             access->high = access->low + channels;
         }
     }
-    if (schedule->choice.stages_input) access->high = max64(access->high, access->low + lanes);
+    if (schedule->choice.staging) access->high = max64(access->high, access->low + lanes);
 }
 
 struct access input_access(const struct tile *tile, const struct stretch *stretch, const struct corner *corner) {

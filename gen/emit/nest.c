@@ -52,7 +52,8 @@ static void call_spans(const struct nest *row) {
     const struct walk *inner = schedule->inner;
     for (int64_t first = 0; first < walk_length(inner) && !unit_failed(row->function->unit);) {
         struct span span = span_from(schedule, row->units, first);
-        struct place input = moved(row->cursor.at[PARAMETER_INPUT], span.anchor * inner->input_stride);
+        int64_t anchor = schedule->choice.staging == STAGE_PLANE ? 0 : span.anchor;
+        struct place input = moved(row->cursor.at[PARAMETER_INPUT], anchor * inner->input_stride);
         struct place output =
             moved(row->cursor.at[PARAMETER_OUTPUT], first * inner->output_step * inner->output_stride);
         for (struct loop loop = loop_over(row->function, "span", span.repeats); next_trip(&loop);) {
@@ -117,7 +118,8 @@ static void walk_outputs(struct nest run, int level, struct loop loop) {
         struct nest nest = loop.bound ? run : within(run, &loop);
         struct place *at = nest.cursor.at;
         if (run.cursor.taps[level] != 0)
-            at[PARAMETER_INPUT] = advanced(at[PARAMETER_INPUT], &loop, walk->input_step * walk->input_stride);
+            at[PARAMETER_INPUT] = advanced(at[PARAMETER_INPUT], &loop,
+                                           walk->input_step * outer_input_stride(run.function->schedule, level));
         at[PARAMETER_OUTPUT] = advanced(at[PARAMETER_OUTPUT], &loop, walk->output_step * walk->output_stride);
         nest.cursor.position[level] += loop.trip * walk->input_step;
         walk_outer(nest, level + 1);
@@ -176,7 +178,22 @@ static void walk_table(struct nest nest, int level) {
     }
 }
 
+/* Parts may share a plane's rows, and then each stages it. */
+static void stage_plane(struct nest *nest, int level) {
+    struct function *function = nest->function;
+    const struct walk *inner = function->schedule->inner;
+    struct span span = span_from(function->schedule, nest->units, 0);
+    struct cursor cursor = nest->cursor;
+    cursor.at[PARAMETER_INPUT] = moved(cursor.at[PARAMETER_INPUT], span.anchor * inner->input_stride);
+    for (int i = 0; i <= level; i++) cursor.taps[i] = i < level ? 1 : function->schedule->outer[level]->axis.input;
+    if (nest->total_work) begin_share(function, nest->units * inner->axis.output * nest->tables[level].work - 1);
+    call(function, define_stage(function->unit, &span, &cursor), &cursor);
+    if (nest->total_work) close_scope(function);
+    nest->cursor.at[PARAMETER_INPUT] = cursor.at[PARAMETER_STAGE];
+}
+
 static void walk_outer(struct nest nest, int level) {
+    if (walks_stage(nest.function->schedule, level)) stage_plane(&nest, level);
     if (level == nest.function->schedule->outer_count)
         call_row(nest);
     else if (nest.tables[level].lines > 0)

@@ -18,14 +18,14 @@ static int64_t count_repeats(const struct schedule *schedule, const struct span 
         steady = min64(steady, walk_run(inner, &phase, span->first).length);
     }
     int64_t repeats = max64(1, steady / span->count);
-    if (!schedule->choice.stages_input || span->window.length == 0) return repeats;
+    if (!schedule->choice.staging || span->window.length == 0) return repeats;
     int64_t room = inner->axis.input - span->window.start - span->window.length;
     return span->window.start < 0 || room < 0 ? 1 : min64(repeats, room / (span->count * inner->input_step) + 1);
 }
 
 static int64_t span_anchor(const struct schedule *schedule, const struct span *span) {
     const struct walk *inner = schedule->inner;
-    for (int64_t index = 0; index < inner->phases && !schedule->choice.stages_input; index++) {
+    for (int64_t index = 0; index < inner->phases && !schedule->choice.staging; index++) {
         struct phase phase = walk_phase(inner, index);
         if (walk_run(inner, &phase, span->first).taps > 0) return first_source(inner, &phase, span->first);
     }
@@ -65,9 +65,9 @@ static struct cursor anchor_tile(struct tile *tile, const struct span *span, str
     const struct schedule *schedule = tile->schedule;
     const struct walk *inner = schedule->inner;
     int64_t position = walk_position(inner, &tile->phase, tile->first, 0), residues = schedule->input.residues;
-    int64_t start = schedule->choice.stages_input ? span->window.start : span->anchor;
-    tile->anchor = schedule->choice.stages_input ? position - floor_mod(position - start, residues)
-                                                 : first_source(inner, &tile->phase, tile->first);
+    int64_t start = schedule->choice.staging ? span->window.start : span->anchor;
+    tile->anchor = schedule->choice.staging ? position - floor_mod(position - start, residues)
+                                            : first_source(inner, &tile->phase, tile->first);
     int64_t output = tile->phase.first_output + (tile->first - span->first) * inner->output_step;
     struct place *at = cursor.at;
     at[PARAMETER_INPUT] = moved(at[PARAMETER_INPUT], (tile->anchor - start) / residues * schedule->input.pixel);
@@ -80,7 +80,7 @@ static struct cursor anchor_tile(struct tile *tile, const struct span *span, str
 /* How many tiles from this one on have the same code. In the stage, edges show only in an average's divisors. */
 static int64_t equal_tiles(const struct tile *tile) {
     const struct schedule *schedule = tile->schedule;
-    if (schedule->choice.stages_input && schedule->stencil->geometry->reduction != REDUCE_AVERAGE) return INT64_MAX;
+    if (schedule->choice.staging && schedule->stencil->geometry->reduction != REDUCE_AVERAGE) return INT64_MAX;
     return max64(1, walk_run(schedule->inner, &tile->phase, tile->first).length / tile->pixels);
 }
 
@@ -149,11 +149,12 @@ static void call_block(struct function *function, const struct span *span, int64
 
 void emit_span(struct function *function, const struct span *span, struct cursor cursor) {
     const struct schedule *schedule = function->schedule;
-    if (schedule->choice.stages_input) {
+    if (schedule->choice.staging == STAGE_SPAN || schedule->choice.staging == STAGE_REDUCED) {
         call(function, define_stage(function->unit, span, &cursor), &cursor);
         cursor.at[PARAMETER_INPUT] = cursor.at[PARAMETER_STAGE];
     }
-    for (int level = 0; level < schedule->outer_count && schedule->choice.separates; level++) cursor.taps[level] = 1;
+    for (int level = 0; level < schedule->outer_count && schedule->choice.staging == STAGE_REDUCED; level++)
+        cursor.taps[level] = 1;
     static const char *const names[] = HOISTED_NAMES("span");
     if (span->units > schedule->block || span->count > schedule->tile.pixels) cursor = hoisted(function, cursor, names);
     int64_t blocks = span->units / schedule->block, rest = span->units % schedule->block;

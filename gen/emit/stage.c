@@ -20,7 +20,8 @@ static void stage_row(struct function *function, const struct span *span, const 
                                 .pixels = {segment.count, segment.source_step * inner->input_stride, view->pixel},
                                 .channels = {channels, geometry->input.channel, view->channel},
                                 .fills = segment.source < 0,
-                                .rows = schedule->choice.separates && segment.source >= 0 ? cursor : NULL};
+                                .rows =
+                                    schedule->choice.staging == STAGE_REDUCED && segment.source >= 0 ? cursor : NULL};
             emit_copy(function, &copy);
             done += segment.count;
         }
@@ -34,18 +35,20 @@ static bool reads_input(const struct walk *inner, const struct window *window) {
 static void stage_rows(struct function *function, const struct span *span, const struct cursor *cursor, int level,
                        struct place from, struct place to) {
     const struct schedule *schedule = function->schedule;
-    if (level == schedule->outer_count || schedule->choice.separates) {
+    if (level == schedule->outer_count || schedule->choice.staging == STAGE_REDUCED) {
         if (reads_input(schedule->inner, &span->window)) from = bind_pointer(function, "const float", "from_row", from);
         stage_row(function, span, cursor, from, bind_pointer(function, "float", "to_row", to));
         return;
     }
     const struct walk *walk = schedule->outer[level];
     const char *sources = parameter_name(PARAMETER_SOURCES + (enum parameter)walk->role);
+    int64_t spacing = walks_stage(schedule, level) ? 1 : walk->spacing;
+    int64_t stride = walks_stage(schedule, level) ? schedule->input.row : schedule->input.outer[level];
     for (struct loop loop = loop_over_taps(function, cursor, level); next_trip(&loop);) {
         struct phrase source = phrase("%s[%s]", sources, loop.index ? loop.index : "0");
         struct place row = has_filled_padding(walk) ? indexed(from, source.text, 1)
-                                                    : advanced(from, &loop, walk->spacing * walk->input_stride);
-        stage_rows(function, span, cursor, level + 1, row, advanced(to, &loop, schedule->input.outer[level]));
+                                                    : advanced(from, &loop, spacing * walk->input_stride);
+        stage_rows(function, span, cursor, level + 1, row, advanced(to, &loop, stride));
     }
 }
 
@@ -54,9 +57,9 @@ struct callee define_stage(struct unit *unit, const struct span *span, const str
     struct cursor cursor = inside(caller);
     if (span->window.length > 0)
         stage_rows(&function, span, &cursor, 0, cursor.at[PARAMETER_INPUT], cursor.at[PARAMETER_STAGE]);
-    struct phrase comment =
-        phrase("%s %s of each input row to the stage, with any padding that they hold.",
-               unit->schedule->choice.separates ? "Reduces" : "Copies", counted(span->window.length, "pixel").text);
+    struct phrase comment = phrase("%s %s of each input row to the stage, with any padding that they hold.",
+                                   unit->schedule->choice.staging == STAGE_REDUCED ? "Reduces" : "Copies",
+                                   counted(span->window.length, "pixel").text);
     return define_function(&function, KIND_STAGE, comment.text);
 }
 

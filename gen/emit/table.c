@@ -11,7 +11,7 @@ struct table_line table_line(const struct schedule *schedule, int level, const s
     line.output = (phase->first_output + output * walk->output_step) * walk->output_stride;
     if (line.run.taps == 0) return line;
     line.position = walk_position(walk, phase, output, line.run.skipped);
-    line.input = walk_source(walk, line.position) * walk->input_stride;
+    line.input = walk_source(walk, line.position) * outer_input_stride(schedule, level);
     line.weights = (phase->first_tap + line.run.skipped * walk->tap_step) * schedule->packing.outer[level];
     return line;
 }

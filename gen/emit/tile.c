@@ -30,8 +30,6 @@ static void load_bias(struct function *function, const struct tile *tile, const 
         load_broadcast(function, to, &cursor->at[PARAMETER_BIAS], block_channel(tile, &corner));
 }
 
-
-
 static void start_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
     name_registers(function, FOR_SUMS, 0, tile->shape.accumulators);
     name_operands(function, tile);
@@ -48,7 +46,7 @@ static void start_sums(struct function *function, const struct tile *tile, const
 
 /* How many of the tile's pairs of pixel and tap meet an input. */
 static int64_t real_taps(const struct tile *tile) {
-    if (tile->schedule->choice.stages_input) return tile->pixels * tile->phase.taps;
+    if (tile->schedule->choice.staging) return tile->pixels * tile->phase.taps;
     int64_t taps = 0;
     for (int64_t pixel = 0; pixel < tile->pixels; pixel++)
         taps += walk_run(tile->schedule->inner, &tile->phase, tile->first + pixel).taps;
@@ -59,7 +57,7 @@ static int64_t real_taps(const struct tile *tile) {
 static bool is_regular(const struct tile *tile) {
     const struct walk *inner = tile->schedule->inner;
     int64_t last = walk_position(inner, &tile->phase, tile->first + tile->pixels - 1, tile->phase.taps - 1);
-    return tile->schedule->choice.stages_input ||
+    return tile->schedule->choice.staging ||
            (walk_position(inner, &tile->phase, tile->first, 0) >= 0 && last < inner->axis.input);
 }
 
@@ -90,7 +88,6 @@ static void reduce_row(struct function *function, const struct tile *tile, struc
     row.taps -= row.first_tap;
     add_terms(function, tile, &row);
 }
-
 
 static void reduce_inputs(struct function *function, const struct tile *tile, struct stretch all) {
     const struct schedule *schedule = tile->schedule;

@@ -37,7 +37,7 @@ static bool derive_walks(struct schedule *schedule) {
     const struct choice *choice = &schedule->choice;
     const struct walk *innermost = &stencil->walks[stencil->walk_count - 1];
     if (choice->inner < 0 || choice->inner >= stencil->walk_count) return false;
-    if (schedule->loopless && choice->stages_input) return false;
+    if (schedule->loopless && choice->staging) return false;
     schedule->inner = &stencil->walks[choice->inner];
 
     /* Tiles leave the contiguous axis only if it is too short to fill them. */
@@ -46,10 +46,19 @@ static bool derive_walks(struct schedule *schedule) {
         return false;
     for (int i = 0; i < stencil->walk_count; i++) {
         if (i == choice->inner) continue;
-        if (has_filled_padding(&stencil->walks[i]) && !choice->stages_input && !schedule->loopless) return false;
+        if (has_filled_padding(&stencil->walks[i]) && !choice->staging && !schedule->loopless) return false;
         schedule->outer[schedule->outer_count++] = &stencil->walks[i];
     }
-    return !choice->separates || (choice->stages_input && !has_weights(schedule) && outer_taps(schedule) > 1);
+    return true;
+}
+
+static bool allows_staging(const struct schedule *schedule) {
+    if (schedule->choice.staging < STAGE_REDUCED) return true;
+    if (outer_taps(schedule) == 1) return false;
+    if (schedule->choice.staging == STAGE_REDUCED) return !has_weights(schedule);
+    for (int level = 0; level + 1 < schedule->outer_count; level++)
+        if (schedule->outer[level]->role != ROLE_IMAGE) return false;
+    return !has_filled_padding(schedule->outer[schedule->outer_count - 1]);
 }
 
 static bool derive_vector(struct schedule *schedule) {
@@ -101,7 +110,7 @@ static int pattern_registers(const struct schedule *schedule) {
     const struct walk *inner = schedule->inner;
     if (!schedule->target->has_shuffles || schedule->loopless) return 0;
     if (schedule->vector.groups > 1) return schedule->vector.outputs > 1 || geometry_of(schedule)->group_inputs > 1;
-    if (schedule->vector.pixels == 1 || schedule->choice.stages_input) return 0;
+    if (schedule->vector.pixels == 1 || schedule->choice.staging) return 0;
     struct phase phase = walk_phase(inner, 0);
     return inner->input_step * inner->input_stride > 1 || walk_edge_outputs(inner, &phase) > 0 ? 2 : 0;
 }
@@ -178,7 +187,7 @@ static int64_t blocks_per_chunk(const struct schedule *schedule) {
     int64_t input_bytes = shape_count(&geometry->input_shape) * (int64_t)sizeof(float);
     int64_t panel = row_panel_bytes(schedule);
     if (panel == 0 || blocks * panel <= target->l2_bytes / 2) return blocks;
-    if (!schedule->choice.stages_input && input_bytes <= target->l2_bytes / 2) return 1;
+    if (!schedule->choice.staging && input_bytes <= target->l2_bytes / 2) return 1;
     int64_t fitting = max64(1, target->l2_bytes / 2 / panel);
     return ceil_div(blocks, ceil_div(blocks, fitting));
 }
@@ -186,7 +195,7 @@ static int64_t blocks_per_chunk(const struct schedule *schedule) {
 static int64_t tiles_per_span(const struct schedule *schedule) {
     const struct walk *inner = schedule->inner;
     int64_t blocks = ceil_div(schedule->chunk, schedule->block);
-    bool staged = schedule->choice.stages_input || schedule->stages_output;
+    bool staged = schedule->choice.staging || schedule->stages_output;
     if (schedule->choice.span > 0) return schedule->choice.span;
 
     /* Weights that stay in L1 anyway need no reuse, so all blocks go by at each tile and memory is read in order. */
@@ -196,15 +205,16 @@ static int64_t tiles_per_span(const struct schedule *schedule) {
         return 1;
 
     int64_t tile_inputs = saturating_mul(chunk_inputs(schedule) * schedule->tile.pixels,
-                                         schedule->choice.separates ? 1 : outer_taps(schedule));
-    int64_t room = schedule->choice.stages_input ? schedule->target->l1_bytes / 2 : schedule->target->l2_bytes / 4;
+                                         schedule->choice.staging == STAGE_REDUCED ? 1 : outer_taps(schedule));
+    int64_t room = schedule->choice.staging ? schedule->target->l1_bytes / 2 : schedule->target->l2_bytes / 4;
     int64_t fitting = room / (int64_t)sizeof(float) / inner->input_step / max64(1, tile_inputs);
-    int64_t least = ceil_div(SHORTEST_SPAN, schedule->tile.pixels),
-            tiles = clamp64(fitting, least, max64(least, TILES_PER_SPAN));
+    bool broadcasts_weights = schedule->vector.pixels > 1 && schedule->choice.staging;
+    int64_t least = broadcasts_weights ? 1 : ceil_div(SHORTEST_SPAN, schedule->tile.pixels);
+    int64_t tiles = clamp64(fitting, least, max64(least, TILES_PER_SPAN));
 
     /* A staged span copies the kernel's reach too, and each span that touches the padding has code of its own. */
     int64_t reach = (walk_taps(inner) - 1) * inner->spacing / inner->input_step;
-    return schedule->choice.stages_input ? max64(tiles, reach / schedule->tile.pixels) : tiles;
+    return schedule->choice.staging ? max64(tiles, reach / schedule->tile.pixels) : tiles;
 }
 
 static void derive_loops(struct schedule *schedule) {
@@ -214,19 +224,28 @@ static void derive_loops(struct schedule *schedule) {
                               !schedule->loopless;
     schedule->chunk = min64(schedule->units, blocks_per_chunk(schedule) * schedule->block);
     int64_t length = walk_length(schedule->inner), tiles = ceil_div(length, schedule->tile.pixels);
-    int64_t spans = ceil_div(tiles, tiles_per_span(schedule));
+    int64_t spans = schedule->choice.staging == STAGE_PLANE ? 1 : ceil_div(tiles, tiles_per_span(schedule));
     schedule->span = min64(length, ceil_div(tiles, spans) * schedule->tile.pixels);
 }
 
-bool derive_schedule(struct schedule *schedule) {
-    if (schedule->choice.algorithm == ALGORITHM_PATCHES) return derive_patches(schedule) && derive_bundles(schedule);
-    if (!derive_walks(schedule) || !derive_vector(schedule) || !derive_block(schedule) || !derive_tile(schedule))
-        return false;
+bool derive_lanes(struct schedule *schedule) {
+    return derive_walks(schedule) && allows_staging(schedule) && derive_vector(schedule);
+}
+
+bool derive_tiles(struct schedule *schedule) {
+    if (!derive_block(schedule) || !derive_tile(schedule)) return false;
     derive_packing(schedule);
     if (schedule->packing.floats > MAX_ELEMENTS) return false;
     derive_loops(schedule);
     derive_views(schedule);
     derive_prefetching(schedule);
     schedule->piece = round_up(PIECE_STEPS * schedule->vector.taps, schedule->input.residues);
-    return schedule->staged_inputs <= MAX_ELEMENTS && schedule->staged_outputs <= MAX_ELEMENTS;
+    int64_t room =
+        schedule->choice.staging == STAGE_PLANE ? schedule->target->l2_bytes / (int64_t)sizeof(float) : MAX_ELEMENTS;
+    return schedule->staged_inputs <= room && schedule->staged_outputs <= MAX_ELEMENTS;
+}
+
+bool derive_schedule(struct schedule *schedule) {
+    if (schedule->choice.algorithm == ALGORITHM_PATCHES) return derive_patches(schedule) && derive_bundles(schedule);
+    return derive_lanes(schedule) && derive_tiles(schedule);
 }

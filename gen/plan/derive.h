@@ -22,7 +22,9 @@ enum { PREFETCH_FLOATS = 1024 }; /* far enough ahead to hide a miss in memory */
 
 void prefetch_large_weights(struct schedule *schedule, int64_t distance, int64_t share);
 
-/* The two halves of derive_schedule() for patches: what follows from the forms, and the rest. */
+/* The two halves of derive_schedule(), for each algorithm. The second can be repeated with other sizes. */
+bool derive_lanes(struct schedule *schedule);
+bool derive_tiles(struct schedule *schedule);
 bool derive_patches(struct schedule *schedule);
 bool derive_bundles(struct schedule *schedule);
 

@@ -33,7 +33,7 @@ static struct fetch pixels_fetch(const struct schedule *schedule) {
     const struct walk *inner = schedule->inner;
     int64_t stride = inner->input_step / schedule->input.residues * schedule->input.pixel;
     struct fetch fetch = strided_fetch(target, target->lanes, stride, walk_taps(inner) == 1);
-    if (schedule->choice.stages_input) return fetch;
+    if (schedule->choice.staging) return fetch;
     struct phase phase = walk_phase(inner, 0);
     double edges = (double)min64(walk_edge_outputs(inner, &phase), 2) / 2 + (phase.outputs % target->lanes != 0);
     double share = smaller(1, edges / (double)ceil_div(phase.outputs, target->lanes));
@@ -147,7 +147,7 @@ static double planar_traffic(const struct schedule *schedule, const struct footp
 /* Cycles to bring that input into L1. */
 static double input_traffic(const struct schedule *schedule, const struct tile_shape *shape) {
     const struct walk *inner = schedule->inner;
-    if (schedule->choice.stages_input && schedule->staged_inputs * (int64_t)sizeof(float) <= schedule->target->l1_bytes)
+    if (schedule->choice.staging && schedule->staged_inputs * (int64_t)sizeof(float) <= schedule->target->l1_bytes)
         return 0;
     struct footprint tile;
     tile.reach =
@@ -169,7 +169,7 @@ static double tile_cycles(const struct schedule *schedule, const struct tile_sha
     const struct geometry *geometry = schedule->stencil->geometry;
     double steps = schedule->vector.taps > 1 ? (double)ceil_div(walk_taps(schedule->inner), schedule->vector.taps)
                                              : mean_taps(schedule->inner);
-    double share = schedule->choice.stages_input || schedule->vector.pixels > 1 ? 1 : real_share(schedule->inner);
+    double share = schedule->choice.staging || schedule->vector.pixels > 1 ? 1 : real_share(schedule->inner);
     double terms = shape->accumulators * steps * share;
     double weights = has_weights(schedule) ? shape->groups * shape->outputs * steps : 0;
     double inputs = inputs_per_step(schedule, shape, steps) * steps * share;
@@ -177,7 +177,7 @@ static double tile_cycles(const struct schedule *schedule, const struct tile_sha
     double loop = LOOP_INSTRUCTIONS * ratio(schedule->vector.inputs, schedule->tile.inputs);
     double instructions = terms + weights + inputs * (larger(1, fetch.loads - 1) + fetch.shuffles) + loop;
 
-    double rows = (schedule->choice.separates ? 1 : mean_outer_taps(schedule)) *
+    double rows = (schedule->choice.staging == STAGE_REDUCED ? 1 : mean_outer_taps(schedule)) *
                   (double)ceil_div(geometry->group_inputs, schedule->vector.inputs);
     double chains = shape->accumulators * larger(1, OVERLAPPED_TERMS / larger(1, terms * rows));
     double latency = geometry->reduction == REDUCE_MAX ? LATENCY / 2.0 : LATENCY;
@@ -187,7 +187,11 @@ static double tile_cycles(const struct schedule *schedule, const struct tile_sha
     /* Both operands of a dot product are whole vectors, which leaves L1 no time to be refilled. */
     if (schedule->vector.inputs > 1 || schedule->vector.taps > 1) arithmetic *= 1.25;
     double traffic = input_traffic(schedule, shape) + weights_traffic(schedule, shape, steps);
-    return rows * both(both(arithmetic, loading), traffic) + shape->accumulators * store_cycles(schedule) + CALL_CYCLES;
+
+    /* Nothing foresees the jumps from plane to plane, so some of their misses always show. */
+    double exposed = schedule->input.channel != 1 && !schedule->choice.staging ? traffic / 8 : 0;
+    return rows * (both(both(arithmetic, loading), traffic) + exposed) + shape->accumulators * store_cycles(schedule) +
+           CALL_CYCLES;
 }
 
 /* All tiles of one block along one row. */
@@ -219,13 +223,21 @@ static double input_staging_cycles(const struct schedule *schedule) {
     int64_t stride = planar ? residues * inner->input_stride : channel, other = planar ? channel : inner->input_stride;
 
     struct fetch fetch = strided_fetch(target, min64(along, target->lanes), stride, false);
-    double store = schedule->choice.separates ? 0.4 + 1.7 / mean_outer_taps(schedule) : 1.7;
+    double store = schedule->choice.staging == STAGE_REDUCED ? 0.4 + 1.7 / mean_outer_taps(schedule) : 1.7;
     double cycles = (double)(across * ceil_div(along, target->lanes)) * (store + fetch.loads / 2 + fetch.shuffles / 2);
-    if (target->has_shuffles && !schedule->choice.separates && stride > 2 && other == 1 && along >= target->lanes &&
-        across >= QUAD * residues)
+    if (target->has_shuffles && schedule->choice.staging != STAGE_REDUCED && stride > 2 && other == 1 &&
+        along >= target->lanes && across >= QUAD * residues)
         cycles = transpose_cycles(schedule->target, round_up(along, target->lanes) * round_up(across, QUAD));
     double spans = (double)ceil_div(walk_length(inner), schedule->span);
-    return spans * (mean_outer_taps(schedule) * (cycles + (planar ? 4.5 * (double)across : 0)) + 4 * CALL_CYCLES);
+    double rows = mean_outer_taps(schedule);
+    if (schedule->choice.staging == STAGE_PLANE) {
+        const struct axis *axis = &schedule->outer[schedule->outer_count - 1]->axis;
+        rows = ratio(axis->input, axis->output);
+        double bytes = bytes_of(schedule->input.row),
+               lost = lost_share(bytes_of(schedule->staged_inputs), (double)target->l2_bytes / 2);
+        cycles += bytes * (1.0 / L2_BYTES_PER_CYCLE + lost / L3_BYTES_PER_CYCLE);
+    }
+    return spans * (rows * (cycles + (planar ? 4.5 * (double)across : 0)) + 4 * CALL_CYCLES);
 }
 
 /* Each tile that touches the padding has code of its own. */
@@ -233,7 +245,7 @@ static double code_size(const struct schedule *schedule) {
     const struct walk *inner = schedule->inner;
     const struct extent *tile = &schedule->tile;
     struct phase phase = walk_phase(inner, 0);
-    int64_t edges = schedule->choice.stages_input ? 0 : walk_edge_outputs(inner, &phase);
+    int64_t edges = schedule->choice.staging ? 0 : walk_edge_outputs(inner, &phase);
     int64_t edge_tiles = ceil_div(edges, tile->pixels) + (edges > 0);
     if (inner->border == BORDER_ZEROS) edge_tiles = min64(edge_tiles, 4 * phase.taps);
     int64_t steps = ceil_div(phase.taps, schedule->vector.taps);
@@ -252,7 +264,7 @@ double direct_cycles(const struct schedule *schedule) {
     const struct geometry *geometry = schedule->stencil->geometry;
     int64_t blocks = schedule->units / schedule->block, rest = schedule->units % schedule->block;
     double row = (double)blocks * block_cycles(schedule, schedule->block) + (rest ? block_cycles(schedule, rest) : 0);
-    if (schedule->choice.stages_input)
+    if (schedule->choice.staging)
         row += input_staging_cycles(schedule) * (double)ceil_div(schedule->units, schedule->chunk);
     if (schedule->stages_output)
         row += (double)(blocks + (rest > 0)) *

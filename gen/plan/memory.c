@@ -66,6 +66,14 @@ int64_t off_power_of_two(int64_t floats) {
     return floats % ((int64_t)8 * LINE_FLOATS) == 0 ? floats + LINE_FLOATS : floats;
 }
 
+bool walks_stage(const struct schedule *schedule, int level) {
+    return schedule->choice.staging == STAGE_PLANE && level == schedule->outer_count - 1;
+}
+
+int64_t outer_input_stride(const struct schedule *schedule, int level) {
+    return walks_stage(schedule, level) ? schedule->input.row : schedule->outer[level]->input_stride;
+}
+
 static void derive_staged_input(struct schedule *schedule) {
     struct view *view = &schedule->input;
     int64_t lanes = schedule->target->lanes, channels = chunk_inputs(schedule), size = 1;
@@ -80,8 +88,12 @@ static void derive_staged_input(struct schedule *schedule) {
         view->channel = next_stride(&size, off_power_of_two(channels > lanes ? round_up(channels, lanes) : channels));
         view->pixel = next_stride(&size, length);
     }
-    for (int i = schedule->outer_count - 1; i >= 0 && !schedule->choice.separates; i--)
-        view->outer[i] = next_stride(&size, walk_taps(schedule->outer[i]));
+    view->row = size;
+    for (int i = schedule->outer_count - 1; i >= 0 && schedule->choice.staging != STAGE_REDUCED; i--) {
+        const struct walk *walk = schedule->outer[i];
+        view->outer[i] = walks_stage(schedule, i) ? walk->spacing * next_stride(&size, walk->axis.input)
+                                                  : next_stride(&size, walk_taps(walk));
+    }
 
     /* With a vector to spare, the last pixels need no masked load. */
     schedule->staged_inputs = round_up(size + lanes, LINE_FLOATS);
@@ -90,10 +102,11 @@ static void derive_staged_input(struct schedule *schedule) {
 void derive_views(struct schedule *schedule) {
     const struct geometry *geometry = schedule->stencil->geometry;
     const struct walk *inner = schedule->inner;
+    schedule->staged_inputs = schedule->staged_outputs = 0;
     schedule->input = (struct view){.channel = geometry->input.channel, .pixel = inner->input_stride, .residues = 1};
     for (int i = 0; i < schedule->outer_count; i++)
         schedule->input.outer[i] = schedule->outer[i]->spacing * schedule->outer[i]->input_stride;
-    if (schedule->choice.stages_input) derive_staged_input(schedule);
+    if (schedule->choice.staging) derive_staged_input(schedule);
 
     schedule->output = (struct view){.channel = geometry->output.channel, .pixel = inner->output_stride, .residues = 1};
     if (!schedule->stages_output) return;

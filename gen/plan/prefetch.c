@@ -3,7 +3,7 @@
 #include "plan/derive.h"
 
 enum {
-    FEW_TILES = 12,  /* with more to each weight, the first one's wait costs less than the instructions would */
+    FEW_TILES = 12, /* with more to each weight, the first one's wait costs less than the instructions would */
 };
 
 static bool exceeds(const struct schedule *schedule, int64_t floats, int64_t l2_halves) {
@@ -29,8 +29,9 @@ static void prefetch_inputs(struct schedule *schedule) {
     const struct geometry *geometry = schedule->stencil->geometry;
     const struct walk *inner = schedule->inner;
     bool contiguous = geometry->input.channel == 1 && inner->input_stride == geometry->group_inputs &&
-                      inner->input_step <= walk_taps(inner) && !schedule->choice.stages_input;
-    schedule->prefetching.next_tile = contiguous && outer_taps(schedule) == 1 && exceeds(schedule, shape_count(&geometry->input_shape), 1);
+                      inner->input_step <= walk_taps(inner) && !schedule->choice.staging;
+    schedule->prefetching.next_tile =
+        contiguous && outer_taps(schedule) == 1 && exceeds(schedule, shape_count(&geometry->input_shape), 1);
 }
 
 static void prefetch_outputs(struct schedule *schedule) {
@@ -38,11 +39,14 @@ static void prefetch_outputs(struct schedule *schedule) {
     const struct walk *inner = schedule->inner;
     int64_t floats = shape_count(&geometry->output_shape);
     schedule->prefetching.output_planes = schedule->stages_output && exceeds(schedule, floats, 1);
-    if (inner->phases > 1 && geometry->output.channel == 1 && schedule->vector.pixels == 1 && exceeds(schedule, floats, 8))
-        schedule->prefetching.output = round_up(PREFETCH_FLOATS / 2, schedule->tile.pixels * inner->output_step * inner->output_stride);
+    if (inner->phases > 1 && geometry->output.channel == 1 && schedule->vector.pixels == 1 &&
+        exceeds(schedule, floats, 8))
+        schedule->prefetching.output =
+            round_up(PREFETCH_FLOATS / 2, schedule->tile.pixels * inner->output_step * inner->output_stride);
 }
 
 void derive_prefetching(struct schedule *schedule) {
+    schedule->prefetching = (struct prefetching){0};
     if (schedule->loopless || !schedule->target->has_prefetch) return;
     prefetch_weights(schedule);
     prefetch_inputs(schedule);

@@ -29,6 +29,15 @@ enum algorithm { ALGORITHM_DIRECT, ALGORITHM_PATCHES };
 
 enum lanes { LANES_CHANNELS, LANES_PIXELS, LANES_INPUTS, LANES_TAPS, LANES_COUNT };
 
+/* What is copied to the scratch, for the tiles to read there. */
+enum staging {
+    STAGE_NOTHING,
+    STAGE_SPAN,    /* a span's input in each row that its taps reach */
+    STAGE_REDUCED, /* for a pool: one row, with the maximum or the sum of those rows */
+    STAGE_PLANE,   /* all rows of a chunk's input, once for all of its outputs */
+    STAGING_COUNT,
+};
+
 /* The free decisions. All else in a schedule follows from them. */
 struct choice {
     enum algorithm algorithm;
@@ -42,8 +51,7 @@ struct choice {
     enum lanes lanes;
     int inner; /* the walk that tiles run along */
     int pixel_vectors;
-    bool stages_input;
-    bool separates; /* a pool's stage has one row, which already holds the maximum or the sum of the outer taps */
+    enum staging staging;
 
     struct form forms[2]; /* patches only: of the last two walks */
 };
@@ -72,6 +80,7 @@ struct extent {
 struct view {
     int64_t channel, pixel;
     int64_t outer[MAX_OUTER_WALKS]; /* from one tap of each outer walk to the next */
+    int64_t row;                    /* of a stage */
 
     /* A strided row may be staged as `residues` rows, one for each remainder of the position, `residue` apart. */
     int64_t residues, residue;
@@ -86,8 +95,8 @@ struct packing {
 
 /* What tiles ask the cache for, where the CPU would not foresee it. Distances are in floats, and 0 is never. */
 struct prefetching {
-    bool output_planes;    /* which the stage will be transposed into */
-    int64_t output; /* the outputs this far on, which phases write in turns */
+    bool output_planes; /* which the stage will be transposed into */
+    int64_t output;     /* the outputs this far on, which phases write in turns */
 
     bool next_tile; /* its inputs, which the CPU would see as many short streams */
 
@@ -173,6 +182,10 @@ struct window {
 };
 
 struct window span_window(const struct walk *walk, int64_t first, int64_t count);
+
+/* Whether that outer walk reads the stage, and how far apart it finds the inputs. */
+bool walks_stage(const struct schedule *schedule, int level);
+int64_t outer_input_stride(const struct schedule *schedule, int level);
 
 /* The rows of taps that one output has at most, over all outer walks. */
 int64_t outer_taps(const struct schedule *schedule);

@@ -25,14 +25,14 @@ static void offer(const struct search *search, const struct schedule *schedule) 
     if (fits_scratch(schedule, search->options)) search->visit(schedule, search->context);
 }
 
-static void each_tile(const struct search *search, const struct schedule *blank) {
-    int registers = blank->target->registers;
+static void each_tile(const struct search *search, struct schedule schedule) {
+    if (!derive_lanes(&schedule)) return;
+    int registers = schedule.target->registers;
     for (int channels = 1; channels < registers; channels++) {
         for (int pixels = 1; channels * pixels < registers; pixels++) {
-            struct schedule schedule = *blank;
             schedule.choice.channel_vectors = channels;
             schedule.choice.pixel_vectors = pixels;
-            if (derive_schedule(&schedule)) offer(search, &schedule);
+            if (derive_tiles(&schedule)) offer(search, &schedule);
         }
     }
 }
@@ -40,10 +40,9 @@ static void each_tile(const struct search *search, const struct schedule *blank)
 static void each_direct(const struct search *search, struct schedule blank) {
     for (int inner = blank.stencil->walk_count - 1; inner >= 0; inner--) {
         for (enum lanes lanes = 0; lanes < LANES_COUNT; lanes++) {
-            for (int staged = 0; staged <= 1 + !has_weights(&blank); staged++) {
-                blank.choice =
-                    (struct choice){.lanes = lanes, .inner = inner, .stages_input = staged, .separates = staged > 1};
-                each_tile(search, &blank);
+            for (enum staging staging = 0; staging < STAGING_COUNT; staging++) {
+                blank.choice = (struct choice){.lanes = lanes, .inner = inner, .staging = staging};
+                each_tile(search, blank);
             }
         }
     }

@@ -24,8 +24,8 @@ static json_t *schedule_json(const struct schedule *schedule) {
     return json_pack("{ss ss ss sI sI sb sb sb}", "target", schedule->target->name, "algorithm",
                      algorithm_name(&schedule->choice).text, "lanes", lanes_name(schedule->choice.lanes), "tile_pixels",
                      (json_int_t)tile->pixels, "tile_channels", (json_int_t)tile->groups * tile->outputs,
-                     "stages_input", schedule->choice.stages_input, "stages_output", schedule->stages_output,
-                     "fully_unrolled", schedule->loopless);
+                     "stages_input", schedule->choice.staging != STAGE_NOTHING, "stages_output",
+                     schedule->stages_output, "fully_unrolled", schedule->loopless);
 }
 
 static json_t *warnings_json(const struct warnings *warnings) {

@@ -27,7 +27,7 @@ static int by_cycles(const void *a, const void *b) {
 
 static int kind_of(const struct choice *choice) {
     if (choice->algorithm == ALGORITHM_DIRECT)
-        return ((choice->inner * LANES_COUNT + (int)choice->lanes) * 2 + choice->stages_input) * 2 + choice->separates;
+        return (choice->inner * LANES_COUNT + (int)choice->lanes) * STAGING_COUNT + (int)choice->staging;
     int kind = 1;
     for (int i = 0; i < 2; i++)
         kind = (kind * MAX_POINTS + choice->forms[i].outputs) * MAX_POINTS + choice->forms[i].taps;

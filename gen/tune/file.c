@@ -15,6 +15,9 @@ static const struct word lanes_words[] = {{"output channels", LANES_CHANNELS},
                                           {"taps", LANES_TAPS},
                                           {NULL, 0}};
 
+static const struct word staging_words[] = {
+    {"nothing", STAGE_NOTHING}, {"span", STAGE_SPAN}, {"reduced", STAGE_REDUCED}, {"plane", STAGE_PLANE}, {NULL, 0}};
+
 /* What makes two layers the same for a schedule: not their names, their weights' values or how they are spelt. */
 static json_t *layer_json(const struct layer *layer, const struct geometry *geometry) {
     int64_t before[MAX_SPATIAL_AXES];
@@ -37,11 +40,10 @@ static json_t *choice_json(const struct choice *choice) {
         return json_pack("{ss s[ii] s[ii] si si si}", "algorithm", algorithm, "patch", forms[0].outputs,
                          forms[1].outputs, "piece", forms[0].taps, forms[1].taps, "channel_vectors",
                          choice->channel_vectors, "bundle", choice->span, "chunk", choice->chunk);
-    return json_pack("{ss ss si si si sb sb si si}", "algorithm", algorithm, "lanes",
+    return json_pack("{ss ss si si si ss si si}", "algorithm", algorithm, "lanes",
                      word_for(lanes_words, (int)choice->lanes), "axis", choice->inner, "channel_vectors",
-                     choice->channel_vectors, "pixel_vectors", choice->pixel_vectors, "stages_input",
-                     choice->stages_input, "separates", choice->separates, "span", choice->span, "chunk",
-                     choice->chunk);
+                     choice->channel_vectors, "pixel_vectors", choice->pixel_vectors, "staging",
+                     word_for(staging_words, (int)choice->staging), "span", choice->span, "chunk", choice->chunk);
 }
 
 struct text print_schedule_file(const struct design *design, const struct target *target) {
@@ -62,19 +64,19 @@ static bool read_meaning(const struct word *words, const char *key, const char *
 }
 
 static bool read_direct(json_t *json, struct choice *choice, convgen_error *error) {
-    const char *algorithm = NULL, *lanes = NULL;
-    int meaning = 0, stages_input = 0, separates = 0;
+    const char *algorithm = NULL, *lanes_word = NULL, *staging_word = NULL;
+    int lanes = 0, staging = 0;
     json_error_t fault;
-    if (json_unpack_ex(json, &fault, JSON_STRICT, "{ss ss si si si sb sb si si}", "algorithm", &algorithm, "lanes",
-                       &lanes, "axis", &choice->inner, "channel_vectors", &choice->channel_vectors, "pixel_vectors",
-                       &choice->pixel_vectors, "stages_input", &stages_input, "separates", &separates, "span",
-                       &choice->span, "chunk", &choice->chunk) != 0)
+    if (json_unpack_ex(json, &fault, JSON_STRICT, "{ss ss si si si ss si si}", "algorithm", &algorithm, "lanes",
+                       &lanes_word, "axis", &choice->inner, "channel_vectors", &choice->channel_vectors,
+                       "pixel_vectors", &choice->pixel_vectors, "staging", &staging_word, "span", &choice->span,
+                       "chunk", &choice->chunk) != 0)
         return refuse_fault(&fault, error);
-    if (!read_meaning(lanes_words, "lanes", lanes, &meaning, error)) return false;
-    choice->lanes = (enum lanes)meaning;
-    choice->stages_input = stages_input;
-    choice->separates = separates;
-    return true;
+    bool ok = read_meaning(lanes_words, "lanes", lanes_word, &lanes, error) &&
+              read_meaning(staging_words, "staging", staging_word, &staging, error);
+    choice->lanes = (enum lanes)lanes;
+    choice->staging = (enum staging)staging;
+    return ok;
 }
 
 static bool read_patches(json_t *json, struct choice *choice, convgen_error *error) {

@@ -50,9 +50,9 @@ static void draw_tensors(struct entry *entry, struct dice *dice) {
     naive_compute(&trial->layer, entry->input, entry->weights, entry->bias, entry->expected);
 }
 
-/* Each kind of lanes, plain, staged or separated; then patches with no, one and the other axis transformed, and with
+/* Each kind of lanes with each kind of staging; then patches with no, one and the other axis transformed, and with
  * both. */
-enum { DIRECT_KINDS = 3 * LANES_COUNT, KINDS = DIRECT_KINDS + 4 };
+enum { DIRECT_KINDS = STAGING_COUNT * LANES_COUNT, KINDS = DIRECT_KINDS + 4 };
 
 /* One choice for each kind of schedule, drawn evenly from those of its kind. */
 struct lottery {
@@ -62,7 +62,7 @@ struct lottery {
 };
 
 static int kind_of(const struct choice *choice) {
-    if (choice->algorithm == ALGORITHM_DIRECT) return 3 * (int)choice->lanes + choice->stages_input + choice->separates;
+    if (choice->algorithm == ALGORITHM_DIRECT) return STAGING_COUNT * (int)choice->lanes + (int)choice->staging;
     return DIRECT_KINDS + 2 * (choice->forms[0].taps > 1) + (choice->forms[1].taps > 1);
 }
 
@@ -106,13 +106,10 @@ static convgen_layer *choose_schedule(struct entry *entry, struct options *optio
     if (trial->choice) *choice = *trial->choice;
     entry->transformed = is_transformed(choice);
     options->follows_choice = true;
-    entry->choice = phrase("%s, %s, %s, walk %d, %d x %d vectors%s, span %d, chunk %d", options->target->name,
-                           algorithm_name(choice).text, lanes_name(choice->lanes), choice->inner,
-                           choice->channel_vectors, choice->pixel_vectors,
-                           choice->separates      ? ", separated"
-                           : choice->stages_input ? ", staged"
-                                                  : "",
-                           choice->span, choice->chunk);
+    entry->choice =
+        phrase("%s, %s, %s, walk %d, %d x %d vectors, staging %d, span %d, chunk %d", options->target->name,
+               algorithm_name(choice).text, lanes_name(choice->lanes), choice->inner, choice->channel_vectors,
+               choice->pixel_vectors, (int)choice->staging, choice->span, choice->chunk);
     return layer;
 }
 
