@@ -1,5 +1,6 @@
 /* What steers the planner: `convgen tune`, schedule files, --exact and --max-scratch. */
 #include "support/generator.h"
+#include "support/layers.h"
 #include "support/shell.h"
 #include "support/testing.h"
 
@@ -111,6 +112,37 @@ static void damaged_schedules_are_refused(void **state) {
     assert_fails(1, "dense.json --schedule dense.json", "not a schedule as `convgen tune` writes it");
 }
 
+static void compare_with_fresh(const struct schedule *listed, void *context) {
+    struct options options = *(const struct options *)context;
+    options.follows_choice = true;
+    options.choice = listed->choice;
+    struct schedule fresh;
+    convgen_error error;
+    assert_true(plan_schedule(listed->stencil, &options, &fresh, &error));
+    assert_true(estimate_cycles(&fresh) == estimate_cycles(listed));
+    assert_int_equal(part_scratch_bytes(&fresh), part_scratch_bytes(listed));
+    assert_memory_equal(&fresh.packing, &listed->packing, sizeof fresh.packing);
+    assert_memory_equal(&fresh.bundling.input_rows, &listed->bundling.input_rows, sizeof(struct buffer));
+    assert_memory_equal(&fresh.bundling.output_rows, &listed->bundling.output_rows, sizeof(struct buffer));
+}
+
+/* The search changes one schedule over and over, and nothing of an earlier choice may stay in it. */
+static void a_schedule_follows_from_its_choice_alone(void **state) {
+    (void)state;
+    struct dice dice = seeded_dice(1);
+    for (int i = 0; i < 150; i++) {
+        struct naive_layer naive = random_layer(&dice, 100000000);
+        struct options options = default_options(i % 2 ? &avx2_target : &avx512_target);
+        struct text spec = spec_for(&naive, NULL, NULL);
+        struct layer layer;
+        struct design design;
+        design_of(text_string(&spec), &options, &layer, &design);
+        each_schedule(&design.stencil, &(struct search){&options, compare_with_fresh, &options, NULL});
+        layer_free(&layer);
+        text_free(&spec);
+    }
+}
+
 static int64_t planned_scratch(const char *spec, struct options options) {
     struct layer layer;
     struct design design;
@@ -172,6 +204,7 @@ int main(void) {
         cmocka_unit_test(schedules_of_format_1_open),
         cmocka_unit_test(a_schedule_for_something_else_is_refused),
         cmocka_unit_test(damaged_schedules_are_refused),
+        cmocka_unit_test(a_schedule_follows_from_its_choice_alone),
         cmocka_unit_test(scratch_stays_under_the_limit),
         cmocka_unit_test(exact_kernels_keep_a_nan_within_its_windows),
     };

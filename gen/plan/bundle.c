@@ -135,6 +135,7 @@ static void derive_buffers(struct schedule *schedule) {
     bundling->gathered = next_buffer(&floats, bundling->points, bundling->patches, off_power_of_two(bundling->depth));
     int64_t end = floats;
     bundling->products = next_buffer(&end, bundling->points, bundling->patches, bundling->width);
+    bundling->input_rows = bundling->output_rows = (struct buffer){0};
     if (buffers_rows(bundling, &geometry->input)) {
         int64_t reach = patch_position(columns, last, columns->pieces - 1, columns->points - 1) - columns->origin;
         bundling->input_rows = next_buffer(&floats, rows, reach + 1, geometry->group_inputs);

@@ -105,7 +105,7 @@ static convgen_layer *choose_schedule(struct entry *entry, struct options *optio
         trial->any_schedule ? draw_choice(&design, options, trial->prefers_patches, dice) : design.schedule.choice;
     if (trial->choice) *choice = *trial->choice;
     entry->transformed = is_transformed(choice);
-    options->follows_choice = true;
+    options->follows_choice = trial->any_schedule || trial->choice;
     entry->choice =
         phrase("%s, %s, %s, walk %d, %d x %d vectors, staging %d, span %d, chunk %d", options->target->name,
                algorithm_name(choice).text, lanes_name(choice->lanes), choice->inner, choice->channel_vectors,

@@ -68,7 +68,8 @@ class Ncnn:
                 return extractor.extract("output")[1]
 
         def result() -> Floats:
-            output = np.array(run(), np.float32)
+            matrix = run()  # it has to outlive the view
+            output: Floats = np.asarray(matrix).copy()
             return np.moveaxis(output, 0, -1) if last else output
 
         return Contestant(run, None, net, result)
