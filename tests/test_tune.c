@@ -93,7 +93,7 @@ static void damaged_schedules_are_refused(void **state) {
     static const char *const cases[][3] = {
         {"direct", "s/\"format_version\": 1/\"format_version\": 2/", "use a newer one"},
         {"direct", "s/}}$//", "bad.json:2: invalid JSON"},
-        {"direct", "s/\"span\"/\"spam\"/", "not a schedule as `convgen tune` writes it"},
+        {"direct", "s/\"chunk\"/\"chink\"/", "not a schedule as `convgen tune` writes it"},
         {"direct", "s/output channels/rows/", "lanes: \"rows\" is unknown"},
         {"direct", "s/\"span\": 2/\"span\": 4294967298/", "is not from 0 to"},
         {"direct", "s/\"axis\": 1/\"axis\": 7/", "does not fit this layer"},

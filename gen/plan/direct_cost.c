@@ -223,7 +223,10 @@ static double input_staging_cycles(const struct schedule *schedule) {
     int64_t stride = planar ? residues * inner->input_stride : channel, other = planar ? channel : inner->input_stride;
 
     struct fetch fetch = strided_fetch(target, min64(along, target->lanes), stride, false);
-    double store = schedule->choice.staging == STAGE_REDUCED ? 0.4 + 1.7 / mean_outer_taps(schedule) : 1.7;
+
+    /* A reduction reads all of its rows at once, and the CPU follows only so many streams. */
+    double streams = mean_outer_taps(schedule);
+    double store = schedule->choice.staging == STAGE_REDUCED ? 0.4 + 1.7 / streams + (streams > 32) : 1.7;
     double cycles = (double)(across * ceil_div(along, target->lanes)) * (store + fetch.loads / 2 + fetch.shuffles / 2);
     if (target->has_shuffles && schedule->choice.staging != STAGE_REDUCED && stride > 2 && other == 1 &&
         along >= target->lanes && across >= QUAD * residues)

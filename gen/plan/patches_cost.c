@@ -10,7 +10,7 @@ enum { MEMORY_BYTES_PER_CYCLE = 3, MISS_CYCLES = 6, PLANE_MISS_CYCLES = 16 };
 /* The shares of the caches that data can count on, and what the loads lose to the multiply-adds between them. */
 static const double L1_SHARE = 0.55, L2_SHARE = 0.5, CROWDING = 1.5;
 
-/* What must be gained to be worth the larger weights, the scratch and the rounding. */
+/* What must be gained to be worth the larger weights and the rounding. */
 static const double HANDICAP = 1.03;
 
 static const struct geometry *geometry_of(const struct schedule *schedule) {
@@ -142,7 +142,8 @@ double patches_cycles(const struct schedule *schedule) {
     int64_t slice = bundling->patches / extent, whole = count / extent, rest = count % extent;
     double cycles =
         (double)whole * bundle_cycles(schedule, bundling->patches) + (rest ? bundle_cycles(schedule, rest * slice) : 0);
-    return HANDICAP * cycles * all_patches(schedule) / (double)(count * slice);
+    return (is_transformed(&schedule->choice) ? HANDICAP : 1) * cycles * all_patches(schedule) /
+           (double)(count * slice);
 }
 
 double least_patches_cycles(const struct schedule *schedule) {

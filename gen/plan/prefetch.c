@@ -20,7 +20,9 @@ void prefetch_large_weights(struct schedule *schedule, int64_t distance, int64_t
 static void prefetch_weights(struct schedule *schedule) {
     int64_t pixels = 1;
     for (int i = 0; i < schedule->stencil->walk_count; i++) pixels *= walk_length(&schedule->stencil->walks[i]);
-    if (schedule->choice.lanes == LANES_CHANNELS && pixels <= FEW_TILES * schedule->tile.pixels)
+
+    /* A single pixel does nothing but read the weights in order, which the CPU foresees well enough. */
+    if (schedule->choice.lanes == LANES_CHANNELS && pixels > 1 && pixels <= FEW_TILES * schedule->tile.pixels)
         prefetch_large_weights(schedule, PREFETCH_FLOATS / 2, schedule->packing.input);
 }
 

@@ -98,5 +98,7 @@ static void each_patching(const struct search *search, struct schedule schedule)
 void each_schedule(const struct stencil *stencil, const struct search *search) {
     struct schedule blank = blank_schedule(stencil, search->options);
     each_direct(search, blank);
-    if (has_weights(&blank) && !blank.loopless) each_patching(search, blank);
+    const struct geometry *geometry = stencil->geometry;
+    bool one_pixel = shape_count(&geometry->output_shape) == geometry->groups * geometry->group_outputs;
+    if (has_weights(&blank) && !blank.loopless && !one_pixel) each_patching(search, blank);
 }
