@@ -39,6 +39,7 @@ static bool build_kernel(convgen_kernel *kernel, const struct layer *given, stru
     struct target for_tcc = tcc_target(options.target);
     if (kernel->compiler == CONVGEN_COMPILER_TCC) options.target = &for_tcc;
     options.name = MODULE_NAME;
+    options.parts = options.threads;
     options.threads = 1;
 
     /* Baked weights are packed here like any others, rather than printed for a compiler to read back. */

@@ -147,8 +147,10 @@ static void code_does_not_grow_with_the_input(void **state) {
         const char *keys = layers[i / LENGTH(targets)];
         struct options direct = default_options(targets[i % LENGTH(targets)]), patches = direct;
         direct.exact = patches.follows_choice = true;
-        assert_in_range(code_length(keys, 4, 4800, direct), 1, code_length(keys, 4, 480, direct) * 5 / 4);
-        if (strstr(keys, "pool")) continue;
+        bool pool = strstr(keys, "pool") != NULL;
+        int size = pool ? 2160 : 480; /* wide enough for a first, a middle and a last span */
+        assert_in_range(code_length(keys, 4, 10 * size, direct), 1, code_length(keys, 4, size, direct) * 5 / 4);
+        if (pool) continue;
 
         /* Both sizes leave the same remainders here, so only the numbers in the text may grow. */
         patches.choice = (struct choice){ALGORITHM_PATCHES, 1, 12, 1, .forms = {{4, 3}, {4, 3}}};

@@ -171,6 +171,22 @@ static void scratch_stays_under_the_limit(void **state) {
     assert_fails(2, "dense.json --max-scratch 1.5M", "a whole number of bytes");
 }
 
+/* Its weights are large and its patches few, so the quickest plan for one thread has a single share. */
+static void a_plan_for_threads_has_work_for_each(void **state) {
+    (void)state;
+    for (int threads = 2; threads <= 8; threads *= 2) {
+        struct options options = default_options(&avx2_target);
+        options.threads = threads;
+        struct layer layer;
+        struct design design;
+        design_of("{'op': 'conv', 'layout': 'NHWC', 'input': [1, 8, 8, 256], 'filters': 256, 'kernel': 3}", &options,
+                  &layer, &design);
+        assert_true(is_transformed(&design.schedule.choice));
+        assert_true(design.schedule.bundling.chunks >= threads);
+        layer_free(&layer);
+    }
+}
+
 static int count_nans(const convgen_options *options) {
     enum { PIXELS = 24 * 24, INPUTS = 32, OUTPUTS = 48 };
     static float input[PIXELS * INPUTS], weights[OUTPUTS * INPUTS * 9], output[PIXELS * OUTPUTS];
@@ -206,6 +222,7 @@ int main(void) {
         cmocka_unit_test(damaged_schedules_are_refused),
         cmocka_unit_test(a_schedule_follows_from_its_choice_alone),
         cmocka_unit_test(scratch_stays_under_the_limit),
+        cmocka_unit_test(a_plan_for_threads_has_work_for_each),
         cmocka_unit_test(exact_kernels_keep_a_nan_within_its_windows),
     };
     return cmocka_run_group_tests(tests, with_files, leave_folder);

@@ -133,6 +133,23 @@ static double all_patches(const struct schedule *schedule) {
     return patches;
 }
 
+/* How much longer the slowest of some parts takes than an even share would. */
+static double imbalance(int64_t shares, int64_t parts) {
+    return ratio(round_up(shares, parts), shares);
+}
+
+/* A part gets whole chunks, and gathers each bundle that it has any of. Even a kernel that is planned for one thread
+ * may be called in parts, which is worth a little. */
+static double divided(const struct schedule *schedule, double cycles, int64_t bundles) {
+    enum { LIKELY_PARTS = 8 };
+    const struct bundling *bundling = &schedule->bundling;
+    int64_t shares = bundles * bundling->outer_phases * bundling->chunks;
+    if (schedule->parts == 1) return cycles * (1 + (imbalance(shares, LIKELY_PARTS) - 1) / 100);
+    double gather = gather_cycles(schedule) * ratio(bundling->patches, bundling->extents[COLUMNS]);
+    return cycles * imbalance(shares, schedule->parts) +
+           (bundles % schedule->parts ? (schedule->parts - 1) * gather : 0);
+}
+
 /* Bundles are cut from one axis, whose last may be smaller. */
 double patches_cycles(const struct schedule *schedule) {
     const struct bundling *bundling = &schedule->bundling;
@@ -142,8 +159,9 @@ double patches_cycles(const struct schedule *schedule) {
     int64_t slice = bundling->patches / extent, whole = count / extent, rest = count % extent;
     double cycles =
         (double)whole * bundle_cycles(schedule, bundling->patches) + (rest ? bundle_cycles(schedule, rest * slice) : 0);
-    return (is_transformed(&schedule->choice) ? HANDICAP : 1) * cycles * all_patches(schedule) /
-           (double)(count * slice);
+    double times = all_patches(schedule) / (double)(count * slice),
+           handicap = is_transformed(&schedule->choice) ? HANDICAP : 1;
+    return divided(schedule, handicap * cycles * times, (int64_t)times * ceil_div(count, extent));
 }
 
 double least_patches_cycles(const struct schedule *schedule) {

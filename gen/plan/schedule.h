@@ -64,6 +64,7 @@ struct options {
     const struct target *target;
     bool full_unroll;
     int threads;
+    int parts;           /* to plan for, where the host has the threads; 0 is `threads` */
     bool exact;          /* no Winograd */
     bool limits_scratch; /* to `max_scratch` bytes, for all threads together */
     int64_t max_scratch;
@@ -110,6 +111,7 @@ struct schedule {
     const struct target *target;
     struct choice choice;
     bool loopless, drops_zeros;
+    int parts;
 
     const struct walk *inner, *outer[MAX_OUTER_WALKS];
     int outer_count;

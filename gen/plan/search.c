@@ -11,6 +11,7 @@ int64_t unrolled_size(const struct geometry *geometry) {
 
 struct schedule blank_schedule(const struct stencil *stencil, const struct options *options) {
     struct schedule schedule = {.stencil = stencil, .target = options->target};
+    schedule.parts = options->parts ? options->parts : options->threads;
     schedule.loopless = options->full_unroll || unrolled_size(stencil->geometry) <= AUTO_UNROLL_LIMIT;
     schedule.drops_zeros = options->full_unroll && stencil->geometry->baked_weights;
     if (schedule.loopless && options->target->loopless) schedule.target = options->target->loopless;

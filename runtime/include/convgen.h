@@ -84,7 +84,7 @@ typedef struct convgen_options {
     convgen_compiler compiler; /* for convgen_compile */
     int full_unroll;           /* as --unroll full; a compiled kernel keeps its zero weights, which may be replaced */
     const char *name;          /* for source: as --name; the default is the spec's name, or "layer" */
-    int threads;               /* for source: as --threads. A compiled kernel has convgen_run_part instead */
+    int threads;               /* as --threads; a compiled kernel is planned for that many convgen_run_part calls */
     int exact;                 /* as --exact: only direct sums */
     const size_t *max_scratch; /* as --max-scratch, in bytes; NULL for no limit */
     const char *schedule;      /* as --schedule: the path of a file from `convgen tune` */

@@ -16,7 +16,7 @@ from layer import Floats, Tensors, aligned
 
 HERE = Path(__file__).resolve().parent
 TURN_SECONDS = 0.002
-REST_SECONDS = 0.03  # for the last contestant's idle threads to stop spinning
+THREADED_TURN_SECONDS = 0.02
 CORES = os.sched_getaffinity(0)  # before OpenMP binds this thread to the first
 
 
@@ -38,6 +38,16 @@ def other_cores() -> Iterator[None]:
         yield
     finally:
         os.sched_setaffinity(0, own)
+
+
+def await_idle_threads() -> None:
+    """A library's threads spin for a while after its work, on a core that the next contestant needs."""
+    nap = 0.01
+    for _ in range(200):
+        start = time.process_time()
+        time.sleep(nap)
+        if time.process_time() - start < nap / 10:
+            return
 
 
 @dataclass
@@ -83,13 +93,13 @@ class Timer:
         """Median seconds per call. An untimed call before each turn gives the contestant its caches back."""
         for contestant in contestants.values():
             self.time(contestant)
-        turn = TURN_SECONDS if threads == 1 else REST_SECONDS
+        turn = TURN_SECONDS if threads == 1 else THREADED_TURN_SECONDS
         calls = {name: self.calls_per_turn(contestant, turn) for name, contestant in contestants.items()}
         times: dict[str, list[float]] = {name: [] for name in contestants}
         for _ in range(rounds):
             for name, contestant in contestants.items():
                 if threads > 1:
-                    time.sleep(REST_SECONDS)
+                    await_idle_threads()
                 self.time(contestant)
                 times[name].append(self.time(contestant, calls[name]))
         return {name: statistics.median(samples) for name, samples in times.items()}

@@ -1,10 +1,11 @@
 """oneDNN 3 as a contestant, in whichever of its inner layouts is fastest for the layer."""
 
 import ctypes
+import os
 from pathlib import Path
 
 from layer import Layer, Tensors
-from timing import HERE, Contestant, Timer, build_library
+from timing import CORES, HERE, Contestant, Timer, build_library
 
 INNER_LAYOUTS = 5
 MAX_DIMENSIONS = 12
@@ -32,6 +33,8 @@ def describe(layer: Layer, tensors: Tensors) -> list[int]:
 class OneDnn:
     def __init__(self, prefix: Path, folder: Path, timer: Timer) -> None:
         self.timer = timer
+        # OpenMP takes the cores that it finds as it loads, and ncnn's copy of it has bound this thread to one.
+        os.sched_setaffinity(0, CORES)
         flags = ["-O2", f"-I{prefix}/include", f"-L{prefix}/lib", "-ldnnl"]
         self.library = build_library(HERE / "peers/onednn.c", folder / "onednn.so", flags)
         self.library.peer_create.restype = ctypes.c_void_p
