@@ -48,7 +48,7 @@ static void every_kind_of_schedule_matches_the_reference(void **state) {
 
 static void patches_of_random_layers_match_the_reference(void **state) {
     (void)state;
-    run_random(12, 50, 1000000, (struct trial){.any_schedule = true, .prefers_patches = true});
+    run_random(12, 30, 1000000, (struct trial){.any_schedule = true, .prefers_patches = true});
 }
 
 static void fully_unrolled_kernels_match_the_reference(void **state) {

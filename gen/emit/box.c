@@ -70,7 +70,7 @@ static void divide_axis(const struct box *box, const struct division *division, 
 }
 
 static void divide_level(const struct box *box, const struct division *division, int level) {
-    if (level == division->end_level) {
+    if (level >= division->end_level || level > COLUMNS) {
         division->visit(box);
         return;
     }
