@@ -190,7 +190,7 @@ static void a_plan_for_threads_has_work_for_each(void **state) {
 static int count_nans(const convgen_options *options) {
     enum { PIXELS = 24 * 24, INPUTS = 32, OUTPUTS = 48 };
     static float input[PIXELS * INPUTS], weights[OUTPUTS * INPUTS * 9], output[PIXELS * OUTPUTS];
-    input[(10 * 24 + 10) * INPUTS] = NAN;
+    input[(size_t)(10 * 24 + 10) * INPUTS] = NAN;
     convgen_error error;
     convgen_layer *layer = convgen_layer_load("dense.json", &error);
     convgen_kernel *kernel = convgen_compile(layer, options, &error);

@@ -32,10 +32,10 @@ void prefetch_for_trip(struct function *function, const struct stretch *all, con
     const struct schedule *schedule = function->schedule;
     const struct prefetching *plan = &schedule->prefetching;
     if (plan->next_tile) {
-        int64_t floats = schedule->tile.pixels * schedule->inner->input_step * schedule->input.pixel;
-        int64_t share = ceil_div(floats, loop->count);
+        int64_t next = schedule->tile.pixels * schedule->inner->input_step * schedule->input.pixel;
+        int64_t share = ceil_div(next, loop->count);
         struct place ahead = bind_pointer(function, "const float", "x_ahead", advanced(all->input, loop, share));
-        prefetch_run(function, &ahead, floats, share);
+        prefetch_run(function, &ahead, next, share);
     }
 
     /* A tile that asks for all of the weights needs no pointer of its own for that. */

@@ -8,12 +8,8 @@ enum {
     MAX_BUNDLE = 4096,
     MAX_EDGE_CODE = 2000, /* lines of calls */
     TRANSFORM_TERMS = 48, /* the transforms round about as much as a sum this long does */
-    ERROR_BUDGET = 90000, /* in variances of one term's rounding; it keeps the worst error near 5e-5 of the RMS */
+    ERROR_BUDGET = 90000, /* in variances of one term's rounding; it keeps the worst error near 3e-5 of the RMS */
 };
-
-static const struct geometry *geometry_of(const struct schedule *schedule) {
-    return schedule->stencil->geometry;
-}
 
 const struct walk *patched_walk(const struct stencil *stencil, int level) {
     static const struct walk single = {

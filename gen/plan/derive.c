@@ -14,10 +14,6 @@ enum {
     MAX_RESIDUES = 16,
 };
 
-static const struct geometry *geometry_of(const struct schedule *schedule) {
-    return schedule->stencil->geometry;
-}
-
 bool has_weights(const struct schedule *schedule) {
     return geometry_of(schedule)->reduction == REDUCE_PRODUCTS;
 }

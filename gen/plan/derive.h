@@ -6,6 +6,10 @@
 
 enum { ACTIVATION_REGISTERS = 4 }; /* free when a tile ends, whatever else it needs */
 
+static inline const struct geometry *geometry_of(const struct schedule *schedule) {
+    return schedule->stencil->geometry;
+}
+
 int64_t unrolled_size(const struct geometry *geometry);
 struct schedule blank_schedule(const struct stencil *stencil, const struct options *options);
 bool fits_scratch(const struct schedule *schedule, const struct options *options);

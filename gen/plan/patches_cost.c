@@ -10,12 +10,11 @@ enum { MEMORY_BYTES_PER_CYCLE = 3, MISS_CYCLES = 6, PLANE_MISS_CYCLES = 16 };
 /* The shares of the caches that data can count on, and what the loads lose to the multiply-adds between them. */
 static const double L1_SHARE = 0.55, L2_SHARE = 0.5, CROWDING = 1.5;
 
+/* Puts a product's tile on the scale of the direct model's, which counts its loop and its loads more fully. */
+static const double SLIPPAGE = 1.08;
+
 /* What must be gained to be worth the larger weights and the rounding. */
 static const double HANDICAP = 1.03;
-
-static const struct geometry *geometry_of(const struct schedule *schedule) {
-    return schedule->stencil->geometry;
-}
 
 static double vectors_for(const struct schedule *schedule, int64_t floats) {
     return (double)ceil_div(floats, schedule->target->lanes);
@@ -31,7 +30,7 @@ static double chunks_per_bundle(const struct schedule *schedule) {
 static double tile_cycles(const struct schedule *schedule, double pixels, int64_t vectors) {
     double sums = pixels * (double)vectors, loads = pixels + (double)vectors;
     double step = both(both(sums / 2, LATENCY), CROWDING * larger(loads / 2, (sums + loads + 1) / ISSUE_WIDTH));
-    return 1.08 * (double)schedule->bundling.depth * step + sums + CALL_CYCLES;
+    return SLIPPAGE * (double)schedule->bundling.depth * step + sums + CALL_CYCLES;
 }
 
 /* One point of one chunk, with everything in L2. */
@@ -159,8 +158,8 @@ double patches_cycles(const struct schedule *schedule) {
     int64_t slice = bundling->patches / extent, whole = count / extent, rest = count % extent;
     double cycles =
         (double)whole * bundle_cycles(schedule, bundling->patches) + (rest ? bundle_cycles(schedule, rest * slice) : 0);
-    double times = all_patches(schedule) / (double)(count * slice),
-           handicap = is_transformed(&schedule->choice) ? HANDICAP : 1;
+    double times = all_patches(schedule) / (double)(count * slice);
+    double handicap = is_transformed(&schedule->choice) ? HANDICAP : 1;
     return divided(schedule, handicap * cycles * times, (int64_t)times * ceil_div(count, extent));
 }
 

@@ -2,6 +2,8 @@
 
 #include "base/arith.h"
 
+#include <assert.h>
+
 bool allows_patches(const struct walk *walk) {
     return walk->output_step == 1 || walk->axis.dilation == 1;
 }
@@ -28,6 +30,7 @@ struct patching cut_patches(const struct walk *walk, struct form form) {
     axis.cell = axis.points > 1 ? walk->spacing / common : 1;
     axis.tap_gap = axis.points > 1 ? walk->input_step / common : 1;
     int64_t cell_steps = axis.cell * form.outputs, round_taps = axis.tap_gap * form.taps;
+    assert(cell_steps > 0 && round_taps > 0);
     axis.count = axis.steps / cell_steps * axis.cell + min64(axis.cell, axis.steps % cell_steps);
     axis.pieces = axis.taps / round_taps * axis.tap_gap + min64(axis.tap_gap, axis.taps % round_taps);
     return axis;
