@@ -63,6 +63,10 @@ static void tuning_keeps_to_the_options(void **state) {
     SHELL_OK(CONVGEN "explain dense.json --schedule tuned.json --exact --max-scratch 0");
     assert_contains(shell_output(), "no scratch");
     assert_fails(1, "tune dense.json -o dense.json", "this is one of the inputs");
+    assert_fails(1, "tune dense.json -o absent/tuned.json", "cannot write");
+    assert_lacks(shell_errors(), "tuning:");
+    SHELL_OK(CONVGEN "tune dense.json --budget 1e-9");
+    assert_contains(shell_errors(), "give a larger --budget");
     assert_fails(2, "tune dense.json --budget 0", "--budget takes a number of seconds");
     assert_fails(2, "tune dense.json --schedule direct.json", "--schedule does not apply to tune");
 }
@@ -92,15 +96,17 @@ static void damaged_schedules_are_refused(void **state) {
     (void)state;
     static const char *const cases[][3] = {
         {"direct", "s/\"format_version\": 1/\"format_version\": 2/", "use a newer one"},
+        {"direct", "s/\"format_version\": 1/\"format_version\": -3/", "they start at 1"},
+        {"direct", "s/avx2/native/", "not the same on every machine"},
         {"direct", "s/}}$//", "bad.json:2: invalid JSON"},
         {"direct", "s/\"chunk\"/\"chink\"/", "not a schedule as `convgen tune` writes it"},
         {"direct", "s/output channels/rows/", "lanes: \"rows\" is unknown"},
         {"direct", "s/\"span\": 2/\"span\": 4294967298/", "is not from 0 to"},
-        {"direct", "s/\"axis\": 1/\"axis\": 7/", "does not fit this layer"},
+        {"direct", "s/\"axis\": 1/\"axis\": 7/", "see its lanes, axis and staging"},
         {"direct", "s/\"pixel_vectors\": 4/\"pixel_vectors\": 0/", "does not fit this layer"},
         {"direct", "s/\"channel_vectors\": 2/\"channel_vectors\": 0/", "does not fit this layer"},
         {"direct", "s/\"pixel_vectors\": 4/\"pixel_vectors\": 24/", "does not fit this layer"},
-        {"patches", "s/\\[2, 4\\]/[2, 9]/", "does not fit this layer"},
+        {"patches", "s/\\[2, 4\\]/[2, 9]/", "see its patch and piece"},
         {"patches", "s/\"bundle\": 12/\"bundle\": 0/", "does not fit this layer"},
         {"patches", "s/\"channel_vectors\": 3/\"channel_vectors\": 99/", "does not fit this layer"},
     };

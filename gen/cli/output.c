@@ -89,9 +89,20 @@ static bool is_read_by(const struct job *job, const struct stat *file) {
            is_file(arguments->bias, file) || is_file(arguments->options.schedule, file);
 }
 
+/* If it cannot, errno says why. */
+static bool can_create(const char *path) {
+    struct text folder = {0};
+    text_printf(&folder, "%.*s.", (int)(base_name(path) - path), path);
+    bool can = folder.failed || access(text_string(&folder), W_OK) == 0;
+    int cause = errno;
+    text_free(&folder);
+    errno = cause;
+    return can;
+}
+
 bool check_output(const char *path, const struct job *job) {
     struct stat status;
-    if (stat(path, &status) != 0) return errno == ENOENT || refuse_write(path, job->error);
+    if (stat(path, &status) != 0) return (errno == ENOENT && can_create(path)) || refuse_write(path, job->error);
     if (S_ISDIR(status.st_mode)) return REFUSE(job->error, "%s: is a folder; give the name of a file", path);
     return !S_ISREG(status.st_mode) || !is_read_by(job, &status) ||
            REFUSE(job->error, "%s: this is one of the inputs; give the output another name", path);

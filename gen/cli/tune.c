@@ -115,7 +115,9 @@ static bool save_winner(const struct tuner *tuner, const struct entrant *winner)
     text_free(&file);
     job->note = phrase("%s in %.1f s, target %s: ", counted(tuner->tried, "schedule").text, now() - tuner->start,
                        tuner->contest.options.target->name);
-    if (winner == &tuner->standard)
+    if (tuner->tried == 0)
+        phrase_append(&job->note, "the default is saved, since it alone used up the time; give a larger --budget");
+    else if (winner == &tuner->standard)
         phrase_append(&job->note, "none is clearly faster than the default, so that is the one saved");
     else
         phrase_append(&job->note, "the best (%s) is %.2fx as fast as the default", algorithm_name(&winner->choice).text,

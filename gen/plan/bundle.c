@@ -184,6 +184,8 @@ void plan_product(const struct schedule *schedule, struct product *product) {
     product->schedule = (struct schedule){.stencil = &product->stencil, .target = schedule->target};
     product->schedule.choice = (struct choice){.channel_vectors = schedule->choice.channel_vectors,
                                                .pixel_vectors = (int)schedule->tile.pixels};
-    (void)derive_schedule(&product->schedule); /* derive_product_tile() has seen to it that this tile fits */
+
+    /* derive_product_tile() has seen to it that this tile fits. */
+    (void)(derive_lanes(&product->schedule) && derive_tiles(&product->schedule));
     product->schedule.prefetching = schedule->prefetching;
 }

@@ -240,8 +240,3 @@ bool derive_tiles(struct schedule *schedule) {
         schedule->choice.staging == STAGE_PLANE ? schedule->target->l2_bytes / (int64_t)sizeof(float) : MAX_ELEMENTS;
     return schedule->staged_inputs <= room && schedule->staged_outputs <= MAX_ELEMENTS;
 }
-
-bool derive_schedule(struct schedule *schedule) {
-    if (schedule->choice.algorithm == ALGORITHM_PATCHES) return derive_patches(schedule) && derive_bundles(schedule);
-    return derive_lanes(schedule) && derive_tiles(schedule);
-}

@@ -14,9 +14,12 @@ int64_t unrolled_size(const struct geometry *geometry);
 struct schedule blank_schedule(const struct stencil *stencil, const struct options *options);
 bool fits_scratch(const struct schedule *schedule, const struct options *options);
 
-/* Completes a schedule that has its stencil, target, choice and unrolling. False if the layer does not allow the
- * choice, or if another choice says the same. */
-bool derive_schedule(struct schedule *schedule);
+/* These complete a blank schedule that has its choice, in two halves for each algorithm. The second half can be
+ * repeated with other sizes. False if the layer does not allow the choice, or if another choice says the same. */
+bool derive_lanes(struct schedule *schedule);
+bool derive_tiles(struct schedule *schedule);
+bool derive_patches(struct schedule *schedule);
+bool derive_bundles(struct schedule *schedule);
 
 void derive_packing(struct schedule *schedule);
 void derive_views(struct schedule *schedule);
@@ -25,12 +28,6 @@ void derive_prefetching(struct schedule *schedule);
 enum { PREFETCH_FLOATS = 1024 }; /* far enough ahead to hide a miss in memory */
 
 void prefetch_large_weights(struct schedule *schedule, int64_t distance, int64_t share);
-
-/* The two halves of derive_schedule(), for each algorithm. The second can be repeated with other sizes. */
-bool derive_lanes(struct schedule *schedule);
-bool derive_tiles(struct schedule *schedule);
-bool derive_patches(struct schedule *schedule);
-bool derive_bundles(struct schedule *schedule);
 
 /* The most patches that the registers allow in a product's tile. */
 int product_pixels(const struct target *target, int64_t vectors);

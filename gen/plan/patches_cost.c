@@ -13,8 +13,9 @@ static const double L1_SHARE = 0.55, L2_SHARE = 0.5, CROWDING = 1.5;
 /* Puts a product's tile on the scale of the direct model's, which counts its loop and its loads more fully. */
 static const double SLIPPAGE = 1.08;
 
-/* What must be gained to be worth the larger weights and the rounding. */
-static const double HANDICAP = 1.03;
+/* What must be gained to be worth the rounding, and each further copy's worth of weights. Baked ones cost more, since
+ * they are compiled and stored. */
+static const double ROUNDING_PRICE = 0.02, WEIGHTS_PRICE = 0.003, BAKED_WEIGHTS_PRICE = 0.04;
 
 static double vectors_for(const struct schedule *schedule, int64_t floats) {
     return (double)ceil_div(floats, schedule->target->lanes);
@@ -149,6 +150,13 @@ static double divided(const struct schedule *schedule, double cycles, int64_t bu
            (bundles % schedule->parts ? (schedule->parts - 1) * gather : 0);
 }
 
+static double handicap(const struct schedule *schedule) {
+    const struct geometry *geometry = geometry_of(schedule);
+    if (!is_transformed(&schedule->choice)) return 1;
+    double growth = ratio(schedule->packing.floats, shape_count(&geometry->weights_shape));
+    return 1 + ROUNDING_PRICE + growth * (geometry->baked_weights ? BAKED_WEIGHTS_PRICE : WEIGHTS_PRICE);
+}
+
 /* Bundles are cut from one axis, whose last may be smaller. */
 double patches_cycles(const struct schedule *schedule) {
     const struct bundling *bundling = &schedule->bundling;
@@ -159,8 +167,7 @@ double patches_cycles(const struct schedule *schedule) {
     double cycles =
         (double)whole * bundle_cycles(schedule, bundling->patches) + (rest ? bundle_cycles(schedule, rest * slice) : 0);
     double times = all_patches(schedule) / (double)(count * slice);
-    double handicap = is_transformed(&schedule->choice) ? HANDICAP : 1;
-    return divided(schedule, handicap * cycles * times, (int64_t)times * ceil_div(count, extent));
+    return divided(schedule, handicap(schedule) * cycles * times, (int64_t)times * ceil_div(count, extent));
 }
 
 double least_patches_cycles(const struct schedule *schedule) {

@@ -33,11 +33,22 @@ static bool check_work(const struct geometry *geometry, const struct options *op
                   FULL_UNROLL_LIMIT);
 }
 
+/* Derives the schedule. If that fails, it gives the keys of a schedule file that do not go together. */
+static const char *misfit_keys(struct schedule *schedule) {
+    if (schedule->choice.algorithm == ALGORITHM_PATCHES) {
+        if (!derive_patches(schedule)) return "patch and piece";
+        return derive_bundles(schedule) ? NULL : "bundle, chunk and channel_vectors";
+    }
+    if (!derive_lanes(schedule)) return "lanes, axis and staging";
+    return derive_tiles(schedule) ? NULL : "channel_vectors and pixel_vectors";
+}
+
 static bool follow_choice(const struct stencil *stencil, const struct options *options, struct schedule *schedule,
                           convgen_error *error) {
     *schedule = blank_schedule(stencil, options);
     schedule->choice = options->choice;
-    if (!derive_schedule(schedule)) return REFUSE(error, "the schedule does not fit this layer");
+    const char *keys = misfit_keys(schedule);
+    if (keys) return REFUSE(error, "the schedule does not fit this layer and these options: see its %s", keys);
     if (options->exact && is_transformed(&schedule->choice))
         return REFUSE(error, "--exact: the schedule uses %s; tune with --exact too",
                       algorithm_name(&schedule->choice).text);

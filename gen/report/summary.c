@@ -38,11 +38,13 @@ static void describe_padding(struct text *out, const struct layer *layer, const 
     text_add(out, "\n");
 }
 
-static void describe_weights(struct text *out, const struct layer *layer, const struct geometry *geometry) {
+static void describe_weights(struct text *out, const struct layer *layer, const struct schedule *schedule) {
+    const struct geometry *geometry = schedule->stencil->geometry;
     if (is_pool(layer->op)) return;
-    text_printf(out, "weights %s (%s) %s, %s\n", shape_phrase(&geometry->weights_shape).text, layer->weights_layout,
-                layer->has_bias ? "and bias" : "without bias",
-                geometry->baked_weights ? "baked in" : "packed at run time");
+    text_printf(out, "weights %s (%s) %s, %s %" PRId64 " bytes\n", shape_phrase(&geometry->weights_shape).text,
+                layer->weights_layout, layer->has_bias ? "and bias" : "without bias",
+                geometry->baked_weights ? "baked in as" : "packed at run time into",
+                geometry->baked_weights ? schedule->packing.floats * (int64_t)sizeof(float) : packed_bytes(schedule));
 }
 
 static void describe_schedule(struct text *out, const struct schedule *schedule, const struct options *options) {
@@ -66,7 +68,7 @@ struct text report_summary(const struct design *design, const struct options *op
                 layout_name(layer).text, framework_title(layer->framework));
     describe_window(&out, layer);
     describe_padding(&out, layer, geometry);
-    describe_weights(&out, layer, geometry);
+    describe_weights(&out, layer, &design->schedule);
     describe_schedule(&out, &design->schedule, options);
     return out;
 }

@@ -9,7 +9,8 @@ struct phase walk_phase(const struct walk *walk, int64_t index) {
 
     /* Taps count from the kernel's end, so that the inputs rise with them. A phase may have none. */
     struct phase phase = {.first_output = index, .outputs = ceil_div(axis->output - index, axis->stride)};
-    for (int64_t tap = 0; tap < min64(axis->kernel, walk->tap_step); tap++) {
+    int64_t least = axis->dilation == 1 ? floor_mod(axis->kernel - 1 - index - axis->before, axis->stride) : 0;
+    for (int64_t tap = least; tap < min64(axis->kernel, walk->tap_step); tap++) {
         int64_t scaled = index + axis->before - (axis->kernel - 1 - tap) * axis->dilation;
         if (scaled % axis->stride != 0) continue;
         phase.first_tap = tap;

@@ -124,6 +124,8 @@ static bool check_layer(json_t *saved, json_t *own, convgen_error *error) {
 static bool check_target(const char *name, struct options *options, convgen_error *error) {
     const struct target *target = find_target(name, error);
     if (!target) return false;
+    if (!same_word(name, target->name))
+        return REFUSE(error, "target: %s is not the same on every machine", quote_string(name).text);
     if (!options->target) options->target = target;
     return options->target == target ||
            REFUSE(error, "the schedule is for the target %s, not %s; tune again for that, or name no target",
@@ -141,6 +143,7 @@ static bool read_contents(json_t *file, json_t *own_layer, struct options *optio
     if (json_unpack_ex(file, &fault, 0, "{so so ss sI}", "schedule", &schedule, "layer", &layer, "target", &target,
                        "format_version", &version) != 0)
         return refuse_fault(&fault, error);
+    if (version < 1) return REFUSE(error, "format_version: %lld is not a version; they start at 1", (long long)version);
     return check_layer(layer, own_layer, error) && check_target(target, options, error) &&
            read_schedule(schedule, &options->choice, error);
 }
