@@ -27,7 +27,7 @@ void prefetch_for_tile(struct function *function, const struct tile *tile, const
     if (plan->output) prefetch_outputs(function, tile, &cursor->at[PARAMETER_OUTPUT]);
 }
 
-void prefetch_for_trip(struct function *function, const struct stretch *all, const struct place *weights,
+void prefetch_for_trip(struct function *function, const struct stretch *all, const struct stretch *some,
                        const struct loop *loop) {
     const struct schedule *schedule = function->schedule;
     const struct prefetching *plan = &schedule->prefetching;
@@ -38,9 +38,12 @@ void prefetch_for_trip(struct function *function, const struct stretch *all, con
         prefetch_run(function, &ahead, next, share);
     }
 
+    for (int64_t input = 0; input < some->inputs && plan->next_line; input++)
+        prefetch(function, &some->input, input * schedule->input.channel + 2 * (int64_t)LINE_FLOATS);
+
     /* A tile that asks for all of the weights needs no pointer of its own for that. */
     int64_t share = schedule->tile.inputs * plan->share;
-    struct place ahead = *weights;
+    struct place ahead = some->weights;
     if (share > 0 && plan->share != schedule->packing.input)
         ahead = bind_pointer(function, "const float", "w_ahead", advanced(all->ahead, loop, share));
     prefetch_run(function, &ahead, plan->weights, share);

@@ -99,7 +99,7 @@ static void reduce_inputs(struct function *function, const struct tile *tile, st
         some.input = advanced(all.input, &loop, step * schedule->input.channel);
         some.weights = advanced(all.weights, &loop, step * schedule->packing.input);
         some = bind_stretch(function, some, "x", "w");
-        prefetch_for_trip(function, &all, &some.weights, &loop);
+        prefetch_for_trip(function, &all, &some, &loop);
         reduce_row(function, tile, some);
     }
     all.first_input = trips * step;

@@ -189,7 +189,8 @@ static double tile_cycles(const struct schedule *schedule, const struct tile_sha
     double traffic = input_traffic(schedule, shape) + weights_traffic(schedule, shape, steps);
 
     /* Nothing foresees the jumps from plane to plane, so some of their misses always show. */
-    double exposed = schedule->input.channel != 1 && !schedule->choice.staging ? traffic / 8 : 0;
+    bool jumps = schedule->input.channel != 1 && !schedule->prefetching.next_line && schedule->block < schedule->units;
+    double exposed = jumps ? traffic / 6 : 0;
     return rows * (both(both(arithmetic, loading), traffic) + exposed) + shape->accumulators * store_cycles(schedule) +
            CALL_CYCLES;
 }
@@ -233,6 +234,12 @@ static double input_staging_cycles(const struct schedule *schedule) {
         cycles = transpose_cycles(schedule->target, round_up(along, target->lanes) * round_up(across, QUAD));
     double spans = (double)ceil_div(walk_length(inner), schedule->span);
     double rows = mean_outer_taps(schedule);
+
+    /* The copy has no arithmetic to hide the misses of a large input behind, unless other rows of taps share them. */
+    double input_bytes = bytes_of(shape_count(&schedule->stencil->geometry->input_shape));
+    if (rows <= 1)
+        cycles += bytes_of(channels * length) * lost_share(input_bytes, 2 * (double)target->l2_bytes) /
+                  STREAM_BYTES_PER_CYCLE / 1.5;
     if (schedule->choice.staging == STAGE_PLANE) {
         const struct axis *axis = &schedule->outer[schedule->outer_count - 1]->axis;
         rows = ratio(axis->input, axis->output);
@@ -240,7 +247,8 @@ static double input_staging_cycles(const struct schedule *schedule) {
                lost = lost_share(bytes_of(schedule->staged_inputs), (double)target->l2_bytes / 2);
         cycles += bytes * (1.0 / L2_BYTES_PER_CYCLE + lost / L3_BYTES_PER_CYCLE);
     }
-    return spans * (rows * (cycles + (planar ? 4.5 * (double)across : 0)) + 4 * CALL_CYCLES);
+    double line_cycles = target->for_tcc ? 8 : 4.5; /* its loops keep their variables in memory */
+    return spans * (rows * (cycles + (planar ? line_cycles * (double)across : 0)) + 4 * CALL_CYCLES);
 }
 
 /* Each tile that touches the padding has code of its own. */

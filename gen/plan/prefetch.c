@@ -30,10 +30,15 @@ static void prefetch_weights(struct schedule *schedule) {
 static void prefetch_inputs(struct schedule *schedule) {
     const struct geometry *geometry = schedule->stencil->geometry;
     const struct walk *inner = schedule->inner;
-    bool contiguous = geometry->input.channel == 1 && inner->input_stride == geometry->group_inputs &&
-                      inner->input_step <= walk_taps(inner) && !schedule->choice.staging;
-    schedule->prefetching.next_tile =
-        contiguous && outer_taps(schedule) == 1 && exceeds(schedule, shape_count(&geometry->input_shape), 1);
+    if (schedule->choice.staging || outer_taps(schedule) > 1 || inner->input_step > walk_taps(inner) ||
+        !exceeds(schedule, shape_count(&geometry->input_shape), 1))
+        return;
+    schedule->prefetching.next_tile = geometry->input.channel == 1 && inner->input_stride == geometry->group_inputs;
+
+    /* One hint for each step of a tile is all that there is room for. */
+    schedule->prefetching.next_line = schedule->vector.pixels > 1 && inner->input_stride == 1 &&
+                                      schedule->tile.pixels * inner->input_step == LINE_FLOATS &&
+                                      exceeds(schedule, shape_count(&geometry->input_shape), 4);
 }
 
 static void prefetch_outputs(struct schedule *schedule) {

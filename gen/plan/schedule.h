@@ -100,6 +100,7 @@ struct prefetching {
     int64_t output;     /* the outputs this far on, which phases write in turns */
 
     bool next_tile; /* its inputs, which the CPU would see as many short streams */
+    bool next_line; /* the same for planes: a line on in each of them */
 
     /* Weights from beyond L2: `share` for each input channel, from this far on. In a product, a block's tiles divide
      * the next block between them. */
