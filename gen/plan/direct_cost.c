@@ -247,8 +247,7 @@ static double input_staging_cycles(const struct schedule *schedule) {
                lost = lost_share(bytes_of(schedule->staged_inputs), (double)target->l2_bytes / 2);
         cycles += bytes * (1.0 / L2_BYTES_PER_CYCLE + lost / L3_BYTES_PER_CYCLE);
     }
-    double line_cycles = target->for_tcc ? 8 : 4.5; /* its loops keep their variables in memory */
-    return spans * (rows * (cycles + (planar ? line_cycles * (double)across : 0)) + 4 * CALL_CYCLES);
+    return spans * (rows * (cycles + (planar ? 4.5 * (double)across : 0)) + 4 * CALL_CYCLES);
 }
 
 /* Each tile that touches the padding has code of its own. */
@@ -287,6 +286,10 @@ double direct_cycles(const struct schedule *schedule) {
     for (int i = 0; i < schedule->outer_count; i++)
         cycles *= (double)schedule->outer[i]->axis.output * real_share(schedule->outer[i]);
     if (schedule->loopless) return cycles;
+
+    /* Each plane of a tile is a stream in and a stream out, and the CPU fetches ahead for only a few. */
+    double missed = lost_share(bytes_of(shape_count(&geometry->input_shape)), (double)schedule->target->l2_bytes / 2);
+    if (schedule->vector.pixels > 1) cycles *= 1 + 0.03 * missed * (double)max64(0, schedule->tile.groups - 4);
 
     /* Large weights come from far away, once, while the first row has little else to do. */
     double weights = bytes_of(schedule->packing.floats);
