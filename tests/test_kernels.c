@@ -152,6 +152,23 @@ static void large_weights_match_the_reference(void **state) {
     run(trials.list, trials.count, target, &dice);
 }
 
+/* Tensors that outgrow the L2 cache, so that tiles ask for the next tile, the next lines and the next outputs. */
+static void prefetching_tiles_match_the_reference(void **state) {
+    (void)state;
+    static const struct choice line_wide = {.lanes = LANES_PIXELS, .channel_vectors = 6, .pixel_vectors = 2};
+    struct trials trials = {0};
+    for (int kind = 0; kind < 3; kind++) {
+        struct naive_axis axis = kind < 2 ? same_axis(9001, 1) : (struct naive_axis){17001, 0, 4, 4, 1, 0, 0};
+        struct naive_layer layer = line_layer(kind < 2 ? CONV : CONV_TRANSPOSE, kind < 2 ? 60 : 1, 1, axis);
+        layer.outputs = kind == 1 ? 6 : 16;
+        layer.channels_last = kind != 1;
+        bool forced = kind == 1 && target == &avx2_target;
+        add(&trials, (struct trial){.layer = layer, .choice = forced ? &line_wide : NULL});
+    }
+    struct dice dice = seeded_dice(13);
+    run(trials.list, trials.count, target, &dice);
+}
+
 /* One whole chunk and one short one, around a table of a single line. */
 static void chunks_keep_their_variables_apart(void **state) {
     (void)state;
@@ -216,6 +233,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(sizes_around_tile_edges_match_the_reference),
         cmocka_unit_test(long_kernel_rows_match_the_reference),
         cmocka_unit_test(large_weights_match_the_reference),
+        cmocka_unit_test(prefetching_tiles_match_the_reference),
         cmocka_unit_test(chunks_keep_their_variables_apart),
         cmocka_unit_test(activations_keep_their_precision_at_every_size),
         cmocka_unit_test(padding_never_wins_a_maximum),

@@ -1,7 +1,7 @@
 /* The cost model: a core with two multiply-add pipes and two load ports, in terms of the target's lanes, registers and
  * caches. It uses only + - * and /, which round the same everywhere, so every machine picks the same schedule.
  *
- * Its constants were fitted to the times of many schedules for each of about 200 layers, on AMD Zen 3. */
+ * Its constants were fitted to the times of many schedules for 100 layers in both layouts, on AMD Zen 3. */
 #ifndef CONVGEN_PLAN_COST_H
 #define CONVGEN_PLAN_COST_H
 

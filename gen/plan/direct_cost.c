@@ -213,41 +213,45 @@ static double transpose_cycles(const struct target *target, int64_t elements) {
     return 1.15 * ratio(elements, QUAD) * (target->lanes > 8 ? 1 : 1.5);
 }
 
-/* One row of one chunk. */
-static double input_staging_cycles(const struct schedule *schedule) {
-    const struct target *target = schedule->target;
-    const struct walk *inner = schedule->inner;
-    int64_t channel = schedule->stencil->geometry->input.channel, channels = chunk_inputs(schedule);
-    int64_t length = span_window(inner, 0, schedule->span).length, residues = schedule->input.residues;
-    bool planar = schedule->input.pixel == 1 && (schedule->input.channel != 1 || channels == 1);
-    int64_t along = planar ? ceil_div(length, residues) : channels, across = planar ? channels * residues : length;
-    int64_t stride = planar ? residues * inner->input_stride : channel, other = planar ? channel : inner->input_stride;
+static bool stages_planes(const struct schedule *schedule) {
+    return schedule->input.pixel == 1 && (schedule->input.channel != 1 || chunk_inputs(schedule) == 1);
+}
 
-    struct fetch fetch = strided_fetch(target, min64(along, target->lanes), stride, false);
+/* One input row of one span, from L1 to the stage. */
+static double copy_cycles(const struct schedule *schedule, int64_t length) {
+    const struct target *target = schedule->target;
+    int64_t channel = geometry_of(schedule)->input.channel, pixel = schedule->inner->input_stride;
+    int64_t channels = chunk_inputs(schedule), residues = schedule->input.residues;
+    bool planar = stages_planes(schedule), reduces = schedule->choice.staging == STAGE_REDUCED;
+    int64_t along = planar ? ceil_div(length, residues) : channels, across = planar ? channels * residues : length;
+    int64_t stride = planar ? residues * pixel : channel, other = planar ? channel : pixel;
+    double lines = planar ? 4.5 * (double)across : 0;
+    if (target->has_shuffles && !reduces && stride > 2 && other == 1 && along >= target->lanes &&
+        across >= QUAD * residues)
+        return lines + transpose_cycles(target, round_up(along, target->lanes) * round_up(across, QUAD));
 
     /* A reduction reads all of its rows at once, and the CPU follows only so many streams. */
-    double streams = mean_outer_taps(schedule);
-    double store = schedule->choice.staging == STAGE_REDUCED ? 0.4 + 1.7 / streams + (streams > 32) : 1.7;
-    double cycles = (double)(across * ceil_div(along, target->lanes)) * (store + fetch.loads / 2 + fetch.shuffles / 2);
-    if (target->has_shuffles && schedule->choice.staging != STAGE_REDUCED && stride > 2 && other == 1 &&
-        along >= target->lanes && across >= QUAD * residues)
-        cycles = transpose_cycles(schedule->target, round_up(along, target->lanes) * round_up(across, QUAD));
-    double spans = (double)ceil_div(walk_length(inner), schedule->span);
-    double rows = mean_outer_taps(schedule);
+    double streams = mean_outer_taps(schedule), store = reduces ? 0.4 + 1.7 / streams + (streams > 32) : 1.7;
+    struct fetch fetch = strided_fetch(target, min64(along, target->lanes), stride, false);
+    return lines + (double)(across * ceil_div(along, target->lanes)) * (store + fetch.loads / 2 + fetch.shuffles / 2);
+}
+
+/* One row of outputs of one chunk. */
+static double input_staging_cycles(const struct schedule *schedule) {
+    int64_t length = span_window(schedule->inner, 0, schedule->span).length;
+    double cycles = copy_cycles(schedule, length), rows = mean_outer_taps(schedule);
+    double l2 = (double)schedule->target->l2_bytes;
 
     /* The copy has no arithmetic to hide the misses of a large input behind, unless other rows of taps share them. */
-    double input_bytes = bytes_of(shape_count(&schedule->stencil->geometry->input_shape));
-    if (rows <= 1)
-        cycles += bytes_of(channels * length) * lost_share(input_bytes, 2 * (double)target->l2_bytes) /
-                  STREAM_BYTES_PER_CYCLE / 1.5;
+    double missed = lost_share(bytes_of(shape_count(&geometry_of(schedule)->input_shape)), 2 * l2);
+    if (rows <= 1) cycles += bytes_of(chunk_inputs(schedule) * length) * missed / STREAM_BYTES_PER_CYCLE / 1.5;
     if (schedule->choice.staging == STAGE_PLANE) {
         const struct axis *axis = &schedule->outer[schedule->outer_count - 1]->axis;
+        double lost = lost_share(bytes_of(schedule->staged_inputs), l2 / 2);
         rows = ratio(axis->input, axis->output);
-        double bytes = bytes_of(schedule->input.row),
-               lost = lost_share(bytes_of(schedule->staged_inputs), (double)target->l2_bytes / 2);
-        cycles += bytes * (1.0 / L2_BYTES_PER_CYCLE + lost / L3_BYTES_PER_CYCLE);
+        cycles += bytes_of(schedule->input.row) * (1.0 / L2_BYTES_PER_CYCLE + lost / L3_BYTES_PER_CYCLE);
     }
-    return spans * (rows * (cycles + (planar ? 4.5 * (double)across : 0)) + 4 * CALL_CYCLES);
+    return (double)ceil_div(walk_length(schedule->inner), schedule->span) * (rows * cycles + 4 * CALL_CYCLES);
 }
 
 /* Each tile that touches the padding has code of its own. */

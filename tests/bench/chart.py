@@ -6,7 +6,7 @@ from html import escape
 
 from report import Result, by_family
 
-ROW, LEFT, OCTAVE, TOP, WIDTH = 15, 250, 110, 56, 760
+ROW, LEFT, OCTAVE, TOP, WIDTH = 15, 250, 110, 56, 800
 LEAST, MOST = 0.5, 16
 INK, BAR, GRID = "#24292f", "#2f6fb5", "#d0d7de"
 
