@@ -169,6 +169,22 @@ static void prefetching_tiles_match_the_reference(void **state) {
     run(trials.list, trials.count, target, &dice);
 }
 
+/* With one row of outputs and no padding, the staged plane and the staged output meet in one call. */
+static void staged_planes_do_not_alias_the_staged_output(void **state) {
+    (void)state;
+    static const struct choice plane = {.channel_vectors = 1, .inner = 1, .pixel_vectors = 5, .staging = STAGE_PLANE};
+    struct naive_layer layer = {.op = AVERAGE_POOL,
+                                .rank = 2,
+                                .batch = 1,
+                                .inputs = 24,
+                                .outputs = 24,
+                                .groups = 24,
+                                .axes = {{4, 0, 4, 1, 1, 0, 0}, {22, 0, 3, 1, 1, 0, 0}}};
+    assert_true(size_outputs(&layer, false));
+    struct dice dice = seeded_dice(14);
+    run(&(struct trial){.layer = layer, .choice = &plane}, 1, target, &dice);
+}
+
 /* One whole chunk and one short one, around a table of a single line. */
 static void chunks_keep_their_variables_apart(void **state) {
     (void)state;
@@ -234,6 +250,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(long_kernel_rows_match_the_reference),
         cmocka_unit_test(large_weights_match_the_reference),
         cmocka_unit_test(prefetching_tiles_match_the_reference),
+        cmocka_unit_test(staged_planes_do_not_alias_the_staged_output),
         cmocka_unit_test(chunks_keep_their_variables_apart),
         cmocka_unit_test(activations_keep_their_precision_at_every_size),
         cmocka_unit_test(padding_never_wins_a_maximum),

@@ -189,7 +189,10 @@ static void stage_plane(struct nest *nest, int level) {
     if (nest->total_work) begin_share(function, nest->units * inner->axis.output * nest->tables[level].work - 1);
     call(function, define_stage(function->unit, &span, &cursor), &cursor);
     if (nest->total_work) close_scope(function);
+
+    /* Both are restrict pointers from here on, so each points at its own part of the scratch. */
     nest->cursor.at[PARAMETER_INPUT] = cursor.at[PARAMETER_STAGE];
+    nest->cursor.at[PARAMETER_STAGE] = moved(cursor.at[PARAMETER_STAGE], function->schedule->staged_inputs);
 }
 
 static void walk_outer(struct nest nest, int level) {

@@ -134,7 +134,8 @@ static void call_block(struct function *function, const struct span *span, int64
                         .groups = schedule->units_are_groups ? units : 1,
                         .outputs = schedule->units_are_groups ? schedule->tile.outputs : units};
     struct cursor cursor = *block;
-    struct place staged = moved(block->at[PARAMETER_STAGE], schedule->staged_inputs);
+    int64_t inputs = schedule->choice.staging == STAGE_PLANE ? 0 : schedule->staged_inputs;
+    struct place staged = moved(block->at[PARAMETER_STAGE], inputs);
     cursor.at[PARAMETER_DESTINATION] = block->at[PARAMETER_OUTPUT];
     if (schedule->stages_output) cursor.at[PARAMETER_OUTPUT] = staged;
     for (int64_t index = 0; index < schedule->inner->phases; index++) {
