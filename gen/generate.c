@@ -6,7 +6,8 @@ bool design_kernel(const struct layer *layer, const struct options *options, str
                    convgen_error *error) {
     *design = (struct design){.layer = layer};
     if (!resolve_geometry(layer, &design->geometry, &design->warnings, error)) return false;
-    design->stencil = make_stencil(&design->geometry);
+    design->joined = joined_geometry(&design->geometry);
+    design->stencil = make_stencil(&design->joined);
     return plan_schedule(&design->stencil, options, &design->schedule, error);
 }
 

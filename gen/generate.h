@@ -8,7 +8,7 @@
 struct design {
     const struct layer *layer;
     struct warnings warnings;
-    struct geometry geometry;
+    struct geometry geometry, joined;
     struct stencil stencil;
     struct schedule schedule;
 };

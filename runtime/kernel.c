@@ -8,19 +8,23 @@
 struct convgen_kernel {
     struct module module;
     unsigned char *packed; /* NULL for a pool */
+    void *panels;          /* within that */
     struct packer packer;
-    size_t scratch_bytes;
+    size_t scratch_bytes, state_bytes, latency;
     const char *target;
     convgen_compiler compiler;
 };
 
-/* As the generated `_pack` lays it out: the first byte says how far on the panels start. */
+/* As the generated `_pack` lays it out: where the panels are aligned, the first byte says how far on they start. */
 static bool allocate_packed(convgen_kernel *kernel, const struct schedule *schedule) {
     kernel->packer = make_packer(schedule);
     if (!has_weights(schedule)) return true;
     kernel->packed = calloc((size_t)packed_bytes(schedule), 1);
-    if (kernel->packed) kernel->packed[0] = (unsigned char)(CACHE_LINE - (uintptr_t)kernel->packed % CACHE_LINE);
-    return kernel->packed != NULL;
+    if (!kernel->packed) return false;
+    if (aligns_buffers(schedule)) kernel->packed[0] = (unsigned char)(CACHE_LINE - (uintptr_t)kernel->packed % CACHE_LINE);
+    kernel->panels = kernel->packed + kernel->packed[0];
+    prepare_packed(&kernel->packer, schedule->stencil->geometry, kernel->panels);
+    return true;
 }
 
 static bool compile_design(convgen_kernel *kernel, const struct design *design, const struct options *options,
@@ -36,8 +40,8 @@ static bool compile_design(convgen_kernel *kernel, const struct design *design, 
 
 static bool build_kernel(convgen_kernel *kernel, const struct layer *given, struct options options,
                          convgen_error *error) {
-    struct target for_tcc = tcc_target(options.target);
-    if (kernel->compiler == CONVGEN_COMPILER_TCC) options.target = &for_tcc;
+    struct family room;
+    if (kernel->compiler == CONVGEN_COMPILER_TCC) options.target = tcc_target(options.target, &room);
     options.name = MODULE_NAME;
     options.parts = options.threads;
     options.threads = 1;
@@ -49,6 +53,8 @@ static bool build_kernel(convgen_kernel *kernel, const struct layer *given, stru
     if (!design_kernel(&layer, &options, &design, error) || !compile_design(kernel, &design, &options, error))
         return false;
     kernel->scratch_bytes = (size_t)part_scratch_bytes(&design.schedule);
+    kernel->state_bytes = (size_t)state_bytes(&design.schedule);
+    kernel->latency = (size_t)design.geometry.stream.latency;
     kernel->target = options.target->name;
     if (!allocate_packed(kernel, &design.schedule)) return OUT_OF_MEMORY(error);
     if (given->weights.values) convgen_set_weights(kernel, given->weights.values, given->bias.values);
@@ -57,7 +63,8 @@ static bool build_kernel(convgen_kernel *kernel, const struct layer *given, stru
 
 /* Through libtcc a target without machine code has other vectors, and so other schedules. */
 static bool needs_cc(const struct options *options) {
-    return options->follows_choice && tcc_target(options->target).lanes != options->target->lanes;
+    struct family room;
+    return options->follows_choice && tcc_target(options->target, &room)->lanes != options->target->lanes;
 }
 
 convgen_kernel *compile_kernel(const convgen_layer *layer, struct options options, convgen_compiler compiler,
@@ -72,13 +79,14 @@ convgen_kernel *compile_kernel(const convgen_layer *layer, struct options option
     return NULL;
 }
 
-bool check_request(const struct options *options, convgen_compiler compiler, convgen_error *error) {
+bool check_request(const convgen_layer *layer, const struct options *options, convgen_compiler compiler, convgen_error *error) {
     if ((unsigned)compiler > CONVGEN_COMPILER_CC)
         return REFUSE(error, "compiler: %d is none of the CONVGEN_COMPILER values", (int)compiler);
     if (compiler == CONVGEN_COMPILER_TCC && needs_cc(options))
         return REFUSE(error, "a schedule for the target %s needs the compiler cc, not tcc", options->target->name);
-    return cpu_runs(options->target) || REFUSE(error, "this CPU cannot run the target %s; its best is %s",
-                                               options->target->name, native_target()->name);
+    bool integer = is_integer(&layer->layer.quantization);
+    return cpu_runs(options->target, integer) || REFUSE(error, "this CPU cannot run the target %s; its best is %s",
+                                               options->target->name, native_target(integer)->name);
 }
 
 convgen_kernel *convgen_compile(const convgen_layer *layer, const convgen_options *options, convgen_error *error) {
@@ -86,7 +94,7 @@ convgen_kernel *convgen_compile(const convgen_layer *layer, const convgen_option
     if (!error) error = &ignored;
     convgen_compiler compiler = options ? options->compiler : CONVGEN_COMPILER_DEFAULT;
     struct options resolved;
-    if (!resolve_options(layer, options, "native", &resolved, error) || !check_request(&resolved, compiler, error))
+    if (!resolve_options(layer, options, "native", &resolved, error) || !check_request(layer, &resolved, compiler, error))
         return NULL;
     return compile_kernel(layer, resolved, compiler, error);
 }
@@ -107,8 +115,8 @@ convgen_compiler convgen_kernel_compiler(const convgen_kernel *kernel) {
 }
 
 int convgen_set_weights(convgen_kernel *kernel, const void *weights, const void *bias) {
-    if (!kernel || !kernel->packed || !weights || (bias && kernel->packer.bias.count == 0)) return -1;
-    run_packer(&kernel->packer, weights, bias, (float *)(kernel->packed + kernel->packed[0]));
+    if (!kernel || !kernel->packed || !weights || (bias && !kernel->packer.takes_bias)) return -1;
+    run_packer(&kernel->packer, weights, bias, kernel->panels);
     return 0;
 }
 
@@ -117,15 +125,14 @@ size_t convgen_scratch_bytes(const convgen_kernel *kernel) {
 }
 
 void convgen_run(const convgen_kernel *kernel, const void *input, void *output, void *scratch) {
-    if (kernel->packed)
-        kernel->module.whole.whole(input, kernel->packed, output, scratch);
-    else
-        kernel->module.whole.pool_whole(input, output, scratch);
+    convgen_run_many(kernel, &input, &output, NULL, scratch);
 }
 
 void convgen_run_part(const convgen_kernel *kernel, const void *input, void *output, void *scratch, int part,
                       int parts) {
-    if (kernel->packed)
+    if (kernel->state_bytes)
+        kernel->module.part.stream_part(input, kernel->packed, output, NULL, scratch, part, parts);
+    else if (kernel->packed)
         kernel->module.part.part(input, kernel->packed, output, scratch, part, parts);
     else
         kernel->module.part.pool_part(input, output, scratch, part, parts);
@@ -133,6 +140,26 @@ void convgen_run_part(const convgen_kernel *kernel, const void *input, void *out
 
 void convgen_run_many(const convgen_kernel *kernel, const void *const *inputs, void *const *outputs, void *state,
                       void *scratch) {
-    (void)state;
-    convgen_run(kernel, inputs[0], outputs[0], scratch);
+    if (kernel->state_bytes)
+        kernel->module.whole.stream_whole(inputs[0], kernel->packed, outputs[0], state, scratch);
+    else if (kernel->packed)
+        kernel->module.whole.whole(inputs[0], kernel->packed, outputs[0], scratch);
+    else
+        kernel->module.whole.pool_whole(inputs[0], outputs[0], scratch);
+}
+
+size_t convgen_state_bytes(const convgen_kernel *kernel) {
+    return kernel->state_bytes;
+}
+
+void convgen_reset(const convgen_kernel *kernel, void *state) {
+    if (kernel->state_bytes) kernel->module.reset.reset(state);
+}
+
+size_t convgen_push(const convgen_kernel *kernel, const void *input, void *output, void *state, void *scratch, size_t frames) {
+    return kernel->state_bytes ? kernel->module.push.push(input, kernel->packed, output, state, scratch, frames) : 0;
+}
+
+size_t convgen_latency(const convgen_kernel *kernel) {
+    return kernel->latency;
 }

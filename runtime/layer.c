@@ -69,9 +69,20 @@ int convgen_layer_shape(const convgen_layer *layer, convgen_tensor tensor, int64
     return shape.rank;
 }
 
+enum type tensor_type(const convgen_layer *layer, convgen_tensor tensor) {
+    const struct quantization *types = &layer->layer.quantization;
+    if (tensor == CONVGEN_BIAS) return bias_type(types);
+    return tensor == CONVGEN_INPUT ? types->input.type : tensor == CONVGEN_OUTPUT ? types->output.type : types->weights.type;
+}
+
+convgen_type convgen_layer_type(const convgen_layer *layer, convgen_tensor tensor) {
+    static const convgen_type types[TYPE_COUNT] = {[TYPE_INT8] = CONVGEN_INT8, [TYPE_UINT8] = CONVGEN_UINT8, [TYPE_INT32] = CONVGEN_INT32};
+    return types[tensor_type(layer, tensor)];
+}
+
 size_t convgen_layer_bytes(const convgen_layer *layer, convgen_tensor tensor) {
     struct shape shape = shape_of(layer, tensor);
-    return shape.rank ? (size_t)shape_count(&shape) * sizeof(float) : 0;
+    return shape.rank ? (size_t)(shape_count(&shape) * type_bytes(tensor_type(layer, tensor))) : 0;
 }
 
 int convgen_layer_pads(const convgen_layer *layer, int64_t before[3], int64_t after[3]) {
@@ -89,7 +100,7 @@ const char *convgen_layer_warning(const convgen_layer *layer, int index) {
 static bool resolve_target(const convgen_layer *layer, const convgen_options *given, const char *default_target,
                            struct options *options, convgen_error *error) {
     if (given->target || !given->schedule) {
-        options->target = find_target(given->target ? given->target : default_target, error);
+        options->target = find_target(given->target ? given->target : default_target, is_integer(&layer->layer.quantization), error);
         if (!options->target) return false;
     }
     return !given->schedule || load_schedule_file(given->schedule, &layer->layer, &layer->geometry, options, error);
@@ -107,6 +118,9 @@ bool resolve_options(const convgen_layer *layer, const convgen_options *given, c
                                 .threads = given->threads ? given->threads : 1,
                                 .exact = given->exact != 0,
                                 .limits_scratch = given->max_scratch && *given->max_scratch <= INT64_MAX};
+    options->optimizes_size = given->optimize && same_word(given->optimize, "size");
+    if (given->optimize && !options->optimizes_size && !same_word(given->optimize, "speed"))
+        return REFUSE(error, "optimize: \"%.40s\" is neither speed nor size", given->optimize);
     if (given->name) options->name = given->name;
     if (options->limits_scratch) options->max_scratch = (int64_t)*given->max_scratch;
     if (!resolve_target(layer, given, default_target, options, error)) return false;

@@ -11,12 +11,17 @@ union entry {
     void *address;
     void (*whole)(const void *input, const void *packed, void *output, void *scratch);
     void (*part)(const void *input, const void *packed, void *output, void *scratch, int part, int parts);
+    void (*stream_whole)(const void *input, const void *packed, void *output, void *state, void *scratch);
+    void (*stream_part)(const void *input, const void *packed, void *output, void *state, void *scratch, int part, int parts);
+    size_t (*push)(const void *input, const void *packed, void *output, void *state, void *scratch, size_t frames);
+    void (*reset)(void *state);
     void (*pool_whole)(const void *input, void *output, void *scratch);
     void (*pool_part)(const void *input, void *output, void *scratch, int part, int parts);
 };
 
 struct module {
     union entry whole, part;
+    union entry reset, push; /* NULL unless it is a stream */
     void *handle;
     size_t size;
     void (*release)(struct module *module); /* NULL until there is something to release */

@@ -47,6 +47,8 @@ static bool build(TCCState *state, const struct text *code, struct module *modul
     if (!relocate(state)) return false;
     module->whole.address = tcc_get_symbol(state, MODULE_NAME);
     module->part.address = tcc_get_symbol(state, MODULE_NAME "_part");
+    module->reset.address = tcc_get_symbol(state, MODULE_NAME "_reset");
+    module->push.address = tcc_get_symbol(state, MODULE_NAME "_push");
     return module->whole.address && module->part.address;
 }
 

@@ -1,8 +1,9 @@
-/* Shapes, and arrays of floats in C order. */
+/* Shapes, and arrays in C order. */
 #ifndef CONVGEN_BASE_TENSOR_H
 #define CONVGEN_BASE_TENSOR_H
 
 #include "base/error.h"
+#include "base/type.h"
 
 #include <stdint.h>
 
@@ -17,7 +18,8 @@ struct shape {
 
 struct tensor {
     struct shape shape;
-    float *values;
+    enum type type;
+    void *values;
 };
 
 /* Saturates. */

@@ -20,9 +20,11 @@ const char usage[] =
     "\n"
     "Options:\n"
     "  -o, --output FILE   where to write; C gets a header beside it, and goes to standard output by default\n"
-    "  --target TARGET     portable (plain C99), avx2, avx512, or native: this machine's best.\n"
+    "  --target TARGET     portable (plain C99), scalar (the same for small cores), avx2, avx512, avx512-vnni,\n"
+    "                      neon, neon-dotprod, cortex-m4, cortex-m55, or native: this machine's best.\n"
     "                      The default is portable for written C, and native for run, bench and tune\n"
     "  --unroll MODE       auto (the default), or full: no loops, for small layers\n"
+    "  --optimize GOAL     speed (the default), or size: compact loops, and weights no larger than they were\n"
     "  --threads N         spread each call over N threads; written C needs -fopenmp for that\n"
     "  --exact             only direct sums: no Winograd, which rounds more and spreads a NaN to its neighbours\n"
     "  --max-scratch BYTES use at most this much scratch; K, M or G may follow the number\n"
@@ -44,6 +46,7 @@ enum flag {
     FLAG_OUTPUT,
     FLAG_TARGET,
     FLAG_UNROLL,
+    FLAG_OPTIMIZE,
     FLAG_THREADS,
     FLAG_NAME,
     FLAG_DEPFILE,
@@ -65,6 +68,7 @@ static const struct word flags[] = {
     {"--output", FLAG_OUTPUT},
     {"--target", FLAG_TARGET},
     {"--unroll", FLAG_UNROLL},
+    {"--optimize", FLAG_OPTIMIZE},
     {"--threads", FLAG_THREADS},
     {"--name", FLAG_NAME},
     {"--depfile", FLAG_DEPFILE},
@@ -166,9 +170,10 @@ static bool set_value(struct arguments *arguments, enum flag flag, const char *v
     case FLAG_MAX_SCRATCH: return set_max_scratch(arguments, value, error);
     case FLAG_BUDGET: return set_budget(arguments, value, error);
     case FLAG_UNROLL: return choose("--unroll", value, "auto", "full", &options->full_unroll, error);
+    case FLAG_OPTIMIZE: options->optimize = value; return choose("--optimize", value, "speed", "size", &(int){0}, error);
     case FLAG_COMPILER: return set_compiler(options, value, error);
     case FLAG_THREADS: return set_threads(options, value, error);
-    case FLAG_TARGET: options->target = value; return find_target(value, error) != NULL;
+    case FLAG_TARGET: options->target = value; return find_target(value, false, error) != NULL;
     default:
         options->name = value;
         return !identifier_fault(value) || REFUSE(error, "--name: \"%s\" %s", value, identifier_fault(value));

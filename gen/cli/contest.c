@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double TOLERANCE = 2e-4; /* of the output's root mean square */
+static const double TOLERANCE = 2e-4; /* of the root mean square that the sums are expected to have */
 
 static size_t output_bytes(const struct contest *contest) {
     return convgen_layer_bytes(contest->job->layer, CONVGEN_OUTPUT);
@@ -64,11 +64,13 @@ bool gives_right_output(const struct contest *contest, const struct entrant *ent
     switch_kernel(contest->crew, entrant->kernel);
     run_crew(contest->crew, 1);
 
+    if (is_integer(&contest->job->layer->layer.quantization)) return memcmp(contest->samples.output, contest->expected, output_bytes(contest)) == 0;
+
     /* An activation may squash the outputs, but not the errors of the sums, whose terms have a variance of 1/9. */
     const struct geometry *geometry = &contest->job->layer->geometry;
     double mean_square = (double)multiply_adds(geometry) / (double)count / 9;
     for (size_t i = 0; i < count; i++) {
-        double difference = (double)contest->samples.output[i] - contest->expected[i];
+        double difference = (double)((const float *)contest->samples.output)[i] - ((const float *)contest->expected)[i];
         if (!(difference * difference <= TOLERANCE * TOLERANCE * mean_square)) return false;
     }
     return true;

@@ -10,7 +10,7 @@ struct contest {
     struct options options;
     struct samples samples;
     struct crew *crew;
-    float *expected;
+    void *expected;
     int64_t calls; /* in a turn */
 };
 

@@ -9,8 +9,8 @@ struct tensors {
     struct tensor input, weights, bias, output;
 };
 
-static bool load_tensor(const char *path, struct tensor *tensor, convgen_error *error) {
-    return !path || load_npy(path, tensor, error);
+static bool load_tensor(const struct job *job, const char *path, convgen_tensor which, struct tensor *tensor) {
+    return !path || load_npy(path, tensor_type(job->layer, which), tensor, job->error);
 }
 
 static bool check_flags(const struct job *job) {
@@ -51,7 +51,7 @@ static bool check_shapes(const struct job *job, const struct tensors *tensors) {
 
 static bool compute(struct job *job, struct tensors *tensors) {
     tensors->output =
-        (struct tensor){job->layer->geometry.output_shape, malloc(convgen_layer_bytes(job->layer, CONVGEN_OUTPUT))};
+        (struct tensor){job->layer->geometry.output_shape, tensor_type(job->layer, CONVGEN_OUTPUT), malloc(convgen_layer_bytes(job->layer, CONVGEN_OUTPUT))};
     if (!tensors->output.values) return OUT_OF_MEMORY(job->error);
     convgen_kernel *kernel = convgen_compile(job->layer, &job->arguments->options, job->error);
     if (!kernel) return false;
@@ -79,9 +79,9 @@ static bool save_output(const struct job *job, const struct tensor *output) {
 bool run_command(struct job *job) {
     const struct arguments *arguments = job->arguments;
     struct tensors tensors = {0};
-    bool ok = check_flags(job) && load_tensor(arguments->input, &tensors.input, job->error) &&
-              load_tensor(arguments->weights, &tensors.weights, job->error) &&
-              load_tensor(arguments->bias, &tensors.bias, job->error) && check_shapes(job, &tensors) &&
+    bool ok = check_flags(job) && load_tensor(job, arguments->input, CONVGEN_INPUT, &tensors.input) &&
+              load_tensor(job, arguments->weights, CONVGEN_WEIGHTS, &tensors.weights) &&
+              load_tensor(job, arguments->bias, CONVGEN_BIAS, &tensors.bias) && check_shapes(job, &tensors) &&
               compute(job, &tensors) && save_output(job, &tensors.output);
     free(tensors.input.values);
     free(tensors.weights.values);

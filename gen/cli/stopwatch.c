@@ -1,7 +1,7 @@
 #include "cli/stopwatch.h"
 
 #include "base/arith.h"
-#include "plan/schedule.h"
+#include "handles.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -15,13 +15,15 @@ double now(void) {
 }
 
 /* The values have no period, so that a kernel which reads the wrong ones gives another result. */
-static float *sample(const convgen_layer *layer, convgen_tensor tensor) {
-    size_t bytes = convgen_layer_bytes(layer, tensor);
-    float *values = aligned_alloc(CACHE_LINE, (size_t)round_up((int64_t)bytes + 1, CACHE_LINE));
+static void *sample(const convgen_layer *layer, convgen_tensor tensor) {
+    enum type type = tensor_type(layer, tensor);
+    int64_t bytes = (int64_t)convgen_layer_bytes(layer, tensor);
+    void *values = aligned_alloc(CACHE_LINE, (size_t)round_up(bytes + 1, CACHE_LINE));
     uint32_t state = (uint32_t)tensor;
-    for (size_t i = 0; values && i < bytes / sizeof(float); i++) {
+    for (int64_t i = 0; values && i < bytes / type_bytes(type); i++) {
         state = state * 1664525U + 1013904223U;
-        values[i] = (float)(state >> 16) / (1 << 15) - 1;
+        int32_t byte = (int32_t)(state >> 24) + (type == TYPE_UINT8 ? 0 : INT8_MIN);
+        set_element(values, type, i, type == TYPE_FLOAT32 ? (double)(state >> 16) / (1 << 15) - 1 : byte);
     }
     return values;
 }

@@ -7,9 +7,9 @@
 /* In seconds, from some fixed moment. */
 double now(void);
 
-/* Each starts on a cache line, as frameworks allocate their tensors, and holds values between -1 and 1. */
+/* Each starts on a cache line, as frameworks allocate their tensors, and holds floats between -1 and 1, or bytes. */
 struct samples {
-    float *input, *weights, *bias, *output;
+    void *input, *weights, *bias, *output;
 };
 
 /* Free them either way. */

@@ -140,7 +140,7 @@ static bool tune(struct tuner *tuner) {
 
 static bool check_tunable(const struct job *job, struct options options) {
     options.follows_choice = true;
-    return check_request(&options, job->arguments->options.compiler, job->error);
+    return check_request(job->layer, &options, job->arguments->options.compiler, job->error);
 }
 
 bool tune_command(struct job *job) {

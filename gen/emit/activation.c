@@ -109,7 +109,7 @@ static void define_as_function(struct unit *unit, struct function function, cons
     struct text body = end_function(&function);
     struct phrase attributes = function_attributes(unit, false);
     const struct hole holes[] = {{"attributes", attributes.text},
-                                 {"vector", function.target->vector_type},
+                                 {"vector", function.target->vector.type},
                                  {"name", unit->name},
                                  {"activation", word_for(activation_words, (int)activation->type)},
                                  {"body", text_string(&body)},
@@ -122,7 +122,7 @@ static void define_as_function(struct unit *unit, struct function function, cons
 
 void define_activation(struct unit *unit) {
     const struct activation *activation = &unit->schedule->stencil->geometry->activation;
-    if (activation->type == ACTIVATION_NONE) return;
+    if (activation->type == ACTIVATION_NONE || computes_integers(unit->schedule->target)) return;
     struct function function = begin_function(unit);
     if (function.target->loopless) function.target = function.target->loopless; /* it is called lane by lane */
     name_registers(&function, FOR_SUMS, VALUE, 1);

@@ -33,8 +33,8 @@ static struct ends looped(const struct copier *copier, struct ends ends, const s
     ends.from = advanced(ends.from, loop, elements * axis->from);
     ends.to = advanced(ends.to, loop, elements * axis->to);
     if (!copier->copy->fills)
-        ends.from = bind_pointer(copier->function, "const float", inner ? "from" : "from_line", ends.from);
-    ends.to = bind_pointer(copier->function, "float", inner ? "to" : "to_line", ends.to);
+        ends.from = bind_pointer(copier->function, READ_ONLY, inner ? "from" : "from_line", ends.from);
+    ends.to = bind_pointer(copier->function, WRITABLE, inner ? "to" : "to_line", ends.to);
     return ends;
 }
 
@@ -43,6 +43,23 @@ static void set_empty(struct function *function, int to) {
         instruct(function, (struct instruction){.opcode = V_LOWEST, .to = to});
     else
         set_constant(function, to, 0);
+}
+
+/* Padding holds what adds nothing to a sum, or what wins no maximum. */
+static void copy_integers(const struct copier *copier, const struct ends *ends) {
+    bool takes_largest = copier->function->schedule->stencil->geometry->reduction == REDUCE_MAX;
+    const struct place *from = &ends->from, *to = &ends->to;
+    struct instruction copy = {.opcode = V_FILL, .pointer = to->base, .offset = to->offset, .type = to->type, .count = (int)copier->along.width,
+                               .indices = {to->zero_point + (takes_largest ? INT8_MIN : 0)}};
+    if (!copier->copy->fills) {
+        copy.opcode = V_COPY;
+        copy.stride = copier->along.axis.from;
+        copy.zero_point = from->zero_point - to->zero_point;
+        copy.source.pointer = from->base;
+        copy.source.offset = from->offset;
+        copy.source.type = from->type;
+    }
+    instruct(copier->function, copy);
 }
 
 static void copy_vector(const struct copier *copier, const struct ends *ends) {
@@ -84,7 +101,7 @@ static void reduce_taps(const struct copier *copier, const struct steps *steps, 
     for (struct loop loop = loop_over_taps(function, copier->copy->rows, level); next_trip(&loop);) {
         struct place from = advanced(ends.from, &loop, walk->spacing * walk->input_stride);
         reduce_taps(copier, steps,
-                    (struct ends){bind_pointer(function, "const float", names[walk->role], from), ends.to}, level + 1);
+                    (struct ends){bind_pointer(function, READ_ONLY, names[walk->role], from), ends.to}, level + 1);
     }
 }
 
@@ -123,12 +140,15 @@ static void copy_steps(const struct copier *copier, struct steps steps, struct e
     }
     for (int64_t i = 0; i < steps.count; i++) {
         struct ends ends = nth_step(start, &steps, i);
-        (copier->transposes ? transpose_vectors : copy_vector)(copier, &ends);
+        if (computes_integers(copier->function->target))
+            copy_integers(copier, &ends);
+        else
+            (copier->transposes ? transpose_vectors : copy_vector)(copier, &ends);
     }
 }
 
 static void copy_line(const struct copier *copier, const struct sweep *sweep, struct ends start) {
-    int64_t per_trip = copier->transposes ? 1 : VECTORS_PER_TRIP, steps = ceil_div(sweep->axis.count, sweep->width);
+    int64_t per_trip = copier->transposes || copier->function->schedule->saves_code ? 1 : VECTORS_PER_TRIP, steps = ceil_div(sweep->axis.count, sweep->width);
     int64_t trips = sweep->axis.count / (per_trip * sweep->width);
     if (trips == 1) trips = 0;
     for (struct loop loop = loop_over(copier->function, "j", trips); next_trip(&loop);)
@@ -142,12 +162,16 @@ static struct copier make_copier(struct function *function, const struct copy *c
     const struct target *target = function->target;
     struct copy_axis along = copy->pixels.to == 1 ? copy->pixels : copy->channels;
     struct copy_axis across = copy->pixels.to == 1 ? copy->channels : copy->pixels;
+    if (computes_integers(target) && across.to == along.count && (copy->fills || across.from == along.count * along.from)) {
+        along.count *= across.count; /* the lines lie end to end on both sides */
+        across.count = 1;
+    }
     bool is_large = along.count >= target->lanes && across.count >= QUAD;
     bool transposes = target->has_shuffles && !copy->fills && !copy->rows && across.from == 1 && along.from > 2 &&
                       (is_large || copy->overreads);
     return (struct copier){function,
                            copy,
-                           {along, min64(along.count, target->lanes)},
+                           {along, min64(along.count, copy_lanes(target))},
                            {across, transposes ? min64(across.count, QUAD) : 1},
                            transposes};
 }

@@ -1,4 +1,4 @@
-/* Copies a two-dimensional array of floats into another layout, a vector at a time. */
+/* Copies a two-dimensional array into another layout, a vector at a time. */
 #ifndef CONVGEN_EMIT_COPY_H
 #define CONVGEN_EMIT_COPY_H
 

@@ -13,6 +13,15 @@ struct function begin_function(struct unit *unit) {
     return (struct function){.unit = unit, .schedule = unit->schedule, .target = unit->schedule->target};
 }
 
+struct cursor take_parameters(struct function *function, const struct cursor *caller) {
+    for (enum parameter i = 0; i < PARAMETER_COUNT; i++) function->types[i] = caller->at[i].type;
+    return inside(caller);
+}
+
+static struct phrase pointed_type(enum access_right right, enum type type) {
+    return phrase("%s%s", right == READ_ONLY ? "const " : "", type_in_c(type));
+}
+
 static void print_instructions(struct function *function, const struct block_loop *loop) {
     if (function->block_length == 0) return;
     struct block block = {.instructions = function->block,
@@ -43,7 +52,7 @@ static void release_loop(struct function *function) {
     for (int i = 0; i < held->loop.pointer_count; i++) {
         const struct loop_pointer *pointer = &held->loop.pointers[i];
         text_printf(&function->body, "%*s%s *%s = %s + %s * %" PRId64 ";\n", INDENT * function->depth, "",
-                    held->types[i], pointer->name, pointer->start.text, held->index, pointer->stride);
+                    pointed_type(held->rights[i], pointer->type).text, pointer->name, pointer->start.text, held->index, pointer->stride);
     }
     function->held.index = NULL;
 }
@@ -53,14 +62,14 @@ static void print_block(struct function *function) {
     print_instructions(function, NULL);
 }
 
-static bool hold_pointer(struct function *function, const char *type, const char *name, struct place place) {
+static bool hold_pointer(struct function *function, enum access_right right, const char *name, struct place place) {
     struct held_loop *held = &function->held;
     int64_t stride = place.terms[--place.term_count].stride;
     if (!held->index || place.terms[place.term_count].index != held->index || imaxabs(stride) >= LOOP_REACH ||
         held->loop.pointer_count == LOOP_POINTERS)
         return false;
-    held->types[held->loop.pointer_count] = type;
-    held->loop.pointers[held->loop.pointer_count++] = (struct loop_pointer){name, place_phrase(&place), stride};
+    held->rights[held->loop.pointer_count] = right;
+    held->loop.pointers[held->loop.pointer_count++] = (struct loop_pointer){name, place_phrase(&place), stride, place.type};
     return true;
 }
 
@@ -73,7 +82,7 @@ void open_loop(struct function *function, const char *index, struct phrase count
 }
 
 static bool is_within_reach(const struct instruction *instruction) {
-    int64_t reach = imaxabs(instruction->offset) + MAX_LANES * imaxabs(instruction->stride);
+    int64_t reach = imaxabs(instruction->offset) + imaxabs(instruction->source.offset) + MAX_LANES * imaxabs(instruction->stride);
     for (int lane = 0; lane < MAX_LANES && instruction->opcode == V_GATHER; lane++) reach += instruction->indices[lane];
     return reach < LOOP_REACH;
 }
@@ -89,17 +98,23 @@ void close_loop(struct function *function) {
     function->held.index = NULL;
 }
 
+static const struct declarator *declarator_for(const struct target *target, enum register_use use) {
+    const struct declarator *own = use == FOR_INPUTS ? &target->input : use == FOR_WEIGHTS ? &target->weights : NULL;
+    return own && own->type ? own : &target->vector;
+}
+
 static void declare_registers(struct text *out, const struct function *function, enum register_use use) {
     enum { PER_LINE = 12 };
+    const struct declarator *declarator = declarator_for(function->target, use);
     int declared = 0;
     for (int i = 0; i < function->named[use]; i++) {
         struct phrase name = phrase("%s%d", register_prefixes[use], i);
         if (!mentions(&function->body, name.text)) continue;
         if (declared++ % PER_LINE == 0)
-            text_printf(out, "%s%s ", declared > 1 ? ";\n" : "", function->target->vector_type);
+            text_printf(out, "%s%s ", declared > 1 ? ";\n" : "", declarator->type);
         else
             text_add(out, ", ");
-        text_printf(out, "%s%s", name.text, function->target->vector_suffix);
+        text_printf(out, "%s%s", name.text, declarator->suffix);
     }
     if (declared > 0) text_add(out, ";\n");
 }
@@ -141,22 +156,22 @@ void close_scope(struct function *function) {
     line(function, "}");
 }
 
-struct place bind_pointer(struct function *function, const char *type, const char *name, struct place place) {
+struct place bind_pointer(struct function *function, enum access_right right, const char *name, struct place place) {
     if (place.term_count == 0) return place;
     struct place moving = moved(place, -place.offset);
-    if (!hold_pointer(function, type, name, moving))
-        line(function, "%s *%s = %s;", type, name, place_phrase(&moving).text);
-    return moved(place_at(name), place.offset);
+    if (!hold_pointer(function, right, name, moving))
+        line(function, "%s *%s = %s;", pointed_type(right, place.type).text, name, place_phrase(&moving).text);
+    return renamed(place, name);
 }
 
 struct cursor hoisted(struct function *function, struct cursor cursor, const char *const names[4]) {
     if (!function->target->for_tcc) return cursor;
-    const bool exists[] = {true, has_weights(function->schedule), function->schedule->stencil->geometry->has_bias,
+    const bool exists[] = {true, has_weights(function->schedule), packs_bias(function->schedule),
                            true};
     for (enum parameter i = PARAMETER_INPUT; i <= PARAMETER_OUTPUT; i++)
         if (exists[i])
             cursor.at[i] =
-                bind_pointer(function, i == PARAMETER_OUTPUT ? "float" : "const float", names[i], cursor.at[i]);
+                bind_pointer(function, i == PARAMETER_OUTPUT ? WRITABLE : READ_ONLY, names[i], cursor.at[i]);
     return cursor;
 }
 
@@ -200,6 +215,10 @@ void multiply_add(struct function *function, int to, int a, int b, int c) {
 
 void set_constant(struct function *function, int to, float value) {
     instruct(function, (struct instruction){.opcode = V_CONSTANT, .to = to, .values = {value}});
+}
+
+void set_integer(struct function *function, int to, int32_t value) {
+    instruct(function, (struct instruction){.opcode = V_CONSTANT, .to = to, .indices = {value}});
 }
 
 bool mentions(const struct text *code, const char *word) {

@@ -8,11 +8,13 @@ struct unit;
 
 enum register_use { FOR_SUMS, FOR_VALUES, FOR_INPUTS, FOR_WEIGHTS, FOR_TEMPORARIES, REGISTER_USE_COUNT };
 
+enum access_right { READ_ONLY, WRITABLE };
+
 /* For machine code, a loop is held back until it is clear whether it has more in it than one block. */
 struct held_loop {
     const char *index; /* NULL if none is held */
     struct block_loop loop;
-    const char *types[LOOP_POINTERS];
+    enum access_right rights[LOOP_POINTERS];
 };
 
 struct function {
@@ -21,6 +23,7 @@ struct function {
     const struct target *target;
     struct text body;
     int depth;
+    enum type types[PARAMETER_COUNT]; /* of the parameters' elements */
 
     struct instruction *block; /* not yet printed */
     int block_length, block_capacity;
@@ -31,6 +34,9 @@ struct function {
 };
 
 struct function begin_function(struct unit *unit);
+
+/* Gives the function the parameters that the cursor has, and returns it as seen from inside. */
+struct cursor take_parameters(struct function *function, const struct cursor *caller);
 
 /* Gives the declarations and the statements, and frees the rest. */
 struct text end_function(struct function *function);
@@ -47,7 +53,7 @@ void open_loop(struct function *function, const char *index, struct phrase count
 void close_loop(struct function *function);
 
 /* A pointer variable for a place that moves with a loop, so that instructions can add a constant to it. */
-struct place bind_pointer(struct function *function, const char *type, const char *name, struct place place);
+struct place bind_pointer(struct function *function, enum access_right right, const char *name, struct place place);
 
 /* tcc moves no arithmetic out of a loop, so for it the input, weights, bias and output so far become variables. */
 struct cursor hoisted(struct function *function, struct cursor cursor, const char *const names[4]);
@@ -63,6 +69,7 @@ void begin_paragraph(struct function *function);
 void compute(struct function *function, enum opcode opcode, int to, int a, int b);
 void multiply_add(struct function *function, int to, int a, int b, int c);
 void set_constant(struct function *function, int to, float value);
+void set_integer(struct function *function, int to, int32_t value);
 
 /* Whether `word` stands in the code as a whole name. */
 bool mentions(const struct text *code, const char *word);

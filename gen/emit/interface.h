@@ -7,7 +7,7 @@
 bool packs_at_run_time(const struct schedule *schedule);
 
 /* The parameters of the kernel's two entry points up to `output`, and the same as arguments. */
-const char *tensor_parameters(const struct schedule *schedule);
+struct phrase tensor_parameters(const struct schedule *schedule);
 const char *tensor_arguments(const struct schedule *schedule);
 
 struct text emit_interface(const struct unit *unit, const struct options *options);

@@ -6,6 +6,24 @@ int accumulator(const struct tile *tile, int group, int output, int pixel) {
     return (pixel * tile->shape.groups + group) * tile->shape.outputs + output;
 }
 
+struct corner accumulator_corner(const struct tile *tile, int sum) {
+    const struct tile_shape *shape = &tile->shape;
+    const struct extent *vector = &tile->schedule->vector;
+    return (struct corner){.output = sum % shape->outputs * vector->outputs,
+                           .group = sum / shape->outputs % shape->groups * vector->groups,
+                           .pixel = sum / shape->outputs / shape->groups * vector->pixels};
+}
+
+void load_channels(struct function *function, const struct tile *tile, struct place row, int to, int sum) {
+    struct corner corner = accumulator_corner(tile, sum);
+    (lanes_hold_channels(tile->schedule) ? load_vector : load_broadcast)(function, to, &row, block_channel(tile, &corner));
+}
+
+int64_t lane_divisor(const struct tile *tile, int sum, int lane) {
+    int64_t pixel = min64(accumulator_corner(tile, sum).pixel + lane % tile->schedule->vector.pixels, tile->pixels - 1);
+    return walk_run(tile->schedule->inner, &tile->phase, tile->first + pixel).divisor;
+}
+
 int64_t block_channel(const struct tile *tile, const struct corner *corner) {
     return corner->group * tile->schedule->stencil->geometry->group_outputs + corner->output;
 }
@@ -21,6 +39,7 @@ static bool lane_element(const struct tile *tile, int64_t lane, struct corner *e
     element->output += take_digit(&lane, vector->outputs);
     element->group += take_digit(&lane, vector->groups);
     element->pixel += take_digit(&lane, vector->pixels);
+    if (lanes_hold_channels(tile->schedule) && lane > 0) return false; /* the steps of a dot product are not lanes */
     element->input += take_digit(&lane, vector->inputs);
     element->tap += take_digit(&lane, vector->taps);
     return lane == 0 && element->output < tile->outputs && element->group < tile->groups &&

@@ -84,7 +84,7 @@ static void call_row(struct nest nest) {
         return;
     }
     struct function function = begin_function(nest.function->unit);
-    struct nest row = {.function = &function, .in_row = true, .units = nest.units, .cursor = inside(&nest.cursor)};
+    struct nest row = {.function = &function, .in_row = true, .units = nest.units, .cursor = take_parameters(&function, &nest.cursor)};
     call_spans(&row);
     begin_work(&nest);
     call(nest.function, define_function(&function, KIND_ROW, "A whole row, span by span."), &nest.cursor);
@@ -145,7 +145,10 @@ static void walk_without_table(const struct nest *nest, int level) {
         struct phase phase = walk_phase(schedule->outer[level], index);
         for (int64_t output = 0; output < phase.outputs;) {
             struct table_line line = table_line(schedule, level, &phase, output);
+            bool shares_scope = schedule->target->for_tcc && line.run.length < phase.outputs; /* with other runs' variables */
+            if (shares_scope) open_scope(nest->function, "");
             walk_known_run(*nest, level, &line);
+            if (shares_scope) close_scope(nest->function);
             output += line.run.length;
         }
     }
@@ -235,7 +238,7 @@ static void walk_groups(const struct nest *layer) {
         struct place *at = nest.cursor.at;
         at[PARAMETER_INPUT] = advanced(at[PARAMETER_INPUT], &loop, geometry->group_inputs * geometry->input.channel);
         at[PARAMETER_WEIGHTS] = advanced(at[PARAMETER_WEIGHTS], &loop, blocks * schedule->packing.panel);
-        at[PARAMETER_BIAS] = advanced(at[PARAMETER_BIAS], &loop, blocks * schedule->packing.width);
+        at[PARAMETER_BIAS] = advanced(at[PARAMETER_BIAS], &loop, blocks * schedule->packing.rows);
         at[PARAMETER_OUTPUT] =
             advanced(at[PARAMETER_OUTPUT], &loop, geometry->group_outputs * geometry->output.channel);
         walk_chunks(&nest);
@@ -245,8 +248,7 @@ static void walk_groups(const struct nest *layer) {
 struct text emit_nest(struct unit *unit, const struct table *tables, int64_t *total_work) {
     struct function function = begin_function(unit);
     struct nest nest = {.function = &function, .tables = tables, .total_work = total_work, .times = 1};
-    nest.cursor = inside(&(struct cursor){.divisor = 1});
-    nest.cursor.at[PARAMETER_WEIGHTS].origin = unit->schedule->packing.first_panel;
+    nest.cursor = first_cursor(unit->schedule);
     if (total_work) *total_work = 0;
     walk_groups(&nest);
     return end_function(&function);

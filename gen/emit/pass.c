@@ -14,11 +14,11 @@ static bool reads_anything(const struct transform *t) {
 static struct transform looped(struct transform t, const struct loop *loop, struct copy_axis axis, int level) {
     static const char *const from_names[] = {"from_line", "from_item", "from"};
     static const char *const to_names[] = {"to_line", "to_item", "to"};
-    t.to = bind_pointer(t.function, "float", to_names[level], advanced(t.to, loop, axis.to));
+    t.to = bind_pointer(t.function, WRITABLE, to_names[level], advanced(t.to, loop, axis.to));
     if (t.pass->in_place)
         t.from = t.to;
     else if (reads_anything(&t))
-        t.from = bind_pointer(t.function, "const float", from_names[level], advanced(t.from, loop, axis.from));
+        t.from = bind_pointer(t.function, READ_ONLY, from_names[level], advanced(t.from, loop, axis.from));
     return t;
 }
 
@@ -27,7 +27,7 @@ static void transform_channels(const struct transform *line) {
     int64_t trips = channels > UNROLLED_VECTORS * lanes ? channels / lanes : 0;
     for (struct loop loop = loop_over(line->function, "c", trips); next_trip(&loop);) {
         struct transform t = looped(*line, &loop, (struct copy_axis){trips, lanes, lanes}, PASS_LOOPS);
-        if (adds_bias(&t)) t.bias = bind_pointer(t.function, "const float", "b", advanced(t.bias, &loop, lanes));
+        if (adds_bias(&t)) t.bias = bind_pointer(t.function, READ_ONLY, "b", advanced(t.bias, &loop, lanes));
         transform_vector(t, 0);
     }
     for (int64_t channel = trips * lanes; channel < channels; channel += lanes) transform_vector(*line, channel);

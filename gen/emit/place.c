@@ -12,15 +12,19 @@ const char *parameter_name(enum parameter parameter) {
     return parameter_names[parameter];
 }
 
-const char *parameter_type(enum parameter parameter) {
-    if (parameter >= PARAMETER_SOURCES) return "const ptrdiff_t *";
-    if (parameter >= PARAMETER_DIVISOR) return "ptrdiff_t ";
-    if (parameter >= PARAMETER_DESTINATION) return "const float *";
-    return parameter >= PARAMETER_OUTPUT ? "float *restrict " : "const float *restrict ";
+struct phrase parameter_type(enum parameter parameter, enum type type) {
+    if (parameter >= PARAMETER_SOURCES) return phrase("const ptrdiff_t *");
+    if (parameter >= PARAMETER_DIVISOR) return phrase("ptrdiff_t ");
+    if (parameter >= PARAMETER_DESTINATION) return phrase("const %s *", type_in_c(type));
+    return phrase("%s%s *restrict ", parameter >= PARAMETER_OUTPUT ? "" : "const ", type_in_c(type));
 }
 
 struct place place_at(const char *base) {
     return (struct place){.base = base};
+}
+
+struct place renamed(struct place place, const char *base) {
+    return (struct place){.base = base, .offset = place.offset, .type = place.type, .zero_point = place.zero_point};
 }
 
 struct place moved(struct place place, int64_t offset) {
@@ -61,8 +65,22 @@ struct phrase place_phrase(const struct place *place) {
 struct cursor inside(const struct cursor *caller) {
     struct cursor cursor = *caller;
     for (enum parameter parameter = 0; parameter < PARAMETER_COUNT; parameter++) {
-        cursor.at[parameter] = place_at(parameter_name(parameter));
+        cursor.at[parameter] = renamed(caller->at[parameter], parameter_name(parameter));
+        cursor.at[parameter].offset = 0;
         cursor.at[parameter].origin = caller->at[parameter].origin + caller->at[parameter].offset;
     }
     return cursor;
+}
+
+struct cursor first_cursor(const struct schedule *schedule) {
+    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct quantization *types = &geometry->quantization;
+    const struct packing *packing = &schedule->packing;
+    struct cursor cursor = {.divisor = 1};
+    cursor.at[PARAMETER_INPUT] = (struct place){.type = types->input.type, .zero_point = input_zero_point(geometry)};
+    cursor.at[PARAMETER_WEIGHTS] = (struct place){.type = packing->type, .zero_point = packing->zero_point, .origin = packing->first_panel * 4 / type_bytes(packing->type)};
+    cursor.at[PARAMETER_BIAS] = (struct place){.type = bias_type(types)};
+    cursor.at[PARAMETER_OUTPUT] = (struct place){.type = types->output.type};
+    cursor.at[PARAMETER_STAGE] = (struct place){.type = schedule->input.type, .zero_point = schedule->input.zero_point};
+    return inside(&cursor);
 }

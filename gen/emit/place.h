@@ -11,6 +11,8 @@ struct place {
     const char *base;
     int64_t offset;
     int64_t origin; /* where `base` points in the packed weights; meaningful only in code without loops */
+    enum type type;
+    int32_t zero_point; /* what a load takes off each element */
     int term_count;
     struct {
         const char *index;
@@ -19,6 +21,9 @@ struct place {
 };
 
 struct place place_at(const char *base);
+
+/* The same place, now that `base` names all of it but the offset. */
+struct place renamed(struct place place, const char *base);
 struct place moved(struct place place, int64_t offset);
 struct place indexed(struct place place, const char *index, int64_t stride);
 struct phrase place_phrase(const struct place *place);
@@ -38,7 +43,9 @@ enum parameter {
 };
 
 const char *parameter_name(enum parameter parameter);
-const char *parameter_type(enum parameter parameter);
+
+/* Up to the name. `type` is that of the elements, if it is a pointer. */
+struct phrase parameter_type(enum parameter parameter, enum type type);
 
 enum { VARIES = -1 };
 
@@ -49,6 +56,9 @@ struct cursor {
     int64_t position[MAX_OUTER_WALKS]; /* of the first of those taps; meaningful only in code without loops */
     int64_t divisor;                   /* the outer walks' factor in an average, or VARIES */
 };
+
+/* The cursor in the kernel's entry points. */
+struct cursor first_cursor(const struct schedule *schedule);
 
 /* The cursor as a function that was handed it sees it. */
 struct cursor inside(const struct cursor *caller);

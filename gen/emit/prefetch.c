@@ -34,7 +34,7 @@ void prefetch_for_trip(struct function *function, const struct stretch *all, con
     if (plan->next_tile) {
         int64_t next = schedule->tile.pixels * schedule->inner->input_step * schedule->input.pixel;
         int64_t share = ceil_div(next, loop->count);
-        struct place ahead = bind_pointer(function, "const float", "x_ahead", advanced(all->input, loop, share));
+        struct place ahead = bind_pointer(function, READ_ONLY, "x_ahead", advanced(all->input, loop, share));
         prefetch_run(function, &ahead, next, share);
     }
 
@@ -45,6 +45,6 @@ void prefetch_for_trip(struct function *function, const struct stretch *all, con
     int64_t share = schedule->tile.inputs * plan->share;
     struct place ahead = some->weights;
     if (share > 0 && plan->share != schedule->packing.input)
-        ahead = bind_pointer(function, "const float", "w_ahead", advanced(all->ahead, loop, share));
+        ahead = bind_pointer(function, READ_ONLY, "w_ahead", advanced(all->ahead, loop, share));
     prefetch_run(function, &ahead, plan->weights, share);
 }

@@ -55,7 +55,7 @@ struct cursor next_units(const struct schedule *schedule, struct cursor cursor, 
     struct place *at = cursor.at;
     at[PARAMETER_INPUT] = advanced(at[PARAMETER_INPUT], loop, inputs * input_channel);
     at[PARAMETER_WEIGHTS] = advanced(at[PARAMETER_WEIGHTS], loop, blocks * schedule->packing.panel);
-    at[PARAMETER_BIAS] = advanced(at[PARAMETER_BIAS], loop, blocks * schedule->packing.width);
+    at[PARAMETER_BIAS] = advanced(at[PARAMETER_BIAS], loop, blocks * schedule->packing.rows);
     at[PARAMETER_OUTPUT] = advanced(at[PARAMETER_OUTPUT], loop, outputs * geometry->output.channel);
     return cursor;
 }
@@ -71,7 +71,7 @@ static struct cursor anchor_tile(struct tile *tile, const struct span *span, str
     int64_t output = tile->phase.first_output + (tile->first - span->first) * inner->output_step;
     struct place *at = cursor.at;
     at[PARAMETER_INPUT] = moved(at[PARAMETER_INPUT], (tile->anchor - start) / residues * schedule->input.pixel);
-    at[PARAMETER_WEIGHTS] = moved(at[PARAMETER_WEIGHTS], tile->phase.first_tap * schedule->packing.tap);
+    at[PARAMETER_WEIGHTS] = moved(at[PARAMETER_WEIGHTS], phase_weights(schedule, tile->phase.first_tap));
     at[PARAMETER_DESTINATION] = moved(at[PARAMETER_DESTINATION], output);
     at[PARAMETER_OUTPUT] = moved(at[PARAMETER_OUTPUT], output * schedule->output.pixel);
     return cursor;
@@ -173,7 +173,7 @@ void emit_span(struct function *function, const struct span *span, struct cursor
 struct callee define_span(struct unit *unit, const struct span *span, const struct cursor *caller) {
     const struct schedule *schedule = unit->schedule;
     struct function function = begin_function(unit);
-    emit_span(&function, span, inside(caller));
+    emit_span(&function, span, take_parameters(&function, caller));
     int64_t channels = span->units * (schedule->units_are_groups ? schedule->tile.outputs : 1);
     struct phrase comment = phrase("A span of %s by %s.", counted(span_outputs(schedule, span), "pixel").text,
                                    counted(channels, "channel").text);

@@ -26,6 +26,8 @@ static void stage_row(struct function *function, const struct span *span, const 
             done += segment.count;
         }
     }
+    struct copy slack = {.to = moved(to, span->window.length * view->pixel), .pixels = {view->slack, 0, 1}, .channels = {1, 0, 1}, .fills = true};
+    if (view->slack > 0) emit_copy(function, &slack);
 }
 
 static bool reads_input(const struct walk *inner, const struct window *window) {
@@ -36,8 +38,8 @@ static void stage_rows(struct function *function, const struct span *span, const
                        struct place from, struct place to) {
     const struct schedule *schedule = function->schedule;
     if (level == schedule->outer_count || schedule->choice.staging == STAGE_REDUCED) {
-        if (reads_input(schedule->inner, &span->window)) from = bind_pointer(function, "const float", "from_row", from);
-        stage_row(function, span, cursor, from, bind_pointer(function, "float", "to_row", to));
+        if (reads_input(schedule->inner, &span->window)) from = bind_pointer(function, READ_ONLY, "from_row", from);
+        stage_row(function, span, cursor, from, bind_pointer(function, WRITABLE, "to_row", to));
         return;
     }
     const struct walk *walk = schedule->outer[level];
@@ -54,7 +56,7 @@ static void stage_rows(struct function *function, const struct span *span, const
 
 struct callee define_stage(struct unit *unit, const struct span *span, const struct cursor *caller) {
     struct function function = begin_function(unit);
-    struct cursor cursor = inside(caller);
+    struct cursor cursor = take_parameters(&function, caller);
     if (span->window.length > 0)
         stage_rows(&function, span, &cursor, 0, cursor.at[PARAMETER_INPUT], cursor.at[PARAMETER_STAGE]);
     struct phrase comment = phrase("%s %s of each input row to the stage, with any padding that they hold.",

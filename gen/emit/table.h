@@ -14,7 +14,7 @@ struct table_line {
 struct table_line table_line(const struct schedule *schedule, int level, const struct phase *phase, int64_t output);
 
 struct table {
-    int64_t lines;         /* 0 if the walk needs no table: it has one run, or the code has no loops */
+    int64_t lines;         /* 0 if the walk needs no table: it has one run, or each has its own code */
     int64_t taps, divisor; /* or VARIES, and then the table has a column for it */
     int64_t work;          /* of the whole walk, where each output counts as its line's `work`, or else as 1 */
 };

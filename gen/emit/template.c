@@ -1,6 +1,8 @@
 #include "emit/template.h"
 
 #include <assert.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 /* `hole` points at the dollar sign. */
@@ -47,4 +49,17 @@ void fill_template(struct text *out, const char *skeleton, const struct hole *ho
             fill_line(out, skeleton, end, holes);
         skeleton = end + (*end == '\n');
     }
+}
+
+void fill_with_numbers(struct text *out, const char *skeleton, const struct hole *holes, const struct number_hole *numbers) {
+    enum { MOST_HOLES = 64, LONGEST_NUMBER = 24 };
+    struct hole all[MOST_HOLES + 1] = {{0}};
+    char digits[MOST_HOLES][LONGEST_NUMBER];
+    int count = 0;
+    for (; holes->name && count < MOST_HOLES; holes++) all[count++] = *holes;
+    for (; numbers->name && count < MOST_HOLES; numbers++, count++) {
+        (void)snprintf(digits[count], LONGEST_NUMBER, "%" PRId64, numbers->value);
+        all[count] = (struct hole){numbers->name, digits[count]};
+    }
+    fill_template(out, skeleton, all);
 }

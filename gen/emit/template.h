@@ -13,4 +13,11 @@ struct hole {
  * goes, and so does a blank line that this would double. Values are never searched for holes. */
 void fill_template(struct text *out, const char *skeleton, const struct hole *holes);
 
+struct number_hole {
+    const char *name;
+    int64_t value;
+};
+
+void fill_with_numbers(struct text *out, const char *skeleton, const struct hole *holes, const struct number_hole *numbers);
+
 #endif

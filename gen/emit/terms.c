@@ -45,20 +45,18 @@ static struct access input_of(const struct batch *batch, int step, int pixel) {
 static int64_t weights_offset(const struct batch *batch, int step, int output) {
     const struct schedule *schedule = batch->tile->schedule;
     struct corner corner = corner_of(batch, step, output, 0);
-    return block_channel(batch->tile, &corner) * schedule->packing.channel + corner.input * schedule->packing.input +
-           corner.tap * schedule->inner->tap_step * schedule->packing.tap;
+    return block_channel(batch->tile, &corner) * schedule->packing.channel + corner.input * schedule->packing.input + corner.tap * schedule->packing.next_tap;
 }
 
 static bool is_dropped(const struct batch *batch, int step, int output) {
     const struct schedule *schedule = batch->tile->schedule;
     if (!schedule->drops_zeros) return false;
     const struct place *place = &batch->stretch->weights;
-    const float *weights =
-        batch->function->unit->packed + place->origin + place->offset + weights_offset(batch, step, output);
+    int64_t start = place->origin + place->offset + weights_offset(batch, step, output);
     struct corner corner = corner_of(batch, step, output, 0);
     int64_t count = live_channels(batch->tile, &corner) * schedule->vector.inputs * schedule->vector.taps;
     for (int64_t i = 0; i < count; i++)
-        if (weights[i] != 0) return false;
+        if (element_at(batch->function->unit->packed, place->type, start + i) != place->zero_point) return false;
     return true;
 }
 
@@ -67,6 +65,16 @@ static void load_weights(const struct batch *batch, int to, int step, int output
         load_broadcast(batch->function, to, &batch->stretch->weights, weights_offset(batch, step, output));
     else
         load_vector(batch->function, to, &batch->stretch->weights, weights_offset(batch, step, output));
+}
+
+/* With no weights, `weights` is not used. */
+static void add_term(const struct batch *batch, int sum, int input, int weights) {
+    const struct stretch *stretch = batch->stretch;
+    enum reduction reduction = batch->tile->schedule->stencil->geometry->reduction;
+    struct instruction term = {.opcode = V_FMA, .to = sum, .a = input, .b = weights, .c = sum, .type = stretch->weights.type};
+    if (reduction != REDUCE_PRODUCTS)
+        term = (struct instruction){.opcode = reduction == REDUCE_MAX ? V_MAX : V_ADD, .to = sum, .a = sum, .b = input, .type = stretch->input.type};
+    instruct(batch->function, term);
 }
 
 /* True the first time that it is asked about a register. */
@@ -79,19 +87,14 @@ static bool needs_load(struct batch *batch, int held) {
 /* One input vector at one step, for every vector of outputs. `pending` is its access until it has been loaded. */
 static void use_input(struct batch *batch, int step, int pixel, const struct access **pending) {
     const struct tile *tile = batch->tile;
-    enum reduction reduction = tile->schedule->stencil->geometry->reduction;
     int input = streamed_register(tile);
     for (int output = 0; output < tile->shape.outputs; output++) {
         if (is_dropped(batch, step, output)) continue;
         int sum = accumulator(tile, batch->group, output, pixel), held = step * tile->shape.outputs + output;
         if (*pending) load(batch->function, input, &batch->stretch->input, *pending);
         *pending = NULL;
-        if (reduction != REDUCE_PRODUCTS) {
-            compute(batch->function, reduction == REDUCE_MAX ? V_MAX : V_ADD, sum, sum, input);
-            continue;
-        }
-        if (needs_load(batch, held)) load_weights(batch, tile->shape.accumulators + held, step, output);
-        multiply_add(batch->function, sum, input, tile->shape.accumulators + held, sum);
+        if (has_weights(tile->schedule) && needs_load(batch, held)) load_weights(batch, tile->shape.accumulators + held, step, output);
+        add_term(batch, sum, input, tile->shape.accumulators + held);
     }
 }
 
@@ -142,7 +145,7 @@ static void stream_weights(struct batch *batch) {
             if (needs_load(batch, pixel)) load(batch->function, input, &batch->stretch->input, &inputs[pixel]);
             if (!has_weight) load_weights(batch, streamed_register(tile), 0, output);
             has_weight = true;
-            multiply_add(batch->function, sum, input, streamed_register(tile), sum);
+            add_term(batch, sum, input, streamed_register(tile));
         }
     }
 }

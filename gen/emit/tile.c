@@ -8,40 +8,25 @@ static const struct geometry *geometry_of(const struct tile *tile) {
     return tile->schedule->stencil->geometry;
 }
 
-static struct corner accumulator_corner(const struct tile *tile, int index) {
-    const struct tile_shape *shape = &tile->shape;
-    const struct extent *vector = &tile->schedule->vector;
-    return (struct corner){.output = index % shape->outputs * vector->outputs,
-                           .group = index / shape->outputs % shape->groups * vector->groups,
-                           .pixel = index / shape->outputs / shape->groups * vector->pixels};
-}
-
-/* Whether the lanes hold parts of one output, which are combined at the end. */
-static bool reduces_lanes(const struct tile *tile) {
-    return tile->schedule->vector.inputs > 1 || tile->schedule->vector.taps > 1;
-}
-
-static void load_bias(struct function *function, const struct tile *tile, const struct cursor *cursor, int to,
-                      int index) {
-    struct corner corner = accumulator_corner(tile, index);
-    if (tile->schedule->choice.lanes == LANES_CHANNELS)
-        load_vector(function, to, &cursor->at[PARAMETER_BIAS], block_channel(tile, &corner));
+static void start_sum(struct function *function, const struct tile *tile, const struct cursor *cursor, int sum) {
+    const struct schedule *schedule = tile->schedule;
+    bool takes_largest = geometry_of(tile)->reduction == REDUCE_MAX;
+    if (packs_bias(schedule) && !reduces_lanes(schedule))
+        load_channels(function, tile, cursor->at[PARAMETER_BIAS], sum, sum);
+    else if (computes_integers(schedule->target))
+        set_integer(function, sum, takes_largest ? INT8_MIN : 0);
+    else if (takes_largest)
+        instruct(function, (struct instruction){.opcode = V_LOWEST, .to = sum});
     else
-        load_broadcast(function, to, &cursor->at[PARAMETER_BIAS], block_channel(tile, &corner));
+        set_constant(function, sum, 0);
+    if (schedule->choice.lanes == LANES_DOTS) compute(function, V_BEGIN_DOTS, sum, sum, sum);
 }
 
 static void start_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
     name_registers(function, FOR_SUMS, 0, tile->shape.accumulators);
     name_operands(function, tile);
     prefetch_for_tile(function, tile, cursor);
-    for (int sum = 0; sum < tile->shape.accumulators; sum++) {
-        if (geometry_of(tile)->reduction == REDUCE_MAX)
-            instruct(function, (struct instruction){.opcode = V_LOWEST, .to = sum});
-        else if (geometry_of(tile)->has_bias && !reduces_lanes(tile))
-            load_bias(function, tile, cursor, sum, sum);
-        else
-            set_constant(function, sum, 0);
-    }
+    for (int sum = 0; sum < tile->shape.accumulators; sum++) start_sum(function, tile, cursor, sum);
 }
 
 /* How many of the tile's pairs of pixel and tap meet an input. */
@@ -63,9 +48,9 @@ static bool is_regular(const struct tile *tile) {
 
 static struct stretch bind_stretch(struct function *function, struct stretch stretch, const char *input_name,
                                    const char *weights_name) {
-    stretch.input = bind_pointer(function, "const float", input_name, stretch.input);
+    stretch.input = bind_pointer(function, READ_ONLY, input_name, stretch.input);
     if (has_weights(function->schedule))
-        stretch.weights = bind_pointer(function, "const float", weights_name, stretch.weights);
+        stretch.weights = bind_pointer(function, READ_ONLY, weights_name, stretch.weights);
     return stretch;
 }
 
@@ -79,7 +64,7 @@ static void reduce_row(struct function *function, const struct tile *tile, struc
         int64_t positions = schedule->piece * inner->spacing;
         piece.taps = schedule->piece;
         piece.input = advanced(row.input, &loop, positions / schedule->input.residues * schedule->input.pixel);
-        piece.weights = advanced(row.weights, &loop, schedule->piece * inner->tap_step * schedule->packing.tap);
+        piece.weights = advanced(row.weights, &loop, schedule->piece * schedule->packing.next_tap);
         piece = bind_stretch(function, piece, "x_piece", "w_piece");
         instruct(function, (struct instruction){.opcode = V_FENCE});
         add_terms(function, tile, &piece);
@@ -87,6 +72,18 @@ static void reduce_row(struct function *function, const struct tile *tile, struc
     row.first_tap = pieces * schedule->piece;
     row.taps -= row.first_tap;
     add_terms(function, tile, &row);
+}
+
+/* A run of weights may start with what makes up for the input's zero point. */
+static struct stretch correct_sums(struct function *function, const struct tile *tile, struct stretch run) {
+    for (int sum = 0; sum < tile->shape.accumulators && tile->schedule->packing.correction; sum++) {
+        struct corner corner = accumulator_corner(tile, sum);
+        instruct(function, (struct instruction){.opcode = V_CORRECT, .to = sum, .pointer = run.weights.base,
+                                                .offset = run.weights.offset + corner.output * (int64_t)sizeof(int32_t), .type = run.weights.type});
+    }
+    if (tile->schedule->packing.correction) run.input.zero_point = 0;
+    run.weights = moved(run.weights, tile->schedule->packing.correction);
+    return run;
 }
 
 static void reduce_inputs(struct function *function, const struct tile *tile, struct stretch all) {
@@ -122,11 +119,13 @@ static void reduce(struct function *function, const struct tile *tile, const str
     static const char *const weights_names[] = {"w_image", "w_plane", "w_row", "w_column"};
     const struct schedule *schedule = tile->schedule;
     if (level == schedule->outer_count) {
-        reduce_inputs(function, tile, stretch);
+        reduce_inputs(function, tile, correct_sums(function, tile, stretch));
         return;
     }
     const struct walk *walk = schedule->outer[level];
-    for (struct loop loop = loop_over_taps(function, cursor, level); next_trip(&loop);) {
+    struct loop loop = loop_over_taps(function, cursor, level);
+    if (schedule->unrolls_rows) loop.index = NULL;
+    while (next_trip(&loop)) {
         struct stretch slice = stretch;
         slice.input = outer_input(schedule, cursor, level, &loop, stretch.input);
         slice.weights = advanced(stretch.weights, &loop, walk->tap_step * schedule->packing.outer[level]);
@@ -145,17 +144,15 @@ static void combine_lanes(struct function *function, const struct tile *tile, co
     int bias = tile->shape.accumulators;
     compute(function, geometry_of(tile)->reduction == REDUCE_MAX ? V_MAX_LANES : V_SUM_LANES, sum, sum, sum);
     if (!geometry_of(tile)->has_bias) return;
-    load_bias(function, tile, cursor, bias, sum);
+    load_channels(function, tile, cursor->at[PARAMETER_BIAS], bias, sum);
     compute(function, V_ADD, sum, sum, bias);
 }
 
 static struct instruction divisors_of(const struct tile *tile, const struct cursor *cursor, int sum) {
     struct instruction divisors = {.opcode = V_CONSTANT, .to = tile->shape.accumulators};
-    int64_t first = accumulator_corner(tile, sum).pixel, outer = cursor->divisor == VARIES ? 1 : cursor->divisor;
+    int64_t outer = cursor->divisor == VARIES ? 1 : cursor->divisor;
     for (int lane = 0; lane < tile->schedule->target->lanes; lane++) {
-        int64_t pixel = min64(first + lane % tile->schedule->vector.pixels, tile->pixels - 1);
-        divisors.values[lane] =
-            (float)(outer * walk_run(tile->schedule->inner, &tile->phase, tile->first + pixel).divisor);
+        divisors.values[lane] = (float)(outer * lane_divisor(tile, sum, lane));
         if (divisors.values[lane] != divisors.values[0]) divisors.opcode = V_VALUES;
     }
     return divisors;
@@ -199,13 +196,16 @@ static void store_sums(struct function *function, const struct tile *tile, const
     }
 }
 
+static void finish_floats(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+    if (geometry_of(tile)->reduction == REDUCE_AVERAGE) divide_sums(function, tile, cursor);
+    for (int sum = 0; sum < tile->shape.accumulators; sum++) activate(function, sum);
+}
+
 static void finish_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
-    const struct geometry *geometry = geometry_of(tile);
     int sums = tile->shape.accumulators;
     name_registers(function, FOR_TEMPORARIES, sums, 2);
-    for (int sum = 0; sum < sums && reduces_lanes(tile); sum++) combine_lanes(function, tile, cursor, sum);
-    if (geometry->reduction == REDUCE_AVERAGE) divide_sums(function, tile, cursor);
-    for (int sum = 0; sum < sums; sum++) activate(function, sum);
+    for (int sum = 0; sum < sums && reduces_lanes(tile->schedule); sum++) combine_lanes(function, tile, cursor, sum);
+    (computes_integers(function->target) ? finish_integers : finish_floats)(function, tile, cursor);
     store_sums(function, tile, cursor, true);
     store_sums(function, tile, cursor, false);
 }
@@ -226,8 +226,8 @@ static void emit_tile(struct function *function, const struct tile *tile, const 
         struct stretch all = {.input = cursor->at[PARAMETER_INPUT],
                               .weights = cursor->at[PARAMETER_WEIGHTS],
                               .ahead = cursor->at[PARAMETER_AHEAD],
-                              .inputs = geometry_of(tile)->group_inputs,
-                              .taps = tile->phase.taps};
+                              .inputs = row_inputs(tile->schedule, tile->phase.taps),
+.taps = tile->schedule->joins_taps ? 1 : tile->phase.taps};
         blank_line(function);
         reduce(function, tile, cursor, 0, all);
     }
@@ -242,7 +242,7 @@ void emit_tile_in_place(struct function *function, const struct tile *tile, stru
         struct place moving = moved(cursor.at[i], -cursor.at[i].offset);
         if (moving.term_count == 0) continue;
         bases[i] = place_phrase(&moving);
-        cursor.at[i] = moved(place_at(bases[i].text), cursor.at[i].offset);
+        cursor.at[i] = renamed(cursor.at[i], bases[i].text);
     }
     emit_tile(function, tile, &cursor);
     blank_line(function); /* which prints what still points at `bases` */
@@ -251,7 +251,7 @@ void emit_tile_in_place(struct function *function, const struct tile *tile, stru
 struct callee define_tile(struct unit *unit, const struct tile *tile, const struct cursor *caller) {
     struct function function = begin_function(unit);
     function.schedule = tile->schedule;
-    struct cursor cursor = inside(caller);
+    struct cursor cursor = take_parameters(&function, caller);
     emit_tile(&function, tile, &cursor);
     return define_function(&function, KIND_TILE, describe(tile).text);
 }

@@ -26,6 +26,17 @@ struct corner {
 
 int accumulator(const struct tile *tile, int group, int output, int pixel);
 
+struct corner accumulator_corner(const struct tile *tile, int sum);
+
+/* From a row that has a value for each channel of the block, those for the lanes of this sum. */
+void load_channels(struct function *function, const struct tile *tile, struct place row, int to, int sum);
+
+/* The innermost walk's factor in the divisor of a lane's average. */
+int64_t lane_divisor(const struct tile *tile, int sum, int lane);
+
+/* All between the last term and the stores, in an integer layer. */
+void finish_integers(struct function *function, const struct tile *tile, const struct cursor *cursor);
+
 /* The offset of a channel among those of the block. */
 int64_t block_channel(const struct tile *tile, const struct corner *corner);
 

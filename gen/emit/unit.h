@@ -47,7 +47,7 @@ struct unit {
     const struct schedule *schedule;
     const char *name;
     struct phrase macro_name;
-    const float *packed; /* the baked weights, or NULL */
+    const void *packed; /* the baked weights, or NULL */
 
     struct text tables, functions;
     struct text pool;               /* the constants of machine code */

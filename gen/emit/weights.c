@@ -1,6 +1,8 @@
 #include "emit/weights.h"
 
+#include "emit/template.h"
 #include "plan/packing.h"
+#include "templates.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -31,6 +33,10 @@ static void print_copies(struct text *out, int depth, const char *source, const 
 struct text emit_pack_loops(const struct unit *unit) {
     struct text out = {0};
     struct packer packer = make_packer(unit->schedule);
+    if (packer.has_integers) {
+        text_printf(&out, "%s%s_pack_channels(weights, %s, panels);\n", packer.takes_bias ? "" : "(void)bias;\n", unit->name, packer.takes_bias ? "bias" : "NULL");
+        return out;
+    }
     if (packer.transforms)
         text_printf(&out, "%s_transform_weights(weights, panels + %" PRId64 ");\n", unit->name,
                     packer.filters.first_panel);
@@ -45,11 +51,12 @@ struct text emit_pack_loops(const struct unit *unit) {
     return out;
 }
 
-struct text emit_baked_values(const struct unit *unit) {
+static struct text initialisers(const void *values, enum type type, int64_t count) {
     struct text out = {0};
     size_t line_start = 0;
-    for (int64_t i = 0; i < unit->schedule->packing.floats && !out.failed; i++) {
-        struct phrase value = float_literal(unit->packed[i]);
+    for (int64_t i = 0; i < count && !out.failed; i++) {
+        double number = element_at(values, type, i);
+        struct phrase value = type == TYPE_FLOAT32 ? float_literal((float)number) : phrase("%" PRId32, (int32_t)number);
         bool fits = INDENT + out.length - line_start + strlen(value.text) + 2 <= LINE_WIDTH;
         if (i > 0) text_add(&out, fits ? " " : "\n");
         if (!fits) line_start = out.length;
@@ -57,6 +64,24 @@ struct text emit_baked_values(const struct unit *unit) {
         text_add(&out, ",");
     }
     return out;
+}
+
+void emit_baked(struct text *out, const struct unit *unit) {
+    const struct packing *packing = &unit->schedule->packing;
+    bool integer = computes_integers(unit->schedule->target);
+    int64_t row_words = integer ? packing->first_panel : 0;
+    int64_t elements = (packing->words - row_words) * 4 / type_bytes(packing->type);
+    struct text rows = initialisers(unit->packed, TYPE_INT32, row_words), placement = {0};
+    struct text weights = initialisers((const int32_t *)unit->packed + row_words, packing->type, elements);
+    const struct number_hole numbers[] = {{"alignment", aligns_buffers(unit->schedule) ? CACHE_LINE : 4}, {"first_panel", row_words}, {"elements", elements}, {0}};
+    fill_with_numbers(&placement, template_placement, (struct hole[]){{"NAME", unit->macro_name.text}, {0}}, numbers);
+    const struct hole holes[] = {{"name", unit->name}, {"placement", text_string(&placement)}, {"element", type_in_c(packing->type)},
+        {"rows", text_string(&rows)}, {"weights", text_string(&weights)}, {0}};
+    fill_with_numbers(out, integer ? template_baked_integers : template_baked, holes, numbers);
+    out->failed |= rows.failed || weights.failed || placement.failed;
+    text_free(&rows);
+    text_free(&weights);
+    text_free(&placement);
 }
 
 struct text emit_pool_words(const struct unit *unit) {

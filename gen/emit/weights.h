@@ -10,8 +10,13 @@ struct text emit_pack_loops(const struct unit *unit);
 /* What those statements call if the layer is computed by patches. */
 void emit_filter_functions(struct text *out, const struct unit *unit);
 
-/* The initialisers of the baked weights, and of machine code's constants. */
-struct text emit_baked_values(const struct unit *unit);
+/* And if it has integers. */
+void emit_panel_functions(struct text *out, const struct unit *unit);
+
+/* The definition of the baked weights. */
+void emit_baked(struct text *out, const struct unit *unit);
+
+/* The initialisers of machine code's constants. */
 struct text emit_pool_words(const struct unit *unit);
 
 #endif

@@ -152,7 +152,7 @@ static void derive_filters(struct schedule *schedule) {
     panels = saturating_mul(panels * bundling->outer_phases, geometry->groups * bundling->chunks);
     packing->panel = bundling->depth * packing->width;
     packing->first_panel = geometry->has_bias ? round_up(geometry->groups * geometry->group_outputs, LINE_FLOATS) : 0;
-    packing->floats = packing->first_panel + min64(saturating_mul(panels, packing->panel), MAX_ELEMENTS + 1);
+    packing->words = packing->first_panel + min64(saturating_mul(panels, packing->panel), MAX_ELEMENTS + 1);
     int64_t tiles = ceil_div(bundling->patches, schedule->tile.pixels);
     prefetch_large_weights(schedule, round_up(PREFETCH_FLOATS, packing->panel), ceil_div(schedule->block, tiles));
 }
@@ -163,7 +163,7 @@ bool derive_bundles(struct schedule *schedule) {
     if (!derive_extents(schedule) || !derive_product_tile(schedule)) return false;
     derive_buffers(schedule);
     derive_filters(schedule);
-    return schedule->packing.floats <= MAX_ELEMENTS && schedule->staged_inputs <= MAX_ELEMENTS;
+    return schedule->packing.words <= MAX_ELEMENTS && schedule->staged_inputs <= MAX_ELEMENTS;
 }
 
 int64_t point_floats(const struct schedule *schedule) {

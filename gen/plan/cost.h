@@ -45,7 +45,11 @@ static inline double lost_share(double bytes, double cache_bytes) {
 
 /* Cycles for the whole layer; only the order of two estimates matters. */
 double direct_cycles(const struct schedule *schedule);
+double counted_cycles(const struct schedule *schedule);
 double patches_cycles(const struct schedule *schedule);
+
+/* About how long the code of a direct schedule is. */
+double text_instructions(const struct schedule *schedule);
 
 /* Less than patches_cycles() for any bundles of these patches. */
 double least_patches_cycles(const struct schedule *schedule);

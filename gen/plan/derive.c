@@ -6,6 +6,8 @@
 enum {
     LOOP_BODY_TERMS = 40,     /* multiply-adds that hide the cost of a loop's trip */
     UNROLLED_ROW_TERMS = 128, /* up to this, a kernel row has no loop over input channels */
+    SMALL_BODY_TERMS = 24,    /* the same two on a small target */
+    SMALL_ROW_TERMS = 48,
     FUNCTION_TERMS = 4096,    /* compile time grows faster than a function does */
     SHORT_ROW_TILES = 10,
     TILES_PER_SPAN = 16,
@@ -16,6 +18,22 @@ enum {
 
 bool has_weights(const struct schedule *schedule) {
     return geometry_of(schedule)->reduction == REDUCE_PRODUCTS;
+}
+
+bool counts_instructions(const struct schedule *schedule) {
+    return schedule->target->is_small || computes_integers(schedule->target);
+}
+
+bool lanes_hold_channels(const struct schedule *schedule) {
+    return schedule->choice.lanes == LANES_CHANNELS || schedule->choice.lanes == LANES_DOTS;
+}
+
+bool reduces_lanes(const struct schedule *schedule) {
+    return schedule->choice.lanes == LANES_INPUTS || schedule->choice.lanes == LANES_TAPS;
+}
+
+int64_t row_inputs(const struct schedule *schedule, int64_t taps) {
+    return geometry_of(schedule)->group_inputs * (schedule->joins_taps ? taps : 1);
 }
 
 int64_t outer_taps(const struct schedule *schedule) {
@@ -70,6 +88,10 @@ static bool derive_vector(struct schedule *schedule) {
     case LANES_PIXELS:
         vector->pixels = lanes;
         return lanes > 1 && walk_length(schedule->inner) > 1 && schedule->inner->input_step <= MAX_RESIDUES;
+    case LANES_DOTS:
+        vector->outputs = min64(lanes, geometry->group_outputs);
+        vector->inputs = schedule->target->multiplier.step;
+        return true;
     case LANES_INPUTS: vector->inputs = lanes; return lanes > 1 && geometry->group_inputs > 1;
     case LANES_TAPS:
         vector->taps = lanes;
@@ -88,7 +110,7 @@ static bool derive_block(struct schedule *schedule) {
     const struct extent *vector = &schedule->vector;
     struct extent *tile = &schedule->tile;
     int64_t vectors = schedule->choice.channel_vectors, per_group = ceil_div(geometry->group_outputs, vector->outputs);
-    schedule->units_are_groups = geometry->groups > 1 && vectors >= per_group;
+    schedule->units_are_groups = geometry->groups > 1 && vectors >= per_group && schedule->choice.lanes != LANES_DOTS;
     if (schedule->units_are_groups) {
         schedule->units = geometry->groups;
         schedule->block = tile->groups = min64(geometry->groups, vectors / per_group * vector->groups);
@@ -116,15 +138,17 @@ struct tile_shape shape_tile(const struct schedule *schedule, int64_t groups, in
                                .outputs = (int)ceil_div(outputs, schedule->vector.outputs),
                                .pixels = (int)ceil_div(pixels, schedule->vector.pixels)};
     shape.accumulators = shape.groups * shape.outputs * shape.pixels;
-    int unused = schedule->target->registers - shape.accumulators, holders = unused - 1 - pattern_registers(schedule);
-    if (unused < ACTIVATION_REGISTERS) return shape;
+    const struct target *target = schedule->target;
+    int unused = target->registers - shape.accumulators * (target->sum_registers ? target->sum_registers : 1), holders = unused - 1 - pattern_registers(schedule);
+    int per_weights = target->weight_registers ? target->weight_registers : 1;
+    if (unused < (target->spare_registers ? target->spare_registers : ACTIVATION_REGISTERS)) return shape;
     shape.holds_weights = shape.outputs <= shape.pixels;
     if (!has_weights(schedule))
         shape.batch = LONGEST_UNROLLED_ROW;
     else if (shape.holds_weights)
-        shape.batch = holders / shape.outputs;
+        shape.batch = holders / (shape.outputs * per_weights);
     else
-        shape.batch = holders >= shape.pixels;
+        shape.batch = holders + 1 - per_weights >= shape.pixels;
     return shape;
 }
 
@@ -140,11 +164,14 @@ struct tiling next_tiles(const struct schedule *schedule, int64_t pixels) {
 }
 
 static int64_t input_steps_per_trip(const struct schedule *schedule, int64_t row_terms) {
-    int64_t steps = ceil_div(geometry_of(schedule)->group_inputs, schedule->vector.inputs);
+    int64_t steps = ceil_div(row_inputs(schedule, walk_taps(schedule->inner)), schedule->vector.inputs);
     bool permuted = schedule->vector.groups > 1 && steps <= schedule->target->lanes; /* each step has its own pattern */
-    if (schedule->loopless || permuted || steps * row_terms <= UNROLLED_ROW_TERMS) return steps;
+    bool is_small = schedule->target->is_small;
+    if (schedule->loopless || (permuted && schedule->target->has_shuffles) ) return steps;
+    if (schedule->saves_code) return 1;
+    if (permuted || steps * row_terms <= (is_small ? SMALL_ROW_TERMS : UNROLLED_ROW_TERMS)) return steps;
     int64_t unroll = 1;
-    while (unroll * row_terms < LOOP_BODY_TERMS && 2 * unroll <= steps) unroll *= 2;
+    while (unroll * row_terms < (is_small ? SMALL_BODY_TERMS : LOOP_BODY_TERMS) && 2 * unroll <= steps) unroll *= 2;
     return unroll;
 }
 
@@ -157,7 +184,7 @@ static bool derive_tile(struct schedule *schedule) {
     struct tile_shape shape = shape_tile(schedule, tile->groups, tile->outputs, tile->pixels);
     if (shape.batch == 0) return false;
 
-    int64_t row_steps = ceil_div(walk_taps(schedule->inner), vector->taps);
+    int64_t row_steps = schedule->joins_taps ? 1 : ceil_div(walk_taps(schedule->inner), vector->taps);
     int64_t input_steps = input_steps_per_trip(schedule, row_steps * shape.accumulators);
     tile->inputs = input_steps * vector->inputs;
     tile->taps = walk_taps(schedule->inner);
@@ -166,10 +193,24 @@ static bool derive_tile(struct schedule *schedule) {
 }
 
 int64_t row_panel_bytes(const struct schedule *schedule) {
-    int64_t floats = schedule->packing.panel;
+    int64_t elements = schedule->packing.panel;
     for (int i = 0; i < schedule->outer_count; i++)
-        floats = floats / schedule->outer[i]->axis.kernel * walk_taps(schedule->outer[i]);
-    return floats * (int64_t)sizeof(float);
+        elements = elements / schedule->outer[i]->axis.kernel * walk_taps(schedule->outer[i]);
+    return elements * type_bytes(schedule->packing.type);
+}
+
+/* As many blocks of groups as the stage has room for, in whole vectors of its copy. */
+static int64_t staged_blocks(const struct schedule *schedule) {
+    bool is_plane = schedule->choice.staging == STAGE_PLANE;
+    int64_t rows = is_plane ? schedule->outer[schedule->outer_count - 1]->axis.input : outer_taps(schedule);
+    int64_t length = span_window(schedule->inner, 0, is_plane ? walk_length(schedule->inner) : schedule->tile.pixels).length;
+    int64_t channels = schedule->block * geometry_of(schedule)->group_inputs, blocks = ceil_div(schedule->units, schedule->block);
+    int64_t room = stage_room(schedule) / type_bytes(staged_type(schedule));
+    int64_t fitting = max64(1, room / max64(1, length) / rows / channels);
+    int64_t least = copy_lanes(schedule->target) / gcd64(channels, copy_lanes(schedule->target));
+    if (fitting >= blocks) return blocks;
+    while (blocks % fitting != 0 && fitting > max64(least, blocks / 8)) fitting--;
+    return max64(least, fitting - fitting % least);
 }
 
 /* As many blocks as share their input and keep their weights in the L2 cache. */
@@ -180,12 +221,24 @@ static int64_t blocks_per_chunk(const struct schedule *schedule) {
     if (schedule->choice.chunk > 0) return schedule->choice.chunk;
     if (schedule->loopless) return min64(blocks, TILES_PER_SPAN);
     if (schedule->units_are_groups && geometry->input.channel != 1) return 1;
-    int64_t input_bytes = shape_count(&geometry->input_shape) * (int64_t)sizeof(float);
+    if (schedule->units_are_groups && schedule->choice.staging && counts_instructions(schedule))
+        return staged_blocks(schedule);
+    int64_t input_bytes = shape_count(&geometry->input_shape) * type_bytes(geometry->quantization.input.type);
     int64_t panel = row_panel_bytes(schedule);
-    if (panel == 0 || blocks * panel <= target->l2_bytes / 2) return blocks;
+    if (target->is_small || panel == 0 || blocks * panel <= target->l2_bytes / 2) return blocks;
     if (!schedule->choice.staging && input_bytes <= target->l2_bytes / 2) return 1;
     int64_t fitting = max64(1, target->l2_bytes / 2 / panel);
     return ceil_div(blocks, ceil_div(blocks, fitting));
+}
+
+/* With no cache to keep warm, a span is as long as its stage may be. */
+static int64_t small_span_tiles(const struct schedule *schedule) {
+    const struct walk *inner = schedule->inner;
+    if (!schedule->choice.staging) return MAX_ELEMENTS;
+    int64_t rows = schedule->choice.staging == STAGE_REDUCED ? 1 : outer_taps(schedule);
+    int64_t positions = stage_room(schedule) / type_bytes(staged_type(schedule)) / chunk_inputs(schedule) / rows;
+    int64_t pixels = (positions - span_window(inner, 0, 1).length) / inner->input_step + 1;
+    return max64(1, pixels / schedule->tile.pixels);
 }
 
 static int64_t tiles_per_span(const struct schedule *schedule) {
@@ -193,6 +246,7 @@ static int64_t tiles_per_span(const struct schedule *schedule) {
     int64_t blocks = ceil_div(schedule->chunk, schedule->block);
     bool staged = schedule->choice.staging || schedule->stages_output;
     if (schedule->choice.span > 0) return schedule->choice.span;
+    if (schedule->target->is_small && !schedule->loopless) return small_span_tiles(schedule);
 
     /* Weights that stay in L1 anyway need no reuse, so all blocks go by at each tile and memory is read in order. */
     bool in_order = geometry_of(schedule)->output.channel == 1 && blocks > 1 && !staged;
@@ -203,7 +257,7 @@ static int64_t tiles_per_span(const struct schedule *schedule) {
     int64_t tile_inputs = saturating_mul(chunk_inputs(schedule) * schedule->tile.pixels,
                                          schedule->choice.staging == STAGE_REDUCED ? 1 : outer_taps(schedule));
     int64_t room = schedule->choice.staging ? schedule->target->l1_bytes / 2 : schedule->target->l2_bytes / 4;
-    int64_t fitting = room / (int64_t)sizeof(float) / inner->input_step / max64(1, tile_inputs);
+    int64_t fitting = room / type_bytes(staged_type(schedule)) / inner->input_step / max64(1, tile_inputs);
     bool broadcasts_weights = schedule->vector.pixels > 1 && schedule->choice.staging;
     int64_t least = broadcasts_weights ? 1 : ceil_div(SHORTEST_SPAN, schedule->tile.pixels);
     int64_t tiles = clamp64(fitting, least, max64(least, TILES_PER_SPAN));
@@ -213,11 +267,27 @@ static int64_t tiles_per_span(const struct schedule *schedule) {
     return schedule->choice.staging ? max64(tiles, reach / schedule->tile.pixels) : tiles;
 }
 
+/* Where instructions count, the loop over a few short rows of taps is a good share of them. */
+static bool should_unroll_rows(const struct schedule *schedule) {
+    enum { FEW_TAPS = 3, FEW_EDGES = 2 };
+    if (!counts_instructions(schedule) || schedule->saves_code || geometry_of(schedule)->group_inputs > 1) return false;
+    for (int i = 0; i < schedule->outer_count; i++) {
+        const struct walk *walk = schedule->outer[i];
+        struct phase phase = walk_phase(walk, 0);
+        if (walk->phases > 1 || has_filled_padding(walk) || walk_edge_outputs(walk, &phase) > FEW_EDGES) return false;
+    }
+    return outer_taps(schedule) > 1 && outer_taps(schedule) <= FEW_TAPS && walk_taps(schedule->inner) <= FEW_TAPS;
+}
+
 static void derive_loops(struct schedule *schedule) {
     const struct geometry *geometry = geometry_of(schedule);
     schedule->stages_output = schedule->choice.lanes == LANES_CHANNELS && geometry->output.channel != 1 &&
                               schedule->inner->output_stride == 1 && schedule->target->has_shuffles &&
                               !schedule->loopless;
+
+    /* An integer average's divisors have to be constants. */
+    schedule->unrolls_rows = should_unroll_rows(schedule);
+    schedule->spells_out_runs = schedule->loopless || schedule->unrolls_rows || (computes_integers(schedule->target) && geometry->reduction == REDUCE_AVERAGE);
     schedule->chunk = min64(schedule->units, blocks_per_chunk(schedule) * schedule->block);
     int64_t length = walk_length(schedule->inner), tiles = ceil_div(length, schedule->tile.pixels);
     int64_t spans = schedule->choice.staging == STAGE_PLANE ? 1 : ceil_div(tiles, tiles_per_span(schedule));
@@ -225,18 +295,20 @@ static void derive_loops(struct schedule *schedule) {
 }
 
 bool derive_lanes(struct schedule *schedule) {
-    return derive_walks(schedule) && allows_staging(schedule) && derive_vector(schedule);
+    return (schedule->choice.lanes != LANES_DOTS || take_dots(schedule)) && derive_walks(schedule) &&
+           allows_staging(schedule) && derive_vector(schedule) &&
+           (!computes_integers(schedule->target) || derive_integer_lanes(schedule));
 }
 
 bool derive_tiles(struct schedule *schedule) {
     if (!derive_block(schedule) || !derive_tile(schedule)) return false;
     derive_packing(schedule);
-    if (schedule->packing.floats > MAX_ELEMENTS) return false;
+    if (schedule->packing.words > MAX_ELEMENTS) return false;
     derive_loops(schedule);
     derive_views(schedule);
     derive_prefetching(schedule);
     schedule->piece = round_up(PIECE_STEPS * schedule->vector.taps, schedule->input.residues);
-    int64_t room =
-        schedule->choice.staging == STAGE_PLANE ? schedule->target->l2_bytes / (int64_t)sizeof(float) : MAX_ELEMENTS;
-    return schedule->staged_inputs <= room && schedule->staged_outputs <= MAX_ELEMENTS;
+    bool too_large = schedule->choice.staging == STAGE_PLANE &&
+                     schedule->staged_inputs * type_bytes(schedule->input.type) > schedule->target->l2_bytes;
+    return !too_large && schedule->staged_inputs <= MAX_ELEMENTS && schedule->staged_outputs <= MAX_ELEMENTS;
 }

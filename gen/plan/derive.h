@@ -4,7 +4,7 @@
 
 #include "plan/schedule.h"
 
-enum { ACTIVATION_REGISTERS = 4 }; /* free when a tile ends, whatever else it needs */
+enum { ACTIVATION_REGISTERS = 4 }; /* free when a tile ends, unless the target asks for another number */
 
 static inline const struct geometry *geometry_of(const struct schedule *schedule) {
     return schedule->stencil->geometry;
@@ -12,6 +12,10 @@ static inline const struct geometry *geometry_of(const struct schedule *schedule
 
 int64_t unrolled_size(const struct geometry *geometry);
 struct schedule blank_schedule(const struct stencil *stencil, const struct options *options);
+
+/* Whether the count of its instructions is what a schedule costs. */
+bool counts_instructions(const struct schedule *schedule);
+bool can_use_patches(const struct schedule *schedule);
 bool fits_scratch(const struct schedule *schedule, const struct options *options);
 
 /* These complete a blank schedule that has its choice, in two halves for each algorithm. The second half can be
@@ -20,6 +24,25 @@ bool derive_lanes(struct schedule *schedule);
 bool derive_tiles(struct schedule *schedule);
 bool derive_patches(struct schedule *schedule);
 bool derive_bundles(struct schedule *schedule);
+
+/* For integer layers. The second puts the target's twin for dot products in the schedule, if the layer allows them. */
+const struct target *integer_twin(const struct target *target, const struct geometry *geometry);
+bool take_dots(struct schedule *schedule);
+bool derive_integer_lanes(struct schedule *schedule);
+void derive_integer_packing(struct schedule *schedule, int64_t blocks);
+void derive_staged_type(struct schedule *schedule);
+bool multiplies_bytes(const struct target *target);
+
+/* Whether the weights are signed bytes once their zero point is taken off. */
+bool has_centred_weights(const struct geometry *geometry);
+
+/* Strides are handed out from the innermost outwards. `size` stops just past MAX_ELEMENTS. */
+int64_t next_stride(int64_t *size, int64_t count);
+
+/* The type that the input is staged in, and the most bytes that a stage should take. */
+enum type staged_type(const struct schedule *schedule);
+int64_t stage_room(const struct schedule *schedule);
+int64_t stage_bytes(const struct schedule *schedule);
 
 void derive_packing(struct schedule *schedule);
 void derive_views(struct schedule *schedule);

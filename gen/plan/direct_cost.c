@@ -1,6 +1,6 @@
-/* What the direct algorithm costs. */
+/* What the direct algorithm costs in floats, on a wide core with caches. */
 #include "base/arith.h"
-#include "plan/cost.h"
+#include "plan/workload.h"
 
 enum {
     OVERLAPPED_TERMS = 56, /* a tile this short runs side by side with the next one */
@@ -34,9 +34,7 @@ static struct fetch pixels_fetch(const struct schedule *schedule) {
     int64_t stride = inner->input_step / schedule->input.residues * schedule->input.pixel;
     struct fetch fetch = strided_fetch(target, target->lanes, stride, walk_taps(inner) == 1);
     if (schedule->choice.staging) return fetch;
-    struct phase phase = walk_phase(inner, 0);
-    double edges = (double)min64(walk_edge_outputs(inner, &phase), 2) / 2 + (phase.outputs % target->lanes != 0);
-    double share = smaller(1, edges / (double)ceil_div(phase.outputs, target->lanes));
+    double share = partial_vectors(schedule);
     bool permutes = stride > 1 || schedule->stencil->geometry->reduction == REDUCE_MAX;
     fetch.loads += share * (target->has_shuffles ? 1 : target->lanes);
     fetch.shuffles += share * (target->has_shuffles ? 2 * permutes : 5 * target->lanes);
@@ -80,40 +78,6 @@ static double store_cycles(const struct schedule *schedule) {
                         channels * (int64_t)sizeof(float) < CACHE_LINE;
     return (count < schedule->target->lanes && count > 1 ? 2 : 1) +
            (shares_lines && (crowded || schedule->span > schedule->tile.pixels) ? 4 : 0);
-}
-
-/* Taps per output, on average over the phases. */
-static double mean_taps(const struct walk *walk) {
-    return ratio(walk->axis.kernel, walk->output_step);
-}
-
-static double mean_outer_taps(const struct schedule *schedule) {
-    double taps = 1;
-    for (int i = 0; i < schedule->outer_count; i++) taps *= mean_taps(schedule->outer[i]);
-    return taps;
-}
-
-/* The share of taps that meet real input. An edge output has half of its taps on average, or fewer. */
-static double real_share(const struct walk *walk) {
-    struct phase phase = walk_phase(walk, 0);
-    if (walk->border != BORDER_ZEROS || phase.taps == 0) return 1;
-    int64_t real = 0, samples = min64(phase.taps, 8);
-    for (int64_t sample = 0; sample < samples; sample++) {
-        struct phase one_tap = phase;
-        one_tap.origin = walk_position(walk, &phase, 0, (2 * sample + 1) * phase.taps / (2 * samples));
-        one_tap.taps = 1;
-        real += phase.outputs - walk_edge_outputs(walk, &one_tap);
-    }
-    return larger(0.05, ratio(real, samples * phase.outputs));
-}
-
-/* Input vectors loaded for each step along the kernel row: neighbouring taps share some. */
-static double inputs_per_step(const struct schedule *schedule, const struct tile_shape *shape, double steps) {
-    int64_t apart = schedule->vector.pixels * schedule->inner->input_step;
-    int64_t spacing = schedule->vector.taps * schedule->inner->spacing, common = gcd64(apart, spacing);
-    double batch = larger(1, steps / (double)ceil_div((int64_t)steps + (steps < 1), shape->batch));
-    double distinct = (shape->pixels - 1) * ratio(apart, common) + (batch - 1) * ratio(spacing, common) + 1;
-    return shape->groups * smaller(shape->pixels * batch, distinct) / batch;
 }
 
 /* The input that a tile reads in one kernel row and one step of input channels. */
@@ -195,26 +159,8 @@ static double tile_cycles(const struct schedule *schedule, const struct tile_sha
            CALL_CYCLES;
 }
 
-/* All tiles of one block along one row. */
-static double block_cycles(const struct schedule *schedule, int64_t units) {
-    int64_t groups = schedule->units_are_groups ? units : 1;
-    int64_t outputs = schedule->units_are_groups ? schedule->tile.outputs : units;
-    double cycles = 0;
-    for (int64_t left = walk_length(schedule->inner); left > 0;) {
-        struct tiling tiling = next_tiles(schedule, left);
-        struct tile_shape shape = shape_tile(schedule, groups, outputs, tiling.pixels);
-        cycles += (double)tiling.count * tile_cycles(schedule, &shape);
-        left -= tiling.count * tiling.pixels;
-    }
-    return cycles * (double)schedule->inner->phases;
-}
-
 static double transpose_cycles(const struct target *target, int64_t elements) {
     return 1.15 * ratio(elements, QUAD) * (target->lanes > 8 ? 1 : 1.5);
-}
-
-static bool stages_planes(const struct schedule *schedule) {
-    return schedule->input.pixel == 1 && (schedule->input.channel != 1 || chunk_inputs(schedule) == 1);
 }
 
 /* One input row of one span, from L1 to the stage. */
@@ -222,7 +168,7 @@ static double copy_cycles(const struct schedule *schedule, int64_t length) {
     const struct target *target = schedule->target;
     int64_t channel = geometry_of(schedule)->input.channel, pixel = schedule->inner->input_stride;
     int64_t channels = chunk_inputs(schedule), residues = schedule->input.residues;
-    bool planar = stages_planes(schedule), reduces = schedule->choice.staging == STAGE_REDUCED;
+    bool planar = schedule->input.is_planar || channels == 1, reduces = schedule->choice.staging == STAGE_REDUCED;
     int64_t along = planar ? ceil_div(length, residues) : channels, across = planar ? channels * residues : length;
     int64_t stride = planar ? residues * pixel : channel, other = planar ? channel : pixel;
     double lines = planar ? 4.5 * (double)across : 0;
@@ -258,12 +204,8 @@ static double input_staging_cycles(const struct schedule *schedule) {
 static double code_size(const struct schedule *schedule) {
     const struct walk *inner = schedule->inner;
     const struct extent *tile = &schedule->tile;
-    struct phase phase = walk_phase(inner, 0);
-    int64_t edges = schedule->choice.staging ? 0 : walk_edge_outputs(inner, &phase);
-    int64_t edge_tiles = ceil_div(edges, tile->pixels) + (edges > 0);
-    if (inner->border == BORDER_ZEROS) edge_tiles = min64(edge_tiles, 4 * phase.taps);
-    int64_t steps = ceil_div(phase.taps, schedule->vector.taps);
-    double row_steps = (double)(edge_tiles * steps + 2 * min64(steps, LONGEST_UNROLLED_ROW));
+    int64_t edges = edge_tiles(schedule), steps = ceil_div(walk_phase(inner, 0).taps, schedule->vector.taps);
+    double row_steps = (double)(edges * steps + 2 * min64(steps, LONGEST_UNROLLED_ROW));
     struct tile_shape shape = shape_tile(schedule, tile->groups, tile->outputs, tile->pixels);
     double step = shape.accumulators + shape.groups * shape.pixels * input_fetch(schedule).shuffles;
 
@@ -276,19 +218,16 @@ static double code_size(const struct schedule *schedule) {
 
 double direct_cycles(const struct schedule *schedule) {
     const struct geometry *geometry = schedule->stencil->geometry;
-    int64_t blocks = schedule->units / schedule->block, rest = schedule->units % schedule->block;
-    double row = (double)blocks * block_cycles(schedule, schedule->block) + (rest ? block_cycles(schedule, rest) : 0);
+    double row = row_of_tiles(schedule, tile_cycles);
     if (schedule->choice.staging)
         row += input_staging_cycles(schedule) * (double)ceil_div(schedule->units, schedule->chunk);
     if (schedule->stages_output)
-        row += (double)(blocks + (rest > 0)) *
+        row += (double)ceil_div(schedule->units, schedule->block) *
                (2 * CALL_CYCLES +
                 transpose_cycles(schedule->target, round_up(schedule->inner->axis.output, schedule->target->lanes) *
                                                        round_up(schedule->tile.groups * schedule->tile.outputs, QUAD)));
 
-    double cycles = row * (double)(schedule->units_are_groups ? 1 : geometry->groups);
-    for (int i = 0; i < schedule->outer_count; i++)
-        cycles *= (double)schedule->outer[i]->axis.output * real_share(schedule->outer[i]);
+    double cycles = all_rows(schedule, row);
     if (schedule->loopless) return cycles;
 
     /* Each plane of a tile is a stream in and a stream out, and the CPU fetches ahead for only a few. */
@@ -296,7 +235,7 @@ double direct_cycles(const struct schedule *schedule) {
     if (schedule->vector.pixels > 1) cycles *= 1 + 0.03 * missed * (double)max64(0, schedule->tile.groups - 4);
 
     /* Large weights come from far away, once, while the first row has little else to do. */
-    double weights = bytes_of(schedule->packing.floats);
+    double weights = bytes_of(schedule->packing.words);
     cycles += weights * lost_share(weights, (double)schedule->target->l2_bytes) / STREAM_BYTES_PER_CYCLE;
 
     /* Of two near equals the shorter code wins, and code past the budget must be faster in proportion. */

@@ -2,8 +2,7 @@
 #include "base/arith.h"
 #include "plan/derive.h"
 
-/* Strides are handed out from the innermost outwards. */
-static int64_t next_stride(int64_t *size, int64_t count) {
+int64_t next_stride(int64_t *size, int64_t count) {
     int64_t stride = *size;
     *size = min64(saturating_mul(stride, count), MAX_ELEMENTS + 1);
     return stride;
@@ -27,6 +26,7 @@ static void derive_panel(struct schedule *schedule) {
     for (int i = schedule->outer_count - 1; i >= 0; i--)
         packing->outer[i] = next_stride(&size, schedule->outer[i]->axis.kernel);
     packing->panel = size;
+    packing->next_tap = schedule->inner->tap_step * packing->tap;
 }
 
 void derive_packing(struct schedule *schedule) {
@@ -34,14 +34,19 @@ void derive_packing(struct schedule *schedule) {
     struct packing *packing = &schedule->packing;
     int64_t lanes = schedule->target->lanes;
     packing->width =
-        round_up(schedule->tile.groups * schedule->tile.outputs, schedule->choice.lanes == LANES_CHANNELS ? lanes : 1);
+        round_up(schedule->tile.groups * schedule->tile.outputs, lanes_hold_channels(schedule) ? lanes : 1);
+    packing->rows = packing->width;
     if (!has_weights(schedule)) return;
-    derive_panel(schedule);
     int64_t blocks = ceil_div(schedule->units, schedule->block) * (schedule->units_are_groups ? 1 : geometry->groups);
+    if (computes_integers(schedule->target)) {
+        derive_integer_packing(schedule, blocks);
+        return;
+    }
+    derive_panel(schedule);
     packing->first_panel = geometry->has_bias ? round_up(blocks * packing->width, lanes) : 0;
 
     /* The last vector may start at any channel, and is always loaded whole. */
-    packing->floats = packing->first_panel + blocks * packing->panel + lanes - 1;
+    packing->words = packing->first_panel + blocks * packing->panel + lanes - 1;
 }
 
 struct window span_window(const struct walk *walk, int64_t first, int64_t count) {
@@ -74,19 +79,43 @@ int64_t outer_input_stride(const struct schedule *schedule, int level) {
     return walks_stage(schedule, level) ? schedule->input.row : schedule->outer[level]->input_stride;
 }
 
+int copy_lanes(const struct target *target) {
+    return computes_integers(target) ? target->multiplier.copy_lanes : target->lanes;
+}
+
+enum type staged_type(const struct schedule *schedule) {
+    return schedule->target->multiplier.staged;
+}
+
+int64_t stage_room(const struct schedule *schedule) {
+    const struct target *target = schedule->target;
+    if (target->is_small) return SMALL_SCRATCH - 2 * CACHE_LINE;
+    return schedule->choice.staging == STAGE_PLANE ? target->l2_bytes / 4 : target->l1_bytes / 2;
+}
+
+/* Floats are spread out to suit the cache. A dot product needs its inputs side by side. */
+static int64_t spread(const struct schedule *schedule, int64_t elements) {
+    if (counts_instructions(schedule)) return elements;
+    return off_power_of_two(elements > schedule->target->lanes ? round_up(elements, schedule->target->lanes) : elements);
+}
+
 static void derive_staged_input(struct schedule *schedule) {
     struct view *view = &schedule->input;
     int64_t lanes = schedule->target->lanes, channels = chunk_inputs(schedule), size = 1;
     int64_t length = max64(1, span_window(schedule->inner, 0, schedule->span).length);
-    if (stages_planes(schedule)) {
+    if (computes_integers(schedule->target)) derive_staged_type(schedule);
+    view->is_planar = stages_planes(schedule);
+    if (view->is_planar) {
         view->residues = schedule->choice.lanes == LANES_PIXELS ? schedule->inner->input_step : 1;
         view->pixel = next_stride(&size, round_up(ceil_div(length, view->residues), lanes));
         view->residue = next_stride(&size, view->residues);
-        size = off_power_of_two(size);
+        size = spread(schedule, size);
         view->channel = next_stride(&size, channels);
     } else {
-        view->channel = next_stride(&size, off_power_of_two(channels > lanes ? round_up(channels, lanes) : channels));
+        view->channel = next_stride(&size, spread(schedule, channels));
         view->pixel = next_stride(&size, length);
+        view->slack = schedule->choice.lanes == LANES_DOTS && channels % schedule->vector.inputs ? schedule->vector.inputs : 0;
+        size += view->slack;
     }
     view->row = size;
     for (int i = schedule->outer_count - 1; i >= 0 && schedule->choice.staging != STAGE_REDUCED; i--) {
@@ -103,32 +132,15 @@ void derive_views(struct schedule *schedule) {
     const struct geometry *geometry = schedule->stencil->geometry;
     const struct walk *inner = schedule->inner;
     schedule->staged_inputs = schedule->staged_outputs = 0;
-    schedule->input = (struct view){.channel = geometry->input.channel, .pixel = inner->input_stride, .residues = 1};
+    schedule->input = (struct view){.type = geometry->quantization.input.type, .zero_point = input_zero_point(geometry), .channel = geometry->input.channel, .pixel = inner->input_stride, .residues = 1};
     for (int i = 0; i < schedule->outer_count; i++)
         schedule->input.outer[i] = schedule->outer[i]->spacing * schedule->outer[i]->input_stride;
     if (schedule->choice.staging) derive_staged_input(schedule);
 
-    schedule->output = (struct view){.channel = geometry->output.channel, .pixel = inner->output_stride, .residues = 1};
+    schedule->output = (struct view){.type = geometry->quantization.output.type, .channel = geometry->output.channel, .pixel = inner->output_stride, .residues = 1};
     if (!schedule->stages_output) return;
     schedule->output.channel = 1;
     schedule->output.pixel = schedule->packing.width;
     schedule->staged_outputs =
         round_up(schedule->span * inner->output_step, schedule->target->lanes) * schedule->packing.width;
-}
-
-/* Callers align buffers only as malloc does, so each has room to start its contents on a cache line. */
-static int64_t aligned_bytes(int64_t floats) {
-    return floats > 0 ? round_up(floats * (int64_t)sizeof(float), CACHE_LINE) + CACHE_LINE : 0;
-}
-
-int64_t packed_bytes(const struct schedule *schedule) {
-    return schedule->stencil->geometry->baked_weights ? 0 : aligned_bytes(schedule->packing.floats);
-}
-
-int64_t part_scratch_bytes(const struct schedule *schedule) {
-    return aligned_bytes(schedule->staged_inputs + schedule->staged_outputs);
-}
-
-int64_t scratch_bytes(const struct schedule *schedule, const struct options *options) {
-    return options->threads * part_scratch_bytes(schedule);
 }

@@ -57,19 +57,26 @@ static struct pack_copies copy_all(const struct schedule *schedule, bool of_bias
     return all;
 }
 
-static struct packer make_filter_packer(const struct schedule *schedule) {
+static void add_filters(struct packer *packer, const struct schedule *schedule) {
     const struct geometry *geometry = schedule->stencil->geometry;
-    struct packer packer = {.transforms = true, .filters = make_filters(schedule), .floats = schedule->packing.floats};
-    packer.bias.count = geometry->has_bias;
-    add_loop(&packer.bias.copies[0], (struct pack_loop){"o", geometry->groups * geometry->group_outputs, 1, 1});
-    return packer;
+    packer->transforms = true;
+    packer->filters = make_filters(schedule);
+    packer->bias.count = packer->takes_bias;
+    add_loop(&packer->bias.copies[0], (struct pack_loop){"o", geometry->groups * geometry->group_outputs, 1, 1});
 }
 
 struct packer make_packer(const struct schedule *schedule) {
-    if (schedule->choice.algorithm == ALGORITHM_PATCHES) return make_filter_packer(schedule);
-    struct packer packer = {.floats = schedule->packing.floats};
-    if (has_weights(schedule)) packer.weights = copy_all(schedule, false);
-    if (schedule->stencil->geometry->has_bias) packer.bias = copy_all(schedule, true);
+    struct packer packer = {.words = schedule->packing.words, .takes_bias = schedule->stencil->geometry->has_bias};
+    if (!has_weights(schedule)) return packer;
+    if (schedule->choice.algorithm == ALGORITHM_PATCHES) {
+        add_filters(&packer, schedule);
+    } else if (computes_integers(schedule->target)) {
+        packer.has_integers = true;
+        packer.panels = make_panels(schedule);
+    } else {
+        packer.weights = copy_all(schedule, false);
+        if (packer.takes_bias) packer.bias = copy_all(schedule, true);
+    }
     return packer;
 }
 
@@ -90,9 +97,17 @@ static void run_copies(const struct pack_copies *all, const float *source, float
         run_loops(&all->copies[i], 0, source + all->copies[i].from, panels + all->copies[i].to);
 }
 
-void run_packer(const struct packer *packer, const float *weights, const float *bias, float *panels) {
-    memset(panels, 0, (size_t)packer->floats * sizeof(float));
-    if (packer->transforms) transform_filters(&packer->filters, weights, panels);
-    run_copies(&packer->weights, weights, panels);
-    if (bias) run_copies(&packer->bias, bias, panels);
+void prepare_packed(const struct packer *packer, const struct geometry *geometry, void *words) {
+    if (packer->has_integers) pack_scalings(&packer->panels, geometry, words);
+}
+
+void run_packer(const struct packer *packer, const void *weights, const void *bias, void *words) {
+    if (packer->has_integers) {
+        pack_integers(&packer->panels, weights, bias, words);
+        return;
+    }
+    memset(words, 0, (size_t)packer->words * sizeof(float));
+    if (packer->transforms) transform_filters(&packer->filters, weights, words);
+    run_copies(&packer->weights, weights, words);
+    if (bias) run_copies(&packer->bias, bias, words);
 }

@@ -4,6 +4,7 @@
 #define CONVGEN_PLAN_PACKING_H
 
 #include "plan/filters.h"
+#include "plan/panels.h"
 
 enum { MAX_PACK_LOOPS = 5 + ROLE_COUNT, MAX_PACK_COPIES = 2 };
 
@@ -29,12 +30,16 @@ struct packer {
     struct pack_copies weights, bias;
     bool transforms; /* the weights are then `filters`, and have no copies */
     struct filters filters;
-    int64_t floats;
+    bool has_integers; /* or they and the bias are `panels` */
+    struct panels panels;
+    bool takes_bias;
+    int64_t words;
 };
 
 struct packer make_packer(const struct schedule *schedule);
 
-/* Fills all of `panels`. The bias may be NULL. */
-void run_packer(const struct packer *packer, const float *weights, const float *bias, float *panels);
+/* Fills zeroed memory with what does not depend on the weights, and then with the rest. The bias may be NULL. */
+void prepare_packed(const struct packer *packer, const struct geometry *geometry, void *words);
+void run_packer(const struct packer *packer, const void *weights, const void *bias, void *words);
 
 #endif

@@ -58,7 +58,7 @@ static double product_traffic(const struct schedule *schedule, int64_t patches) 
     double weights = bytes_of(bundling->points * point_floats(schedule));
     double points = bytes_of(bundling->points * patches * bundling->depth);
     double products = bytes_of(bundling->points * patches * bundling->width);
-    double all_weights = bytes_of(schedule->packing.floats);
+    double all_weights = bytes_of(schedule->packing.words);
     double bandwidth = STREAM_BYTES_PER_CYCLE +
                        (MEMORY_BYTES_PER_CYCLE - STREAM_BYTES_PER_CYCLE) * smaller(1, all_weights / (32 * l2));
     return chunks * (weights * lost_share(chunks * weights + points + products, L2_SHARE * l2) / bandwidth +
@@ -153,7 +153,7 @@ static double divided(const struct schedule *schedule, double cycles, int64_t bu
 static double handicap(const struct schedule *schedule) {
     const struct geometry *geometry = geometry_of(schedule);
     if (!is_transformed(&schedule->choice)) return 1;
-    double growth = ratio(schedule->packing.floats, shape_count(&geometry->weights_shape));
+    double growth = ratio(schedule->packing.words, shape_count(&geometry->weights_shape));
     return 1 + ROUNDING_PRICE + growth * (geometry->baked_weights ? BAKED_WEIGHTS_PRICE : WEIGHTS_PRICE);
 }
 

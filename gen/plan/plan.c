@@ -5,10 +5,38 @@
 #include <float.h>
 #include <inttypes.h>
 
+const struct word lanes_words[] = {{"output channels", LANES_CHANNELS}, {"pixels", LANES_PIXELS},
+                                   {"input channels", LANES_INPUTS},    {"taps", LANES_TAPS},
+                                   {"dot products", LANES_DOTS},        {NULL, 0}};
+
 #define MAX_MULTIPLY_ADDS ((int64_t)1 << 44)
 
+/* 1 within the allowance, and steeply more past it. */
+static double excess(int64_t bytes, int64_t allowance) {
+    double factor = larger(1, ratio(bytes, allowance));
+    return factor * factor;
+}
+
+/* Idle lanes and steps fill the packed weights with zeros. */
+static double memory_penalty(const struct schedule *schedule) {
+    enum { CHANNEL_BYTES = 12, FREE_BYTES = 512 };
+    const struct geometry *geometry = geometry_of(schedule);
+    int64_t given = shape_count(&geometry->weights_shape) * type_bytes(geometry->quantization.weights.type);
+    int64_t allowance = given + given / 8 + CHANNEL_BYTES * geometry->groups * geometry->group_outputs + FREE_BYTES;
+    double penalty = excess(schedule->packing.words * (int64_t)sizeof(int32_t), allowance);
+    bool hoards = schedule->target->is_small && !schedule->limits_scratch && stage_bytes(schedule) > SMALL_SCRATCH;
+    return penalty * penalty * (hoards ? 100 * excess(stage_bytes(schedule), SMALL_SCRATCH) : 1);
+}
+
 double estimate_cycles(const struct schedule *schedule) {
-    return schedule->choice.algorithm == ALGORITHM_DIRECT ? direct_cycles(schedule) : patches_cycles(schedule);
+    if (schedule->choice.algorithm == ALGORITHM_PATCHES) return patches_cycles(schedule);
+    double cycles = counts_instructions(schedule) ? counted_cycles(schedule) : direct_cycles(schedule);
+    if (schedule->saves_memory) cycles *= memory_penalty(schedule);
+    if (!schedule->saves_code) return cycles;
+
+    /* Code that is a tenth longer has to be a third faster. */
+    double text = text_instructions(schedule);
+    return cycles * text * text * text;
 }
 
 struct cheapest {
@@ -36,6 +64,7 @@ static bool check_work(const struct geometry *geometry, const struct options *op
 /* Derives the schedule. If that fails, it gives the keys of a schedule file that do not go together. */
 static const char *misfit_keys(struct schedule *schedule) {
     if (schedule->choice.algorithm == ALGORITHM_PATCHES) {
+        if (!can_use_patches(schedule)) return "algorithm";
         if (!derive_patches(schedule)) return "patch and piece";
         return derive_bundles(schedule) ? NULL : "bundle, chunk and channel_vectors";
     }
@@ -90,7 +119,3 @@ struct phrase algorithm_name(const struct choice *choice) {
     return phrase("Winograd F(%dx%d, %dx%d)", rows->outputs, columns->outputs, rows->taps, columns->taps);
 }
 
-const char *lanes_name(enum lanes lanes) {
-    static const char *const names[] = {"output channels", "pixels", "input channels", "taps"};
-    return names[lanes];
-}

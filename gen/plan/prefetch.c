@@ -11,10 +11,10 @@ static bool exceeds(const struct schedule *schedule, int64_t floats, int64_t l2_
 }
 
 void prefetch_large_weights(struct schedule *schedule, int64_t distance, int64_t share) {
-    if (!schedule->target->has_prefetch || !exceeds(schedule, schedule->packing.floats, 4)) return;
+    if (!schedule->target->has_prefetch || !exceeds(schedule, schedule->packing.words, 4)) return;
     schedule->prefetching.weights = distance;
     schedule->prefetching.share = share;
-    schedule->packing.floats += 2 * distance; /* what the last block points at has to exist */
+    schedule->packing.words += 2 * distance; /* what the last block points at has to exist */
 }
 
 static void prefetch_weights(struct schedule *schedule) {

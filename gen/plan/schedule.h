@@ -12,11 +12,14 @@
 #ifndef CONVGEN_PLAN_SCHEDULE_H
 #define CONVGEN_PLAN_SCHEDULE_H
 
+#include "base/words.h"
 #include "plan/bundle.h"
 #include "target/target.h"
 
 enum {
     AUTO_UNROLL_LIMIT = 1024,    /* multiply-adds up to which any layer is emitted without loops */
+    SMALL_UNROLL_LIMIT = 64,     /* the same on a small target */
+    SMALL_SCRATCH = 6 << 10,     /* bytes that a small target stays within, if it can and no limit is given */
     FULL_UNROLL_LIMIT = 1 << 18, /* multiply-adds up to which that can be asked for */
     LONGEST_UNROLLED_ROW = 32,   /* steps along a kernel row; a longer row is a loop over pieces */
     CACHE_LINE = 64,
@@ -27,7 +30,10 @@ enum {
 
 enum algorithm { ALGORITHM_DIRECT, ALGORITHM_PATCHES };
 
-enum lanes { LANES_CHANNELS, LANES_PIXELS, LANES_INPUTS, LANES_TAPS, LANES_COUNT };
+/* With dots the lanes hold output channels too, and each adds up several inputs in one step. */
+enum lanes { LANES_CHANNELS, LANES_PIXELS, LANES_INPUTS, LANES_TAPS, LANES_DOTS, LANES_COUNT };
+
+extern const struct word lanes_words[];
 
 /* What is copied to the scratch, for the tiles to read there. */
 enum staging {
@@ -62,7 +68,7 @@ bool is_transformed(const struct choice *choice);
 struct options {
     const char *name;
     const struct target *target;
-    bool full_unroll;
+    bool full_unroll, optimizes_size;
     int threads;
     int parts;           /* to plan for, where the host has the threads; 0 is `threads` */
     bool exact;          /* no Winograd */
@@ -79,19 +85,32 @@ struct extent {
 
 /* How tiles see a tensor, or the staging buffer that stands in for it. Strides are in elements. */
 struct view {
+    enum type type;
+    int32_t zero_point; /* what is still to be taken off an integer input */
+    bool is_planar;     /* of a stage: each channel has a line of its own */
     int64_t channel, pixel;
     int64_t outer[MAX_OUTER_WALKS]; /* from one tap of each outer walk to the next */
     int64_t row;                    /* of a stage */
+    int64_t slack;                  /* after each of its rows, for a last step that reads past the end */
 
     /* A strided row may be staged as `residues` rows, one for each remainder of the position, `residue` apart. */
     int64_t residues, residue;
 };
 
-/* The packed weights, in floats: the bias of every block, then a panel of weights for every block. */
+/* The packed weights: the bias of every block, then a panel of weights for every block. */
 struct packing {
-    int64_t width; /* of a block's bias */
-    int64_t first_panel, panel, floats;
+    int64_t width;             /* a block's channels, with any that only fill a vector */
+    int64_t rows;              /* from one block's bias to the next */
+    int64_t first_panel, words; /* where the panels start and end, in words of 4 bytes */
+
+    enum type type; /* of a panel's elements, which the rest counts */
+    int64_t panel;
     int64_t channel, input, tap, outer[MAX_OUTER_WALKS]; /* strides within a panel */
+    int64_t next_tap;                                    /* of the same phase */
+
+    /* For integers: see plan/panels.h. */
+    int64_t row, correction;
+    int32_t zero_point;
 };
 
 /* What tiles ask the cache for, where the CPU would not foresee it. Distances are in floats, and 0 is never. */
@@ -112,12 +131,15 @@ struct schedule {
     const struct target *target;
     struct choice choice;
     bool loopless, drops_zeros;
+    bool saves_code, saves_memory; /* the latter keeps the weights about as large as they were given */
+    bool limits_scratch;           /* the user has set a limit, so there is no need to go below it */
     int parts;
 
     const struct walk *inner, *outer[MAX_OUTER_WALKS];
     int outer_count;
 
     struct extent vector, tile; /* what one register holds; what one step of a tile covers */
+    bool joins_taps;            /* a kernel row is one run of inputs, since they lie side by side */
     int64_t piece;              /* taps per trip of the loop over a long row */
 
     /* Blocks and chunks divide `units`, which are whole groups, or else the outputs of each group in turn. */
@@ -125,10 +147,12 @@ struct schedule {
     int64_t units, block, chunk;
     int64_t span; /* in outputs of one phase */
 
+    bool spells_out_runs; /* each run of the outer walks has its own code, in place of a line in a table */
+    bool unrolls_rows;    /* and then a tile may have no loop over its rows of taps */
     bool stages_output;
     struct prefetching prefetching;
     struct view input, output;
-    int64_t staged_inputs, staged_outputs; /* floats of scratch */
+    int64_t staged_inputs, staged_outputs; /* elements of scratch */
     struct packing packing;
 
     struct bundling bundling; /* with patches, only this, the tile, the block and the sizes of the memory are set */
@@ -193,11 +217,38 @@ int64_t outer_input_stride(const struct schedule *schedule, int level);
 /* The rows of taps that one output has at most, over all outer walks. */
 int64_t outer_taps(const struct schedule *schedule);
 
+/* The inputs along a kernel row of so many taps that the loop over input channels covers. */
+int64_t row_inputs(const struct schedule *schedule, int64_t taps);
+
+/* Where a phase's weights start in a row of the panel. */
+int64_t phase_weights(const struct schedule *schedule, int64_t first_tap);
+
+/* What tiles take off each element of an integer layer's own input. */
+int32_t input_zero_point(const struct geometry *geometry);
+
+bool lanes_hold_channels(const struct schedule *schedule);
+
+/* Whether the lanes hold parts of one output, which are combined at the end. */
+bool reduces_lanes(const struct schedule *schedule);
+
+/* The elements that staging moves at once. */
+int copy_lanes(const struct target *target);
+
 bool has_weights(const struct schedule *schedule);
+
+/* Whether the packed weights start with a bias. */
+bool packs_bias(const struct schedule *schedule);
+
+/* Whether the packed weights and the stage start on a cache line, wherever their buffers do. */
+bool aligns_buffers(const struct schedule *schedule);
+
+/* The start of a stream's scratch, which holds the history and the block. */
+int64_t joined_bytes(const struct schedule *schedule);
+int64_t state_bytes(const struct schedule *schedule);
+int64_t baked_bytes(const struct schedule *schedule);
 int64_t packed_bytes(const struct schedule *schedule);
 int64_t part_scratch_bytes(const struct schedule *schedule);
 int64_t scratch_bytes(const struct schedule *schedule, const struct options *options);
-const char *lanes_name(enum lanes lanes);
 
 /* As "direct", "gathered" or "Winograd F(4x4, 3x3)". */
 struct phrase algorithm_name(const struct choice *choice);

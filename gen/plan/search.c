@@ -9,13 +9,28 @@ int64_t unrolled_size(const struct geometry *geometry) {
     return max64(multiply_adds(geometry), shape_count(&geometry->output_shape));
 }
 
+static int64_t auto_unroll_limit(const struct options *options) {
+    if (options->optimizes_size) return 0;
+    return options->target->is_small ? SMALL_UNROLL_LIMIT : AUTO_UNROLL_LIMIT;
+}
+
 struct schedule blank_schedule(const struct stencil *stencil, const struct options *options) {
+    const struct geometry *geometry = stencil->geometry;
     struct schedule schedule = {.stencil = stencil, .target = options->target};
     schedule.parts = options->parts ? options->parts : options->threads;
-    schedule.loopless = options->full_unroll || unrolled_size(stencil->geometry) <= AUTO_UNROLL_LIMIT;
-    schedule.drops_zeros = options->full_unroll && stencil->geometry->baked_weights;
+    schedule.loopless = options->full_unroll || unrolled_size(geometry) <= auto_unroll_limit(options);
+    schedule.drops_zeros = options->full_unroll && geometry->baked_weights;
+    schedule.saves_code = options->optimizes_size;
+    schedule.saves_memory = options->optimizes_size || options->target->is_small;
+    schedule.limits_scratch = options->limits_scratch;
     if (schedule.loopless && options->target->loopless) schedule.target = options->target->loopless;
+    if (is_integer(&geometry->quantization)) schedule.target = integer_twin(schedule.target, geometry);
     return schedule;
+}
+
+/* Winograd's weights are floats, and several times as many. */
+bool can_use_patches(const struct schedule *schedule) {
+    return !computes_integers(schedule->target) && !schedule->saves_memory;
 }
 
 bool fits_scratch(const struct schedule *schedule, const struct options *options) {
@@ -101,5 +116,5 @@ void each_schedule(const struct stencil *stencil, const struct search *search) {
     each_direct(search, blank);
     const struct geometry *geometry = stencil->geometry;
     bool one_pixel = shape_count(&geometry->output_shape) == geometry->groups * geometry->group_outputs;
-    if (has_weights(&blank) && !blank.loopless && !one_pixel) each_patching(search, blank);
+    if (has_weights(&blank) && !blank.loopless && !one_pixel && can_use_patches(&blank)) each_patching(search, blank);
 }

@@ -38,20 +38,45 @@ static void describe_padding(struct text *out, const struct layer *layer, const 
     text_add(out, "\n");
 }
 
+static struct phrase coding_phrase(const struct coding *coding, bool per_channel) {
+    struct phrase text = phrase("%s, zero point %" PRId32, type_name(coding->type), coding->zero_point);
+    if (coding->scale > 0) phrase_append(&text, ", %s", per_channel ? "a scale for each channel" : phrase("scale %s", float_literal(coding->scale).text).text);
+    return text;
+}
+
+static void describe_integers(struct text *out, const struct geometry *geometry) {
+    static const char *const roundings[] = {"rounded twice, as TFLite does", "rounded once", "rounded in float32, ties to even"};
+    const struct quantization *all = &geometry->quantization;
+    if (!is_integer(all)) return;
+    text_printf(out, "input: %s\n", coding_phrase(&all->input, false).text);
+    if (geometry->reduction != REDUCE_PRODUCTS) return;
+    text_printf(out, "weights: %s\n", coding_phrase(&all->weights, all->channel_scales).text);
+    if (has_raw_output(all))
+        text_add(out, "output: the raw sums, as int32\n");
+    else
+        text_printf(out, "output: %s; %s; from %" PRId32 " to %" PRId32 "\n", coding_phrase(&all->output, false).text, roundings[all->rounding], geometry->least_output, geometry->most_output);
+}
+
+static void describe_stream(struct text *out, const struct schedule *schedule) {
+    const struct geometry *geometry = schedule->stencil->geometry;
+    if (!is_streamed(geometry)) return;
+    text_printf(out, "a stream: %s of history, in %" PRId64 " bytes of state\n", counted(geometry->stream.history, "frame").text, state_bytes(schedule));
+}
+
 static void describe_weights(struct text *out, const struct layer *layer, const struct schedule *schedule) {
     const struct geometry *geometry = schedule->stencil->geometry;
     if (is_pool(layer->op)) return;
     text_printf(out, "weights %s (%s) %s, %s %" PRId64 " bytes\n", shape_phrase(&geometry->weights_shape).text,
                 layer->weights_layout, layer->has_bias ? "and bias" : "without bias",
                 geometry->baked_weights ? "baked in as" : "packed at run time into",
-                geometry->baked_weights ? schedule->packing.floats * (int64_t)sizeof(float) : packed_bytes(schedule));
+                geometry->baked_weights ? baked_bytes(schedule) : packed_bytes(schedule));
 }
 
 static void describe_schedule(struct text *out, const struct schedule *schedule, const struct options *options) {
     const struct extent *tile = &schedule->tile;
     text_printf(out, "%s, %s: tiles of %s by %s", schedule->target->name, algorithm_name(&schedule->choice).text,
                 counted(tile->pixels, "pixel").text, counted(tile->groups * tile->outputs, "channel").text);
-    if (schedule->target->lanes > 1) text_printf(out, ", %s in the lanes", lanes_name(schedule->choice.lanes));
+    if (schedule->target->lanes > 1) text_printf(out, ", %s in the lanes", word_for(lanes_words, (int)schedule->choice.lanes));
     if (schedule->loopless) text_add(out, ", no loops");
     if (options->threads > 1) text_printf(out, ", %d threads under OpenMP", options->threads);
     int64_t scratch = scratch_bytes(schedule, options), work = multiply_adds(schedule->stencil->geometry);
@@ -63,11 +88,13 @@ struct text report_summary(const struct design *design, const struct options *op
     const struct layer *layer = design->layer;
     const struct geometry *geometry = &design->geometry;
     struct text out = {0};
-    text_printf(&out, "%s %s -> %s (%s, float32), by the rules of %s\n", word_for(op_words, (int)layer->op),
+    text_printf(&out, "%s %s -> %s (%s, %s), by the rules of %s\n", word_for(op_words, (int)layer->op),
                 shape_phrase(&geometry->input_shape).text, shape_phrase(&geometry->output_shape).text,
-                layout_name(layer).text, framework_title(layer->framework));
+                layout_name(layer).text, type_name(layer->quantization.input.type), framework_title(layer->framework));
     describe_window(&out, layer);
     describe_padding(&out, layer, geometry);
+    describe_integers(&out, geometry);
+    describe_stream(&out, &design->schedule);
     describe_weights(&out, layer, &design->schedule);
     describe_schedule(&out, &design->schedule, options);
     return out;

@@ -78,6 +78,7 @@ bool resolve_geometry(const struct layer *layer, struct geometry *geometry, stru
                                   .border = layer->border,
                                   .counts_padding = layer->count_include_pad,
                                   .activation = layer->activation,
+.quantization = layer->quantization,
                                   .rank = layer->rank,
                                   .batch = layer->batch,
                                   .groups = layer->groups,
@@ -99,7 +100,8 @@ bool resolve_geometry(const struct layer *layer, struct geometry *geometry, stru
     geometry->input = tensor_strides(layer, &geometry->input_shape);
     geometry->output = tensor_strides(layer, &geometry->output_shape);
     if (!is_pool(layer->op)) geometry->weights = weights_strides(layer, geometry);
-    return true;
+    return (!is_integer(&layer->quantization) || resolve_integers(layer, geometry, warnings, error)) &&
+(!layer->streams || resolve_stream(layer, geometry, error));
 }
 
 int64_t multiply_adds(const struct geometry *geometry) {

@@ -5,7 +5,7 @@
 
 #include "spec/layer.h"
 
-enum { MAX_KERNEL = 65536, MAX_TRANSPOSED_STRIDE = 4096, MAX_FILLED_PAD = 65536 };
+enum { MAX_KERNEL = 65536, MAX_TRANSPOSED_STRIDE = 4096, MAX_FILLED_PAD = 65536, MAX_AVERAGED = 1 << 21 };
 
 enum reduction { REDUCE_PRODUCTS, REDUCE_MAX, REDUCE_AVERAGE };
 
@@ -25,6 +25,14 @@ struct weights_strides {
     int64_t group, output, input, spatial[MAX_SPATIAL_AXES];
 };
 
+/* Counts are in frames, which run along `dimension` of the input and the output. */
+struct stream {
+    struct shape block; /* the input of one call; rank 0 if the layer is no stream */
+    int dimension;
+    int64_t history; /* of the input, that a block's outputs reach back to */
+    int64_t latency; /* of the output, where blocks are buffered */
+};
+
 struct geometry {
     enum reduction reduction;
     bool transposed;
@@ -40,11 +48,26 @@ struct geometry {
     struct weights_strides weights;
 
     bool has_bias;
-    const float *baked_weights, *baked_bias; /* the layer's own, or NULL */
+    const void *baked_weights, *baked_bias; /* the layer's own, or NULL */
+    struct stream stream;
+
+    struct quantization quantization;
+    int32_t least_output, most_output; /* all that is left of an integer layer's activation */
+    double largest_ratio;              /* of channel_ratio() */
 };
 
 bool resolve_geometry(const struct layer *layer, struct geometry *geometry, struct warnings *warnings,
                       convgen_error *error);
+
+static inline bool is_streamed(const struct geometry *geometry) {
+    return geometry->stream.block.rank > 0;
+}
+
+/* What the kernel computes: for a stream, a layer whose input is the history and then the block. */
+struct geometry joined_geometry(const struct geometry *geometry);
+
+/* What an integer layer's sums are multiplied by, in its framework's precision. */
+double channel_ratio(const struct quantization *quantization, int64_t channel);
 
 /* The distance that a dilated kernel covers. */
 static inline int64_t axis_span(const struct axis *axis) {

@@ -24,4 +24,9 @@ const char *padding_key(const struct layer *layer);
 /* As "kernel 3, stride 2, padding valid". */
 struct phrase axis_settings(const struct axis_case *given);
 
+/* These complete a geometry that has its shapes and strides. */
+bool resolve_integers(const struct layer *layer, struct geometry *geometry, struct warnings *warnings,
+                      convgen_error *error);
+bool resolve_stream(const struct layer *layer, struct geometry *geometry, convgen_error *error);
+
 #endif

@@ -6,7 +6,9 @@
 void layer_free(struct layer *layer) {
     free(layer->weights.values);
     free(layer->bias.values);
+    free(layer->quantization.channel_scales);
     text_free(&layer->files);
+    layer->quantization.channel_scales = NULL;
     layer->weights.values = layer->bias.values = NULL;
 }
 

@@ -37,6 +37,35 @@ struct activation {
     float min, max; /* of clip; infinite where there is no bound */
 };
 
+/* How a stored value stands for a real one: scale * (stored - zero point). A scale that was not given is 0. */
+struct coding {
+    enum type type;
+    float scale;
+    int32_t zero_point;
+};
+
+/* TFLite's two ways, in integers, and ONNX's: in float32, with ties to even. */
+enum rounding { ROUNDING_DOUBLE, ROUNDING_SINGLE, ROUNDING_EVEN };
+
+/* All zeros in a float32 layer. */
+struct quantization {
+    struct coding input, weights, output;
+    float *channel_scales; /* of the weights, if each output channel has its own */
+    enum rounding rounding;
+};
+
+static inline bool is_integer(const struct quantization *quantization) {
+    return quantization->input.type != TYPE_FLOAT32;
+}
+
+static inline bool has_raw_output(const struct quantization *quantization) {
+    return quantization->output.type == TYPE_INT32;
+}
+
+static inline enum type bias_type(const struct quantization *quantization) {
+    return is_integer(quantization) ? TYPE_INT32 : TYPE_FLOAT32;
+}
+
 enum key {
     KEY_OP,
     KEY_FRAMEWORK,
@@ -67,6 +96,7 @@ enum key {
     KEY_WEIGHTS_DTYPE,
     KEY_OUTPUT_DTYPE,
     KEY_QUANTIZATION,
+    KEY_ROUNDING,
     KEY_STREAM,
     KEY_COUNT,
 };
@@ -98,6 +128,8 @@ struct layer {
     struct tensor weights, bias; /* without values unless they are baked in */
     struct text files;           /* the paths of those that came from files, each ending in a NUL */
     struct activation activation;
+    struct quantization quantization;
+    bool streams;
 
     char spellings[KEY_COUNT][24]; /* each key as the user wrote it, for messages */
 };

@@ -10,6 +10,8 @@
 
 struct npy_header {
     struct shape shape;
+    enum type wanted;
+    char kind; /* f, i or u */
     int element_bytes;
     bool big_endian, fortran_order;
 };
@@ -30,9 +32,12 @@ static const char *find_value(const char *dictionary, const char *key) {
 static bool parse_type(const char *value, struct npy_header *header, convgen_error *error) {
     const char *type = *value ? value + 1 : value;
     int length = (int)strspn(type, "<>|=0123456789abcfiuOSUV");
-    if (length != 3 || !strchr("<>", type[0]) || type[1] != 'f' || !strchr("48", type[2]))
-        return REFUSE(error, "holds elements of type '%.*s'; save it as float32, with astype(numpy.float32)", length,
-                      type);
+    bool floats = header->wanted == TYPE_FLOAT32;
+    if (length != 3 || !strchr(type[2] == '1' ? "<>|" : "<>", type[0]) || !strchr(floats ? "f" : "iu", type[1]) ||
+        !strchr(floats ? "48" : "1248", type[2]))
+        return REFUSE(error, "holds elements of type '%.*s'; %s it as %s, with astype(numpy.%s)", length, type,
+                      floats ? "save" : "quantise it, and save", type_name(header->wanted), type_name(header->wanted));
+    header->kind = type[1];
     header->big_endian = type[0] == '>';
     header->element_bytes = type[2] - '0';
     return true;
@@ -93,6 +98,9 @@ static int64_t file_index(const struct npy_header *header, int64_t index) {
 
 static double load_element(const struct npy_header *header, const char *bytes) {
     uint64_t bits = load_unsigned(bytes, header->element_bytes, header->big_endian);
+    uint64_t sign = (uint64_t)1 << (8 * header->element_bytes - 1);
+    if (header->kind == 'i' && bits >= sign) return -(double)(sign - (bits - sign));
+    if (header->kind != 'f') return (double)bits;
     union {
         uint32_t bits;
         float value;
@@ -104,29 +112,37 @@ static double load_element(const struct npy_header *header, const char *bytes) {
     return header->element_bytes == 4 ? narrow.value : wide.value;
 }
 
-bool parse_npy(const struct text *file, struct tensor *tensor, convgen_error *error) {
-    struct npy_header header = {0};
+static bool store_element(struct tensor *tensor, int64_t index, double value, convgen_error *error) {
+    enum type type = tensor->type;
+    if (type == TYPE_FLOAT32 && isfinite(value) && !isfinite((float)value))
+        return REFUSE(error, "value %" PRId64 " is too large for float32", index);
+    if (type != TYPE_FLOAT32 && (value < type_least(type) || value > type_most(type)))
+        return REFUSE(error, "value %" PRId64 " is %.0f, but the layer takes %s: from %" PRId32 " to %" PRId32, index,
+                      value, type_name(type), type_least(type), type_most(type));
+    set_element(tensor->values, type, index, value);
+    return true;
+}
+
+bool parse_npy(const struct text *file, enum type type, struct tensor *tensor, convgen_error *error) {
+    struct npy_header header = {.wanted = type};
     size_t data = 0;
     if (!parse_header(file, &header, &data, error)) return false;
     int64_t count = shape_count(&header.shape), needed = count * header.element_bytes;
     if ((int64_t)(file->length - data) != needed)
         return REFUSE(error, "shape %s needs %" PRId64 " bytes of data, but the file has %zu",
                       shape_phrase(&header.shape).text, needed, file->length - data);
-    tensor->shape = header.shape;
-    tensor->values = calloc((size_t)count, sizeof(float));
+    *tensor = (struct tensor){header.shape, type, calloc((size_t)count, (size_t)type_bytes(type))};
     if (!tensor->values) return OUT_OF_MEMORY(error);
     for (int64_t i = 0; i < count; i++) {
         double value = load_element(&header, file->bytes + data + file_index(&header, i) * header.element_bytes);
-        tensor->values[i] = (float)value;
-        if (isfinite(value) && !isfinite(tensor->values[i]))
-            return REFUSE(error, "value %" PRId64 " is too large for float32", i);
+        if (!store_element(tensor, i, value, error)) return false;
     }
     return true;
 }
 
-bool load_npy(const char *path, struct tensor *tensor, convgen_error *error) {
+bool load_npy(const char *path, enum type type, struct tensor *tensor, convgen_error *error) {
     struct text file = {0};
-    bool ok = read_file(path, &file, error) && parse_npy(&file, tensor, error);
+    bool ok = read_file(path, &file, error) && parse_npy(&file, type, tensor, error);
     if (!ok) error_locate(error, path);
     text_free(&file);
     return ok;
@@ -135,12 +151,14 @@ bool load_npy(const char *path, struct tensor *tensor, convgen_error *error) {
 void print_npy(struct text *file, const struct tensor *tensor) {
     enum { PREFIX_BYTES = 10, ALIGNMENT = 64 };
     const uint16_t one = 1;
-    struct phrase dictionary = phrase("{'descr': '%cf4', 'fortran_order': False, 'shape': (%s,), }",
-                                      *(const char *)&one ? '<' : '>', shape_join(&tensor->shape, ", ").text);
+    int bytes = type_bytes(tensor->type);
+    const char *order = bytes == 1 ? "|" : *(const char *)&one ? "<" : ">";
+    struct phrase dictionary = phrase("{'descr': '%s%c%d', 'fortran_order': False, 'shape': (%s,), }",
+                                      order, type_name(tensor->type)[0], bytes, shape_join(&tensor->shape, ", ").text);
     int length = (int)round_up(PREFIX_BYTES + (int64_t)strlen(dictionary.text) + 1, ALIGNMENT) - PREFIX_BYTES;
     const char version_and_length[] = {1, 0, (char)(length & 0xFF), (char)(length >> 8)};
     text_add(file, "\x93NUMPY");
     text_add_bytes(file, version_and_length, sizeof version_and_length);
     text_printf(file, "%-*s\n", length - 1, dictionary.text);
-    text_add_bytes(file, (const char *)tensor->values, (size_t)shape_count(&tensor->shape) * sizeof(float));
+    text_add_bytes(file, tensor->values, (size_t)(shape_count(&tensor->shape) * bytes));
 }

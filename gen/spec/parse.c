@@ -17,18 +17,11 @@ static bool check_format_version(struct reader *reader, json_t *spec) {
                   quote(version).text, SPEC_FORMAT_VERSION);
 }
 
-static bool check_float32(struct reader *reader) {
-    static const enum key types[] = {KEY_DTYPE, KEY_WEIGHTS_DTYPE, KEY_OUTPUT_DTYPE};
-    for (int i = 0; i < COUNT_OF(types); i++) {
-        const json_t *type = reader->values[types[i]];
-        if (type && !(json_is_string(type) && same_word(json_string_value(type), "float32")))
-            return REFUSE_KEY(reader, types[i], "%s is not supported; the only type is \"float32\"", quote(type).text);
-    }
-    if (reader->values[KEY_QUANTIZATION])
-        return REFUSE_KEY(reader, KEY_QUANTIZATION, "does not apply to a float32 layer; remove it");
-    bool stream = false;
-    if (!read_flag(reader, KEY_STREAM, &stream)) return false;
-    return !stream || REFUSE_KEY(reader, KEY_STREAM, "streaming layers are not supported");
+static bool read_stream(struct reader *reader) {
+    struct layer *layer = reader->layer;
+    if (!read_flag(reader, KEY_STREAM, &layer->streams)) return false;
+    return !layer->streams || !is_pool(layer->op) ||
+           REFUSE_KEY(reader, KEY_STREAM, "applies to convolutions, not to %s", word_for(op_words, (int)layer->op));
 }
 
 static bool read_op(struct reader *reader, int *named_rank) {
@@ -183,10 +176,10 @@ static bool read_layer(struct reader *reader, json_t *spec) {
     int named_rank = 0;
     int64_t version = SPEC_FORMAT_VERSION;
     return check_format_version(reader, spec) && collect_keys(reader, spec) &&
-           read_count(reader, KEY_FORMAT_VERSION, &version) && read_op(reader, &named_rank) && check_float32(reader) &&
+           read_count(reader, KEY_FORMAT_VERSION, &version) && read_op(reader, &named_rank) && read_types(reader) &&
            read_framework(reader) && read_name(reader) && read_input(reader, named_rank) && read_channels(reader) &&
            read_kernel(reader) && read_steps(reader) && read_padding(reader) && read_output_shape(reader) &&
-           read_activation(reader);
+           read_activation(reader) && read_quantization(reader) && read_stream(reader);
 }
 
 bool parse_layer(const char *json, size_t length, const char *path, struct layer *layer, convgen_error *error) {

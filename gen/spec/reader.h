@@ -42,9 +42,11 @@ bool read_per_axis(struct reader *reader, enum key key, int64_t least, int64_t *
 /* The parts of a layer, each in a file of its own. */
 bool read_activation(struct reader *reader);
 bool read_padding(struct reader *reader);
+bool read_types(struct reader *reader);
+bool read_quantization(struct reader *reader);
 bool read_weights(struct reader *reader);
 
 /* A .npy path or nested lists. */
-bool read_tensor(struct reader *reader, enum key key, struct tensor *tensor);
+bool read_tensor(struct reader *reader, enum key key, enum type type, struct tensor *tensor);
 
 #endif

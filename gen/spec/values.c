@@ -8,15 +8,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Checks the nesting against `shape`, and stores the numbers at `*next` unless that is NULL. */
-static bool walk_lists(struct reader *reader, enum key key, const json_t *value, const struct shape *shape, int depth,
-                       float **next) {
-    if (depth == shape->rank) return !*next || read_float(reader, key, value, (*next)++);
-    if ((int64_t)json_array_size(value) != shape->sizes[depth])
+static bool read_element(struct reader *reader, enum key key, const json_t *value, struct tensor *tensor,
+                         int64_t index) {
+    if (tensor->type == TYPE_FLOAT32) return read_float(reader, key, value, (float *)tensor->values + index);
+    double number = json_number_value(value);
+    int32_t least = type_least(tensor->type), most = type_most(tensor->type);
+    if (!json_is_number(value) || number < least || number > most || number != (int32_t)number)
+        return REFUSE_KEY(reader, key, "%s does not fit %s, which holds whole numbers from %" PRId32 " to %" PRId32,
+                          quote(value).text, type_name(tensor->type), least, most);
+    set_element(tensor->values, tensor->type, index, number);
+    return true;
+}
+
+/* Checks the nesting against the tensor's shape, and stores the numbers if it has room for them. */
+static bool walk_lists(struct reader *reader, enum key key, const json_t *value, struct tensor *tensor, int depth,
+                       int64_t index) {
+    if (depth == tensor->shape.rank) return !tensor->values || read_element(reader, key, value, tensor, index);
+    int64_t size = tensor->shape.sizes[depth];
+    if ((int64_t)json_array_size(value) != size)
         return REFUSE_KEY(reader, key, "the lists are ragged: %s stands where a list of %" PRId64 " is needed",
-                          quote(value).text, shape->sizes[depth]);
-    for (size_t i = 0; i < json_array_size(value); i++)
-        if (!walk_lists(reader, key, json_array_get(value, i), shape, depth + 1, next)) return false;
+                          quote(value).text, size);
+    for (int64_t i = 0; i < size; i++)
+        if (!walk_lists(reader, key, json_array_get(value, (size_t)i), tensor, depth + 1, index * size + i))
+            return false;
     return true;
 }
 
@@ -30,18 +44,18 @@ static bool read_lists(struct reader *reader, enum key key, struct tensor *tenso
         shape->sizes[shape->rank++] = (int64_t)json_array_size(list);
     }
     /* The first walk proves that the spec really holds as many values as the shape asks memory for. */
-    float *next = NULL;
-    if (!walk_lists(reader, key, value, shape, 0, &next)) return false;
-    next = tensor->values = calloc((size_t)shape_count(shape), sizeof(float));
-    return next ? walk_lists(reader, key, value, shape, 0, &next) : OUT_OF_MEMORY(reader->error);
+    if (!walk_lists(reader, key, value, tensor, 0, 0)) return false;
+    tensor->values = calloc((size_t)shape_count(shape), (size_t)type_bytes(tensor->type));
+    return tensor->values ? walk_lists(reader, key, value, tensor, 0, 0) : OUT_OF_MEMORY(reader->error);
 }
 
 static bool check_finite(const char *path, const struct tensor *tensor, convgen_error *error) {
     int64_t count = shape_count(&tensor->shape);
     for (int64_t i = 0; i < count; i++) {
-        if (isfinite(tensor->values[i])) continue;
+        double value = element_at(tensor->values, tensor->type, i);
+        if (isfinite(value)) continue;
         error_set(error, "value %" PRId64 " is %s; only finite values can be baked in", i,
-                  isnan(tensor->values[i]) ? "NaN" : "infinite");
+                  isnan(value) ? "NaN" : "infinite");
         error_locate(error, path);
         return false;
     }
@@ -56,12 +70,13 @@ static bool read_npy_file(struct reader *reader, enum key key, struct tensor *te
     text_add_bytes(files, name, strlen(name) + 1);
     if (files->failed) return OUT_OF_MEMORY(reader->error);
     const char *path = files->bytes + start;
-    if (load_npy(path, tensor, reader->error) && check_finite(path, tensor, reader->error)) return true;
+    if (load_npy(path, tensor->type, tensor, reader->error) && check_finite(path, tensor, reader->error)) return true;
     error_locate(reader->error, reader->layer->spellings[key]);
     return false;
 }
 
-bool read_tensor(struct reader *reader, enum key key, struct tensor *tensor) {
+bool read_tensor(struct reader *reader, enum key key, enum type type, struct tensor *tensor) {
+    tensor->type = type;
     const json_t *value = reader->values[key];
     if (json_is_string(value)) return read_npy_file(reader, key, tensor);
     if (json_is_array(value)) return read_lists(reader, key, tensor);

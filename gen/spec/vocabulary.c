@@ -32,6 +32,7 @@ const struct word key_words[] = {
     {"weights_dtype", KEY_WEIGHTS_DTYPE},
     {"output_dtype", KEY_OUTPUT_DTYPE},
     {"quantization", KEY_QUANTIZATION},
+    {"rounding", KEY_ROUNDING},
     {"stream", KEY_STREAM},
     {NULL, 0},
 };
@@ -95,6 +96,20 @@ const struct word activation_words[] = {
     {"clip", ACTIVATION_CLIP},
     {NULL, 0},
 };
+
+const struct word type_words[] = {
+    {"float32", TYPE_FLOAT32},
+    {"int8", TYPE_INT8},
+    {"uint8", TYPE_UINT8},
+    {"int32", TYPE_INT32},
+    {NULL, 0},
+};
+
+const struct word rounding_words[] = {
+    {"double", ROUNDING_DOUBLE},
+    {"single", ROUNDING_SINGLE},
+    {NULL, 0},
+};
 /* clang-format on */
 
 bool recognise_op(const char *text, enum op *op, int *rank) {
@@ -127,6 +142,7 @@ bool key_applies(enum key key, enum op op) {
     case KEY_WEIGHTS:
     case KEY_WEIGHTS_LAYOUT:
     case KEY_WEIGHTS_DTYPE:
+    case KEY_ROUNDING:
     case KEY_BIAS: return !is_pool(op);
     default: return true;
     }

@@ -101,7 +101,7 @@ static bool refuse_shape(struct reader *reader, const struct shape *shape) {
 static bool read_baked_weights(struct reader *reader) {
     struct layer *layer = reader->layer;
     struct shape *shape = &layer->weights.shape;
-    if (!read_tensor(reader, KEY_WEIGHTS, &layer->weights)) return false;
+    if (!read_tensor(reader, KEY_WEIGHTS, layer->quantization.weights.type, &layer->weights)) return false;
     if (shape->rank != layer->rank + 2)
         return REFUSE_KEY(reader, KEY_WEIGHTS, "a %d-D layer needs %d axes (%s), but the shape is %s", layer->rank,
                           layer->rank + 2, layer->weights_layout, shape_phrase(shape).text);
@@ -118,7 +118,7 @@ static bool read_baked_bias(struct reader *reader) {
     if (!layer->weights.values)
         return REFUSE_KEY(reader, KEY_BIAS,
                           "cannot be baked in while the weights are given at run time; bake both, or write true");
-    if (!read_tensor(reader, KEY_BIAS, &layer->bias)) return false;
+    if (!read_tensor(reader, KEY_BIAS, bias_type(&layer->quantization), &layer->bias)) return false;
     layer->has_bias = true;
     if (layer->bias.shape.rank == 1 && layer->bias.shape.sizes[0] == layer->out_channels) return true;
     return REFUSE_KEY(reader, KEY_BIAS,

@@ -4,10 +4,14 @@
 #define CONVGEN_TARGET_INSTRUCTION_H
 
 #include "base/text.h"
+#include "base/type.h"
 
 enum { MAX_LANES = 16, MAX_REGISTERS = 32, QUAD = 4 };
 
-/* Below, `p` is `pointer + offset` and `l` is a lane. */
+/* Below, `p` is `pointer + offset` and `l` is a lane.
+ *
+ * In an integer layer, constants are in `indices`. A load takes `zero_point` off each element, and a store saturates.
+ * Where the target has dot products, V_BROADCAST and a V_LOAD of weights read a whole step, and V_FMA adds it up. */
 enum opcode {
     V_LOAD,      /* to[l] = p[l] where the mask has l, else 0; nothing else is read */
     V_BROADCAST, /* to[l] = p[0] */
@@ -31,6 +35,18 @@ enum opcode {
     V_MAX_LANES, /* to[0] = the largest of its lanes */
     V_ACTIVATE,  /* to = the layer's activation of it; `pointer` names the function */
 
+    /* Only for integers. */
+    V_MULTIPLY_HIGH,  /* to = a * b / 2^31 to the nearest, ties up; b is from 2^30 up */
+    V_MULTIPLY_FLOOR, /* to = a * b / 2^31, rounded down */
+    V_ROUND_UP,       /* to = a / 2^(b + 1) to the nearest, ties up */
+    V_ROUND_AWAY,     /* the same with ties away from zero */
+    V_SCALE,          /* to = a * the float whose bits are b, in float32, to the nearest, ties to even */
+    V_BEGIN_DOTS,     /* from here `to` may be kept in a form that suits dot products, */
+    V_END_DOTS,       /* and from here it is a vector again */
+    V_CORRECT,        /* to[l] += the l-th int32 at p, which points at bytes */
+    V_COPY,           /* p[l] = source[l * stride] - zero_point, for `count` elements */
+    V_FILL,           /* p[l] = indices[0], for `count` elements */
+
     /* Only for targets with shuffles. */
     V_BLEND,      /* to[l] = p[l] where the mask has l, else as it was; all of p is read */
     V_PERMUTE,    /* to[l] = to[indices[l]] */
@@ -50,6 +66,13 @@ struct instruction {
     int to, a, b, c;
     const char *pointer;
     int64_t offset, stride;
+    enum type type; /* of what `pointer` points at; in V_FMA, of the weights in memory */
+    int32_t zero_point;
+    struct {
+        const char *pointer;
+        int64_t offset;
+        enum type type;
+    } source;
     int count;
     uint32_t mask;
     union {
@@ -73,6 +96,7 @@ struct block_loop {
         const char *name;
         struct phrase start;
         int64_t stride;
+        enum type type;
     } pointers[LOOP_POINTERS];
 };
 

@@ -1,35 +1,80 @@
 #include "target/target.h"
 
+#include "base/arith.h"
 #include "base/words.h"
 
-const struct target *native_target(void) {
+#include <assert.h>
+
+#if defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
+static const struct target *const targets[] = {&portable_target,     &scalar_target,      &avx2_target,
+                                               &avx512_target,       &avx512_vnni_target, &neon_target,
+                                               &neon_dotprod_target, &cortex_m4_target,   &cortex_m55_target};
+
+static bool has_level(enum cpu_level level) {
+    switch (level) {
 #if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__))
     /* These also ask whether the operating system saves the registers. */
-    if (__builtin_cpu_supports("avx512f")) return &avx512_target;
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return &avx2_target;
+    case CPU_AVX2: return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    case CPU_AVX512: return __builtin_cpu_supports("avx512f");
+    case CPU_AVX512_BYTES: return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
+    case CPU_AVX512_VNNI: return has_level(CPU_AVX512_BYTES) && __builtin_cpu_supports("avx512vnni");
 #endif
+#if defined(__aarch64__) && defined(__linux__)
+    case CPU_DOT_PRODUCT: return getauxval(AT_HWCAP) & HWCAP_ASIMDDP;
+#endif
+#if defined(__aarch64__)
+    case CPU_AARCH64: return true;
+#endif
+    default: return level == CPU_ANY;
+    }
+}
+
+bool cpu_runs(const struct target *target, bool for_integers) {
+    return has_level(target->cpu) && (!for_integers || has_level(target->integers->cpu));
+}
+
+/* The extensions for integers do nothing for floats, and would only tie their schedules to fewer machines. */
+const struct target *native_target(bool for_integers) {
+    static const struct target *const best_first[] = {&avx512_vnni_target, &neon_dotprod_target, &avx512_target,
+                                                      &avx2_target, &neon_target};
+    for (int i = for_integers ? 0 : 2; i < COUNT_OF(best_first); i++)
+        if (cpu_runs(best_first[i], for_integers)) return best_first[i];
     return &portable_target;
 }
 
-bool cpu_runs(const struct target *target) {
-    return !target->features || (native_target()->features && target->lanes <= native_target()->lanes);
+static const struct target *copy_for_tcc(const struct target *target, struct family *room) {
+    if (!target) return NULL;
+    assert(room->count < COUNT_OF(room->members));
+    struct target *copy = &room->members[room->count++];
+    *copy = *target;
+    if (copy->print_machine_code) copy->print_block = copy->print_machine_code;
+    copy->features = NULL;
+    copy->for_tcc = true;
+    copy->integers = copy_for_tcc(target->integers, room);
+    copy->dots = copy_for_tcc(target->dots, room);
+    copy->maxima = copy_for_tcc(target->maxima, room);
+    return copy;
 }
 
-struct target tcc_target(const struct target *target) {
-#if !defined(__x86_64__) || defined(_WIN32)
-    target = &portable_target; /* the machine code follows the System V convention for x86-64 */
+const struct target *tcc_target(const struct target *target, struct family *room) {
+#if defined(__x86_64__) && !defined(_WIN32)
+    bool has_machine_code = target->print_machine_code != NULL;
+#else
+    bool has_machine_code = false; /* it follows the System V convention for x86-64 */
 #endif
-    struct target variant = target->print_machine_code ? *target : *target->loopless;
-    if (variant.print_machine_code) variant.print_block = variant.print_machine_code;
-    variant.features = NULL;
-    variant.for_tcc = true;
-    return variant;
+    room->count = 0;
+    return copy_for_tcc(has_machine_code || target == &scalar_target ? target : portable_target.loopless, room);
 }
 
-const struct target *find_target(const char *name, convgen_error *error) {
-    static const struct word names[] = {{"portable", 0}, {"avx2", 1}, {"avx512", 2}, {"native", 3}, {NULL, 0}};
-    const struct target *targets[] = {&portable_target, &avx2_target, &avx512_target, native_target()};
+const struct target *find_target(const char *name, bool for_integers, convgen_error *error) {
+    enum { NATIVE = COUNT_OF(targets) };
+    struct word names[NATIVE + 2] = {[NATIVE] = {"native", NATIVE}};
+    for (int i = 0; i < NATIVE; i++) names[i] = (struct word){targets[i]->name, i};
     const struct word *word = find_word(names, name);
-    if (!word) error_set(error, "unknown target \"%.40s\"%s", name, word_advice(names, name).text);
-    return word ? targets[word->value] : NULL;
+    if (word) return word->value == NATIVE ? native_target(for_integers) : targets[word->value];
+    error_set(error, "unknown target \"%.40s\"%s", name, word_advice(names, name).text);
+    return NULL;
 }

@@ -9,12 +9,6 @@
 enum { LARGEST_COUNT = 1 << 20 };
 
 static const struct word algorithm_words[] = {{"direct", ALGORITHM_DIRECT}, {"patches", ALGORITHM_PATCHES}, {NULL, 0}};
-static const struct word lanes_words[] = {{"output channels", LANES_CHANNELS},
-                                          {"pixels", LANES_PIXELS},
-                                          {"input channels", LANES_INPUTS},
-                                          {"taps", LANES_TAPS},
-                                          {NULL, 0}};
-
 static const struct word staging_words[] = {
     {"nothing", STAGE_NOTHING}, {"span", STAGE_SPAN}, {"reduced", STAGE_REDUCED}, {"plane", STAGE_PLANE}, {NULL, 0}};
 
@@ -23,14 +17,15 @@ static json_t *layer_json(const struct layer *layer, const struct geometry *geom
     int64_t before[MAX_SPATIAL_AXES];
     for (int axis = 0; axis < layer->rank; axis++) before[axis] = geometry->axes[axis].before;
     const struct shape *input = &geometry->input_shape, *output = &geometry->output_shape;
-    return json_pack("{ss ss so so sI so so so so ss ss}", "op",
+    return json_pack("{ss ss so so sI so so so so ss ss ss* sO*}", "op",
                      word_for(op_words, (int)(layer->op == OP_DEPTHWISE_CONV ? OP_CONV : layer->op)), "layout",
                      layout_name(layer).text, "input", integers_json(input->sizes, input->rank), "output",
                      integers_json(output->sizes, output->rank), "groups", (json_int_t)geometry->groups, "kernel",
                      integers_json(layer->kernel, layer->rank), "strides", integers_json(layer->strides, layer->rank),
                      "dilations", integers_json(layer->dilations, layer->rank), "padding_before",
                      integers_json(before, layer->rank), "padding_mode", word_for(border_words, (int)layer->border),
-                     "activation", word_for(activation_words, (int)layer->activation.type));
+                     "activation", word_for(activation_words, (int)layer->activation.type),
+"dtype", is_integer(&layer->quantization) ? type_name(layer->quantization.input.type) : NULL, "stream", layer->streams ? json_true() : NULL);
 }
 
 static json_t *choice_json(const struct choice *choice) {
@@ -110,19 +105,25 @@ static bool read_schedule(json_t *json, struct choice *choice, convgen_error *er
     return meaning == ALGORITHM_DIRECT ? read_direct(json, choice, error) : read_patches(json, choice, error);
 }
 
-static bool check_layer(json_t *saved, json_t *own, convgen_error *error) {
-    if (!own) return OUT_OF_MEMORY(error);
-    for (void *at = json_object_iter(own); at; at = json_object_iter_next(own, at)) {
-        json_t *value = json_object_iter_value(at), *other = json_object_get(saved, json_object_iter_key(at));
-        if (!json_equal(value, other))
+/* Keys that only some layers have make it necessary to go through those of both. */
+static bool check_keys(json_t *keys, json_t *saved, json_t *own, convgen_error *error) {
+    for (void *at = json_object_iter(keys); at; at = json_object_iter_next(keys, at)) {
+        const char *key = json_object_iter_key(at);
+        json_t *value = json_object_get(own, key), *other = json_object_get(saved, key);
+        bool matters = value || strcmp(key, "dtype") == 0 || strcmp(key, "stream") == 0;
+        if (matters && !json_equal(value, other))
             return REFUSE(error, "the schedule is for another layer: its %s is %s, and this one's is %s; tune this one",
-                          json_object_iter_key(at), other ? quote(other).text : "missing", quote(value).text);
+                          key, other ? quote(other).text : "missing", value ? quote(value).text : "the default");
     }
     return true;
 }
 
+static bool check_layer(json_t *saved, json_t *own, convgen_error *error) {
+    return (own || OUT_OF_MEMORY(error)) && check_keys(own, saved, own, error) && check_keys(saved, saved, own, error);
+}
+
 static bool check_target(const char *name, struct options *options, convgen_error *error) {
-    const struct target *target = find_target(name, error);
+    const struct target *target = find_target(name, false, error);
     if (!target) return false;
     if (!same_word(name, target->name))
         return REFUSE(error, "target: %s is not the same on every machine", quote_string(name).text);

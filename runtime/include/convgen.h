@@ -60,7 +60,12 @@ typedef enum convgen_tensor { CONVGEN_INPUT, CONVGEN_OUTPUT, CONVGEN_WEIGHTS, CO
 /* Writes the sizes in memory order and returns how many there are: 0 if the layer has no such tensor. */
 CONVGEN_API int convgen_layer_shape(const convgen_layer *layer, convgen_tensor tensor, int64_t sizes[CONVGEN_MAX_RANK]);
 
-/* The size of the whole tensor, whose elements are floats. 0 if the layer has none. */
+typedef enum convgen_type { CONVGEN_FLOAT32, CONVGEN_INT8, CONVGEN_UINT8, CONVGEN_INT32 } convgen_type;
+
+/* Of the tensor's elements. */
+CONVGEN_API convgen_type convgen_layer_type(const convgen_layer *layer, convgen_tensor tensor);
+
+/* The size of the whole tensor. 0 if the layer has none. */
 CONVGEN_API size_t convgen_layer_bytes(const convgen_layer *layer, convgen_tensor tensor);
 
 /* Writes the resolved padding of each spatial axis, outermost first, and returns how many axes there are. In a
@@ -80,7 +85,7 @@ typedef enum convgen_compiler {
 
 /* Zero it, then set what you need; NULL in its place means all defaults. Later fields will come out of `reserved`. */
 typedef struct convgen_options {
-    const char *target;        /* "native", "avx512", "avx2" or "portable"; by default the schedule's, or native */
+    const char *target;        /* as --target; by default the schedule's, or native */
     convgen_compiler compiler; /* for convgen_compile */
     int full_unroll;           /* as --unroll full; a compiled kernel keeps its zero weights, which may be replaced */
     const char *name;          /* for source: as --name; the default is the spec's name, or "layer" */
@@ -88,7 +93,8 @@ typedef struct convgen_options {
     int exact;                 /* as --exact: only direct sums */
     const size_t *max_scratch; /* as --max-scratch, in bytes; NULL for no limit */
     const char *schedule;      /* as --schedule: the path of a file from `convgen tune` */
-    void *reserved[10];
+    const char *optimize;      /* as --optimize: "speed", which is the default, or "size" */
+    void *reserved[9];
 } convgen_options;
 
 /* ---- Source ---------------------------------------------------------------------------------------------------- */
@@ -133,9 +139,23 @@ CONVGEN_API void convgen_run(const convgen_kernel *kernel, const void *input, vo
 CONVGEN_API void convgen_run_part(const convgen_kernel *kernel, const void *input, void *output, void *scratch,
                                   int part, int parts);
 
-/* convgen_run with its tensors in arrays. A layer has one input, one output and no state, which may be NULL. */
+/* convgen_run with its tensors in arrays, and with a stream's state. A layer has one input and one output. With a NULL
+ * state, as in the two calls above, a stream's block is a whole signal. */
 CONVGEN_API void convgen_run_many(const convgen_kernel *kernel, const void *const *inputs, void *const *outputs,
                                   void *state, void *scratch);
+
+/* ---- Streams --------------------------------------------------------------------------------------------------- */
+
+/* 0 if the layer is no stream. malloc's alignment is enough. */
+CONVGEN_API size_t convgen_state_bytes(const convgen_kernel *kernel);
+
+/* Starts a stream, as if only zeros had come before. Each convgen_run_many then takes the next block. */
+CONVGEN_API void convgen_reset(const convgen_kernel *kernel, void *state);
+
+/* Takes any number of frames in place of a block, as the generated `_push` does, and returns how many it wrote. They
+ * lag by convgen_latency frames. */
+CONVGEN_API size_t convgen_push(const convgen_kernel *kernel, const void *input, void *output, void *state, void *scratch, size_t frames);
+CONVGEN_API size_t convgen_latency(const convgen_kernel *kernel);
 
 #ifdef __cplusplus
 }

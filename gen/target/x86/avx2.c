@@ -1,6 +1,5 @@
 /* AVX2 with FMA, as intrinsics. */
-#include "target/x86/form.h"
-#include "templates.h"
+#include "target/x86/x86.h"
 
 #include <inttypes.h>
 
@@ -73,7 +72,7 @@ static void print_partial_store(const struct printer *printer, const struct inst
 
 static void print_store(const struct printer *printer, const struct instruction *store) {
     if (store->stride != 1)
-        print_store_by_lanes(printer, store, "_mm256_storeu_ps(lanes, $a);");
+        print_store_by_lanes(printer, store, "_mm256_storeu_ps($p, $a);");
     else if (store->count < LANES)
         print_partial_store(printer, store);
     else
@@ -98,28 +97,18 @@ static void print_instruction(const struct printer *printer, const struct instru
 }
 
 static void print_block(struct text *out, const struct block *block, const struct target *target) {
-    struct printer printer = {out, block, target};
+    struct printer printer = {.out = out, .block = block, .target = target};
     for (int i = 0; i < block->count; i++) print_instruction(&printer, &block->instructions[i]);
 }
 
 const struct target avx2_target = {
-    .name = "avx2",
+    AVX2_FACTS,
     .lanes = LANES,
     .registers = 16,
     .has_shuffles = true,
     .has_prefetch = true,
-    .l1_bytes = 32 << 10,
-    .l2_bytes = 512 << 10,
-    .vector_type = "__m256",
-    .vector_suffix = "",
-    .intrinsics = "_mm256",
-    .features = "avx2,fma",
-    .prelude = template_x86_prelude,
-    .supported = template_x86_supported,
-    .macros = x86_macros,
-    .cpuid_bits = "bit_AVX2",
-    .xcr0_bits = "0x06",
+    .integers = &avx2_integers,
+    .maxima = &avx2_maxima,
+    .vector = {"__m256", ""},
     .print_block = print_block,
-    .print_machine_code = print_machine_code,
-    .leave = VZEROUPPER,
 };

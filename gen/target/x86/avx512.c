@@ -1,6 +1,5 @@
 /* AVX-512 Foundation, as intrinsics. */
-#include "target/x86/form.h"
-#include "templates.h"
+#include "target/x86/x86.h"
 
 enum { LANES = 16 };
 
@@ -42,7 +41,7 @@ static void print_store(const struct printer *printer, const struct instruction 
     struct instruction masked = *store;
     masked.mask = first_lanes(store->count);
     if (store->stride != 1)
-        print_store_by_lanes(printer, store, "_mm512_storeu_ps(lanes, $a);");
+        print_store_by_lanes(printer, store, "_mm512_storeu_ps($p, $a);");
     else if (store->count < LANES)
         print_form(printer, &masked, "_mm512_mask_storeu_ps($p, $m, $a);");
     else
@@ -65,28 +64,12 @@ static void print_instruction(const struct printer *printer, const struct instru
 }
 
 static void print_block(struct text *out, const struct block *block, const struct target *target) {
-    struct printer printer = {out, block, target};
+    struct printer printer = {.out = out, .block = block, .target = target};
     for (int i = 0; i < block->count; i++) print_instruction(&printer, &block->instructions[i]);
 }
 
-const struct target avx512_target = {
-    .name = "avx512",
-    .lanes = LANES,
-    .registers = 32,
-    .has_shuffles = true,
-    .has_prefetch = true,
-    .l1_bytes = 32 << 10,
-    .l2_bytes = 1024 << 10,
-    .vector_type = "__m512",
-    .vector_suffix = "",
-    .intrinsics = "_mm512",
-    .features = "avx512f",
-    .prelude = template_x86_prelude,
-    .supported = template_x86_supported,
-    .macros = x86_macros,
-    .cpuid_bits = "bit_AVX512F",
-    .xcr0_bits = "0xE6",
-    .print_block = print_block,
-    .print_machine_code = print_machine_code,
-    .leave = VZEROUPPER,
-};
+#define FLOATS \
+    AVX512_FACTS, .cpu = CPU_AVX512, .features = "avx512f", .cpuid_test = "!(b & bit_AVX512F)", .lanes = LANES, .registers = 32, .has_shuffles = true, .has_prefetch = true, .vector = {"__m512", ""}, .print_block = print_block
+
+const struct target avx512_target = {FLOATS, .name = "avx512", .integers = &avx512_integers, .maxima = &avx512_maxima};
+const struct target avx512_vnni_target = {FLOATS, .name = "avx512-vnni", .integers = &vnni_integers, .maxima = &vnni_maxima};

@@ -8,6 +8,7 @@ enum flag {
     NARROW = 2,     /* 128 bits, whatever the target's width */
     ALWAYS_VEX = 4, /* also under AVX-512 */
     LEGACY = 8,     /* neither VEX nor EVEX */
+    WIDE_LANES = 16, /* of 64 bits, which only EVEX says */
 };
 
 struct encoding {
@@ -46,13 +47,44 @@ static const struct encoding encodings[X86_FORM_COUNT] = {
     [X86_SHIFT_LEFT] = {PREFIX_66, MAP_0F, 0x72, IMMEDIATE, 0, 6},
     [X86_PREFETCH] = {NO_PREFIX, MAP_0F, 0x18, LEGACY, 0, 1},
     [X86_LOAD_MASKED] = {PREFIX_66, MAP_0F38, 0x2C, 0, 0, 0},
-    [X86_STORE_QUAD] = {NO_PREFIX, MAP_0F, 0x11, NARROW, 0, 0},
-    [X86_STORE_PAIR] = {NO_PREFIX, MAP_0F, 0x13, NARROW, 0, 0},
+    [X86_STORE_QUAD] = {NO_PREFIX, MAP_0F, 0x11, NARROW, 16, 0},
+    [X86_STORE_PAIR] = {NO_PREFIX, MAP_0F, 0x13, NARROW, 8, 0},
     [X86_BLEND] = {PREFIX_66, MAP_0F3A, 0x0C, IMMEDIATE, 0, 0},
     [X86_AND] = {NO_PREFIX, MAP_0F, 0x54, 0, 0, 0},
     [X86_PERMUTE_HALVES] = {PREFIX_66, MAP_0F3A, 0x06, IMMEDIATE, 0, 0},
     [X86_PERMUTE_QUADS] = {PREFIX_66, MAP_0F3A, 0x23, IMMEDIATE, 0, 0},
     [X86_LOAD_MASK] = {NO_PREFIX, MAP_0F, 0x90, NARROW | ALWAYS_VEX, 0, 0},
+    [X86_LOAD_QUAD] = {NO_PREFIX, MAP_0F, 0x10, NARROW, 16, 0},
+    [X86_BROADCAST_BYTE] = {PREFIX_66, MAP_0F38, 0x78, NARROW, 1, 0},
+    [X86_INSERT_BYTE] = {PREFIX_66, MAP_0F3A, 0x20, IMMEDIATE | NARROW, 1, 0},
+    [X86_STORE_BYTE] = {PREFIX_66, MAP_0F3A, 0x14, IMMEDIATE | NARROW, 1, 0},
+    [X86_INT8_TO_INT16] = {PREFIX_66, MAP_0F38, 0x20, 0, 32, 0},
+    [X86_UINT8_TO_INT16] = {PREFIX_66, MAP_0F38, 0x30, 0, 32, 0},
+    [X86_INT8_TO_INT32] = {PREFIX_66, MAP_0F38, 0x21, 0, 16, 0},
+    [X86_UINT8_TO_INT32] = {PREFIX_66, MAP_0F38, 0x31, 0, 16, 0},
+    [X86_ADD_INT32] = {PREFIX_66, MAP_0F, 0xFE, 0, 0, 0},
+    [X86_ADD_INT64] = {PREFIX_66, MAP_0F, 0xD4, WIDE_LANES, 0, 0},
+    [X86_SUB_INT16] = {PREFIX_66, MAP_0F, 0xF9, 0, 0, 0},
+    [X86_SUB_INT32] = {PREFIX_66, MAP_0F, 0xFA, 0, 0, 0},
+    [X86_MUL_INT32] = {PREFIX_66, MAP_0F38, 0x40, 0, 0, 0},
+    [X86_MUL_TO_INT64] = {PREFIX_66, MAP_0F38, 0x28, WIDE_LANES, 0, 0},
+    [X86_DOT_PAIRS] = {PREFIX_66, MAP_0F, 0xF5, 0, 0, 0},
+    [X86_MIN_INT32] = {PREFIX_66, MAP_0F38, 0x39, 0, 0, 0},
+    [X86_MAX_INT32] = {PREFIX_66, MAP_0F38, 0x3D, 0, 0, 0},
+    [X86_SHIFT_RIGHT] = {PREFIX_66, MAP_0F, 0x72, IMMEDIATE, 0, 4},
+    [X86_SHIFT_RIGHT_64] = {PREFIX_66, MAP_0F, 0x73, IMMEDIATE | WIDE_LANES, 0, 2},
+    [X86_SHIFT_RIGHT_BY_LANES] = {PREFIX_66, MAP_0F38, 0x46, 0, 0, 0},
+    [X86_TO_NEAREST_INTEGERS] = {PREFIX_66, MAP_0F, 0x5B, 0, 0, 0},
+    [X86_ADD_INT8] = {PREFIX_66, MAP_0F, 0xFC, NARROW, 0, 0},
+    [X86_SUB_INT8] = {PREFIX_66, MAP_0F, 0xF8, NARROW, 0, 0},
+    [X86_MIN_INT8] = {PREFIX_66, MAP_0F38, 0x38, NARROW, 0, 0},
+    [X86_MAX_INT8] = {PREFIX_66, MAP_0F38, 0x3C, NARROW, 0, 0},
+    [X86_PACK_INT16] = {PREFIX_66, MAP_0F, 0x6B, NARROW, 0, 0},
+    [X86_PACK_INT8] = {PREFIX_66, MAP_0F, 0x63, NARROW, 0, 0},
+    [X86_PACK_UINT8] = {PREFIX_66, MAP_0F, 0x67, NARROW, 0, 0},
+    [X86_INT32_TO_INT8] = {PREFIX_F3, MAP_0F38, 0x21, 0, 16, 0},
+    [X86_UINT32_TO_UINT8] = {PREFIX_F3, MAP_0F38, 0x11, 0, 16, 0},
+    [X86_DOT_BYTES] = {PREFIX_66, MAP_0F38, 0x50, 0, 0, 0},
 };
 
 /* The prefixes store the high bits of register numbers inverted. */
@@ -81,7 +113,7 @@ static uint8_t *put_evex(uint8_t *next, const struct x86_instruction *instructio
     next = put(next, 0x62);
     next = put(next, inverted_bit(reg, 3) << 7 | inverted_bit(rm, 4) << 6 | inverted_bit(rm, 3) << 5 |
                          inverted_bit(reg, 4) << 4 | (int)encoding->map);
-    next = put(next, source_and_prefix(instruction, encoding) | 4);
+    next = put(next, (encoding->flags & WIDE_LANES ? 0x80 : 0) | source_and_prefix(instruction, encoding) | 4);
     return put(next, instruction->zeroing << 7 | (encoding->flags & NARROW ? 0 : 0x40) |
                          inverted_bit(instruction->source, 4) << 3 | instruction->mask);
 }

@@ -32,17 +32,50 @@ enum x86_form {
     X86_SHIFT_LEFT, /* source = rm << immediate */
     X86_PREFETCH,
 
-    /* AVX2 only. */
-    X86_LOAD_MASKED, /* by the mask in source */
+    /* For integers. On AVX-512 they need its BW and VL extensions. */
+    X86_LOAD_QUAD,
     X86_STORE_QUAD,
     X86_STORE_PAIR,
+    X86_BROADCAST_BYTE, /* over the first quad */
+    X86_INSERT_BYTE,
+    X86_STORE_BYTE,
+    X86_INT8_TO_INT16,
+    X86_UINT8_TO_INT16,
+    X86_INT8_TO_INT32,
+    X86_UINT8_TO_INT32,
+    X86_ADD_INT32,
+    X86_ADD_INT64,
+    X86_SUB_INT16,
+    X86_SUB_INT32,
+    X86_MUL_INT32,
+    X86_MUL_TO_INT64, /* of the even lanes */
+    X86_DOT_PAIRS,
+    X86_MIN_INT32,
+    X86_MAX_INT32,
+    X86_SHIFT_RIGHT,    /* source = rm >> immediate, with the sign */
+    X86_SHIFT_RIGHT_64, /* the same for pairs of lanes, without it */
+    X86_SHIFT_RIGHT_BY_LANES,
+    X86_TO_NEAREST_INTEGERS,
+
+    /* AVX2 only. */
+    X86_LOAD_MASKED, /* by the mask in source */
     X86_BLEND,
     X86_AND,
     X86_PERMUTE_HALVES,
+    X86_ADD_INT8, /* from here on, of the first quad */
+    X86_SUB_INT8,
+    X86_MIN_INT8,
+    X86_MAX_INT8,
+    X86_PACK_INT16,
+    X86_PACK_INT8,
+    X86_PACK_UINT8,
 
     /* AVX-512 only. */
     X86_PERMUTE_QUADS,
     X86_LOAD_MASK, /* into the mask register `reg` */
+    X86_INT32_TO_INT8, /* rm = reg, saturated */
+    X86_UINT32_TO_UINT8,
+    X86_DOT_BYTES, /* needs VNNI */
     X86_FORM_COUNT,
 };
 

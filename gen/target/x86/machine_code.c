@@ -1,37 +1,20 @@
-/* The vector vocabulary as AVX2 or AVX-512 machine code. Its register numbers are the CPU's. */
-#include "target/x86/form.h"
-#include "target/x86/statement.h"
+/* The vector vocabulary as AVX2 or AVX-512 machine code. */
+#include "target/x86/lowering.h"
+#include "target/x86/x86.h"
 
-enum { MASK_REGISTER = 1 };
-
-struct lowering {
-    struct statement statement;
-    int lanes;
-    int last; /* the highest register: free wherever sums are combined or stored, and elsewhere unless it has a name */
-    bool holds_constant[MAX_REGISTERS];
-    uint32_t constants[MAX_REGISTERS];
-};
-
-static struct x86_operand in_register(int reg) {
-    return (struct x86_operand){.reg = reg};
+int quad_permutation(const struct instruction *permute, int lanes) {
+    int immediate = 0;
+    for (int lane = 0; lane < lanes; lane++) {
+        int within = permute->indices[lane % QUAD];
+        if (within >= QUAD || permute->indices[lane] != lane - lane % QUAD + within) return -1;
+        immediate |= within << 2 * (lane % QUAD);
+    }
+    return immediate;
 }
 
 /* The 128 bytes below the stack pointer are the function's own. */
 static struct x86_operand spill_slot(int quad) {
     return (struct x86_operand){X86_RSP, true, -64 + 16 * quad};
-}
-
-static struct x86_operand element(struct lowering *lowering, const struct instruction *instruction, int64_t offset) {
-    return element_operand(&lowering->statement, instruction->pointer, instruction->offset + offset);
-}
-
-static void emit_with(struct lowering *lowering, enum x86_form form, int reg, int source, struct x86_operand rm,
-                      int immediate) {
-    add_instruction(&lowering->statement, (struct x86_instruction){form, reg, source, rm, immediate, 0, false});
-}
-
-static void emit(struct lowering *lowering, enum x86_form form, int reg, int source, struct x86_operand rm) {
-    emit_with(lowering, form, reg, source, rm, 0);
 }
 
 static void set_mask(struct lowering *lowering, uint32_t mask) {
@@ -60,13 +43,14 @@ static void lower_load(struct lowering *lowering, const struct instruction *load
     }
 }
 
-static void lower_blend(struct lowering *lowering, const struct instruction *blend) {
-    if (lowering->statement.avx512) {
-        set_mask(lowering, blend->mask);
-        emit_masked(lowering, X86_LOAD, blend->to, element(lowering, blend, 0), false);
-    } else {
-        emit_with(lowering, X86_BLEND, blend->to, blend->to, element(lowering, blend, 0), (int)blend->mask);
-    }
+void lower_blend(struct lowering *lowering, const struct instruction *blend, bool from_memory) {
+    int to = blend->to;
+    if (lowering->statement.avx512) set_mask(lowering, blend->mask);
+    struct x86_operand rm = from_memory ? element(lowering, blend, 0) : in_register(blend->a);
+    if (lowering->statement.avx512)
+        emit_masked(lowering, X86_LOAD, to, rm, false);
+    else
+        emit_with(lowering, X86_BLEND, to, to, rm, (int)blend->mask);
 }
 
 static void lower_keep(struct lowering *lowering, const struct instruction *keep) {
@@ -157,7 +141,7 @@ static void lower_multiply_add(struct lowering *lowering, const struct instructi
     emit(lowering, X86_FMA_TO_SUM, fma->to, fma->a, in_register(fma->b));
 }
 
-static void lower_across_lanes(struct lowering *lowering, int value, enum x86_form combine) {
+void lower_across_lanes(struct lowering *lowering, int value, enum x86_form combine) {
     enum { SWAP_PAIRS = 0x4E, SWAP_NEIGHBOURS = 0xB1 };
     int other = lowering->last;
     lowering->holds_constant[other] = false;
@@ -205,6 +189,7 @@ static void lower(struct lowering *lowering, const struct instruction *instructi
     int to = instruction->to;
     if (instruction->opcode != V_CONSTANT && instruction->opcode != V_LOWEST && instruction->opcode != V_STORE)
         lowering->holds_constant[to] = false;
+    if (computes_integers(lowering->target) && lower_integer(lowering, instruction)) return;
     switch (instruction->opcode) {
     case V_LOAD: lower_load(lowering, instruction); break;
     case V_BROADCAST: emit(lowering, X86_BROADCAST, to, 0, element(lowering, instruction, 0)); break;
@@ -222,7 +207,7 @@ static void lower(struct lowering *lowering, const struct instruction *instructi
     case V_SUM_LANES: lower_across_lanes(lowering, to, X86_ADD); break;
     case V_MAX_LANES: lower_across_lanes(lowering, to, X86_MAX); break;
     case V_ACTIVATE: lower_activation(lowering, to); break;
-    case V_BLEND: lower_blend(lowering, instruction); break;
+    case V_BLEND: lower_blend(lowering, instruction, true); break;
     case V_PERMUTE: lower_permute(lowering, instruction); break;
     case V_KEEP: lower_keep(lowering, instruction); break;
     case V_LOAD_QUADS: lower_load_quads(lowering, instruction); break;
@@ -234,9 +219,11 @@ static void lower(struct lowering *lowering, const struct instruction *instructi
 }
 
 void print_machine_code(struct text *out, const struct block *block, const struct target *target) {
-    struct lowering lowering = {.statement = {.out = out, .block = block, .avx512 = target->lanes == MAX_LANES},
+    bool avx512 = target->registers > MAX_REGISTERS / 2;
+    struct lowering lowering = {.statement = {.out = out, .block = block, .avx512 = avx512},
+                                .target = target,
                                 .lanes = target->lanes,
-                                .last = target->registers - 1};
+                                .last = (avx512 ? MAX_REGISTERS : MAX_REGISTERS / 2) - 1};
     for (int i = 0; i < block->count; i++) lower(&lowering, &block->instructions[i]);
     end_statement(&lowering.statement);
 }

@@ -25,8 +25,8 @@ static struct x86_operand bound_operand(struct statement *statement, struct bind
     return (struct x86_operand){pointer_registers[slot], true, (int32_t)displacement};
 }
 
-struct x86_operand element_operand(struct statement *statement, const char *pointer, int64_t offset) {
-    return bound_operand(statement, (struct binding){pointer, false, offset - offset % REACH}, offset % REACH * WORD);
+struct x86_operand element_operand(struct statement *statement, const char *pointer, int64_t offset, enum type type) {
+    return bound_operand(statement, (struct binding){pointer, false, offset - offset % REACH}, offset % REACH * type_bytes(type));
 }
 
 struct x86_operand variable_operand(struct statement *statement, const char *name) {
@@ -100,7 +100,7 @@ static void print_loop(struct statement *statement) {
     print_bytes(out, (const unsigned char *)statement->bytes.bytes, statement->bytes.length);
     for (int i = 0; i < slot; i++)
         if (loop_pointer(statement, i))
-            text_printf(out, ";add $%" PRId64 ",%%%%%s", loop_pointer(statement, i)->stride * WORD, register_names[i]);
+            text_printf(out, ";add $%" PRId64 ",%%%%%s", loop_pointer(statement, i)->stride * type_bytes(loop_pointer(statement, i)->type), register_names[i]);
     text_printf(out, ";dec %%%%%s;jnz 1b;2:", counter);
 }
 

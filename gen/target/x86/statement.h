@@ -22,7 +22,7 @@ struct statement {
 };
 
 /* Use an operand in the very next instruction: asking for another may end the statement. */
-struct x86_operand element_operand(struct statement *statement, const char *pointer, int64_t offset);
+struct x86_operand element_operand(struct statement *statement, const char *pointer, int64_t offset, enum type type);
 struct x86_operand variable_operand(struct statement *statement, const char *name);
 struct x86_operand constant_operand(struct statement *statement, const void *words, int count);
 

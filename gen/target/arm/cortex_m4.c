@@ -1,0 +1,124 @@
+/* The DSP instructions of the Cortex-M4, M7 and M33. Most of a kernel is plain C, with helpers that name them. */
+#include "target/dialect.h"
+#include "templates.h"
+
+static const struct dialect widening = {
+    .copies = {[TYPE_INT8] = {[TYPE_INT16] = "$N_WIDEN(\"sxtab16\", $p, $n_word($q), $z);"},
+               [TYPE_UINT8] = {[TYPE_INT16] = "$N_WIDEN(\"uxtab16\", $p, $n_word($q), $z);"}},
+};
+
+/* Two channels by two inputs. One word holds the four weights, so that each channel's pair is one sxtb16 away. */
+static const struct dialect pairs = {
+    .base = &widening,
+    .forms =
+        {
+            [V_CONSTANT] = "$d[$l] = $j;",
+            [V_ADD] = "$d[$l] = $a[$l] + $b[$l];",
+            [V_MUL] = "$d[$l] = $a[$l] * $b[$l];",
+            [V_MIN] = "$d[$l] = $a[$l] < $b[$l] ? $a[$l] : $b[$l];",
+            [V_MAX] = "$d[$l] = $a[$l] > $b[$l] ? $a[$l] : $b[$l];",
+            [V_FMA] = "$N_SMLAD($d[$l], $a, $b[$l]);",
+            [V_MULTIPLY_HIGH] = "$d[$l] = $n_multiply_high($a[$l], $b[$l]);",
+            [V_MULTIPLY_FLOOR] = "$d[$l] = (int32_t)((int64_t)$a[$l] * $b[$l] >> 31);",
+            [V_ROUND_UP] = "$d[$l] = (($a[$l] >> $b[$l]) + 1) >> 1;",
+            [V_ROUND_AWAY] = "$d[$l] = ((($a[$l] + ($a[$l] >> 31)) >> $b[$l]) + 1) >> 1;",
+            [V_SCALE] = "$d[$l] = $n_scale($a[$l], $b[$l]);",
+            [V_FENCE] = "$N_RELOAD;",
+        },
+    .narrow_forms = {[V_BROADCAST] = "$d = $n_word($p);"},
+    .loads = {[TYPE_INT8] = "$N_SPLIT($d, $n_word($p));", [TYPE_INT32] = "$d[$l] = ($p)[$l];"},
+    .stores =
+        {
+            [TYPE_INT8] = "($p)[0] = $n_to_int8($a[0]), ($p)[1] = $n_to_int8($a[1]);",
+            [TYPE_UINT8] = "($p)[0] = $n_to_uint8($a[0]), ($p)[1] = $n_to_uint8($a[1]);",
+            [TYPE_INT32] = "($p)[0] = $a[0], ($p)[1] = $a[1];",
+        },
+    .subtraction = "$d[$l] = __ssub16($d[$l], (int32_t)((uint16_t)$z * 0x10001u));",
+    .pieces = 2,
+};
+
+/* Four bytes in a word. */
+static const struct dialect bytes = {
+    .forms =
+        {
+            [V_BROADCAST] = "$d = (int32_t)((uint8_t)$e * 0x01010101u);",
+            [V_GATHER] = "$d = $n_word((const int8_t[]){$L});",
+            [V_CONSTANT] = "$d = (int32_t)((uint8_t)$j * 0x01010101u);",
+            [V_ADD] = "$d = __sadd8($a, $b);",
+            [V_MIN] = "$N_SELECT($d, $b, $a, $a, $b);",
+            [V_MAX] = "$N_SELECT($d, $a, $b, $a, $b);",
+        },
+    .loads = {[TYPE_INT8] = "$d = $n_word($p);", [TYPE_UINT8] = "$d = $n_word($p);"},
+    .stores = {[TYPE_INT8] = "__builtin_memcpy($p, &$a, 4);", [TYPE_UINT8] = "__builtin_memcpy($p, &$a, 4);"},
+    .subtraction = "$d = __ssub8($d, (int32_t)($z * 0x01010101u));",
+    .copies = {[TYPE_INT8] = {[TYPE_INT8] = "__builtin_memcpy($p, $q, 4);"}},
+    .cast = "(int8_t)",
+};
+
+static const struct helper helpers[] = {{"RELOAD", template_reload},
+                                        {"SMLAD", template_m4_smlad},
+                                        {"SPLIT", template_m4_split},
+                                        {"SELECT", template_m4_select},
+                                        {"WIDEN", template_m4_widen},
+                                        {"word", template_word},
+                                        {"multiply_high", template_m4_multiply_high},
+                                        {"scale", template_scale},
+                                        {"to_int8", template_m4_to_int8},
+                                        {"to_uint8", template_m4_to_uint8},
+                                        {0}};
+
+#define M4_FACTS \
+    SMALL_CORE_FACTS, .name = "cortex-m4", .cpu = CPU_CORTEX_M, .prelude = template_m4_prelude, \
+    .supported = template_portable_supported, .helpers = helpers
+
+/* Of the fourteen general registers, two hold pointers and one counts. */
+static const struct target m4_dots = {
+    M4_FACTS,
+    .lanes = 2,
+    .registers = 11,
+    .sum_registers = 2,
+    .weight_registers = 2,
+    .spare_registers = 3,
+    .vector = {"int32_t", "[2]"},
+    .input = {"int32_t", ""},
+    .multiplier = {2, 1, TYPE_INT8, TYPE_INT16, 4},
+    .costs = {2, 2, 3, 1, 2, 16, 7},
+    .dialect = &pairs,
+    .print_block = print_dialect,
+};
+
+static const struct target m4_integers = {
+    M4_FACTS,
+    .lanes = 1,
+    .registers = 10,
+    .spare_registers = 2,
+    .vector = {"int32_t", ""},
+    .multiplier = {1, 1, TYPE_INT8, TYPE_INT16, 4},
+    .costs = {1, 1, 1, 1, 1, 8, 7},
+    .dots = &m4_dots,
+    .dialect = &widening,
+    .print_block = print_plain_c,
+};
+
+static const struct target m4_maxima = {
+    M4_FACTS,
+    .lanes = 4,
+    .registers = 9,
+    .spare_registers = 2,
+    .vector = {"int32_t", ""},
+    .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 4},
+    .costs = {2, 2, 0, 1, 1, 2, 2},
+    .dialect = &bytes,
+    .print_block = print_dialect,
+};
+
+const struct target cortex_m4_target = {
+    M4_FACTS,
+    .lanes = 1,
+    .registers = 24, /* the FPU has 32, but saves the upper 16 on the stack */
+    .vector = {"float", ""},
+    .costs = {1, 1, 1, 1, 0, 5, 2},
+    .integers = &m4_integers,
+    .maxima = &m4_maxima,
+    .print_block = print_plain_c,
+};

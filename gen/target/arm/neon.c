@@ -1,0 +1,182 @@
+/* AArch64's Advanced SIMD, as intrinsics. */
+#include "target/dialect.h"
+#include "templates.h"
+
+/* fmin and fmax give a NaN where either operand is one, which is all that the activations need of the order. */
+static const struct dialect floats = {
+    .forms =
+        {
+            [V_BROADCAST] = "$d = vdupq_n_f32($e);",
+            [V_GATHER] = "$d = (float32x4_t){$L};",
+            [V_CONSTANT] = "$d = vdupq_n_f32($v);",
+            [V_VALUES] = "$d = (float32x4_t){$V};",
+            [V_LOWEST] = "$d = vdupq_n_f32($n_lowest.value);",
+            [V_COUNT] = "$d = vdupq_n_f32((float)$f);",
+            [V_ADD] = "$d = vaddq_f32($a, $b);",
+            [V_SUB] = "$d = vsubq_f32($a, $b);",
+            [V_MUL] = "$d = vmulq_f32($a, $b);",
+            [V_DIV] = "$d = vdivq_f32($a, $b);",
+            [V_FMA] = "$d = vfmaq_f32($c, $a, $b);",
+            [V_MIN] = "$d = vminq_f32($a, $b);",
+            [V_MAX] = "$d = vmaxq_f32($a, $b);",
+            [V_TRUNCATE] = "$d = vrndq_f32($a);",
+            [V_EXPONENT] = "$d = vreinterpretq_f32_s32(vshlq_n_s32(vcvtq_s32_f32($a), 23));",
+            [V_SUM_LANES] = "$d = vdupq_n_f32(vaddvq_f32($d));",
+            [V_MAX_LANES] = "$d = vdupq_n_f32(vmaxvq_f32($d));",
+            [V_ACTIVATE] = "$d = $n_$f($d);",
+            [V_BLEND] = "$d = vbslq_f32(vreinterpretq_u32_s32((int32x4_t){$k}), vld1q_f32($p), $d);",
+            [V_PERMUTE] = "$d = $N_PERMUTE($d, $i);",
+            [V_KEEP] = "$d = vreinterpretq_f32_s32(vandq_s32(vreinterpretq_s32_f32($d), (int32x4_t){$k}));",
+            [V_LOAD_QUADS] = "$d = vld1q_f32($p);",
+            [V_ZIP_LOW] = "$d = vzip1q_f32($a, $b);",
+            [V_ZIP_HIGH] = "$d = vzip2q_f32($a, $b);",
+            [V_FENCE] = "$N_RELOAD;",
+        },
+    .loads = {"$d = vld1q_f32($p);"},
+    .stores = {"vst1q_f32($p, $a);"},
+    .by_scalar = "$d = vfmaq_n_f32($d, $a, $e);",
+};
+
+/* Eight lanes: inputs and weights are int16 in one register, and sums are int32 in two. */
+static const struct dialect integers = {
+    .forms =
+        {
+            [V_BROADCAST] = "$d[$l] = vdupq_n_s32($e);",
+            [V_CONSTANT] = "$d[$l] = vdupq_n_s32($j);",
+            [V_VALUES] = "$d[$l] = vld1q_s32(((const int32_t[]){$i}) + 4 * $l);",
+            [V_ADD] = "$d[$l] = vaddq_s32($a[$l], $b[$l]);",
+            [V_MUL] = "$d[$l] = vmulq_s32($a[$l], $b[$l]);",
+            [V_MIN] = "$d[$l] = vminq_s32($a[$l], $b[$l]);",
+            [V_MAX] = "$d[$l] = vmaxq_s32($a[$l], $b[$l]);",
+            [V_SUM_LANES] = "$d[0] = vdupq_n_s32(vaddvq_s32(vaddq_s32($d[0], $d[1])));",
+            [V_MULTIPLY_HIGH] = "$d[$l] = vqrdmulhq_s32($a[$l], $b[$l]);",
+            [V_MULTIPLY_FLOOR] = "$d[$l] = vqdmulhq_s32($a[$l], $b[$l]);",
+            [V_ROUND_UP] = "$d[$l] = vrshlq_s32($a[$l], vmvnq_s32($b[$l]));",
+            [V_ROUND_AWAY] = "$d[$l] = vrshlq_s32(vsraq_n_s32($a[$l], $a[$l], 31), vmvnq_s32($b[$l]));",
+            [V_SCALE] = "$d[$l] = vcvtnq_s32_f32(vmulq_f32(vcvtq_f32_s32($a[$l]), vreinterpretq_f32_s32($b[$l])));",
+            [V_CORRECT] = "$d[$l] = vaddq_s32($d[$l], vreinterpretq_s32_s8(vld1q_s8($p + 16 * $l)));",
+            [V_FENCE] = "$N_RELOAD;",
+        },
+    .narrow_forms =
+        {
+            [V_BROADCAST] = "$d = vdupq_n_s16($e);",
+            [V_GATHER] = "$d = (int16x8_t){$L};",
+            [V_ADD] = "$d[0] = vaddw_s16($a[0], vget_low_s16($b));\n$d[1] = vaddw_high_s16($a[1], $b);",
+            [V_FMA] = "$d[0] = vmlal_s16($d[0], vget_low_s16($a), vget_low_s16($b));\n$d[1] = vmlal_high_s16($d[1], $a, $b);",
+        },
+    .loads =
+        {
+            [TYPE_INT8] = "$d = vmovl_s8(vld1_s8($p));",
+            [TYPE_UINT8] = "$d = vreinterpretq_s16_u16(vmovl_u8(vld1_u8($p)));",
+            [TYPE_INT16] = "$d = vld1q_s16($p);",
+            [TYPE_INT32] = "$d[$l] = vld1q_s32($p + 4 * $l);",
+        },
+    .stores =
+        {
+            [TYPE_INT8] = "vst1_s8($p, vqmovn_s16(vqmovn_high_s32(vqmovn_s32($a[0]), $a[1])));",
+            [TYPE_UINT8] = "vst1_u8($p, vqmovun_s16(vqmovn_high_s32(vqmovn_s32($a[0]), $a[1])));",
+            [TYPE_INT32] = "vst1q_s32($p, $a[0]);\nvst1q_s32($p + 4, $a[1]);",
+        },
+    .subtraction = "$d = vsubq_s16($d, vdupq_n_s16($z));",
+    .copies =
+        {
+            [TYPE_INT8] = {[TYPE_INT8] = "vst1q_s8($p, vld1q_s8($q));",
+                           [TYPE_INT16] = "vst1q_s16($p, vsubl_s8(vld1_s8($q), vdup_n_s8($z)));"},
+            [TYPE_UINT8] = {[TYPE_INT8] = "vst1q_s8($p, vreinterpretq_s8_u8(veorq_u8(vld1q_u8($q), vdupq_n_u8(128))));",
+                            [TYPE_INT16] = "vst1q_s16($p, vreinterpretq_s16_u16(vsubl_u8(vld1_u8($q), vdup_n_u8($z))));"},
+        },
+    .pieces = 2,
+};
+
+/* One load serves four inputs, which smlal then takes by lane. */
+static const struct dialect by_lanes = {
+    .base = &integers,
+    .narrow_forms = {[V_BROADCAST] = "$d = vld1_s16($p);", [V_FMA] = "$N_DOT4($d, $a, $b);"},
+    .loads =
+        {
+            [TYPE_INT8] = ("$d[0] = vmovl_s8(vld1_s8($p)), $d[1] = vmovl_s8(vld1_s8($p + 8));\n"
+                           "$d[2] = vmovl_s8(vld1_s8($p + 16)), $d[3] = vmovl_s8(vld1_s8($p + 24));"),
+            [TYPE_INT16] = ("$d[0] = vld1q_s16($p), $d[1] = vld1q_s16($p + 8);\n"
+                            "$d[2] = vld1q_s16($p + 16), $d[3] = vld1q_s16($p + 24);"),
+        },
+    .subtraction = ("$d[0] = vsubq_s16($d[0], vdupq_n_s16($z)), $d[1] = vsubq_s16($d[1], vdupq_n_s16($z));\n"
+                    "$d[2] = vsubq_s16($d[2], vdupq_n_s16($z)), $d[3] = vsubq_s16($d[3], vdupq_n_s16($z));"),
+    .pieces = 2,
+};
+
+static const struct dialect by_sdot = {
+    .base = &integers,
+    .narrow_forms = {[V_BROADCAST] = "$d = vld1_s8($p);", [V_FMA] = "$N_DOT8($d, $a, $b);"},
+    .loads = {[TYPE_INT8] = ("$d[0] = vld1q_s8($p), $d[1] = vld1q_s8($p + 16);\n"
+                             "$d[2] = vld1q_s8($p + 32), $d[3] = vld1q_s8($p + 48);")},
+    .pieces = 2,
+};
+
+/* Helium spells these the same. */
+const struct dialect arm_bytes = {
+    .forms =
+        {
+            [V_BROADCAST] = "$d = vdupq_n_s8((int8_t)$e);",
+            [V_GATHER] = "$d = (int8x16_t){$L};",
+            [V_CONSTANT] = "$d = vdupq_n_s8((int8_t)$j);",
+            [V_ADD] = "$d = vaddq_s8($a, $b);",
+            [V_MIN] = "$d = vminq_s8($a, $b);",
+            [V_MAX] = "$d = vmaxq_s8($a, $b);",
+        },
+    .loads = {[TYPE_INT8] = "$d = vld1q_s8($p);", [TYPE_UINT8] = "$d = vreinterpretq_s8_u8(vld1q_u8($p));"},
+    .stores = {[TYPE_INT8] = "vst1q_s8($p, $a);", [TYPE_UINT8] = "vst1q_u8($p, vreinterpretq_u8_s8($a));"},
+    .subtraction = "$d = vsubq_s8($d, vdupq_n_s8((int8_t)$z));",
+    .copies = {[TYPE_INT8] = {[TYPE_INT8] = "vst1q_s8($p, vld1q_s8($q));"},
+               [TYPE_UINT8] = {[TYPE_INT8] =
+                                   "vst1q_s8($p, vreinterpretq_s8_u8(veorq_u8(vld1q_u8($q), vdupq_n_u8(128))));"}},
+    .cast = "(int8_t)",
+};
+
+static const struct helper helpers[] = {{"RELOAD", template_reload},
+                                        {"PERMUTE", template_neon_permute},
+                                        {"DOT4", template_neon_dot4},
+                                        {"DOT8", template_neon_dot8},
+                                        {0}};
+
+#define NEON_FACTS \
+    .l1_bytes = 32 << 10, .l2_bytes = 256 << 10, .prelude = template_neon_prelude, .helpers = helpers, \
+    .print_block = print_dialect
+
+#define PLAIN NEON_FACTS, .name = "neon", .cpu = CPU_AARCH64, .features = "", .supported = template_portable_supported
+#define DOTPROD \
+    NEON_FACTS, .name = "neon-dotprod", .cpu = CPU_DOT_PRODUCT, .features = "", .supported = template_neon_dotprod_supported
+
+/* Compilers need a few of the 32 registers for themselves. */
+#define FLOATS .lanes = 4, .registers = 30, .has_shuffles = true, .vector = {"float32x4_t", ""}, .dialect = &floats
+#define SUMS .lanes = 8, .registers = 28, .sum_registers = 2, .vector = {"int32x4_t", "[2]"}
+
+#define SINGLES \
+    SUMS, .input = {"int16x8_t", ""}, .weights = {"int16x8_t", ""}, .multiplier = {1, 1, TYPE_INT16, TYPE_INT16, 8}, \
+    .costs = {2, 2, 1, 1.5, 1, 14, 3}, .dialect = &integers
+#define BY_LANES \
+    SUMS, .weight_registers = 4, .input = {"int16x4_t", ""}, .weights = {"int16x8_t", "[4]"}, \
+    .multiplier = {4, 1, TYPE_INT16, TYPE_INT16, 8}, .costs = {8, 8, 3, 1, 4, 14, 3}, .dialect = &by_lanes
+#define MAXIMA \
+    .lanes = 16, .registers = 28, .vector = {"int8x16_t", ""}, .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 16}, \
+    .costs = {1, 1, 0, 1, 1, 2, 2}, .dialect = &arm_bytes
+
+static const struct target neon_dots = {PLAIN, BY_LANES};
+static const struct target neon_integers = {PLAIN, SINGLES, .dots = &neon_dots};
+static const struct target neon_maxima = {PLAIN, MAXIMA};
+const struct target neon_target = {PLAIN, FLOATS, .integers = &neon_integers, .maxima = &neon_maxima};
+
+static const struct target dotprod_lanes = {DOTPROD, BY_LANES};
+static const struct target dotprod_dots = {
+    DOTPROD,
+    SUMS,
+    .weight_registers = 4,
+    .input = {"int8x8_t", ""},
+    .weights = {"int8x16_t", "[4]"},
+    .multiplier = {8, 4, TYPE_INT8, TYPE_INT8, 16},
+    .costs = {4, 4, 3, 1, 0, 14, 2},
+    .dots = &dotprod_lanes,
+    .dialect = &by_sdot,
+};
+static const struct target dotprod_integers = {DOTPROD, SINGLES, .dots = &dotprod_dots};
+static const struct target dotprod_maxima = {DOTPROD, MAXIMA};
+const struct target neon_dotprod_target = {DOTPROD, FLOATS, .integers = &dotprod_integers, .maxima = &dotprod_maxima};

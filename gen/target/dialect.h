@@ -1,0 +1,32 @@
+/* A block printer that is all tables: a target says how its intrinsics spell each instruction, in forms. */
+#ifndef CONVGEN_TARGET_DIALECT_H
+#define CONVGEN_TARGET_DIALECT_H
+
+#include "target/form.h"
+
+struct dialect {
+    const struct dialect *base; /* has the forms that are NULL here; with none at all, nothing is printed */
+
+    /* The second table comes first for an instruction whose type is of 8 or 16 bits. V_GATHER serves partial loads. */
+    const char *forms[OPCODE_COUNT], *narrow_forms[OPCODE_COUNT];
+    const char *loads[TYPE_COUNT], *stores[TYPE_COUNT]; /* of whole vectors */
+    const char *subtraction;                            /* of the zero point, after any load */
+    const char *copies[TYPE_COUNT][TYPE_COUNT];         /* a whole V_COPY, by the types that it is from and to */
+
+    /* A V_FMA that takes the place of a load: `$a` times the broadcast `$E`, or times the weights at `$p`, which
+ * it leaves in `$b`. */
+    const char *by_scalar, *by_memory;
+
+    const struct dialect *masked; /* its loads, stores and subtraction take a mask; may be NULL */
+    const char *cast;             /* to the type of a lane, where an element may not fit that */
+    int pieces;                   /* of a vector that takes several registers: a form with `$l` is printed for each */
+};
+
+extern const struct dialect arm_bytes;
+
+void print_dialect(struct text *out, const struct block *block, const struct target *target);
+
+/* V_COPY or V_FILL, for a target that may have no dialect. */
+void print_copy(const struct printer *printer, const struct instruction *copy);
+
+#endif

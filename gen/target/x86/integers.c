@@ -1,0 +1,169 @@
+/* The x86 twins for integers, as intrinsics. Products come from vpmaddwd, on inputs and weights widened to 16 bits:
+ * vpmaddubsw would do twice as many, but it saturates. Only VNNI multiplies bytes exactly. */
+#include "target/x86/x86.h"
+
+static const struct dialect any_width = {
+    .forms =
+        {
+            [V_BROADCAST] = "$d = $x_set1_epi32($e);",
+            [V_GATHER] = "$d = $x_setr_epi32($L);",
+            [V_CONSTANT] = "$d = $x_set1_epi32($j);",
+            [V_VALUES] = "$d = $x_setr_epi32($i);",
+            [V_ADD] = "$d = $x_add_epi32($a, $b);",
+            [V_MUL] = "$d = $x_mullo_epi32($a, $b);",
+            [V_FMA] = "$N_ADD($d, $x_madd_epi16($a, $b));",
+            [V_MIN] = "$d = $x_min_epi32($a, $b);",
+            [V_MAX] = "$d = $x_max_epi32($a, $b);",
+            [V_MULTIPLY_HIGH] = "$d = $n_multiply_high($a, $b, 1 << 30);",
+            [V_MULTIPLY_FLOOR] = "$d = $n_multiply_high($a, $b, 0);",
+            [V_ROUND_UP] = "$d = $n_round_up($a, $b);",
+            [V_ROUND_AWAY] = "$d = $n_round_up($x_add_epi32($a, $x_srai_epi32($a, 31)), $b);",
+            [V_FENCE] = "$N_RELOAD;",
+        },
+
+    /* Weights that are kept as bytes have their sign in the high half of each lane. */
+    .narrow_forms = {[V_FMA] = "$N_ADD($d, $x_mullo_epi32($a, $b));"},
+    .subtraction = "$d = $x_sub_epi32($d, $x_set1_epi32($z));",
+    .copies =
+        {
+            [TYPE_INT8] = {[TYPE_INT8] = "$N_STORE($p, $N_LOAD($q));",
+                           [TYPE_UINT8] = "$N_STORE($p, _mm_xor_si128($N_LOAD($q), _mm_set1_epi8(-128)));",
+                           [TYPE_INT16] = "$N_WIDEN($p, _mm256_cvtepi8_epi16($N_LOAD($q)), $z);"},
+            [TYPE_UINT8] = {[TYPE_INT8] = "$N_STORE($p, _mm_xor_si128($N_LOAD($q), _mm_set1_epi8(-128)));",
+                            [TYPE_UINT8] = "$N_STORE($p, $N_LOAD($q));",
+                            [TYPE_INT16] = "$N_WIDEN($p, _mm256_cvtepu8_epi16($N_LOAD($q)), $z);"},
+        },
+};
+
+static const struct dialect avx2 = {
+    .base = &any_width,
+    .forms =
+        {
+            [V_SCALE] = "$d = _mm256_cvtps_epi32(_mm256_mul_ps(_mm256_cvtepi32_ps($a), _mm256_castsi256_ps($b)));",
+            [V_SUM_LANES] = ("$d = _mm256_add_epi32($d, _mm256_permute2x128_si256($d, $d, 1));\n"
+                             "$d = _mm256_add_epi32($d, _mm256_shuffle_epi32($d, 0x4E));\n"
+                             "$d = _mm256_add_epi32($d, _mm256_shuffle_epi32($d, 0xB1));"),
+        },
+    .loads =
+        {
+            [TYPE_INT8] = "$d = _mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)($p)));",
+            [TYPE_UINT8] = "$d = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)($p)));",
+            [TYPE_INT16] = "$d = _mm256_loadu_si256((const __m256i *)($p));",
+            [TYPE_INT32] = "$d = _mm256_loadu_si256((const __m256i *)($p));",
+        },
+    .stores =
+        {
+            [TYPE_INT8] = "_mm_storel_epi64((__m128i *)($p), _mm_packs_epi16($n_narrow($a), _mm_setzero_si128()));",
+            [TYPE_UINT8] = "_mm_storel_epi64((__m128i *)($p), _mm_packus_epi16($n_narrow($a), _mm_setzero_si128()));",
+            [TYPE_INT32] = "_mm256_storeu_si256((__m256i *)($p), $a);",
+        },
+};
+
+static const struct dialect avx512 = {
+    .base = &any_width,
+    .forms =
+        {
+            [V_SCALE] = "$d = _mm512_cvtps_epi32(_mm512_mul_ps(_mm512_cvtepi32_ps($a), _mm512_castsi512_ps($b)));",
+            [V_SUM_LANES] = "$d = _mm512_set1_epi32(_mm512_reduce_add_epi32($d));",
+            [V_CORRECT] = "$d = _mm512_add_epi32($d, _mm512_loadu_si512($p));",
+        },
+    .loads =
+        {
+            [TYPE_INT8] = "$d = _mm512_cvtepi8_epi32($N_LOAD($p));",
+            [TYPE_UINT8] = "$d = _mm512_cvtepu8_epi32($N_LOAD($p));",
+            [TYPE_INT16] = "$d = _mm512_loadu_si512($p);",
+            [TYPE_INT32] = "$d = _mm512_loadu_si512($p);",
+        },
+    .stores =
+        {
+            [TYPE_INT8] = "$N_STORE($p, _mm512_cvtsepi32_epi8($a));",
+            [TYPE_UINT8] = "$N_STORE($p, _mm512_cvtusepi32_epi8(_mm512_max_epi32($a, _mm512_setzero_si512())));",
+            [TYPE_INT32] = "_mm512_storeu_si512($p, $a);",
+        },
+};
+
+#define PAIRS \
+    .narrow_forms = {[V_BROADCAST] = "$d = $x_set1_epi32($n_word($p));", \
+                     [V_FMA] = "$N_ADD($d, $x_madd_epi16($a, $b));"}, \
+    .subtraction = "$d = $x_sub_epi16($d, $x_set1_epi16($z));"
+
+static const struct dialect avx2_pairs = {
+    .base = &avx2, PAIRS, .loads = {[TYPE_INT8] = "$d = _mm256_cvtepi8_epi16($N_LOAD($p));"}};
+
+static const struct dialect avx512_pairs = {
+    .base = &avx512,
+    PAIRS,
+    .loads = {[TYPE_INT8] = "$d = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i *)($p)));"}};
+
+static const struct dialect vnni = {
+    .base = &avx512,
+    .narrow_forms = {[V_BROADCAST] = "$d = _mm512_set1_epi32($n_word($p));", [V_FMA] = "$N_DOT($d, $a, $b);"},
+    .loads = {[TYPE_INT8] = "$d = _mm512_loadu_si512($p);"},
+};
+
+static const struct dialect bytes = {
+    .base = &any_width,
+    .forms =
+        {
+            [V_BROADCAST] = "$d = _mm_set1_epi8((char)$e);",
+            [V_GATHER] = "$d = _mm_setr_epi8($L);",
+            [V_CONSTANT] = "$d = _mm_set1_epi8((char)$j);",
+            [V_ADD] = "$d = _mm_add_epi8($a, $b);",
+            [V_MIN] = "$d = _mm_min_epi8($a, $b);",
+            [V_MAX] = "$d = _mm_max_epi8($a, $b);",
+        },
+    .loads = {[TYPE_INT8] = "$d = $N_LOAD($p);", [TYPE_UINT8] = "$d = $N_LOAD($p);"},
+    .stores = {[TYPE_INT8] = "$N_STORE($p, $a);", [TYPE_UINT8] = "$N_STORE($p, $a);"},
+    .subtraction = "$d = _mm_sub_epi8($d, _mm_set1_epi8((char)$z));",
+    .cast = "(char)",
+};
+
+#define X86_HELPERS \
+    {"FMA", template_x86_fma}, {"RELOAD", template_reload}, {"ADD", template_x86_add}, \
+    {"DOT", template_x86_dot}, {"LOAD", template_x86_load}, {"STORE", template_x86_store}, \
+    {"WIDEN", template_x86_widen}, {"word", template_word}, {"round_up", template_x86_round_up}
+
+const struct helper avx2_helpers[] = {
+    X86_HELPERS, {"multiply_high", template_avx2_multiply_high}, {"narrow", template_avx2_narrow}, {0}};
+const struct helper avx512_helpers[] = {X86_HELPERS, {"multiply_high", template_avx512_multiply_high}, {0}};
+
+/* The last register holds a product on its way to the sum. */
+#define AVX2_VECTORS .lanes = 8, .registers = 15, .spare_registers = 3, .vector = {"__m256i", ""}
+#define AVX512_VECTORS .lanes = 16, .registers = 31, .spare_registers = 3, .vector = {"__m512i", ""}
+
+#define SINGLES \
+    .multiplier = {1, 1, TYPE_INT32, TYPE_INT8, 16}, .costs = {2, 2, 0.6, 1.2, 1, 8, 2}, .print_block = print_dialect
+#define DOUBLES \
+    .multiplier = {2, 2, TYPE_INT16, TYPE_INT16, 16}, .costs = {2, 2, 0.8, 0.6, 1, 8, 4}, .print_block = print_dialect
+#define MAXIMA \
+    .lanes = 16, .registers = 15, .spare_registers = 3, .vector = {"__m128i", ""}, \
+    .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 16}, .costs = {1, 1, 0, 1, 1, 2, 2}, .dialect = &bytes, \
+    .print_block = print_dialect
+
+#define BYTES_FACTS \
+    AVX512_FACTS, .name = "avx512", .cpu = CPU_AVX512_BYTES, .features = "avx512f,avx512bw,avx512vl", \
+    .cpuid_test = "!(b & bit_AVX512BW) || !(b & bit_AVX512VL)"
+#define VNNI_FACTS \
+    AVX512_FACTS, .name = "avx512-vnni", .cpu = CPU_AVX512_VNNI, .features = "avx512f,avx512bw,avx512vl,avx512vnni", \
+    .cpuid_test = "!(b & bit_AVX512BW) || !(b & bit_AVX512VL) || !(c & bit_AVX512VNNI)"
+
+static const struct target avx2_dots = {AVX2_FACTS, AVX2_VECTORS, DOUBLES, .dialect = &avx2_pairs};
+const struct target avx2_integers = {AVX2_FACTS, AVX2_VECTORS, SINGLES, .dialect = &avx2, .dots = &avx2_dots};
+const struct target avx2_maxima = {AVX2_FACTS, MAXIMA};
+
+static const struct target avx512_dots = {BYTES_FACTS, AVX512_VECTORS, DOUBLES, .dialect = &avx512_pairs};
+const struct target avx512_integers = {BYTES_FACTS, AVX512_VECTORS, SINGLES, .dialect = &avx512, .dots = &avx512_dots};
+const struct target avx512_maxima = {BYTES_FACTS, MAXIMA};
+
+static const struct target vnni_pairs = {VNNI_FACTS, AVX512_VECTORS, DOUBLES, .dialect = &avx512_pairs};
+static const struct target vnni_dots = {
+    VNNI_FACTS,
+    AVX512_VECTORS,
+    .multiplier = {4, 4, TYPE_INT8, TYPE_UINT8, 16},
+    .costs = {1, 1, 0.8, 0.6, 0, 8, 2},
+    .dots = &vnni_pairs,
+    .dialect = &vnni,
+    .print_block = print_dialect,
+};
+const struct target vnni_integers = {VNNI_FACTS, AVX512_VECTORS, SINGLES, .dialect = &avx512, .dots = &vnni_dots};
+const struct target vnni_maxima = {VNNI_FACTS, MAXIMA};
