@@ -20,7 +20,8 @@ bool resolve_options(const convgen_layer *layer, const convgen_options *given, c
                      struct options *options, convgen_error *error);
 
 /* Whether this machine and this compiler can make and run a kernel with these options. */
-bool check_request(const convgen_layer *layer, const struct options *options, convgen_compiler compiler, convgen_error *error);
+bool check_request(const convgen_layer *layer, const struct options *options, convgen_compiler compiler,
+                   convgen_error *error);
 
 /* convgen_compile with resolved options and without that check. */
 convgen_kernel *compile_kernel(const convgen_layer *layer, struct options options, convgen_compiler compiler,

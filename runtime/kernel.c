@@ -21,7 +21,8 @@ static bool allocate_packed(convgen_kernel *kernel, const struct schedule *sched
     if (!has_weights(schedule)) return true;
     kernel->packed = calloc((size_t)packed_bytes(schedule), 1);
     if (!kernel->packed) return false;
-    if (aligns_buffers(schedule)) kernel->packed[0] = (unsigned char)(CACHE_LINE - (uintptr_t)kernel->packed % CACHE_LINE);
+    if (aligns_buffers(schedule))
+        kernel->packed[0] = (unsigned char)(CACHE_LINE - (uintptr_t)kernel->packed % CACHE_LINE);
     kernel->panels = kernel->packed + kernel->packed[0];
     prepare_packed(&kernel->packer, schedule->stencil->geometry, kernel->panels);
     return true;
@@ -79,14 +80,15 @@ convgen_kernel *compile_kernel(const convgen_layer *layer, struct options option
     return NULL;
 }
 
-bool check_request(const convgen_layer *layer, const struct options *options, convgen_compiler compiler, convgen_error *error) {
+bool check_request(const convgen_layer *layer, const struct options *options, convgen_compiler compiler,
+                   convgen_error *error) {
     if ((unsigned)compiler > CONVGEN_COMPILER_CC)
         return REFUSE(error, "compiler: %d is none of the CONVGEN_COMPILER values", (int)compiler);
     if (compiler == CONVGEN_COMPILER_TCC && needs_cc(options))
         return REFUSE(error, "a schedule for the target %s needs the compiler cc, not tcc", options->target->name);
     bool integer = is_integer(&layer->layer.quantization);
     return cpu_runs(options->target, integer) || REFUSE(error, "this CPU cannot run the target %s; its best is %s",
-                                               options->target->name, native_target(integer)->name);
+                                                        options->target->name, native_target(integer)->name);
 }
 
 convgen_kernel *convgen_compile(const convgen_layer *layer, const convgen_options *options, convgen_error *error) {
@@ -94,7 +96,8 @@ convgen_kernel *convgen_compile(const convgen_layer *layer, const convgen_option
     if (!error) error = &ignored;
     convgen_compiler compiler = options ? options->compiler : CONVGEN_COMPILER_DEFAULT;
     struct options resolved;
-    if (!resolve_options(layer, options, "native", &resolved, error) || !check_request(layer, &resolved, compiler, error))
+    if (!resolve_options(layer, options, "native", &resolved, error) ||
+        !check_request(layer, &resolved, compiler, error))
         return NULL;
     return compile_kernel(layer, resolved, compiler, error);
 }
@@ -156,7 +159,8 @@ void convgen_reset(const convgen_kernel *kernel, void *state) {
     if (kernel->state_bytes) kernel->module.reset.reset(state);
 }
 
-size_t convgen_push(const convgen_kernel *kernel, const void *input, void *output, void *state, void *scratch, size_t frames) {
+size_t convgen_push(const convgen_kernel *kernel, const void *input, void *output, void *state, void *scratch,
+                    size_t frames) {
     return kernel->state_bytes ? kernel->module.push.push(input, kernel->packed, output, state, scratch, frames) : 0;
 }
 

@@ -72,11 +72,14 @@ int convgen_layer_shape(const convgen_layer *layer, convgen_tensor tensor, int64
 enum type tensor_type(const convgen_layer *layer, convgen_tensor tensor) {
     const struct quantization *types = &layer->layer.quantization;
     if (tensor == CONVGEN_BIAS) return bias_type(types);
-    return tensor == CONVGEN_INPUT ? types->input.type : tensor == CONVGEN_OUTPUT ? types->output.type : types->weights.type;
+    return tensor == CONVGEN_INPUT    ? types->input.type
+           : tensor == CONVGEN_OUTPUT ? types->output.type
+                                      : types->weights.type;
 }
 
 convgen_type convgen_layer_type(const convgen_layer *layer, convgen_tensor tensor) {
-    static const convgen_type types[TYPE_COUNT] = {[TYPE_INT8] = CONVGEN_INT8, [TYPE_UINT8] = CONVGEN_UINT8, [TYPE_INT32] = CONVGEN_INT32};
+    static const convgen_type types[TYPE_COUNT] = {
+        [TYPE_INT8] = CONVGEN_INT8, [TYPE_UINT8] = CONVGEN_UINT8, [TYPE_INT32] = CONVGEN_INT32};
     return types[tensor_type(layer, tensor)];
 }
 
@@ -100,7 +103,8 @@ const char *convgen_layer_warning(const convgen_layer *layer, int index) {
 static bool resolve_target(const convgen_layer *layer, const convgen_options *given, const char *default_target,
                            struct options *options, convgen_error *error) {
     if (given->target || !given->schedule) {
-        options->target = find_target(given->target ? given->target : default_target, is_integer(&layer->layer.quantization), error);
+        options->target =
+            find_target(given->target ? given->target : default_target, is_integer(&layer->layer.quantization), error);
         if (!options->target) return false;
     }
     return !given->schedule || load_schedule_file(given->schedule, &layer->layer, &layer->geometry, options, error);

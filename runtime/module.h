@@ -12,7 +12,8 @@ union entry {
     void (*whole)(const void *input, const void *packed, void *output, void *scratch);
     void (*part)(const void *input, const void *packed, void *output, void *scratch, int part, int parts);
     void (*stream_whole)(const void *input, const void *packed, void *output, void *state, void *scratch);
-    void (*stream_part)(const void *input, const void *packed, void *output, void *state, void *scratch, int part, int parts);
+    void (*stream_part)(const void *input, const void *packed, void *output, void *state, void *scratch, int part,
+                        int parts);
     size_t (*push)(const void *input, const void *packed, void *output, void *state, void *scratch, size_t frames);
     void (*reset)(void *state);
     void (*pool_whole)(const void *input, void *output, void *scratch);

@@ -8,7 +8,9 @@ test_dependencies = [cmocka, internal_dependency, build_facts]
 
 support = static_library(
   'support',
+  'support/boards.c',
   'support/emulator.c',
+  'support/entry.c',
   'support/generator.c',
   'support/layers.c',
   'support/library.c',
@@ -45,7 +47,24 @@ foreach target, suite : {'avx512': 'slow', 'portable': 'slow', 'avx2': 'kernels'
   test(target, kernels, args: target, env: test_environment, suite: suite, timeout: 1800, priority: 1)
 endforeach
 
+integers = executable('test_integers', 'test_integers.c', link_with: support, dependencies: test_dependencies)
+foreach target, suite : {'avx512-vnni': 'slow', 'portable': 'kernels', 'avx2': 'kernels', 'scalar': 'kernels'}
+  test('int-' + target, integers, args: target, env: test_environment, suite: suite, timeout: 1800, priority: 1)
+endforeach
+
+# These need cross compilers and QEMU, so they run only when asked for: scripts/test-boards does that.
+add_test_setup('host', exclude_suites: 'boards', is_default: true)
+foreach board : [['neon', 'aarch64'], ['cortex-m4', 'cortex-m4'], ['cortex-m55', 'cortex-m55'], ['scalar', 'rv32']]
+  test(board[1], kernels, args: board, env: test_environment, suite: 'boards', timeout: 1800)
+  test('int-' + board[1], integers, args: board, env: test_environment, suite: 'boards', timeout: 1800)
+endforeach
+test('int-sdot', integers, args: ['neon-dotprod', 'aarch64'], env: test_environment, suite: 'boards', timeout: 1800)
+test('int-cortex-m0', integers, args: ['scalar', 'cortex-m0'], env: test_environment, suite: 'boards', timeout: 1800)
+
 if has_tcc
+  foreach target, suite : {'avx512': 'slow', 'avx512-vnni': 'slow', 'avx2': 'kernels', 'portable': 'slow'}
+    test('int-jit-' + target, integers, args: [target, 'jit'], env: test_environment, suite: suite, timeout: 1800)
+  endforeach
   foreach target, suite : {'avx512': 'slow', 'avx2': 'kernels', 'portable': 'slow'}
     test('jit-' + target, kernels, args: [target, 'jit'], env: test_environment, suite: suite, timeout: 1800)
   endforeach

@@ -220,7 +220,7 @@ static void kernels_know_whether_the_cpu_can_run_them(void **state) {
         if (!can_compile(targets[i])) continue;
         compile(specs[3], &options);
         SHELL_OK("$CC main.c layer.o -o ask");
-        assert_int_equal(shell("./ask"), cpu_runs(targets[i]));
+        assert_int_equal(shell("./ask"), cpu_runs(targets[i], false));
     }
 }
 

@@ -1,5 +1,5 @@
 /* Generated kernels against the naive reference, for the target that the first argument names; with a second, through
- * libtcc. */
+ * libtcc or on that board. */
 #include "support/shell.h"
 #include "support/testing.h"
 #include "support/trials.h"
@@ -7,32 +7,18 @@
 #include <float.h>
 #include <math.h>
 
-enum { MOST_TRIALS = 128, JIT_ROUNDS = 8 };
+static struct runner runner;
 
-static const struct target *target;
-static void (*run)(const struct trial *, int, const struct target *, struct dice *) = run_trials;
-
-struct trials {
-    struct trial list[MOST_TRIALS];
-    int count;
-};
-
-static void add(struct trials *trials, struct trial trial) {
-    assert_in_range(trials->count, 0, MOST_TRIALS - 1);
-    trials->list[trials->count++] = trial;
-}
-
-/* libtcc compiles so much faster that it gets several times the layers. */
 static void run_random(uint64_t seed, int count, long most_multiply_adds, struct trial kind) {
     struct dice dice = seeded_dice(seed);
-    for (int round = 0; round < (run == run_jit_trials ? JIT_ROUNDS : 1); round++) {
+    for (int round = 0; round < runner.rounds; round++) {
         struct trials trials = {0};
         for (int i = 0; i < count; i++) {
             kind.layer = random_layer(&dice, most_multiply_adds);
             kind.baked = roll(&dice, 0, 1);
-            add(&trials, kind);
+            add_trial(&trials, kind);
         }
-        run(trials.list, trials.count, target, &dice);
+        runner.run(trials.list, trials.count, runner.target, &dice);
     }
 }
 
@@ -62,27 +48,8 @@ static void threaded_kernels_match_the_reference(void **state) {
     run_random(5, 10, 1000000, (struct trial){.threads = 3, .any_schedule = true});
 }
 
-static struct naive_layer line_layer(enum naive_op op, long channels, long groups, struct naive_axis axis) {
-    struct naive_layer layer = {.op = op,
-                                .has_bias = op <= CONV_TRANSPOSE,
-                                .rank = 1,
-                                .batch = 1,
-                                .inputs = channels,
-                                .outputs = channels,
-                                .groups = groups,
-                                .axes = {axis},
-                                .weights_layout = "OIW"};
-    assert_true(size_outputs(&layer, false));
-    return layer;
-}
-
-/* Input, output (worked out later), kernel, stride, dilation, before, after. */
-static struct naive_axis same_axis(long input, long kernel) {
-    return (struct naive_axis){input, 0, kernel, 1, 1, kernel / 2, kernel / 2};
-}
-
 static struct extent widest_tile(const struct naive_layer *naive) {
-    struct options options = default_options(target);
+    struct options options = default_options(runner.target);
     struct text spec = spec_for(naive, NULL, NULL);
     struct layer layer;
     struct design design;
@@ -110,11 +77,11 @@ static void sizes_around_tile_edges_match_the_reference(void **state) {
             struct naive_layer layer = line_layer(CONV, channels, depthwise ? channels : 1, same_axis(pixels, 3));
             layer.channels_last = large.channels_last;
             layer.batch = large.batch;
-            add(&trials, (struct trial){.layer = layer});
+            add_trial(&trials, (struct trial){.layer = layer});
         }
     }
     struct dice dice = seeded_dice(6);
-    run(trials.list, trials.count, target, &dice);
+    runner.run(trials.list, trials.count, runner.target, &dice);
 }
 
 static void long_kernel_rows_match_the_reference(void **state) {
@@ -132,9 +99,9 @@ static void long_kernel_rows_match_the_reference(void **state) {
         struct naive_layer layer = line_layer(op, channels, op > CONV_TRANSPOSE || i % 3 ? channels : 1, axis);
         layer.channels_last = roll(&dice, 0, 1);
         if (op == CONV) layer.fill = (enum naive_fill)roll(&dice, ZEROS, CIRCULAR);
-        add(&trials, (struct trial){.layer = layer, .any_schedule = !planned});
+        add_trial(&trials, (struct trial){.layer = layer, .any_schedule = !planned});
     }
-    run(trials.list, trials.count, target, &dice);
+    runner.run(trials.list, trials.count, runner.target, &dice);
 }
 
 /* Enough weights for several chunks, with a short last chunk and a short last block. */
@@ -146,10 +113,10 @@ static void large_weights_match_the_reference(void **state) {
         layer.groups = kind & 1 ? 2 : 1;
         layer.outputs = 1174 * layer.groups;
         layer.channels_last = kind & 2;
-        add(&trials, (struct trial){.layer = layer, .any_schedule = kind & 1});
+        add_trial(&trials, (struct trial){.layer = layer, .any_schedule = kind & 1});
     }
     struct dice dice = seeded_dice(8);
-    run(trials.list, trials.count, target, &dice);
+    runner.run(trials.list, trials.count, runner.target, &dice);
 }
 
 /* Tensors that outgrow the L2 cache, so that tiles ask for the next tile, the next lines and the next outputs. */
@@ -162,11 +129,11 @@ static void prefetching_tiles_match_the_reference(void **state) {
         struct naive_layer layer = line_layer(kind < 2 ? CONV : CONV_TRANSPOSE, kind < 2 ? 60 : 1, 1, axis);
         layer.outputs = kind == 1 ? 6 : 16;
         layer.channels_last = kind != 1;
-        bool forced = kind == 1 && target == &avx2_target;
-        add(&trials, (struct trial){.layer = layer, .choice = forced ? &line_wide : NULL});
+        bool forced = kind == 1 && runner.target == &avx2_target;
+        add_trial(&trials, (struct trial){.layer = layer, .choice = forced ? &line_wide : NULL});
     }
     struct dice dice = seeded_dice(13);
-    run(trials.list, trials.count, target, &dice);
+    runner.run(trials.list, trials.count, runner.target, &dice);
 }
 
 /* With one row of outputs and no padding, the staged plane and the staged output meet in one call. */
@@ -182,7 +149,7 @@ static void staged_planes_do_not_alias_the_staged_output(void **state) {
                                 .axes = {{4, 0, 4, 1, 1, 0, 0}, {22, 0, 3, 1, 1, 0, 0}}};
     assert_true(size_outputs(&layer, false));
     struct dice dice = seeded_dice(14);
-    run(&(struct trial){.layer = layer, .choice = &plane}, 1, target, &dice);
+    runner.run(&(struct trial){.layer = layer, .choice = &plane}, 1, runner.target, &dice);
 }
 
 /* One whole chunk and one short one, around a table of a single line. */
@@ -199,9 +166,9 @@ static void chunks_keep_their_variables_apart(void **state) {
                                 .weights_layout = "OIHW"};
     assert_true(size_outputs(&layer, false));
     struct trials trials = {0};
-    for (int i = 0; i < 16; i++) add(&trials, (struct trial){.layer = layer, .any_schedule = true});
+    for (int i = 0; i < 16; i++) add_trial(&trials, (struct trial){.layer = layer, .any_schedule = true});
     struct dice dice = seeded_dice(11);
-    run(trials.list, trials.count, target, &dice);
+    runner.run(trials.list, trials.count, runner.target, &dice);
 }
 
 static void activations_keep_their_precision_at_every_size(void **state) {
@@ -215,10 +182,10 @@ static void activations_keep_their_precision_at_every_size(void **state) {
         struct naive_layer layer = line_layer(CONV, 1, 1, same_axis(COUNT, 1));
         layer.has_bias = false;
         layer.activation = activation;
-        add(&trials, (struct trial){.layer = layer, .input = input, .weights = &one});
+        add_trial(&trials, (struct trial){.layer = layer, .input = input, .weights = &one});
     }
     struct dice dice = seeded_dice(9);
-    run(trials.list, trials.count, target, &dice);
+    runner.run(trials.list, trials.count, runner.target, &dice);
 }
 
 static void padding_never_wins_a_maximum(void **state) {
@@ -230,16 +197,13 @@ static void padding_never_wins_a_maximum(void **state) {
     for (int i = 0; i < 12; i++) {
         struct naive_layer layer = line_layer(MAX_POOL, CHANNELS, CHANNELS, same_axis(PIXELS, 5));
         layer.channels_last = i % 2;
-        add(&trials, (struct trial){.layer = layer, .any_schedule = true, .input = input});
+        add_trial(&trials, (struct trial){.layer = layer, .any_schedule = true, .input = input});
     }
     struct dice dice = seeded_dice(10);
-    run(trials.list, trials.count, target, &dice);
+    runner.run(trials.list, trials.count, runner.target, &dice);
 }
 
 int main(int argc, char **argv) {
-    convgen_error error;
-    target = find_target(argc > 1 ? argv[1] : "portable", &error);
-    if (argc > 2) run = run_jit_trials;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(planned_schedules_match_the_reference),
         cmocka_unit_test(every_kind_of_schedule_matches_the_reference),
@@ -255,5 +219,6 @@ int main(int argc, char **argv) {
         cmocka_unit_test(activations_keep_their_precision_at_every_size),
         cmocka_unit_test(padding_never_wins_a_maximum),
     };
-    return !target || cmocka_run_group_tests(tests, enter_folder, leave_folder);
+    int status = choose_runner(argc, argv, &runner);
+    return status ? status : cmocka_run_group_tests(tests, enter_folder, leave_folder);
 }

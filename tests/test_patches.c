@@ -81,13 +81,13 @@ static struct trial trial_for(struct form form, int axis, enum axis_kind kind, c
 
 static void every_form_works_on_every_kind_of_axis(void **state) {
     (void)state;
-    if (!HAS_LIBTCC || !native_target()->print_machine_code) skip();
+    if (!HAS_LIBTCC || !native_target(false)->print_machine_code) skip();
     struct dice dice = seeded_dice(1);
     for (int i = 0; i < (FORMS + 1) * 2 * AXIS_KINDS; i++) {
         struct choice choice;
         struct trial trial = trial_for(nth_form(i / 2 / AXIS_KINDS), i % 2, (enum axis_kind)(i / 2 % AXIS_KINDS),
-                                       native_target(), &choice, &dice);
-        run_jit_trials(&trial, 1, native_target(), &dice);
+                                       native_target(false), &choice, &dice);
+        run_jit_trials(&trial, 1, native_target(false), &dice);
     }
 }
 
@@ -98,8 +98,8 @@ static void every_form_works_in_written_c(void **state) {
     struct trial trials[FORMS + 1];
     for (int i = 0; i <= FORMS; i++)
         trials[i] =
-            trial_for(nth_form(i), i % 2, (enum axis_kind)(i % AXIS_KINDS), native_target(), &choices[i], &dice);
-    run_trials(trials, FORMS + 1, native_target(), &dice);
+            trial_for(nth_form(i), i % 2, (enum axis_kind)(i % AXIS_KINDS), native_target(false), &choices[i], &dice);
+    run_trials(trials, FORMS + 1, native_target(false), &dice);
 }
 
 /* Unlike random_values(), these fill the whole mantissa, so that every operation rounds. */
@@ -111,7 +111,7 @@ static float *full_values(struct dice *dice, long count, float least) {
 
 static float *run_choice(const struct naive_layer *naive, const struct choice *choice, const float *input,
                          const float *weights) {
-    struct options options = default_options(native_target());
+    struct options options = default_options(native_target(false));
     options.follows_choice = true;
     options.choice = *choice;
     struct text spec = spec_for(naive, NULL, NULL);
@@ -164,7 +164,7 @@ static struct naive_layer deepest_layer(const struct choice *choice) {
     for (int i = 0; i < 2; i++)
         layer.axes[i] = (struct naive_axis){23 + choice->forms[i].taps, 0, choice->forms[i].taps, 1, 1, 0, 0};
     assert_true(size_outputs(&layer, false));
-    while (layer.inputs > 0 && !fits(&layer, choice, native_target())) layer.inputs -= 1 + layer.inputs / 32;
+    while (layer.inputs > 0 && !fits(&layer, choice, native_target(false))) layer.inputs -= 1 + layer.inputs / 32;
     assert_true(layer.inputs > 0);
     return layer;
 }
@@ -191,7 +191,7 @@ static void forms_that_would_round_too_much_are_refused(void **state) {
     struct naive_layer layer = deepest_layer(&choice);
     assert_in_range(layer.inputs, 64, 512);
     layer.activation = TANH;
-    assert_false(fits(&layer, &choice, native_target()));
+    assert_false(fits(&layer, &choice, native_target(false)));
 }
 
 int main(void) {

@@ -21,7 +21,7 @@ static void check(const char *spec, struct naive_layer layer) {
     struct dice dice = seeded_dice(0);
     struct trial trial = {.layer = layer, .spec = spec};
     run_trials(&trial, 1, &portable_target, &dice);
-    run_trials(&trial, 1, native_target(), &dice);
+    run_trials(&trial, 1, native_target(false), &dice);
 }
 
 static struct naive_layer plane(enum naive_op op, struct naive_axis rows, struct naive_axis columns) {

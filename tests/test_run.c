@@ -10,7 +10,7 @@
 
 static void put_npy(const char *path, struct shape shape, float *values) {
     struct text file = {0};
-    print_npy(&file, &(struct tensor){shape, values});
+    print_npy(&file, &(struct tensor){shape, TYPE_FLOAT32, values});
     put_bytes(path, file.bytes, file.length);
     text_free(&file);
 }
@@ -29,7 +29,8 @@ static void assert_output(const float expected[3]) {
     struct text file = {0};
     struct tensor output = {0};
     convgen_error error;
-    if (!read_file("y.npy", &file, &error) || !parse_npy(&file, &output, &error)) FAIL("%s", error.message);
+    if (!read_file("y.npy", &file, &error) || !parse_npy(&file, TYPE_FLOAT32, &output, &error))
+        FAIL("%s", error.message);
     assert_string_equal(shape_phrase(&output.shape).text, "1x1x3");
     assert_memory_equal(output.values, expected, 3 * sizeof(float));
     assert_int_equal((file.length - 3 * sizeof(float)) % 64, 0);

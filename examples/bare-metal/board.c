@@ -67,7 +67,10 @@ void board_start(void) {
 extern char data_image[], data_start[], data_end[], bss_start[], bss_end[], stack_top[];
 
 void board_start(void) {
-    __asm__ volatile("str %0, [%1]\ndsb\nisb" : : "l"(0xFU << 20), "l"(0xE000ED88) : "memory"); /* CPACR: FPU and Helium on */
+    __asm__ volatile("str %0, [%1]\ndsb\nisb"
+                     :
+                     : "l"(0xFU << 20), "l"(0xE000ED88)
+                     : "memory"); /* CPACR: FPU and Helium on */
     memcpy(data_start, data_image, (uintptr_t)data_end - (uintptr_t)data_start);
     memset(bss_start, 0, (uintptr_t)bss_end - (uintptr_t)bss_start);
     stop(main());

@@ -13,12 +13,14 @@ static int is_strong(int8_t slope) {
 
 int main(void) {
     for (int y = 0; y < HEIGHT; y++)
-        for (int x = 0; x < WIDTH; x++) image[y][x] = (int8_t)(EDGES_INPUT_ZERO_POINT + 255 * (y >= 3 && y < 9 && x >= 5 && x < 19));
+        for (int x = 0; x < WIDTH; x++)
+            image[y][x] = (int8_t)(EDGES_INPUT_ZERO_POINT + 255 * (y >= 3 && y < 9 && x >= 5 && x < 19));
 
     edges(&image[0][0], &slopes[0][0][0], scratch);
 
     for (int y = 0; y < HEIGHT; y++) {
-        for (int x = 0; x < WIDTH; x++) board_print(is_strong(slopes[y][x][0]) ? "|" : is_strong(slopes[y][x][1]) ? "-" : ".");
+        for (int x = 0; x < WIDTH; x++)
+            board_print(is_strong(slopes[y][x][0]) ? "|" : is_strong(slopes[y][x][1]) ? "-" : ".");
         board_print("\n");
     }
     board_print_number(EDGES_BAKED_BYTES);

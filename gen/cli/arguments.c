@@ -170,7 +170,9 @@ static bool set_value(struct arguments *arguments, enum flag flag, const char *v
     case FLAG_MAX_SCRATCH: return set_max_scratch(arguments, value, error);
     case FLAG_BUDGET: return set_budget(arguments, value, error);
     case FLAG_UNROLL: return choose("--unroll", value, "auto", "full", &options->full_unroll, error);
-    case FLAG_OPTIMIZE: options->optimize = value; return choose("--optimize", value, "speed", "size", &(int){0}, error);
+    case FLAG_OPTIMIZE:
+        options->optimize = value;
+        return choose("--optimize", value, "speed", "size", &(int){0}, error);
     case FLAG_COMPILER: return set_compiler(options, value, error);
     case FLAG_THREADS: return set_threads(options, value, error);
     case FLAG_TARGET: options->target = value; return find_target(value, false, error) != NULL;

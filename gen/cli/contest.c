@@ -64,7 +64,8 @@ bool gives_right_output(const struct contest *contest, const struct entrant *ent
     switch_kernel(contest->crew, entrant->kernel);
     run_crew(contest->crew, 1);
 
-    if (is_integer(&contest->job->layer->layer.quantization)) return memcmp(contest->samples.output, contest->expected, output_bytes(contest)) == 0;
+    if (is_integer(&contest->job->layer->layer.quantization))
+        return memcmp(contest->samples.output, contest->expected, output_bytes(contest)) == 0;
 
     /* An activation may squash the outputs, but not the errors of the sums, whose terms have a variance of 1/9. */
     const struct geometry *geometry = &contest->job->layer->geometry;

@@ -50,8 +50,8 @@ static bool check_shapes(const struct job *job, const struct tensors *tensors) {
 }
 
 static bool compute(struct job *job, struct tensors *tensors) {
-    tensors->output =
-        (struct tensor){job->layer->geometry.output_shape, tensor_type(job->layer, CONVGEN_OUTPUT), malloc(convgen_layer_bytes(job->layer, CONVGEN_OUTPUT))};
+    tensors->output = (struct tensor){job->layer->geometry.output_shape, tensor_type(job->layer, CONVGEN_OUTPUT),
+                                      malloc(convgen_layer_bytes(job->layer, CONVGEN_OUTPUT))};
     if (!tensors->output.values) return OUT_OF_MEMORY(job->error);
     convgen_kernel *kernel = convgen_compile(job->layer, &job->arguments->options, job->error);
     if (!kernel) return false;

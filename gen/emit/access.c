@@ -23,8 +23,13 @@ bool same_access(const struct access *a, const struct access *b) {
 
 static struct instruction reading(enum opcode opcode, int to, const struct place *place, int64_t offset,
                                   uint32_t mask) {
-    return (struct instruction){
-        .opcode = opcode, .to = to, .pointer = place->base, .offset = place->offset + offset, .type = place->type, .zero_point = place->zero_point, .mask = mask};
+    return (struct instruction){.opcode = opcode,
+                                .to = to,
+                                .pointer = place->base,
+                                .offset = place->offset + offset,
+                                .type = place->type,
+                                .zero_point = place->zero_point,
+                                .mask = mask};
 }
 
 void load_vector(struct function *function, int to, const struct place *place, int64_t offset) {
@@ -47,7 +52,7 @@ void store(struct function *function, int from, const struct place *place, int64
                                             .offset = place->offset + offset,
                                             .stride = count > 1 ? stride : 1,
                                             .type = place->type,
-.count = (int)count});
+                                            .count = (int)count});
 }
 
 /* Whether the live lanes lie `stride` apart, and if so where lane 0 would be. */

@@ -49,7 +49,11 @@ static void set_empty(struct function *function, int to) {
 static void copy_integers(const struct copier *copier, const struct ends *ends) {
     bool takes_largest = copier->function->schedule->stencil->geometry->reduction == REDUCE_MAX;
     const struct place *from = &ends->from, *to = &ends->to;
-    struct instruction copy = {.opcode = V_FILL, .pointer = to->base, .offset = to->offset, .type = to->type, .count = (int)copier->along.width,
+    struct instruction copy = {.opcode = V_FILL,
+                               .pointer = to->base,
+                               .offset = to->offset,
+                               .type = to->type,
+                               .count = (int)copier->along.width,
                                .indices = {to->zero_point + (takes_largest ? INT8_MIN : 0)}};
     if (!copier->copy->fills) {
         copy.opcode = V_COPY;
@@ -100,8 +104,8 @@ static void reduce_taps(const struct copier *copier, const struct steps *steps, 
     const struct walk *walk = schedule->outer[level];
     for (struct loop loop = loop_over_taps(function, copier->copy->rows, level); next_trip(&loop);) {
         struct place from = advanced(ends.from, &loop, walk->spacing * walk->input_stride);
-        reduce_taps(copier, steps,
-                    (struct ends){bind_pointer(function, READ_ONLY, names[walk->role], from), ends.to}, level + 1);
+        reduce_taps(copier, steps, (struct ends){bind_pointer(function, READ_ONLY, names[walk->role], from), ends.to},
+                    level + 1);
     }
 }
 
@@ -148,7 +152,8 @@ static void copy_steps(const struct copier *copier, struct steps steps, struct e
 }
 
 static void copy_line(const struct copier *copier, const struct sweep *sweep, struct ends start) {
-    int64_t per_trip = copier->transposes || copier->function->schedule->saves_code ? 1 : VECTORS_PER_TRIP, steps = ceil_div(sweep->axis.count, sweep->width);
+    int64_t per_trip = copier->transposes || copier->function->schedule->saves_code ? 1 : VECTORS_PER_TRIP,
+            steps = ceil_div(sweep->axis.count, sweep->width);
     int64_t trips = sweep->axis.count / (per_trip * sweep->width);
     if (trips == 1) trips = 0;
     for (struct loop loop = loop_over(copier->function, "j", trips); next_trip(&loop);)
@@ -162,7 +167,8 @@ static struct copier make_copier(struct function *function, const struct copy *c
     const struct target *target = function->target;
     struct copy_axis along = copy->pixels.to == 1 ? copy->pixels : copy->channels;
     struct copy_axis across = copy->pixels.to == 1 ? copy->channels : copy->pixels;
-    if (computes_integers(target) && across.to == along.count && (copy->fills || across.from == along.count * along.from)) {
+    if (computes_integers(target) && across.to == along.count &&
+        (copy->fills || across.from == along.count * along.from)) {
         along.count *= across.count; /* the lines lie end to end on both sides */
         across.count = 1;
     }

@@ -52,7 +52,8 @@ static void release_loop(struct function *function) {
     for (int i = 0; i < held->loop.pointer_count; i++) {
         const struct loop_pointer *pointer = &held->loop.pointers[i];
         text_printf(&function->body, "%*s%s *%s = %s + %s * %" PRId64 ";\n", INDENT * function->depth, "",
-                    pointed_type(held->rights[i], pointer->type).text, pointer->name, pointer->start.text, held->index, pointer->stride);
+                    pointed_type(held->rights[i], pointer->type).text, pointer->name, pointer->start.text, held->index,
+                    pointer->stride);
     }
     function->held.index = NULL;
 }
@@ -69,7 +70,8 @@ static bool hold_pointer(struct function *function, enum access_right right, con
         held->loop.pointer_count == LOOP_POINTERS)
         return false;
     held->rights[held->loop.pointer_count] = right;
-    held->loop.pointers[held->loop.pointer_count++] = (struct loop_pointer){name, place_phrase(&place), stride, place.type};
+    held->loop.pointers[held->loop.pointer_count++] =
+        (struct loop_pointer){name, place_phrase(&place), stride, place.type};
     return true;
 }
 
@@ -82,7 +84,8 @@ void open_loop(struct function *function, const char *index, struct phrase count
 }
 
 static bool is_within_reach(const struct instruction *instruction) {
-    int64_t reach = imaxabs(instruction->offset) + imaxabs(instruction->source.offset) + MAX_LANES * imaxabs(instruction->stride);
+    int64_t reach =
+        imaxabs(instruction->offset) + imaxabs(instruction->source.offset) + MAX_LANES * imaxabs(instruction->stride);
     for (int lane = 0; lane < MAX_LANES && instruction->opcode == V_GATHER; lane++) reach += instruction->indices[lane];
     return reach < LOOP_REACH;
 }
@@ -166,12 +169,10 @@ struct place bind_pointer(struct function *function, enum access_right right, co
 
 struct cursor hoisted(struct function *function, struct cursor cursor, const char *const names[4]) {
     if (!function->target->for_tcc) return cursor;
-    const bool exists[] = {true, has_weights(function->schedule), packs_bias(function->schedule),
-                           true};
+    const bool exists[] = {true, has_weights(function->schedule), packs_bias(function->schedule), true};
     for (enum parameter i = PARAMETER_INPUT; i <= PARAMETER_OUTPUT; i++)
         if (exists[i])
-            cursor.at[i] =
-                bind_pointer(function, i == PARAMETER_OUTPUT ? WRITABLE : READ_ONLY, names[i], cursor.at[i]);
+            cursor.at[i] = bind_pointer(function, i == PARAMETER_OUTPUT ? WRITABLE : READ_ONLY, names[i], cursor.at[i]);
     return cursor;
 }
 

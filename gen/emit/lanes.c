@@ -16,7 +16,8 @@ struct corner accumulator_corner(const struct tile *tile, int sum) {
 
 void load_channels(struct function *function, const struct tile *tile, struct place row, int to, int sum) {
     struct corner corner = accumulator_corner(tile, sum);
-    (lanes_hold_channels(tile->schedule) ? load_vector : load_broadcast)(function, to, &row, block_channel(tile, &corner));
+    (lanes_hold_channels(tile->schedule) ? load_vector : load_broadcast)(function, to, &row,
+                                                                         block_channel(tile, &corner));
 }
 
 int64_t lane_divisor(const struct tile *tile, int sum, int lane) {

@@ -84,7 +84,8 @@ static void call_row(struct nest nest) {
         return;
     }
     struct function function = begin_function(nest.function->unit);
-    struct nest row = {.function = &function, .in_row = true, .units = nest.units, .cursor = take_parameters(&function, &nest.cursor)};
+    struct nest row = {
+        .function = &function, .in_row = true, .units = nest.units, .cursor = take_parameters(&function, &nest.cursor)};
     call_spans(&row);
     begin_work(&nest);
     call(nest.function, define_function(&function, KIND_ROW, "A whole row, span by span."), &nest.cursor);
@@ -145,7 +146,8 @@ static void walk_without_table(const struct nest *nest, int level) {
         struct phase phase = walk_phase(schedule->outer[level], index);
         for (int64_t output = 0; output < phase.outputs;) {
             struct table_line line = table_line(schedule, level, &phase, output);
-            bool shares_scope = schedule->target->for_tcc && line.run.length < phase.outputs; /* with other runs' variables */
+            bool shares_scope =
+                schedule->target->for_tcc && line.run.length < phase.outputs; /* with other runs' variables */
             if (shares_scope) open_scope(nest->function, "");
             walk_known_run(*nest, level, &line);
             if (shares_scope) close_scope(nest->function);

@@ -78,7 +78,9 @@ struct cursor first_cursor(const struct schedule *schedule) {
     const struct packing *packing = &schedule->packing;
     struct cursor cursor = {.divisor = 1};
     cursor.at[PARAMETER_INPUT] = (struct place){.type = types->input.type, .zero_point = input_zero_point(geometry)};
-    cursor.at[PARAMETER_WEIGHTS] = (struct place){.type = packing->type, .zero_point = packing->zero_point, .origin = packing->first_panel * 4 / type_bytes(packing->type)};
+    cursor.at[PARAMETER_WEIGHTS] = (struct place){.type = packing->type,
+                                                  .zero_point = packing->zero_point,
+                                                  .origin = packing->first_panel * 4 / type_bytes(packing->type)};
     cursor.at[PARAMETER_BIAS] = (struct place){.type = bias_type(types)};
     cursor.at[PARAMETER_OUTPUT] = (struct place){.type = types->output.type};
     cursor.at[PARAMETER_STAGE] = (struct place){.type = schedule->input.type, .zero_point = schedule->input.zero_point};

@@ -51,13 +51,13 @@ static void fill(const struct file *file, struct text *out, const char *skeleton
                                  {"intrinsics", target->intrinsics},
                                  {"features", target->features},
                                  {"vector", target->vector.type},
-{"cpuid_test", target->cpuid_test},
+                                 {"cpuid_test", target->cpuid_test},
                                  {"xcr0_bits", target->xcr0_bits},
                                  {"linkage", is_streamed(geometry) ? "static " : ""},
-{"entry", entry.text},
-{"weight", type_in_c(geometry->quantization.weights.type)},
-{"bias", type_in_c(bias_type(&geometry->quantization))},
-{"tensors", tensors.text},
+                                 {"entry", entry.text},
+                                 {"weight", type_in_c(geometry->quantization.weights.type)},
+                                 {"bias", type_in_c(bias_type(&geometry->quantization))},
+                                 {"tensors", tensors.text},
                                  {"arguments", tensor_arguments(unit->schedule)},
                                  {"body", text_string(&body)},
                                  {"number", digits.text},
@@ -73,7 +73,8 @@ static void fill_plain(const struct file *file, struct text *out, const char *sk
 
 static struct phrase start_of_packed(const struct unit *unit) {
     const struct schedule *schedule = unit->schedule;
-    if (!packs_at_run_time(schedule)) return phrase("%s_baked%s", unit->name, computes_integers(schedule->target) ? ".rows" : "");
+    if (!packs_at_run_time(schedule))
+        return phrase("%s_baked%s", unit->name, computes_integers(schedule->target) ? ".rows" : "");
     if (aligns_buffers(schedule)) return phrase("%s_panels(packed)", unit->name);
     return phrase("(const %s *)packed", type_in_c(bias_type(&schedule->stencil->geometry->quantization)));
 }
@@ -87,8 +88,11 @@ static void declare_weights(struct file *file, struct text *out, const struct te
     struct place panels = moved(place_at(uses_bias ? "bias" : start.text), schedule->packing.first_panel);
     struct phrase weights = place_phrase(&panels);
     if (computes_integers(schedule->target))
-        weights = unit->packed ? phrase("%s_baked.weights", unit->name) : phrase("(const %s *)(%s)", type, weights.text);
-    if (uses_bias) text_printf(out, "const %s *bias = %s;\n", type_in_c(bias_type(&schedule->stencil->geometry->quantization)), start.text);
+        weights =
+            unit->packed ? phrase("%s_baked.weights", unit->name) : phrase("(const %s *)(%s)", type, weights.text);
+    if (uses_bias)
+        text_printf(out, "const %s *bias = %s;\n", type_in_c(bias_type(&schedule->stencil->geometry->quantization)),
+                    start.text);
     if (uses_weights) text_printf(out, "const %s *weights = %s;\n", type, weights.text);
     if (packs_at_run_time(schedule) && !uses_bias && !uses_weights) text_printf(out, "(void)%s;\n", start.text);
     file->uses_baked_weights = unit->packed && (uses_bias || uses_weights);
@@ -97,7 +101,8 @@ static void declare_weights(struct file *file, struct text *out, const struct te
 static void declare_stage(const struct schedule *schedule, struct text *out) {
     const char *type = type_in_c(schedule->input.type);
     if (aligns_buffers(schedule))
-        text_printf(out, "%s *stage = (%s *)((char *)scratch + (-(uintptr_t)scratch & %d));\n", type, type, CACHE_LINE - 1);
+        text_printf(out, "%s *stage = (%s *)((char *)scratch + (-(uintptr_t)scratch & %d));\n", type, type,
+                    CACHE_LINE - 1);
     else
         text_printf(out, "%s *stage = scratch;\n", type);
 }
@@ -144,12 +149,12 @@ static void emit_constants(struct file *file) {
     const struct schedule *schedule = file->unit.schedule;
     struct text *out = &file->pieces[PIECE_CONSTANTS];
     if (packs_at_run_time(schedule) && aligns_buffers(schedule)) fill_plain(file, out, template_panels);
-    if (schedule->stencil->geometry->reduction == REDUCE_MAX && !computes_integers(schedule->target)) fill_plain(file, out, template_lowest);
+    if (schedule->stencil->geometry->reduction == REDUCE_MAX && !computes_integers(schedule->target))
+        fill_plain(file, out, template_lowest);
     if (file->unit.pool.length > 0)
         fill(file, out, template_pool, emit_pool_words(&file->unit),
              (int64_t)(file->unit.pool.length / sizeof(uint32_t)));
-    if (file->uses_baked_weights)
-        emit_baked(out, &file->unit);
+    if (file->uses_baked_weights) emit_baked(out, &file->unit);
 }
 
 static void emit_prelude(struct file *file) {
@@ -199,7 +204,8 @@ static void emit_pieces(struct file *file, const struct text *summary) {
     file->pieces[PIECE_INTERFACE] = emit_interface(unit, file->options);
     fill_plain(file, &file->pieces[PIECE_SUPPORTED], schedule->target->supported);
     if (packs_at_run_time(schedule)) emit_pack(file);
-    if (packs_at_run_time(schedule) || is_streamed(schedule->stencil->geometry)) fill_plain(file, &file->pieces[PIECE_MEMORY], template_memory);
+    if (packs_at_run_time(schedule) || is_streamed(schedule->stencil->geometry))
+        fill_plain(file, &file->pieces[PIECE_MEMORY], template_memory);
 }
 
 static void assemble(const struct file *file, struct source *source) {
@@ -215,7 +221,7 @@ static void assemble(const struct file *file, struct source *source) {
                                  {"part", text_string(&file->pieces[PIECE_PART])},
                                  {"whole", text_string(&file->pieces[PIECE_WHOLE])},
                                  {"stream", text_string(&file->pieces[PIECE_STREAM])},
-{"supported", text_string(&file->pieces[PIECE_SUPPORTED])},
+                                 {"supported", text_string(&file->pieces[PIECE_SUPPORTED])},
                                  {0}};
     bool bare = file->unit.schedule->target->for_tcc;
     fill_template(&source->code, bare ? template_bare : template_kernel, holes);

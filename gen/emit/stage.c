@@ -26,7 +26,10 @@ static void stage_row(struct function *function, const struct span *span, const 
             done += segment.count;
         }
     }
-    struct copy slack = {.to = moved(to, span->window.length * view->pixel), .pixels = {view->slack, 0, 1}, .channels = {1, 0, 1}, .fills = true};
+    struct copy slack = {.to = moved(to, span->window.length * view->pixel),
+                         .pixels = {view->slack, 0, 1},
+                         .channels = {1, 0, 1},
+                         .fills = true};
     if (view->slack > 0) emit_copy(function, &slack);
 }
 

@@ -51,7 +51,8 @@ void fill_template(struct text *out, const char *skeleton, const struct hole *ho
     }
 }
 
-void fill_with_numbers(struct text *out, const char *skeleton, const struct hole *holes, const struct number_hole *numbers) {
+void fill_with_numbers(struct text *out, const char *skeleton, const struct hole *holes,
+                       const struct number_hole *numbers) {
     enum { MOST_HOLES = 64, LONGEST_NUMBER = 24 };
     struct hole all[MOST_HOLES + 1] = {{0}};
     char digits[MOST_HOLES][LONGEST_NUMBER];

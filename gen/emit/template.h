@@ -18,6 +18,7 @@ struct number_hole {
     int64_t value;
 };
 
-void fill_with_numbers(struct text *out, const char *skeleton, const struct hole *holes, const struct number_hole *numbers);
+void fill_with_numbers(struct text *out, const char *skeleton, const struct hole *holes,
+                       const struct number_hole *numbers);
 
 #endif

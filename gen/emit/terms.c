@@ -45,7 +45,8 @@ static struct access input_of(const struct batch *batch, int step, int pixel) {
 static int64_t weights_offset(const struct batch *batch, int step, int output) {
     const struct schedule *schedule = batch->tile->schedule;
     struct corner corner = corner_of(batch, step, output, 0);
-    return block_channel(batch->tile, &corner) * schedule->packing.channel + corner.input * schedule->packing.input + corner.tap * schedule->packing.next_tap;
+    return block_channel(batch->tile, &corner) * schedule->packing.channel + corner.input * schedule->packing.input +
+           corner.tap * schedule->packing.next_tap;
 }
 
 static bool is_dropped(const struct batch *batch, int step, int output) {
@@ -71,9 +72,14 @@ static void load_weights(const struct batch *batch, int to, int step, int output
 static void add_term(const struct batch *batch, int sum, int input, int weights) {
     const struct stretch *stretch = batch->stretch;
     enum reduction reduction = batch->tile->schedule->stencil->geometry->reduction;
-    struct instruction term = {.opcode = V_FMA, .to = sum, .a = input, .b = weights, .c = sum, .type = stretch->weights.type};
+    struct instruction term = {
+        .opcode = V_FMA, .to = sum, .a = input, .b = weights, .c = sum, .type = stretch->weights.type};
     if (reduction != REDUCE_PRODUCTS)
-        term = (struct instruction){.opcode = reduction == REDUCE_MAX ? V_MAX : V_ADD, .to = sum, .a = sum, .b = input, .type = stretch->input.type};
+        term = (struct instruction){.opcode = reduction == REDUCE_MAX ? V_MAX : V_ADD,
+                                    .to = sum,
+                                    .a = sum,
+                                    .b = input,
+                                    .type = stretch->input.type};
     instruct(batch->function, term);
 }
 
@@ -93,7 +99,8 @@ static void use_input(struct batch *batch, int step, int pixel, const struct acc
         int sum = accumulator(tile, batch->group, output, pixel), held = step * tile->shape.outputs + output;
         if (*pending) load(batch->function, input, &batch->stretch->input, *pending);
         *pending = NULL;
-        if (has_weights(tile->schedule) && needs_load(batch, held)) load_weights(batch, tile->shape.accumulators + held, step, output);
+        if (has_weights(tile->schedule) && needs_load(batch, held))
+            load_weights(batch, tile->shape.accumulators + held, step, output);
         add_term(batch, sum, input, tile->shape.accumulators + held);
     }
 }

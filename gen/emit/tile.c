@@ -78,8 +78,11 @@ static void reduce_row(struct function *function, const struct tile *tile, struc
 static struct stretch correct_sums(struct function *function, const struct tile *tile, struct stretch run) {
     for (int sum = 0; sum < tile->shape.accumulators && tile->schedule->packing.correction; sum++) {
         struct corner corner = accumulator_corner(tile, sum);
-        instruct(function, (struct instruction){.opcode = V_CORRECT, .to = sum, .pointer = run.weights.base,
-                                                .offset = run.weights.offset + corner.output * (int64_t)sizeof(int32_t), .type = run.weights.type});
+        instruct(function, (struct instruction){.opcode = V_CORRECT,
+                                                .to = sum,
+                                                .pointer = run.weights.base,
+                                                .offset = run.weights.offset + corner.output * (int64_t)sizeof(int32_t),
+                                                .type = run.weights.type});
     }
     if (tile->schedule->packing.correction) run.input.zero_point = 0;
     run.weights = moved(run.weights, tile->schedule->packing.correction);
@@ -127,6 +130,7 @@ static void reduce(struct function *function, const struct tile *tile, const str
     if (schedule->unrolls_rows) loop.index = NULL;
     while (next_trip(&loop)) {
         struct stretch slice = stretch;
+        if (schedule->unrolls_rows) instruct(function, (struct instruction){.opcode = V_FENCE});
         slice.input = outer_input(schedule, cursor, level, &loop, stretch.input);
         slice.weights = advanced(stretch.weights, &loop, walk->tap_step * schedule->packing.outer[level]);
         reduce(function, tile, cursor, level + 1,
@@ -227,7 +231,7 @@ static void emit_tile(struct function *function, const struct tile *tile, const 
                               .weights = cursor->at[PARAMETER_WEIGHTS],
                               .ahead = cursor->at[PARAMETER_AHEAD],
                               .inputs = row_inputs(tile->schedule, tile->phase.taps),
-.taps = tile->schedule->joins_taps ? 1 : tile->phase.taps};
+                              .taps = tile->schedule->joins_taps ? 1 : tile->phase.taps};
         blank_line(function);
         reduce(function, tile, cursor, 0, all);
     }

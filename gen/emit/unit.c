@@ -41,12 +41,14 @@ void print_list(struct text *out, int column, const char *head, struct text *ite
     text_free(items);
 }
 
-static void print_definition(const struct function *function, const struct definition *definition, const char *comment) {
+static void print_definition(const struct function *function, const struct definition *definition,
+                             const char *comment) {
     struct unit *unit = function->unit;
     struct text parameters = {0}, signature = {0};
     for (enum parameter parameter = 0; parameter < PARAMETER_COUNT; parameter++)
         if (definition->callee.parameters >> parameter & 1)
-            text_printf(&parameters, "%s%s\n", parameter_type(parameter, function->types[parameter]).text, parameter_name(parameter));
+            text_printf(&parameters, "%s%s\n", parameter_type(parameter, function->types[parameter]).text,
+                        parameter_name(parameter));
     struct phrase attributes =
         function_attributes(unit, definition->callee.kind == KIND_TILE || definition->callee.kind == KIND_PASS);
     struct phrase head = phrase("static %svoid %s", attributes.text, callee_name(unit, definition->callee).text);

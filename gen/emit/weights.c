@@ -34,7 +34,8 @@ struct text emit_pack_loops(const struct unit *unit) {
     struct text out = {0};
     struct packer packer = make_packer(unit->schedule);
     if (packer.has_integers) {
-        text_printf(&out, "%s%s_pack_channels(weights, %s, panels);\n", packer.takes_bias ? "" : "(void)bias;\n", unit->name, packer.takes_bias ? "bias" : "NULL");
+        text_printf(&out, "%s%s_pack_channels(weights, %s, panels);\n", packer.takes_bias ? "" : "(void)bias;\n",
+                    unit->name, packer.takes_bias ? "bias" : "NULL");
         return out;
     }
     if (packer.transforms)
@@ -73,10 +74,14 @@ void emit_baked(struct text *out, const struct unit *unit) {
     int64_t elements = (packing->words - row_words) * 4 / type_bytes(packing->type);
     struct text rows = initialisers(unit->packed, TYPE_INT32, row_words), placement = {0};
     struct text weights = initialisers((const int32_t *)unit->packed + row_words, packing->type, elements);
-    const struct number_hole numbers[] = {{"alignment", aligns_buffers(unit->schedule) ? CACHE_LINE : 4}, {"first_panel", row_words}, {"elements", elements}, {0}};
+    const struct number_hole numbers[] = {{"alignment", aligns_buffers(unit->schedule) ? CACHE_LINE : 4},
+                                          {"first_panel", row_words},
+                                          {"elements", elements},
+                                          {0}};
     fill_with_numbers(&placement, template_placement, (struct hole[]){{"NAME", unit->macro_name.text}, {0}}, numbers);
-    const struct hole holes[] = {{"name", unit->name}, {"placement", text_string(&placement)}, {"element", type_in_c(packing->type)},
-        {"rows", text_string(&rows)}, {"weights", text_string(&weights)}, {0}};
+    const struct hole holes[] = {
+        {"name", unit->name},         {"placement", text_string(&placement)}, {"element", type_in_c(packing->type)},
+        {"rows", text_string(&rows)}, {"weights", text_string(&weights)},     {0}};
     fill_with_numbers(out, integer ? template_baked_integers : template_baked, holes, numbers);
     out->failed |= rows.failed || weights.failed || placement.failed;
     text_free(&rows);

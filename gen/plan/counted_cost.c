@@ -19,7 +19,8 @@ static double strided_load(const struct schedule *schedule, int64_t count, int64
     bool subtracts = schedule->input.zero_point != 0 && schedule->choice.lanes != LANES_DOTS;
     bool is_whole = count == 1 || (stride == 1 && (count == target->lanes || schedule->choice.staging));
     if (!is_whole && stride == 1 && target->has_masks) count = 1;
-    return target->costs.input + subtracts * target->costs.subtraction + (is_whole ? 0 : LANE_INSTRUCTIONS * (double)count);
+    return target->costs.input + subtracts * target->costs.subtraction +
+           (is_whole ? 0 : LANE_INSTRUCTIONS * (double)count);
 }
 
 static double input_load(const struct schedule *schedule) {
@@ -29,7 +30,9 @@ static double input_load(const struct schedule *schedule) {
     int64_t lanes = schedule->target->lanes, inputs = geometry_of(schedule)->group_inputs;
     if (vector->pixels > 1)
         return strided_load(schedule, lanes, inner->input_step / view->residues * view->pixel) +
-               (schedule->choice.staging ? 0 : partial_vectors(schedule) * LANE_INSTRUCTIONS * (schedule->target->has_masks ? 2 : (double)lanes));
+               (schedule->choice.staging ? 0
+                                         : partial_vectors(schedule) * LANE_INSTRUCTIONS *
+                                               (schedule->target->has_masks ? 2 : (double)lanes));
     if (vector->taps > 1) return strided_load(schedule, min64(lanes, walk_taps(inner)), inner->spacing * view->pixel);
     if (schedule->choice.lanes == LANES_INPUTS) return strided_load(schedule, min64(lanes, inputs), view->channel);
     if (vector->groups > 1 && vector->outputs > 1) return strided_load(schedule, vector->groups * vector->outputs, 0);
@@ -56,7 +59,8 @@ static struct row_steps row_steps(const struct schedule *schedule) {
     const struct walk *inner = schedule->inner;
     double inputs = (double)ceil_div(row_inputs(schedule, walk_taps(inner)), schedule->vector.inputs);
     if (schedule->joins_taps) return (struct row_steps){1, inputs * mean_taps(inner) / (double)walk_taps(inner)};
-    double taps = schedule->vector.taps > 1 ? (double)ceil_div(walk_taps(inner), schedule->vector.taps) : mean_taps(inner);
+    double taps =
+        schedule->vector.taps > 1 ? (double)ceil_div(walk_taps(inner), schedule->vector.taps) : mean_taps(inner);
     return (struct row_steps){taps, inputs};
 }
 
@@ -66,9 +70,11 @@ static double step_instructions(const struct schedule *schedule, const struct ti
     double share = schedule->choice.staging || schedule->vector.pixels > 1 ? 1 : real_share(schedule->inner);
     bool broadcasts = schedule->vector.groups == 1 && !reduces_lanes(schedule);
     double term = !has_weights(schedule) ? 1 : broadcasts ? costs->scalar_term : costs->term;
-    double weights = has_weights(schedule) ? costs->weights + (schedule->packing.zero_point != 0) * costs->subtraction : 0;
-    return taps * (shape->groups * shape->outputs * weights +
-                   share * (shape->accumulators * term + inputs_per_step(schedule, shape, taps) * input_load(schedule)));
+    double weights =
+        has_weights(schedule) ? costs->weights + (schedule->packing.zero_point != 0) * costs->subtraction : 0;
+    return taps *
+           (shape->groups * shape->outputs * weights +
+            share * (shape->accumulators * term + inputs_per_step(schedule, shape, taps) * input_load(schedule)));
 }
 
 static double end_instructions(const struct schedule *schedule, const struct tile_shape *shape) {
@@ -102,10 +108,12 @@ static double copy_instructions(const struct schedule *schedule) {
 /* One row of outputs of one chunk. */
 static double staging_instructions(const struct schedule *schedule) {
     double rows = mean_outer_taps(schedule), spans = (double)ceil_div(walk_length(schedule->inner), schedule->span);
-    if (schedule->choice.staging != STAGE_PLANE) return spans * (rows * copy_instructions(schedule) + 2 * CALL_INSTRUCTIONS);
+    if (schedule->choice.staging != STAGE_PLANE)
+        return spans * (rows * copy_instructions(schedule) + 2 * CALL_INSTRUCTIONS);
     const struct axis *axis = &schedule->outer[schedule->outer_count - 1]->axis;
     double misses = lost_share((double)stage_bytes(schedule), (double)schedule->target->l2_bytes / 2);
-    return ratio(axis->input, axis->output) * copy_instructions(schedule) * (schedule->target->is_small ? 1 : 1.5 + misses);
+    return ratio(axis->input, axis->output) * copy_instructions(schedule) *
+           (schedule->target->is_small ? 1 : 1.5 + misses);
 }
 
 double text_instructions(const struct schedule *schedule) {
@@ -114,18 +122,22 @@ double text_instructions(const struct schedule *schedule) {
     struct tile_shape shape = shape_tile(schedule, tile->groups, tile->outputs, tile->pixels);
     struct row_steps steps = row_steps(schedule);
     double unrolled = ratio(tile->inputs, schedule->vector.inputs);
-    double written = steps.inputs < 2 * unrolled ? steps.inputs : unrolled + (double)((int64_t)steps.inputs % (int64_t)unrolled);
+    double written =
+        steps.inputs < 2 * unrolled ? steps.inputs : unrolled + (double)((int64_t)steps.inputs % (int64_t)unrolled);
     double one = written * step_instructions(schedule, &shape, smaller(steps.taps, LONGEST_UNROLLED_ROW)) +
                  end_instructions(schedule, &shape) + (outer_taps(schedule) > 1) * 2 * LOOP_INSTRUCTIONS;
     int64_t tiles = ceil_div(walk_length(inner), tile->pixels), spans = ceil_div(walk_length(inner), schedule->span);
-    double kinds = smaller((double)tiles, 1 + (double)edge_tiles(schedule) + 0.7 * (walk_length(inner) % tile->pixels != 0));
+    double kinds =
+        smaller((double)tiles, 1 + (double)edge_tiles(schedule) + 0.7 * (walk_length(inner) % tile->pixels != 0));
     kinds *= (double)min64(inner->phases, 2) * (schedule->units % schedule->block ? 1.7 : 1);
-    return NEST_INSTRUCTIONS + kinds * one + (schedule->choice.staging ? STAGE_INSTRUCTIONS * (double)min64(spans, 3) : 0);
+    return NEST_INSTRUCTIONS + kinds * one +
+           (schedule->choice.staging ? STAGE_INSTRUCTIONS * (double)min64(spans, 3) : 0);
 }
 
 double counted_cycles(const struct schedule *schedule) {
     double row = row_of_tiles(schedule, tile_instructions);
-    if (schedule->choice.staging) row += staging_instructions(schedule) * (double)ceil_div(schedule->units, schedule->chunk);
+    if (schedule->choice.staging)
+        row += staging_instructions(schedule) * (double)ceil_div(schedule->units, schedule->chunk);
     double cycles = all_rows(schedule, row);
     if (schedule->loopless) return cycles;
 

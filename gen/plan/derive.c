@@ -8,7 +8,7 @@ enum {
     UNROLLED_ROW_TERMS = 128, /* up to this, a kernel row has no loop over input channels */
     SMALL_BODY_TERMS = 24,    /* the same two on a small target */
     SMALL_ROW_TERMS = 48,
-    FUNCTION_TERMS = 4096,    /* compile time grows faster than a function does */
+    FUNCTION_TERMS = 4096, /* compile time grows faster than a function does */
     SHORT_ROW_TILES = 10,
     TILES_PER_SPAN = 16,
     SHORTEST_SPAN = 40, /* pixels that repay bringing a panel into L1 */
@@ -139,7 +139,8 @@ struct tile_shape shape_tile(const struct schedule *schedule, int64_t groups, in
                                .pixels = (int)ceil_div(pixels, schedule->vector.pixels)};
     shape.accumulators = shape.groups * shape.outputs * shape.pixels;
     const struct target *target = schedule->target;
-    int unused = target->registers - shape.accumulators * (target->sum_registers ? target->sum_registers : 1), holders = unused - 1 - pattern_registers(schedule);
+    int unused = target->registers - shape.accumulators * (target->sum_registers ? target->sum_registers : 1),
+        holders = unused - 1 - pattern_registers(schedule);
     int per_weights = target->weight_registers ? target->weight_registers : 1;
     if (unused < (target->spare_registers ? target->spare_registers : ACTIVATION_REGISTERS)) return shape;
     shape.holds_weights = shape.outputs <= shape.pixels;
@@ -167,7 +168,7 @@ static int64_t input_steps_per_trip(const struct schedule *schedule, int64_t row
     int64_t steps = ceil_div(row_inputs(schedule, walk_taps(schedule->inner)), schedule->vector.inputs);
     bool permuted = schedule->vector.groups > 1 && steps <= schedule->target->lanes; /* each step has its own pattern */
     bool is_small = schedule->target->is_small;
-    if (schedule->loopless || (permuted && schedule->target->has_shuffles) ) return steps;
+    if (schedule->loopless || (permuted && schedule->target->has_shuffles)) return steps;
     if (schedule->saves_code) return 1;
     if (permuted || steps * row_terms <= (is_small ? SMALL_ROW_TERMS : UNROLLED_ROW_TERMS)) return steps;
     int64_t unroll = 1;
@@ -203,8 +204,10 @@ int64_t row_panel_bytes(const struct schedule *schedule) {
 static int64_t staged_blocks(const struct schedule *schedule) {
     bool is_plane = schedule->choice.staging == STAGE_PLANE;
     int64_t rows = is_plane ? schedule->outer[schedule->outer_count - 1]->axis.input : outer_taps(schedule);
-    int64_t length = span_window(schedule->inner, 0, is_plane ? walk_length(schedule->inner) : schedule->tile.pixels).length;
-    int64_t channels = schedule->block * geometry_of(schedule)->group_inputs, blocks = ceil_div(schedule->units, schedule->block);
+    int64_t length =
+        span_window(schedule->inner, 0, is_plane ? walk_length(schedule->inner) : schedule->tile.pixels).length;
+    int64_t channels = schedule->block * geometry_of(schedule)->group_inputs,
+            blocks = ceil_div(schedule->units, schedule->block);
     int64_t room = stage_room(schedule) / type_bytes(staged_type(schedule));
     int64_t fitting = max64(1, room / max64(1, length) / rows / channels);
     int64_t least = copy_lanes(schedule->target) / gcd64(channels, copy_lanes(schedule->target));
@@ -287,7 +290,8 @@ static void derive_loops(struct schedule *schedule) {
 
     /* An integer average's divisors have to be constants. */
     schedule->unrolls_rows = should_unroll_rows(schedule);
-    schedule->spells_out_runs = schedule->loopless || schedule->unrolls_rows || (computes_integers(schedule->target) && geometry->reduction == REDUCE_AVERAGE);
+    schedule->spells_out_runs = schedule->loopless || schedule->unrolls_rows ||
+                                (computes_integers(schedule->target) && geometry->reduction == REDUCE_AVERAGE);
     schedule->chunk = min64(schedule->units, blocks_per_chunk(schedule) * schedule->block);
     int64_t length = walk_length(schedule->inner), tiles = ceil_div(length, schedule->tile.pixels);
     int64_t spans = schedule->choice.staging == STAGE_PLANE ? 1 : ceil_div(tiles, tiles_per_span(schedule));

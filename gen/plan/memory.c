@@ -96,7 +96,8 @@ int64_t stage_room(const struct schedule *schedule) {
 /* Floats are spread out to suit the cache. A dot product needs its inputs side by side. */
 static int64_t spread(const struct schedule *schedule, int64_t elements) {
     if (counts_instructions(schedule)) return elements;
-    return off_power_of_two(elements > schedule->target->lanes ? round_up(elements, schedule->target->lanes) : elements);
+    return off_power_of_two(elements > schedule->target->lanes ? round_up(elements, schedule->target->lanes)
+                                                               : elements);
 }
 
 static void derive_staged_input(struct schedule *schedule) {
@@ -114,7 +115,8 @@ static void derive_staged_input(struct schedule *schedule) {
     } else {
         view->channel = next_stride(&size, spread(schedule, channels));
         view->pixel = next_stride(&size, length);
-        view->slack = schedule->choice.lanes == LANES_DOTS && channels % schedule->vector.inputs ? schedule->vector.inputs : 0;
+        view->slack =
+            schedule->choice.lanes == LANES_DOTS && channels % schedule->vector.inputs ? schedule->vector.inputs : 0;
         size += view->slack;
     }
     view->row = size;
@@ -132,12 +134,19 @@ void derive_views(struct schedule *schedule) {
     const struct geometry *geometry = schedule->stencil->geometry;
     const struct walk *inner = schedule->inner;
     schedule->staged_inputs = schedule->staged_outputs = 0;
-    schedule->input = (struct view){.type = geometry->quantization.input.type, .zero_point = input_zero_point(geometry), .channel = geometry->input.channel, .pixel = inner->input_stride, .residues = 1};
+    schedule->input = (struct view){.type = geometry->quantization.input.type,
+                                    .zero_point = input_zero_point(geometry),
+                                    .channel = geometry->input.channel,
+                                    .pixel = inner->input_stride,
+                                    .residues = 1};
     for (int i = 0; i < schedule->outer_count; i++)
         schedule->input.outer[i] = schedule->outer[i]->spacing * schedule->outer[i]->input_stride;
     if (schedule->choice.staging) derive_staged_input(schedule);
 
-    schedule->output = (struct view){.type = geometry->quantization.output.type, .channel = geometry->output.channel, .pixel = inner->output_stride, .residues = 1};
+    schedule->output = (struct view){.type = geometry->quantization.output.type,
+                                     .channel = geometry->output.channel,
+                                     .pixel = inner->output_stride,
+                                     .residues = 1};
     if (!schedule->stages_output) return;
     schedule->output.channel = 1;
     schedule->output.pixel = schedule->packing.width;

@@ -17,7 +17,8 @@ static int64_t run_size(const struct schedule *schedule, int64_t taps) {
 int64_t phase_weights(const struct schedule *schedule, int64_t first_tap) {
     if (!computes_integers(schedule->target)) return first_tap * schedule->packing.tap;
     const struct walk *inner = schedule->inner;
-    int64_t taps = inner->axis.kernel / inner->tap_step, longer = min64(first_tap, inner->axis.kernel % inner->tap_step);
+    int64_t taps = inner->axis.kernel / inner->tap_step,
+            longer = min64(first_tap, inner->axis.kernel % inner->tap_step);
     return longer * run_size(schedule, taps + 1) + (first_tap - longer) * run_size(schedule, taps);
 }
 
@@ -115,7 +116,8 @@ void pack_scalings(const struct panels *panels, const struct geometry *geometry,
 
 /* Where a lane's `k`-th weight lies in a run. */
 static int64_t place_in_run(const struct panels *panels, int64_t lane, int64_t k) {
-    int64_t in_step = k & (panels->step - 1), in_depth = k & (panels->depth - 1), in_vector = lane & (panels->lanes - 1);
+    int64_t in_step = k & (panels->step - 1), in_depth = k & (panels->depth - 1),
+            in_vector = lane & (panels->lanes - 1);
     return panels->packing.correction + (k - in_step) * panels->packing.width + (lane - in_vector) * panels->step +
            (in_step - in_depth) * panels->lanes + in_vector * panels->depth + in_depth;
 }

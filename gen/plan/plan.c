@@ -34,9 +34,9 @@ double estimate_cycles(const struct schedule *schedule) {
     if (schedule->saves_memory) cycles *= memory_penalty(schedule);
     if (!schedule->saves_code) return cycles;
 
-    /* Code that is a tenth longer has to be a third faster. */
+    /* Code that is a tenth longer has to be a fifth faster. */
     double text = text_instructions(schedule);
-    return cycles * text * text * text;
+    return cycles * text * text;
 }
 
 struct cheapest {
@@ -118,4 +118,3 @@ struct phrase algorithm_name(const struct choice *choice) {
     if (rows->taps == 1) return phrase("Winograd F(%d, %d)", columns->outputs, columns->taps);
     return phrase("Winograd F(%dx%d, %dx%d)", rows->outputs, columns->outputs, rows->taps, columns->taps);
 }
-

@@ -99,8 +99,8 @@ struct view {
 
 /* The packed weights: the bias of every block, then a panel of weights for every block. */
 struct packing {
-    int64_t width;             /* a block's channels, with any that only fill a vector */
-    int64_t rows;              /* from one block's bias to the next */
+    int64_t width;              /* a block's channels, with any that only fill a vector */
+    int64_t rows;               /* from one block's bias to the next */
     int64_t first_panel, words; /* where the panels start and end, in words of 4 bytes */
 
     enum type type; /* of a panel's elements, which the rest counts */

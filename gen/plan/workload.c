@@ -64,7 +64,8 @@ static double block_of_tiles(const struct schedule *schedule, int64_t units, til
 
 double row_of_tiles(const struct schedule *schedule, tile_price *price) {
     int64_t blocks = schedule->units / schedule->block, rest = schedule->units % schedule->block;
-    return (double)blocks * block_of_tiles(schedule, schedule->block, price) + (rest ? block_of_tiles(schedule, rest, price) : 0);
+    return (double)blocks * block_of_tiles(schedule, schedule->block, price) +
+           (rest ? block_of_tiles(schedule, rest, price) : 0);
 }
 
 double all_rows(const struct schedule *schedule, double row) {

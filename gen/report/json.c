@@ -22,10 +22,11 @@ static json_t *axes_json(const struct geometry *geometry) {
 static json_t *schedule_json(const struct schedule *schedule) {
     const struct extent *tile = &schedule->tile;
     return json_pack("{ss ss ss sI sI sb sb sb}", "target", schedule->target->name, "algorithm",
-                     algorithm_name(&schedule->choice).text, "lanes", word_for(lanes_words, (int)schedule->choice.lanes), "tile_pixels",
-                     (json_int_t)tile->pixels, "tile_channels", (json_int_t)tile->groups * tile->outputs,
-                     "stages_input", schedule->choice.staging != STAGE_NOTHING, "stages_output",
-                     schedule->stages_output, "fully_unrolled", schedule->loopless);
+                     algorithm_name(&schedule->choice).text, "lanes",
+                     word_for(lanes_words, (int)schedule->choice.lanes), "tile_pixels", (json_int_t)tile->pixels,
+                     "tile_channels", (json_int_t)tile->groups * tile->outputs, "stages_input",
+                     schedule->choice.staging != STAGE_NOTHING, "stages_output", schedule->stages_output,
+                     "fully_unrolled", schedule->loopless);
 }
 
 static json_t *warnings_json(const struct warnings *warnings) {
@@ -51,15 +52,15 @@ struct text report_json(const struct design *design, const struct options *optio
               set(report, "framework", json_string(word_for(framework_words, (int)layer->framework))) &&
               set(report, "layout", json_string(layout_name(layer).text)) &&
               set(report, "dtype", json_string(type_name(layer->quantization.input.type))) &&
-set(report, "output_dtype", json_string(type_name(layer->quantization.output.type))) &&
-set(report, "input", shape_json(&geometry->input_shape)) &&
+              set(report, "output_dtype", json_string(type_name(layer->quantization.output.type))) &&
+              set(report, "input", shape_json(&geometry->input_shape)) &&
               set(report, "output", shape_json(&geometry->output_shape)) && set_weights(report, design) &&
               set(report, "axes", axes_json(geometry)) &&
               set(report, "multiply_adds", json_integer(multiply_adds(geometry))) &&
               set(report, "packed_bytes", json_integer(packed_bytes(&design->schedule))) &&
               set(report, "baked_bytes", json_integer(baked_bytes(&design->schedule))) &&
-set(report, "state_bytes", json_integer(state_bytes(&design->schedule))) &&
-set(report, "scratch_bytes", json_integer(scratch_bytes(&design->schedule, options))) &&
+              set(report, "state_bytes", json_integer(state_bytes(&design->schedule))) &&
+              set(report, "scratch_bytes", json_integer(scratch_bytes(&design->schedule, options))) &&
               set(report, "schedule", schedule_json(&design->schedule)) &&
               set(report, "warnings", warnings_json(&design->warnings));
     if (!ok) json_decref(report);

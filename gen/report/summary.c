@@ -40,12 +40,16 @@ static void describe_padding(struct text *out, const struct layer *layer, const 
 
 static struct phrase coding_phrase(const struct coding *coding, bool per_channel) {
     struct phrase text = phrase("%s, zero point %" PRId32, type_name(coding->type), coding->zero_point);
-    if (coding->scale > 0) phrase_append(&text, ", %s", per_channel ? "a scale for each channel" : phrase("scale %s", float_literal(coding->scale).text).text);
+    if (coding->scale > 0)
+        phrase_append(&text, ", %s",
+                      per_channel ? "a scale for each channel"
+                                  : phrase("scale %s", float_literal(coding->scale).text).text);
     return text;
 }
 
 static void describe_integers(struct text *out, const struct geometry *geometry) {
-    static const char *const roundings[] = {"rounded twice, as TFLite does", "rounded once", "rounded in float32, ties to even"};
+    static const char *const roundings[] = {"rounded twice, as TFLite does", "rounded once",
+                                            "rounded in float32, ties to even"};
     const struct quantization *all = &geometry->quantization;
     if (!is_integer(all)) return;
     text_printf(out, "input: %s\n", coding_phrase(&all->input, false).text);
@@ -54,13 +58,15 @@ static void describe_integers(struct text *out, const struct geometry *geometry)
     if (has_raw_output(all))
         text_add(out, "output: the raw sums, as int32\n");
     else
-        text_printf(out, "output: %s; %s; from %" PRId32 " to %" PRId32 "\n", coding_phrase(&all->output, false).text, roundings[all->rounding], geometry->least_output, geometry->most_output);
+        text_printf(out, "output: %s; %s; from %" PRId32 " to %" PRId32 "\n", coding_phrase(&all->output, false).text,
+                    roundings[all->rounding], geometry->least_output, geometry->most_output);
 }
 
 static void describe_stream(struct text *out, const struct schedule *schedule) {
     const struct geometry *geometry = schedule->stencil->geometry;
     if (!is_streamed(geometry)) return;
-    text_printf(out, "a stream: %s of history, in %" PRId64 " bytes of state\n", counted(geometry->stream.history, "frame").text, state_bytes(schedule));
+    text_printf(out, "a stream: %s of history, in %" PRId64 " bytes of state\n",
+                counted(geometry->stream.history, "frame").text, state_bytes(schedule));
 }
 
 static void describe_weights(struct text *out, const struct layer *layer, const struct schedule *schedule) {
@@ -76,7 +82,8 @@ static void describe_schedule(struct text *out, const struct schedule *schedule,
     const struct extent *tile = &schedule->tile;
     text_printf(out, "%s, %s: tiles of %s by %s", schedule->target->name, algorithm_name(&schedule->choice).text,
                 counted(tile->pixels, "pixel").text, counted(tile->groups * tile->outputs, "channel").text);
-    if (schedule->target->lanes > 1) text_printf(out, ", %s in the lanes", word_for(lanes_words, (int)schedule->choice.lanes));
+    if (schedule->target->lanes > 1)
+        text_printf(out, ", %s in the lanes", word_for(lanes_words, (int)schedule->choice.lanes));
     if (schedule->loopless) text_add(out, ", no loops");
     if (options->threads > 1) text_printf(out, ", %d threads under OpenMP", options->threads);
     int64_t scratch = scratch_bytes(schedule, options), work = multiply_adds(schedule->stencil->geometry);

@@ -78,7 +78,7 @@ bool resolve_geometry(const struct layer *layer, struct geometry *geometry, stru
                                   .border = layer->border,
                                   .counts_padding = layer->count_include_pad,
                                   .activation = layer->activation,
-.quantization = layer->quantization,
+                                  .quantization = layer->quantization,
                                   .rank = layer->rank,
                                   .batch = layer->batch,
                                   .groups = layer->groups,
@@ -101,7 +101,7 @@ bool resolve_geometry(const struct layer *layer, struct geometry *geometry, stru
     geometry->output = tensor_strides(layer, &geometry->output_shape);
     if (!is_pool(layer->op)) geometry->weights = weights_strides(layer, geometry);
     return (!is_integer(&layer->quantization) || resolve_integers(layer, geometry, warnings, error)) &&
-(!layer->streams || resolve_stream(layer, geometry, error));
+           (!layer->streams || resolve_stream(layer, geometry, error));
 }
 
 int64_t multiply_adds(const struct geometry *geometry) {

@@ -78,12 +78,14 @@ static void resolve_products(struct geometry *geometry, struct warnings *warning
     const struct quantization *all = &geometry->quantization;
     int64_t ratios = has_raw_output(all) ? 0 : all->channel_scales ? geometry->groups * geometry->group_outputs : 1;
     for (int64_t channel = 0; channel < ratios; channel++)
-        if (channel_ratio(all, channel) > geometry->largest_ratio) geometry->largest_ratio = channel_ratio(all, channel);
+        if (channel_ratio(all, channel) > geometry->largest_ratio)
+            geometry->largest_ratio = channel_ratio(all, channel);
     double sum = largest_sum(geometry);
     if (sum > INT32_MAX)
-        add_warning(warnings,
-                    "a sum could overflow int32: with the most extreme %s it reaches %.0f, and the result is then wrong",
-                    geometry->baked_weights ? "input" : "input and weights", sum);
+        add_warning(
+            warnings,
+            "a sum could overflow int32: with the most extreme %s it reaches %.0f, and the result is then wrong",
+            geometry->baked_weights ? "input" : "input and weights", sum);
 }
 
 bool resolve_integers(const struct layer *layer, struct geometry *geometry, struct warnings *warnings,

@@ -153,8 +153,8 @@ void print_npy(struct text *file, const struct tensor *tensor) {
     const uint16_t one = 1;
     int bytes = type_bytes(tensor->type);
     const char *order = bytes == 1 ? "|" : *(const char *)&one ? "<" : ">";
-    struct phrase dictionary = phrase("{'descr': '%s%c%d', 'fortran_order': False, 'shape': (%s,), }",
-                                      order, type_name(tensor->type)[0], bytes, shape_join(&tensor->shape, ", ").text);
+    struct phrase dictionary = phrase("{'descr': '%s%c%d', 'fortran_order': False, 'shape': (%s,), }", order,
+                                      type_name(tensor->type)[0], bytes, shape_join(&tensor->shape, ", ").text);
     int length = (int)round_up(PREFIX_BYTES + (int64_t)strlen(dictionary.text) + 1, ALIGNMENT) - PREFIX_BYTES;
     const char version_and_length[] = {1, 0, (char)(length & 0xFF), (char)(length >> 8)};
     text_add(file, "\x93NUMPY");

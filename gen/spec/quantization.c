@@ -75,10 +75,9 @@ static const json_t *list_entry(const json_t *value, size_t index) {
 static bool check_length(struct reader *reader, enum part part, const char *what, const json_t *value) {
     int64_t length = (int64_t)list_length(value), channels = reader->layer->out_channels;
     if (length == 1 || (part == PART_WEIGHTS && length == channels)) return true;
-    return REFUSE_KEY(reader, KEY_QUANTIZATION, "%s: %s has %" PRId64 " values; give one%s", part_words[part].text,
-                      what, length,
-                      part == PART_WEIGHTS ? phrase(", or %" PRId64 ": one for each output channel", channels).text
-                                           : "");
+    return REFUSE_KEY(
+        reader, KEY_QUANTIZATION, "%s: %s has %" PRId64 " values; give one%s", part_words[part].text, what, length,
+        part == PART_WEIGHTS ? phrase(", or %" PRId64 ": one for each output channel", channels).text : "");
 }
 
 static bool read_scale(struct reader *reader, enum part part, const json_t *value, float *scale) {
@@ -162,7 +161,8 @@ static bool read_rounding(struct reader *reader) {
     bool in_floats = layer->framework == FRAMEWORK_ONNX || layer->framework == FRAMEWORK_PYTORCH;
     int rounding = in_floats ? ROUNDING_EVEN : ROUNDING_DOUBLE;
     if (reader->values[KEY_ROUNDING] && (in_floats || has_raw_output(&layer->quantization)))
-        return REFUSE_KEY(reader, KEY_ROUNDING, "chooses between TFLite's two ways, and does not apply to %s; remove it",
+        return REFUSE_KEY(reader, KEY_ROUNDING,
+                          "chooses between TFLite's two ways, and does not apply to %s; remove it",
                           in_floats ? word_for(framework_words, (int)layer->framework) : "int32 output");
     bool ok = read_choice(reader, KEY_ROUNDING, rounding_words, &rounding);
     layer->quantization.rounding = (enum rounding)rounding;

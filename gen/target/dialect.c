@@ -13,7 +13,8 @@ struct speaker {
 static const char *inherited(const struct dialect *dialect, const char *const *entry) {
     ptrdiff_t offset = (const char *)entry - (const char *)dialect;
     const char *form = NULL;
-    for (; dialect && !form; dialect = dialect->base) memcpy((void *)&form, (const char *)dialect + offset, sizeof form);
+    for (; dialect && !form; dialect = dialect->base)
+        memcpy((void *)&form, (const char *)dialect + offset, sizeof form);
     return form;
 }
 
@@ -94,10 +95,10 @@ static bool can_defer(const struct speaker *speaker, const struct instruction *l
     return next < end && next->opcode == V_FMA && next->c == next->to && next->to < block->kept;
 }
 
-void print_copy(const struct printer *printer, const struct instruction *copy) {
+static void print_copy(const struct printer *printer, const struct instruction *copy) {
     const struct target *target = printer->target;
     bool is_whole = copy->opcode == V_COPY && copy->stride == 1 && copy->count == target->multiplier.copy_lanes;
-    const char *form = is_whole && target->dialect ? FORM(target->dialect, copies[copy->source.type][copy->type]) : NULL;
+    const char *form = is_whole ? FORM(target->dialect, copies[copy->source.type][copy->type]) : NULL;
     if (form)
         print_form(printer, copy, form);
     else

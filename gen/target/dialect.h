@@ -14,7 +14,7 @@ struct dialect {
     const char *copies[TYPE_COUNT][TYPE_COUNT];         /* a whole V_COPY, by the types that it is from and to */
 
     /* A V_FMA that takes the place of a load: `$a` times the broadcast `$E`, or times the weights at `$p`, which
- * it leaves in `$b`. */
+     * it leaves in `$b`. */
     const char *by_scalar, *by_memory;
 
     const struct dialect *masked; /* its loads, stores and subtraction take a mask; may be NULL */
@@ -25,8 +25,5 @@ struct dialect {
 extern const struct dialect arm_bytes;
 
 void print_dialect(struct text *out, const struct block *block, const struct target *target);
-
-/* V_COPY or V_FILL, for a target that may have no dialect. */
-void print_copy(const struct printer *printer, const struct instruction *copy);
 
 #endif

@@ -21,7 +21,8 @@ static struct phrase element_of(const char *pointer, int64_t offset) {
 static void print_lane_element(const struct printer *printer, const struct instruction *load, int lane) {
     int64_t offset = load->offset + (load->opcode == V_GATHER ? load->indices[lane] : lane);
     text_printf(printer->out, "%s%s", printer->cast ? printer->cast : "",
-                has_lane(load->mask, lane) ? element_of(load->pointer, offset).text : phrase("%" PRId32, load->zero_point).text);
+                has_lane(load->mask, lane) ? element_of(load->pointer, offset).text
+                                           : phrase("%" PRId32, load->zero_point).text);
 }
 
 static uint32_t byte_mask(uint32_t mask, int lanes) {
@@ -53,7 +54,11 @@ static void print_operand(const struct printer *printer, const struct instructio
     case 'Q': text_printf(out, "%s, %" PRId64, instruction->source.pointer, instruction->source.offset); break;
     case 'q': print_address(out, instruction->source.pointer, instruction->source.offset); break;
     case 'e': text_add(out, element_of(instruction->pointer, instruction->offset).text); break;
-    case 'E': text_add(out, less_zero_point(element_of(instruction->pointer, instruction->offset).text, instruction->zero_point).text); break;
+    case 'E':
+        text_add(
+            out,
+            less_zero_point(element_of(instruction->pointer, instruction->offset).text, instruction->zero_point).text);
+        break;
     case 'z': text_printf(out, "%" PRId32, instruction->zero_point); break;
     case 'j': text_printf(out, "%" PRId32, instruction->indices[0]); break;
     case 'l': text_printf(out, "%d", printer->piece); break;
@@ -106,8 +111,12 @@ void print_store_by_lanes(const struct printer *printer, const struct instructio
 
 void print_plain_copy(const struct printer *printer, const struct instruction *copy) {
     bool loops = copy->count > 1;
-    struct phrase form = loops ? phrase("for (int l = 0; l < %d; l++) $f[%" PRId64 " + l] = ", copy->count, copy->offset) : phrase("$e = ");
-    struct phrase lane = !loops ? phrase("%s", "") : copy->stride == 1 ? phrase(" + l") : phrase(" + l * %" PRId64, copy->stride);
+    struct phrase form = loops
+                             ? phrase("for (int l = 0; l < %d; l++) $f[%" PRId64 " + l] = ", copy->count, copy->offset)
+                             : phrase("$e = ");
+    struct phrase lane = !loops              ? phrase("%s", "")
+                         : copy->stride == 1 ? phrase(" + l")
+                                             : phrase(" + l * %" PRId64, copy->stride);
     if (copy->opcode == V_FILL) {
         phrase_append(&form, "$j;");
     } else {
@@ -116,4 +125,3 @@ void print_plain_copy(const struct printer *printer, const struct instruction *c
     }
     print_form(printer, copy, form.text);
 }
-

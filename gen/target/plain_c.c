@@ -1,6 +1,6 @@
 /* Plain C99. A vector is an array, and a block is a loop over its lanes, which gcc and clang turn back into vectors.
  * A load or a constant gets no variable: it is written out where it is used, as a person would write it. */
-#include "target/dialect.h"
+#include "target/form.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -81,7 +81,8 @@ static int64_t lane_offset(const struct instruction *load, int lane) {
 }
 
 static struct phrase constant(const struct lane_printer *printer, const struct instruction *source, int lane) {
-    return computes_integers(printer->target) ? phrase("%" PRId32, source->indices[lane]) : float_literal(source->values[lane]);
+    return computes_integers(printer->target) ? phrase("%" PRId32, source->indices[lane])
+                                              : float_literal(source->values[lane]);
 }
 
 static struct phrase irregular_lanes(struct lane_printer *printer, const struct instruction *source) {
@@ -109,7 +110,8 @@ static struct phrase loaded(struct lane_printer *printer, const struct instructi
 
 static struct phrase expression(struct lane_printer *printer, const struct instruction *source) {
     switch (source->opcode) {
-    case V_BROADCAST: return less_zero_point(element(printer, source->pointer, source->offset, 0).text, source->zero_point);
+    case V_BROADCAST:
+        return less_zero_point(element(printer, source->pointer, source->offset, 0).text, source->zero_point);
     case V_CONSTANT: return constant(printer, source, 0);
     case V_VALUES: return irregular_lanes(printer, source);
     case V_LOWEST: return phrase("%s_lowest.value", printer->block->prefix);
@@ -162,7 +164,8 @@ static void print_across_lanes(struct lane_printer *printer, const struct instru
 static void print_store(struct lane_printer *printer, const struct instruction *store) {
     open_lane_loop(printer, store->count);
     struct phrase value = operand(printer, store->a);
-    if (type_bytes(store->type) == 1) value = phrase("%s_to_%s(%s)", printer->block->prefix, type_name(store->type), value.text);
+    if (type_bytes(store->type) == 1)
+        value = phrase("%s_to_%s(%s)", printer->block->prefix, type_name(store->type), value.text);
     text_printf(&printer->statements, "%s = %s;\n", element(printer, store->pointer, store->offset, store->stride).text,
                 value.text);
 }
@@ -191,7 +194,7 @@ void print_plain_c(struct text *out, const struct block *block, const struct tar
         else if (opcode == V_STORE)
             print_store(&printer, instruction);
         else if (opcode == V_COPY || opcode == V_FILL)
-            print_copy(&(struct printer){.out = out, .block = block, .target = target}, instruction);
+            print_plain_copy(&(struct printer){.out = out, .block = block, .target = target}, instruction);
         else if (opcode == V_SUM_LANES || opcode == V_MAX_LANES)
             print_across_lanes(&printer, instruction);
         else if (opcode == V_PARAGRAPH && printer.lanes > 1)

@@ -23,12 +23,7 @@ static const struct target one_lane_integers = {
 };
 
 static const struct target one_lane_target = {
-    PORTABLE,
-    .lanes = 1,
-    .registers = 16,
-    .integers = &one_lane_integers,
-    .vector = {"float", ""},
-    .prelude = "",
+    PORTABLE, .lanes = 1, .registers = 16, .integers = &one_lane_integers, .vector = {"float", ""}, .prelude = "",
 };
 
 static const struct target portable_integers = {
@@ -62,9 +57,5 @@ static const struct target scalar_integers = {
 };
 
 const struct target scalar_target = {
-    SCALAR,
-    .registers = 8,
-    .costs = {2, 2, 1, 1, 0, 5, 2},
-    .integers = &scalar_integers,
-    .vector = {"float", ""},
+    SCALAR, .registers = 8, .costs = {2, 2, 1, 1, 0, 5, 2}, .integers = &scalar_integers, .vector = {"float", ""},
 };

@@ -37,7 +37,16 @@ struct multiplier {
     int copy_lanes;
 };
 
-enum cpu_level { CPU_ANY, CPU_AVX2, CPU_AVX512, CPU_AVX512_BYTES, CPU_AVX512_VNNI, CPU_AARCH64, CPU_DOT_PRODUCT, CPU_CORTEX_M };
+enum cpu_level {
+    CPU_ANY,
+    CPU_AVX2,
+    CPU_AVX512,
+    CPU_AVX512_BYTES,
+    CPU_AVX512_VNNI,
+    CPU_AARCH64,
+    CPU_DOT_PRODUCT,
+    CPU_CORTEX_M
+};
 
 struct target {
     const char *name;
@@ -46,11 +55,11 @@ struct target {
     bool is_small;              /* a microcontroller: it runs in order, and memory is scarce */
 
     int lanes, registers;
-    int spare_registers;  /* that a tile's end needs beside the sums; 0 is the usual number */
-    int sum_registers, weight_registers; /* that one vector of each takes; 0 is 1 */
+    int spare_registers;                        /* that a tile's end needs beside the sums; 0 is the usual number */
+    int sum_registers, weight_registers;        /* that one vector of each takes; 0 is 1 */
     bool has_shuffles, has_masks, has_prefetch; /* with masks, a partial vector costs little */
-    struct multiplier multiplier; /* all zeros for floats */
-    struct costs costs;           /* for integers, and for small targets */
+    struct multiplier multiplier;               /* all zeros for floats */
+    struct costs costs;                         /* for integers, and for small targets */
 
     /* Where a vector is a loop over its lanes: the same target with one lane, for code that must have no loop. */
     const struct target *loopless;
@@ -64,8 +73,8 @@ struct target {
     const char *features;                     /* for the compiler's target attribute; NULL if it needs none */
     const char *prelude, *supported;          /* templates */
     const struct helper *helpers;             /* may be NULL */
-    const char *cpuid_test, *xcr0_bits; /* what x86's `supported` looks for */
-    const struct dialect *dialect;                        /* if print_block needs one */
+    const char *cpuid_test, *xcr0_bits;       /* what x86's `supported` looks for */
+    const struct dialect *dialect;            /* if print_block needs one */
     void (*print_block)(struct text *out, const struct block *block, const struct target *target);
 
     void (*print_machine_code)(struct text *out, const struct block *block, const struct target *target); /* or NULL */
@@ -96,7 +105,8 @@ struct family {
     struct target members[5];
 };
 
-/* The same target as libtcc can compile it: machine code between the loops, or else scalar C. It lasts as `room` does. */
+/* The same target as libtcc can compile it: machine code between the loops, or else scalar C. It lasts as `room` does.
+ */
 const struct target *tcc_target(const struct target *target, struct family *room);
 
 bool cpu_runs(const struct target *target, bool for_integers);

@@ -24,8 +24,9 @@ static json_t *layer_json(const struct layer *layer, const struct geometry *geom
                      integers_json(layer->kernel, layer->rank), "strides", integers_json(layer->strides, layer->rank),
                      "dilations", integers_json(layer->dilations, layer->rank), "padding_before",
                      integers_json(before, layer->rank), "padding_mode", word_for(border_words, (int)layer->border),
-                     "activation", word_for(activation_words, (int)layer->activation.type),
-"dtype", is_integer(&layer->quantization) ? type_name(layer->quantization.input.type) : NULL, "stream", layer->streams ? json_true() : NULL);
+                     "activation", word_for(activation_words, (int)layer->activation.type), "dtype",
+                     is_integer(&layer->quantization) ? type_name(layer->quantization.input.type) : NULL, "stream",
+                     layer->streams ? json_true() : NULL);
 }
 
 static json_t *choice_json(const struct choice *choice) {

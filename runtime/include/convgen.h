@@ -154,7 +154,8 @@ CONVGEN_API void convgen_reset(const convgen_kernel *kernel, void *state);
 
 /* Takes any number of frames in place of a block, as the generated `_push` does, and returns how many it wrote. They
  * lag by convgen_latency frames. */
-CONVGEN_API size_t convgen_push(const convgen_kernel *kernel, const void *input, void *output, void *state, void *scratch, size_t frames);
+CONVGEN_API size_t convgen_push(const convgen_kernel *kernel, const void *input, void *output, void *state,
+                                void *scratch, size_t frames);
 CONVGEN_API size_t convgen_latency(const convgen_kernel *kernel);
 
 #ifdef __cplusplus

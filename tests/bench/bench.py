@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 from chart import draw_chart
+from integers import race_integers
 from layer import load_layers
 from races import Races
 from report import EXTRAS, HEADING, format_row, format_summary
@@ -31,6 +32,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("-m", "--match", default="", help="only layers whose family/name matches this expression")
     parser.add_argument("--layout", choices=LAYOUTS, help="only this layout")
     parser.add_argument("--layers", type=Path, default=HERE / "layers.json", help="channels-last specs, by family")
+    parser.add_argument("--int8", action="store_true", help="the same layers in int8, against XNNPACK alone")
     parser.add_argument("--target", default="native")
     parser.add_argument("--rounds", type=int, default=21, help="turns that each contestant gets")
     parser.add_argument(
@@ -47,12 +49,17 @@ def run_layouts(arguments: argparse.Namespace, races: Races) -> None:
     peers = "; ".join(f"{name} {peer.version()}" for name, peer in races.peers.items())
     print(f"{cpu_name()}; {version.splitlines()[0]}; {peers}")
     for index, layout in enumerate([arguments.layout] if arguments.layout else LAYOUTS):
-        print(f"\n{layout}\n{HEADING}")
+        layers = load_layers(arguments.layers, layout, arguments.convgen)
+        layers = [layer for layer in layers if re.search(arguments.match, f"{layer.family}/{layer.name}")]
+        print(f"\n{layout}")
+        if arguments.int8:
+            race_integers(arguments, layers, races.timer, races.folder)
+            continue
+        print(HEADING)
         results = []
-        for layer in load_layers(arguments.layers, layout, arguments.convgen):
-            if re.search(arguments.match, f"{layer.family}/{layer.name}"):
-                results.append(races.measure(layer))
-                print(format_row(results[-1]), flush=True)
+        for layer in layers:
+            results.append(races.measure(layer))
+            print(format_row(results[-1]), flush=True)
         print(format_summary(results) if results else "no layer matches")
         if arguments.chart and results and index == 0:
             arguments.chart.write_text(draw_chart(results, cpu_name()))

@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 
 
-def aligned(shape: list[int]) -> Floats:
+def aligned(shape: list[int], dtype: str = "float32") -> NDArray[Any]:
     """Zeros that start on a cache line, as frameworks allocate their tensors."""
     count = math.prod(shape)
-    room = np.zeros(count + 16, np.float32)
-    start = -room.ctypes.data % 64 // 4
+    room = np.zeros(count + 64, dtype)
+    start = -room.ctypes.data % 64 // room.itemsize
     return room[start : start + count].reshape(shape)
 
 
@@ -78,12 +78,13 @@ class Layer:
 class Tensors:
     def __init__(self, layer: Layer) -> None:
         random = np.random.default_rng(0)
-        self.input = aligned(layer.facts["input"])
-        self.weights = aligned(layer.facts.get("weights", [1]))
-        self.bias = aligned([layer.channels_first(layer.facts["output"])[1]])
-        self.output = aligned(layer.facts["output"])
+        dtype = layer.facts["dtype"]
+        self.input = aligned(layer.facts["input"], dtype)
+        self.weights = aligned(layer.facts.get("weights", [1]), dtype)
+        self.bias = aligned([layer.channels_first(layer.facts["output"])[1]], dtype.replace("int8", "int32"))
+        self.output = aligned(layer.facts["output"], dtype)
         for tensor in (self.input, self.weights, self.bias):
-            tensor[...] = random.uniform(-1, 1, tensor.shape)
+            tensor[...] = random.uniform(-1, 1, tensor.shape) * (127 if dtype == "int8" else 1)
 
 
 def load_layers(path: Path, layout: str, convgen: Path) -> list[Layer]:

@@ -11,7 +11,7 @@
 
 enum { LANES = 16 };
 
-/* The opcode map, and the opcode within it. */
+/* The opcode map, and the opcode within it. Those that narrow differ from others only in their prefix. */
 enum code {
     VMOVUPS_LOAD = 0x110,
     VMOVUPS_STORE = 0x111,
@@ -24,7 +24,7 @@ enum code {
     VMINPS = 0x15D,
     VDIVPS = 0x15E,
     VMAXPS = 0x15F,
-    VPSLLD = 0x172,
+    VPSLLD = 0x172, /* or vpsrad, by the reg field */
     KMOVW = 0x190,
     VPXORD = 0x1EF,
     VPERMPS = 0x216,
@@ -38,11 +38,36 @@ enum code {
     VEXTRACTF32X4 = 0x319,
     VINSERTPS = 0x321,
     VSHUFF32X4 = 0x323,
+
+    VMOVLPS = 0x113,
+    VPSRLQ = 0x173,
+    VPADDQ = 0x1D4,
+    VPMADDWD = 0x1F5,
+    VPSUBW = 0x1F9,
+    VPSUBD = 0x1FA,
+    VPADDD = 0x1FE,
+    VPMOVUSDB = 0x211,
+    VPMOVSXBW = 0x220,
+    VPMOVSXBD = 0x221,
+    VPMULDQ = 0x228,
+    VPMOVZXBD = 0x231,
+    VPMINSD = 0x239,
+    VPMAXSD = 0x23D,
+    VPMULLD = 0x240,
+    VPSRAVD = 0x246,
+    VPDPBUSD = 0x250,
+    VPBROADCASTB = 0x278,
+    VPEXTRB = 0x314,
+    VPINSRB = 0x320,
+    VPMOVSDB = 0x421,
 };
 
-typedef union {
+/* In an integer kernel, a lane in memory may lie at any address. */
+typedef union __attribute__((packed)) {
     float value;
     int32_t bits;
+    int16_t halves[2];
+    uint8_t bytes[4];
 } lane;
 
 static lane registers[32][LANES];
@@ -52,13 +77,18 @@ struct decoded {
     enum code code;
     int prefix, immediate;
     unsigned mask;
-    bool zeroing, in_memory;
+    bool zeroing, in_memory, is_narrow;
     int reg;
     lane *source, *rm;
     const uint8_t *next;
 };
 
-static int memory_bytes(enum code code) {
+static int memory_bytes(const struct decoded *op) {
+    enum code code = op->code;
+    if (code == VPBROADCASTB || code == VPEXTRB || code == VPINSRB) return 1;
+    if (code == VMOVLPS) return 8;
+    if (code == VPMOVSXBD || code == VPMOVZXBD || (code == VMOVUPS_STORE && op->is_narrow)) return 16;
+    if (code == VPMOVSXBW) return 32;
     if (code == KMOVW) return 1; /* not EVEX, so its displacement is not scaled */
     if (code == VBROADCASTSS || code == VEXTRACTPS || code == VINSERTPS) return 4;
     return code == VBROADCASTF32X4 || code == VINSERTF32X4 || code == VEXTRACTF32X4 ? 16 : 64;
@@ -72,7 +102,7 @@ static void decode_operand(struct decoded *decoded, const greg_t *general, int h
     decoded->rm = registers[high_bits | rm];
     if (!decoded->in_memory) return;
     decoded->next += rm == 4;
-    int32_t displacement = mode == 1 ? (int8_t)*decoded->next * memory_bytes(decoded->code) : 0;
+    int32_t displacement = mode == 1 ? (int8_t)*decoded->next * memory_bytes(decoded) : 0;
     if (mode == 2) memcpy(&displacement, decoded->next, sizeof displacement);
     decoded->next += mode == 2 ? 4 : mode;
     char *base = NULL;
@@ -91,11 +121,13 @@ static struct decoded decode(const uint8_t *bytes, const greg_t *general) {
                                .prefix = bytes[2] & 3,
                                .mask = third & 7 ? masks[third & 7] : 0xFFFF,
                                .zeroing = third >> 7,
+                               .is_narrow = !(third & 0x40),
                                .reg = (first >> 7 & 1) << 3 | (first & 0x10),
                                .source = registers[(second >> 3 & 15) | (~third & 8) << 1],
                                .next = bytes + 5};
+    if (decoded.code == VPMOVSXBD && decoded.prefix == 2) decoded.code = VPMOVSDB;
     decode_operand(&decoded, general, first >> 2 & 0x18);
-    if (decoded.code >> 8 == 3 || decoded.code == VPSLLD) decoded.immediate = *decoded.next++;
+    if (decoded.code >> 8 == 3 || decoded.code == VPSLLD || decoded.code == VPSRLQ) decoded.immediate = *decoded.next++;
     return decoded;
 }
 
@@ -121,7 +153,64 @@ static lane moved_lane(const struct decoded *op, int l) {
     }
 }
 
+static int32_t signed_byte(uint8_t byte) {
+    return byte - (byte & 0x80) * 2;
+}
+
+static lane half_of_pair(const struct decoded *op, int l) {
+    uint64_t a = 0, b = 0;
+    memcpy(&a, &op->source[l & ~1], sizeof a);
+    memcpy(&b, &op->rm[l & ~1], sizeof b);
+    uint64_t product = (uint64_t)((int64_t)op->source[l & ~1].bits * op->rm[l & ~1].bits);
+    return whole((int32_t)((op->code == VPADDQ    ? a + b
+                            : op->code == VPMULDQ ? product
+                                                  : b >> op->immediate) >>
+                           32 * (l & 1)));
+}
+
+/* False if the instruction is not one that reads single bytes of its operand. */
+static bool lane_from_bytes(const struct decoded *op, int l, lane *result) {
+    const uint8_t *bytes = (const uint8_t *)op->rm;
+    *result = l < 4 && op->code == VPINSRB ? op->source[l] : whole(0);
+    switch (op->code) {
+    case VPMOVSXBD: result->bits = signed_byte(bytes[l]); return true;
+    case VPMOVZXBD: result->bits = bytes[l]; return true;
+    case VPBROADCASTB: memset(result, l < 4 ? bytes[0] : 0, sizeof *result); return true;
+    case VPMOVSXBW:
+        for (int i = 0; i < 2; i++) result->halves[i] = (int16_t)signed_byte(bytes[2 * l + i]);
+        return true;
+    case VPINSRB:
+        if (op->immediate / 4 == l) result->bytes[op->immediate % 4] = bytes[0];
+        return true;
+    default: return false;
+    }
+}
+
+static lane integer_lane(const struct decoded *op, int l) {
+    lane a = op->source[l], b = op->rm[l];
+    int64_t sum = registers[op->reg][l].bits;
+    switch (op->code) {
+    case VPADDD: return whole((int32_t)((int64_t)a.bits + b.bits));
+    case VPSUBD: return whole((int32_t)((int64_t)a.bits - b.bits));
+    case VPMULLD: return whole((int32_t)((int64_t)a.bits * b.bits));
+    case VPMINSD: return a.bits < b.bits ? a : b;
+    case VPMAXSD: return a.bits > b.bits ? a : b;
+    case VPSRAVD: return whole(a.bits >> ((uint32_t)b.bits < 32 ? b.bits : 31));
+    case VPMADDWD: return whole((int32_t)((int64_t)a.halves[0] * b.halves[0] + (int64_t)a.halves[1] * b.halves[1]));
+    case VPSUBW: return (lane){.halves = {(int16_t)(a.halves[0] - b.halves[0]), (int16_t)(a.halves[1] - b.halves[1])}};
+    case VPDPBUSD:
+        for (int i = 0; i < 4; i++) sum += (int64_t)a.bytes[i] * signed_byte(b.bytes[i]);
+        return whole((int32_t)sum);
+    case VPADDQ:
+    case VPMULDQ:
+    case VPSRLQ: return half_of_pair(op, l);
+    default: return moved_lane(op, l);
+    }
+}
+
 static lane computed_lane(const struct decoded *op, int l) {
+    lane result;
+    if (lane_from_bytes(op, l, &result)) return result;
     if (op->code == VMOVUPS_LOAD || op->code > VFMADD231PS || op->code == VBROADCASTSS || op->code == VBROADCASTF32X4)
         return moved_lane(op, l);
     float to = registers[op->reg][l].value, a = op->source[l].value, b = op->rm[l].value;
@@ -135,23 +224,40 @@ static lane computed_lane(const struct decoded *op, int l) {
     case VFMADD213PS: return (lane){fmaf(a, to, b)};
     case VFMADD231PS: return (lane){fmaf(a, b, to)};
     case VPXORD: return whole(op->source[l].bits ^ op->rm[l].bits);
-    case VPSLLD: return whole((int32_t)((uint32_t)op->rm[l].bits << op->immediate));
-    case VCVT: return op->prefix ? whole((int32_t)b) : (lane){(float)op->rm[l].bits};
-    default: return moved_lane(op, l);
+    case VPSLLD:
+        return whole(op->reg == 4 ? op->rm[l].bits >> op->immediate
+                                  : (int32_t)((uint32_t)op->rm[l].bits << op->immediate));
+    case VCVT:
+        return op->prefix ? whole((int32_t)(op->prefix == 1 ? nearbyintf(b) : b)) : (lane){(float)op->rm[l].bits};
+    default: return integer_lane(op, l);
     }
 }
 
 static void write_to_operand(const struct decoded *op) {
     lane from[LANES];
     memcpy(from, registers[op->reg], sizeof from);
-    int count = memory_bytes(op->code) / 4;
+    int count = memory_bytes(op) / 4;
     if (!op->in_memory) memset(op->rm, 0, sizeof from);
     for (int l = 0; l < count; l++)
         if (op->mask >> l & 1) op->rm[l] = from[(op->immediate & 3) * count + l];
 }
 
+static void write_bytes(const struct decoded *op) {
+    uint8_t bytes[sizeof registers[0]] = {0};
+    for (int l = 0; l < LANES; l++) {
+        int32_t value = registers[op->reg][l].bits;
+        if (op->code == VPMOVSDB)
+            bytes[l] = (uint8_t)(value < INT8_MIN ? INT8_MIN : value > INT8_MAX ? INT8_MAX : value);
+        if (op->code == VPMOVUSDB) bytes[l] = (uint8_t)((uint32_t)value > UINT8_MAX ? UINT8_MAX : value);
+    }
+    if (op->code == VPEXTRB)
+        memcpy(op->rm, (const uint8_t *)registers[op->reg] + op->immediate, 1);
+    else
+        memcpy(op->rm, bytes, sizeof bytes);
+}
+
 static void write_to_register(const struct decoded *op) {
-    lane *to = op->code == VPSLLD ? op->source : registers[op->reg], result[LANES];
+    lane *to = op->code == VPSLLD || op->code == VPSRLQ ? op->source : registers[op->reg], result[LANES];
     for (int l = 0; l < LANES; l++)
         result[l] = op->mask >> l & 1 ? computed_lane(op, l) : op->zeroing ? whole(0) : to[l];
     memcpy(to, result, sizeof result);
@@ -167,8 +273,10 @@ static void on_trap(int signal, siginfo_t *information, void *context) {
         struct decoded op = decode(next, general);
         if (op.code == KMOVW)
             masks[op.reg] = (uint16_t)op.rm->bits;
-        else if (op.code == VMOVUPS_STORE || op.code == VEXTRACTPS || op.code == VEXTRACTF32X4)
+        else if (op.code == VMOVUPS_STORE || op.code == VMOVLPS || op.code == VEXTRACTPS || op.code == VEXTRACTF32X4)
             write_to_operand(&op);
+        else if (op.code == VPEXTRB || op.code == VPMOVSDB || op.code == VPMOVUSDB)
+            write_bytes(&op);
         else
             write_to_register(&op);
         next = op.next;

@@ -2,6 +2,8 @@
 
 #include "support/testing.h"
 
+#include <math.h>
+
 struct dice seeded_dice(uint64_t seed) {
     const char *other = getenv("CONVGEN_TEST_SEED");
     return (struct dice){seed + (other ? strtoull(other, NULL, 10) << 16 : 0)};
@@ -120,9 +122,54 @@ struct naive_layer random_layer(struct dice *dice, long most_multiply_adds) {
     }
 }
 
+struct naive_layer line_layer(enum naive_op op, long channels, long groups, struct naive_axis axis) {
+    struct naive_layer layer = {.op = op,
+                                .has_bias = op <= CONV_TRANSPOSE,
+                                .rank = 1,
+                                .batch = 1,
+                                .inputs = channels,
+                                .outputs = channels,
+                                .groups = groups,
+                                .axes = {axis},
+                                .weights_layout = "OIW"};
+    assert_true(size_outputs(&layer, false));
+    return layer;
+}
+
+struct naive_axis same_axis(long input, long kernel) {
+    return (struct naive_axis){
+        .input = input, .kernel = kernel, .stride = 1, .dilation = 1, .before = kernel / 2, .after = kernel / 2};
+}
+
+static int draw_zero_point(struct dice *dice, enum naive_numbers numbers) {
+    static const long usual[] = {0, 128, 255};
+    return (int)(roll(dice, 0, 1) ? PICK(dice, usual) : roll(dice, 0, 255)) - (numbers == SIGNED_BYTES ? 128 : 0);
+}
+
+void quantise(struct naive_layer *layer, struct dice *dice) {
+    static const enum naive_activation activations[] = {IDENTITY, IDENTITY, RELU, RELU6, CLIP};
+    struct naive_integers *integers = &layer->integers;
+    bool pool = layer->op > CONV_TRANSPOSE;
+    long terms = layer->inputs / layer->groups;
+    for (int i = 0; i < layer->rank; i++) terms *= layer->axes[i].kernel;
+    integers->input = roll(dice, 0, 2) ? SIGNED_BYTES : UNSIGNED_BYTES;
+    integers->weights = roll(dice, 0, 2) ? SIGNED_BYTES : UNSIGNED_BYTES;
+    integers->raw = !pool && roll(dice, 0, 4) == 0;
+    integers->rounding = (enum naive_rounding)roll(dice, TWICE, IN_FLOATS);
+    integers->input_zero = draw_zero_point(dice, integers->input);
+    integers->weights_zero =
+        roll(dice, 0, 2) ? 128 * (integers->weights == UNSIGNED_BYTES) : draw_zero_point(dice, integers->weights);
+    integers->output_zero = pool ? integers->input_zero : draw_zero_point(dice, integers->input);
+    integers->output_scale = (float)roll(dice, 5, 60) / 1000;
+    integers->input_scale = pool ? integers->output_scale : (float)roll(dice, 5, 60) / 1000;
+    integers->weights_scale = integers->output_scale / integers->input_scale / 100 / sqrtf((float)terms);
+    integers->scale_growth = roll(dice, 0, 2) ? 0.98F : 0;
+    layer->activation = integers->raw ? IDENTITY : PICK(dice, activations);
+}
+
 static void print_values(struct text *out, const long *shape, int rank, const float **next) {
     if (rank == 0) {
-        text_printf(out, "%.9g", (double)*(*next)++);
+        text_printf(out, "%.10g", (double)*(*next)++);
         return;
     }
     for (long i = 0; i < shape[0]; i++) {
@@ -170,6 +217,30 @@ static void print_weights(struct text *out, const struct naive_layer *layer, con
     print_values(out, shape, layer->rank + 2, &weights);
 }
 
+static void print_integers(struct text *out, const struct naive_layer *layer) {
+    static const char *const types[] = {"float32", "int8", "uint8"};
+    const struct naive_integers *integers = &layer->integers;
+    bool pool = layer->op > CONV_TRANSPOSE;
+    text_printf(out, ", 'dtype': '%s'", types[integers->input]);
+    if (!pool) text_printf(out, ", 'weights_dtype': '%s'", types[integers->weights]);
+    if (!pool && !integers->raw && integers->rounding == ONCE) text_add(out, ", 'rounding': 'single'");
+    if (integers->raw) {
+        text_printf(
+            out,
+            ", 'output_dtype': 'int32', 'quantization': {'input': {'zero_point': %d}, 'weights': {'zero_point': %d}}",
+            integers->input_zero, integers->weights_zero);
+        return;
+    }
+    text_printf(
+        out,
+        ", 'quantization': {'input': {'scale': %.9g, 'zero_point': %d}, 'output': {'scale': %.9g, 'zero_point': %d}",
+        (double)integers->input_scale, integers->input_zero, (double)integers->output_scale, integers->output_zero);
+    if (!pool) text_printf(out, ", 'weights': {'zero_point': %d, 'scale': ", integers->weights_zero);
+    for (long i = 0; !pool && i < (integers->scale_growth > 0 ? layer->outputs : 1); i++)
+        text_printf(out, "%s%.9g", i ? "," : "[", (double)naive_weights_scale(integers, i));
+    text_add(out, pool ? "}" : "]}}");
+}
+
 struct text spec_for(const struct naive_layer *layer, const float *weights, const float *bias) {
     static const char *const ops[] = {"conv", "conv_transpose", "max_pool", "average_pool"};
     static const char *const activations[ACTIVATIONS] = {"'none'",
@@ -182,13 +253,15 @@ struct text spec_for(const struct naive_layer *layer, const float *weights, cons
                                                          "{'type': 'leaky_relu', 'alpha': 0.125}",
                                                          "{'type': 'clip', 'min': -0.5, 'max': 0.75}"};
     struct text out = {0};
-    text_printf(&out, "{'op': '%s', 'framework': 'pytorch', 'layout': 'channels_%s', 'activation': %s, 'input': [%ld",
-                ops[layer->op], layer->channels_last ? "last" : "first", activations[layer->activation], layer->batch);
+    text_printf(&out, "{'op': '%s', 'framework': '%s', 'layout': 'channels_%s', 'activation': %s, 'input': [%ld",
+                ops[layer->op], layer->integers.input && layer->integers.rounding != IN_FLOATS ? "tflite" : "pytorch",
+                layer->channels_last ? "last" : "first", activations[layer->activation], layer->batch);
     if (!layer->channels_last) text_printf(&out, ", %ld", layer->inputs);
     for (int i = 0; i < layer->rank; i++) text_printf(&out, ", %ld", layer->axes[i].input);
     if (layer->channels_last) text_printf(&out, ", %ld", layer->inputs);
     text_add(&out, "]");
     print_window(&out, layer);
+    if (layer->integers.input) print_integers(&out, layer);
     if (layer->op <= CONV_TRANSPOSE) print_weights(&out, layer, weights, bias);
     text_add(&out, "}");
     return out;

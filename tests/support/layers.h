@@ -23,6 +23,13 @@ bool size_outputs(struct naive_layer *layer, bool ceil_mode);
 
 struct naive_layer random_layer(struct dice *dice, long most_multiply_adds);
 
+/* Makes it an integer layer of any kind, with scales that spread its outputs over their range. */
+void quantise(struct naive_layer *layer, struct dice *dice);
+
+/* A 1-D layer with as many outputs as inputs, and an axis for it that is padded by half the kernel. */
+struct naive_layer line_layer(enum naive_op op, long channels, long groups, struct naive_axis axis);
+struct naive_axis same_axis(long input, long kernel);
+
 /* With `weights`, they and any bias are baked in. */
 struct text spec_for(const struct naive_layer *layer, const float *weights, const float *bias);
 

@@ -8,12 +8,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-void *load_library(const struct text *code, const struct target *target, bool openmp) {
+void *load_library(const struct text *code, bool runs_natively, bool openmp) {
     static int count;
     struct phrase path = phrase("./kernels%d.so", count++);
     put_file("kernels.c", text_string(code));
     SHELL_OK("$CC -std=c99 -pedantic -O1 -Wall -Wextra -Werror -shared -fPIC $KERNEL_CFLAGS %s %s kernels.c -o %s",
-             cpu_runs(target) ? "" : "-Wno-psabi -include \"$SIMDE_SHIM\"", openmp ? "-fopenmp" : "", path.text);
+             runs_natively ? "" : "-Wno-psabi -include \"$SIMDE_SHIM\"", openmp ? "-fopenmp" : "", path.text);
 
     /* OpenMP's threads outlive the call that made them, and need their code. */
     void *library = dlopen(path.text, RTLD_NOW | RTLD_NODELETE);

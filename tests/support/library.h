@@ -5,7 +5,7 @@
 #include "target/target.h"
 
 /* Compiles without a warning, with $KERNEL_CFLAGS too. A target that this CPU lacks goes through SIMDe. */
-void *load_library(const struct text *code, const struct target *target, bool openmp);
+void *load_library(const struct text *code, bool runs_natively, bool openmp);
 
 typedef void any_function(void);
 any_function *find_function(void *library, const char *name, const char *suffix);

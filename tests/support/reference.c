@@ -111,11 +111,15 @@ static double reduce(const struct naive_layer *layer, const struct point *output
         struct point source = *output;
         enum meeting meeting = meet_window(layer, output, number, tap, &source);
         divisor += meeting == MEETS_INPUT || (meeting == MEETS_PADDING && layer->counts_padding);
+        if (meeting == MEETS_PADDING && layer->counts_padding && layer->op == AVERAGE_POOL)
+            result += layer->integers.input_zero;
         for (long c = 0; c < group_inputs && meeting == MEETS_INPUT; c++) {
             source.channel = group * group_inputs + c;
             double value = input[input_index(layer, &source)];
             if (layer->op <= CONV_TRANSPOSE)
-                value *= weights[weight_index(layer, output->channel, source.channel, tap)];
+                value = (value - layer->integers.input_zero) *
+                        ((double)weights[weight_index(layer, output->channel, source.channel, tap)] -
+                         layer->integers.weights_zero);
             result = layer->op == MAX_POOL ? fmax(result, value) : result + value;
         }
     }
@@ -137,12 +141,44 @@ double naive_activate(enum naive_activation activation, double value) {
     }
 }
 
+float naive_weights_scale(const struct naive_integers *integers, long channel) {
+    float scale = integers->weights_scale;
+    for (long i = 0; i < channel % 64 && integers->scale_growth > 0; i++) scale *= integers->scale_growth;
+    return scale;
+}
+
+/* A long double holds the product of an int32 and a multiplier exactly, on x86 and on AArch64. */
+static double requantise(const struct naive_integers *integers, long channel, double sum) {
+    float weights_scale = naive_weights_scale(integers, channel), both = integers->input_scale * weights_scale;
+    if (integers->rounding == IN_FLOATS) return nearbyintf((float)sum * (both / integers->output_scale));
+    int exponent = 0;
+    double multiplier =
+        round(ldexp(frexp((double)integers->input_scale * weights_scale / integers->output_scale, &exponent), 31));
+    if (multiplier == 0x1p31) multiplier /= 2, exponent++;
+    if (exponent < -31) return 0;
+    int early = integers->rounding == ONCE || exponent > 0 ? exponent : 0;
+    return (double)roundl(ldexpl(floorl(ldexpl((long double)sum * multiplier, early - 31) + 0.5L), exponent - early));
+}
+
+static double integer_output(const struct naive_layer *layer, long channel, double value) {
+    const struct naive_integers *integers = &layer->integers;
+    if (integers->raw) return value;
+    if (layer->op <= CONV_TRANSPOSE) value = requantise(integers, channel, value) + integers->output_zero;
+    value = integers->rounding == IN_FLOATS ? nearbyint(value) : round(value);
+    float least = (float)naive_activate(layer->activation, -INFINITY),
+          most = (float)naive_activate(layer->activation, INFINITY);
+    value = fmax(value, (double)roundf(least / integers->output_scale) + integers->output_zero);
+    value = fmin(value, (double)roundf(most / integers->output_scale) + integers->output_zero);
+    return integers->input == SIGNED_BYTES ? fmin(fmax(value, -128), 127) : fmin(fmax(value, 0), 255);
+}
+
 void naive_compute(const struct naive_layer *layer, const float *input, const float *weights, const float *bias,
                    double *output) {
     long count = naive_output_count(layer);
     for (long index = 0; index < count; index++) {
         struct point point = output_point(layer, index);
         double value = reduce(layer, &point, input, weights) + (bias ? bias[point.channel] : 0);
-        output[index] = naive_activate(layer->activation, value);
+        output[index] = layer->integers.input ? integer_output(layer, point.channel, value)
+                                              : naive_activate(layer->activation, value);
     }
 }

@@ -16,6 +16,8 @@ union shim_lanes {
     simde__m512i wide_integers;
     float values[16];
     int32_t integers[16];
+    simde__m128i quad;
+    int8_t bytes[64];
 };
 
 #define SHIM static __attribute__((noinline, unused))
@@ -66,6 +68,44 @@ SHIM simde__m512 shim_to_floats(simde__m512i vector) {
     return lanes.wide;
 }
 
+SHIM simde__m512i shim_shift_right(simde__m512i vector, simde__m512i counts) {
+    union shim_lanes lanes = {.wide_integers = vector}, by = {.wide_integers = counts};
+    for (int l = 0; l < 16; l++) lanes.integers[l] >>= (uint32_t)by.integers[l] < 32 ? by.integers[l] : 31;
+    return lanes.wide_integers;
+}
+
+SHIM simde__m512i shim_widen(simde__m128i vector, int32_t mask) {
+    union shim_lanes from = {.quad = vector}, to;
+    for (int l = 0; l < 16; l++) to.integers[l] = from.bytes[l] & mask;
+    return to.wide_integers;
+}
+
+SHIM simde__m128i shim_narrow(simde__m512i vector, int32_t least, int32_t most) {
+    union shim_lanes from = {.wide_integers = vector}, to;
+    for (int l = 0; l < 16; l++)
+        to.bytes[l] = (int8_t)(from.integers[l] < least ? least : from.integers[l] > most ? most : from.integers[l]);
+    return to.quad;
+}
+
+SHIM int32_t shim_add_lanes(simde__m512i vector) {
+    union shim_lanes lanes = {.wide_integers = vector};
+    for (int l = 1; l < 16; l++) lanes.integers[0] += lanes.integers[l];
+    return lanes.integers[0];
+}
+
+SHIM simde__m512i shim_to_nearest(simde__m512 vector) {
+    union shim_lanes lanes = {.wide = vector};
+    for (int l = 0; l < 16; l++) lanes.integers[l] = (int32_t)((double)lanes.values[l] + 0x1.8p52 - 0x1.8p52);
+    return lanes.wide_integers;
+}
+
+SHIM simde__m512i shim_dot_bytes(simde__m512i sums, simde__m512i inputs, simde__m512i weights) {
+    union shim_lanes lanes = {.wide_integers = sums}, x = {.wide_integers = inputs}, w = {.wide_integers = weights};
+    for (int i = 0; i < 64; i++)
+        lanes.integers[i / 4] = (int32_t)((int64_t)lanes.integers[i / 4] + (uint8_t)x.bytes[i] * w.bytes[i]);
+    return lanes.wide_integers;
+}
+
 #undef _mm256_maskload_ps
 #undef _mm512_maskz_loadu_ps
 #undef _mm512_mask_storeu_ps
@@ -74,6 +114,16 @@ SHIM simde__m512 shim_to_floats(simde__m512i vector) {
 #undef _mm512_reduce_max_ps
 #undef _mm512_cvttps_epi32
 #undef _mm512_cvtepi32_ps
+#undef _mm512_srav_epi32
+#undef _mm512_srai_epi32
+#undef _mm512_cvtepi8_epi32
+#undef _mm512_cvtepu8_epi32
+#undef _mm512_cvtsepi32_epi8
+#undef _mm512_cvtusepi32_epi8
+#undef _mm512_reduce_add_epi32
+#undef _mm512_cvtps_epi32
+#undef _mm512_dpbusd_epi32
+#undef _mm512_madd_epi16
 #define _mm256_maskload_ps shim_maskload
 #define _mm512_maskz_loadu_ps shim_maskz_loadu
 #define _mm512_mask_storeu_ps shim_mask_storeu
@@ -82,5 +132,15 @@ SHIM simde__m512 shim_to_floats(simde__m512i vector) {
 #define _mm512_reduce_max_ps(vector) shim_reduce(vector, 1)
 #define _mm512_cvttps_epi32 shim_to_integers
 #define _mm512_cvtepi32_ps shim_to_floats
+#define _mm512_srav_epi32 shim_shift_right
+#define _mm512_srai_epi32(vector, count) shim_shift_right(vector, _mm512_set1_epi32(count))
+#define _mm512_cvtepi8_epi32(vector) shim_widen(vector, -1)
+#define _mm512_cvtepu8_epi32(vector) shim_widen(vector, 0xFF)
+#define _mm512_cvtsepi32_epi8(vector) shim_narrow(vector, -128, 127)
+#define _mm512_cvtusepi32_epi8(vector) shim_narrow(vector, 0, 255)
+#define _mm512_reduce_add_epi32 shim_add_lanes
+#define _mm512_cvtps_epi32 shim_to_nearest
+#define _mm512_dpbusd_epi32 shim_dot_bytes
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
 
 #endif

@@ -8,14 +8,14 @@
 struct trial {
     struct naive_layer layer;
     const char *spec; /* NULL for the spec that says the same as the layer */
-    bool baked, full_unroll;
+    bool baked, full_unroll, optimizes_size;
     bool any_schedule;           /* one drawn from all that the layer allows, in place of the planner's */
     bool prefers_patches;        /* that draw is from the schedules with patches, if there are any */
     const struct choice *choice; /* or else this very one */
     int threads;                 /* 0 is 1 */
 
     /* If set, these stand in for random values. With them each output must be right to its own size. */
-    const float *input, *weights;
+    const float *input, *weights, *bias;
 };
 
 /* The kernels share one file, which compiles much faster than many. */
@@ -23,5 +23,27 @@ void run_trials(const struct trial *trials, int count, const struct target *targ
 
 /* The same through the library and libtcc. */
 void run_jit_trials(const struct trial *trials, int count, const struct target *target, struct dice *dice);
+
+/* The same on the emulated board of this name; examples/bare-metal/board lists them. */
+extern const char *board_name;
+void run_board_trials(const struct trial *trials, int count, const struct target *target, struct dice *dice);
+
+enum { MOST_TRIALS = 128 };
+
+struct trials {
+    struct trial list[MOST_TRIALS];
+    int count;
+};
+
+void add_trial(struct trials *trials, struct trial trial);
+
+struct runner {
+    const struct target *target;
+    void (*run)(const struct trial *trials, int count, const struct target *target, struct dice *dice);
+    int rounds; /* libtcc compiles so much faster that it gets several times the layers */
+};
+
+/* From a program's arguments: a target, and then nothing, "jit" or a board. If it is not 0, exit with the result. */
+int choose_runner(int argc, char **argv, struct runner *runner);
 
 #endif

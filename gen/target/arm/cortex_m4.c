@@ -1,23 +1,18 @@
-/* The DSP instructions of the Cortex-M4, M7 and M33. Most of a kernel is plain C, with helpers that name them. */
+/* The DSP instructions of the Cortex-M4, M7 and M33. Floats are plain C. */
 #include "target/dialect.h"
 #include "templates.h"
 
-static const struct dialect widening = {
-    .copies = {[TYPE_INT8] = {[TYPE_INT16] = "$N_WIDEN(\"sxtab16\", $p, $n_word($q), $z);"},
-               [TYPE_UINT8] = {[TYPE_INT16] = "$N_WIDEN(\"uxtab16\", $p, $n_word($q), $z);"}},
-};
-
-/* Two channels by two inputs. One word holds the four weights, so that each channel's pair is one sxtb16 away. */
-static const struct dialect pairs = {
-    .base = &widening,
+/* A vector is one general register. */
+static const struct dialect singles = {
     .forms =
         {
+            [V_BROADCAST] = "$d[0] = $e;",
             [V_CONSTANT] = "$d[$l] = $j;",
             [V_ADD] = "$d[$l] = $a[$l] + $b[$l];",
             [V_MUL] = "$d[$l] = $a[$l] * $b[$l];",
             [V_MIN] = "$d[$l] = $a[$l] < $b[$l] ? $a[$l] : $b[$l];",
             [V_MAX] = "$d[$l] = $a[$l] > $b[$l] ? $a[$l] : $b[$l];",
-            [V_FMA] = "$N_SMLAD($d[$l], $a, $b[$l]);",
+            [V_FMA] = "$N_SMLABB($d[0], $a[0], $b[0]);",
             [V_MULTIPLY_HIGH] = "$d[$l] = $n_multiply_high($a[$l], $b[$l]);",
             [V_MULTIPLY_FLOOR] = "$d[$l] = (int32_t)((int64_t)$a[$l] * $b[$l] >> 31);",
             [V_ROUND_UP] = "$d[$l] = (($a[$l] >> $b[$l]) + 1) >> 1;",
@@ -25,8 +20,21 @@ static const struct dialect pairs = {
             [V_SCALE] = "$d[$l] = $n_scale($a[$l], $b[$l]);",
             [V_FENCE] = "$N_RELOAD;",
         },
-    .narrow_forms = {[V_BROADCAST] = "$d = $n_word($p);"},
-    .loads = {[TYPE_INT8] = "$N_SPLIT($d, $n_word($p));", [TYPE_INT32] = "$d[$l] = ($p)[$l];"},
+    .loads = {[TYPE_INT8] = "$d[0] = $e;", [TYPE_INT32] = "$d[$l] = ($p)[$l];"},
+    .stores = {[TYPE_INT8] = "$e = $n_to_int8($a[0]);",
+               [TYPE_UINT8] = "$e = $n_to_uint8($a[0]);",
+               [TYPE_INT32] = "$e = $a[0];"},
+    .subtraction = "$d[0] -= $z;",
+    .copies = {[TYPE_INT8] = {[TYPE_INT16] = "$N_WIDEN(\"sxtab16\", $p, $n_word($q), $z);"},
+               [TYPE_UINT8] = {[TYPE_INT16] = "$N_WIDEN(\"uxtab16\", $p, $n_word($q), $z);"}},
+    .pieces = 1,
+};
+
+/* Two channels by two inputs. One word holds the four weights, so that each channel's pair is one sxtb16 away. */
+static const struct dialect pairs = {
+    .base = &singles,
+    .narrow_forms = {[V_BROADCAST] = "$d = $n_word($p);", [V_FMA] = "$N_SMLAD($d[$l], $a, $b[$l]);"},
+    .loads = {[TYPE_INT8] = "$N_SPLIT($d, $n_word($p));"},
     .stores =
         {
             [TYPE_INT8] = "($p)[0] = $n_to_int8($a[0]), ($p)[1] = $n_to_int8($a[1]);",
@@ -56,6 +64,7 @@ static const struct dialect bytes = {
 };
 
 static const struct helper helpers[] = {{"RELOAD", template_reload},
+                                        {"SMLABB", template_m4_smlabb},
                                         {"SMLAD", template_m4_smlad},
                                         {"SPLIT", template_m4_split},
                                         {"SELECT", template_m4_select},
@@ -67,9 +76,9 @@ static const struct helper helpers[] = {{"RELOAD", template_reload},
                                         {"to_uint8", template_m4_to_uint8},
                                         {0}};
 
-#define M4_FACTS \
-    SMALL_CORE_FACTS, .name = "cortex-m4", .cpu = CPU_CORTEX_M, .prelude = template_m4_prelude, \
-    .supported = template_portable_supported, .helpers = helpers
+#define M4_FACTS                                                                                                       \
+    SMALL_CORE_FACTS, .name = "cortex-m4", .cpu = CPU_CORTEX_M, .prelude = template_m4_prelude,                        \
+                      .supported = template_portable_supported, .helpers = helpers
 
 /* Of the fourteen general registers, two hold pointers and one counts. */
 static const struct target m4_dots = {
@@ -92,12 +101,12 @@ static const struct target m4_integers = {
     .lanes = 1,
     .registers = 10,
     .spare_registers = 2,
-    .vector = {"int32_t", ""},
+    .vector = {"int32_t", "[1]"},
     .multiplier = {1, 1, TYPE_INT8, TYPE_INT16, 4},
     .costs = {1, 1, 1, 1, 1, 8, 7},
     .dots = &m4_dots,
-    .dialect = &widening,
-    .print_block = print_plain_c,
+    .dialect = &singles,
+    .print_block = print_dialect,
 };
 
 static const struct target m4_maxima = {

@@ -2,8 +2,8 @@
 #include "target/dialect.h"
 #include "templates.h"
 
-static const struct dialect masked_floats = {.loads = {"$d = vldrwq_z_f32($p, $M);"},
-                                             .stores = {"vstrwq_p_f32($p, $a, $M);"}};
+static const struct dialect masked_floats = {.loads = {"$N_SOME(\"vldrwt.32\", \"=w\"($d), $P, $M);"},
+                                             .stores = {"$N_SOME(\"vstrwt.32\", \"+w\"($a), $P, $M);"}};
 
 /* vmaxnm and vminnm would drop a NaN. */
 static const struct dialect floats = {
@@ -35,20 +35,23 @@ static const struct dialect floats = {
     .masked = &masked_floats,
 };
 
+#define TO_INT8 "$N_SATURATE(\"vqmovnb.s32\", \"vqmovnb.s16\", $a);\n"
+#define TO_UINT8 "$N_SATURATE(\"vqmovunb.s32\", \"vqmovnb.u16\", $a);\n"
+
 static const struct dialect masked_integers = {
     .loads =
         {
-            [TYPE_INT8] = "$d = vldrbq_z_s32($p, $M);",
-            [TYPE_UINT8] = "$d = vreinterpretq_s32_u32(vldrbq_z_u32($p, $M));",
-            [TYPE_INT16] = "$d = vldrhq_z_s32($p, $M);",
+            [TYPE_INT8] = "$N_SOME(\"vldrbt.s32\", \"=w\"($d), $P, $M);",
+            [TYPE_UINT8] = "$N_SOME(\"vldrbt.u32\", \"=w\"($d), $P, $M);",
+            [TYPE_INT16] = "$N_SOME(\"vldrht.s32\", \"=w\"($d), $P, $M);",
         },
     .stores =
         {
-            [TYPE_INT8] = "vstrbq_p_s32($p, $n_to_int8($a), $M);",
-            [TYPE_UINT8] = "vstrbq_p_u32($p, $n_to_uint8($a), $M);",
-            [TYPE_INT32] = "vstrwq_p_s32($p, $a, $M);",
+            [TYPE_INT8] = TO_INT8 "$N_SOME(\"vstrbt.32\", \"+w\"($a), $P, $M);",
+            [TYPE_UINT8] = TO_UINT8 "$N_SOME(\"vstrbt.32\", \"+w\"($a), $P, $M);",
+            [TYPE_INT32] = "$N_SOME(\"vstrwt.32\", \"+w\"($a), $P, $M);",
         },
-    .subtraction = "$d = vsubq_m_n_s32($d, $d, $z, $M);",
+    .subtraction = "$N_SUBTRACT_SOME($d, $z, $M);",
 };
 
 static const struct dialect integers = {
@@ -80,17 +83,21 @@ static const struct dialect integers = {
         },
     .stores =
         {
-            [TYPE_INT8] = "$N_NARROW(\"vqmovnb.s32\", \"vqmovnb.s16\", $a, $P);",
-            [TYPE_UINT8] = "$N_NARROW(\"vqmovunb.s32\", \"vqmovnb.u16\", $a, $P);",
+            [TYPE_INT8] = TO_INT8 "$N_LOW_BYTES($a, $P);",
+            [TYPE_UINT8] = TO_UINT8 "$N_LOW_BYTES($a, $P);",
             [TYPE_INT32] = "$N_STORE(\"vstrw.32\", $a, $P);",
         },
     .subtraction = "$d = vsubq_n_s32($d, $z);",
     .copies =
         {
             [TYPE_INT8] = {[TYPE_INT8] = "{ int8x16_t v; $N_LOAD(\"vldrb.8\", v, $Q); $N_STORE(\"vstrb.8\", v, $P); }",
-                           [TYPE_INT16] = "{ int16x8_t v; $N_WIDEN(\"vldrb.s16\", v, $Q); $N_STORE(\"vstrh.16\", vsubq_n_s16(v, $z), $P); }"},
-            [TYPE_UINT8] = {[TYPE_INT8] = "{ uint8x16_t v; $N_LOAD(\"vldrb.8\", v, $Q); $N_STORE(\"vstrb.8\", vsubq_n_u8(v, 128), $P); }",
-                            [TYPE_INT16] = "{ int16x8_t v; $N_WIDEN(\"vldrb.u16\", v, $Q); $N_STORE(\"vstrh.16\", vsubq_n_s16(v, $z), $P); }"},
+                           [TYPE_INT16] = "{ int16x8_t v; $N_WIDEN(\"vldrb.s16\", v, $Q); $N_STORE(\"vstrh.16\", "
+                                          "vsubq_n_s16(v, $z), $P); }"},
+            [TYPE_UINT8] =
+                {[TYPE_INT8] =
+                     "{ uint8x16_t v; $N_LOAD(\"vldrb.8\", v, $Q); $N_STORE(\"vstrb.8\", vsubq_n_u8(v, 128), $P); }",
+                 [TYPE_INT16] = "{ int16x8_t v; $N_WIDEN(\"vldrb.u16\", v, $Q); $N_STORE(\"vstrh.16\", vsubq_n_s16(v, "
+                                "$z), $P); }"},
         },
     .by_scalar = "$N_TIMES(\"vmla.s32\", $d, $a, (int32_t)$E);",
     .masked = &masked_integers,
@@ -113,26 +120,35 @@ static const struct dialect dots = {
 };
 
 static const struct dialect masked_bytes = {
-    .loads = {[TYPE_INT8] = "$d = vldrbq_z_s8($p, $M);", [TYPE_UINT8] = "$d = vreinterpretq_s8_u8(vldrbq_z_u8($p, $M));"},
-    .stores = {[TYPE_INT8] = "vstrbq_p_s8($p, $a, $M);", [TYPE_UINT8] = "vstrbq_p_u8($p, vreinterpretq_u8_s8($a), $M);"},
+    .loads = {[TYPE_INT8] = "$N_SOME(\"vldrbt.8\", \"=w\"($d), $P, $M);",
+              [TYPE_UINT8] = "$N_SOME(\"vldrbt.8\", \"=w\"($d), $P, $M);"},
+    .stores = {[TYPE_INT8] = "$N_SOME(\"vstrbt.8\", \"+w\"($a), $P, $M);",
+               [TYPE_UINT8] = "$N_SOME(\"vstrbt.8\", \"+w\"($a), $P, $M);"},
     .subtraction = "$d = vsubq_n_s8($d, (int8_t)$z);",
 };
 
-static const struct dialect bytes = {.base = &arm_bytes, .loads = {[TYPE_INT8] = "$N_LOAD(\"vldrb.8\", $d, $P);", [TYPE_UINT8] = "$N_LOAD(\"vldrb.8\", $d, $P);"},
-.stores = {[TYPE_INT8] = "$N_STORE(\"vstrb.8\", $a, $P);", [TYPE_UINT8] = "$N_STORE(\"vstrb.8\", $a, $P);"}, .masked = &masked_bytes, .cast = "(int8_t)"};
+static const struct dialect bytes = {
+    .base = &arm_bytes,
+    .loads = {[TYPE_INT8] = "$N_LOAD(\"vldrb.8\", $d, $P);", [TYPE_UINT8] = "$N_LOAD(\"vldrb.8\", $d, $P);"},
+    .stores = {[TYPE_INT8] = "$N_STORE(\"vstrb.8\", $a, $P);", [TYPE_UINT8] = "$N_STORE(\"vstrb.8\", $a, $P);"},
+    .masked = &masked_bytes,
+    .cast = "(int8_t)"};
 
 static const struct helper helpers[] = {{"RELOAD", template_reload},
                                         {"ADD", template_helium_add},
                                         {"DOT", template_helium_dot},
-                                        {"WIDEN", template_helium_widen}, {"NARROW", template_helium_narrow}, {"TIMES", template_helium_times}, {"CONSTANT", template_helium_constant},
-                                        {"to_int8", template_helium_to_int8},
-                                        {"to_uint8", template_helium_to_uint8},
+                                        {"WIDEN", template_helium_widen},
+                                        {"LOW_BYTES", template_helium_narrow},
+                                        {"TIMES", template_helium_times},
+                                        {"CONSTANT", template_helium_constant},
+                                        {"SATURATE", template_helium_saturate},
+                                        {"SOME", template_helium_masked},
                                         {0}};
 
-#define HELIUM_FACTS \
-    SMALL_CORE_FACTS, .name = "cortex-m55", .cpu = CPU_CORTEX_M, .spare_registers = 2, .has_masks = true, \
-    .prelude = template_helium_prelude, .supported = template_portable_supported, .helpers = helpers, \
-    .print_block = print_dialect
+#define HELIUM_FACTS                                                                                                   \
+    SMALL_CORE_FACTS, .name = "cortex-m55", .cpu = CPU_CORTEX_M, .spare_registers = 2, .has_masks = true,              \
+                      .prelude = template_helium_prelude, .supported = template_portable_supported,                    \
+                      .helpers = helpers, .print_block = print_dialect
 
 /* vmladava can add to only the eight even registers, so there are two sums at most. */
 static const struct target helium_dots = {
@@ -141,7 +157,7 @@ static const struct target helium_dots = {
     .registers = 4,
     .vector = {"int32x4_t", ""},
     .input = {"int8x16_t", ""},
-.weights = {"int8x16_t", "[4]"},
+    .weights = {"int8x16_t", "[4]"},
     .multiplier = {16, 16, TYPE_INT8, TYPE_INT8, 16},
     .costs = {4, 4, 4.3, 1.2, 0, 17, 2},
     .dialect = &dots,

@@ -62,7 +62,8 @@ static const struct dialect integers = {
             [V_BROADCAST] = "$d = vdupq_n_s16($e);",
             [V_GATHER] = "$d = (int16x8_t){$L};",
             [V_ADD] = "$d[0] = vaddw_s16($a[0], vget_low_s16($b));\n$d[1] = vaddw_high_s16($a[1], $b);",
-            [V_FMA] = "$d[0] = vmlal_s16($d[0], vget_low_s16($a), vget_low_s16($b));\n$d[1] = vmlal_high_s16($d[1], $a, $b);",
+            [V_FMA] =
+                "$d[0] = vmlal_s16($d[0], vget_low_s16($a), vget_low_s16($b));\n$d[1] = vmlal_high_s16($d[1], $a, $b);",
         },
     .loads =
         {
@@ -83,7 +84,8 @@ static const struct dialect integers = {
             [TYPE_INT8] = {[TYPE_INT8] = "vst1q_s8($p, vld1q_s8($q));",
                            [TYPE_INT16] = "vst1q_s16($p, vsubl_s8(vld1_s8($q), vdup_n_s8($z)));"},
             [TYPE_UINT8] = {[TYPE_INT8] = "vst1q_s8($p, vreinterpretq_s8_u8(veorq_u8(vld1q_u8($q), vdupq_n_u8(128))));",
-                            [TYPE_INT16] = "vst1q_s16($p, vreinterpretq_s16_u16(vsubl_u8(vld1_u8($q), vdup_n_u8($z))));"},
+                            [TYPE_INT16] =
+                                "vst1q_s16($p, vreinterpretq_s16_u16(vsubl_u8(vld1_u8($q), vdup_n_u8($z))));"},
         },
     .pieces = 2,
 };
@@ -138,26 +140,27 @@ static const struct helper helpers[] = {{"RELOAD", template_reload},
                                         {"DOT8", template_neon_dot8},
                                         {0}};
 
-#define NEON_FACTS \
-    .l1_bytes = 32 << 10, .l2_bytes = 256 << 10, .prelude = template_neon_prelude, .helpers = helpers, \
+#define NEON_FACTS                                                                                                     \
+    .l1_bytes = 32 << 10, .l2_bytes = 256 << 10, .prelude = template_neon_prelude, .helpers = helpers,                 \
     .print_block = print_dialect
 
 #define PLAIN NEON_FACTS, .name = "neon", .cpu = CPU_AARCH64, .features = "", .supported = template_portable_supported
-#define DOTPROD \
-    NEON_FACTS, .name = "neon-dotprod", .cpu = CPU_DOT_PRODUCT, .features = "", .supported = template_neon_dotprod_supported
+#define DOTPROD                                                                                                        \
+    NEON_FACTS, .name = "neon-dotprod", .cpu = CPU_DOT_PRODUCT, .features = "",                                        \
+                .supported = template_neon_dotprod_supported
 
 /* Compilers need a few of the 32 registers for themselves. */
 #define FLOATS .lanes = 4, .registers = 30, .has_shuffles = true, .vector = {"float32x4_t", ""}, .dialect = &floats
 #define SUMS .lanes = 8, .registers = 28, .sum_registers = 2, .vector = {"int32x4_t", "[2]"}
 
-#define SINGLES \
-    SUMS, .input = {"int16x8_t", ""}, .weights = {"int16x8_t", ""}, .multiplier = {1, 1, TYPE_INT16, TYPE_INT16, 8}, \
-    .costs = {2, 2, 1, 1.5, 1, 14, 3}, .dialect = &integers
-#define BY_LANES \
-    SUMS, .weight_registers = 4, .input = {"int16x4_t", ""}, .weights = {"int16x8_t", "[4]"}, \
-    .multiplier = {4, 1, TYPE_INT16, TYPE_INT16, 8}, .costs = {8, 8, 3, 1, 4, 14, 3}, .dialect = &by_lanes
-#define MAXIMA \
-    .lanes = 16, .registers = 28, .vector = {"int8x16_t", ""}, .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 16}, \
+#define SINGLES                                                                                                        \
+    SUMS, .input = {"int16x8_t", ""}, .weights = {"int16x8_t", ""}, .multiplier = {1, 1, TYPE_INT16, TYPE_INT16, 8},   \
+          .costs = {2, 2, 1, 1.5, 1, 14, 3}, .dialect = &integers
+#define BY_LANES                                                                                                       \
+    SUMS, .weight_registers = 4, .input = {"int16x4_t", ""}, .weights = {"int16x8_t", "[4]"},                          \
+          .multiplier = {4, 1, TYPE_INT16, TYPE_INT16, 8}, .costs = {8, 8, 3, 1, 4, 14, 3}, .dialect = &by_lanes
+#define MAXIMA                                                                                                         \
+    .lanes = 16, .registers = 28, .vector = {"int8x16_t", ""}, .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 16},         \
     .costs = {1, 1, 0, 1, 1, 2, 2}, .dialect = &arm_bytes
 
 static const struct target neon_dots = {PLAIN, BY_LANES};

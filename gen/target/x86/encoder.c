@@ -5,9 +5,9 @@ enum map { MAP_0F = 1, MAP_0F38, MAP_0F3A };
 
 enum flag {
     IMMEDIATE = 1,
-    NARROW = 2,     /* 128 bits, whatever the target's width */
-    ALWAYS_VEX = 4, /* also under AVX-512 */
-    LEGACY = 8,     /* neither VEX nor EVEX */
+    NARROW = 2,      /* 128 bits, whatever the target's width */
+    ALWAYS_VEX = 4,  /* also under AVX-512 */
+    LEGACY = 8,      /* neither VEX nor EVEX */
     WIDE_LANES = 16, /* of 64 bits, which only EVEX says */
 };
 

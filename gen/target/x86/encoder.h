@@ -72,7 +72,7 @@ enum x86_form {
 
     /* AVX-512 only. */
     X86_PERMUTE_QUADS,
-    X86_LOAD_MASK, /* into the mask register `reg` */
+    X86_LOAD_MASK,     /* into the mask register `reg` */
     X86_INT32_TO_INT8, /* rm = reg, saturated */
     X86_UINT32_TO_UINT8,
     X86_DOT_BYTES, /* needs VNNI */

@@ -16,7 +16,9 @@ static struct x86_operand masked_words(struct lowering *lowering, uint32_t word,
 
 /* Every element of this many bytes has the value. */
 static struct x86_operand repeated(struct lowering *lowering, int32_t value, int bytes) {
-    uint32_t word = bytes == 1 ? (uint8_t)value * 0x01010101U : bytes == 2 ? (uint16_t)value * 0x10001U : (uint32_t)value;
+    uint32_t word = bytes == 1   ? (uint8_t)value * 0x01010101U
+                    : bytes == 2 ? (uint16_t)value * 0x10001U
+                                 : (uint32_t)value;
     return masked_words(lowering, word, first_lanes(MAX_LANES));
 }
 
@@ -26,12 +28,14 @@ static int64_t lane_index(const struct instruction *load, int lane) {
 
 static bool has_four_in_a_row(const struct instruction *load, int first) {
     for (int i = 0; i < QUAD; i++)
-        if (first % QUAD || !has_lane(load->mask, first + i) || lane_index(load, first + i) != lane_index(load, first) + i)
+        if (first % QUAD || !has_lane(load->mask, first + i) ||
+            lane_index(load, first + i) != lane_index(load, first) + i)
             return false;
     return true;
 }
 
-/* One byte for each lane, where an instruction can read them: in memory if they lie so, or else put together in `to`. */
+/* One byte for each lane, where an instruction can read them: in memory if they lie so, or else put together in `to`.
+ */
 static struct x86_operand lane_bytes(struct lowering *lowering, const struct instruction *load, int lanes) {
     int to = load->to;
     if (load->opcode == V_LOAD && load->mask == first_lanes(lanes)) return element(lowering, load, 0);
@@ -44,7 +48,8 @@ static struct x86_operand lane_bytes(struct lowering *lowering, const struct ins
         if (!has_lane(load->mask, lane)) continue;
         struct x86_operand from = element(lowering, load, lane_index(load, lane));
         bool is_word = has_four_in_a_row(load, lane);
-        emit_with(lowering, is_word ? X86_INSERT_LANE : X86_INSERT_BYTE, to, to, from, is_word ? lane / QUAD << 4 : lane);
+        emit_with(lowering, is_word ? X86_INSERT_LANE : X86_INSERT_BYTE, to, to, from,
+                  is_word ? lane / QUAD << 4 : lane);
         lane += is_word ? QUAD - 1 : 0;
     }
     return in_register(to);
@@ -56,7 +61,8 @@ static void load_bytes(struct lowering *lowering, const struct instruction *load
     if (as == TYPE_INT16) form = is_signed ? X86_INT8_TO_INT16 : X86_UINT8_TO_INT16;
     if (as != TYPE_INT32) subtract = as == TYPE_INT16 ? X86_SUB_INT16 : X86_SUB_INT8;
     struct x86_operand bytes = lane_bytes(lowering, load, lanes);
-    if (type_bytes(as) > 1 || bytes.in_memory) emit(lowering, type_bytes(as) > 1 ? form : X86_LOAD_QUAD, load->to, 0, bytes);
+    if (type_bytes(as) > 1 || bytes.in_memory)
+        emit(lowering, type_bytes(as) > 1 ? form : X86_LOAD_QUAD, load->to, 0, bytes);
     if (load->zero_point == 0) return;
     bool has_zeros = as == TYPE_INT32 && load->opcode != V_BROADCAST;
     emit(lowering, subtract, load->to, load->to,
@@ -147,7 +153,8 @@ static void lower_multiply_high(struct lowering *lowering, const struct instruct
     }
     emit_with(lowering, X86_SHIFT_RIGHT_64, 0, even, in_register(even), 31);
     emit(lowering, X86_ADD_INT64, odd, odd, in_register(odd));
-    lower_blend(lowering, &(struct instruction){.to = even, .a = odd, .mask = ODD_LANES & first_lanes(lowering->lanes)}, false);
+    lower_blend(lowering, &(struct instruction){.to = even, .a = odd, .mask = ODD_LANES & first_lanes(lowering->lanes)},
+                false);
 }
 
 static void lower_round(struct lowering *lowering, const struct instruction *round) {

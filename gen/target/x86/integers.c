@@ -82,9 +82,9 @@ static const struct dialect avx512 = {
         },
 };
 
-#define PAIRS \
-    .narrow_forms = {[V_BROADCAST] = "$d = $x_set1_epi32($n_word($p));", \
-                     [V_FMA] = "$N_ADD($d, $x_madd_epi16($a, $b));"}, \
+#define PAIRS                                                                                                          \
+    .narrow_forms =                                                                                                    \
+        {[V_BROADCAST] = "$d = $x_set1_epi32($n_word($p));", [V_FMA] = "$N_ADD($d, $x_madd_epi16($a, $b));"},          \
     .subtraction = "$d = $x_sub_epi16($d, $x_set1_epi16($z));"
 
 static const struct dialect avx2_pairs = {
@@ -118,10 +118,12 @@ static const struct dialect bytes = {
     .cast = "(char)",
 };
 
-#define X86_HELPERS \
-    {"FMA", template_x86_fma}, {"RELOAD", template_reload}, {"ADD", template_x86_add}, \
-    {"DOT", template_x86_dot}, {"LOAD", template_x86_load}, {"STORE", template_x86_store}, \
-    {"WIDEN", template_x86_widen}, {"word", template_word}, {"round_up", template_x86_round_up}
+#define X86_HELPERS                                                                                                    \
+    {"FMA", template_x86_fma}, {"RELOAD", template_reload}, {"ADD", template_x86_add}, {"DOT", template_x86_dot},      \
+        {"LOAD", template_x86_load}, {"STORE", template_x86_store}, {"WIDEN", template_x86_widen},                     \
+        {"word", template_word}, {                                                                                     \
+        "round_up", template_x86_round_up                                                                              \
+    }
 
 const struct helper avx2_helpers[] = {
     X86_HELPERS, {"multiply_high", template_avx2_multiply_high}, {"narrow", template_avx2_narrow}, {0}};
@@ -131,21 +133,21 @@ const struct helper avx512_helpers[] = {X86_HELPERS, {"multiply_high", template_
 #define AVX2_VECTORS .lanes = 8, .registers = 15, .spare_registers = 3, .vector = {"__m256i", ""}
 #define AVX512_VECTORS .lanes = 16, .registers = 31, .spare_registers = 3, .vector = {"__m512i", ""}
 
-#define SINGLES \
+#define SINGLES                                                                                                        \
     .multiplier = {1, 1, TYPE_INT32, TYPE_INT8, 16}, .costs = {2, 2, 0.6, 1.2, 1, 8, 2}, .print_block = print_dialect
-#define DOUBLES \
+#define DOUBLES                                                                                                        \
     .multiplier = {2, 2, TYPE_INT16, TYPE_INT16, 16}, .costs = {2, 2, 0.8, 0.6, 1, 8, 4}, .print_block = print_dialect
-#define MAXIMA \
-    .lanes = 16, .registers = 15, .spare_registers = 3, .vector = {"__m128i", ""}, \
-    .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 16}, .costs = {1, 1, 0, 1, 1, 2, 2}, .dialect = &bytes, \
+#define MAXIMA                                                                                                         \
+    .lanes = 16, .registers = 15, .spare_registers = 3, .vector = {"__m128i", ""},                                     \
+    .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 16}, .costs = {1, 1, 0, 1, 1, 2, 2}, .dialect = &bytes,                 \
     .print_block = print_dialect
 
-#define BYTES_FACTS \
-    AVX512_FACTS, .name = "avx512", .cpu = CPU_AVX512_BYTES, .features = "avx512f,avx512bw,avx512vl", \
-    .cpuid_test = "!(b & bit_AVX512BW) || !(b & bit_AVX512VL)"
-#define VNNI_FACTS \
-    AVX512_FACTS, .name = "avx512-vnni", .cpu = CPU_AVX512_VNNI, .features = "avx512f,avx512bw,avx512vl,avx512vnni", \
-    .cpuid_test = "!(b & bit_AVX512BW) || !(b & bit_AVX512VL) || !(c & bit_AVX512VNNI)"
+#define BYTES_FACTS                                                                                                    \
+    AVX512_FACTS, .name = "avx512", .cpu = CPU_AVX512_BYTES, .features = "avx512f,avx512bw,avx512vl",                  \
+                  .cpuid_test = "!(b & bit_AVX512BW) || !(b & bit_AVX512VL)"
+#define VNNI_FACTS                                                                                                     \
+    AVX512_FACTS, .name = "avx512-vnni", .cpu = CPU_AVX512_VNNI, .features = "avx512f,avx512bw,avx512vl,avx512vnni",   \
+                  .cpuid_test = "!(b & bit_AVX512BW) || !(b & bit_AVX512VL) || !(c & bit_AVX512VNNI)"
 
 static const struct target avx2_dots = {AVX2_FACTS, AVX2_VECTORS, DOUBLES, .dialect = &avx2_pairs};
 const struct target avx2_integers = {AVX2_FACTS, AVX2_VECTORS, SINGLES, .dialect = &avx2, .dots = &avx2_dots};

@@ -26,7 +26,8 @@ static struct x86_operand bound_operand(struct statement *statement, struct bind
 }
 
 struct x86_operand element_operand(struct statement *statement, const char *pointer, int64_t offset, enum type type) {
-    return bound_operand(statement, (struct binding){pointer, false, offset - offset % REACH}, offset % REACH * type_bytes(type));
+    return bound_operand(statement, (struct binding){pointer, false, offset - offset % REACH},
+                         offset % REACH * type_bytes(type));
 }
 
 struct x86_operand variable_operand(struct statement *statement, const char *name) {
@@ -100,7 +101,9 @@ static void print_loop(struct statement *statement) {
     print_bytes(out, (const unsigned char *)statement->bytes.bytes, statement->bytes.length);
     for (int i = 0; i < slot; i++)
         if (loop_pointer(statement, i))
-            text_printf(out, ";add $%" PRId64 ",%%%%%s", loop_pointer(statement, i)->stride * type_bytes(loop_pointer(statement, i)->type), register_names[i]);
+            text_printf(out, ";add $%" PRId64 ",%%%%%s",
+                        loop_pointer(statement, i)->stride * type_bytes(loop_pointer(statement, i)->type),
+                        register_names[i]);
     text_printf(out, ";dec %%%%%s;jnz 1b;2:", counter);
 }
 

@@ -1,4 +1,7 @@
-"""XNNPACK as a contestant, through Google's LiteRT. It has no 3-D layers, and takes a 1-D one as a single row."""
+"""XNNPACK as a contestant, through Google's LiteRT.
+
+It has no 3-D layers and no int8 average pool, and takes a 1-D layer as a single row.
+"""
 
 import math
 from importlib import metadata
@@ -25,21 +28,38 @@ def record(kind: Any, **fields: Any) -> Any:
 class Chain:
     """A model in which each operator takes the result of the one before it."""
 
-    def __init__(self, shape: list[int]) -> None:
+    def __init__(self, shape: list[int], codings: dict[str, Any]) -> None:
         self.graph = record(schema.SubGraphT, tensors=[], operators=[], inputs=[0])
         self.model = record(schema.ModelT, version=3, subgraphs=[self.graph], operatorCodes=[])
         self.model.buffers = [schema.BufferT()]
         self.shape = shape
+        self.codings = codings  # empty for floats
+        self.coding = codings.get("input")  # of the next variable
         self.last = self.variable(shape)
 
-    def variable(self, shape: list[int], **fields: Any) -> int:
-        self.graph.tensors.append(record(schema.TensorT, shape=shape, **fields))
+    def tensor(self, shape: list[int], dtype: str, coding: Any, axis: int = 0, buffer: int = 0) -> int:
+        tensor = record(schema.TensorT, shape=shape, type=getattr(schema.TensorType, dtype.upper()), buffer=buffer)
+        if coding:
+            scales = np.atleast_1d(coding["scale"]).tolist()
+            zeros = [coding.get("zero_point", 0)] * len(scales)
+            tensor.quantization = record(
+                schema.QuantizationParametersT, scale=scales, zeroPoint=zeros, quantizedDimension=axis
+            )
+        self.graph.tensors.append(tensor)
         return len(self.graph.tensors) - 1
 
-    def constant(self, values: NDArray[Any]) -> int:
+    def variable(self, shape: list[int]) -> int:
+        return self.tensor(shape, "int8" if self.coding else "float32", self.coding)
+
+    def constant(self, values: NDArray[Any], coding: Any = None, axis: int = 0) -> int:
         self.model.buffers.append(record(schema.BufferT, data=np.frombuffer(values.tobytes(), np.uint8)))
-        kind = schema.TensorType.INT32 if values.dtype == np.int32 else schema.TensorType.FLOAT32
-        return self.variable(list(values.shape), type=kind, buffer=len(self.model.buffers) - 1)
+        return self.tensor(list(values.shape), values.dtype.name, coding, axis, len(self.model.buffers) - 1)
+
+    def weights_and_bias(self, weights: NDArray[Any], bias: NDArray[Any], axis: int = 0) -> tuple[int, int]:
+        """The next operator takes these, and so its result is coded as the layer's output."""
+        own, self.coding = self.codings.get("weights"), self.codings.get("output")
+        products = own and {"scale": np.float32(self.codings["input"]["scale"]) * np.array(own["scale"], np.float32)}
+        return self.constant(weights, own, axis), self.constant(bias, products)
 
     def integers(self, values: list[Any]) -> int:
         return self.constant(np.array(values, np.int32))
@@ -92,7 +112,7 @@ def add_convolution(chain: Chain, layer: Layer, tensors: Tensors, shape: list[in
     options = window_options(layer, schema.DepthwiseConv2DOptionsT if depthwise else schema.Conv2DOptionsT, same)
     options.depthMultiplier = shape[-1] // layer.groups
     weights = layer.plane_weights(tensors).transpose((1, 2, 3, 0) if depthwise else (0, 2, 3, 1))
-    inputs = [chain.last, chain.constant(weights), chain.constant(tensors.bias)]
+    inputs = [chain.last, *chain.weights_and_bias(weights, tensors.bias, 3 if depthwise else 0)]
     chain.add(Operator.DEPTHWISE_CONV_2D if depthwise else Operator.CONV_2D, inputs, shape, options)
 
 
@@ -100,8 +120,8 @@ def add_layer(chain: Chain, layer: Layer, tensors: Tensors) -> None:
     shape = [chain.shape[0], *(axis["output"] for axis in layer.plane_axes), len(tensors.bias)]
     padded = any(layer.per_axis("before")) or max(layer.per_axis("after")) > 0
     if layer.op == "conv_transpose":
-        weights = chain.constant(layer.plane_weights(tensors).transpose(1, 2, 3, 0))
-        inputs = [chain.integers(shape), weights, chain.last, chain.constant(tensors.bias)]
+        weights, bias = chain.weights_and_bias(layer.plane_weights(tensors).transpose(1, 2, 3, 0), tensors.bias)
+        inputs = [chain.integers(shape), weights, chain.last, bias]
         chain.add(Operator.TRANSPOSE_CONV, inputs, shape, window_options(layer, schema.TransposeConvOptionsT, padded))
     elif layer.has_weights:
         add_convolution(chain, layer, tensors, shape)
@@ -125,7 +145,7 @@ def model_of(layer: Layer, tensors: Tensors) -> bytes:
     batch, channels = layer.channels_first(layer.facts["input"])[:2]
     sizes = [axis["input"] for axis in layer.plane_axes]
     first = layer.layout == "channels_first"
-    chain = Chain([batch, channels, *sizes] if first else [batch, *sizes, channels])
+    chain = Chain([batch, channels, *sizes] if first else [batch, *sizes, channels], layer.spec.get("quantization", {}))
     if first:
         chain.transpose([0, 2, 3, 1])
     add_layer(chain, layer, tensors)
@@ -144,7 +164,9 @@ class Xnnpack:
         with other_cores():
             interpreter = Interpreter(model_content=model_of(layer, tensors), num_threads=threads)
             interpreter.allocate_tensors()
-        if all(operator["op_name"] != "DELEGATE" for operator in interpreter._get_ops_details()):
+        if all(operator["op_name"] != "DELEGATE" for operator in interpreter._get_ops_details()) or (
+            layer.op == "average_pool" and "dtype" in layer.spec
+        ):
             return None
         given, result = interpreter.get_input_details()[0], interpreter.get_output_details()[0]
         interpreter.set_tensor(given["index"], tensors.input.reshape(given["shape"]))

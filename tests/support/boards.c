@@ -1,0 +1,64 @@
+/* Trials on emulated boards. One program holds all the kernels, and passes their tensors through two files. */
+#include "support/entry.h"
+#include "support/shell.h"
+#include "support/testing.h"
+
+#include "base/file.h"
+
+const char *board_name;
+
+static void add_to_table(struct text *table, const struct entry *entry) {
+    const char *name = entry->name.text;
+    text_printf(table, "{(any *)%s, (any *)%s_part, (any *)%s, %zu, %zu, %zu, %zu, %zu, %zu},\n", name, name,
+                entry->packed_bytes ? phrase("%s_pack", name).text : "0", entry->input.count,
+                entry->packed_bytes ? entry->weights.count : 0, entry->packed_bytes ? entry->bias.count : 0,
+                entry->output_bytes, entry->packed_bytes, entry->scratch_bytes);
+}
+
+static void add_tensors(struct text *tensors, const struct entry *entry) {
+    text_add_bytes(tensors, entry->input.start, entry->input.count);
+    if (entry->packed_bytes) text_add_bytes(tensors, entry->weights.start, entry->weights.count);
+    if (entry->packed_bytes && entry->bias.count) text_add_bytes(tensors, entry->bias.start, entry->bias.count);
+}
+
+static void check_outputs(const struct entry *entries, int count) {
+    struct text outputs = {0};
+    convgen_error error;
+    if (!read_file("outputs.bin", &outputs, &error)) FAIL("%s", error.message);
+    size_t at = 0;
+    for (int i = 0; i < 2 * count; i++) {
+        const struct entry *entry = &entries[i / 2];
+        if (at + entry->output_bytes > outputs.length)
+            FAIL("%.600s\n%s: %s", text_string(&entry->spec), entry->choice.text, shell_output());
+        void *output = memcpy(zeroed(entry->output_bytes, 1), outputs.bytes + at, entry->output_bytes);
+        compare_output(entry, output, i % 2 ? "in parts" : "whole");
+        free(output);
+        at += entry->output_bytes;
+    }
+    text_free(&outputs);
+}
+
+void run_board_trials(const struct trial *trials, int count, const struct target *target, struct dice *dice) {
+    struct entry *entries = zeroed((size_t)count, sizeof *entries);
+    struct text code = {0}, table = {0}, tensors = {0};
+    for (int i = 0; i < count; i++) {
+        entries[i] = make_entry(&trials[i], i, dice);
+        generate_entry(&entries[i], target, dice, &code);
+        add_to_table(&table, &entries[i]);
+        add_tensors(&tensors, &entries[i]);
+    }
+    text_printf(&code, "#include \"kernels.h\"\nconst struct kernel kernels[] = {\n%s{0}};\n", text_string(&table));
+    put_file("kernels.c", text_string(&code));
+    put_bytes("tensors.bin", tensors.bytes, tensors.length);
+    SHELL_OK("\"$PROJECT/examples/bare-metal/board\" %s cc -std=c99 -O2 -Wall -Wextra -Werror "
+             "-I\"$PROJECT/tests/boards\" \"$PROJECT/tests/boards/main.c\" kernels.c -o kernels.elf",
+             board_name);
+    int status = shell("timeout 300 \"$PROJECT/examples/bare-metal/board\" %s run kernels.elf 2>&1", board_name);
+    check_outputs(entries, count);
+    assert_succeeded(status);
+    for (int i = 0; i < count; i++) free_entry(&entries[i]);
+    text_free(&code);
+    text_free(&table);
+    text_free(&tensors);
+    free(entries);
+}
