@@ -27,10 +27,10 @@ static const struct dialect floats = {
             [V_SUM_LANES] = "$d = vdupq_n_f32(($d[0] + $d[2]) + ($d[1] + $d[3]));",
             [V_MAX_LANES] = "$d = vdupq_n_f32(vmaxnmvq_f32($d[0], $d));",
             [V_ACTIVATE] = "$d = $n_$f($d);",
-            [V_FENCE] = "$N_RELOAD;",
         },
     .loads = {"$N_LOAD(\"vldrw.32\", $d, $P);"},
     .stores = {"$N_STORE(\"vstrw.32\", $a, $P);"},
+    .to_sum = "$N_FMA($d, $a, $b);",
     .by_scalar = "$N_TIMES(\"vfma.f32\", $d, $a, $e);",
     .masked = &masked_floats,
 };
@@ -72,7 +72,6 @@ static const struct dialect integers = {
             [V_ROUND_UP] = "$d = vrshlq_s32($a, vmvnq_s32($b));",
             [V_ROUND_AWAY] = "$d = vrshlq_s32(vaddq_s32($a, vshrq_n_s32($a, 31)), vmvnq_s32($b));",
             [V_SCALE] = "$d = vcvtnq_s32_f32(vmulq_f32(vcvtq_f32_s32($a), vreinterpretq_f32_s32($b)));",
-            [V_FENCE] = "$N_RELOAD;",
         },
     .loads =
         {
@@ -134,8 +133,8 @@ static const struct dialect bytes = {
     .masked = &masked_bytes,
     .cast = "(int8_t)"};
 
-static const struct helper helpers[] = {{"RELOAD", template_reload},
-                                        {"ADD", template_helium_add},
+static const struct helper helpers[] = {
+                                        {"FMA", template_helium_fma}, {"ADD", template_helium_add},
                                         {"DOT", template_helium_dot},
                                         {"WIDEN", template_helium_widen},
                                         {"LOW_BYTES", template_helium_narrow},

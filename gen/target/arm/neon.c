@@ -34,7 +34,8 @@ static const struct dialect floats = {
         },
     .loads = {"$d = vld1q_f32($p);"},
     .stores = {"vst1q_f32($p, $a);"},
-    .by_scalar = "$d = vfmaq_n_f32($d, $a, $e);",
+    .to_sum = "$N_FMA($d, $a, $b);",
+.by_scalar = "$N_TIMES($d, $a, $e);",
 };
 
 /* Eight lanes: inputs and weights are int16 in one register, and sums are int32 in two. */
@@ -62,8 +63,7 @@ static const struct dialect integers = {
             [V_BROADCAST] = "$d = vdupq_n_s16($e);",
             [V_GATHER] = "$d = (int16x8_t){$L};",
             [V_ADD] = "$d[0] = vaddw_s16($a[0], vget_low_s16($b));\n$d[1] = vaddw_high_s16($a[1], $b);",
-            [V_FMA] =
-                "$d[0] = vmlal_s16($d[0], vget_low_s16($a), vget_low_s16($b));\n$d[1] = vmlal_high_s16($d[1], $a, $b);",
+            [V_FMA] = "$N_MLA($d, $a, $b);",
         },
     .loads =
         {
@@ -136,7 +136,7 @@ const struct dialect arm_bytes = {
 
 static const struct helper helpers[] = {{"RELOAD", template_reload},
                                         {"PERMUTE", template_neon_permute},
-                                        {"DOT4", template_neon_dot4},
+                                        {"FMA", template_neon_fma}, {"TIMES", template_neon_times}, {"MLA", template_neon_mla}, {"DOT4", template_neon_dot4},
                                         {"DOT8", template_neon_dot8},
                                         {0}};
 
