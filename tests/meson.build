@@ -34,7 +34,8 @@ if get_option('b_sanitize') != 'none'
   test_environment.set('KERNEL_CFLAGS', '-fsanitize=@0@ -fno-sanitize-recover=all'.format(get_option('b_sanitize')))
 endif
 
-foreach name : ['code', 'command', 'encoder', 'examples', 'library', 'reported', 'run', 'shapes', 'spec', 'tune']
+foreach name : ['code', 'command', 'encoder', 'examples', 'library', 'quantization', 'reported', 'run', 'shapes', 'spec',
+                'streams', 'tune']
   program = executable('test_' + name, 'test_' + name + '.c', link_with: support, dependencies: test_dependencies)
   test(name, program, env: test_environment, depends: [convgen, examples], timeout: 600)
 endforeach
@@ -54,6 +55,9 @@ endforeach
 
 # These need cross compilers and QEMU, so they run only when asked for: scripts/test-boards does that.
 add_test_setup('host', exclude_suites: 'boards', is_default: true)
+add_test_setup('boards')
+firmware = executable('test_firmware', 'test_firmware.c', link_with: support, dependencies: test_dependencies)
+test('firmware', firmware, env: test_environment, depends: convgen, suite: 'boards', timeout: 1800)
 foreach board : [['neon', 'aarch64'], ['cortex-m4', 'cortex-m4'], ['cortex-m55', 'cortex-m55'], ['scalar', 'rv32']]
   test(board[1], kernels, args: board, env: test_environment, suite: 'boards', timeout: 1800)
   test('int-' + board[1], integers, args: board, env: test_environment, suite: 'boards', timeout: 1800)

@@ -158,7 +158,7 @@ static void bad_specs_are_refused_with_their_cause(void **state) {
         {"{" CONV ", 'activation': 'leaky_relu'}", "needs its slope"},
         {"{" CONV ", 'activation': {'type': 'relu', 'max': 6}}", "relu takes no \"max\""},
         {"{" CONV ", 'activation': {'type': 'clip', 'min': 1, 'max': 0}}", "min is above max"},
-        {"{" CONV ", 'dtype': 'float16'}", "dtype: \"float16\" is not supported"},
+        {"{" CONV ", 'dtype': 'float16'}", "dtype: unknown value \"float16\""},
     };
     for (int i = 0; i < LENGTH(cases); i++) assert_refused(cases[i][0], cases[i][1]);
 }

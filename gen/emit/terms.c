@@ -187,7 +187,8 @@ void add_terms(struct function *function, const struct tile *tile, const struct 
     const struct extent *vector = &tile->schedule->vector;
     for (int64_t input = 0; input < stretch->inputs; input += vector->inputs) {
         /* Along a joined row, one pixel comes to the inputs that the next has had. */
-        if (tile->schedule->joins_taps && tile->phase.taps > 1 && tile->pixels > 1) instruct(function, (struct instruction){.opcode = V_FENCE});
+        if (tile->schedule->joins_taps && tile->phase.taps > 1 && tile->pixels > 1)
+            instruct(function, (struct instruction){.opcode = V_FENCE});
         for (int group = 0; group < tile->shape.groups; group++) {
             struct corner corner = {.group = group * vector->groups, .input = stretch->first_input + input};
             add_row((struct batch){

@@ -69,7 +69,8 @@ static void catch_up(struct speaker *speaker, int reg) {
 }
 
 static bool adds_to_sum(const struct speaker *speaker, const struct instruction *instruction) {
-    return instruction->opcode == V_FMA && instruction->c == instruction->to && instruction->to < speaker->printer.block->kept;
+    return instruction->opcode == V_FMA && instruction->c == instruction->to &&
+           instruction->to < speaker->printer.block->kept;
 }
 
 static void say_multiply_add(struct speaker *speaker, const struct instruction *fma) {
@@ -77,7 +78,8 @@ static void say_multiply_add(struct speaker *speaker, const struct instruction *
     if (speaker->deferred[fma->b]) catch_up(speaker, fma->a);
     const struct instruction *load = speaker->deferred[fma->a] ? speaker->deferred[fma->a] : speaker->deferred[fma->b];
     if (!load) {
-        say(speaker, fma, dialect->to_sum && adds_to_sum(speaker, fma) ? dialect->to_sum : form_for(dialect, V_FMA, fma->type));
+        say(speaker, fma,
+            dialect->to_sum && adds_to_sum(speaker, fma) ? dialect->to_sum : form_for(dialect, V_FMA, fma->type));
         return;
     }
     struct instruction fused = *load;

@@ -2,7 +2,13 @@
 #include "files.h"
 #include "kernels.h"
 
-enum { ARENA_BYTES = 3900 << 10, ALIGNMENT = 16, FENCE_BYTES = 32, PARTS = 3 };
+#ifdef __arm__
+#define ARENA_BYTES (3900 << 10)
+#else
+#define ARENA_BYTES (256 << 20)
+#endif
+
+enum { ALIGNMENT = 16, FENCE_BYTES = 32, PARTS = 3 };
 
 static unsigned char arena[ARENA_BYTES] __attribute__((aligned(ALIGNMENT)));
 static size_t used;

@@ -22,7 +22,9 @@ def disassembly(spec: dict[str, object], target: str) -> dict[int, str]:
             ["aarch64-linux-gnu-gcc", "-O2", "-c", "layer.c"],
             ["aarch64-linux-gnu-objdump", "-d", "--no-show-raw-insn", "layer.o"],
         ):
-            done = subprocess.run(command, input=json.dumps(spec), cwd=folder, capture_output=True, text=True, check=True)
+            done = subprocess.run(
+                command, input=json.dumps(spec), cwd=folder, capture_output=True, text=True, check=True
+            )
     tiles = "".join(part for part in done.stdout.split("\n\n") if re.match(r"\w+ <\w+_tile\d", part))
     return {int(at, 16): text for at, text in re.findall(r"^ +([0-9a-f]+):\t(.*)$", tiles, re.MULTILINE)}
 
@@ -45,7 +47,11 @@ def check(case: tuple[dict[str, object], str]) -> tuple[int, int]:
 
 def main() -> int:
     specs = [spec for family, specs in json.loads(LAYERS.read_text()).items() if family != "pool" for spec in specs]
-    cases = [(spec | types, target) for types, target in (({}, "neon"), (INT8, "neon"), (INT8, "neon-dotprod")) for spec in specs]
+    cases = [
+        (spec | types, target)
+        for types, target in (({}, "neon"), (INT8, "neon"), (INT8, "neon-dotprod"))
+        for spec in specs
+    ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         loops, spills = map(sum, zip(*pool.map(check, cases), strict=True))
     print(f"{len(cases)} kernels, {loops} inner loops, {spills} uses of the stack in them")

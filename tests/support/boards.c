@@ -21,6 +21,13 @@ static void add_tensors(struct text *tensors, const struct entry *entry) {
     if (entry->packed_bytes && entry->bias.count) text_add_bytes(tensors, entry->bias.start, entry->bias.count);
 }
 
+/* A Cortex-M board has 4 MiB of RAM, and as much flash for all the kernels. */
+static bool fits_board(const struct entry *entry) {
+    size_t bytes =
+        entry->input.count + entry->weights.count + entry->output_bytes + entry->packed_bytes + entry->scratch_bytes;
+    return !strstr(board_name, "cortex") || bytes < (size_t)3800 << 10;
+}
+
 static void check_outputs(const struct entry *entries, int count) {
     struct text outputs = {0};
     convgen_error error;
@@ -41,11 +48,18 @@ static void check_outputs(const struct entry *entries, int count) {
 void run_board_trials(const struct trial *trials, int count, const struct target *target, struct dice *dice) {
     struct entry *entries = zeroed((size_t)count, sizeof *entries);
     struct text code = {0}, table = {0}, tensors = {0};
+    int fitting = 0;
     for (int i = 0; i < count; i++) {
-        entries[i] = make_entry(&trials[i], i, dice);
-        generate_entry(&entries[i], target, dice, &code);
-        add_to_table(&table, &entries[i]);
-        add_tensors(&tensors, &entries[i]);
+        struct entry entry = make_entry(&trials[i], i, dice);
+        generate_entry(&entry, target, dice, &code);
+        if (!fits_board(&entry)) {
+            print_message("trial %d does not fit the board\n", i);
+            free_entry(&entry);
+            continue;
+        }
+        add_to_table(&table, &entry);
+        add_tensors(&tensors, &entry);
+        entries[fitting++] = entry;
     }
     text_printf(&code, "#include \"kernels.h\"\nconst struct kernel kernels[] = {\n%s{0}};\n", text_string(&table));
     put_file("kernels.c", text_string(&code));
@@ -54,9 +68,9 @@ void run_board_trials(const struct trial *trials, int count, const struct target
              "-I\"$PROJECT/tests/boards\" \"$PROJECT/tests/boards/main.c\" kernels.c -o kernels.elf",
              board_name);
     int status = shell("timeout 300 \"$PROJECT/examples/bare-metal/board\" %s run kernels.elf 2>&1", board_name);
-    check_outputs(entries, count);
+    check_outputs(entries, fitting);
     assert_succeeded(status);
-    for (int i = 0; i < count; i++) free_entry(&entries[i]);
+    for (int i = 0; i < fitting; i++) free_entry(&entries[i]);
     text_free(&code);
     text_free(&table);
     text_free(&tensors);

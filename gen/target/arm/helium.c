@@ -133,16 +133,11 @@ static const struct dialect bytes = {
     .masked = &masked_bytes,
     .cast = "(int8_t)"};
 
-static const struct helper helpers[] = {
-                                        {"FMA", template_helium_fma}, {"ADD", template_helium_add},
-                                        {"DOT", template_helium_dot},
-                                        {"WIDEN", template_helium_widen},
-                                        {"LOW_BYTES", template_helium_narrow},
-                                        {"TIMES", template_helium_times},
-                                        {"CONSTANT", template_helium_constant},
-                                        {"SATURATE", template_helium_saturate},
-                                        {"SOME", template_helium_masked},
-                                        {0}};
+static const struct helper helpers[] = {{"FMA", template_helium_fma},           {"ADD", template_helium_add},
+                                        {"DOT", template_helium_dot},           {"WIDEN", template_helium_widen},
+                                        {"LOW_BYTES", template_helium_narrow},  {"TIMES", template_helium_times},
+                                        {"CONSTANT", template_helium_constant}, {"SATURATE", template_helium_saturate},
+                                        {"SOME", template_helium_masked},       {0}};
 
 #define HELIUM_FACTS                                                                                                   \
     SMALL_CORE_FACTS, .name = "cortex-m55", .cpu = CPU_CORTEX_M, .spare_registers = 2, .has_masks = true,              \

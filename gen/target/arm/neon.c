@@ -35,7 +35,7 @@ static const struct dialect floats = {
     .loads = {"$d = vld1q_f32($p);"},
     .stores = {"vst1q_f32($p, $a);"},
     .to_sum = "$N_FMA($d, $a, $b);",
-.by_scalar = "$N_TIMES($d, $a, $e);",
+    .by_scalar = "$N_TIMES($d, $a, $e);",
 };
 
 /* Eight lanes: inputs and weights are int16 in one register, and sums are int32 in two. */
@@ -134,11 +134,10 @@ const struct dialect arm_bytes = {
     .cast = "(int8_t)",
 };
 
-static const struct helper helpers[] = {{"RELOAD", template_reload},
-                                        {"PERMUTE", template_neon_permute},
-                                        {"FMA", template_neon_fma}, {"TIMES", template_neon_times}, {"MLA", template_neon_mla}, {"DOT4", template_neon_dot4},
-                                        {"DOT8", template_neon_dot8},
-                                        {0}};
+static const struct helper helpers[] = {{"RELOAD", template_reload},  {"PERMUTE", template_neon_permute},
+                                        {"FMA", template_neon_fma},   {"TIMES", template_neon_times},
+                                        {"MLA", template_neon_mla},   {"DOT4", template_neon_dot4},
+                                        {"DOT8", template_neon_dot8}, {0}};
 
 #define NEON_FACTS                                                                                                     \
     .l1_bytes = 32 << 10, .l2_bytes = 256 << 10, .prelude = template_neon_prelude, .helpers = helpers,                 \

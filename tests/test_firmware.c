@@ -1,0 +1,66 @@
+/* What a kernel brings into a program for a board, as its cross tools see it. */
+#include "support/shell.h"
+#include "support/testing.h"
+
+static const char *const boards[] = {"cortex-m0", "cortex-m4", "cortex-m55", "rv32", "aarch64"};
+
+static void run_example(const char *board) {
+    SHELL_OK("OUT=. \"$PROJECT/examples/bare-metal/run\" %s", board);
+}
+
+static void the_example_finds_its_box_on_every_board(void **state) {
+    (void)state;
+    for (int i = 0; i < LENGTH(boards); i++) {
+        run_example(boards[i]);
+        assert_contains(shell_output(), "......------------......\n....||............||....\n");
+    }
+}
+
+/* Without an FPU or a divider, either would show as a call into the compiler's library. */
+static void a_tflite_kernel_has_no_float_and_no_division(void **state) {
+    (void)state;
+    put_file(
+        "pool.json",
+        "{\"op\": \"average_pool\", \"framework\": \"tflite\", \"input\": [1, 9, 9, 5], \"kernel\": 3, "
+        "\"strides\": 1, \"padding\": \"same\", \"dtype\": \"int8\", \"quantization\": {\"input\": {\"scale\": 1}}}");
+    SHELL_OK("for spec in pool.json \"$PROJECT/examples/bare-metal/edges.json\"; do \"$CONVGEN\" \"$spec\" --target "
+             "scalar -o k.c &&"
+             " arm-none-eabi-gcc -mcpu=cortex-m0 -O2 -ffreestanding -nostdinc -isystem \"$(arm-none-eabi-gcc "
+             "-print-file-name=include)\""
+             " -c k.c && arm-none-eabi-nm -u k.o | awk '$2 !~ /^(__aeabi_lmul|memcpy|memset)$/' || exit; done");
+    assert_string_equal(shell_output(), "");
+}
+
+static void baked_weights_go_to_the_named_section_once(void **state) {
+    (void)state;
+    run_example("cortex-m4");
+    SHELL_OK("size=$(arm-none-eabi-size -A cortex-m4/edges.elf | awk '$1 == \".weights\" {print $2}') &&"
+             " grep \"EDGES_BAKED_BYTES $size \" cortex-m4/edges.h");
+}
+
+static void the_wrong_compiler_stops_with_advice(void **state) {
+    (void)state;
+    static const char *const targets[] = {"neon", "cortex-m4", "cortex-m55"};
+    for (int i = 0; i < LENGTH(targets); i++) {
+        SHELL_OK("\"$CONVGEN\" \"$PROJECT/examples/stem.json\" --target %s -o k.c", targets[i]);
+        assert_int_not_equal(shell("arm-none-eabi-gcc -mcpu=cortex-m0 -ffreestanding -E k.c"), 0);
+        assert_contains(shell_errors(), phrase("--target %s", targets[i]).text);
+    }
+}
+
+static void neon_inner_loops_do_not_spill(void **state) {
+    (void)state;
+    SHELL_OK("python3 \"$PROJECT/tests/boards/spills.py\" >&2");
+    assert_contains(shell_errors(), " 0 uses of the stack");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_example_finds_its_box_on_every_board),
+        cmocka_unit_test(a_tflite_kernel_has_no_float_and_no_division),
+        cmocka_unit_test(baked_weights_go_to_the_named_section_once),
+        cmocka_unit_test(the_wrong_compiler_stops_with_advice),
+        cmocka_unit_test(neon_inner_loops_do_not_spill),
+    };
+    return cmocka_run_group_tests(tests, enter_folder, leave_folder);
+}
