@@ -139,7 +139,7 @@ static void prefetching_tiles_match_the_reference(void **state) {
 /* With one row of outputs and no padding, the staged plane and the staged output meet in one call. */
 static void staged_planes_do_not_alias_the_staged_output(void **state) {
     (void)state;
-    static const struct choice plane = {.channel_vectors = 1, .inner = 1, .pixel_vectors = 5, .staging = STAGE_PLANE};
+    static const struct choice plane = {.channel_vectors = 1, .inner = 1, .pixel_vectors = 4, .staging = STAGE_PLANE};
     struct naive_layer layer = {.op = AVERAGE_POOL,
                                 .rank = 2,
                                 .batch = 1,
