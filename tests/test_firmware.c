@@ -48,6 +48,35 @@ static void the_wrong_compiler_stops_with_advice(void **state) {
     }
 }
 
+static void arm_kernels_compile_with_clang_and_for_later_cores(void **state) {
+    (void)state;
+    static const char *const builds[][2] = {
+        {"cortex-m4", "clang --target=arm-none-eabi -mcpu=cortex-m4"},
+        {"cortex-m55", "clang --target=arm-none-eabi -mcpu=cortex-m55 -mfloat-abi=hard"},
+        {"neon", "clang --target=aarch64-linux-gnu"},
+        {"neon-dotprod", "clang --target=aarch64-linux-gnu"},
+        {"neon-dotprod", "aarch64-linux-gnu-gcc -march=armv8.3-a -mbranch-protection=standard"}};
+    put_file("dense.json",
+             "{\"op\": \"conv\", \"framework\": \"tflite\", \"input\": [1, 8, 8, 8], \"out_channels\": 10, "
+             "\"kernel\": 3, \"dtype\": \"int8\", \"output_dtype\": \"int32\"}");
+    for (int i = 0; i < LENGTH(builds); i++)
+        SHELL_OK("\"$CONVGEN\" dense.json --target %s -o k.c && %s -O2 -Wall -Werror -ffreestanding -c k.c",
+                 builds[i][0], builds[i][1]);
+}
+
+static void a_very_long_kernel_takes_scratch_rather_than_code(void **state) {
+    (void)state;
+    static const char *const types[] = {"", ", \"dtype\": \"int8\", \"output_dtype\": \"int32\""};
+    for (int i = 0; i < LENGTH(types); i++) {
+        put_file("long.json",
+                 phrase("{\"op\": \"conv\", \"framework\": \"tflite\", \"input\": [1, 4000, 4], \"filters\": 1, "
+                        "\"kernel\": 1001, \"padding\": \"same\"%s}",
+                        types[i])
+                     .text);
+        SHELL_OK("\"$CONVGEN\" long.json --target cortex-m4 -o k.c && [ $(wc -c <k.c) -lt 2000000 ]");
+    }
+}
+
 static void neon_inner_loops_do_not_spill(void **state) {
     (void)state;
     SHELL_OK("python3 \"$PROJECT/tests/boards/spills.py\" >&2");
@@ -60,6 +89,8 @@ int main(void) {
         cmocka_unit_test(a_tflite_kernel_has_no_float_and_no_division),
         cmocka_unit_test(baked_weights_go_to_the_named_section_once),
         cmocka_unit_test(the_wrong_compiler_stops_with_advice),
+        cmocka_unit_test(arm_kernels_compile_with_clang_and_for_later_cores),
+        cmocka_unit_test(a_very_long_kernel_takes_scratch_rather_than_code),
         cmocka_unit_test(neon_inner_loops_do_not_spill),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);

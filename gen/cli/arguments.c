@@ -24,7 +24,7 @@ const char usage[] =
     "                      neon, neon-dotprod, cortex-m4, cortex-m55, or native: this machine's best.\n"
     "                      The default is portable for written C, and native for run, bench and tune\n"
     "  --unroll MODE       auto (the default), or full: no loops, for small layers\n"
-    "  --optimize GOAL     speed (the default), or size: compact loops, and weights no larger than they were\n"
+    "  --optimize GOAL     speed (the default), or size: compact loops, and weights of about their own size\n"
     "  --threads N         spread each call over N threads; written C needs -fopenmp for that\n"
     "  --exact             only direct sums: no Winograd, which rounds more and spreads a NaN to its neighbours\n"
     "  --max-scratch BYTES use at most this much scratch; K, M or G may follow the number\n"

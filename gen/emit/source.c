@@ -231,7 +231,9 @@ static void assemble(const struct file *file, struct source *source) {
 static bool emit_file(struct file *file, const struct text *summary, struct source *source, convgen_error *error) {
     emit_pieces(file, summary);
     if (file->unit.too_long)
-        return REFUSE(error, "the kernel would be over %d MB of C, because very many of its outputs lie in the padding",
+        return REFUSE(error,
+                      "the kernel would be over %d MB of C, because very many of its outputs lie in the padding; "
+                      "try --optimize size, or a larger --max-scratch",
                       MAX_CODE_BYTES >> 20);
     assemble(file, source);
     bool failed = unit_failed(&file->unit) || source->code.failed || source->header.failed;

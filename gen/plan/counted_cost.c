@@ -130,7 +130,10 @@ double text_instructions(const struct schedule *schedule) {
     double kinds =
         smaller((double)tiles, 1 + (double)edge_tiles(schedule) + 0.7 * (walk_length(inner) % tile->pixels != 0));
     kinds *= (double)min64(inner->phases, 2) * (schedule->units % schedule->block ? 1.7 : 1);
-    return NEST_INSTRUCTIONS + kinds * one +
+
+    /* A tile at an edge has no loop over the pieces of a long row. */
+    double rest = written * step_instructions(schedule, &shape, larger(0, steps.taps - LONGEST_UNROLLED_ROW));
+    return NEST_INSTRUCTIONS + kinds * one + (double)edge_tiles(schedule) * rest +
            (schedule->choice.staging ? STAGE_INSTRUCTIONS * (double)min64(spans, 3) : 0);
 }
 
@@ -141,7 +144,8 @@ double counted_cycles(const struct schedule *schedule) {
     double cycles = all_rows(schedule, row);
     if (schedule->loopless) return cycles;
 
-    /* Of two near equals the shorter code wins, and code past the budget must be faster in proportion. */
+    /* Of two near equals the shorter code wins, and code past the budget must be faster in proportion. Far past
+     * it, even a large scratch is the lesser evil. */
     double size = text_instructions(schedule) / (schedule->target->is_small ? SMALL_CODE : LARGE_CODE);
-    return cycles * larger(1 + size / 16, size);
+    return cycles * larger(1 + size / 16, size) * larger(1, size / 8);
 }

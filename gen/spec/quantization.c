@@ -43,17 +43,19 @@ bool read_types(struct reader *reader) {
            read_type(reader, KEY_OUTPUT_DTYPE, &all->output.type) && check_types(reader);
 }
 
-static bool check_members(struct reader *reader, json_t *object, const struct word *words, const char *example) {
+/* `where` opens a message. */
+static bool check_members(struct reader *reader, const char *where, json_t *object, const struct word *words,
+                          const char *example) {
     if (!json_is_object(object))
-        return REFUSE_KEY(reader, KEY_QUANTIZATION, "expected an object such as %s, not %s", example,
+        return REFUSE_KEY(reader, KEY_QUANTIZATION, "%sexpected an object such as %s, not %s", where, example,
                           quote(object).text);
     for (void *entry = json_object_iter(object); entry; entry = json_object_iter_next(object, entry)) {
         const char *name = json_object_iter_key(entry);
         if (!find_word(words, name) && !same_word(name, "comment"))
-            return REFUSE_KEY(reader, KEY_QUANTIZATION, "unknown key %s%s", quote_string(name).text,
+            return REFUSE_KEY(reader, KEY_QUANTIZATION, "%sunknown key %s%s", where, quote_string(name).text,
                               word_advice(words, name).text);
         if (find_member(object, name) != json_object_iter_value(entry))
-            return REFUSE_KEY(reader, KEY_QUANTIZATION, "%s is there twice", quote_string(name).text);
+            return REFUSE_KEY(reader, KEY_QUANTIZATION, "%s%s is there twice", where, quote_string(name).text);
     }
     return true;
 }
@@ -108,8 +110,9 @@ static bool read_zero_point(struct reader *reader, enum part part, const json_t 
         double number = json_number_value(entry);
         if (!json_is_number(entry) || number < least || number > most || number != (int32_t)number)
             return REFUSE_KEY(reader, KEY_QUANTIZATION,
-                              "%s: zero_point %s must be a whole number from %" PRId32 " to %" PRId32 " for %s",
-                              part_words[part].text, quote(entry).text, least, most, type_name(coding->type));
+                              "%s: zero_point %s must be a whole number from %" PRId32 " to %" PRId32 " for %s%s",
+                              part_words[part].text, quote(entry).text, least, most, type_name(coding->type),
+                              part == PART_WEIGHTS ? ", the weights_dtype" : "");
         if (i > 0 && number != coding->zero_point)
             return REFUSE_KEY(reader, KEY_QUANTIZATION, "weights: zero_point %s must be the same for every channel",
                               quote(value).text);
@@ -121,7 +124,8 @@ static bool read_zero_point(struct reader *reader, enum part part, const json_t 
 static bool read_coding(struct reader *reader, enum part part, bool needs_scale, struct coding *coding) {
     static const char example[] = "{\"scale\": 0.02, \"zero_point\": 0}";
     json_t *object = given_member(reader->values[KEY_QUANTIZATION], part_words[part].text);
-    if (object && !check_members(reader, object, coding_words, example)) return false;
+    if (object && !check_members(reader, phrase("%s: ", part_words[part].text).text, object, coding_words, example))
+        return false;
     const json_t *scale = given_member(object, "scale"), *zero_point = given_member(object, "zero_point");
     if (!scale && needs_scale)
         return REFUSE_KEY(reader, KEY_QUANTIZATION, "the scale of the %s is missing; give \"%s\": %s",
@@ -149,7 +153,7 @@ static bool read_codings(struct reader *reader) {
         return REFUSE_KEY(reader, KEY_QUANTIZATION, "missing; %s needs {\"scale\": ..., \"zero_point\": ...} for %s",
                           type_name(all->input.type),
                           pool ? "\"input\"" : "\"input\", \"weights\" and \"output\", or \"output_dtype\": \"int32\"");
-    if (object && !check_members(reader, object, part_words, "{\"input\": {\"scale\": 0.02}, ...}")) return false;
+    if (object && !check_members(reader, "", object, part_words, "{\"input\": {\"scale\": 0.02}, ...}")) return false;
     if (pool) return read_pool_codings(reader);
     return read_coding(reader, PART_INPUT, scaled, &all->input) &&
            read_coding(reader, PART_WEIGHTS, scaled, &all->weights) &&

@@ -69,12 +69,32 @@ const struct target *tcc_target(const struct target *target, struct family *room
     return copy_for_tcc(has_machine_code || target == &scalar_target ? target : portable_target.loopless, room);
 }
 
+/* Cores that people name, and for which a near spelling would be the wrong advice. */
+static const char *target_for_core(const char *name) {
+    static const char *const cores[][2] = {{"cortex-m0", "scalar"},
+                                           {"cortex-m0plus", "scalar"},
+                                           {"cortex-m3", "scalar"},
+                                           {"cortex-m23", "scalar"},
+                                           {"rv32", "scalar"},
+                                           {"riscv", "scalar"},
+                                           {"cortex-m7", "cortex-m4"},
+                                           {"cortex-m33", "cortex-m4"},
+                                           {"cortex-m85", "cortex-m55"},
+                                           {"aarch64", "neon"},
+                                           {"arm64", "neon"}};
+    for (int i = 0; i < COUNT_OF(cores); i++)
+        if (same_word(name, cores[i][0])) return cores[i][1];
+    return NULL;
+}
+
 const struct target *find_target(const char *name, bool for_integers, convgen_error *error) {
     enum { NATIVE = COUNT_OF(targets) };
     struct word names[NATIVE + 2] = {[NATIVE] = {"native", NATIVE}};
     for (int i = 0; i < NATIVE; i++) names[i] = (struct word){targets[i]->name, i};
     const struct word *word = find_word(names, name);
     if (word) return word->value == NATIVE ? native_target(for_integers) : targets[word->value];
-    error_set(error, "unknown target \"%.40s\"%s", name, word_advice(names, name).text);
+    const char *fitting = target_for_core(name);
+    error_set(error, "unknown target \"%.40s\"%s", name,
+              (fitting ? phrase("; for that core use %s", fitting) : word_advice(names, name)).text);
     return NULL;
 }
