@@ -7,6 +7,23 @@ generator_sources = files(
   'base/text.c',
   'base/type.c',
   'base/words.c',
+  'import/conversion.c',
+  'import/element_ops.c',
+  'import/external.c',
+  'import/flatbuffer.c',
+  'import/fold.c',
+  'import/graph.c',
+  'import/import.c',
+  'import/inputs.c',
+  'import/kernel_ops.c',
+  'import/operators.c',
+  'import/order.c',
+  'import/qdq.c',
+  'import/shape_ops.c',
+  'import/slice_ops.c',
+  'import/tflite.c',
+  'import/tflite_operators.c',
+  'import/walk.c',
   'spec/activation.c',
   'spec/layer.c',
   'spec/npy.c',
@@ -14,15 +31,30 @@ generator_sources = files(
   'spec/parse.c',
   'spec/quantization.c',
   'spec/reader.c',
+  'spec/shelf.c',
   'spec/values.c',
   'spec/vocabulary.c',
   'spec/weights.c',
+  'network/element_ops.c',
+  'network/history.c',
+  'network/kernel_ops.c',
+  'network/network.c',
+  'network/op.c',
+  'network/passes.c',
+  'network/read.c',
+  'network/resample_ops.c',
+  'network/shape_ops.c',
   'shape/forward.c',
   'shape/geometry.c',
   'shape/integers.c',
   'shape/rules.c',
   'shape/stream.c',
   'shape/transposed.c',
+  'program/arena.c',
+  'program/bytes.c',
+  'program/lower.c',
+  'program/program.c',
+  'program/site.c',
   'runs/patches.c',
   'runs/stencil.c',
   'runs/walk.c',
@@ -63,6 +95,8 @@ generator_sources = files(
   'emit/box.c',
   'emit/bundle.c',
   'emit/copy.c',
+  'emit/entry.c',
+  'emit/fill.c',
   'emit/filters.c',
   'emit/function.c',
   'emit/gather.c',
@@ -87,7 +121,15 @@ generator_sources = files(
   'emit/transform.c',
   'emit/unit.c',
   'emit/weights.c',
+  'emit/network/calls.c',
+  'emit/network/elements.c',
+  'emit/network/file.c',
+  'emit/network/floats.c',
+  'emit/network/map.c',
+  'emit/network/routine.c',
+  'emit/network/weights_file.c',
   'report/json.c',
+  'report/network.c',
   'report/summary.c',
   'tune/candidates.c',
   'tune/file.c',
@@ -100,12 +142,30 @@ command_sources = files(
   'cli/contest.c',
   'cli/crew.c',
   'cli/generate.c',
+  'cli/import.c',
   'cli/main.c',
   'cli/output.c',
   'cli/run.c',
   'cli/stopwatch.c',
   'cli/tune.c',
+  'cli/tuner.c',
 )
+
+protoc = find_program('protoc-c', native: true, required: get_option('onnx'))
+protobuf = dependency('libprotobuf-c', required: get_option('onnx'))
+has_onnx = protoc.found() and protobuf.found()
+if has_onnx
+  wire = custom_target(
+    input: 'import/wire.proto',
+    output: ['wire.pb-c.c', 'wire.pb-c.h'],
+    command: [protoc, '--c_out=@OUTDIR@', '--proto_path=@CURRENT_SOURCE_DIR@/import', '@INPUT@'],
+  )
+  generator_sources += [files('import/onnx.c'), wire]
+else
+  protobuf = dependency('', required: false)
+  generator_sources += files('import/no_onnx.c')
+endif
+summary({'ONNX': has_onnx, 'TFLite': true}, section: 'Importers', bool_yn: true)
 
 generator_headers = declare_dependency(include_directories: include_directories('.', '../runtime', '../runtime/include'))
 
@@ -113,6 +173,6 @@ generator_library = static_library(
   'generator',
   generator_sources,
   templates,
-  dependencies: [generator_headers, jansson],
+  dependencies: [generator_headers, jansson, protobuf],
   kwargs: internal_library,
 )

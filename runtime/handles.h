@@ -3,17 +3,36 @@
 #define CONVGEN_RUNTIME_HANDLES_H
 
 #include "generate.h"
+#include "import/import.h"
 
 struct convgen_layer {
-    struct text origin; /* the spec's name in messages */
+    struct text origin;      /* the spec's name in messages */
+    struct network *network; /* or NULL, and then the next two are in use */
     struct layer layer;
     struct geometry geometry;
     struct warnings warnings;
+    struct model model; /* empty unless it was asked for */
 };
 
-convgen_layer *layer_from_text(const char *json, size_t length, const char *origin, convgen_error *error);
+/* The text is a spec or a model. `changes` may be NULL. */
+convgen_layer *layer_from_text(const struct text *text, const char *origin, const struct model_changes *changes,
+                               convgen_error *error);
+convgen_layer *layer_from_file(const char *path, const struct model_changes *changes, convgen_error *error);
 
-enum type tensor_type(const convgen_layer *layer, convgen_tensor tensor);
+/* Its shape and its type, without values. The rank is 0 if there is no such tensor. */
+struct tensor describe_tensor(const convgen_layer *layer, convgen_tensor tensor, int index);
+
+bool has_integers(const convgen_layer *layer);
+
+/* May be empty. */
+const char *own_name(const convgen_layer *layer);
+
+/* Those that were read beside the spec, for next_file(). */
+const struct text *files_of(const convgen_layer *layer);
+
+/* Free the source either way. */
+bool write_source(const convgen_layer *layer, const struct options *options, struct source *source,
+                  convgen_error *error);
 
 /* Fills in the defaults. */
 bool resolve_options(const convgen_layer *layer, const convgen_options *given, const char *default_target,

@@ -2,6 +2,7 @@ cc = meson.get_compiler('c')
 objcopy = find_program('objcopy', required: false)
 system_dependencies = [
   jansson,
+  protobuf,
   dependency('threads'),
   cc.find_library('dl', required: false),
   cc.find_library('m', required: false),
@@ -17,6 +18,7 @@ runtime_library = static_library(
   'cc.c',
   'kernel.c',
   'layer.c',
+  'source.c',
   c_args: '-DCONVGEN_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [generator_headers, system_dependencies],
   kwargs: internal_library,
@@ -133,7 +135,7 @@ if installs
     name: 'convgen',
     description: 'Convolution and pooling kernels, compiled in memory',
     libraries: ['${libdir}/libconvgen.a', '-pthread', '-ldl', '-lm'],
-    requires: 'jansson',
+    requires: has_onnx ? ['jansson', 'libprotobuf-c'] : ['jansson'],
   )
   pkgconfig.generate(shared_convgen, name: 'convgen-shared', description: 'convgen as a shared library')
 endif

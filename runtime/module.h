@@ -15,6 +15,9 @@ union entry {
     void (*stream_part)(const void *input, const void *packed, void *output, void *state, void *scratch, int part,
                         int parts);
     size_t (*push)(const void *input, const void *packed, void *output, void *state, void *scratch, size_t frames);
+    void (*network)(const void *const *inputs, const void *packed, void *const *outputs, void *state, void *scratch);
+    void (*step)(const void *const *inputs, const void *packed, void *const *outputs, void *state, void *scratch,
+                 int step, int part, int parts);
     void (*reset)(void *state);
     void (*pool_whole)(const void *input, void *output, void *scratch);
     void (*pool_part)(const void *input, void *output, void *scratch, int part, int parts);

@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/words.h"
+
 #include <errno.h>
 #include <string.h>
 
@@ -28,4 +30,9 @@ const char *base_name(const char *path) {
 bool write_and_close(FILE *file, const struct text *content) {
     bool ok = fwrite(text_string(content), 1, content->length, file) == content->length;
     return fclose(file) == 0 && ok;
+}
+
+bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(base_name(path), '.');
+    return dot && same_word(dot, extension);
 }

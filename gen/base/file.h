@@ -16,4 +16,7 @@ bool write_and_close(FILE *file, const struct text *content);
 /* What follows the last slash. */
 const char *base_name(const char *path);
 
+/* In any letter case. `extension` starts with the dot. */
+bool has_extension(const char *path, const char *extension);
+
 #endif

@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include "base/file.h"
 #include "base/identifier.h"
 #include "base/words.h"
 #include "plan/schedule.h"
@@ -8,18 +9,19 @@
 #include <string.h>
 
 const char usage[] =
-    "Usage: convgen SPEC [-o kernel.c]                write a C kernel for the layer that SPEC describes\n"
+    "Usage: convgen SPEC [-o kernel.c]                write C for the layer or the network that SPEC describes\n"
     "       convgen explain SPEC [--json]             show its shapes, padding and schedule\n"
     "       convgen run SPEC --input x.npy -o y.npy   compile it in memory and run it\n"
     "       convgen bench SPEC [--json]               compile it in memory and time it\n"
     "       convgen tune SPEC [-o schedule.json]      time many schedules, and save the fastest\n"
+    "       convgen import MODEL -o DIR               write a model out as a spec and .npy files\n"
     "\n"
-    "SPEC is a JSON file, or - for standard input:\n"
+    "SPEC is a .onnx or .tflite model, a JSON file, or - for standard input:\n"
     "  {\"op\": \"conv\", \"input\": [1, 3, 224, 224], \"out_channels\": 64, \"kernel\": 7, \"strides\": 2,\n"
     "   \"padding\": \"same_upper\", \"activation\": \"relu\"}\n"
     "\n"
     "Options:\n"
-    "  -o, --output FILE   where to write; C gets a header beside it, and goes to standard output by default\n"
+    "  -o FILE             where to write; C gets a header beside it, and goes to standard output by default\n"
     "  --target TARGET     portable (plain C99), scalar (the same for small cores), avx2, avx512, avx512-vnni,\n"
     "                      neon, neon-dotprod, cortex-m4, cortex-m55, or native: this machine's best.\n"
     "                      The default is portable for written C, and native for run, bench and tune\n"
@@ -32,13 +34,19 @@ const char usage[] =
     "  --budget SECONDS    for tune: how long to search; the default is 10\n"
     "  --name NAME         the prefix of all that is generated; the default is the spec's name, or FILE's stem\n"
     "  --depfile FILE      also write a Make rule that lists the spec, its weights and the schedule\n"
-    "  --input FILE        for run: the input, as .npy\n"
+    "  --input FILE        for run: the input, as .npy or ONNX's .pb. Repeat this and -o if there are more\n"
     "  --weights FILE      for run: the weights, unless the spec bakes them in\n"
     "  --bias FILE         for run: likewise the bias\n"
     "  --compiler NAME     for run, bench and tune: tcc (built in; the default), or cc: the one that $CC names\n"
     "  --json              for explain and bench: print one JSON object\n"
     "  -h, --help          show this\n"
     "  --version           show the version\n"
+    "\n"
+    "Options for networks:\n"
+    "  --weights-file [FILE]  keep the weights out of the C; the default is beside it, and ends in .weights\n"
+    "  --output NAME          end at this tensor; may be repeated. For a single layer it means -o\n"
+    "  --input-shape SHAPE    fix a model's open sizes, as 1,3,224,224; NAME=SHAPE if it has several inputs\n"
+    "  --constant NAME=FILE   bind one of a model's inputs to a .npy or .pb file\n"
     "\n"
     "Exit status: 0; 1 for a refused spec or a failed read or write; 2 for wrong usage.\n";
 
@@ -57,6 +65,10 @@ enum flag {
     FLAG_MAX_SCRATCH,
     FLAG_SCHEDULE,
     FLAG_BUDGET,
+    FLAG_CUT,
+    FLAG_INPUT_SHAPE,
+    FLAG_CONSTANT,
+    FLAG_WEIGHTS_FILE,
     FLAG_JSON, /* from here on they take no value */
     FLAG_EXACT,
     FLAG_HELP,
@@ -65,7 +77,10 @@ enum flag {
 
 static const struct word flags[] = {
     {"-o", FLAG_OUTPUT},
-    {"--output", FLAG_OUTPUT},
+    {"--output", FLAG_CUT},
+    {"--input-shape", FLAG_INPUT_SHAPE},
+    {"--constant", FLAG_CONSTANT},
+    {"--weights-file", FLAG_WEIGHTS_FILE},
     {"--target", FLAG_TARGET},
     {"--unroll", FLAG_UNROLL},
     {"--optimize", FLAG_OPTIMIZE},
@@ -87,12 +102,19 @@ static const struct word flags[] = {
     {NULL, 0},
 };
 
-static const struct word commands[] = {{"explain", COMMAND_EXPLAIN}, {"run", COMMAND_RUN},   {"bench", COMMAND_BENCH},
-                                       {"tune", COMMAND_TUNE},       {"help", COMMAND_HELP}, {NULL, 0}};
+static const struct word commands[] = {{"explain", COMMAND_EXPLAIN},
+                                       {"run", COMMAND_RUN},
+                                       {"bench", COMMAND_BENCH},
+                                       {"tune", COMMAND_TUNE},
+                                       {"import", COMMAND_IMPORT},
+                                       {"help", COMMAND_HELP},
+                                       {NULL, 0}};
 
 static bool flag_applies(enum flag flag, enum command command) {
+    if (command == COMMAND_IMPORT) return flag == FLAG_OUTPUT || (flag >= FLAG_CUT && flag <= FLAG_CONSTANT);
     switch (flag) {
     case FLAG_OUTPUT: return command == COMMAND_GENERATE || command == COMMAND_RUN || command == COMMAND_TUNE;
+    case FLAG_WEIGHTS_FILE:
     case FLAG_NAME: return command == COMMAND_GENERATE || command == COMMAND_EXPLAIN;
     case FLAG_DEPFILE: return command == COMMAND_GENERATE;
     case FLAG_INPUT:
@@ -158,12 +180,27 @@ static bool set_budget(struct arguments *arguments, const char *value, convgen_e
            REFUSE(error, "--budget takes a number of seconds above 0 and up to %d, not \"%s\"", A_DAY, value);
 }
 
+static bool add_string(struct strings *list, enum flag flag, const char *value, convgen_error *error) {
+    if (list->count == MAX_ENDS)
+        return REFUSE(error, "%s is given more than %d times", word_for(flags, (int)flag), MAX_ENDS);
+    list->items[list->count++] = value;
+    return true;
+}
+
 static bool set_value(struct arguments *arguments, enum flag flag, const char *value, convgen_error *error) {
     convgen_options *options = &arguments->options;
     switch (flag) {
-    case FLAG_OUTPUT: arguments->output = strcmp(value, "-") == 0 ? NULL : value; return true;
+    case FLAG_OUTPUT:
+        arguments->output = strcmp(value, "-") == 0 ? NULL : value;
+        return add_string(&arguments->outputs, flag, value, error);
+    case FLAG_CUT: return add_string(&arguments->changes.cuts, flag, value, error);
+    case FLAG_INPUT_SHAPE: return add_string(&arguments->changes.shapes, flag, value, error);
+    case FLAG_CONSTANT:
+        return (strchr(value, '=') || REFUSE(error, "--constant takes NAME=FILE, not \"%s\"", value)) &&
+               add_string(&arguments->changes.constants, flag, value, error);
+    case FLAG_WEIGHTS_FILE: arguments->weights_file = value; return true;
     case FLAG_DEPFILE: arguments->depfile = value; return true;
-    case FLAG_INPUT: arguments->input = value; return true;
+    case FLAG_INPUT: return add_string(&arguments->inputs, flag, value, error);
     case FLAG_WEIGHTS: arguments->weights = value; return true;
     case FLAG_BIAS: arguments->bias = value; return true;
     case FLAG_SCHEDULE: options->schedule = value; return true;
@@ -180,6 +217,11 @@ static bool set_value(struct arguments *arguments, enum flag flag, const char *v
         options->name = value;
         return !identifier_fault(value) || REFUSE(error, "--name: \"%s\" %s", value, identifier_fault(value));
     }
+}
+
+/* Whether the word that follows --weights-file is something else than its value. */
+static bool is_own_word(const struct arguments *arguments, const char *word) {
+    return !word || word[0] == '-' || (!arguments->spec && (has_model_name(word) || has_extension(word, ".json")));
 }
 
 /* Takes an option and its value, which follows it or an equals sign. */
@@ -200,6 +242,8 @@ static bool take_option(struct parser *parser) {
         return !equals || REFUSE(error, "%s takes no value", name.text);
     }
     const char *value = equals ? equals + 1 : *parser->words;
+    if (flag->value == FLAG_WEIGHTS_FILE && !equals && is_own_word(arguments, value))
+        return set_value(arguments, FLAG_WEIGHTS_FILE, "", error);
     if (!value || !*value || (!equals && strncmp(value, "--", 2) == 0))
         return REFUSE(error, "%s needs a value", name.text);
     if (!equals) parser->words++;
@@ -223,6 +267,25 @@ static bool take_operand(struct parser *parser) {
     return true;
 }
 
+/* For a layer, --output is the long form of -o. For a network it is so only where it plainly names a file. */
+static bool settle_outputs(struct parser *parser) {
+    struct arguments *arguments = parser->arguments;
+    struct strings given = arguments->changes.cuts;
+    bool is_network = given.count > 0 && arguments->spec && names_network(arguments->spec),
+         has_file = arguments->output;
+    arguments->changes.cuts.count = 0;
+    arguments->changes.keeps_spec = arguments->command == COMMAND_IMPORT;
+    for (int i = 0; i < given.count; i++) {
+        const char *word = given.items[i];
+        bool is_file =
+            !is_network ||
+            (!has_file && (has_extension(word, ".c") || has_extension(word, ".npy") || has_extension(word, ".json")));
+        if (is_file) parser->given |= 1U << FLAG_OUTPUT;
+        if (!set_value(arguments, is_file ? FLAG_OUTPUT : FLAG_CUT, word, parser->error)) return false;
+    }
+    return true;
+}
+
 static bool check_combination(const struct parser *parser) {
     const struct arguments *arguments = parser->arguments;
     const char *command = word_for(commands, (int)arguments->command);
@@ -231,8 +294,13 @@ static bool check_combination(const struct parser *parser) {
         if (parser->given >> flag & 1 && !flag_applies(flag, arguments->command))
             return REFUSE(parser->error, "%s does not apply to %s", word_for(flags, (int)flag),
                           command ? command : "writing C");
-    if (arguments->command == COMMAND_RUN && (!arguments->input || !arguments->output))
+    if (arguments->command == COMMAND_RUN && (!arguments->inputs.count || !arguments->output))
         return REFUSE(parser->error, "run needs two files: --input x.npy and -o y.npy");
+    if (arguments->command == COMMAND_IMPORT && !arguments->output)
+        return REFUSE(parser->error, "import needs a folder to write to: -o DIR");
+    if (arguments->command == COMMAND_GENERATE && arguments->weights_file && !*arguments->weights_file &&
+        !arguments->output)
+        return REFUSE(parser->error, "--weights-file needs a name, or -o to take one from");
     return !arguments->depfile || arguments->output ||
            REFUSE(parser->error, "--depfile needs -o, to name the rule's target");
 }
@@ -249,5 +317,5 @@ bool parse_arguments(char **words, struct arguments *arguments, convgen_error *e
             return false;
         if (arguments->command >= COMMAND_HELP) return true;
     }
-    return check_combination(&parser);
+    return settle_outputs(&parser) && check_combination(&parser);
 }

@@ -2,7 +2,7 @@
 #ifndef CONVGEN_CLI_ARGUMENTS_H
 #define CONVGEN_CLI_ARGUMENTS_H
 
-#include "base/error.h"
+#include "import/import.h"
 
 enum command {
     COMMAND_GENERATE,
@@ -10,6 +10,7 @@ enum command {
     COMMAND_RUN,
     COMMAND_BENCH,
     COMMAND_TUNE,
+    COMMAND_IMPORT,
     COMMAND_HELP,
     COMMAND_VERSION
 };
@@ -17,9 +18,12 @@ enum command {
 /* What was not given is NULL or 0. */
 struct arguments {
     enum command command;
-    const char *spec; /* "-" is standard input */
-    const char *output, *depfile;
-    const char *input, *weights, *bias;
+    const char *spec;             /* "-" is standard input */
+    const char *output, *depfile; /* the former is the last of `outputs` */
+    struct strings inputs, outputs;
+    const char *weights, *bias;
+    const char *weights_file; /* empty if it was given no name */
+    struct model_changes changes;
     bool json;
     double budget;      /* seconds; it has a default */
     size_t max_scratch; /* the options point at it, if it was given */

@@ -26,7 +26,7 @@ static bool time_kernel(const struct job *job, convgen_kernel *kernel, struct ti
     bool ok = make_samples(job->layer, &samples, job->error);
     if (ok && !job->layer->layer.weights.values) convgen_set_weights(kernel, samples.weights, NULL);
     int threads = job->arguments->options.threads;
-    struct crew *crew = ok ? start_crew(kernel, threads, samples.input, samples.output, job->error) : NULL;
+    struct crew *crew = ok ? start_crew(kernel, threads, &samples.ends, job->error) : NULL;
     ok = crew != NULL;
     if (ok) timing->call_seconds = median_call_seconds(crew);
     stop_crew(crew);
@@ -34,9 +34,21 @@ static bool time_kernel(const struct job *job, convgen_kernel *kernel, struct ti
     return ok;
 }
 
+static int64_t work_of(const convgen_layer *layer) {
+    const struct network *network = layer->network;
+    int64_t work = network ? 0 : multiply_adds(&layer->geometry);
+    for (int i = 0; network && i < network->node_count; i++) {
+        struct geometry geometry;
+        const struct node *node = &network->nodes[i];
+        if (node->layer && !is_pool(node->layer->op) && node_geometry(node, &geometry, &(convgen_error){0}))
+            work += multiply_adds(&geometry);
+    }
+    return work;
+}
+
 static void report(struct job *job, const struct timing *timing) {
     int threads = job->arguments->options.threads ? job->arguments->options.threads : 1;
-    int64_t work = multiply_adds(&job->layer->geometry);
+    int64_t work = work_of(job->layer);
     double gflops = (is_pool(job->layer->layer.op) ? 1e-9 : 2e-9) * (double)work / timing->call_seconds;
     if (job->arguments->json)
         text_printf(

@@ -14,13 +14,15 @@ struct job {
     convgen_error *error;
 };
 
-/* design_kernel(), with the spec's name in a message. */
+/* design_kernel() and design_network(), with the spec's name in a message. */
 bool design_job(const struct job *job, const struct options *options, struct design *design);
+bool program_job(const struct job *job, const struct options *options, struct program *program);
 
 bool generate_command(struct job *job);
 bool explain_command(struct job *job);
 bool run_command(struct job *job);
 bool bench_command(struct job *job);
 bool tune_command(struct job *job);
+bool import_command(struct job *job);
 
 #endif

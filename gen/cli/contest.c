@@ -35,11 +35,10 @@ static bool record_expected(struct contest *contest) {
     struct options options = contest->options;
     options.exact = true;
     convgen_kernel *kernel = compile_with_samples(contest, options);
-    if (kernel)
-        contest->crew = start_crew(kernel, options.threads, samples->input, samples->output, contest->job->error);
+    if (kernel) contest->crew = start_crew(kernel, options.threads, &samples->ends, contest->job->error);
     if (contest->crew) {
         contest->calls = calls_per_turn(contest->crew);
-        memcpy(contest->expected, samples->output, output_bytes(contest));
+        memcpy(contest->expected, samples->ends.outputs[0], output_bytes(contest));
     }
     convgen_kernel_free(kernel);
     return contest->crew != NULL;
@@ -60,18 +59,20 @@ void close_contest(struct contest *contest) {
 
 bool gives_right_output(const struct contest *contest, const struct entrant *entrant) {
     size_t count = output_bytes(contest) / sizeof(float);
-    memset(contest->samples.output, 0xFF, output_bytes(contest)); /* NaNs, wherever the kernel writes nothing */
+    memset(contest->samples.ends.outputs[0], 0xFF,
+           output_bytes(contest)); /* NaNs, wherever the kernel writes nothing */
     switch_kernel(contest->crew, entrant->kernel);
     run_crew(contest->crew, 1);
 
     if (is_integer(&contest->job->layer->layer.quantization))
-        return memcmp(contest->samples.output, contest->expected, output_bytes(contest)) == 0;
+        return memcmp(contest->samples.ends.outputs[0], contest->expected, output_bytes(contest)) == 0;
 
     /* An activation may squash the outputs, but not the errors of the sums, whose terms have a variance of 1/9. */
     const struct geometry *geometry = &contest->job->layer->geometry;
     double mean_square = (double)multiply_adds(geometry) / (double)count / 9;
     for (size_t i = 0; i < count; i++) {
-        double difference = (double)((const float *)contest->samples.output)[i] - ((const float *)contest->expected)[i];
+        double difference =
+            (double)((const float *)contest->samples.ends.outputs[0])[i] - ((const float *)contest->expected)[i];
         if (!(difference * difference <= TOLERANCE * TOLERANCE * mean_square)) return false;
     }
     return true;

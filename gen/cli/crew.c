@@ -16,8 +16,8 @@ struct member {
 /* Members wait by yielding: waking a sleeping thread takes longer than many layers do. */
 struct crew {
     const convgen_kernel *kernel;
-    const void *input;
-    void *output;
+    struct ends ends;
+    int step; /* at hand, in a network */
     size_t scratch_bytes;
     int size, started;
     atomic_llong calls; /* asked for so far; negative to stop */
@@ -25,9 +25,15 @@ struct crew {
     struct member members[];
 };
 
+/* A network's parts share one scratch. */
 static void run_share(const struct member *member) {
     const struct crew *crew = member->crew;
-    convgen_run_part(crew->kernel, crew->input, crew->output, member->scratch, member->part, crew->size);
+    const struct ends *ends = &crew->ends;
+    if (convgen_steps(crew->kernel))
+        convgen_run_step(crew->kernel, (const void *const *)ends->inputs, ends->outputs, NULL, crew->members[0].scratch,
+                         crew->step, member->part, crew->size);
+    else
+        convgen_run_part(crew->kernel, ends->inputs[0], ends->outputs[0], member->scratch, member->part, crew->size);
 }
 
 static void *serve(void *context) {
@@ -51,17 +57,14 @@ static bool add_member(struct crew *crew, int part, convgen_error *error) {
     return true;
 }
 
-struct crew *start_crew(const convgen_kernel *kernel, int threads, const void *input, void *output,
-                        convgen_error *error) {
-    if (threads == 0) threads = 1;
+struct crew *start_crew(const convgen_kernel *kernel, int threads, const struct ends *ends, convgen_error *error) {
+    if (threads == 0 || (convgen_steps(kernel) && convgen_state_bytes(kernel)))
+        threads = 1; /* its steps need a state */
     struct crew *crew = calloc(1, sizeof *crew + (size_t)threads * sizeof crew->members[0]);
     bool ok = crew || OUT_OF_MEMORY(error);
     if (crew)
-        *crew = (struct crew){.kernel = kernel,
-                              .input = input,
-                              .output = output,
-                              .scratch_bytes = convgen_scratch_bytes(kernel),
-                              .size = threads};
+        *crew = (struct crew){
+            .kernel = kernel, .ends = *ends, .scratch_bytes = convgen_scratch_bytes(kernel), .size = threads};
     for (int part = 0; ok && part < threads; part++) ok = add_member(crew, part, error);
     if (ok) return crew;
     stop_crew(crew);
@@ -84,16 +87,20 @@ void switch_kernel(struct crew *crew, const convgen_kernel *kernel) {
     crew->kernel = kernel;
 }
 
+static void run_together(struct crew *crew) {
+    atomic_store(&crew->busy, crew->size - 1);
+    atomic_fetch_add(&crew->calls, 1);
+    run_share(&crew->members[0]);
+    while (atomic_load(&crew->busy) > 0) (void)sched_yield();
+}
+
 void run_crew(struct crew *crew, int64_t calls) {
+    int steps = convgen_steps(crew->kernel) ? convgen_steps(crew->kernel) : 1;
     for (int64_t call = 0; call < calls; call++) {
-        if (crew->size == 1) {
-            convgen_run(crew->kernel, crew->input, crew->output, crew->members[0].scratch);
-            continue;
-        }
-        atomic_store(&crew->busy, crew->size - 1);
-        atomic_fetch_add(&crew->calls, 1);
-        run_share(&crew->members[0]);
-        while (atomic_load(&crew->busy) > 0) (void)sched_yield();
+        if (crew->size == 1)
+            convgen_run_many(crew->kernel, (const void *const *)crew->ends.inputs, crew->ends.outputs, NULL,
+                             crew->members[0].scratch);
+        for (crew->step = 0; crew->size > 1 && crew->step < steps; crew->step++) run_together(crew);
     }
 }
 

@@ -2,13 +2,16 @@
 #ifndef CONVGEN_CLI_CREW_H
 #define CONVGEN_CLI_CREW_H
 
-#include "base/error.h"
+#include "network/network.h"
 
 struct crew;
 
+struct ends {
+    void *inputs[MAX_ENDS], *outputs[MAX_ENDS];
+};
+
 /* The calling thread is one of them; 0 threads are 1. */
-struct crew *start_crew(const convgen_kernel *kernel, int threads, const void *input, void *output,
-                        convgen_error *error);
+struct crew *start_crew(const convgen_kernel *kernel, int threads, const struct ends *ends, convgen_error *error);
 void run_crew(struct crew *crew, int64_t calls);
 
 /* Has it run another kernel of the same layer. That cannot fail once it has had room made for the kernel. */

@@ -8,14 +8,14 @@
 struct request {
     struct phrase name;
     struct options options;
-    struct design design;
 };
 
 static struct phrase default_name(const struct job *job) {
     const struct arguments *arguments = job->arguments;
-    if (job->layer->layer.name[0]) return phrase("%s", job->layer->layer.name);
+    if (*own_name(job->layer)) return phrase("%s", own_name(job->layer));
     if (arguments->output) return identifier_from_path(arguments->output);
-    return strcmp(arguments->spec, "-") == 0 ? phrase("layer") : identifier_from_path(arguments->spec);
+    return strcmp(arguments->spec, "-") == 0 ? phrase(job->layer->network ? "net" : "layer")
+                                             : identifier_from_path(arguments->spec);
 }
 
 static bool blame_spec(const struct job *job) {
@@ -27,18 +27,36 @@ bool design_job(const struct job *job, const struct options *options, struct des
     return design_kernel(&job->layer->layer, options, design, job->error) || blame_spec(job);
 }
 
-static bool design(const struct job *job, struct request *request) {
+bool program_job(const struct job *job, const struct options *options, struct program *program) {
+    return design_network(job->layer->network, options, program, job->error) || blame_spec(job);
+}
+
+static bool make_request(const struct job *job, struct request *request) {
     convgen_options given = job->arguments->options;
     request->name = default_name(job);
     if (!given.name) given.name = request->name.text;
-    return resolve_options(job->layer, &given, "portable", &request->options, job->error) &&
-           design_job(job, &request->options, &request->design);
+    if (!resolve_options(job->layer, &given, "portable", &request->options, job->error)) return false;
+    request->options.separates_weights = job->arguments->weights_file != NULL;
+    if (job->layer->network || !request->options.separates_weights) return true;
+    error_set(job->error, "--weights-file is for networks; leave \"weights\" out of a layer to give them at run time");
+    return blame_spec(job);
+}
+
+static bool explain_network(struct job *job, const struct options *options) {
+    struct program program;
+    bool ok = program_job(job, options, &program);
+    if (ok) job->printed = (job->arguments->json ? report_network_json : report_network)(&program, options);
+    program_free(&program);
+    return ok;
 }
 
 bool explain_command(struct job *job) {
     struct request request;
-    if (!design(job, &request)) return false;
-    job->printed = (job->arguments->json ? report_json : report_summary)(&request.design, &request.options);
+    struct design design;
+    if (!make_request(job, &request)) return false;
+    if (job->layer->network) return explain_network(job, &request.options);
+    if (!design_job(job, &request.options, &design)) return false;
+    job->printed = (job->arguments->json ? report_json : report_summary)(&design, &request.options);
     return true;
 }
 
@@ -53,7 +71,7 @@ static void print_make_word(struct text *rule, const char *path) {
 /* The schedule and the baked files in turn, from NULL to NULL. */
 static const char *next_prerequisite(const struct job *job, const char *last) {
     const char *schedule = job->arguments->options.schedule;
-    return schedule && !last ? schedule : next_baked_file(&job->layer->layer, last == schedule ? NULL : last);
+    return schedule && !last ? schedule : next_file(files_of(job->layer), last == schedule ? NULL : last);
 }
 
 static struct text make_rule(const struct job *job) {
@@ -75,35 +93,47 @@ static struct text make_rule(const struct job *job) {
     return rule;
 }
 
-static bool write_kernel(const struct job *job, const struct source *source) {
+static bool write_files(const struct job *job, const struct source *source) {
     const struct arguments *arguments = job->arguments;
-    struct text header = header_path(arguments->output), rule = make_rule(job);
-    struct output outputs[MAX_OUTPUTS] = {{arguments->output, &source->code}};
-    int count = 1;
-    bool ok = (!header.failed && !rule.failed) || OUT_OF_MEMORY(job->error);
-    if (ok && !is_stream(arguments->output)) {
+    const char *code = arguments->output ? arguments->output : "", *weights = arguments->weights_file;
+    struct text header = with_extension(code, ".h"), beside = with_extension(code, ".weights");
+    struct text rule = arguments->depfile ? make_rule(job) : (struct text){0};
+    struct output outputs[4] = {{code, &source->code}};
+    int count = *code != 0;
+    bool ok = (!header.failed && !beside.failed && !rule.failed) || OUT_OF_MEMORY(job->error);
+    if (ok && *code && !is_stream(code)) {
         outputs[count++] = (struct output){text_string(&header), &source->header};
-        ok = check_header(arguments->output, text_string(&header), job->error);
+        ok = check_header(code, text_string(&header), job->error);
     }
+    if (weights) outputs[count++] = (struct output){*weights ? weights : text_string(&beside), &source->weights};
     if (arguments->depfile) outputs[count++] = (struct output){arguments->depfile, &rule};
     ok = ok && write_outputs(outputs, count, job);
     text_free(&header);
+    text_free(&beside);
     text_free(&rule);
     return ok;
 }
 
+static struct phrase describe_result(const struct job *job, const struct options *options, size_t code_bytes) {
+    enum { LARGE_SOURCE = 32 << 20 };
+    struct shape shape = describe_tensor(job->layer, CONVGEN_OUTPUT, 0).shape;
+    int more = convgen_layer_count(job->layer, CONVGEN_OUTPUT) - 1;
+    struct phrase note = phrase("%s: output %s%s, target %s", options->name, shape_phrase(&shape).text,
+                                more ? phrase(" and %d more", more).text : "", options->target->name);
+    if (!job->arguments->options.target && !options->follows_choice)
+        phrase_append(&note, " (--target native is this machine's best)");
+    if (job->layer->network && code_bytes > LARGE_SOURCE && !options->separates_weights)
+        phrase_append(&note, "\nwarning: %zu MB of C is slow to compile; see --weights-file", code_bytes >> 20);
+    return note;
+}
+
 bool generate_command(struct job *job) {
     struct request request;
-    if (!design(job, &request)) return false;
+    if (!make_request(job, &request)) return false;
     struct source source;
-    bool ok = (generate_source(&request.design, &request.options, &source, job->error) || blame_spec(job)) &&
-              (!job->arguments->output || write_kernel(job, &source));
+    bool ok = write_source(job->layer, &request.options, &source, job->error) && write_files(job, &source);
+    job->note = describe_result(job, &request.options, source.code.length);
     if (ok && !job->arguments->output) text_take(&job->printed, &source.code);
     source_free(&source);
-    job->note = phrase("%s: output %s, target %s%s", request.options.name,
-                       shape_phrase(&request.design.geometry.output_shape).text, request.options.target->name,
-                       job->arguments->options.target || request.options.follows_choice
-                           ? ""
-                           : " (--target native is this machine's best)");
     return ok;
 }

@@ -26,12 +26,12 @@ static void show_progress(const char *line) {
     }
 }
 
-static convgen_layer *load_layer(const char *spec, convgen_error *error) {
-    if (strcmp(spec, "-") != 0) return convgen_layer_load(spec, error);
+static convgen_layer *load_layer(const struct arguments *arguments, convgen_error *error) {
+    if (strcmp(arguments->spec, "-") != 0) return layer_from_file(arguments->spec, &arguments->changes, error);
     struct text json = {0};
     convgen_layer *layer = NULL;
     if (read_stream(stdin, &json, error))
-        layer = layer_from_text(text_string(&json), json.length, "<stdin>", error);
+        layer = layer_from_text(&json, "<stdin>", &arguments->changes, error);
     else
         error_locate(error, "<stdin>");
     text_free(&json);
@@ -39,11 +39,9 @@ static convgen_layer *load_layer(const char *spec, convgen_error *error) {
 }
 
 static bool do_job(const struct arguments *arguments, const convgen_layer *layer, convgen_error *error) {
-    static bool (*const commands[])(struct job *) = {[COMMAND_GENERATE] = generate_command,
-                                                     [COMMAND_EXPLAIN] = explain_command,
-                                                     [COMMAND_RUN] = run_command,
-                                                     [COMMAND_BENCH] = bench_command,
-                                                     [COMMAND_TUNE] = tune_command};
+    static bool (*const commands[])(struct job *) = {
+        [COMMAND_GENERATE] = generate_command, [COMMAND_EXPLAIN] = explain_command, [COMMAND_RUN] = run_command,
+        [COMMAND_BENCH] = bench_command,       [COMMAND_TUNE] = tune_command,       [COMMAND_IMPORT] = import_command};
     for (int i = 0; convgen_layer_warning(layer, i); i++)
         (void)fprintf(stderr, "%s: warning: %s\n", text_string(&layer->origin), convgen_layer_warning(layer, i));
     struct job job = {.arguments = arguments, .layer = layer, .show_progress = show_progress, .error = error};
@@ -58,7 +56,7 @@ static bool do_job(const struct arguments *arguments, const convgen_layer *layer
 static bool obey(const struct arguments *arguments, convgen_error *error) {
     if (arguments->command == COMMAND_HELP) return print(usage, error);
     if (arguments->command == COMMAND_VERSION) return print(phrase("convgen %s\n", convgen_version()).text, error);
-    convgen_layer *layer = load_layer(arguments->spec, error);
+    convgen_layer *layer = load_layer(arguments, error);
     bool ok = layer && do_job(arguments, layer, error);
     convgen_layer_free(layer);
     return ok;

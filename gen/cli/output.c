@@ -82,11 +82,13 @@ static bool is_file(const char *path, const struct stat *file) {
 
 static bool is_read_by(const struct job *job, const struct stat *file) {
     const struct arguments *arguments = job->arguments;
-    const struct layer *layer = &job->layer->layer;
-    for (const char *path = next_baked_file(layer, NULL); path; path = next_baked_file(layer, path))
+    const struct text *files = files_of(job->layer);
+    for (const char *path = next_file(files, NULL); path; path = next_file(files, path))
         if (is_file(path, file)) return true;
-    return is_file(arguments->spec, file) || is_file(arguments->input, file) || is_file(arguments->weights, file) ||
-           is_file(arguments->bias, file) || is_file(arguments->options.schedule, file);
+    for (int i = 0; i < arguments->inputs.count; i++)
+        if (is_file(arguments->inputs.items[i], file)) return true;
+    return is_file(arguments->spec, file) || is_file(arguments->weights, file) || is_file(arguments->bias, file) ||
+           is_file(arguments->options.schedule, file);
 }
 
 /* If it cannot, errno says why. */
@@ -109,25 +111,28 @@ bool check_output(const char *path, const struct job *job) {
 }
 
 bool write_outputs(const struct output *outputs, int count, const struct job *job) {
-    struct draft drafts[MAX_OUTPUTS] = {0};
+    struct draft *drafts = calloc((size_t)count + 1, sizeof *drafts);
+    if (!drafts) return OUT_OF_MEMORY(job->error);
     bool ok = true;
     for (int i = 0; ok && i < count; i++) ok = check_output(outputs[i].path, job);
     for (int i = 0; ok && i < count; i++) ok = write_draft(drafts, i, &outputs[i], job->error);
     for (int i = 0; ok && i < count; i++) ok = publish(&drafts[i], &outputs[i], job->error);
     for (int i = 0; i < count; i++) discard(&drafts[i]);
+    free(drafts);
     return ok;
 }
 
-struct text header_path(const char *kernel) {
-    const char *extension = strrchr(base_name(kernel), '.');
-    struct text header = {0};
-    text_add_bytes(&header, kernel, extension ? (size_t)(extension - kernel) : strlen(kernel));
-    text_add(&header, ".h");
-    return header;
+struct text with_extension(const char *path, const char *extension) {
+    const char *old = strrchr(base_name(path), '.');
+    struct text changed = {0};
+    text_add_bytes(&changed, path, old ? (size_t)(old - path) : strlen(path));
+    text_add(&changed, extension);
+    return changed;
 }
 
 bool check_header(const char *kernel, const char *header, convgen_error *error) {
-    static const struct word others[] = {{".h", 0}, {".o", 0}, {".json", 0}, {".npy", 0}, {NULL, 0}};
+    static const struct word others[] = {{".h", 0},    {".o", 0},      {".json", 0}, {".npy", 0},
+                                         {".onnx", 0}, {".tflite", 0}, {NULL, 0}};
     const char *extension = strrchr(base_name(kernel), '.');
     if (extension && find_word(others, extension))
         return REFUSE(error, "%s: -o names the C file, and the header goes beside it; end the name in .c", kernel);

@@ -4,8 +4,6 @@
 
 #include "cli/commands.h"
 
-enum { MAX_OUTPUTS = 3 };
-
 struct output {
     const char *path;
     const struct text *content;
@@ -20,7 +18,7 @@ bool check_output(const char *path, const struct job *job);
 /* A device or a pipe cannot be replaced, and has no place beside it for a header. */
 bool is_stream(const char *path);
 
-struct text header_path(const char *kernel);
+struct text with_extension(const char *path, const char *extension);
 
 /* A header replaces only one that convgen wrote. */
 bool check_header(const char *kernel, const char *header, convgen_error *error);

@@ -15,9 +15,9 @@ double now(void) {
 }
 
 /* The values have no period, so that a kernel which reads the wrong ones gives another result. */
-static void *sample(const convgen_layer *layer, convgen_tensor tensor) {
-    enum type type = tensor_type(layer, tensor);
-    int64_t bytes = (int64_t)convgen_layer_bytes(layer, tensor);
+static void *sample(const convgen_layer *layer, convgen_tensor tensor, int index) {
+    enum type type = describe_tensor(layer, tensor, index).type;
+    int64_t bytes = (int64_t)convgen_layer_bytes_at(layer, tensor, index);
     void *values = aligned_alloc(CACHE_LINE, (size_t)round_up(bytes + 1, CACHE_LINE));
     uint32_t state = (uint32_t)tensor;
     for (int64_t i = 0; values && i < bytes / type_bytes(type); i++) {
@@ -29,16 +29,25 @@ static void *sample(const convgen_layer *layer, convgen_tensor tensor) {
 }
 
 bool make_samples(const convgen_layer *layer, struct samples *samples, convgen_error *error) {
-    *samples = (struct samples){sample(layer, CONVGEN_INPUT), sample(layer, CONVGEN_WEIGHTS),
-                                sample(layer, CONVGEN_BIAS), sample(layer, CONVGEN_OUTPUT)};
-    return (samples->input && samples->weights && samples->bias && samples->output) || OUT_OF_MEMORY(error);
+    *samples = (struct samples){.weights = sample(layer, CONVGEN_WEIGHTS, 0), .bias = sample(layer, CONVGEN_BIAS, 0)};
+    bool ok = samples->weights && samples->bias;
+    for (convgen_tensor kind = CONVGEN_INPUT; kind <= CONVGEN_OUTPUT; kind++) {
+        void **tensors = kind == CONVGEN_INPUT ? samples->ends.inputs : samples->ends.outputs;
+        for (int i = 0; ok && i < convgen_layer_count(layer, kind); i++) {
+            tensors[i] = sample(layer, kind, i);
+            ok = tensors[i] != NULL;
+        }
+    }
+    return ok || OUT_OF_MEMORY(error);
 }
 
 void free_samples(struct samples *samples) {
-    free(samples->input);
+    for (int i = 0; i < MAX_ENDS; i++) {
+        free(samples->ends.inputs[i]);
+        free(samples->ends.outputs[i]);
+    }
     free(samples->weights);
     free(samples->bias);
-    free(samples->output);
 }
 
 double seconds_per_call(struct crew *crew, int64_t calls) {

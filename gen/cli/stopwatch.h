@@ -9,7 +9,8 @@ double now(void);
 
 /* Each starts on a cache line, as frameworks allocate their tensors, and holds floats between -1 and 1, or bytes. */
 struct samples {
-    void *input, *weights, *bias, *output;
+    struct ends ends;
+    void *weights, *bias;
 };
 
 /* Free them either way. */

@@ -1,141 +1,90 @@
-/* `convgen tune`: heats in which each candidate races the default plan, and a final among the fastest. */
-#include "cli/contest.h"
+/* `convgen tune`, for a layer or for each kernel of a network. */
 #include "cli/output.h"
-#include "tune/candidates.h"
+#include "cli/stopwatch.h"
+#include "cli/tuner.h"
+#include "plan/cost.h"
 #include "tune/file.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-enum { FINALISTS = 5, HEAT_TURNS = 3, FINAL_TURNS = 31 };
-
-/* Shares of the budget, by which each round ends. */
-static const double HEATS_END = 0.6, NEIGHBOURS_END = 0.75;
-
-/* A smaller lead may be noise, and the default is the better guess for other machines. */
-static const double WORTHWHILE = 1.02, HOPELESS = 0.7;
-
-struct tuner {
-    struct job *job;
-    const struct design *design;
-    struct contest contest;
-    struct entrant standard, finalists[FINALISTS]; /* the latter from the fastest down */
-    double start;
-    int tried, wrong;
-};
-
-static double share_spent(const struct tuner *tuner) {
-    return (now() - tuner->start) / tuner->job->arguments->budget;
-}
-
-static void show_progress(const struct tuner *tuner) {
-    double best = tuner->finalists[0].speed > 1 ? tuner->finalists[0].speed : 1;
-    tuner->job->show_progress(phrase("tuning: %.1f of %g s, %s, the best at %.2fx", now() - tuner->start,
-                                     tuner->job->arguments->budget, counted(tuner->tried, "schedule").text, best)
-                                  .text);
-}
-
-static void keep_if_fast(struct tuner *tuner, struct entrant entrant) {
-    for (int i = 0; i < FINALISTS; i++) {
-        if (entrant.speed <= tuner->finalists[i].speed) continue;
-        struct entrant displaced = tuner->finalists[i];
-        tuner->finalists[i] = entrant;
-        entrant = displaced;
-    }
-    withdraw(&entrant);
-}
-
-static bool run_heat(struct tuner *tuner, struct choice choice) {
-    struct entrant entrant = {.choice = choice};
-    bool ok = enter(&tuner->contest, &entrant), right = ok && gives_right_output(&tuner->contest, &entrant);
-    double speeds[HEAT_TURNS] = {0};
-    int turns = 0;
-    while (right && turns < HEAT_TURNS && (turns == 0 || speeds[turns - 1] > HOPELESS))
-        speeds[turns++] = race(&tuner->contest, &entrant, &tuner->standard);
-    entrant.speed = median(speeds, turns);
-    keep_if_fast(tuner, entrant);
-    tuner->tried++;
-    tuner->wrong += !right;
-    show_progress(tuner);
-    return ok;
-}
-
-static bool try_candidates(struct tuner *tuner) {
-    struct candidates all = list_candidates(&tuner->design->stencil, &tuner->contest.options);
-    bool ok = !all.failed || OUT_OF_MEMORY(tuner->job->error);
-    for (size_t i = 0; ok && i < all.count && share_spent(tuner) < HEATS_END; i++)
-        ok = run_heat(tuner, all.list[i].choice);
-    free(all.list);
-    return ok;
-}
-
-static bool plan_choice(const struct tuner *tuner, struct choice choice, struct schedule *schedule) {
-    struct options options = tuner->contest.options;
-    convgen_error ignored;
-    options.follows_choice = true;
-    options.choice = choice;
-    return plan_schedule(&tuner->design->stencil, &options, schedule, &ignored);
-}
-
-static bool try_neighbours(struct tuner *tuner, struct choice choice) {
-    struct schedule schedule;
-    struct choice neighbours[MAX_NEIGHBOURS];
-    int count = plan_choice(tuner, choice, &schedule) ? list_neighbours(&schedule, neighbours) : 0;
-    for (int i = 0; i < count && share_spent(tuner) < NEIGHBOURS_END; i++)
-        if (plan_choice(tuner, neighbours[i], &schedule) && !run_heat(tuner, neighbours[i])) return false;
-    return true;
-}
-
-/* The heats' times are left out, since those of the finalists are the lucky ones. */
-static const struct entrant *run_final(struct tuner *tuner) {
-    double speeds[FINALISTS][FINAL_TURNS];
-    int turns = 0;
-    for (; turns < FINAL_TURNS && share_spent(tuner) < 1; turns++) {
-        for (int i = 0; i < FINALISTS && tuner->finalists[i].kernel; i++)
-            speeds[i][turns] = race(&tuner->contest, &tuner->finalists[i], &tuner->standard);
-        show_progress(tuner);
-    }
-    const struct entrant *winner = &tuner->standard;
-    for (int i = 0; i < FINALISTS && tuner->finalists[i].kernel; i++) {
-        struct entrant *finalist = &tuner->finalists[i];
-        if (turns > 0) finalist->speed = median(speeds[i], turns);
-        if (finalist->speed > WORTHWHILE && finalist->speed > winner->speed) winner = finalist;
-    }
-    return winner;
-}
-
-static bool save_winner(const struct tuner *tuner, const struct entrant *winner) {
-    struct job *job = tuner->job;
-    struct design design = *tuner->design;
-    design.schedule.choice = winner->choice;
-    struct text file = print_schedule_file(&design, tuner->contest.options.target);
+/* It takes the file. `outcome` ends the note, unless nothing was tried. */
+static bool save(struct job *job, struct text file, const struct verdict *verdict, struct phrase outcome) {
     bool ok = (!file.failed || OUT_OF_MEMORY(job->error)) &&
               (!job->arguments->output || write_outputs(&(struct output){job->arguments->output, &file}, 1, job));
     if (!job->arguments->output) text_take(&job->printed, &file);
     text_free(&file);
-    job->note = phrase("%s in %.1f s, target %s: ", counted(tuner->tried, "schedule").text, now() - tuner->start,
-                       tuner->contest.options.target->name);
-    if (tuner->tried == 0)
-        phrase_append(&job->note, "the default is saved, since it alone used up the time; give a larger --budget");
-    else if (winner == &tuner->standard)
-        phrase_append(&job->note, "none is clearly faster than the default, so that is the one saved");
-    else
-        phrase_append(&job->note, "the best (%s) is %.2fx as fast as the default", algorithm_name(&winner->choice).text,
-                      winner->speed);
-    if (tuner->wrong > 0)
+    job->note =
+        phrase("%s", verdict->tried ? outcome.text
+                                    : "the default is saved, since it alone used up the time; give a larger --budget");
+    if (verdict->wrong > 0)
         phrase_append(&job->note, "\nwarning: %d gave a wrong output and were left out; that is a bug in convgen",
-                      tuner->wrong);
+                      verdict->wrong);
     return ok;
 }
 
-static bool tune(struct tuner *tuner) {
-    if (!enter(&tuner->contest, &tuner->standard)) return false;
-    if (!gives_right_output(&tuner->contest, &tuner->standard))
-        return REFUSE(tuner->job->error, "the default schedule and a direct one disagree; that is a bug in convgen");
-    if (!try_candidates(tuner)) return false;
-    struct entrant best = tuner->finalists[0], second = tuner->finalists[1];
-    return (!best.kernel || try_neighbours(tuner, best.choice)) &&
-           (!second.kernel || try_neighbours(tuner, second.choice)) && save_winner(tuner, run_final(tuner));
+static bool tune_layer(struct job *job, const struct options *options, struct verdict *verdict) {
+    struct design design;
+    if (!design_job(job, options, &design) || !tune_design(job, &design, options, job->arguments->budget, verdict))
+        return false;
+    design.schedule.choice = verdict->choice;
+    return save(job, print_schedule_file(&design, options->target), verdict,
+                verdict->speed > 1 ? phrase("the best (%s) is %.2fx as fast as the default",
+                                            algorithm_name(&verdict->choice).text, verdict->speed)
+                                   : phrase("none is clearly faster than the default, so that is the one saved"));
+}
+
+/* The kernel stands alone here, as a layer that overwrites its output. */
+static bool tune_kernel(const struct job *job, const struct kernel *kernel, const struct options *options,
+                        double budget, struct verdict *verdict) {
+    convgen_layer layer = {.origin = job->layer->origin, .layer = *kernel->layer, .geometry = kernel->geometry};
+    layer.layer.weights.values = layer.layer.bias.values = NULL;
+    layer.geometry.accumulates = false;
+    struct job alone = *job;
+    alone.layer = &layer;
+    struct design design;
+    return design_geometry(&layer.layer, &layer.geometry, options, &design, job->error) &&
+           tune_design(&alone, &design, options, budget, verdict);
+}
+
+static const struct kernel *earlier_twin(const struct program *program, int step) {
+    for (int i = 0; i < step; i++)
+        if (program->steps[i].kernel && same_for_schedules(program->steps[i].kernel, program->steps[step].kernel))
+            return program->steps[i].kernel;
+    return NULL;
+}
+
+/* Each kernel has a share of the time that is left, by its own share of the work that is left. */
+static bool tune_kernels(const struct job *job, const struct program *program, const struct options *options,
+                         struct verdict *all, int *faster) {
+    double work = 0, end = now() + job->arguments->budget;
+    for (int i = 0; i < program->step_count; i++)
+        if (program->steps[i].kernel && !earlier_twin(program, i))
+            work += estimate_cycles(&program->steps[i].kernel->schedule);
+    for (int i = 0; i < program->step_count; i++) {
+        struct kernel *kernel = program->steps[i].kernel;
+        const struct kernel *twin = kernel ? earlier_twin(program, i) : NULL;
+        if (twin) kernel->schedule.choice = twin->schedule.choice;
+        if (!kernel || twin || now() >= end) continue;
+        struct verdict verdict;
+        double own = estimate_cycles(&kernel->schedule);
+        if (!tune_kernel(job, kernel, options, (end - now()) * own / (work > own ? work : own), &verdict)) return false;
+        work -= own;
+        kernel->schedule.choice = verdict.choice;
+        all->tried += verdict.tried;
+        all->wrong += verdict.wrong;
+        *faster += verdict.speed > 1;
+    }
+    return true;
+}
+
+static bool tune_network(struct job *job, struct options options, struct verdict *verdict) {
+    struct program program;
+    int faster = 0;
+    bool ok = program_job(job, &options, &program);
+    if (options.limits_scratch) options.max_scratch = program.kernel_scratch * options.threads;
+    ok = ok && tune_kernels(job, &program, &options, verdict, &faster) &&
+         save(job, print_network_schedule(&program), verdict,
+              phrase("%s got a faster one than the default", counted(faster, "kernel").text));
+    program_free(&program);
+    return ok;
 }
 
 static bool check_tunable(const struct job *job, struct options options) {
@@ -145,16 +94,13 @@ static bool check_tunable(const struct job *job, struct options options) {
 
 bool tune_command(struct job *job) {
     struct options options;
-    struct design design;
+    struct verdict verdict = {0};
+    double start = now();
     if (!resolve_options(job->layer, &job->arguments->options, "native", &options, job->error) ||
-        !design_job(job, &options, &design) || !check_tunable(job, options) ||
-        (job->arguments->output && !check_output(job->arguments->output, job)))
+        !check_tunable(job, options) || (job->arguments->output && !check_output(job->arguments->output, job)) ||
+        !(job->layer->network ? tune_network(job, options, &verdict) : tune_layer(job, &options, &verdict)))
         return false;
-    struct tuner tuner = {
-        .job = job, .design = &design, .standard = {design.schedule.choice, .speed = 1}, .start = now()};
-    bool ok = open_contest(&tuner.contest, job, &options) && tune(&tuner);
-    for (int i = 0; i < FINALISTS; i++) withdraw(&tuner.finalists[i]);
-    withdraw(&tuner.standard);
-    close_contest(&tuner.contest);
-    return ok;
+    job->note = phrase("%s in %.1f s, target %s: %s", counted(verdict.tried, "schedule").text, now() - start,
+                       options.target->name, job->note.text);
+    return true;
 }

@@ -91,6 +91,23 @@ static void leaky_relu(struct function *function, float alpha) {
     multiply_add(function, VALUE, T0, CONSTANT, VALUE);
 }
 
+static void hard_sigmoid(struct function *function, const struct activation *activation) {
+    with_constant(function, V_MUL, VALUE, activation->alpha, VALUE);
+    with_constant(function, V_ADD, VALUE, activation->beta, VALUE);
+    clamp(function, VALUE, 0, 1);
+}
+
+/* max(x, 0) + alpha * (e^min(x, 0) - 1) */
+static void elu(struct function *function, float alpha) {
+    with_constant(function, V_MIN, T0, 0, VALUE);
+    compute(function, V_MAX, VALUE, CONSTANT, VALUE);
+    split_exponential(function);
+    with_constant(function, V_ADD, T0, -1, T1);
+    multiply_add(function, T0, T1, T2, T0);
+    set_constant(function, CONSTANT, alpha);
+    multiply_add(function, VALUE, T0, CONSTANT, VALUE);
+}
+
 static void apply(struct function *function, const struct activation *activation) {
     switch (activation->type) {
     case ACTIVATION_NONE: break;
@@ -99,6 +116,8 @@ static void apply(struct function *function, const struct activation *activation
     case ACTIVATION_CLIP: clamp(function, VALUE, activation->min, activation->max); break;
     case ACTIVATION_LEAKY_RELU: leaky_relu(function, activation->alpha); break;
     case ACTIVATION_HARD_SWISH: hard_swish(function); break;
+    case ACTIVATION_HARD_SIGMOID: hard_sigmoid(function, activation); break;
+    case ACTIVATION_ELU: elu(function, activation->alpha); break;
     case ACTIVATION_SIGMOID: sigmoid(function); break;
     case ACTIVATION_SILU: silu(function); break;
     case ACTIVATION_TANH: hyperbolic_tangent(function); break;

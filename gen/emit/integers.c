@@ -39,7 +39,7 @@ static void with_integer(struct function *function, enum opcode opcode, int firs
 /* The two quotients differ only at a tie, so half of their sum, to the nearest even number, is ONNX's average. */
 static void average_sum(struct function *function, const struct tile *tile, const struct cursor *cursor, int sum) {
     int32_t zero_point = input_zero_point(geometry_of(tile));
-    int32_t restored[MAX_LANES], away[MAX_LANES], towards[MAX_LANES], shifts[MAX_LANES];
+    int32_t restored[MAX_LANES] = {0}, away[MAX_LANES] = {0}, towards[MAX_LANES] = {0}, shifts[MAX_LANES] = {0};
     for (int lane = 0; lane < function->target->lanes; lane++) {
         int64_t divisor = cursor->divisor * lane_divisor(tile, sum, lane);
         struct reciprocal reciprocal = reciprocal_of(divisor);

@@ -1,5 +1,7 @@
 #include "emit/interface.h"
 
+#include "emit/fill.h"
+#include "emit/stream.h"
 #include "emit/template.h"
 #include "templates.h"
 
@@ -19,18 +21,19 @@ const char *tensor_arguments(const struct schedule *schedule) {
     return packs_at_run_time(schedule) ? "input, packed, output" : "input, output";
 }
 
-static void print_tensor_macros(struct text *out, const struct unit *unit, const char *tensor,
-                                const struct shape *shape, const struct coding *coding) {
-    if (shape->rank == 0) return;
-    const char *prefix = unit->macro_name.text;
+static void print_size_macros(struct text *out, const char *prefix, const struct shape *shape, enum type type) {
     int64_t count = shape_count(shape);
-    text_printf(out, "#define %s_%s_SHAPE {%s}\n", prefix, tensor, shape_join(shape, ", ").text);
-    text_printf(out, "#define %s_%s_COUNT %" PRId64 "\n", prefix, tensor, count);
-    text_printf(out, "#define %s_%s_BYTES %" PRId64 "\n", prefix, tensor, count * type_bytes(coding->type));
-    if (coding->type == TYPE_FLOAT32 || coding == &unit->schedule->stencil->geometry->quantization.weights) return;
-    text_printf(out, "#define %s_%s_SCALE %s\n", prefix, tensor,
-                float_literal(coding->scale > 0 ? coding->scale : 1).text);
-    text_printf(out, "#define %s_%s_ZERO_POINT (%" PRId32 ")\n", prefix, tensor, coding->zero_point);
+    text_printf(out, "#define %s_SHAPE {%s}\n", prefix, shape_join(shape, ", ").text);
+    text_printf(out, "#define %s_COUNT %" PRId64 "\n", prefix, count);
+    text_printf(out, "#define %s_BYTES %" PRId64 "\n", prefix, count * type_bytes(type));
+}
+
+void print_tensor_macros(struct text *out, struct phrase prefix, const struct shape *shape,
+                         const struct coding *coding) {
+    print_size_macros(out, prefix.text, shape, coding->type);
+    if (coding->type == TYPE_FLOAT32) return;
+    text_printf(out, "#define %s_SCALE %s\n", prefix.text, float_literal(coding->scale > 0 ? coding->scale : 1).text);
+    text_printf(out, "#define %s_ZERO_POINT (%" PRId32 ")\n", prefix.text, coding->zero_point);
 }
 
 static void print_pack_prototype(struct text *out, const struct unit *unit) {
@@ -46,30 +49,25 @@ static void print_pack_prototype(struct text *out, const struct unit *unit) {
     fill_template(out, template_pack_prototype, holes);
 }
 
-static void print_prototypes(struct text *out, const struct unit *unit) {
-    const struct geometry *geometry = unit->schedule->stencil->geometry;
-    struct phrase tensors = tensor_parameters(unit->schedule);
-    const struct hole holes[] = {{"name", unit->name},
-                                 {"NAME", unit->macro_name.text},
-                                 {"tensors", tensors.text},
-                                 {"input", type_in_c(geometry->quantization.input.type)},
-                                 {0}};
-    const struct number_hole numbers[] = {
-        {"state_bytes", state_bytes(unit->schedule)}, {"latency", geometry->stream.latency}, {0}};
-    fill_with_numbers(out, is_streamed(geometry) ? template_stream_prototypes : template_prototypes, holes, numbers);
+static struct text emit_prototypes(const struct unit *unit) {
+    if (is_streamed(unit->schedule->stencil->geometry)) return emit_stream_prototypes(unit);
+    struct text out = {0};
+    fill_plain(unit, &out, template_prototypes);
+    return out;
 }
 
 struct text emit_interface(const struct unit *unit, const struct options *options) {
     const struct schedule *schedule = unit->schedule;
     const struct geometry *geometry = schedule->stencil->geometry;
     const struct quantization *codings = &geometry->quantization;
-    struct text out = {0}, tensors = {0}, pack = {0}, prototypes = {0};
-    print_tensor_macros(&tensors, unit, "INPUT",
+    struct text out = {0}, tensors = {0}, pack = {0}, prototypes = emit_prototypes(unit);
+    const char *macro = unit->macro_name.text;
+    print_tensor_macros(&tensors, phrase("%s_INPUT", macro),
                         is_streamed(geometry) ? &geometry->stream.block : &geometry->input_shape, &codings->input);
-    print_tensor_macros(&tensors, unit, "OUTPUT", &geometry->output_shape, &codings->output);
-    print_tensor_macros(&tensors, unit, "WEIGHTS", &geometry->weights_shape, &codings->weights);
+    print_tensor_macros(&tensors, phrase("%s_OUTPUT", macro), &geometry->output_shape, &codings->output);
+    if (has_weights(schedule))
+        print_size_macros(&tensors, phrase("%s_WEIGHTS", macro).text, &geometry->weights_shape, codings->weights.type);
     if (packs_at_run_time(schedule)) print_pack_prototype(&pack, unit);
-    print_prototypes(&prototypes, unit);
     const struct hole holes[] = {{"name", unit->name},
                                  {"NAME", unit->macro_name.text},
                                  {"tensor_macros", text_string(&tensors)},

@@ -10,6 +10,9 @@ bool packs_at_run_time(const struct schedule *schedule);
 struct phrase tensor_parameters(const struct schedule *schedule);
 const char *tensor_arguments(const struct schedule *schedule);
 
+void print_tensor_macros(struct text *out, struct phrase prefix, const struct shape *shape,
+                         const struct coding *coding);
+
 struct text emit_interface(const struct unit *unit, const struct options *options);
 
 #endif

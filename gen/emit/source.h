@@ -9,6 +9,7 @@
 
 struct source {
     struct text code, header;
+    struct text weights; /* the file that holds them, if they are not in the code */
 };
 
 /* `summary` is whole lines of plain text, for the comment that opens both files. Free the source either way. */

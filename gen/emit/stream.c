@@ -4,44 +4,68 @@
 #include "emit/template.h"
 #include "templates.h"
 
-struct text emit_stream(const struct unit *unit) {
-    const struct schedule *schedule = unit->schedule;
-    const struct geometry *geometry = schedule->stencil->geometry;
-    const struct quantization *types = &geometry->quantization;
-    const struct stream *stream = &geometry->stream;
-    const struct axis *axis = &geometry->axes[0];
-    int64_t block = stream->block.sizes[stream->dimension], width = shape_stride(&stream->block, stream->dimension);
-    int64_t lines = shape_count(&stream->block) / (block * width), outputs = shape_count(&geometry->output_shape);
-    int64_t output_width = shape_stride(&geometry->output_shape, stream->dimension);
-    struct phrase tensors = tensor_parameters(schedule);
-    const struct hole holes[] = {{"name", unit->name},
-                                 {"NAME", unit->macro_name.text},
-                                 {"input", type_in_c(types->input.type)},
-                                 {"output", type_in_c(types->output.type)},
-                                 {"tensors", tensors.text},
-                                 {"arguments", tensor_arguments(schedule)},
-                                 {"packed", packs_at_run_time(schedule) ? "packed, " : ""},
+void fill_stream(struct text *out, const char *skeleton, const struct stream_words *words) {
+    const struct framing *framing = &words->framing;
+    int64_t block = framing->block.sizes[framing->dimension], width = shape_stride(&framing->block, framing->dimension);
+    int64_t lines = shape_count(&framing->block) / (block * width), outputs = shape_count(&framing->output);
+    int64_t output_width = shape_stride(&framing->output, framing->dimension);
+    int64_t output_line = framing->output.sizes[framing->dimension] * output_width;
+    const struct hole holes[] = {{"name", words->name},
+                                 {"NAME", words->macro_name},
+                                 {"input", type_in_c(framing->input_coding.type)},
+                                 {"output", type_in_c(framing->output_coding.type)},
+                                 {"tensors", words->tensors},
+                                 {"arguments", words->arguments},
+                                 {"packed", words->takes_packed ? "packed, " : ""},
+                                 {"resets", words->resets},
                                  {0}};
     const struct number_hole numbers[] = {{"lines", lines},
                                           {"width", width},
                                           {"block", block},
                                           {"block_line", block * width},
                                           {"block_count", lines * block * width},
-                                          {"history", stream->history},
-                                          {"history_line", stream->history * width},
-                                          {"history_count", lines * stream->history * width},
-                                          {"joined_line", axis->input * width},
-                                          {"joined_bytes", joined_bytes(schedule)},
-                                          {"output_lines", outputs / (axis->output * output_width)},
+                                          {"history", framing->history},
+                                          {"history_line", framing->history * width},
+                                          {"history_count", lines * framing->history * width},
+                                          {"joined_line", (framing->history + block) * width},
+                                          {"joined_bytes", words->joined_bytes},
+                                          {"state_bytes", words->state_bytes},
+                                          {"latency", framing_latency(framing)},
+                                          {"output_lines", outputs / output_line},
                                           {"output_width", output_width},
-                                          {"output_line", axis->output * output_width},
+                                          {"output_line", output_line},
                                           {"output_count", outputs},
-                                          {"frames_in", geometry->transposed ? 1 : axis->stride},
-                                          {"frames_out", geometry->transposed ? axis->stride : 1},
-                                          {"input_zero", types->input.zero_point},
-                                          {"output_zero", types->output.zero_point},
+                                          {"frames_in", frames_in(framing)},
+                                          {"frames_out", frames_out(framing)},
+                                          {"input_zero", framing->input_coding.zero_point},
+                                          {"output_zero", framing->output_coding.zero_point},
                                           {0}};
+    fill_with_numbers(out, skeleton, holes, numbers);
+    text_add(out, "\n");
+}
+
+static struct text fill_three(const struct unit *unit, const char *const skeletons[3]) {
+    const struct schedule *schedule = unit->schedule;
+    struct phrase tensors = tensor_parameters(schedule);
+    struct stream_words words = {unit->name,
+                                 unit->macro_name.text,
+                                 tensors.text,
+                                 tensor_arguments(schedule),
+                                 packs_at_run_time(schedule),
+                                 "",
+                                 layer_framing(schedule->stencil->geometry),
+                                 state_bytes(schedule),
+                                 joined_bytes(schedule)};
     struct text out = {0};
-    fill_with_numbers(&out, template_stream, holes, numbers);
+    for (int i = 0; i < 3; i++) fill_stream(&out, skeletons[i], &words);
     return out;
+}
+
+struct text emit_stream(const struct unit *unit) {
+    return fill_three(unit, (const char *[]){template_stream_state, template_stream, template_stream_push});
+}
+
+struct text emit_stream_prototypes(const struct unit *unit) {
+    return fill_three(unit,
+                      (const char *[]){template_state_prototype, template_stream_prototypes, template_push_prototype});
 }

@@ -187,21 +187,41 @@ static void divide_sums(struct function *function, const struct tile *tile, cons
     }
 }
 
-static void store_sums(struct function *function, const struct tile *tile, const struct cursor *cursor, bool whole) {
+/* The outputs that a sum holds. */
+struct outputs {
+    int64_t offset, stride, count;
+};
+
+static struct outputs outputs_of(const struct tile *tile, int sum) {
     const struct schedule *schedule = tile->schedule;
     int64_t pixel_stride = schedule->inner->output_step * schedule->output.pixel;
+    struct corner corner = accumulator_corner(tile, sum);
+    return (struct outputs){block_channel(tile, &corner) * schedule->output.channel + corner.pixel * pixel_stride,
+                            schedule->vector.pixels > 1 ? pixel_stride : schedule->output.channel,
+                            live_channels(tile, &corner) * min64(schedule->vector.pixels, tile->pixels - corner.pixel)};
+}
+
+static void store_sums(struct function *function, const struct tile *tile, const struct cursor *cursor, bool whole) {
     for (int sum = 0; sum < tile->shape.accumulators; sum++) {
-        struct corner corner = accumulator_corner(tile, sum);
-        int64_t count = live_channels(tile, &corner) * min64(schedule->vector.pixels, tile->pixels - corner.pixel);
-        if ((count == schedule->target->lanes) != whole) continue;
-        store(function, sum, &cursor->at[PARAMETER_OUTPUT],
-              block_channel(tile, &corner) * schedule->output.channel + corner.pixel * pixel_stride,
-              schedule->vector.pixels > 1 ? pixel_stride : schedule->output.channel, count);
+        struct outputs outputs = outputs_of(tile, sum);
+        if ((outputs.count == tile->schedule->target->lanes) == whole)
+            store(function, sum, &cursor->at[PARAMETER_OUTPUT], outputs.offset, outputs.stride, outputs.count);
+    }
+}
+
+static void add_outputs(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+    int addend = tile->shape.accumulators;
+    for (int sum = 0; sum < tile->shape.accumulators; sum++) {
+        struct outputs outputs = outputs_of(tile, sum);
+        struct access access = strided_access(outputs.offset, outputs.stride, outputs.count);
+        load(function, addend, &cursor->at[PARAMETER_OUTPUT], &access);
+        compute(function, V_ADD, sum, sum, addend);
     }
 }
 
 static void finish_floats(struct function *function, const struct tile *tile, const struct cursor *cursor) {
     if (geometry_of(tile)->reduction == REDUCE_AVERAGE) divide_sums(function, tile, cursor);
+    if (geometry_of(tile)->accumulates) add_outputs(function, tile, cursor);
     for (int sum = 0; sum < tile->shape.accumulators; sum++) activate(function, sum);
 }
 

@@ -48,6 +48,7 @@ struct unit {
     const char *name;
     struct phrase macro_name;
     const void *packed; /* the baked weights, or NULL */
+    bool is_step;       /* of a network, and so all static */
 
     struct text tables, functions;
     struct text pool;               /* the constants of machine code */

@@ -67,6 +67,20 @@ static struct text initialisers(const void *values, enum type type, int64_t coun
     return out;
 }
 
+void emit_array(struct text *out, const char *name, const void *values, enum type type, int64_t count) {
+    struct text lines = initialisers(values, type, count);
+    const struct hole holes[] = {{"name", name}, {"type", type_in_c(type)}, {"values", text_string(&lines)}, {0}};
+    fill_with_numbers(out, template_array, holes, (struct number_hole[]){{"count", count}, {0}});
+    text_add(out, "\n");
+    out->failed |= lines.failed;
+    text_free(&lines);
+}
+
+void emit_placement(struct text *out, const struct unit *unit) {
+    const struct number_hole numbers[] = {{"alignment", aligns_buffers(unit->schedule) ? CACHE_LINE : 4}, {0}};
+    fill_with_numbers(out, template_placement, (struct hole[]){{"NAME", unit->macro_name.text}, {0}}, numbers);
+}
+
 void emit_baked(struct text *out, const struct unit *unit) {
     const struct packing *packing = &unit->schedule->packing;
     bool integer = computes_integers(unit->schedule->target);
@@ -74,11 +88,8 @@ void emit_baked(struct text *out, const struct unit *unit) {
     int64_t elements = (packing->words - row_words) * 4 / type_bytes(packing->type);
     struct text rows = initialisers(unit->packed, TYPE_INT32, row_words), placement = {0};
     struct text weights = initialisers((const int32_t *)unit->packed + row_words, packing->type, elements);
-    const struct number_hole numbers[] = {{"alignment", aligns_buffers(unit->schedule) ? CACHE_LINE : 4},
-                                          {"first_panel", row_words},
-                                          {"elements", elements},
-                                          {0}};
-    fill_with_numbers(&placement, template_placement, (struct hole[]){{"NAME", unit->macro_name.text}, {0}}, numbers);
+    const struct number_hole numbers[] = {{"first_panel", row_words}, {"elements", elements}, {0}};
+    emit_placement(&placement, unit);
     const struct hole holes[] = {
         {"name", unit->name},         {"placement", text_string(&placement)}, {"element", type_in_c(packing->type)},
         {"rows", text_string(&rows)}, {"weights", text_string(&weights)},     {0}};

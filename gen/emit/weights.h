@@ -13,6 +13,10 @@ void emit_filter_functions(struct text *out, const struct unit *unit);
 /* And if it has integers. */
 void emit_panel_functions(struct text *out, const struct unit *unit);
 
+/* A constant array's definition, and the attributes that go before one which holds weights. */
+void emit_array(struct text *out, const char *name, const void *values, enum type type, int64_t count);
+void emit_placement(struct text *out, const struct unit *unit);
+
 /* The definition of the baked weights. */
 void emit_baked(struct text *out, const struct unit *unit);
 

@@ -2,8 +2,6 @@
 #include "base/arith.h"
 #include "plan/derive.h"
 
-enum { MALLOC_ALIGNMENT = 16 };
-
 bool packs_bias(const struct schedule *schedule) {
     return geometry_of(schedule)->has_bias || (has_weights(schedule) && computes_integers(schedule->target));
 }
@@ -37,14 +35,18 @@ int64_t joined_bytes(const struct schedule *schedule) {
     return is_streamed(geometry) ? round_up(bytes, MALLOC_ALIGNMENT) : 0;
 }
 
-/* A counter, the buffered output, and then the history and the buffered input, which together are the joined input. */
-int64_t state_bytes(const struct schedule *schedule) {
-    const struct geometry *geometry = geometry_of(schedule);
-    if (!is_streamed(geometry)) return 0;
-    const struct quantization *types = &geometry->quantization;
-    return round_up((int64_t)sizeof(int32_t) + shape_count(&geometry->output_shape) * type_bytes(types->output.type) +
-                        shape_count(&geometry->input_shape) * type_bytes(types->input.type),
+int64_t framing_bytes(const struct framing *framing) {
+    struct shape joined = framing->block;
+    joined.sizes[framing->dimension] += framing->history;
+    int64_t output_bytes = shape_count(&framing->output) * type_bytes(framing->output_coding.type);
+    return round_up((int64_t)sizeof(int32_t) + round_up(output_bytes, type_bytes(framing->input_coding.type)) +
+                        shape_count(&joined) * type_bytes(framing->input_coding.type),
                     MALLOC_ALIGNMENT);
+}
+
+int64_t state_bytes(const struct schedule *schedule) {
+    struct framing framing = layer_framing(geometry_of(schedule));
+    return is_streamed(geometry_of(schedule)) ? framing_bytes(&framing) : 0;
 }
 
 int64_t part_scratch_bytes(const struct schedule *schedule) {

@@ -5,6 +5,7 @@
 #ifndef CONVGEN_PLAN_COST_H
 #define CONVGEN_PLAN_COST_H
 
+#include "base/arith.h"
 #include "plan/derive.h"
 
 enum {
@@ -15,14 +16,6 @@ enum {
     STREAM_BYTES_PER_CYCLE = 11, /* from L3, front to back */
     L3_BYTES_PER_CYCLE = 7,
 };
-
-static inline double larger(double a, double b) {
-    return a > b ? a : b;
-}
-
-static inline double smaller(double a, double b) {
-    return a < b ? a : b;
-}
 
 /* Two limits on the same code. The nearer they are, the more they get in each other's way. */
 static inline double both(double a, double b) {

@@ -111,3 +111,9 @@ void run_packer(const struct packer *packer, const void *weights, const void *bi
     run_copies(&packer->weights, weights, words);
     if (bias) run_copies(&packer->bias, bias, words);
 }
+
+void pack_weights(const struct schedule *schedule, const void *weights, const void *bias, void *words) {
+    struct packer packer = make_packer(schedule);
+    prepare_packed(&packer, schedule->stencil->geometry, words);
+    run_packer(&packer, weights, bias, words);
+}

@@ -42,4 +42,7 @@ struct packer make_packer(const struct schedule *schedule);
 void prepare_packed(const struct packer *packer, const struct geometry *geometry, void *words);
 void run_packer(const struct packer *packer, const void *weights, const void *bias, void *words);
 
+/* All three. */
+void pack_weights(const struct schedule *schedule, const void *weights, const void *bias, void *words);
+
 #endif

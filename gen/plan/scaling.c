@@ -4,10 +4,7 @@
 
 #include <string.h>
 
-enum {
-    LARGEST_RATIO = 512,   /* takes any sum but 0 past the output's range, as all larger ones do */
-    SATURATING_SUM = 2048, /* does the same at any large ratio */
-};
+enum { SATURATING_SUM = 2048 }; /* goes past the output's range at any large ratio */
 
 /* From about a quarter up, the steps could overflow unless the sum is limited first. */
 static const double LARGE_RATIO = 0.249;
@@ -17,13 +14,7 @@ static void add_step(struct scaling *scaling, enum opcode opcode, int32_t parame
     scaling->steps[scaling->count++].parameter = parameter;
 }
 
-/* TFLite's form of a ratio: multiplier * 2^(exponent - 31), with a multiplier of 31 bits. */
-struct fixed_point {
-    int32_t multiplier;
-    int exponent;
-};
-
-static struct fixed_point fixed_point(double ratio) {
+struct fixed_point fixed_point(double ratio) {
     const struct fixed_point nothing = {1 << 30, -32}; /* it rounds every sum to 0 */
     int exponent = 0;
     for (; ratio >= 1; exponent++) ratio /= 2;

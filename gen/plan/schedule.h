@@ -65,6 +65,8 @@ struct choice {
 /* Whether it is one of Winograd's algorithms, which round differently from a direct sum. */
 bool is_transformed(const struct choice *choice);
 
+enum { MALLOC_ALIGNMENT = 16 };
+
 struct options {
     const char *name;
     const struct target *target;
@@ -76,6 +78,11 @@ struct options {
     int64_t max_scratch;
     bool follows_choice; /* or else the cost model decides */
     struct choice choice;
+
+    /* Only for networks. */
+    const char *schedule_file; /* has a choice for each kernel, in place of that one */
+    bool separates_weights;    /* from the C */
+    const char *host_name;     /* of more entry points, which take their tensors in arrays; or NULL */
 };
 
 /* A box of the computation. `outputs` and `inputs` count channels within a group. */
@@ -244,6 +251,7 @@ bool aligns_buffers(const struct schedule *schedule);
 
 /* The start of a stream's scratch, which holds the history and the block. */
 int64_t joined_bytes(const struct schedule *schedule);
+int64_t framing_bytes(const struct framing *framing);
 int64_t state_bytes(const struct schedule *schedule);
 int64_t baked_bytes(const struct schedule *schedule);
 int64_t packed_bytes(const struct schedule *schedule);

@@ -9,4 +9,9 @@ struct text report_summary(const struct design *design, const struct options *op
 
 struct text report_json(const struct design *design, const struct options *options);
 
+/* The same two for a network, and for people the summary with a table of its steps. */
+struct text report_network_summary(const struct program *program, const struct options *options);
+struct text report_network_json(const struct program *program, const struct options *options);
+struct text report_network(const struct program *program, const struct options *options);
+
 #endif

@@ -30,7 +30,14 @@ struct stream {
     struct shape block; /* the input of one call; rank 0 if the layer is no stream */
     int dimension;
     int64_t history; /* of the input, that a block's outputs reach back to */
-    int64_t latency; /* of the output, where blocks are buffered */
+};
+
+/* What `_push` buffers between calls, for a layer or a network. */
+struct framing {
+    struct shape block, output;
+    struct coding input_coding, output_coding;
+    int dimension;
+    int64_t history; /* frames of input that it keeps ahead of the block */
 };
 
 struct geometry {
@@ -38,6 +45,7 @@ struct geometry {
     bool transposed;
     enum border border;
     bool counts_padding; /* in an average's divisor */
+    bool accumulates;    /* what the output holds is added before the activation; only with its channels innermost */
     struct activation activation;
 
     int rank;
@@ -66,8 +74,20 @@ static inline bool is_streamed(const struct geometry *geometry) {
 /* What the kernel computes: for a stream, a layer whose input is the history and then the block. */
 struct geometry joined_geometry(const struct geometry *geometry);
 
+struct framing layer_framing(const struct geometry *geometry);
+
+/* The fewest frames of input that give whole frames of output, and how many those are. */
+int64_t frames_in(const struct framing *framing);
+int64_t frames_out(const struct framing *framing);
+
+/* In frames of output, where blocks are buffered. */
+int64_t framing_latency(const struct framing *framing);
+
 /* What an integer layer's sums are multiplied by, in its framework's precision. */
-double channel_ratio(const struct quantization *quantization, int64_t channel);
+double channel_ratio(const struct quantization *all, int64_t channel);
+
+/* All that is left of an activation that only clamps, for an integer output. */
+void quantised_bounds(const struct coding *output, const struct activation *activation, int32_t *least, int32_t *most);
 
 /* The distance that a dilated kernel covers. */
 static inline int64_t axis_span(const struct axis *axis) {

@@ -19,15 +19,13 @@ static int32_t quantised_bound(const struct coding *output, float bound) {
     return (int32_t)clamp64(output->zero_point + whole, type_least(output->type), type_most(output->type));
 }
 
-static void resolve_bounds(struct geometry *geometry) {
-    const struct coding *output = &geometry->quantization.output;
-    const struct activation *activation = &geometry->activation;
-    geometry->least_output = type_least(output->type);
-    geometry->most_output = type_most(output->type);
+void quantised_bounds(const struct coding *output, const struct activation *activation, int32_t *least, int32_t *most) {
+    *least = type_least(output->type);
+    *most = type_most(output->type);
     if (activation->type == ACTIVATION_NONE) return;
-    geometry->least_output = quantised_bound(output, activation->type == ACTIVATION_CLIP ? activation->min : 0);
+    *least = quantised_bound(output, activation->type == ACTIVATION_CLIP ? activation->min : 0);
     if (activation->type != ACTIVATION_RELU)
-        geometry->most_output = quantised_bound(output, activation->type == ACTIVATION_CLIP ? activation->max : 6);
+        *most = quantised_bound(output, activation->type == ACTIVATION_CLIP ? activation->max : 6);
 }
 
 static double magnitude(double value) {
@@ -90,7 +88,8 @@ static void resolve_products(struct geometry *geometry, struct warnings *warning
 
 bool resolve_integers(const struct layer *layer, struct geometry *geometry, struct warnings *warnings,
                       convgen_error *error) {
-    resolve_bounds(geometry);
+    quantised_bounds(&geometry->quantization.output, &geometry->activation, &geometry->least_output,
+                     &geometry->most_output);
     if (geometry->reduction == REDUCE_PRODUCTS) resolve_products(geometry, warnings);
     return geometry->reduction != REDUCE_AVERAGE || window_taps(geometry) < MAX_AVERAGED ||
            REFUSE(error, "%s: an integer average of %" PRId64 " values could overflow; the most is %d",

@@ -6,6 +6,8 @@
 static float *parameter_named(struct activation *activation, const char *name) {
     if (activation->type == ACTIVATION_LEAKY_RELU && (same_word(name, "alpha") || same_word(name, "negative_slope")))
         return &activation->alpha;
+    if (activation->type >= ACTIVATION_HARD_SIGMOID && same_word(name, "alpha")) return &activation->alpha;
+    if (activation->type == ACTIVATION_HARD_SIGMOID && same_word(name, "beta")) return &activation->beta;
     if (activation->type == ACTIVATION_CLIP && same_word(name, "min")) return &activation->min;
     if (activation->type == ACTIVATION_CLIP && same_word(name, "max")) return &activation->max;
     return NULL;
@@ -21,7 +23,8 @@ static bool read_parameters(struct reader *reader, json_t *object, struct activa
         float *parameter = parameter_named(activation, name);
         if (!parameter)
             return REFUSE_KEY(reader, KEY_ACTIVATION,
-                              "%s takes no %s; leaky_relu takes alpha, and clip takes min and max",
+                              "%s takes no %s; leaky_relu takes alpha, as does elu; hard_sigmoid takes alpha and beta, "
+                              "and clip takes min and max",
                               word_for(activation_words, (int)activation->type), quote_string(name).text);
         if (!read_float(reader, KEY_ACTIVATION, value, parameter)) return false;
     }
@@ -49,6 +52,8 @@ bool read_activation(struct reader *reader) {
     int type = ACTIVATION_NONE;
     if (!read_word(reader, KEY_ACTIVATION, name, activation_words, &type)) return false;
     struct activation *activation = &reader->layer->activation;
-    *activation = (struct activation){(enum activation_type)type, .alpha = NAN, .min = -INFINITY, .max = INFINITY};
+    float alpha = type == ACTIVATION_ELU ? 1 : type == ACTIVATION_HARD_SIGMOID ? 1.0F / 6 : NAN;
+    *activation =
+        (struct activation){(enum activation_type)type, alpha, .beta = 0.5F, .min = -INFINITY, .max = INFINITY};
     return read_parameters(reader, value, activation) && check_parameters(reader, activation);
 }

@@ -12,9 +12,9 @@ void layer_free(struct layer *layer) {
     layer->weights.values = layer->bias.values = NULL;
 }
 
-const char *next_baked_file(const struct layer *layer, const char *previous) {
-    const char *start = text_string(&layer->files), *next = previous ? previous + strlen(previous) + 1 : start;
-    return next < start + layer->files.length ? next : NULL;
+const char *next_file(const struct text *files, const char *previous) {
+    const char *start = text_string(files), *next = previous ? previous + strlen(previous) + 1 : start;
+    return next < start + files->length ? next : NULL;
 }
 
 bool is_pool(enum op op) {

@@ -29,13 +29,20 @@ enum activation_type {
     ACTIVATION_SILU,
     ACTIVATION_LEAKY_RELU,
     ACTIVATION_CLIP,
+    ACTIVATION_HARD_SIGMOID,
+    ACTIVATION_ELU,
 };
 
 struct activation {
     enum activation_type type;
-    float alpha;    /* of leaky_relu */
+    float alpha;    /* of leaky_relu, elu and hard_sigmoid */
+    float beta;     /* of hard_sigmoid */
     float min, max; /* of clip; infinite where there is no bound */
 };
+
+static inline bool only_clamps(const struct activation *activation) {
+    return activation->type <= ACTIVATION_RELU6 || activation->type == ACTIVATION_CLIP;
+}
 
 /* How a stored value stands for a real one: scale * (stored - zero point). A scale that was not given is 0. */
 struct coding {
@@ -43,6 +50,10 @@ struct coding {
     float scale;
     int32_t zero_point;
 };
+
+static inline bool same_coding(const struct coding *a, const struct coding *b) {
+    return a->type == b->type && a->scale == b->scale && a->zero_point == b->zero_point;
+}
 
 /* TFLite's two ways, in integers, and ONNX's: in float32, with ties to even. */
 enum rounding { ROUNDING_DOUBLE, ROUNDING_SINGLE, ROUNDING_EVEN };
@@ -98,6 +109,30 @@ enum key {
     KEY_QUANTIZATION,
     KEY_ROUNDING,
     KEY_STREAM,
+    FIRST_NETWORK_KEY,
+    KEY_LAYERS = FIRST_NETWORK_KEY,
+    KEY_INPUTS,
+    KEY_OUTPUTS,
+    KEY_VALUE,
+    KEY_KEEP_DIMS,
+    KEY_SCALE,
+    KEY_MEAN,
+    KEY_VARIANCE,
+    KEY_EPSILON,
+    KEY_AXIS,
+    KEY_BETA,
+    KEY_ALPHA,
+    KEY_MIN,
+    KEY_MAX,
+    KEY_SHAPE,
+    KEY_ORDER,
+    KEY_STARTS,
+    KEY_ENDS,
+    KEY_STEPS,
+    KEY_SIZES,
+    KEY_FACTOR,
+    KEY_MODE,
+    KEY_COORDINATES,
     KEY_COUNT,
 };
 
@@ -138,8 +173,8 @@ struct layer {
 bool parse_layer(const char *json, size_t length, const char *path, struct layer *layer, convgen_error *error);
 void layer_free(struct layer *layer);
 
-/* The path of the baked file after `previous`, or of the first for NULL. NULL past the last. */
-const char *next_baked_file(const struct layer *layer, const char *previous);
+/* In a list such as a layer's `files`: the path after `previous`, or the first for NULL. NULL past the last. */
+const char *next_file(const struct text *files, const char *previous);
 
 bool is_pool(enum op op);
 int channel_dimension(const struct layer *layer);

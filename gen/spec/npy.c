@@ -98,7 +98,7 @@ static int64_t file_index(const struct npy_header *header, int64_t index) {
 
 static double load_element(const struct npy_header *header, const char *bytes) {
     uint64_t bits = load_unsigned(bytes, header->element_bytes, header->big_endian);
-    uint64_t sign = (uint64_t)1 << (8 * header->element_bytes - 1);
+    uint64_t sign = (uint64_t)1 << ((8 * header->element_bytes - 1) & 63);
     if (header->kind == 'i' && bits >= sign) return -(double)(sign - (bits - sign));
     if (header->kind != 'f') return (double)bits;
     union {

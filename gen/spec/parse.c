@@ -9,8 +9,7 @@
 
 enum { DEFAULT_OPSET = 22 };
 
-static bool check_format_version(struct reader *reader, json_t *spec) {
-    /* Ahead of the keys: a later format may well have some that this program does not know. */
+bool check_format_version(struct reader *reader, json_t *spec) {
     const json_t *version = find_member(spec, word_for(key_words, KEY_FORMAT_VERSION));
     if (json_number_value(version) <= SPEC_FORMAT_VERSION) return true;
     return REFUSE(reader->error, "format_version: %s is later than this convgen knows (%d); use a newer convgen",
@@ -50,7 +49,7 @@ static bool read_framework(struct reader *reader) {
     return read_count(reader, KEY_OPSET, &layer->opset);
 }
 
-static bool read_name(struct reader *reader) {
+bool read_name(struct reader *reader) {
     const json_t *value = reader->values[KEY_NAME];
     if (!value) return true;
     const char *fault = json_is_string(value) ? identifier_fault(json_string_value(value)) : "is not a string";
@@ -170,24 +169,28 @@ static bool read_output_shape(struct reader *reader) {
     return true;
 }
 
-static bool read_layer(struct reader *reader, json_t *spec) {
-    if (!json_is_object(spec))
-        return REFUSE(reader->error, "a spec is a JSON object, as {\"op\": \"conv\", ...}, not %s", quote(spec).text);
+bool read_layer_keys(struct reader *reader) {
     int named_rank = 0;
     int64_t version = SPEC_FORMAT_VERSION;
-    return check_format_version(reader, spec) && collect_keys(reader, spec) &&
-           read_count(reader, KEY_FORMAT_VERSION, &version) && read_op(reader, &named_rank) && read_types(reader) &&
+    return read_count(reader, KEY_FORMAT_VERSION, &version) && read_op(reader, &named_rank) && read_types(reader) &&
            read_framework(reader) && read_name(reader) && read_input(reader, named_rank) && read_channels(reader) &&
            read_kernel(reader) && read_steps(reader) && read_padding(reader) && read_output_shape(reader) &&
            read_activation(reader) && read_quantization(reader) && read_stream(reader);
+}
+
+bool read_layer(json_t *spec, const char *path, struct layer *layer, convgen_error *error) {
+    *layer = (struct layer){0};
+    struct reader reader = {.path = path, .layer = layer, .error = error};
+    if (!json_is_object(spec))
+        return REFUSE(error, "a spec is a JSON object, as {\"op\": \"conv\", ...}, not %s", quote(spec).text);
+    return check_format_version(&reader, spec) && collect_keys(&reader, spec) && read_layer_keys(&reader);
 }
 
 bool parse_layer(const char *json, size_t length, const char *path, struct layer *layer, convgen_error *error) {
     *layer = (struct layer){0};
     json_t *spec = load_json(json, length, path, "spec", error);
     if (!spec) return false;
-    struct reader reader = {.path = path, .layer = layer, .error = error};
-    bool ok = read_layer(&reader, spec);
+    bool ok = read_layer(spec, path, layer, error);
     json_decref(spec);
     if (!ok) error_locate(error, path);
     return ok;

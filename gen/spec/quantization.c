@@ -180,7 +180,7 @@ static bool check_activation(struct reader *reader) {
     if (has_raw_output(&reader->layer->quantization))
         return REFUSE_KEY(reader, KEY_ACTIVATION, "%s cannot follow int32 output, which is the raw sums; remove it",
                           name);
-    return type == ACTIVATION_RELU || type == ACTIVATION_RELU6 || type == ACTIVATION_CLIP ||
+    return only_clamps(&reader->layer->activation) ||
            REFUSE_KEY(reader, KEY_ACTIVATION, "%s does not apply to an integer layer, which takes relu, relu6 or clip",
                       name);
 }
@@ -193,4 +193,13 @@ bool read_quantization(struct reader *reader) {
         if (reader->values[keys[i]])
             return REFUSE_KEY(reader, keys[i], "does not apply to a float32 layer; remove it, or give a \"dtype\"");
     return true;
+}
+
+bool read_part_coding(struct reader *reader, const char *part, struct coding *coding) {
+    json_t *object = reader->values[KEY_QUANTIZATION];
+    if (object && !check_members(reader, "", object, part_words, "{\"output\": {\"scale\": 0.02}}")) return false;
+    if (!given_member(object, part)) return true;
+    if (coding->type == TYPE_FLOAT32)
+        return REFUSE_KEY(reader, KEY_QUANTIZATION, "the %s is float32, and has no scale", part);
+    return read_coding(reader, (enum part)find_word(part_words, part)->value, true, coding);
 }

@@ -2,6 +2,7 @@
 #ifndef CONVGEN_SPEC_READER_H
 #define CONVGEN_SPEC_READER_H
 
+#include "spec/shelf.h"
 #include "spec/vocabulary.h"
 
 #include <jansson.h>
@@ -9,6 +10,8 @@
 struct reader {
     json_t *values[KEY_COUNT]; /* NULL where a key is absent or null */
     const char *path;
+    const struct shelf *shelf;          /* or NULL */
+    const struct tensor *given_weights; /* in place of those that the key names, or NULL */
     struct layer *layer;
     convgen_error *error;
 };
@@ -38,6 +41,19 @@ bool read_count(struct reader *reader, enum key key, int64_t *count);
 bool read_flag(struct reader *reader, enum key key, bool *flag);
 bool read_choice(struct reader *reader, enum key key, const struct word *words, int *meaning);
 bool read_per_axis(struct reader *reader, enum key key, int64_t least, int64_t *numbers);
+
+/* Comes before the keys: a later format may well have some that this program does not know. */
+bool check_format_version(struct reader *reader, json_t *spec);
+bool read_name(struct reader *reader);
+
+/* parse_layer(), once the JSON is loaded. A message lacks the path. */
+bool read_layer(json_t *spec, const char *path, struct layer *layer, convgen_error *error);
+
+/* The whole layer, from the keys that were collected. */
+bool read_layer_keys(struct reader *reader);
+
+/* The scale and the zero point of "input" or "output", if `quantization` has them. The coding has its type already. */
+bool read_part_coding(struct reader *reader, const char *part, struct coding *coding);
 
 /* The parts of a layer, each in a file of its own. */
 bool read_activation(struct reader *reader);

@@ -50,9 +50,9 @@ static bool read_lists(struct reader *reader, enum key key, struct tensor *tenso
 }
 
 static bool check_finite(const char *path, const struct tensor *tensor, convgen_error *error) {
-    int64_t count = shape_count(&tensor->shape);
+    int64_t count = tensor->type == TYPE_FLOAT32 ? shape_count(&tensor->shape) : 0;
     for (int64_t i = 0; i < count; i++) {
-        double value = element_at(tensor->values, tensor->type, i);
+        float value = ((const float *)tensor->values)[i];
         if (isfinite(value)) continue;
         error_set(error, "value %" PRId64 " is %s; only finite values can be baked in", i,
                   isnan(value) ? "NaN" : "infinite");
@@ -75,9 +75,22 @@ static bool read_npy_file(struct reader *reader, enum key key, struct tensor *te
     return false;
 }
 
+static bool read_from_memory(struct reader *reader, enum key key, const struct tensor *from, struct tensor *tensor) {
+    if (from->type != tensor->type)
+        return REFUSE_KEY(reader, key, "is %s, where %s is needed", type_name(from->type), type_name(tensor->type));
+    if (shape_count(&from->shape) == 0 || from->shape.rank > MAX_DIMENSIONS)
+        return REFUSE_KEY(reader, key, "shape %s is empty, or has more than %d axes", shape_phrase(&from->shape).text,
+                          MAX_DIMENSIONS);
+    return (copy_tensor(from, tensor) || OUT_OF_MEMORY(reader->error)) &&
+           check_finite(reader->layer->spellings[key], tensor, reader->error);
+}
+
 bool read_tensor(struct reader *reader, enum key key, enum type type, struct tensor *tensor) {
     tensor->type = type;
     const json_t *value = reader->values[key];
+    const struct tensor *known = key == KEY_WEIGHTS ? reader->given_weights : NULL;
+    if (!known && json_is_string(value)) known = find_on_shelf(reader->shelf, json_string_value(value));
+    if (known) return read_from_memory(reader, key, known, tensor);
     if (json_is_string(value)) return read_npy_file(reader, key, tensor);
     if (json_is_array(value)) return read_lists(reader, key, tensor);
     return REFUSE_KEY(reader, key, "expected the path of a .npy file or nested lists, not %s", quote(value).text);

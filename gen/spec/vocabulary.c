@@ -34,6 +34,29 @@ const struct word key_words[] = {
     {"quantization", KEY_QUANTIZATION},
     {"rounding", KEY_ROUNDING},
     {"stream", KEY_STREAM},
+    {"layers", KEY_LAYERS},
+    {"inputs", KEY_INPUTS},
+    {"outputs", KEY_OUTPUTS},
+    {"value", KEY_VALUE},
+    {"keep_dims", KEY_KEEP_DIMS}, {"keepdims", KEY_KEEP_DIMS},
+    {"scale", KEY_SCALE}, {"scale_factor", KEY_SCALE},
+    {"mean", KEY_MEAN},
+    {"variance", KEY_VARIANCE},
+    {"epsilon", KEY_EPSILON},
+    {"axis", KEY_AXIS},
+    {"beta", KEY_BETA},
+    {"alpha", KEY_ALPHA},
+    {"min", KEY_MIN},
+    {"max", KEY_MAX},
+    {"shape", KEY_SHAPE},
+    {"order", KEY_ORDER}, {"perm", KEY_ORDER},
+    {"starts", KEY_STARTS},
+    {"ends", KEY_ENDS},
+    {"steps", KEY_STEPS},
+    {"sizes", KEY_SIZES},
+    {"factor", KEY_FACTOR},
+    {"mode", KEY_MODE},
+    {"coordinates", KEY_COORDINATES},
     {NULL, 0},
 };
 
@@ -94,6 +117,8 @@ const struct word activation_words[] = {
     {"silu", ACTIVATION_SILU}, {"swish", ACTIVATION_SILU},
     {"leaky_relu", ACTIVATION_LEAKY_RELU},
     {"clip", ACTIVATION_CLIP},
+    {"hard_sigmoid", ACTIVATION_HARD_SIGMOID}, {"hardsigmoid", ACTIVATION_HARD_SIGMOID},
+    {"elu", ACTIVATION_ELU},
     {NULL, 0},
 };
 
@@ -144,7 +169,7 @@ bool key_applies(enum key key, enum op op) {
     case KEY_WEIGHTS_DTYPE:
     case KEY_ROUNDING:
     case KEY_BIAS: return !is_pool(op);
-    default: return true;
+    default: return key < FIRST_NETWORK_KEY;
     }
 }
 

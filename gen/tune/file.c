@@ -48,6 +48,28 @@ struct text print_schedule_file(const struct design *design, const struct target
                                 choice_json(&design->schedule.choice)));
 }
 
+struct text print_network_schedule(const struct program *program) {
+    json_t *entries = json_array();
+    for (int i = 0; i < program->step_count; i++) {
+        const struct kernel *kernel = program->steps[i].kernel;
+        if (kernel)
+            entries = appended(entries, json_pack("{so so}", "layer", layer_json(kernel->layer, &kernel->geometry),
+                                                  "schedule", choice_json(&kernel->schedule.choice)));
+    }
+    return print_json(json_pack("{si ss so}", "format_version", SCHEDULE_FORMAT_VERSION, "target",
+                                program->target->name, "kernels", entries));
+}
+
+bool same_for_schedules(const struct kernel *a, const struct kernel *b) {
+    json_t *first = layer_json(a->layer, &a->geometry), *second = layer_json(b->layer, &b->geometry);
+    bool same = first && json_equal(first, second) && a->geometry.input.channel == b->geometry.input.channel &&
+                a->geometry.output.channel == b->geometry.output.channel &&
+                !is_integer(&a->geometry.quantization); /* zero points decide which schedules fit */
+    json_decref(first);
+    json_decref(second);
+    return same;
+}
+
 static bool refuse_fault(const json_error_t *fault, convgen_error *error) {
     return REFUSE(error, "this is not a schedule as `convgen tune` writes it: %s", fault->text);
 }
@@ -134,34 +156,79 @@ static bool check_target(const char *name, struct options *options, convgen_erro
                   target->name, options->target->name);
 }
 
-static bool read_contents(json_t *file, json_t *own_layer, struct options *options, convgen_error *error) {
-    json_t *layer = NULL, *schedule = NULL;
+static bool read_head(json_t *file, const char *key, struct options *options, convgen_error *error) {
     const char *target = NULL;
     json_int_t version = json_integer_value(json_object_get(file, "format_version"));
     if (version > SCHEDULE_FORMAT_VERSION)
         return REFUSE(error, "format_version: %lld is later than %d, which this convgen knows; use a newer one",
                       (long long)version, SCHEDULE_FORMAT_VERSION);
     json_error_t fault;
-    if (json_unpack_ex(file, &fault, 0, "{so so ss sI}", "schedule", &schedule, "layer", &layer, "target", &target,
-                       "format_version", &version) != 0)
+    if (json_unpack_ex(file, &fault, 0, "{so ss sI}", key, &(json_t *){0}, "target", &target, "format_version",
+                       &version) != 0)
         return refuse_fault(&fault, error);
     if (version < 1) return REFUSE(error, "format_version: %lld is not a version; they start at 1", (long long)version);
-    return check_layer(layer, own_layer, error) && check_target(target, options, error) &&
-           read_schedule(schedule, &options->choice, error);
+    return check_target(target, options, error);
 }
 
-bool load_schedule_file(const char *path, const struct layer *layer, const struct geometry *geometry,
-                        struct options *options, convgen_error *error) {
+static bool read_entry(json_t *entry, const struct layer *layer, const struct geometry *geometry, struct choice *choice,
+                       convgen_error *error) {
+    json_t *saved = NULL, *schedule = NULL;
+    json_error_t fault;
+    if (json_unpack_ex(entry, &fault, 0, "{so so}", "schedule", &schedule, "layer", &saved) != 0)
+        return refuse_fault(&fault, error);
+    json_t *own = layer_json(layer, geometry);
+    bool ok = check_layer(saved, own, error) && read_schedule(schedule, choice, error);
+    json_decref(own);
+    return ok;
+}
+
+static json_t *open_file(const char *path, convgen_error *error) {
     struct text content = {0};
     bool ok = read_file(path, &content, error);
     if (!ok) error_locate(error, path);
     json_t *file = ok ? load_json(text_string(&content), content.length, path, "schedule", error) : NULL;
     text_free(&content);
-    if (!file) return false;
-    json_t *own_layer = layer_json(layer, geometry);
-    options->follows_choice = read_contents(file, own_layer, options, error);
-    if (!options->follows_choice) error_locate(error, path);
-    json_decref(own_layer);
+    return file;
+}
+
+static bool close_file(json_t *file, bool ok, const char *path, convgen_error *error) {
+    if (file && !ok) error_locate(error, path);
     json_decref(file);
-    return options->follows_choice;
+    return ok;
+}
+
+bool load_schedule_file(const char *path, const struct layer *layer, const struct geometry *geometry,
+                        struct options *options, convgen_error *error) {
+    json_t *file = open_file(path, error);
+    options->follows_choice = file && read_head(file, "schedule", options, error) &&
+                              read_entry(file, layer, geometry, &options->choice, error);
+    return close_file(file, options->follows_choice, path, error);
+}
+
+bool open_network_schedule(const char *path, struct options *options, convgen_error *error) {
+    json_t *file = open_file(path, error);
+    options->schedule_file = path;
+    options->follows_choice = file && read_head(file, "kernels", options, error);
+    return close_file(file, options->follows_choice, path, error);
+}
+
+static bool read_kernels(const json_t *entries, const struct program *program, convgen_error *error) {
+    size_t count = 0;
+    for (int i = 0; i < program->step_count; i++) {
+        struct kernel *kernel = program->steps[i].kernel;
+        if (!kernel || count++ >= json_array_size(entries)) continue;
+        if (read_entry(json_array_get(entries, count - 1), kernel->layer, &kernel->geometry, &kernel->schedule.choice,
+                       error))
+            continue;
+        error_locate(error, phrase("kernel %zu", count).text);
+        return false;
+    }
+    return count == json_array_size(entries) ||
+           REFUSE(error, "the schedule is for a network of %s, and this one has %zu; tune this one",
+                  counted((int64_t)json_array_size(entries), "kernel").text, count);
+}
+
+bool load_network_schedule(const char *path, const struct program *program, convgen_error *error) {
+    json_t *file = open_file(path, error);
+    return close_file(file, file && read_kernels(json_object_get(file, "kernels"), program, error), path, error);
 }

@@ -12,4 +12,12 @@ struct text print_schedule_file(const struct design *design, const struct target
 bool load_schedule_file(const char *path, const struct layer *layer, const struct geometry *geometry,
                         struct options *options, convgen_error *error);
 
+/* A network's file has a choice for each kernel. Its target is read first, since the kernels follow from that. */
+struct text print_network_schedule(const struct program *program);
+bool open_network_schedule(const char *path, struct options *options, convgen_error *error);
+bool load_network_schedule(const char *path, const struct program *program, convgen_error *error);
+
+/* Whether one choice serves both. */
+bool same_for_schedules(const struct kernel *a, const struct kernel *b);
+
 #endif

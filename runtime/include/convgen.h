@@ -1,4 +1,4 @@
-/* convgen: kernels for convolution and pooling layers, compiled in memory for one exact shape.
+/* convgen: kernels for convolution and pooling layers, and whole networks, compiled in memory for one exact shape.
  *
  *     convgen_error error;
  *     convgen_layer *layer = convgen_layer_parse(json, &error);
@@ -43,10 +43,11 @@ CONVGEN_API const char *convgen_version(void);
 
 /* ---- Layers ---------------------------------------------------------------------------------------------------- */
 
-/* A checked spec, with its padding and shapes resolved and any baked weights read. */
+/* A checked spec, with its padding and shapes resolved and any baked weights read. It may be a whole network. */
 typedef struct convgen_layer convgen_layer;
 
-/* Paths in the spec start at the current folder for the first, and at the spec's own folder for the second. */
+/* Paths in the spec start at the current folder for the first, and at the spec's own folder for the second, which
+ * also takes a .onnx or .tflite model. */
 CONVGEN_API convgen_layer *convgen_layer_parse(const char *json, convgen_error *error);
 CONVGEN_API convgen_layer *convgen_layer_load(const char *path, convgen_error *error);
 
@@ -68,8 +69,16 @@ CONVGEN_API convgen_type convgen_layer_type(const convgen_layer *layer, convgen_
 /* The size of the whole tensor. 0 if the layer has none. */
 CONVGEN_API size_t convgen_layer_bytes(const convgen_layer *layer, convgen_tensor tensor);
 
+/* A network may have several inputs and outputs, and has no weights or bias to give. The three above are for index 0.
+ */
+CONVGEN_API int convgen_layer_count(const convgen_layer *layer, convgen_tensor tensor);
+CONVGEN_API int convgen_layer_shape_at(const convgen_layer *layer, convgen_tensor tensor, int index,
+                                       int64_t sizes[CONVGEN_MAX_RANK]);
+CONVGEN_API convgen_type convgen_layer_type_at(const convgen_layer *layer, convgen_tensor tensor, int index);
+CONVGEN_API size_t convgen_layer_bytes_at(const convgen_layer *layer, convgen_tensor tensor, int index);
+
 /* Writes the resolved padding of each spatial axis, outermost first, and returns how many axes there are. In a
- * transposed layer it is what is cropped, and a negative `after` adds outputs. */
+ * transposed layer it is what is cropped, and a negative `after` adds outputs. A network has 0. */
 CONVGEN_API int convgen_layer_pads(const convgen_layer *layer, int64_t before[3], int64_t after[3]);
 
 /* Where some runtime would give another result. Counted from 0, and NULL past the last; they last as the layer does. */
@@ -124,7 +133,7 @@ CONVGEN_API convgen_compiler convgen_kernel_compiler(const convgen_kernel *kerne
 
 /* Copies the weights and the bias, which have the shapes that convgen_layer_shape gives; a NULL bias is zero. Until
  * then a kernel has its spec's baked values, or zeros. It must not overlap a run.
- * Returns 0, or -1 with nothing changed: for NULL weights, a pool, or a bias where the layer has none. */
+ * Returns 0, or -1 with nothing changed: for NULL weights, a pool, a network, or a bias where the layer has none. */
 CONVGEN_API int convgen_set_weights(convgen_kernel *kernel, const void *weights, const void *bias);
 
 /* What one run, or one part, needs. It may be 0, and scratch may then be NULL. malloc's alignment is enough. */
@@ -135,7 +144,7 @@ CONVGEN_API size_t convgen_scratch_bytes(const convgen_kernel *kernel);
 CONVGEN_API void convgen_run(const convgen_kernel *kernel, const void *input, void *output, void *scratch);
 
 /* Computes share `part`, counted from 0, of `parts` disjoint shares: in any order or all at once, each with its own
- * scratch. */
+ * scratch. A network leaves all to part 0: see convgen_run_step. */
 CONVGEN_API void convgen_run_part(const convgen_kernel *kernel, const void *input, void *output, void *scratch,
                                   int part, int parts);
 
@@ -143,6 +152,14 @@ CONVGEN_API void convgen_run_part(const convgen_kernel *kernel, const void *inpu
  * state, as in the two calls above, a stream's block is a whole signal. */
 CONVGEN_API void convgen_run_many(const convgen_kernel *kernel, const void *const *inputs, void *const *outputs,
                                   void *state, void *scratch);
+
+/* A network's steps; 0 for a layer. */
+CONVGEN_API int convgen_steps(const convgen_kernel *kernel);
+
+/* Computes a share of one of them, as the generated `_step` does. Steps run in order, and all shares take the same
+ * scratch. A stream needs its state here. */
+CONVGEN_API void convgen_run_step(const convgen_kernel *kernel, const void *const *inputs, void *const *outputs,
+                                  void *state, void *scratch, int step, int part, int parts);
 
 /* ---- Streams --------------------------------------------------------------------------------------------------- */
 
@@ -153,7 +170,7 @@ CONVGEN_API size_t convgen_state_bytes(const convgen_kernel *kernel);
 CONVGEN_API void convgen_reset(const convgen_kernel *kernel, void *state);
 
 /* Takes any number of frames in place of a block, as the generated `_push` does, and returns how many it wrote. They
- * lag by convgen_latency frames. */
+ * lag by convgen_latency frames. A network needs one input and one output for this, or nothing is written. */
 CONVGEN_API size_t convgen_push(const convgen_kernel *kernel, const void *input, void *output, void *state,
                                 void *scratch, size_t frames);
 CONVGEN_API size_t convgen_latency(const convgen_kernel *kernel);

@@ -1,0 +1,117 @@
+/* `convgen import`: a model as a spec and its .npy files, in a folder. */
+#include "base/file.h"
+#include "base/json.h"
+#include "cli/output.h"
+#include "spec/npy.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *const tensor_keys[] = {"weights", "bias", "value", "scale", "mean", "variance"};
+
+enum { KEYS = sizeof tensor_keys / sizeof *tensor_keys };
+
+struct folder {
+    const char *path;
+    struct text *paths, *contents;
+    int count;
+};
+
+/* Takes the content. */
+static void add_file(struct folder *folder, const char *name, struct text content) {
+    text_printf(&folder->paths[folder->count], "%s/%s", folder->path, name);
+    folder->contents[folder->count++] = content;
+}
+
+/* The files are named by the layer's number, so that nothing from the model gets into a path. */
+static bool add_tensors(struct folder *folder, const struct model *model, json_t *layer, size_t number) {
+    for (int i = 0; i < KEYS; i++) {
+        const char *path = json_string_value(json_object_get(layer, tensor_keys[i]));
+        const struct tensor *tensor = path ? find_on_shelf(&model->shelf, path) : NULL;
+        if (!tensor) continue;
+        struct phrase name =
+            phrase("%03zu_%s_%s.npy", number, json_string_value(json_object_get(layer, "op")), tensor_keys[i]);
+        struct text content = {0};
+        print_npy(&content, tensor);
+        add_file(folder, name.text, content);
+        if (json_object_set_new(layer, tensor_keys[i], json_string(name.text)) != 0) return false;
+    }
+    return true;
+}
+
+/* One line for each key and for each layer. */
+static struct text print_spec(json_t *spec) {
+    struct text out = {0};
+    for (void *entry = json_object_iter(spec); entry; entry = json_object_iter_next(spec, entry)) {
+        const json_t *value = json_object_iter_value(entry);
+        bool is_long = json_is_object(json_array_get(value, 0));
+        text_printf(&out, "%s\n  \"%s\": %s", out.length ? "," : "{", json_object_iter_key(entry), is_long ? "[" : "");
+        for (size_t i = 0; i < (is_long ? json_array_size(value) : 1); i++) {
+            char *line =
+                json_dumps(is_long ? json_array_get(value, i) : value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
+            text_printf(&out, "%s%s%s", i ? "," : "", is_long ? "\n    " : "", line ? line : "");
+            out.failed |= line == NULL;
+            free(line);
+        }
+        text_add(&out, is_long ? "\n  ]" : "");
+    }
+    text_add(&out, "\n}\n");
+    return out;
+}
+
+/* An earlier import may have been edited since, so a file that is there must be the same. */
+static bool check_vacant(const char *path, const struct text *content, convgen_error *error) {
+    struct text old = {0};
+    bool is_free = access(path, F_OK) != 0 || (read_file(path, &old, error) && old.length == content->length &&
+                                               memcmp(old.bytes, content->bytes, old.length) == 0);
+    text_free(&old);
+    return is_free ||
+           REFUSE(error, "%s: is there already, with other contents; remove it, or give -o another folder", path);
+}
+
+static bool write_folder(const struct job *job, const struct folder *folder) {
+    struct output *outputs = calloc((size_t)folder->count, sizeof *outputs);
+    bool ok = outputs || OUT_OF_MEMORY(job->error);
+    for (int i = 0; ok && i < folder->count; i++) {
+        outputs[i] = (struct output){text_string(&folder->paths[i]), &folder->contents[i]};
+        ok = ((!folder->paths[i].failed && !folder->contents[i].failed) || OUT_OF_MEMORY(job->error)) &&
+             check_vacant(outputs[i].path, outputs[i].content, job->error);
+    }
+    bool made = ok && mkdir(folder->path, 0777) == 0;
+    ok = ok &&
+         (made || errno == EEXIST ||
+          REFUSE(job->error, "%s: cannot make the folder: %s", folder->path, strerror(errno))) &&
+         write_outputs(outputs, folder->count, job);
+    if (made && !ok) (void)rmdir(folder->path);
+    free(outputs);
+    return ok;
+}
+
+bool import_command(struct job *job) {
+    const struct model *model = &job->layer->model;
+    if (!model->spec)
+        return REFUSE(job->error, "%s: import takes a .onnx or .tflite model, and this is a spec",
+                      text_string(&job->layer->origin));
+    const json_t *layers = json_object_get(model->spec, "layers");
+    size_t most = json_array_size(layers) * KEYS + 1;
+    struct folder folder = {job->arguments->output, calloc(most, sizeof(struct text)),
+                            calloc(most, sizeof(struct text)), 0};
+    bool ok = folder.paths && folder.contents;
+    for (size_t i = 0; ok && i < json_array_size(layers); i++)
+        ok = add_tensors(&folder, model, json_array_get(layers, i), i + 1);
+    if (ok) add_file(&folder, "network.json", print_spec(model->spec));
+    ok = ok ? write_folder(job, &folder) : OUT_OF_MEMORY(job->error);
+    job->note =
+        phrase("%.150s/network.json: %s, %s", folder.path, counted((int64_t)json_array_size(layers), "layer").text,
+               counted(folder.count - 1, ".npy file").text);
+    for (int i = 0; i < folder.count; i++) {
+        text_free(&folder.paths[i]);
+        text_free(&folder.contents[i]);
+    }
+    free(folder.paths);
+    free(folder.contents);
+    return ok;
+}

@@ -1,0 +1,14 @@
+/* A kernel's computation: its entry points, and all that they call and read. */
+#ifndef CONVGEN_EMIT_ENTRY_H
+#define CONVGEN_EMIT_ENTRY_H
+
+#include "emit/unit.h"
+
+struct entries {
+    struct text constants, part, whole;
+};
+
+/* The tables and the functions go to the unit. With several threads, `whole` calls `part`. */
+bool emit_entries(struct unit *unit, int threads, struct entries *entries, convgen_error *error);
+
+#endif

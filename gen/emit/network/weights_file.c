@@ -1,0 +1,59 @@
+#include "emit/network/weights_file.h"
+
+#include "emit/fill.h"
+#include "emit/network/calls.h"
+#include "emit/weights.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* FNV-1a over words, as the generated `_check` computes it. */
+static uint32_t checksum(const uint32_t *words, int64_t count) {
+    uint32_t sum = 2166136261U;
+    for (int64_t i = 0; i < count; i++) {
+        sum = (sum ^ words[i]) * 16777619U;
+        sum ^= sum >> 15;
+    }
+    return sum;
+}
+
+static void write_header(uint32_t *words, int64_t bytes) {
+    enum { FIRST = WEIGHTS_HEADER_BYTES / sizeof *words };
+    const uint32_t facts[] = {WEIGHTS_FORMAT_VERSION, (uint32_t)bytes, (uint32_t)(bytes >> 32),
+                              checksum(words + FIRST, bytes / 4 - FIRST)};
+    static const char mark[8] = "convgen";
+    memcpy(words, mark, sizeof mark);
+    memcpy(words + 2, facts, sizeof facts);
+}
+
+struct text emit_weights_file(const struct program *program) {
+    size_t bytes = (size_t)program->weights_bytes;
+    struct text file = {calloc(bytes + 1, 1), bytes, bytes + 1, false};
+    if (!file.bytes) return (struct text){.failed = true};
+    pack_program(program, file.bytes);
+    write_header((uint32_t *)file.bytes, program->weights_bytes);
+    return file;
+}
+
+struct text emit_baked_stores(const struct program *program, const struct options *options, const struct text *packed) {
+    struct text out = {.failed = packed->failed};
+    struct bare_schedule room;
+    for (int i = 0; i < program->store_count && !out.failed; i++) {
+        const struct store *store = &program->stores[i];
+        if (store->kind < STORE_CONSTANT) continue;
+        struct phrase name = baked_name(options, store);
+        struct unit unit = {
+            .name = name.text, .macro_name = upper_case(options->name), .packed = packed->bytes + store->start};
+        if (store->kind == STORE_WEIGHTS) {
+            unit.schedule = &program->steps[store->index].kernel->schedule;
+            emit_baked(&out, &unit);
+            text_add(&out, "\n");
+            continue;
+        }
+        const struct value *value = &program->network->values[store->index];
+        unit.schedule = make_bare_schedule(&room, options->target, (struct activation){0});
+        emit_placement(&out, &unit);
+        emit_array(&out, name.text, unit.packed, value->coding.type, shape_count(&value->shape));
+    }
+    return out;
+}

@@ -1,0 +1,201 @@
+/* What converters ask of their node, and how they give its result. */
+#include "base/arith.h"
+#include "base/json.h"
+#include "import/convert.h"
+#include "spec/reader.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+static const char *input_name(const struct conversion *c, int index) {
+    return name_at(c->node, "inputs", (size_t)index);
+}
+
+int input_count(const struct conversion *c) {
+    return (int)json_array_size(json_object_get(c->node, "inputs"));
+}
+
+bool has_input(const struct conversion *c, int index) {
+    return *input_name(c, index) != 0;
+}
+
+bool is_tflite(const struct conversion *c) {
+    return c->graph->framework == FRAMEWORK_TFLITE;
+}
+
+struct tensor operand(const struct conversion *c, int index) {
+    if (!has_input(c, index)) return (struct tensor){0};
+    int place = constant_place(c->graph, input_name(c, index));
+    if (place != NO_TENSOR) return c->graph->shelf->tensors[place];
+    const struct value *value = find_value(c->reader, input_name(c, index));
+    return value ? (struct tensor){value->shape, value->coding.type, NULL} : (struct tensor){0};
+}
+
+bool need_constant(const struct conversion *c, int index, struct tensor *tensor) {
+    *tensor = operand(c, index);
+    if (!has_input(c, index)) return REFUSE(c->error, "input %d is missing", index);
+    const struct value *value = find_value(c->reader, input_name(c, index));
+    return tensor->values || REFUSE(c->error, "%s must be a constant%s", quote_string(input_name(c, index)).text,
+                                    value && value->producer == NO_NODE ? "; bind it with --constant NAME=FILE" : "");
+}
+
+json_t *coding_of(const struct conversion *c, int index) {
+    json_t *coding = index == OUTPUT ? json_object_get(c->node, "coding")
+                                     : json_array_get(json_object_get(c->node, "codings"), (size_t)index);
+    return json_is_object(coding) ? coding : NULL;
+}
+
+static json_t *values_json(const struct tensor *tensor) {
+    json_t *list = json_array();
+    for (int64_t i = 0; i < shape_count(&tensor->shape); i++) {
+        double value = element_at(tensor->values, tensor->type, i);
+        list = appended(list, tensor->type == TYPE_FLOAT32 ? real_json(value) : json_integer((json_int_t)value));
+    }
+    return list;
+}
+
+json_t *coding_from_inputs(const struct conversion *c, int index, bool scaled, enum type type) {
+    enum { MOST_SCALES = 1 << 20 };
+    struct tensor scale = {0}, zero_point = {0};
+    if ((scaled && !need_constant(c, index, &scale)) ||
+        (has_input(c, index + 1) && !need_constant(c, index + 1, &zero_point)))
+        return NULL;
+    if (integer_attribute(c, "block_size", 0) || shape_count(&scale.shape) > MOST_SCALES ||
+        shape_count(&zero_point.shape) > MOST_SCALES) {
+        error_set(c->error, "scales for blocks are not supported");
+        return NULL;
+    }
+    json_t *coding = json_pack("{so* so sI ss}", "scale", scaled ? values_json(&scale) : NULL, "zero_point",
+                               zero_point.values ? values_json(&zero_point) : json_pack("[i]", 0), "axis",
+                               (json_int_t)integer_attribute(c, "axis", 1), "dtype",
+                               type_name(zero_point.values ? zero_point.type : type));
+    if (!coding) error_set(c->error, "out of memory");
+    return coding;
+}
+
+static json_t *shortened(json_t *list) {
+    for (size_t i = 1; i < json_array_size(list); i++)
+        if (!json_equal(json_array_get(list, i), json_array_get(list, 0))) return list;
+    return json_array_size(list) ? json_array_get(list, 0) : list;
+}
+
+json_t *spec_coding(const json_t *coding) {
+    return coding ? json_pack("{sO* sO*}", "scale", shortened(json_object_get(coding, "scale")), "zero_point",
+                              shortened(json_object_get(coding, "zero_point")))
+                  : NULL;
+}
+
+json_t *attribute(const struct conversion *c, const char *name) {
+    json_t *value = json_object_get(json_object_get(c->node, "attributes"), name);
+    return json_is_null(value) ? NULL : value;
+}
+
+static int64_t limited(double value) {
+    return (int64_t)fmin(fmax(value, INT32_MIN), INT32_MAX);
+}
+
+double real_attribute(const struct conversion *c, const char *name, double otherwise) {
+    return json_is_number(attribute(c, name)) ? json_number_value(attribute(c, name)) : otherwise;
+}
+
+int64_t integer_attribute(const struct conversion *c, const char *name, int64_t otherwise) {
+    return limited(real_attribute(c, name, (double)otherwise));
+}
+
+bool has_text(const struct conversion *c, const char *name, const char *text) {
+    return same_word(text_at(json_object_get(c->node, "attributes"), name), text);
+}
+
+bool read_numbers(const struct conversion *c, int index, const char *name, struct numbers *numbers) {
+    struct tensor tensor = {0};
+    if (has_input(c, index) && !need_constant(c, index, &tensor)) return false;
+    int64_t count = tensor.values ? shape_count(&tensor.shape) : (int64_t)json_array_size(attribute(c, name));
+    if (count > COUNT_OF(numbers->at))
+        return REFUSE(c->error, "%s has %" PRId64 " values, which is too many", name, count);
+    *numbers = (struct numbers){.count = (int)count};
+    for (int i = 0; i < count; i++)
+        numbers->at[i] = limited(tensor.values ? element_at(tensor.values, tensor.type, i)
+                                               : json_number_value(json_array_get(attribute(c, name), (size_t)i)));
+    return true;
+}
+
+bool check_axis(const struct conversion *c, int64_t given, int rank, int *axis) {
+    if (given < -rank || given >= rank) return REFUSE(c->error, "axis %" PRId64 " is not among %d", given, rank);
+    *axis = (int)(given < 0 ? given + rank : given);
+    return true;
+}
+
+bool emit(struct conversion *c, json_t *layer) {
+    return add_to(c->graph, c->layers, layer);
+}
+
+/* By TFLite's numbers. */
+static json_t *activation_json(int64_t number) {
+    if (number == 2) return json_pack("{ss si si}", "type", "clip", "min", -1, "max", 1);
+    return json_string(number == 1 ? "relu" : number == 3 ? "relu6" : number == 4 ? "tanh" : "sign_bit");
+}
+
+bool emit_last(struct conversion *c, json_t *layer) {
+    int64_t activation = integer_attribute(c, "activation", 0);
+    if (!emit(c, layer) || (activation && !set_in(c->graph, layer, "activation", activation_json(activation))))
+        return false;
+    if (!coding_of(c, OUTPUT)) return true;
+    return (json_object_get(layer, "quantization") || set_in(c->graph, layer, "quantization", json_object())) &&
+           set_in(c->graph, json_object_get(layer, "quantization"), "output", spec_coding(coding_of(c, OUTPUT)));
+}
+
+bool feed(struct conversion *c, json_t *layer) {
+    return add_to(c->graph, c->spec_layers, layer) && read_network_layer(c->reader, layer);
+}
+
+bool set_file(struct conversion *c, json_t *layer, const char *key, int index, bool as_floats,
+              const struct shape *shape) {
+    struct tensor given;
+    if (!need_constant(c, index, &given)) return false;
+    struct tensor wanted = {shape ? *shape : given.shape, as_floats && coding_of(c, index) ? TYPE_FLOAT32 : given.type,
+                            NULL};
+    if (wanted.shape.rank == 0) wanted.shape = (struct shape){1, {1}};
+    if (shape_count(&wanted.shape) != shape_count(&given.shape))
+        return REFUSE(c->error, "%s: shape %s does not fit", key, shape_phrase(&given.shape).text);
+    bool is_same = wanted.type == given.type && same_shape(&wanted.shape, &given.shape);
+    int place = is_same ? constant_place(c->graph, input_name(c, index)) : shelve(c->graph, &wanted);
+    if (place == NO_TENSOR || (wanted.type != given.type && !recode(c, &given, coding_of(c, index), &wanted)))
+        return false;
+    if (wanted.values && wanted.type == given.type)
+        memcpy(wanted.values, given.values, (size_t)(shape_count(&given.shape) * type_bytes(given.type)));
+    return set_in(c->graph, layer, key, json_string(shelf_path(place).text));
+}
+
+json_t *value_name(struct conversion *c, int index) {
+    const char *name = input_name(c, index);
+    if (!find_value(c->reader, name)) {
+        json_t *layer = json_pack(
+            "{ss ss ss so*}", "name", name, "op", "constant", "dtype", type_name(operand(c, index).type),
+            "quantization", coding_of(c, index) ? json_pack("{so}", "output", spec_coding(coding_of(c, index))) : NULL);
+        bool ok = set_file(c, layer, "value", index, false, NULL) && feed(c, json_incref(layer));
+        json_decref(layer);
+        if (!ok) return NULL;
+    }
+    return json_array_get(json_object_get(c->node, "inputs"), (size_t)index);
+}
+
+bool new_result(struct conversion *c, struct tensor *tensor) {
+    return name_constant(c->graph, name_at(c->node, "outputs", 0), shelve(c->graph, tensor));
+}
+
+json_t *reshape_layer(const struct shape *shape) {
+    return json_pack("{ss so}", "op", "reshape", "shape",
+                     shape->rank ? integers_json(shape->sizes, shape->rank) : json_pack("[i]", 1));
+}
+
+bool reshape_to(struct conversion *c, struct shape shape) {
+    struct tensor given = operand(c, 0), result = {shape, given.type, NULL};
+    if (!fill_open_size(&result.shape, shape_count(&given.shape)))
+        return REFUSE(c->error, "%s cannot be reshaped to %s", shape_phrase(&given.shape).text,
+                      shape_phrase(&shape).text);
+    if (!given.values) return emit(c, reshape_layer(&result.shape));
+    if (!new_result(c, &result)) return false;
+    memcpy(result.values, given.values, (size_t)(shape_count(&given.shape) * type_bytes(given.type)));
+    return true;
+}

@@ -1,0 +1,165 @@
+/* The operators that work on each element. */
+#include "base/arith.h"
+#include "import/convert.h"
+#include "spec/vocabulary.h"
+
+#include <float.h>
+
+/* Before opset 7, `axis` says where the second operand starts. */
+static bool set_value(struct conversion *c, json_t *layer, int index) {
+    struct tensor value = operand(c, index);
+    int64_t rank = operand(c, 1 - index).shape.rank, axis = integer_attribute(c, "axis", rank);
+    for (; axis >= 0 && value.shape.rank < rank - axis; value.shape.rank++) value.shape.sizes[value.shape.rank] = 1;
+    if (shape_count(&value.shape) == 1 && value.shape.rank <= rank && value.type == TYPE_FLOAT32)
+        return set_in(c->graph, layer, "value", real_json(element_at(value.values, value.type, 0)));
+    return set_file(c, layer, "value", index, false, &value.shape);
+}
+
+/* A flat "value" of a prelu has a slope for each channel, as it had before opset 7. */
+static bool can_be_value(const struct conversion *c, int index) {
+    struct tensor tensor = operand(c, index);
+    if (!tensor.values || tensor.type != TYPE_FLOAT32) return false;
+    if (index == 0) return same_word(c->word, "add") || same_word(c->word, "mul");
+    return !same_word(c->word, "prelu") || tensor.shape.rank != 1 || c->graph->opset == 6;
+}
+
+bool convert_arithmetic(struct conversion *c) {
+    if (has_only_constants(c) && !same_word(c->word, "prelu") && !coding_of(c, OUTPUT) &&
+        !integer_attribute(c, "activation", 0))
+        return fold_elementwise(c);
+    if (same_word(c->word, "neg")) return emit_last(c, json_pack("{ss si}", "op", "mul", "value", -1));
+    if (input_count(c) == 1) return convert_identity(c);
+    int value = can_be_value(c, 1) ? 1 : can_be_value(c, 0) ? 0 : -1;
+    if (attribute(c, "axis") && value != 1) return REFUSE(c->error, "axis is supported only with a constant");
+    if ((value != 0 && !value_name(c, 0)) || (value != 1 && !value_name(c, 1))) return false;
+    json_t *layer = json_pack("{ss s[O* O*]}", "op", c->word, "inputs", value == 0 ? NULL : value_name(c, 0),
+                              value == 1 ? NULL : value_name(c, 1));
+    if (!emit_last(c, layer) || (value >= 0 && !set_value(c, layer, value))) return false;
+
+    /* Sum takes any number. */
+    for (int i = 2; i < input_count(c); i++) {
+        json_t *partial = json_sprintf("%s (of %d)", name_at(c->node, "outputs", 0), i);
+        if (!set_in(c->graph, layer, "name", partial) || !value_name(c, i)) return false;
+        layer = json_pack("{ss s[OO]}", "op", c->word, "inputs", partial, value_name(c, i));
+        if (!emit(c, layer)) return false;
+    }
+    return true;
+}
+
+static bool emit_clip(struct conversion *c, double min, double max) {
+    if (min <= -FLT_MAX && max >= FLT_MAX) return convert_identity(c);
+    if (min == 0 && (max == 6 || max >= FLT_MAX))
+        return emit_last(c, json_pack("{ss}", "op", max == 6 ? "relu6" : "relu"));
+    return emit_last(c, json_pack("{ss so* so*}", "op", "clip", "min",
+                                  min > -FLT_MAX ? real_json(smaller(min, max)) : NULL, "max",
+                                  max < FLT_MAX ? real_json(max) : NULL));
+}
+
+static bool read_bound(const struct conversion *c, int index, double *bound) {
+    struct tensor given;
+    float value = 0;
+    if (!has_input(c, index)) return true;
+    if (!need_constant(c, index, &given) ||
+        !(shape_count(&given.shape) == 1 || REFUSE(c->error, "a bound must be a single number")))
+        return false;
+    if (coding_of(c, index) &&
+        !recode(c, &given, coding_of(c, index), &(struct tensor){given.shape, TYPE_FLOAT32, &value}))
+        return false;
+    *bound = coding_of(c, index) ? value : element_at(given.values, given.type, 0);
+    return true;
+}
+
+bool convert_clip(struct conversion *c) {
+    double min = real_attribute(c, "min", is_tflite(c) ? c->word[0] == '-' ? -1 : 0 : -FLT_MAX),
+           max = real_attribute(c, "max", is_tflite(c) ? 1 : FLT_MAX);
+    return read_bound(c, 1, &min) && read_bound(c, 2, &max) && emit_clip(c, min, max);
+}
+
+bool convert_extreme(struct conversion *c) {
+    double min = -FLT_MAX, max = FLT_MAX;
+    if (has_only_constants(c)) return fold_elementwise(c);
+    return (input_count(c) == 2 || REFUSE(c->error, "supported only with one bound")) &&
+           read_bound(c, 1, same_word(c->word, "max") ? &min : &max) && emit_clip(c, min, max);
+}
+
+bool convert_activation(struct conversion *c) {
+    bool leaks = same_word(c->word, "leaky_relu"), is_hard = same_word(c->word, "hard_sigmoid");
+    json_t *alpha = leaks || is_hard || same_word(c->word, "elu") ? json_real(real_attribute(c, "alpha",
+                                                                                             leaks     ? 0.01F
+                                                                                             : is_hard ? 0.2F
+                                                                                                       : 1))
+                                                                  : NULL;
+    return emit_last(
+        c, json_pack("{ss so* sO*}", "op", c->word, "alpha", alpha, "beta", is_hard ? attribute(c, "beta") : NULL));
+}
+
+bool convert_batch_norm(struct conversion *c) {
+    static const char *const keys[] = {"scale", "bias", "mean", "variance"};
+    json_t *layer = json_pack("{ss sf}", "op", "batch_norm", "epsilon", real_attribute(c, "epsilon", 1e-5F));
+    bool ok = emit(c, layer) && (!integer_attribute(c, "training_mode", 0) ||
+                                 REFUSE(c->error, "training_mode is not supported; export the model for inference"));
+    for (int i = 0; ok && i < COUNT_OF(keys); i++) ok = set_file(c, layer, keys[i], i + 1, false, NULL);
+    return ok;
+}
+
+/* Before opset 13, ONNX takes all axes from `axis` on as one. */
+bool convert_softmax(struct conversion *c) {
+    struct shape shape = operand(c, 0).shape;
+    bool is_old = !is_tflite(c) && c->graph->opset < 13;
+    int axis = 0;
+    if (!check_axis(c, integer_attribute(c, "axis", is_old ? 1 : -1), shape.rank, &axis)) return false;
+    bool joins = is_old && axis < shape.rank - 1;
+    return (!joins || emit(c, reshape_layer(&(struct shape){2, {-1, shape_stride(&shape, axis - 1)}}))) &&
+           emit_last(
+               c, json_pack("{ss si sO*}", "op", "softmax", "axis", joins ? 1 : axis, "beta", attribute(c, "beta"))) &&
+           (!joins || emit(c, reshape_layer(&shape)));
+}
+
+/* As held_type() would have it, from ONNX's number for a type. */
+static enum type onnx_type(int64_t element) {
+    enum { FLOAT = 1, UINT8, INT8, BOOL = 9, FLOAT16, DOUBLE, BFLOAT16 = 16 };
+    if (element == FLOAT || element == FLOAT16 || element == DOUBLE || element == BFLOAT16) return TYPE_FLOAT32;
+    return element == UINT8 || element == BOOL ? TYPE_UINT8 : element == INT8 ? TYPE_INT8 : TYPE_INT32;
+}
+
+static enum type named_type(const char *name) {
+    const struct word *word = find_word(type_words, name);
+    return word ? (enum type)word->value : TYPE_INT16;
+}
+
+bool convert_cast(struct conversion *c) {
+    struct tensor given = operand(c, 0), result = {given.shape, onnx_type(integer_attribute(c, "to", 0)), NULL};
+    if (is_tflite(c) || has_input(c, 1))
+        result.type = is_tflite(c) ? named_type(text_at(c->node, "dtype")) : operand(c, 1).type;
+    if (result.type == given.type) return convert_identity(c);
+    if (!given.values && result.type == TYPE_FLOAT32)
+        return emit(
+            c, json_pack("{ss s{s{si si}}}", "op", "dequantize", "quantization", "input", "scale", 1, "zero_point", 0));
+    if (!given.values || result.type == TYPE_INT16) return REFUSE(c->error, "a cast to this type is not supported");
+    if (!new_result(c, &result)) return false;
+    for (int64_t i = 0; i < shape_count(&given.shape); i++)
+        set_saturated(&result, i, element_at(given.values, given.type, i));
+    return true;
+}
+
+static bool apply_coding(struct conversion *c, const json_t *coding, bool quantises) {
+    struct tensor given = operand(c, 0),
+                  result = {given.shape, quantises ? named_type(text_at(coding, "dtype")) : TYPE_FLOAT32, NULL};
+    if (quantises && type_bytes(result.type) != 1) return REFUSE(c->error, "only int8 and uint8 are supported");
+    if (given.values && (given.type == TYPE_FLOAT32) == quantises)
+        return new_result(c, &result) && recode(c, &given, coding, &result);
+    return emit(c, json_pack("{ss ss* s{so}}", "op", c->word, "output_dtype", quantises ? type_name(result.type) : NULL,
+                             "quantization", quantises ? "output" : "input", spec_coding(coding)));
+}
+
+/* TFLite also dequantises float16, which is float32 by now. */
+bool convert_coding(struct conversion *c) {
+    bool quantises = same_word(c->word, "quantize");
+    if (is_tflite(c) && !quantises && operand(c, 0).type == TYPE_FLOAT32) return convert_identity(c);
+    json_t *coding = is_tflite(c) ? json_incref(coding_of(c, quantises ? OUTPUT : 0))
+                                  : coding_from_inputs(c, 1, true, onnx_type(integer_attribute(c, "output_dtype", 2)));
+    bool ok = coding ? apply_coding(c, coding, quantises)
+                     : is_tflite(c) && REFUSE(c->error, "its scale is missing, or its type is not supported");
+    json_decref(coding);
+    return ok;
+}

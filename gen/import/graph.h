@@ -1,0 +1,72 @@
+/* A model as both decoders give it. All that it holds comes from the file, so nothing about it has been checked.
+ *
+ *   node:   {"op", "name", "inputs": [names], "outputs": [names], "attributes": {}, "codings": [], "coding"}
+ *   input:  {"name", "shape": [-1 where open], "dtype", "coding"}
+ *   coding: {"scale", "zero_point", "axis", "dtype"}, for each of a node's inputs and for its output; or null
+ *
+ * An input that is left out has an empty name. */
+#ifndef CONVGEN_IMPORT_GRAPH_H
+#define CONVGEN_IMPORT_GRAPH_H
+
+#include "spec/layer.h"
+#include "spec/shelf.h"
+
+#include <jansson.h>
+
+enum { NO_TENSOR = -1 };
+
+struct graph {
+    enum framework framework;
+    int64_t opset;
+    json_t *nodes, *inputs, *outputs;
+    json_t *constants; /* each name with its place on the shelf */
+    struct shelf *shelf;
+    int64_t room; /* in elements: a small file cannot ask for much memory */
+    const char *path;
+    struct text *files; /* that were read beside it */
+    convgen_error *error;
+};
+
+/* How a file stores elements, least byte first: 'f' for floats, 'b' for bfloat16, 'i' and 'u' for integers. */
+struct stored_type {
+    char kind;
+    int bytes;
+};
+
+/* Floats become float32. Integers wider than a byte become int32, and saturate. */
+enum type held_type(struct stored_type stored);
+double stored_value(struct stored_type stored, uint64_t bits);
+void set_saturated(struct tensor *tensor, int64_t index, double value);
+void decode_elements(struct stored_type stored, const uint8_t *bytes, struct tensor *tensor);
+
+/* Gives the tensor zeros and a place on the shelf, which it returns; or NO_TENSOR, with the error set. */
+int shelve(struct graph *graph, struct tensor *tensor);
+
+/* These take their JSON. */
+bool name_constant(struct graph *graph, const char *name, int place);
+bool add_to(struct graph *graph, json_t *list, json_t *item);
+bool set_in(struct graph *graph, json_t *object, const char *key, json_t *value);
+
+/* NO_TENSOR if it is no constant. */
+int constant_place(const struct graph *graph, const char *name);
+
+/* Bytes that are not UTF-8 come out as %XX. `length` stops at a NUL too. */
+json_t *name_json(const char *bytes, size_t length);
+
+/* An infinite value saturates, and a NaN gives null. */
+json_t *real_json(double value);
+
+/* Never NULL. */
+const char *text_at(const json_t *object, const char *key);
+const char *name_at(const json_t *node, const char *list, size_t index);
+
+bool decode_onnx(const struct text *file, struct graph *graph);
+bool decode_tflite(const struct text *file, struct graph *graph);
+
+/* The file holds one tensor, which goes to the shelf. */
+int decode_onnx_tensor(const struct text *file, struct graph *graph);
+
+/* The nodes that the outputs need, each after those that it reads; or NULL, with the error set. */
+json_t *order_nodes(struct graph *graph);
+
+#endif

@@ -1,0 +1,43 @@
+/* The import stage: a .onnx or .tflite model becomes a network's spec, with its tensors on a shelf.
+ *
+ * Each format is decoded into one kind of graph (graph.h). Its nodes are then converted in order (convert.h): those
+ * whose inputs are constants are computed, and the rest become layers. */
+#ifndef CONVGEN_IMPORT_IMPORT_H
+#define CONVGEN_IMPORT_IMPORT_H
+
+#include "network/network.h"
+
+struct strings {
+    int count;
+    const char *items[MAX_ENDS];
+};
+
+/* The values of --input-shape, --constant and --output. */
+struct model_changes {
+    struct strings shapes, constants, cuts;
+    bool keeps_spec; /* once the network has been read from it */
+};
+
+struct model {
+    json_t *spec;
+    struct shelf shelf;
+};
+
+bool has_model_name(const char *path);
+bool is_model(const struct text *file, const char *path);
+
+/* Whether the path is that of a model, or of a regular file that holds a network's spec. */
+bool names_network(const char *path);
+
+/* The network is what the spec gives. Free both either way. */
+bool import_model(const struct text *file, const char *path, const struct model_changes *changes, struct model *model,
+                  struct network *network, convgen_error *error);
+void model_free(struct model *model);
+
+/* The cuts as a list, or NULL if there are none. */
+json_t *cut_names(const struct model_changes *changes);
+
+/* load_npy(), or for a name that ends in .pb one of ONNX's tensors. */
+bool load_tensor_file(const char *path, enum type type, struct tensor *tensor, convgen_error *error);
+
+#endif

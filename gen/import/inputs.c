@@ -1,0 +1,144 @@
+#include "import/inputs.h"
+
+#include "base/json.h"
+#include "import/convert.h"
+#include "spec/reader.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_open(const struct graph *graph, const json_t *input) {
+    return constant_place(graph, text_at(input, "name")) == NO_TENSOR;
+}
+
+/* `setting` is NAME=VALUE, or just the value for the first input that is no constant. */
+static json_t *find_input(const struct graph *graph, const char *flag, const char *setting, const char **value) {
+    struct phrase names = {""};
+    for (size_t i = 0; i < json_array_size(graph->inputs); i++) {
+        json_t *input = json_array_get(graph->inputs, i);
+        const char *name = text_at(input, "name");
+        bool is_named = strncmp(setting, name, strlen(name)) == 0 && setting[strlen(name)] == '=';
+        *value = is_named ? setting + strlen(name) + 1 : setting;
+        if (is_named || (!strchr(setting, '=') && is_open(graph, input))) return input;
+        if (is_open(graph, input)) phrase_append(&names, "%s %s", names.text[0] ? "," : "", quote_string(name).text);
+    }
+    error_set(graph->error, "%s %.100s: the model has no such input; it has%s", flag, setting,
+              names.text[0] ? names.text : " none");
+    return NULL;
+}
+
+static bool fits_shape(const json_t *declared, const struct shape *shape) {
+    if (json_is_array(declared) && json_array_size(declared) != (size_t)shape->rank) return false;
+    for (size_t i = 0; i < json_array_size(declared); i++)
+        if (json_integer_value(json_array_get(declared, i)) > 0 &&
+            json_integer_value(json_array_get(declared, i)) != shape->sizes[i])
+            return false;
+    return true;
+}
+
+static bool bind_constant(struct graph *graph, const char *setting) {
+    const char *path = NULL;
+    const json_t *input = find_input(graph, "--constant", setting, &path), *declared = json_object_get(input, "shape");
+    const struct word *type = find_word(type_words, text_at(input, "dtype"));
+    struct tensor given = {0};
+    bool ok = input &&
+              (type || REFUSE(graph->error, "--constant %.100s: the input's type is not supported", setting)) &&
+              load_tensor_file(path, (enum type)type->value, &given, graph->error);
+    if (ok && !fits_shape(declared, &given.shape) &&
+        (shape_count(&given.shape) != 1 ||
+         !(fits_shape(declared, &(struct shape){0}) || fits_shape(declared, &(struct shape){1, {1}}))))
+        ok = REFUSE(graph->error, "%s: has shape %s, but the input is %s", path, shape_phrase(&given.shape).text,
+                    quote(declared).text);
+    struct tensor copy = given;
+    graph->room += ok ? 8 * shape_count(&given.shape) : 0;
+    ok = ok && name_constant(graph, text_at(input, "name"), shelve(graph, &copy));
+    if (ok) {
+        memcpy(copy.values, given.values, (size_t)(shape_count(&given.shape) * type_bytes(given.type)));
+        text_add_bytes(graph->files, path, strlen(path) + 1);
+    }
+    free(given.values);
+    return ok;
+}
+
+/* As 1,3,224,224 or 1x3x224x224, in brackets or not. */
+static bool parse_shape(const char *text, struct shape *shape) {
+    for (text += *text == '['; shape->rank < MAX_DIMENSIONS;) {
+        char *end = NULL;
+        int64_t size = shape->sizes[shape->rank++] = strtoll(text, &end, 10);
+        if (size < 1 || size > MAX_ELEMENTS) return false;
+        if (*end != ',' && *end != 'x') return end[*end == ']'] == 0;
+        text = end + 1;
+    }
+    return false;
+}
+
+/* A size that the model fixes may be changed too, since most convolutional networks take any. */
+static bool set_shape(struct graph *graph, const char *setting, struct warnings *warnings) {
+    const char *text = NULL;
+    json_t *input = find_input(graph, "--input-shape", setting, &text), *declared = json_object_get(input, "shape");
+    struct shape shape = {0};
+    if (!input) return false;
+    if (!parse_shape(text, &shape))
+        return REFUSE(graph->error, "--input-shape %.100s: give 1 to %d sizes, as 1,3,224,224", setting,
+                      MAX_DIMENSIONS);
+    if (json_is_array(declared) && json_array_size(declared) != (size_t)shape.rank)
+        return REFUSE(graph->error, "--input-shape %.100s: the input is %s, with %zu sizes", setting,
+                      quote(declared).text, json_array_size(declared));
+    if (!fits_shape(declared, &shape))
+        add_warning(warnings, "--input-shape: the model was made for %s", quote(declared).text);
+    return set_in(graph, input, "shape", integers_json(shape.sizes, shape.rank));
+}
+
+static bool close_shape(struct graph *graph, const json_t *input, struct warnings *warnings) {
+    json_t *shape = json_object_get(input, "shape");
+    struct phrase name = quote(json_object_get(input, "name"));
+    bool is_known = json_is_array(shape);
+    for (size_t i = 1; i < json_array_size(shape); i++) is_known &= json_integer_value(json_array_get(shape, i)) > 0;
+    if (!*text_at(input, "dtype"))
+        return REFUSE(graph->error, "the input %s is of a type that is not supported", name.text);
+    if (!is_known)
+        return REFUSE(graph->error,
+                      "the input %s has open sizes, %s; give them all with --input-shape, as NAME=1,3,224,224",
+                      name.text, quote(shape).text);
+    if (json_array_size(shape) == 0) return add_to(graph, shape, json_integer(1));
+    if (json_integer_value(json_array_get(shape, 0)) > 0) return true;
+    add_warning(warnings, "the input %s has an open batch size, which is taken as 1; --input-shape sets another",
+                name.text);
+    return json_array_set_new(shape, 0, json_integer(1)) == 0 || OUT_OF_MEMORY(graph->error);
+}
+
+static bool is_listed(const json_t *names, const json_t *name) {
+    for (size_t i = 0; i < json_array_size(names); i++)
+        if (json_equal(json_array_get(names, i), name)) return true;
+    return false;
+}
+
+static bool is_read(const struct graph *graph, const json_t *nodes, const json_t *name) {
+    for (size_t i = 0; i < json_array_size(nodes); i++)
+        if (is_listed(json_object_get(json_array_get(nodes, i), "inputs"), name)) return true;
+    return is_listed(graph->outputs, name);
+}
+
+static json_t *input_json(const json_t *input) {
+    const json_t *coding = json_object_get(input, "coding");
+    return json_pack("{sO sO sO so*}", "name", json_object_get(input, "name"), "shape", json_object_get(input, "shape"),
+                     "dtype", json_object_get(input, "dtype"), "quantization",
+                     json_is_object(coding) ? json_pack("{so}", "input", spec_coding(coding)) : NULL);
+}
+
+json_t *settle_inputs(struct graph *graph, const struct model_changes *changes, const json_t *nodes,
+                      struct warnings *warnings) {
+    json_t *inputs = json_array();
+    bool ok = true;
+    for (int i = 0; ok && i < changes->constants.count; i++) ok = bind_constant(graph, changes->constants.items[i]);
+    for (int i = 0; ok && i < changes->shapes.count; i++) ok = set_shape(graph, changes->shapes.items[i], warnings);
+    for (size_t i = 0; ok && i < json_array_size(graph->inputs); i++) {
+        const json_t *input = json_array_get(graph->inputs, i);
+        if (is_open(graph, input) && (!changes->cuts.count || is_read(graph, nodes, json_object_get(input, "name"))))
+            ok = close_shape(graph, input, warnings) && add_to(graph, inputs, input_json(input));
+    }
+    if (ok && json_array_size(inputs) > 0) return inputs;
+    if (ok) error_set(graph->error, "the model has no input that its outputs depend on");
+    json_decref(inputs);
+    return NULL;
+}

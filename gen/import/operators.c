@@ -1,0 +1,108 @@
+/* Every operator that the importers take. */
+#include "base/arith.h"
+#include "import/convert.h"
+
+#include <string.h>
+
+/* clang-format off */
+static const struct operator_entry operators[] = {
+    {"Conv", "", convert_window, "conv", 2},
+    {"ConvTranspose", "", convert_window, "conv_transpose", 2},
+    {"MaxPool", "", convert_window, "max_pool", 1},
+    {"AveragePool", "", convert_window, "average_pool", 1},
+    {"QLinearConv", "", convert_quantised_conv, "conv", 7},
+    {"ConvInteger", "", convert_quantised_conv, "conv", 2},
+    {"", "CONV_2D", convert_tflite_window, "conv", 2},
+    {"", "CONV_3D", convert_tflite_window, "conv", 2},
+    {"", "DEPTHWISE_CONV_2D", convert_tflite_window, "depthwise_conv", 2},
+    {"", "TRANSPOSE_CONV", convert_tflite_window, "conv_transpose", 3},
+    {"", "CONV_3D_TRANSPOSE", convert_tflite_window, "conv_transpose", 3},
+    {"", "MAX_POOL_2D", convert_tflite_window, "max_pool", 1},
+    {"", "AVERAGE_POOL_2D", convert_tflite_window, "average_pool", 1},
+    {"Gemm", "FULLY_CONNECTED", convert_dense, "", 2},
+    {"MatMul", "", convert_dense, "", 2},
+    {"GlobalAveragePool", "", convert_reduction, "global_average_pool", 1},
+    {"GlobalMaxPool", "", convert_reduction, "global_max_pool", 1},
+    {"ReduceMean", "MEAN", convert_reduction, "global_average_pool", 1},
+    {"ReduceMax", "REDUCE_MAX", convert_reduction, "global_max_pool", 1},
+
+    {"Add", "ADD", convert_arithmetic, "add", 2},
+    {"Sum", "ADD_N", convert_arithmetic, "add", 1},
+    {"Sub", "SUB", convert_arithmetic, "sub", 2},
+    {"Mul", "MUL", convert_arithmetic, "mul", 2},
+    {"Div", "DIV", convert_arithmetic, "div", 2},
+    {"Neg", "NEG", convert_arithmetic, "neg", 1},
+    {"PRelu", "PRELU", convert_arithmetic, "prelu", 2},
+    {"Max", "MAXIMUM", convert_extreme, "max", 2},
+    {"Min", "MINIMUM", convert_extreme, "min", 2},
+    {"Clip", "RELU_0_TO_1", convert_clip, "0", 1},
+    {"", "RELU_N1_TO_1", convert_clip, "-1", 1},
+    {"Relu", "RELU", convert_activation, "relu", 1},
+    {"", "RELU6", convert_activation, "relu6", 1},
+    {"LeakyRelu", "LEAKY_RELU", convert_activation, "leaky_relu", 1},
+    {"Elu", "ELU", convert_activation, "elu", 1},
+    {"Sigmoid", "LOGISTIC", convert_activation, "sigmoid", 1},
+    {"Tanh", "TANH", convert_activation, "tanh", 1},
+    {"HardSigmoid", "", convert_activation, "hard_sigmoid", 1},
+    {"HardSwish", "HARD_SWISH", convert_activation, "hard_swish", 1},
+    {"BatchNormalization", "", convert_batch_norm, "", 5},
+    {"Softmax", "SOFTMAX", convert_softmax, "", 1},
+    {"Cast", "CAST", convert_cast, "", 1},
+    {"CastLike", "", convert_cast, "", 2},
+    {"QuantizeLinear", "QUANTIZE", convert_coding, "quantize", 1},
+    {"DequantizeLinear", "DEQUANTIZE", convert_coding, "dequantize", 1},
+
+    {"Identity", "", convert_identity, "", 1},
+    {"Dropout", "", convert_identity, "", 1},
+    {"Reshape", "RESHAPE", convert_reshape, "", 1},
+    {"Flatten", "", convert_flatten, "", 1},
+    {"Squeeze", "SQUEEZE", convert_squeeze, "", 1},
+    {"Unsqueeze", "EXPAND_DIMS", convert_unsqueeze, "", 1},
+    {"Transpose", "TRANSPOSE", convert_transpose, "", 1},
+    {"Expand", "BROADCAST_TO", convert_expand, "", 2},
+    {"Concat", "CONCATENATION", convert_concat, "", 1},
+    {"DepthToSpace", "DEPTH_TO_SPACE", convert_blocks, "pixel_shuffle", 1},
+    {"SpaceToDepth", "SPACE_TO_DEPTH", convert_blocks, "", 1},
+    {"Slice", "", convert_slice, "", 1},
+    {"", "SLICE", convert_sized_slice, "", 3},
+    {"", "STRIDED_SLICE", convert_strided_slice, "", 4},
+    {"Gather", "GATHER", convert_gather, "", 2},
+    {"Split", "SPLIT_V", convert_split, "012", 1},
+    {"", "SPLIT", convert_split, "120", 2},
+    {"Pad", "PAD", convert_pad, "", 1},
+    {"", "PADV2", convert_pad, "", 2},
+    {"", "MIRROR_PAD", convert_pad, "", 2},
+    {"Resize", "", convert_resize, "", 1},
+    {"Upsample", "", convert_resize, "", 1},
+    {"", "RESIZE_BILINEAR", convert_tflite_resize, "linear", 2},
+    {"", "RESIZE_NEAREST_NEIGHBOR", convert_tflite_resize, "nearest", 2},
+
+    {"Constant", "", fold_constant, "", 0},
+    {"Shape", "SHAPE", fold_shape, "shape", 1},
+    {"Size", "", fold_shape, "size", 1},
+    {"ConstantOfShape", "FILL", fold_fill, "", 1},
+    {"Range", "RANGE", fold_range, "", 3},
+    {"ReduceProd", "REDUCE_PROD", fold_product, "", 1},
+    {"", "PACK", fold_concat, "stack", 1},
+    {"", "FLOOR_DIV", fold_elementwise, "floor_div", 2},
+    {"Mod", "FLOOR_MOD", fold_elementwise, "mod", 2},
+    {"Pow", "POW", fold_elementwise, "pow", 2},
+    {"Sqrt", "SQRT", fold_elementwise, "sqrt", 1},
+    {"Reciprocal", "", fold_elementwise, "reciprocal", 1},
+    {"Floor", "FLOOR", fold_elementwise, "floor", 1},
+    {"Ceil", "CEIL", fold_elementwise, "ceil", 1},
+    {"Abs", "ABS", fold_elementwise, "abs", 1},
+    {"Where", "SELECT_V2", fold_elementwise, "where", 3},
+    {"Equal", "EQUAL", fold_elementwise, "equal", 2},
+    {"Less", "LESS", fold_elementwise, "less", 2},
+    {"Greater", "GREATER", fold_elementwise, "greater", 2},
+    {"Not", "LOGICAL_NOT", fold_elementwise, "not", 1},
+};
+/* clang-format on */
+
+const struct operator_entry *find_operator(enum framework framework, const char *op) {
+    for (int i = 0; i < COUNT_OF(operators) && *op; i++)
+        if (strcmp(framework == FRAMEWORK_TFLITE ? operators[i].tflite : operators[i].onnx, op) == 0)
+            return &operators[i];
+    return NULL;
+}

@@ -1,0 +1,121 @@
+/* Finds the integer nodes in ONNX's QDQ form. A node that does not fit stays in floats, which is as right but slower.
+ */
+#include "base/arith.h"
+#include "import/convert.h"
+
+#include <math.h>
+#include <string.h>
+
+enum fusion { NEVER, KERNEL, RESCALES, KEEPS_CODING };
+
+static enum fusion fusion_of(const char *op) {
+    static const char *const lists[] = {[KERNEL] = " Conv ConvTranspose Gemm MatMul ",
+                                        [RESCALES] = " Add Sub Mul Concat GlobalAveragePool ReduceMean Softmax Relu "
+                                                     "LeakyRelu Sigmoid Tanh HardSigmoid HardSwish Elu ",
+                                        [KEEPS_CODING] = " MaxPool AveragePool GlobalMaxPool Reshape Flatten Squeeze "
+                                                         "Unsqueeze Transpose Slice Pad Resize DepthToSpace Identity "};
+    for (enum fusion fusion = KERNEL; fusion <= KEEPS_CODING; fusion++)
+        if (strstr(lists[fusion], phrase(" %s ", op).text)) return fusion;
+    return NEVER;
+}
+
+static bool is_op(const json_t *node, const char *op) {
+    return strcmp(text_at(node, "op"), op) == 0;
+}
+
+/* Of a QuantizeLinear or a DequantizeLinear. */
+static json_t *own_coding(struct conversion c, json_t *node) {
+    c.node = node;
+    if (!has_input(&c, 2) && is_op(node, "QuantizeLinear") && attribute(&c, "output_dtype")) return NULL;
+    return coding_from_inputs(&c, 1, true, is_op(node, "QuantizeLinear") ? TYPE_UINT8 : operand(&c, 0).type);
+}
+
+static double entry(const json_t *coding, const char *key, size_t channel) {
+    const json_t *list = json_object_get(coding, key);
+    return json_number_value(json_array_get(list, json_array_size(list) > 1 ? channel : 0));
+}
+
+static size_t scales(const json_t *coding) {
+    return json_array_size(json_object_get(coding, "scale"));
+}
+
+static bool is_same(const json_t *coding, enum type type, double scale, double zero_point) {
+    return scales(coding) == 1 && strcmp(text_at(coding, "dtype"), type_name(type)) == 0 &&
+           entry(coding, "scale", 0) == scale && entry(coding, "zero_point", 0) == zero_point;
+}
+
+/* The weights' scales must run along the outputs, and the bias must be in units of the sums. */
+static bool fits_kernel(const struct conversion *c) {
+    const json_t *weights = coding_of(c, 1), *bias = coding_of(c, 2);
+    bool outputs_first = is_op(c->node, "Conv") || integer_attribute(c, "transB", 0);
+    if (!weights || !operand(c, 1).values || type_bytes(operand(c, 1).type) != 1 ||
+        (has_input(c, 2) && (!bias || operand(c, 2).type != TYPE_INT32)) || real_attribute(c, "alpha", 1) != 1 ||
+        real_attribute(c, "beta", 1) != 1)
+        return false;
+    if (scales(weights) > 1 && (json_integer_value(json_object_get(weights, "axis")) != !outputs_first ||
+                                (!outputs_first && integer_attribute(c, "group", 1) > 1)))
+        return false;
+    for (size_t i = 0; i < scales(weights) || i < scales(bias); i++) {
+        double unit = entry(coding_of(c, 0), "scale", 0) * entry(weights, "scale", i);
+        if (entry(weights, "zero_point", i) != entry(weights, "zero_point", 0) ||
+            (bias && (entry(bias, "zero_point", i) != 0 || fabs(entry(bias, "scale", i) - unit) > 1e-5 * unit)))
+            return false;
+    }
+    return true;
+}
+
+/* Only a kernel can read integers with another coding than they were made with. */
+static bool fits_input(const struct conversion *c, int index, enum fusion fusion) {
+    const json_t *coding = coding_of(c, index);
+    const struct value *value = find_value(c->reader, name_at(c->node, "inputs", (size_t)index));
+    if (scales(coding) != 1 || type_bytes(operand(c, index).type) != 1 ||
+        strcmp(type_name(operand(c, index).type), text_at(coding_of(c, OUTPUT), "dtype")) != 0)
+        return false;
+    if (fusion == KERNEL || !value) return fusion != KEEPS_CODING;
+    return is_same(coding, value->coding.type, value->coding.scale, value->coding.zero_point) &&
+           (fusion == RESCALES ||
+            is_same(coding_of(c, OUTPUT), value->coding.type, value->coding.scale, value->coding.zero_point));
+}
+
+static bool fits(const struct conversion *c, enum fusion fusion) {
+    bool takes_all = fusion == RESCALES && !is_op(c->node, "ReduceMean");
+    for (int i = 0; i < input_count(c); i++)
+        if (i == 0 || takes_all ? !fits_input(c, i, fusion) : fusion != KERNEL && coding_of(c, i)) return false;
+    return scales(coding_of(c, OUTPUT)) == 1 && (fusion != KERNEL || fits_kernel(c));
+}
+
+/* Has the node read what each DequantizeLinear reads. */
+static bool skip_dequantising(const struct conversion *c, const json_t *deferred) {
+    json_t *inputs = json_object_get(c->node, "inputs"), *codings = json_array();
+    bool ok = json_object_set_new(c->node, "codings", codings) == 0;
+    for (int i = 0; ok && i < input_count(c); i++) {
+        json_t *source = json_object_get(deferred, name_at(c->node, "inputs", (size_t)i));
+        ok = json_array_append_new(codings, source ? own_coding(*c, source) : json_null()) == 0 &&
+             (!source || json_array_set(inputs, (size_t)i, json_array_get(json_object_get(source, "inputs"), 0)) == 0);
+    }
+    return ok;
+}
+
+json_t *fuse_quantised(const struct conversion *c, const json_t *deferred, const json_t *readers) {
+    enum fusion fusion = fusion_of(text_at(c->node, "op"));
+    json_t *next = json_object_get(readers, name_at(c->node, "outputs", 0)), *relu = NULL;
+    if (is_op(next, "Relu") && (fusion == KERNEL || is_op(c->node, "Add"))) {
+        relu = next;
+        next = json_object_get(readers, name_at(relu, "outputs", 0));
+    }
+    if (fusion == NEVER || !is_op(next, "QuantizeLinear") || *name_at(c->node, "outputs", 1)) return NULL;
+    struct conversion fused = *c;
+    fused.node = json_deep_copy(c->node);
+    bool ok =
+        skip_dequantising(&fused, deferred) && json_object_set_new(fused.node, "coding", own_coding(*c, next)) == 0 &&
+        json_object_set(fused.node, "outputs", json_object_get(next, "outputs")) == 0 &&
+        (!relu || json_object_set_new(json_object_get(fused.node, "attributes"), "activation", json_integer(1)) == 0) &&
+        fits(&fused, fusion);
+    if (!ok) {
+        json_decref(fused.node);
+        return NULL;
+    }
+    json_object_clear(next);
+    json_object_clear(relu);
+    return fused.node;
+}

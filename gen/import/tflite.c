@@ -1,0 +1,172 @@
+/* Decodes a TFLite file into a graph. Only its first subgraph is read. */
+#include "base/arith.h"
+#include "base/json.h"
+#include "import/tflite_operators.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* The slots of the schema's tables. */
+enum { MODEL_CODES = 1, MODEL_SUBGRAPHS, MODEL_BUFFERS = 4 };
+enum { GRAPH_TENSORS, GRAPH_INPUTS, GRAPH_OUTPUTS, GRAPH_OPERATORS };
+enum { TENSOR_SHAPE, TENSOR_TYPE, TENSOR_BUFFER, TENSOR_NAME, TENSOR_CODING, TENSOR_SPARSITY = 6, TENSOR_SIGNATURE };
+enum { BUFFER_DATA, BUFFER_OFFSET, BUFFER_SIZE };
+enum { OPERATOR_CODE, OPERATOR_INPUTS, OPERATOR_OUTPUTS, OPERATOR_OPTIONS = 4 };
+enum { CODE_OLD, CODE_CUSTOM, CODE_BUILTIN = 3 };
+enum { CODING_SCALE = 2, CODING_ZERO_POINT, CODING_AXIS = 6 };
+
+enum { LONGEST_NAME = 4096, JSON_COST = 16 };
+
+static const struct stored_type byte = {'i', 1}, word = {'i', 4}, wide = {'i', 8};
+
+struct decoder {
+    struct graph *graph;
+    struct flatbuffer file;
+    struct flat_vector tensors, buffers, codes;
+    json_t *known; /* for each tensor, as for a graph's input */
+    json_t *taken; /* names */
+};
+
+/* Tables may share their vectors, so a small file could describe a huge model. */
+static bool spend(struct decoder *decoder, int64_t items) {
+    decoder->graph->room -= JSON_COST * items;
+    decoder->file.broken |= decoder->graph->room < 0;
+    return !decoder->file.broken;
+}
+
+static struct stored_type tensor_type(struct flat_table tensor) {
+    static const struct stored_type types[] = {{'f', 4}, {'f', 2}, {'i', 4}, {'u', 1}, {'i', 8}, {0, 0},
+                                               {'u', 1}, {0, 0},   {0, 0},   {'i', 1}, {'f', 8}};
+    int type = (int)flat_number(tensor, TENSOR_TYPE, byte, 0);
+    return type >= 0 && type < COUNT_OF(types) && !flat_child(tensor, TENSOR_SPARSITY).at ? types[type]
+                                                                                          : (struct stored_type){0, 0};
+}
+
+static json_t *text_json(struct flat_table table, int slot, int64_t longest) {
+    struct flat_vector text = flat_numbers(table, slot, byte);
+    return name_json((const char *)table.file->bytes + text.at, (size_t)min64(text.count, longest));
+}
+
+/* Names need not differ in the file. */
+static json_t *unique_name(struct decoder *decoder, struct flat_table tensor, int64_t index) {
+    json_t *name = text_json(tensor, TENSOR_NAME, LONGEST_NAME);
+    while (name && (json_string_length(name) == 0 || json_object_get(decoder->taken, json_string_value(name)))) {
+        json_t *longer = json_sprintf("%s#%" PRId64, json_string_value(name), index);
+        json_decref(name);
+        name = longer;
+    }
+    if (name && json_object_set_new(decoder->taken, json_string_value(name), json_true()) == 0) return name;
+    json_decref(name);
+    return NULL;
+}
+
+static json_t *coding_json(struct decoder *decoder, struct flat_table tensor, enum type type) {
+    struct flat_table coding = flat_child(tensor, TENSOR_CODING);
+    struct flat_vector scales = flat_numbers(coding, CODING_SCALE, (struct stored_type){'f', 4}),
+                       zero_points = flat_numbers(coding, CODING_ZERO_POINT, wide);
+    if (type == TYPE_FLOAT32 || scales.count == 0 || !spend(decoder, scales.count + zero_points.count))
+        return json_null();
+    return json_pack("{so so si ss}", "scale", flat_json(scales), "zero_point",
+                     zero_points.count ? flat_json(zero_points) : json_pack("[i]", 0), "axis",
+                     (int)flat_number(coding, CODING_AXIS, word, 0), "dtype", type_name(type));
+}
+
+/* In a very large file, data lies after the FlatBuffer. */
+static bool read_data(struct decoder *decoder, struct flat_table tensor, struct flat_vector sizes, const char *name) {
+    struct stored_type stored = tensor_type(tensor);
+    int64_t index = (int64_t)flat_number(tensor, TENSOR_BUFFER, word, 0);
+    struct flat_table buffer = index ? flat_child_at(decoder->buffers, index) : (struct flat_table){&decoder->file, 0};
+    struct flat_vector data = flat_numbers(buffer, BUFFER_DATA, byte);
+    if (flat_number(buffer, BUFFER_OFFSET, wide, 0) > 1) {
+        data.at = (int64_t)smaller(flat_number(buffer, BUFFER_OFFSET, wide, 0), 0x1p62);
+        data.count = (int64_t)smaller(flat_number(buffer, BUFFER_SIZE, wide, 0), 0x1p62);
+    }
+    struct tensor constant = {{.rank = (int)sizes.count}, held_type(stored), NULL};
+    for (int i = 0; i < constant.shape.rank; i++) constant.shape.sizes[i] = max64(0, (int64_t)flat_number_at(sizes, i));
+    if (!stored.kind || (data.count == 0 && shape_count(&constant.shape) > 0)) return true;
+    const uint8_t *bytes = flat_bytes(&decoder->file, data.at, data.count);
+    decoder->file.broken |= saturating_mul(shape_count(&constant.shape), stored.bytes) != data.count;
+    if (decoder->file.broken || !name_constant(decoder->graph, name, shelve(decoder->graph, &constant))) return false;
+    decode_elements(stored, bytes, &constant);
+    return true;
+}
+
+static bool read_tensor_table(struct decoder *decoder, int64_t index) {
+    struct flat_table tensor = flat_child_at(decoder->tensors, index);
+    struct flat_vector sizes = flat_numbers(tensor, TENSOR_SHAPE, word),
+                       signature = flat_numbers(tensor, TENSOR_SIGNATURE, word);
+    struct stored_type stored = tensor_type(tensor);
+    if (sizes.count > MAX_RANK) return REFUSE(decoder->graph->error, "a tensor has more than %d axes", MAX_RANK);
+    json_t *known = json_pack("{so so ss* so}", "name", unique_name(decoder, tensor, index), "shape",
+                              flat_json(signature.count == sizes.count ? signature : sizes), "dtype",
+                              stored.kind ? type_name(held_type(stored)) : NULL, "coding",
+                              coding_json(decoder, tensor, held_type(stored)));
+    return add_to(decoder->graph, decoder->known, known) &&
+           spend(decoder, 8 + (int64_t)strlen(text_at(known, "name")) / 32) &&
+           read_data(decoder, tensor, sizes, text_at(known, "name"));
+}
+
+/* What is known under `key` of each tensor in the list, or all of it for NULL. An index of -1 stands for none. */
+static json_t *list_tensors(struct decoder *decoder, struct flat_table table, int slot, const char *key) {
+    struct flat_vector indices = flat_numbers(table, slot, word);
+    json_t *list = json_array();
+    for (int64_t i = 0; i < indices.count && spend(decoder, 1); i++) {
+        double index = flat_number_at(indices, i);
+        json_t *known = index < 0 ? NULL : json_array_get(decoder->known, (size_t)index);
+        decoder->file.broken |= !known && (index != -1 || slot != OPERATOR_INPUTS || !key);
+        list = appended(list, !known ? json_null() : json_incref(key ? json_object_get(known, key) : known));
+    }
+    return list;
+}
+
+static bool read_operator(struct decoder *decoder, struct flat_table table) {
+    struct flat_table code = flat_child_at(decoder->codes, (int64_t)flat_number(table, OPERATOR_CODE, word, 0));
+    struct phrase op = tflite_operator_name(
+        (int64_t)larger(flat_number(code, CODE_OLD, byte, 0), flat_number(code, CODE_BUILTIN, word, 0)));
+    json_t *custom = strcmp(op.text, "CUSTOM") == 0 ? text_json(code, CODE_CUSTOM, 60) : NULL;
+    json_t *results = list_tensors(decoder, table, OPERATOR_OUTPUTS, NULL), *first = json_array_get(results, 0);
+    if (custom) phrase_append(&op, " %s", json_string_value(custom));
+    json_t *node = json_pack("{ss ss so so so so sO* ss}", "op", op.text, "name", text_at(first, "name"), "inputs",
+                             list_tensors(decoder, table, OPERATOR_INPUTS, "name"), "outputs",
+                             list_tensors(decoder, table, OPERATOR_OUTPUTS, "name"), "attributes",
+                             tflite_options(op.text, flat_child(table, OPERATOR_OPTIONS)), "codings",
+                             list_tensors(decoder, table, OPERATOR_INPUTS, "coding"), "coding",
+                             json_object_get(first, "coding"), "dtype", text_at(first, "dtype"));
+    json_decref(custom);
+    json_decref(results);
+    return add_to(decoder->graph, decoder->graph->nodes, node) && spend(decoder, 16);
+}
+
+static bool extend(struct graph *graph, json_t *list, json_t *items) {
+    bool ok = json_array_extend(list, items) == 0 || OUT_OF_MEMORY(graph->error);
+    json_decref(items);
+    return ok;
+}
+
+static bool read_model(struct decoder *decoder) {
+    struct flat_table model = flat_root(&decoder->file),
+                      subgraph = flat_child_at(flat_children(model, MODEL_SUBGRAPHS), 0);
+    struct flat_vector operators = flat_children(subgraph, GRAPH_OPERATORS);
+    decoder->tensors = flat_children(subgraph, GRAPH_TENSORS);
+    decoder->buffers = flat_children(model, MODEL_BUFFERS);
+    decoder->codes = flat_children(model, MODEL_CODES);
+    bool ok = true;
+    for (int64_t i = 0; ok && i < decoder->tensors.count; i++) ok = read_tensor_table(decoder, i);
+    for (int64_t i = 0; ok && i < operators.count; i++) ok = read_operator(decoder, flat_child_at(operators, i));
+    return ok && extend(decoder->graph, decoder->graph->inputs, list_tensors(decoder, subgraph, GRAPH_INPUTS, NULL)) &&
+           extend(decoder->graph, decoder->graph->outputs, list_tensors(decoder, subgraph, GRAPH_OUTPUTS, "name"));
+}
+
+bool decode_tflite(const struct text *file, struct graph *graph) {
+    graph->framework = FRAMEWORK_TFLITE;
+    if (file->length < 8 || memcmp(file->bytes + 4, "TFL3", 4) != 0)
+        return REFUSE(graph->error, "this is not a TFLite model: it lacks the mark TFL3");
+    struct decoder decoder = {.graph = graph,
+                              .file = {(const uint8_t *)file->bytes, (int64_t)file->length, false},
+                              .known = json_array(),
+                              .taken = json_object()};
+    bool ok = read_model(&decoder);
+    json_decref(decoder.known);
+    json_decref(decoder.taken);
+    return decoder.file.broken ? REFUSE(graph->error, "the model is truncated or corrupt") : ok;
+}

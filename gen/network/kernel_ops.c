@@ -1,0 +1,159 @@
+/* The ops that become kernels. Each is given to the reader of single layers, with what the network knows filled in. */
+#include "base/json.h"
+#include "network/op.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static json_t *coding_json(const struct coding *coding) {
+    return json_pack("{sf si}", "scale", coding->scale > 0 ? (double)coding->scale : 1.0, "zero_point",
+                     coding->zero_point);
+}
+
+/* The layer's own, with the coding of the value that comes in unless the layer says otherwise. */
+static json_t *completed_quantization(const struct op_reader *op, bool is_pool) {
+    struct value input = result_value(op);
+    json_t *given = op->keys.values[KEY_QUANTIZATION];
+    if (input.coding.type == TYPE_FLOAT32 || (given && !json_is_object(given)) || find_member(given, "input") ||
+        (input.coding.scale == 0 && !is_pool))
+        return json_incref(given);
+    json_t *all = given ? json_copy(given) : json_object();
+    json_object_set_new(all, "input", coding_json(&input.coding));
+    return all;
+}
+
+/* An integer input has no coding of its own in ONNX, so it takes that of the first layer that reads it. */
+static void adopt_coding(const struct op_reader *op, const struct layer *layer) {
+    struct value *input = &op->all->network->values[op->inputs[0]];
+    if (input->coding.scale == 0 && !is_pool(layer->op)) input->coding = layer->quantization.input;
+}
+
+static void fill_in(struct op_reader *op, struct reader *keys, enum op kind) {
+    static const enum key network_keys[] = {KEY_NAME, KEY_INPUTS, KEY_KEEP_DIMS};
+    const struct layer *conventions = op->keys.layer;
+    bool has_integers = result_value(op).coding.type != TYPE_FLOAT32;
+    for (size_t i = 0; i < sizeof network_keys / sizeof *network_keys; i++) keys->values[network_keys[i]] = NULL;
+    if (!keys->values[KEY_OPSET] && conventions->framework == FRAMEWORK_ONNX)
+        keys->values[KEY_OPSET] = json_object_get(op->all->defaults, "opset");
+    if (!keys->values[KEY_ROUNDING] && has_integers && !is_pool(kind) && !keys->values[KEY_OUTPUT_DTYPE])
+        keys->values[KEY_ROUNDING] = json_object_get(op->all->defaults, "rounding");
+}
+
+/* `keys` has the op and what else differs from the layer's own keys. The kernel sees the result so far as `seen`. */
+static struct layer *read_as_layer(struct op_reader *op, struct reader keys, const struct shape *seen) {
+    enum op kind = OP_CONV;
+    (void)recognise_op(json_string_value(keys.values[KEY_OP]), &kind, &(int){0});
+    if (!is_pool(kind) && !keys.values[KEY_WEIGHTS]) {
+        blame_key(&keys, KEY_WEIGHTS, "missing; a network's weights are in its spec, as a .npy path or nested lists");
+        return NULL;
+    }
+    fill_in(op, &keys, kind);
+    json_t *made[] = {integers_json(seen->sizes, seen->rank), json_string(type_name(result_value(op).coding.type)),
+                      completed_quantization(op, is_pool(kind))};
+    keys.values[KEY_INPUT] = made[0];
+    keys.values[KEY_DTYPE] = made[1];
+    keys.values[KEY_QUANTIZATION] = made[2];
+    keys.layer = calloc(1, sizeof *keys.layer);
+    if (keys.layer) memcpy(keys.layer->spellings, op->keys.layer->spellings, sizeof keys.layer->spellings);
+    bool ok = ((keys.layer && made[0] && made[1]) || OUT_OF_MEMORY(keys.error)) && read_layer_keys(&keys);
+    for (int i = 0; i < 3; i++) json_decref(made[i]);
+    if (ok) return keys.layer;
+    if (keys.layer) layer_free(keys.layer);
+    free(keys.layer);
+    return NULL;
+}
+
+static void pass_on_warnings(const struct op_reader *op, const struct warnings *warnings) {
+    for (int i = 0; i < warnings->count; i++)
+        add_warning(&op->all->network->warnings, "layer %s: %s", quote_string(op->name).text, warnings->messages[i]);
+}
+
+/* It takes the layer, which may be NULL after a refusal. */
+static bool produce_kernel(struct op_reader *op, struct layer *layer, bool is_dense) {
+    if (!layer) return false;
+    struct node node = {.kind = NODE_KERNEL, .layer = layer, .is_dense = is_dense};
+    struct value input = result_value(op);
+    struct warnings warnings = {0};
+    struct geometry geometry;
+    layer->streams = op->all->network->streams && !is_dense;
+    text_take(&op->all->network->files, &layer->files);
+    bool ok = (!layer->streams || !is_pool(layer->op) || REFUSE(op->keys.error, "a stream cannot have a pool")) &&
+              resolve_geometry(layer, &geometry, &warnings, op->keys.error) &&
+              (!layer->streams || join_history(op, geometry.stream.history));
+    if (!ok) {
+        remove_node(&node);
+        return false;
+    }
+    pass_on_warnings(op, &warnings);
+    adopt_coding(op, layer);
+    struct shape shape = is_dense ? input.shape : geometry.output_shape;
+    if (is_dense) shape.sizes[shape.rank - 1] = layer->out_channels;
+    return produce(op, node, shape,
+                   is_pool(layer->op) && input.coding.scale == 0 ? input.coding : layer->quantization.output);
+}
+
+bool read_kernel_op(struct op_reader *op) {
+    struct shape shape = result_value(op).shape;
+    return produce_kernel(op, read_as_layer(op, op->keys, &shape), false);
+}
+
+/* The same, where `changes` holds keys in their usual spellings that stand in for the layer's own. It takes them. */
+static bool produce_changed(struct op_reader *op, json_t *changes, const struct shape *seen,
+                            const struct tensor *weights) {
+    struct reader keys = op->keys;
+    for (enum key key = 0; key < FIRST_NETWORK_KEY; key++) {
+        json_t *value = json_object_get(changes, word_for(key_words, (int)key));
+        if (value) keys.values[key] = value;
+    }
+    keys.given_weights = weights;
+    bool ok =
+        (changes || OUT_OF_MEMORY(keys.error)) && produce_kernel(op, read_as_layer(op, keys, seen), weights != NULL);
+    json_decref(changes);
+    return ok;
+}
+
+/* A pointwise convolution over the rows. */
+bool read_dense(struct op_reader *op) {
+    static const struct word layouts[] = {{"OI", false}, {"IO", true}, {NULL, 0}};
+    struct value input = result_value(op);
+    enum framework framework = op->keys.layer->framework;
+    int transposed = framework == FRAMEWORK_TENSORFLOW || framework == FRAMEWORK_KERAS;
+    int type = input.coding.type == TYPE_FLOAT32 ? TYPE_FLOAT32 : TYPE_INT8;
+    struct tensor weights = {0};
+    bool ok = require(op, KEY_WEIGHTS) && read_choice(&op->keys, KEY_WEIGHTS_LAYOUT, layouts, &transposed) &&
+              read_choice(&op->keys, KEY_WEIGHTS_DTYPE, type_words, &type) &&
+              read_tensor(&op->keys, KEY_WEIGHTS, (enum type)type, &weights);
+    int64_t inputs = input.shape.sizes[input.shape.rank - 1];
+    if (ok && (weights.shape.rank != 2 || weights.shape.sizes[!transposed] != inputs))
+        ok = REFUSE_KEY(&op->keys, KEY_WEIGHTS, "shape %s (%s) does not fit the last axis of the input, %s",
+                        shape_phrase(&weights.shape).text, word_for(layouts, transposed),
+                        shape_phrase(&input.shape).text);
+    struct shape rows = {3, {1, shape_count(&input.shape) / inputs, inputs}};
+    weights.shape = (struct shape){3, {weights.shape.sizes[0], weights.shape.sizes[1], 1}};
+    ok = ok && produce_changed(op,
+                               json_pack("{ss ss ss ss}", "op", "conv", "framework",
+                                         word_for(framework_words, (int)framework), "layout", "channels_last",
+                                         "weights_layout", transposed ? "IOW" : "OIW"),
+                               &rows, &weights);
+    free(weights.values);
+    return ok;
+}
+
+bool read_global_pool(struct op_reader *op) {
+    struct value input = result_value(op);
+    struct coding output = input.coding;
+    int rank = input.shape.rank;
+    bool keeps = !op->keys.layer->channels_last;
+    if (rank < 3 || rank > MAX_DIMENSIONS)
+        return REFUSE(op->keys.error, "the input is %s; it needs 1 to 3 spatial axes", shape_phrase(&input.shape).text);
+    if (!read_flag(&op->keys, KEY_KEEP_DIMS, &keeps) || !read_output_coding(op, &output)) return false;
+
+    /* A pool does not rescale, and rounding twice would cost precision. */
+    if (!same_coding(&input.coding, &output) && !convert_result(op, (struct coding){0})) return false;
+    op->keys.values[KEY_QUANTIZATION] = NULL;
+    json_t *changes = json_pack("{ss so}", "op", word_for(op_words, op->variant), "kernel",
+                                integers_json(&input.shape.sizes[first_spatial_axis(op)], rank - 2));
+    return produce_changed(op, changes, &input.shape, NULL) && convert_result(op, output) &&
+           (keeps ||
+            reshape_result(op, (struct shape){2, {input.shape.sizes[0], input.shape.sizes[channel_axis(op, rank)]}}));
+}

@@ -1,0 +1,96 @@
+/* A network: values, and the nodes that compute them, in an order in which they can run. Shapes are logical here; where
+ * a value lies, and in which order of its axes, is for gen/program to decide.
+ *
+ * A spec's many ops come down to these few kinds of node as they are read. */
+#ifndef CONVGEN_NETWORK_NETWORK_H
+#define CONVGEN_NETWORK_NETWORK_H
+
+#include "shape/geometry.h"
+#include "spec/shelf.h"
+
+#include <jansson.h>
+
+enum { NO_VALUE = -1, NO_NODE = -1, MAX_NODES = 1 << 16, MAX_ENDS = 64 };
+
+struct value {
+    char *name; /* the user's own text */
+    struct shape shape;
+    struct coding coding;
+    void *constant;  /* in C order, or NULL */
+    bool is_history; /* of a stream: it lasts from one call to the next */
+    int producer;
+};
+
+enum node_kind {
+    NODE_GONE,
+    NODE_KERNEL, /* a second input is added to its sums */
+    NODE_ADD,
+    NODE_SUB,
+    NODE_MUL,
+    NODE_DIV,
+    NODE_PRELU,
+    NODE_ACTIVATE, /* it may also convert between codings */
+    NODE_SOFTMAX,
+    NODE_CONCAT,
+    NODE_PAD,
+    NODE_RESAMPLE,
+    NODE_REMEMBER, /* copies its first input into its second, a history; it has no output */
+    NODE_SLICE,    /* from here on they only look at their input in another way */
+    NODE_TRANSPOSE,
+    NODE_RESHAPE,
+};
+
+struct node {
+    enum node_kind kind;
+    int input_count, *inputs, output;
+    struct activation
+        activation; /* what it ends with; a kernel's own is in its layer, and comes before a second input */
+    enum rounding rounding;
+
+    struct layer *layer;
+    bool is_dense; /* the layer is pointwise, over the last axis of its input */
+
+    int axis;
+    int64_t starts[MAX_RANK], steps[MAX_RANK]; /* for a pad, where its input starts in its output */
+    int order[MAX_RANK];
+    enum border border;
+    float number; /* what a pad holds, or what a softmax multiplies by */
+
+    /* For a resampling, or a pad that repeats its input: the source of each index along an axis, or NULL for itself.
+     * With `shares`, each index along `axis` also has that share of the next source. */
+    int32_t *sources[MAX_RANK], *next_sources;
+    float *shares;
+};
+
+struct network {
+    char name[MAX_NAME_LENGTH + 1]; /* may be empty */
+    struct value *values;
+    struct node *nodes;
+    int value_count, node_count;
+    int inputs[MAX_ENDS], outputs[MAX_ENDS], input_count, output_count;
+    bool streams;
+    int time_axis;
+    struct warnings warnings;
+    struct text files; /* that were read for it, each path ending in a NUL */
+};
+
+void network_free(struct network *network);
+
+/* These give an index, or NO_VALUE or NO_NODE with the error set. The node takes a copy of its inputs, and keeps
+ * whatever else it points at, even then. Pointers into the network do not outlast either call. */
+int add_value(struct network *network, const char *name, struct shape shape, struct coding coding,
+              convgen_error *error);
+int add_node(struct network *network, struct node node, convgen_error *error);
+void remove_node(struct node *node);
+
+static inline bool is_view(const struct node *node) {
+    return node->kind >= NODE_SLICE;
+}
+
+/* The geometry that a kernel node computes: in a stream, over its history and its block. */
+bool node_geometry(const struct node *node, struct geometry *geometry, convgen_error *error);
+
+/* The graph passes, in their order. */
+bool simplify_network(struct network *network, convgen_error *error);
+
+#endif

@@ -1,0 +1,34 @@
+/* Reads a network's spec. An importer feeds it one layer at a time, and so learns each shape as it goes. */
+#ifndef CONVGEN_NETWORK_READ_H
+#define CONVGEN_NETWORK_READ_H
+
+#include "network/network.h"
+
+struct network_reader {
+    struct network *network;
+    const char *path; /* its folder is where the spec's own paths start */
+    const struct shelf *shelf;
+    json_t *names;    /* of values, each with its index */
+    json_t *defaults; /* the keys that layers take from the network */
+    int previous, layers;
+    int rounding; /* which of TFLite's two ways the network takes */
+    convgen_error *error;
+};
+
+bool is_network_spec(json_t *spec);
+
+/* `head` is the spec, of which this reads all but the layers and the outputs. Close the reader either way. */
+bool open_network(struct network_reader *reader, json_t *head);
+bool read_network_layer(struct network_reader *reader, json_t *layer);
+
+/* `names` is a list, or NULL for the last layer. */
+bool read_network_outputs(struct network_reader *reader, const json_t *names);
+void close_network(struct network_reader *reader);
+
+/* NULL if nothing has that name. */
+struct value *find_value(const struct network_reader *reader, const char *name);
+
+/* All of that. `outputs`, if it is not NULL, stands in for the spec's. Free the network either way. */
+bool read_network(json_t *spec, const char *path, const json_t *outputs, struct network *network, convgen_error *error);
+
+#endif

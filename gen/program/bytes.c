@@ -1,0 +1,106 @@
+#include "program/bytes.h"
+
+#include "base/arith.h"
+
+#include <math.h>
+
+enum { ADDEND_SHIFT = 20, SOFTMAX_ONE = 1 << 20 };
+
+float scale_of(const struct coding *coding) {
+    return coding->scale > 0 ? coding->scale : 1;
+}
+
+int32_t quantise(const struct coding *coding, float value, enum rounding rounding) {
+    float steps = fminf(fmaxf(value / scale_of(coding), -0x1p31F), 0x1p31F);
+    int64_t whole = (int64_t)(rounding == ROUNDING_EVEN ? steps - remainderf(steps, 1) : roundf(steps));
+    return (int32_t)clamp64(whole + coding->zero_point, type_least(coding->type), type_most(coding->type));
+}
+
+static struct fixed_point bounded_ratio(double ratio) {
+    return fixed_point(smaller(ratio, LARGEST_RATIO));
+}
+
+static int64_t shifted(int64_t value, int bits) {
+    return floor_div(value, (int64_t)1 << bits);
+}
+
+static int64_t rescale(int64_t value, double ratio, enum rounding rounding) {
+    struct fixed_point fixed = bounded_ratio(fabs(ratio));
+    int64_t product = (ratio < 0 ? -value : value) * fixed.multiplier;
+    if (rounding == ROUNDING_SINGLE || fixed.exponent >= 0)
+        return shifted(shifted(product, 30 - fixed.exponent) + 1, 1);
+    int64_t high = shifted(product + (1 << 30), 31);
+    return shifted(shifted(high - (high < 0), -fixed.exponent - 1) + 1, 1);
+}
+
+static double activated(const struct activation *activation, double x) {
+    switch (activation->type) {
+    case ACTIVATION_NONE: break;
+    case ACTIVATION_RELU: return fmax(x, 0);
+    case ACTIVATION_RELU6: return fmin(fmax(x, 0), 6);
+    case ACTIVATION_CLIP: return fmin(fmax(x, activation->min), activation->max);
+    case ACTIVATION_SIGMOID: return 1 / (1 + exp(-x));
+    case ACTIVATION_TANH: return tanh(x);
+    case ACTIVATION_HARD_SWISH: return x * fmin(fmax(x + 3, 0), 6) / 6;
+    case ACTIVATION_SILU: return x / (1 + exp(-x));
+    case ACTIVATION_LEAKY_RELU: return x < 0 ? activation->alpha * x : x;
+    case ACTIVATION_HARD_SIGMOID: return fmin(fmax(activation->alpha * x + activation->beta, 0), 1);
+    case ACTIVATION_ELU: return x < 0 ? activation->alpha * expm1(x) : x;
+    }
+    return x;
+}
+
+/* TFLite computes the activations that are made of straight lines in integers. */
+static int32_t unary_entry(const struct map *map, int32_t centred) {
+    const struct coding *from = &map->sites[MAP_FIRST].coding, *to = &map->sites[MAP_OUTPUT].coding;
+    const struct activation *activation = &map->activation;
+    bool leaks = activation->type == ACTIVATION_LEAKY_RELU;
+    if (map->rounding == ROUNDING_EVEN || !(leaks || only_clamps(activation)))
+        return quantise(to, (float)activated(activation, (double)scale_of(from) * centred), map->rounding);
+    int32_t least = type_least(to->type), most = type_most(to->type);
+    if (!leaks) quantised_bounds(to, activation, &least, &most);
+    double ratio = (leaks && centred < 0 ? activation->alpha : 1) * (double)scale_of(from) / scale_of(to);
+    return (int32_t)clamp64(to->zero_point + rescale(centred, ratio, map->rounding), least, most);
+}
+
+static int32_t centred_value(const struct coding *coding, int index) {
+    return type_least(coding->type) + index - coding->zero_point;
+}
+
+struct byte_table unary_table(const struct map *map) {
+    struct byte_table table = {.type = map->sites[MAP_OUTPUT].coding.type};
+    for (int i = 0; i < BYTE_VALUES; i++)
+        set_element(table.entries, table.type, i, unary_entry(map, centred_value(&map->sites[MAP_FIRST].coding, i)));
+    return table;
+}
+
+static double common_scale(const struct map *map) {
+    return 2 * larger(map->sites[MAP_FIRST].coding.scale, map->sites[MAP_SECOND].coding.scale);
+}
+
+struct byte_table addend_table(const struct map *map, int site) {
+    const struct coding *coding = &map->sites[site].coding;
+    struct byte_table table = {.type = TYPE_INT32};
+    for (int i = 0; i < BYTE_VALUES; i++)
+        table.entries[i] = (int32_t)rescale((int64_t)centred_value(coding, i) * (1 << ADDEND_SHIFT),
+                                            coding->scale / common_scale(map), map->rounding);
+    return table;
+}
+
+struct fixed_point result_ratio(const struct map *map) {
+    double product = (double)map->sites[MAP_FIRST].coding.scale * map->sites[MAP_SECOND].coding.scale;
+    return bounded_ratio((map->op == MAP_MUL ? product : common_scale(map) / (1 << ADDEND_SHIFT)) /
+                         map->sites[MAP_OUTPUT].coding.scale);
+}
+
+struct byte_table softmax_table(const struct map *map) {
+    struct byte_table table = {.type = TYPE_INT32};
+    for (int i = 0; i < BYTE_VALUES; i++)
+        table.entries[i] =
+            (int32_t)lround(SOFTMAX_ONE * exp(-(double)map->number * map->sites[MAP_FIRST].coding.scale * i));
+    return table;
+}
+
+int64_t softmax_factor(const struct map *map) {
+    return llround(ldexp(smaller(1.0 / map->sites[MAP_OUTPUT].coding.scale, 0x1p20), SOFTMAX_SHIFT));
+}

@@ -1,0 +1,32 @@
+/* What maps and softmaxes do with bytes, worked out here: a byte has few enough values for a table of them all. */
+#ifndef CONVGEN_PROGRAM_BYTES_H
+#define CONVGEN_PROGRAM_BYTES_H
+
+#include "plan/scaling.h"
+#include "program/program.h"
+
+enum { BYTE_VALUES = 256, SOFTMAX_SHIFT = 40 };
+
+/* Each entry is for one stored value, from the least up. */
+struct byte_table {
+    enum type type;
+    int32_t entries[BYTE_VALUES]; /* room for them, in that type */
+};
+
+/* The whole of a map with one input. */
+struct byte_table unary_table(const struct map *map);
+
+/* TFLite brings both addends to one fine scale, and rescales their sum. A product it rescales at once. */
+struct byte_table addend_table(const struct map *map, int site);
+struct fixed_point result_ratio(const struct map *map);
+
+/* The exponential of each distance below the largest input. The output is its share of the total, times
+ * softmax_factor() / 2^SOFTMAX_SHIFT. */
+struct byte_table softmax_table(const struct map *map);
+int64_t softmax_factor(const struct map *map);
+
+/* A coding without a scale counts in ones. */
+float scale_of(const struct coding *coding);
+int32_t quantise(const struct coding *coding, float value, enum rounding rounding);
+
+#endif

@@ -1,0 +1,80 @@
+/* Options, and the C that a layer gives with them. */
+#include "handles.h"
+#include "tune/file.h"
+
+#include <string.h>
+
+static bool resolve_target(const convgen_layer *layer, const convgen_options *given, const char *default_target,
+                           struct options *options, convgen_error *error) {
+    if (given->target || !given->schedule) {
+        options->target = find_target(given->target ? given->target : default_target, has_integers(layer), error);
+        if (!options->target) return false;
+    }
+    if (given->schedule && layer->network) return open_network_schedule(given->schedule, options, error);
+    return !given->schedule || load_schedule_file(given->schedule, &layer->layer, &layer->geometry, options, error);
+}
+
+bool resolve_options(const convgen_layer *layer, const convgen_options *given, const char *default_target,
+                     struct options *options, convgen_error *error) {
+    static const convgen_options defaults = {0};
+    if (!layer) return REFUSE(error, "the layer is NULL; the call that should have made it has the reason");
+    if (!given) given = &defaults;
+    if (memcmp(given->reserved, defaults.reserved, sizeof defaults.reserved) != 0)
+        return REFUSE(error, "options: a reserved field is set; zero the options first, or use a newer convgen");
+    *options = (struct options){.name = *own_name(layer) ? own_name(layer)
+                                        : layer->network ? "net"
+                                                         : "layer",
+                                .full_unroll = given->full_unroll != 0,
+                                .threads = given->threads ? given->threads : 1,
+                                .exact = given->exact != 0,
+                                .limits_scratch = given->max_scratch && *given->max_scratch <= INT64_MAX};
+    options->optimizes_size = given->optimize && same_word(given->optimize, "size");
+    if (given->optimize && !options->optimizes_size && !same_word(given->optimize, "speed"))
+        return REFUSE(error, "optimize: \"%.40s\" is neither speed nor size", given->optimize);
+    if (given->name) options->name = given->name;
+    if (options->limits_scratch) options->max_scratch = (int64_t)*given->max_scratch;
+    if (!resolve_target(layer, given, default_target, options, error)) return false;
+    if (options->threads < 1 || options->threads > MAX_THREADS)
+        return REFUSE(error, "threads: %d is not from 1 to %d", options->threads, MAX_THREADS);
+    const char *fault = identifier_fault(options->name);
+    return !fault || REFUSE(error, "name: \"%.80s\" %s", options->name, fault);
+}
+
+bool write_source(const convgen_layer *layer, const struct options *options, struct source *source,
+                  convgen_error *error) {
+    struct design design;
+    struct program program = {0};
+    *source = (struct source){0};
+    bool ok = layer->network ? design_network(layer->network, options, &program, error) &&
+                                   generate_network(&program, options, source, error)
+                             : design_kernel(&layer->layer, options, &design, error) &&
+                                   generate_source(&design, options, source, error);
+    program_free(&program);
+    if (!ok) error_locate(error, text_string(&layer->origin));
+    return ok;
+}
+
+static char *generate_text(const convgen_layer *layer, const convgen_options *given, bool header,
+                           convgen_error *error) {
+    convgen_error ignored;
+    if (!error) error = &ignored;
+    struct options options;
+    if (!resolve_options(layer, given, "native", &options, error)) return NULL;
+    struct source source;
+    char *text = NULL;
+    if (write_source(layer, &options, &source, error)) {
+        struct text *wanted = header ? &source.header : &source.code;
+        text = wanted->bytes;
+        *wanted = (struct text){0};
+    }
+    source_free(&source);
+    return text;
+}
+
+char *convgen_layer_source(const convgen_layer *layer, const convgen_options *options, convgen_error *error) {
+    return generate_text(layer, options, false, error);
+}
+
+char *convgen_layer_header(const convgen_layer *layer, const convgen_options *options, convgen_error *error) {
+    return generate_text(layer, options, true, error);
+}
