@@ -81,3 +81,11 @@ if has_tcc
 endif
 
 executable('bench_jit', 'bench/jit.c', dependencies: convgen_dep)
+
+executable(
+  'fuzz_models',
+  'fuzz/models.c',
+  dependencies: internal_dependency,
+  link_args: '-fsanitize=fuzzer',
+  build_by_default: false,
+)

@@ -20,7 +20,7 @@ static bool can_be_value(const struct conversion *c, int index) {
     struct tensor tensor = operand(c, index);
     if (!tensor.values || tensor.type != TYPE_FLOAT32) return false;
     if (index == 0) return same_word(c->word, "add") || same_word(c->word, "mul");
-    return !same_word(c->word, "prelu") || tensor.shape.rank != 1 || c->graph->opset == 6;
+    return !same_word(c->word, "prelu") || tensor.shape.rank != 1 || (!is_tflite(c) && c->graph->opset < 7);
 }
 
 bool convert_arithmetic(struct conversion *c) {

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OLDEST_OPSET = 6, INTEGERS_KIND = 7 };
+enum { INTEGERS_KIND = 7 };
 
 static json_t *text_json(const char *text) {
     return name_json(text, SIZE_MAX);
@@ -151,10 +151,7 @@ static bool read_model(struct graph *graph, const Wire__Model *model) {
     if (!wire) return REFUSE(graph->error, "this is not an ONNX model: it has no graph");
     for (size_t i = 0; i < model->n_opsets; i++)
         if (is_own_domain(model->opsets[i]->domain)) graph->opset = model->opsets[i]->version;
-    if (graph->opset == 0) return REFUSE(graph->error, "the model names no opset; it may be truncated");
-    if (graph->opset < OLDEST_OPSET)
-        return REFUSE(graph->error, "opset %" PRId64 " is too old; convert the model to %d or later", graph->opset,
-                      OLDEST_OPSET);
+    if (graph->opset < 1) return REFUSE(graph->error, "the model names no opset; it may be truncated");
     bool ok = true;
     for (size_t i = 0; ok && i < wire->n_constants; i++) ok = read_constant(graph, wire->constants[i]);
     for (size_t i = 0; ok && i < wire->n_nodes; i++) ok = read_node(graph, wire->nodes[i]);

@@ -10,7 +10,7 @@ float scale_of(const struct coding *coding) {
     return coding->scale > 0 ? coding->scale : 1;
 }
 
-int32_t quantise(const struct coding *coding, float value, enum rounding rounding) {
+int32_t stored_as(const struct coding *coding, float value, enum rounding rounding) {
     float steps = fminf(fmaxf(value / scale_of(coding), -0x1p31F), 0x1p31F);
     int64_t whole = (int64_t)(rounding == ROUNDING_EVEN ? steps - remainderf(steps, 1) : roundf(steps));
     return (int32_t)clamp64(whole + coding->zero_point, type_least(coding->type), type_most(coding->type));
@@ -56,7 +56,7 @@ static int32_t unary_entry(const struct map *map, int32_t centred) {
     const struct activation *activation = &map->activation;
     bool leaks = activation->type == ACTIVATION_LEAKY_RELU;
     if (map->rounding == ROUNDING_EVEN || !(leaks || only_clamps(activation)))
-        return quantise(to, (float)activated(activation, (double)scale_of(from) * centred), map->rounding);
+        return stored_as(to, (float)activated(activation, (double)scale_of(from) * centred), map->rounding);
     int32_t least = type_least(to->type), most = type_most(to->type);
     if (!leaks) quantised_bounds(to, activation, &least, &most);
     double ratio = (leaks && centred < 0 ? activation->alpha : 1) * (double)scale_of(from) / scale_of(to);

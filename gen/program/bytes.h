@@ -27,6 +27,6 @@ int64_t softmax_factor(const struct map *map);
 
 /* A coding without a scale counts in ones. */
 float scale_of(const struct coding *coding);
-int32_t quantise(const struct coding *coding, float value, enum rounding rounding);
+int32_t stored_as(const struct coding *coding, float value, enum rounding rounding);
 
 #endif

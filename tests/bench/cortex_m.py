@@ -58,10 +58,10 @@ def spec_of(layer: dict[str, Any], dice: random.Random) -> dict[str, Any]:
     return spec | {"op": layer["op"].replace("dense", "conv"), "weights": nested(shape, dice), "bias": bias}
 
 
-def check_output(convgen: Path, layer: dict[str, Any], values: bytes, folder: Path) -> None:
+def check_output(convgen: Path, spec: Path, layer: dict[str, Any], values: bytes, folder: Path) -> None:
     header = repr({"descr": "|i1", "fortran_order": False, "shape": tuple(layer["input"])}).encode()
     (folder / "input.npy").write_bytes(b"\x93NUMPY\x01\x00" + len(header).to_bytes(2, "little") + header + values)
-    call([convgen, "run", "layer.json", "--input", "input.npy", "-o", "output.npy"], folder)
+    call([convgen, "run", spec, "--input", "input.npy", "-o", "output.npy"], folder)
     if not (folder / "output.npy").read_bytes().endswith((folder / "output.bin").read_bytes()):
         raise RuntimeError(f"{layer['name']}: the board and this machine give different outputs")
 
@@ -71,21 +71,24 @@ def measure(arguments: argparse.Namespace, board: str, layer: dict[str, Any]) ->
     with tempfile.TemporaryDirectory(prefix="convgen-count-") as name:
         folder, values = Path(name), dice.randbytes(math.prod(layer["input"]))
         (folder / "input.bin").write_bytes(values)
-        (folder / "layer.json").write_text(json.dumps(spec_of(layer, dice)))
-        options = ["layer.json", "--target", board, "--optimize", arguments.optimize]
+        spec = layer.get("model", folder / "layer.json")
+        if "model" not in layer:
+            spec.write_text(json.dumps(spec_of(layer, dice)))
+        options = [spec, "--target", board, "--optimize", arguments.optimize]
         facts = json.loads(call([arguments.convgen, "explain", *options, "--json"], folder))
         call([arguments.convgen, *options, "-o", "layer.c"], folder)
         call([BOARD, board, "cc", "-O2", "-fhosted", "-I.", HERE / "measure.c", "layer.c", "-o", "layer.elf"], folder)
         stack = int(call([BOARD, board, "run", "layer.elf", "-d", "exec,nochain", "-D", "log"], folder))
-        check_output(arguments.convgen, layer, values, folder)
+        check_output(arguments.convgen, spec, layer, values, folder)
         code = disassemble(folder / "layer.elf")
         counts = executions(code, folder / "log")
         symbols = call(["arm-none-eabi-nm", "-S", "layer.elf"], folder)
-    own = {at: count for at, count in counts.items() if code[at].function.startswith(("layer", "mem"))}
+    own = {at: count for at, count in counts.items() if code[at].function.startswith(("layer", "mem", "__"))}
     sizes = re.findall(r"^\w+ (\w+) \w (layer\S*)$", symbols, re.MULTILINE)
-    text = sum(int(size, 16) for size, symbol in sizes if symbol != "layer_baked")
+    text = sum(int(size, 16) for size, symbol in sizes if not symbol.endswith("_baked"))
     loads = sum(count * code[at].loads for at, count in own.items())
-    return Result(layer, sum(own.values()), loads, text, facts["baked_bytes"], facts["scratch_bytes"], stack)
+    weights = facts["weights_bytes" if "model" in layer else "baked_bytes"]
+    return Result(layer, sum(own.values()), loads, text, weights, facts["scratch_bytes"], stack)
 
 
 def format_row(name: str, theirs: int, result: Result) -> str:
@@ -107,21 +110,37 @@ def format_model(model: str, core: str, results: list[Result]) -> str:
     return format_row(f"all of {model}", sum(result.layer[core] for result in each), whole)
 
 
+def whole_model(convgen: Path, setting: str, recorded: dict[str, Any]) -> dict[str, Any]:
+    """As one of the recorded layers. A name that CMSIS-NN has no count for gets 0."""
+    name, path = setting.split("=", 1)
+    facts = json.loads(call([convgen, "explain", path, "--json"], Path.cwd()))
+    totals = {core: recorded["models"].get(name, {}).get(core, 0) for core in ("m4", "m55")}
+    return totals | {
+        "name": name,
+        "model": Path(path).resolve(),
+        "input": facts["input"],
+        "macs": facts["multiply_adds"],
+    }
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="tests/bench/cortex-m", description=__doc__)
     parser.add_argument("-m", "--match", default="", help="only layers whose name matches this expression")
+    parser.add_argument("--models", nargs="+", metavar="NAME=FILE", help="whole int8 models: ds_cnn, resnet8 or others")
     parser.add_argument("--cores", nargs="+", choices=["m4", "m55"], default=["m4", "m55"])
     parser.add_argument("--optimize", choices=["speed", "size"], default="speed")
     parser.add_argument("--convgen", type=lambda path: Path(path).resolve(), default=HERE.parents[1] / "build/convgen")
     arguments = parser.parse_args()
     recorded = json.loads((HERE / "cmsis_nn.json").read_text())
     layers = [layer for layer in recorded["layers"] if re.search(arguments.match, layer["name"])]
+    if arguments.models:
+        layers = [whole_model(arguments.convgen, setting, recorded) for setting in arguments.models]
     for core in arguments.cores:
         print(f"\ncortex-{core}, under QEMU; loads are per MAC, and sizes in bytes\n{HEADING}", flush=True)
         with ProcessPoolExecutor() as pool:
             results = list(pool.map(partial(measure, arguments, f"cortex-{core}"), layers))
         print("\n".join(format_row(result.layer["name"], result.layer[core], result) for result in results))
-        for model, facts in recorded["models"].items() if not arguments.match else []:
+        for model, facts in recorded["models"].items() if not arguments.match and not arguments.models else []:
             print(f"{format_model(model, core, results)}   CMSIS-NN's code: {facts[f'{core}_text_bytes']}")
     return 0
 

@@ -104,7 +104,7 @@ void emit_integer_element(struct function *function, const struct map *map, cons
     element.least -= output->zero_point;
     element.most -= output->zero_point;
     if (map->op == MAP_FILL)
-        set_output(&element, phrase("%" PRId32, quantise(output, map->number, ROUNDING_EVEN)));
+        set_output(&element, phrase("%" PRId32, stored_as(output, map->number, ROUNDING_EVEN)));
     else if (map->op != MAP_UNARY)
         emit_arithmetic(&element);
     else if (is_plain_copy(map))
