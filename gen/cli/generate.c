@@ -97,7 +97,7 @@ static bool write_files(const struct job *job, const struct source *source) {
     const struct arguments *arguments = job->arguments;
     const char *code = arguments->output ? arguments->output : "", *weights = arguments->weights_file;
     struct text header = with_extension(code, ".h"), beside = with_extension(code, ".weights");
-    struct text rule = arguments->depfile ? make_rule(job) : (struct text){0};
+    struct text rule = arguments->depfile && arguments->output ? make_rule(job) : (struct text){0};
     struct output outputs[4] = {{code, &source->code}};
     int count = *code != 0;
     bool ok = (!header.failed && !beside.failed && !rule.failed) || OUT_OF_MEMORY(job->error);

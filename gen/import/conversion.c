@@ -40,6 +40,12 @@ bool need_constant(const struct conversion *c, int index, struct tensor *tensor)
                                     value && value->producer == NO_NODE ? "; bind it with --constant NAME=FILE" : "");
 }
 
+const struct coding *stored_coding(const struct conversion *c, int index) {
+    const struct value *value =
+        has_input(c, index) && !operand(c, index).values ? find_value(c->reader, input_name(c, index)) : NULL;
+    return value && value->coding.type != TYPE_FLOAT32 && !coding_of(c, index) ? &value->coding : NULL;
+}
+
 json_t *coding_of(const struct conversion *c, int index) {
     json_t *coding = index == OUTPUT ? json_object_get(c->node, "coding")
                                      : json_array_get(json_object_get(c->node, "codings"), (size_t)index);

@@ -42,6 +42,10 @@ bool is_tflite(const struct conversion *c);
 struct tensor operand(const struct conversion *c, int index);
 bool need_constant(const struct conversion *c, int index, struct tensor *tensor);
 
+/* The coding that the network has for a computed input of integers, which ONNX's own operators take as stored. NULL for
+ * any other input, and in a node that has codings. */
+const struct coding *stored_coding(const struct conversion *c, int index);
+
 /* NULL if there is none. An index of OUTPUT asks for the output's. */
 enum { OUTPUT = -1 };
 json_t *coding_of(const struct conversion *c, int index);

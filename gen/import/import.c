@@ -44,6 +44,16 @@ json_t *cut_names(const struct model_changes *changes) {
     return names;
 }
 
+static bool check_cut(const struct graph *graph, const char *name) {
+    for (size_t i = 0; i < json_array_size(graph->nodes); i++) {
+        const json_t *node = json_array_get(graph->nodes, i);
+        for (size_t j = 0; j < json_array_size(json_object_get(node, "outputs")); j++)
+            if (strcmp(name_at(node, "outputs", j), name) == 0) return true;
+    }
+    return REFUSE(graph->error, "--output: no node makes a tensor named \"%.200s\"; explain lists some, and import all",
+                  name);
+}
+
 static bool convert_graph(struct graph *graph, const struct model_changes *changes, const json_t *nodes,
                           struct model *model, struct network *network) {
     json_t *inputs = settle_inputs(graph, changes, nodes, &network->warnings);
@@ -61,6 +71,7 @@ static bool convert_graph(struct graph *graph, const struct model_changes *chang
     bool ok = (model->spec || OUT_OF_MEMORY(graph->error)) && open_network(&reader, model->spec) &&
               convert_nodes(&conversion, nodes) && read_network_outputs(&reader, graph->outputs);
     close_network(&reader);
+    if (!ok && changes->shapes.count) error_append(graph->error, "\n  The model may not fit this --input-shape.");
     return ok;
 }
 
@@ -76,6 +87,7 @@ bool import_model(const struct text *file, const char *path, const struct model_
                           .files = &network->files,
                           .error = error};
     bool ok = (has_extension(path, ".tflite") || has_tflite_mark(file) ? decode_tflite : decode_onnx)(file, &graph);
+    for (int i = 0; ok && i < changes->cuts.count; i++) ok = check_cut(&graph, changes->cuts.items[i]);
     if (ok && changes->cuts.count) {
         json_decref(graph.outputs);
         graph.outputs = cut_names(changes);
@@ -83,8 +95,11 @@ bool import_model(const struct text *file, const char *path, const struct model_
     ok = ok && (json_array_size(graph.outputs) > 0 || REFUSE(error, "the model has no outputs"));
     json_t *nodes = ok ? order_nodes(&graph) : NULL;
     ok = nodes && convert_graph(&graph, changes, nodes, model, network);
-    json_t *held[] = {nodes, graph.nodes, graph.inputs, graph.outputs, graph.constants};
-    for (int i = 0; i < COUNT_OF(held); i++) json_decref(held[i]);
+    json_decref(nodes);
+    json_decref(graph.nodes);
+    json_decref(graph.inputs);
+    json_decref(graph.outputs);
+    json_decref(graph.constants);
     return ok;
 }
 

@@ -98,8 +98,8 @@ static bool close_shape(struct graph *graph, const json_t *input, struct warning
         return REFUSE(graph->error, "the input %s is of a type that is not supported", name.text);
     if (!is_known)
         return REFUSE(graph->error,
-                      "the input %s has open sizes, %s; give them all with --input-shape, as NAME=1,3,224,224",
-                      name.text, quote(shape).text);
+                      "the input %s has open sizes, %s; give them all with --input-shape NAME=SIZE,SIZE,...", name.text,
+                      quote(shape).text);
     if (json_array_size(shape) == 0) return add_to(graph, shape, json_integer(1));
     if (json_integer_value(json_array_get(shape, 0)) > 0) return true;
     add_warning(warnings, "the input %s has an open batch size, which is taken as 1; --input-shape sets another",

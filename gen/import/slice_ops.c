@@ -184,6 +184,8 @@ bool convert_pad(struct conversion *c) {
         if (coding_of(c, 2) && !recode(c, &given, coding_of(c, 2), &(struct tensor){given.shape, TYPE_FLOAT32, &value}))
             return false;
     }
+    const struct coding *stored = stored_coding(c, 0);
+    if (stored) value = (value - (float)stored->zero_point) * (stored->scale > 0 ? stored->scale : 1);
     bool crops = false;
     for (int i = 0; i < 2 * rank; i++) {
         crops |= pads[i] < 0;

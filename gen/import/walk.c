@@ -50,6 +50,21 @@ static bool check_inputs(const struct conversion *c, const struct operator_entry
     return true;
 }
 
+/* A spec's ops compute with what integers stand for, so they cannot stand in for those that take them as stored. */
+static bool check_integers(const struct conversion *c, const struct operator_entry *entry) {
+    converter *kind = entry->convert;
+    bool computes = kind == convert_arithmetic || kind == convert_extreme || kind == convert_clip ||
+                    kind == convert_activation || kind == convert_softmax || kind == convert_dense;
+    for (int i = 0; i < input_count(c); i++) {
+        const struct coding *stored = stored_coding(c, i), *first = stored_coding(c, 0);
+        bool is_mixed = kind == convert_concat && (stored || first) &&
+                        (stored && first ? !same_coding(stored, first) : (stored ? stored : first)->scale > 0);
+        if ((stored && computes) || is_mixed)
+            return REFUSE(c->error, "not supported on stored integers; dequantise them first");
+    }
+    return true;
+}
+
 /* With its name first, and without "inputs" where it takes the layer before. */
 static json_t *tidy_layer(const struct conversion *c, json_t *layer, const char *name, const json_t *first_input) {
     json_t *inputs = json_object_get(layer, "inputs"),
@@ -92,7 +107,8 @@ static bool convert_one(const struct walk_state *walk, json_t *node, const struc
     c.node = node;
     c.word = entry->word;
     c.layers = json_array();
-    bool ok = check_inputs(&c, entry) && entry->convert(&c) && feed_layers(&c) && check_outputs(walk, &c);
+    bool ok = check_inputs(&c, entry) && check_integers(&c, entry) && entry->convert(&c) && feed_layers(&c) &&
+              check_outputs(walk, &c);
     json_decref(c.layers);
     return ok;
 }
@@ -183,15 +199,19 @@ static void describe_failure(convgen_error *error, const char *op, const json_t 
 }
 
 static bool refuse_failures(const struct walk_state *walk) {
-    enum { ROOM = 800 };
+    enum { ROOM = 720 };
     convgen_error *error = walk->c->error;
     char *cut = walk->cut && json_string_length(walk->cut) < ROOM / 2 ? json_dumps(walk->cut, JSON_ENCODE_ANY) : NULL;
     int count = (int)json_object_size(walk->failures);
-    error_set(error, "%s not supported, at these nodes:",
-              count == 1 ? "1 operator is" : phrase("%d operators are", count).text);
-    for (void *entry = json_object_iter(walk->failures); entry; entry = json_object_iter_next(walk->failures, entry))
+    bool is_quantised = false;
+    error_set(error, "%s cannot be imported, at these nodes:", counted(count, "operator").text);
+    for (void *entry = json_object_iter(walk->failures); entry; entry = json_object_iter_next(walk->failures, entry)) {
         describe_failure(error, json_object_iter_key(entry), json_object_iter_value(entry),
                          (ROOM - (cut ? (int)strlen(cut) : 0)) / count);
+        is_quantised |= strstr(json_object_iter_key(entry), "microsoft.Q") ||
+                        strstr(json_object_iter_key(entry), "DynamicQuantize");
+    }
+    if (is_quantised) error_append(error, "\n  Quantise the model statically, in QDQ form.");
     if (cut) error_append(error, "\n  To generate what comes before, add --output %s", cut);
     free(cut);
     return false;
@@ -219,7 +239,10 @@ bool convert_nodes(struct conversion *c, const json_t *nodes) {
     for (size_t i = 0; ok && i < json_array_size(nodes); i++) ok = visit(&walk, json_array_get(nodes, i), fused);
     ok = ok && catch_up(&walk, c->graph->outputs) &&
          (json_object_size(walk.failures) ? refuse_failures(&walk) : define_outputs(&walk));
-    json_t *held[] = {walk.readers, walk.deferred, walk.lost, walk.failures, fused};
-    for (size_t i = 0; i < sizeof held / sizeof *held; i++) json_decref(held[i]);
+    json_decref(walk.readers);
+    json_decref(walk.deferred);
+    json_decref(walk.lost);
+    json_decref(walk.failures);
+    json_decref(fused);
     return ok;
 }

@@ -52,6 +52,7 @@ bool check_framewise(const struct op_reader *op, int first) {
     for (int i = first; i < network->node_count; i++)
         if (!is_framewise(network, &network->nodes[i]))
             return REFUSE(op->keys.error,
-                          "this cannot be part of a stream, where only causal convolutions may look across frames");
+                          "this cannot be part of a stream, where only causal convolutions may look across frames; in "
+                          "place of a pad before one, give it \"padding\": \"causal\"");
     return true;
 }

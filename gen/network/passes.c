@@ -44,6 +44,7 @@ static void fold_pad(const struct pass *pass, struct node *node) {
     if (!pad || pad->kind != NODE_PAD || pad->number != 0 || node->layer->op > OP_DEPTHWISE_CONV ||
         node->layer->border != BORDER_ZEROS || !node_geometry(node, &geometry, &ignored))
         return;
+    if (input_of(pass, node, 0)->coding.zero_point != node->layer->quantization.input.zero_point) return;
     const struct shape *given = &input_of(pass, pad, 0)->shape;
     struct layer layer = *node->layer;
     layer.padding = PADDING_EXPLICIT;

@@ -74,9 +74,10 @@ static const struct op_entry *find_op(struct reader *keys) {
     const struct word *word = find_word(words, text), *nearest = nearest_word(words, text);
     if (word) return &ops[word->value];
     if (recognise_op(text, &(enum op){0}, &(int){0})) return &kernel_op;
-    if (find_word(activation_words, text)) return &named_activation;
+    if (same_word(text, "linear")) nearest = find_word(words, "dense"); /* as PyTorch means it */
+    if (find_word(activation_words, text) && !same_word(text, "linear")) return &named_activation;
     if (!nearest) nearest = nearest_word(op_words, text);
-    blame_key(keys, KEY_OP, "%s%s; docs/models.md lists the ops",
+    blame_key(keys, KEY_OP, "%s; docs/models.md lists the ops%s",
               value ? phrase("unknown value %s", quote(value).text).text : "missing",
               value && nearest ? phrase("; did you mean \"%s\"?", nearest->text).text : "");
     return NULL;

@@ -46,7 +46,12 @@ bool read_pad(struct op_reader *op) {
         for (int64_t i = 0; ok && i < shape.sizes[axis]; i++)
             node.sources[axis][i] = (int32_t)padded_source(node.border, i - pads[axis], given.sizes[axis]);
     }
-    return produce_or_drop(op, ok, node, shape);
+    if (!produce_or_drop(op, ok, node, shape)) return false;
+
+    /* No later layer may give it a coding, since that would change what it is filled with. */
+    struct coding *coding = &op->all->network->values[op->result].coding;
+    if (coding->type != TYPE_FLOAT32 && coding->scale == 0) coding->scale = 1;
+    return true;
 }
 
 enum coordinates { HALF_PIXEL, PYTORCH_HALF_PIXEL, ALIGN_CORNERS, ASYMMETRIC, CENTRES };

@@ -222,6 +222,7 @@ static void lower_concat(struct lowering *lowering, const struct node *node) {
 
 static void lower_resampling(struct lowering *lowering, const struct node *node) {
     struct site from = site_of(lowering, node->inputs[0]), to = result_site(lowering, order_for_result(lowering, node));
+    from.coding = to.coding;
     struct map map = {.op = node->shares ? MAP_BLEND : MAP_UNARY,
                       .loops = *shape_of(lowering, node->output),
                       .sites = {to, from, from},

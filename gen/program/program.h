@@ -42,7 +42,9 @@ struct map {
     float number; /* what it fills with, or what a softmax multiplies by */
 };
 
-int map_sites(const struct map *map);
+static inline int map_sites(const struct map *map) {
+    return map->op == MAP_FILL ? MAP_FIRST : map->op == MAP_UNARY ? MAP_SECOND : MAP_SITES;
+}
 
 /* Each part points at the one before it. */
 struct kernel {

@@ -73,10 +73,6 @@ struct site broadcast_site(struct site site, const struct shape *shape, const st
     return result;
 }
 
-int map_sites(const struct map *map) {
-    return map->op == MAP_FILL ? MAP_FIRST : map->op == MAP_UNARY ? MAP_SECOND : MAP_SITES;
-}
-
 static bool continues(const struct map *result, const struct map *map, int axis) {
     int last = result->loops.rank - 1;
     for (int i = 0; last >= 0 && i < map_sites(map); i++)

@@ -87,6 +87,7 @@ class Files(OnnxCase):
         path = self.file_of(g, g.Relu(g.Erf(g.Cos(g.Cos(cubic)))))
         message = self.refused([path, "-o", "k.c"], "3 operators", 'Cos: "cos11", "cos12"', 'Erf: "erf13"', "cubic")
         self.assertFalse((self.folder / "k.c").exists())
+        self.refused([path, "--output", "nothing"], 'named "nothing"')
         cut = json.loads(message.split("--output ")[1])
         self.check(path, self.inputs, reference(g.model(self.stem), g.inputs), "--output", cut, targets=[])
 

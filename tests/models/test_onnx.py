@@ -174,6 +174,28 @@ class Quantised(OnnxCase):
         stored = g.QuantizeLinear(x, f32(0.5), np.int8(3))
         self.agrees(g, stored, g.DequantizeLinear(stored, f32(0.25), np.int8(-1)), g.Cast(stored, to=1))
 
+    def test_stored_integers_are_moved_as_they_are(self):
+        g = Graph()
+        u8, pads = np.uint8, [0, 0, 1, 0, 0, 0, 0, 2]
+        given = g.input(self.dice.integers(0, 255, (1, 2, 3, 3), u8))
+        coded = g.QuantizeLinear(g.input(self.floats(1, 2, 3, 3)), f32(0.02), u8(128))
+        moved = [
+            y
+            for x in (given, coded)
+            for y in (
+                g.Pad(x, pads),
+                g.Pad(x, pads, u8(153)),
+                g.Pad(x, pads, mode="edge"),
+                g.Resize(x, "", f32([1, 1, 2, 2])),
+            )
+        ]
+        sums = [g.ConvInteger(x, self.dice.integers(0, 255, (2, 2, 2, 2), u8), u8(9), u8(100)) for x in moved]
+        self.agrees(g, *sums)
+        self.agrees(g, *(g.DequantizeLinear(x, f32(0.5), u8(3)) for x in moved))
+        other = g.QuantizeLinear("x1", f32(0.1), u8(1))
+        for output in (g.Add(coded, coded), g.Concat(coded, other, axis=1), g.Clip(coded, u8(4))):
+            self.refused([self.file_of(g, output)], "stored integers")
+
 
 class TestData(OnnxCase):
     """ONNX's own cases, from Debian's libonnx-testdata."""

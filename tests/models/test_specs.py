@@ -60,6 +60,7 @@ class Specs(Case):
 
     def test_mistakes_name_the_layer_and_the_cause(self):
         cases = [
+            ({"op": "linear", "weights": [[1]]}, 'did you mean "dense"'),
             ({"op": "sofmax"}, 'did you mean "softmax"'),
             ({"op": "relu", "inputs": ["nothing"]}, '"nothing"'),
             ({"op": "conv", "kernel": 1, "out_channels": 2}, "weights: missing"),

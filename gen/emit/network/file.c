@@ -219,10 +219,7 @@ static bool emit_file(struct file *file, const struct text *summary, struct sour
     }
     emit_banner(&file->pieces[BANNER], options->name, summary);
     emit_prelude(file);
-    for (int i = 0; i < file->routines.count; i++) {
-        if (i > 0) text_add(&file->pieces[FUNCTIONS], "\n");
-        text_take(&file->pieces[FUNCTIONS], &file->routines.list[i].code);
-    }
+    for (int i = 0; i < file->routines.count; i++) text_take(&file->pieces[FUNCTIONS], &file->routines.list[i].code);
     emit_entry_points(file, &source->weights);
     assemble(file, source);
     bool failed = source->code.failed || source->header.failed || source->weights.failed;

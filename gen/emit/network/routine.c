@@ -20,11 +20,13 @@ static void join_pieces(struct unit *unit, struct entries *entries, struct text 
         if (!is_macro(helper) &&
             (uses_helper(unit, &unit->functions, helper) || uses_helper(unit, &entries->part, helper)))
             fill_plain(unit, code, helper->definition);
+    if (code->length > 0) text_add(code, "\n");
     code->failed |= unit_failed(unit);
-    struct text *pieces[] = {&entries->constants, &unit->tables, &unit->functions, &entries->part, &entries->whole};
-    for (size_t i = 0; i < sizeof pieces / sizeof *pieces; i++) {
-        if (code->length > 1 && code->bytes[code->length - 2] != '\n') text_add(code, "\n");
+    struct text *pieces[] = {&entries->constants, &unit->tables,   &unit->functions,
+                             &entries->part,      &entries->whole, NULL};
+    for (int i = 0; pieces[i]; i++) {
         text_take(code, pieces[i]);
+        if (code->length > 1 && code->bytes[code->length - 2] != '\n') text_add(code, "\n");
     }
 }
 
