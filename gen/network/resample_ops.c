@@ -22,10 +22,21 @@ static int64_t padded_source(enum border border, int64_t position, int64_t size)
     return within < size ? within : 2 * (size - 1) - within;
 }
 
-static bool produce_or_drop(struct op_reader *op, bool ok, struct node node, struct shape shape) {
-    if (ok) return produce(op, node, shape, result_value(op).coding);
-    remove_node(&node);
-    return false;
+/* The network then owns the node, and whatever tables it is given. NULL after a refusal. */
+static struct node *begin_node(struct op_reader *op, struct node node, struct shape shape) {
+    struct network *network = op->all->network;
+    return produce(op, node, shape, result_value(op).coding) ? &network->nodes[network->node_count - 1] : NULL;
+}
+
+static bool fill_pad_sources(struct op_reader *op, struct node *node, const struct shape *given,
+                             const struct shape *shape) {
+    for (int axis = 0; axis < shape->rank && node->border != BORDER_ZEROS; axis++) {
+        if (shape->sizes[axis] == given->sizes[axis]) continue;
+        if (!make_table(op, shape->sizes[axis], &node->sources[axis])) return false;
+        for (int64_t i = 0; i < shape->sizes[axis]; i++)
+            node->sources[axis][i] = (int32_t)padded_source(node->border, i - node->starts[axis], given->sizes[axis]);
+    }
+    return true;
 }
 
 bool read_pad(struct op_reader *op) {
@@ -41,12 +52,9 @@ bool read_pad(struct op_reader *op) {
     for (int axis = 0; ok && axis < shape.rank; axis++) {
         node.starts[axis] = pads[axis];
         shape.sizes[axis] += pads[axis] + pads[shape.rank + axis];
-        if (border == BORDER_ZEROS || shape.sizes[axis] == given.sizes[axis]) continue;
-        ok = make_table(op, shape.sizes[axis], &node.sources[axis]);
-        for (int64_t i = 0; ok && i < shape.sizes[axis]; i++)
-            node.sources[axis][i] = (int32_t)padded_source(node.border, i - pads[axis], given.sizes[axis]);
     }
-    if (!produce_or_drop(op, ok, node, shape)) return false;
+    struct node *added = ok ? begin_node(op, node, shape) : NULL;
+    if (!added || !fill_pad_sources(op, added, &given, &shape)) return false;
 
     /* No later layer may give it a coding, since that would change what it is filled with. */
     struct coding *coding = &op->all->network->values[op->result].coding;
@@ -79,34 +87,35 @@ static int32_t within(float index, int64_t size) {
 
 static bool resize_to_nearest(struct op_reader *op, const struct resizing *how) {
     struct shape given = result_value(op).shape;
-    struct node node = {.kind = NODE_RESAMPLE};
-    bool ok = true;
+    struct node *node = begin_node(op, (struct node){.kind = NODE_RESAMPLE}, how->shape);
+    bool ok = node != NULL;
     for (int axis = 0; ok && axis < given.rank; axis++) {
         if (how->scales[axis] == 1) continue;
-        ok = make_table(op, how->shape.sizes[axis], &node.sources[axis]);
+        ok = make_table(op, how->shape.sizes[axis], &node->sources[axis]);
         for (int64_t i = 0; ok && i < how->shape.sizes[axis]; i++) {
             float at = source_coordinate(how, axis, given.sizes[axis], i);
             const float rounded[] = {ceilf(at - 0.5F), floorf(at + 0.5F), floorf(at), ceilf(at)};
-            node.sources[axis][i] = within(rounded[how->nearest], given.sizes[axis]);
+            node->sources[axis][i] = within(rounded[how->nearest], given.sizes[axis]);
         }
     }
-    return produce_or_drop(op, ok, node, how->shape);
+    return ok;
 }
 
 static bool interpolate_axis(struct op_reader *op, const struct resizing *how, int axis) {
     struct shape shape = result_value(op).shape;
     int64_t size = shape.sizes[axis], length = shape.sizes[axis] = how->shape.sizes[axis];
-    struct node node = {.kind = NODE_RESAMPLE, .axis = axis};
-    bool ok = make_table(op, length, &node.sources[axis]) && make_table(op, length, &node.next_sources);
-    node.shares = ok ? calloc((size_t)length, sizeof(float)) : NULL;
-    ok = ok && (node.shares || OUT_OF_MEMORY(op->keys.error));
+    struct node *node = begin_node(op, (struct node){.kind = NODE_RESAMPLE, .axis = axis}, shape);
+    if (!node) return false;
+    bool ok = make_table(op, length, &node->sources[axis]) && make_table(op, length, &node->next_sources);
+    node->shares = ok ? calloc((size_t)length, sizeof(float)) : NULL;
+    ok = ok && (node->shares || OUT_OF_MEMORY(op->keys.error));
     for (int64_t i = 0; ok && i < length; i++) {
         float at = fminf(fmaxf(source_coordinate(how, axis, size, i), 0), (float)(size - 1));
-        node.sources[axis][i] = within(at, size);
-        node.next_sources[i] = within(at + 1, size);
-        node.shares[i] = at - floorf(at);
+        node->sources[axis][i] = within(at, size);
+        node->next_sources[i] = within(at + 1, size);
+        node->shares[i] = at - floorf(at);
     }
-    return produce_or_drop(op, ok, node, shape);
+    return ok;
 }
 
 /* An axis at a time, in floats. */
