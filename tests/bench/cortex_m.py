@@ -18,7 +18,7 @@ from tracing import disassemble, executions
 
 HERE = Path(__file__).resolve().parent
 BOARD = HERE.parents[1] / "examples/bare-metal/board"
-HEADING = f"{'layer':<30}{'CMSIS-NN':>10}{'convgen':>10}{'lead':>8}{'per MAC':>9}{'loads':>7}{'code':>7}{'weights':>9}{'scratch':>9}{'stack':>7}"
+HEADING = "layer                           CMSIS-NN   convgen    lead  per MAC  loads   code  weights  scratch  stack"
 
 
 @dataclass

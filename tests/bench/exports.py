@@ -23,7 +23,7 @@ class UNet(Module):  # type: ignore[misc]
         super().__init__()
         up, last = (nn.ConvTranspose2d, nn.Conv2d) if rank == 2 else (nn.ConvTranspose3d, nn.Conv3d)
         self.pool = nn.MaxPool2d(2) if rank == 2 else nn.MaxPool3d(2)
-        self.down = nn.ModuleList(double_conv(rank, a, b) for a, b in zip([inputs, *widths], widths))
+        self.down = nn.ModuleList(double_conv(rank, a, b) for a, b in zip([inputs, *widths], widths, strict=False))
         self.up = nn.ModuleList(up(2 * width, width, 2, 2) for width in widths[-2::-1])
         self.merge = nn.ModuleList(double_conv(rank, 2 * width, width) for width in widths[-2::-1])
         self.last = last(widths[0], 2, 1)
@@ -33,7 +33,7 @@ class UNet(Module):  # type: ignore[misc]
         for stage in self.down:
             x = stage(self.pool(x) if skips else x)
             skips.append(x)
-        for up, merge, skip in zip(self.up, self.merge, skips[-2::-1]):
+        for up, merge, skip in zip(self.up, self.merge, skips[-2::-1], strict=True):
             x = merge(torch.cat([skip, up(x)], 1))
         return self.last(x)
 
@@ -56,7 +56,7 @@ def dcgan() -> Any:
     widths = [100, 512, 256, 128, 64]
     stages = [
         (nn.ConvTranspose2d(a, b, 4, 1 + (i > 0), int(i > 0), bias=False), nn.BatchNorm2d(b), nn.ReLU())
-        for i, (a, b) in enumerate(zip(widths, widths[1:]))
+        for i, (a, b) in enumerate(zip(widths, widths[1:], strict=False))
     ]
     return nn.Sequential(*(part for stage in stages for part in stage), nn.ConvTranspose2d(64, 3, 4, 2, 1), nn.Tanh())
 

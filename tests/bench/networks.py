@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import onnxruntime
+
 from exports import NETWORKS, export
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -75,7 +76,7 @@ def measure(name: str, arguments: argparse.Namespace) -> tuple[float, float]:
     times = [(turn(ours), turn(theirs)) for _ in range(arguments.rounds)]
     error = float(np.abs(output - recorded["output"]).max() / np.abs(recorded["output"]).max())
     lead = statistics.median(other / own for own, other in times)
-    own, other = (1e3 * statistics.median(column) for column in zip(*times))
+    own, other = (1e3 * statistics.median(column) for column in zip(*times, strict=True))
     print(
         f"{name:<17}{other:>8.2f}{own:>9.2f}{lead:>7.2f}x{error:>9.1e}{generating:>10.2f}{compiling:>9.1f}"
         f"{facts['weights_bytes'] / 1e6:>9.1f}{facts['scratch_bytes'] / 1e6:>7.1f}",
@@ -93,10 +94,9 @@ def main() -> int:
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
     print(f"ONNX Runtime {onnxruntime.__version__}; calls in ms, generating and compiling in s, sizes in MB")
-    print(
-        f"{'network':<17}{'ORT':>8}{'convgen':>9}{'lead':>8}{'error':>9}{'generate':>10}{'compile':>9}{'weights':>9}{'arena':>7}"
-    )
-    leads, errors = zip(*(measure(name, arguments) for name in NETWORKS if re.search(arguments.match, name)))
+    print("network               ORT  convgen    lead    error  generate  compile  weights  arena")
+    results = [measure(name, arguments) for name in NETWORKS if re.search(arguments.match, name)]
+    leads, errors = zip(*results, strict=True)
     print(f"geometric mean {statistics.geometric_mean(leads):.2f}x, least {min(leads):.2f}x")
     return not all(error <= TOLERANCE for error in errors)
 

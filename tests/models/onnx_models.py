@@ -10,7 +10,7 @@ onnxruntime.set_default_logger_severity(4)
 
 
 class Graph:
-    """`graph.Conv(x, weights, pads=...)` adds a node, and gives its output's name. Arrays and lists become constants."""
+    """`graph.Conv(x, weights, pads=...)` adds a node, and gives its output. Arrays and lists become constants."""
 
     def __init__(self, opset=17):
         self.opset, self.nodes, self.constants, self.inputs = opset, [], [], {}
