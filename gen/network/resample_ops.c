@@ -69,16 +69,19 @@ struct resizing {
     int linear, coordinates, nearest;
     struct shape shape;
     float scales[MAX_RANK];
+    bool divides, by_sizes; /* ONNX divides by the scale, and the others multiply by its inverse */
 };
 
 /* In float32, as the frameworks have it: that decides which way a coordinate near a whole number goes. */
 static float source_coordinate(const struct resizing *how, int axis, int64_t size, int64_t index) {
     int64_t length = how->shape.sizes[axis];
-    float at = (float)index, scale = how->scales[axis];
     if (length == 1 && (how->coordinates == PYTORCH_HALF_PIXEL || how->coordinates == ALIGN_CORNERS)) return 0;
-    if (how->coordinates == ALIGN_CORNERS) return at * (float)(size - 1) / (float)(length - 1);
-    if (how->coordinates == ASYMMETRIC) return at / scale;
-    return (at + 0.5F) / scale - (how->coordinates == CENTRES ? 0 : 0.5F);
+    float at = (float)index, last = (float)(size - 1), last_output = (float)(length - 1);
+    if (how->coordinates == ALIGN_CORNERS) return how->divides ? at * last / last_output : at * (last / last_output);
+    float inverse = how->by_sizes ? (float)size / (float)length : 1 / how->scales[axis];
+    if (how->coordinates != ASYMMETRIC) at += 0.5F;
+    at = how->divides ? at / how->scales[axis] : at * inverse;
+    return how->coordinates == ASYMMETRIC || how->coordinates == CENTRES ? at : at - 0.5F;
 }
 
 static int32_t within(float index, int64_t size) {
@@ -161,6 +164,8 @@ bool read_resize(struct op_reader *op) {
     enum framework framework = op->keys.layer->framework;
     enum key key = op->keys.values[KEY_SCALE] ? KEY_SCALE : KEY_OUTPUT_SHAPE;
     const json_t *value = op->keys.values[key];
+    how.divides = framework == FRAMEWORK_ONNX;
+    how.by_sizes = key == KEY_OUTPUT_SHAPE;
     if (!value || (key == KEY_SCALE && op->keys.values[KEY_OUTPUT_SHAPE]))
         return REFUSE(op->keys.error, "give either \"scale\" or \"output_shape\"");
     if (json_is_array(value) && json_array_size(value) != (size_t)how.shape.rank &&

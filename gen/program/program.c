@@ -69,8 +69,12 @@ bool plan_program(struct program *program, const struct options *options, convge
     each.parts = options->parts ? options->parts : options->threads;
     each.threads = 1;
     program->slots = each.parts;
-    return (!each.limits_scratch || share_out_scratch(program, &each, error)) && plan_kernels(program, each, error) &&
-           place_stores(program, error);
+    if ((each.limits_scratch && !share_out_scratch(program, &each, error)) || !plan_kernels(program, each, error) ||
+        !place_stores(program, error))
+        return false;
+    return !options->limits_scratch || program->scratch_bytes <= options->max_scratch ||
+           REFUSE(error, "--max-scratch: with its gaps the arena takes %" PRId64 " bytes; try another limit",
+                  program->scratch_bytes);
 }
 
 void program_free(struct program *program) {

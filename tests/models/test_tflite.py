@@ -217,6 +217,20 @@ class Operators(Case):
                 g.add("SPACE_TO_DEPTH", [x], (1, 3, 2, 32), "SpaceToDepth", "same", blockSize=2),
             )
 
+    def test_nearest_pixels_at_every_ratio(self):
+        for how in ({}, {"alignCorners": True}, {"halfPixelCenters": True}):
+            g = Graph(np.int8, self.dice)
+            x, sizes = g.input(1, 14, 26, 1), [(22 + 3 * i, 11 + 2 * i) for i in range(40)]
+            self.agrees(
+                g,
+                *(
+                    g.add(
+                        "RESIZE_NEAREST_NEIGHBOR", [x, i32(size)], (1, *size, 1), "ResizeNearestNeighbor", "same", **how
+                    )
+                    for size in sizes
+                ),
+            )
+
     def test_refusals(self):
         g = self.graphs()[0]
         content = g.file([g.add("COS", [g.add("RELU", [g.input(1, 4)], (1, 4))], (1, 4))])
