@@ -231,6 +231,23 @@ class Operators(Case):
                 ),
             )
 
+    def test_splits(self):
+        g = self.graphs()[0]
+        x, axis = g.input(1, 4, 6), np.array(-1, i32)
+        g.add("SPLIT", [axis, x], (1, 4, 3), "Split", numSplits=2)
+        g.add("SPLIT_V", [x, i32([-1, 2]), axis], (1, 4, 4), "SplitV", numSplits=2)
+        for operator, size in zip(g.operators, (3, 2), strict=True):
+            operator.outputs.append(g.tensor((1, 4, size), np.float32))
+        self.agrees(g, *g.operators[0].outputs, *g.operators[1].outputs)
+
+    def test_volumes(self):
+        g = self.graphs()[0]
+        x, strides = g.input(1, 3, 5, 4, 2), {"strideD": 1, "strideH": 2, "strideW": 1}
+        conv = g.add("CONV_3D", [x, *g.weights(x, (2, 3, 1, 2, 5), 4)], (1, 3, 3, 4, 5), "Conv3D", **strides)
+        weights, bias = g.weights(x, (2, 3, 1, 5, 2), 3)
+        shape = (1, 3, 10, 4, 5)
+        self.agrees(g, conv, g.add("CONV_3D_TRANSPOSE", [i32(shape), weights, x, bias], shape, "Conv3D", **strides))
+
     def test_refusals(self):
         g = self.graphs()[0]
         content = g.file([g.add("COS", [g.add("RELU", [g.input(1, 4)], (1, 4))], (1, 4))])
