@@ -10,16 +10,7 @@
 static struct runner runner;
 
 static void run_random(uint64_t seed, int count, long most_multiply_adds, struct trial kind) {
-    struct dice dice = seeded_dice(seed);
-    for (int round = 0; round < runner.rounds; round++) {
-        struct trials trials = {0};
-        for (int i = 0; i < count; i++) {
-            kind.layer = random_layer(&dice, most_multiply_adds);
-            kind.baked = roll(&dice, 0, 1);
-            add_trial(&trials, kind);
-        }
-        runner.run(trials.list, trials.count, runner.target, &dice);
-    }
+    run_random_trials(&runner, seed, count, most_multiply_adds, kind, false);
 }
 
 static void planned_schedules_match_the_reference(void **state) {

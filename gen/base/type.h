@@ -20,4 +20,12 @@ int32_t type_most(enum type type);
 double element_at(const void *values, enum type type, int64_t index);
 void set_element(void *values, enum type type, int64_t index, double value);
 
+/* How a file stores an element: 'f' for floats, 'b' for bfloat16, 'i' and 'u' for integers. */
+struct stored_type {
+    char kind;
+    int bytes;
+};
+
+double stored_value(struct stored_type stored, uint64_t bits);
+
 #endif

@@ -34,21 +34,10 @@ static bool time_kernel(const struct job *job, convgen_kernel *kernel, struct ti
     return ok;
 }
 
-static int64_t work_of(const convgen_layer *layer) {
-    const struct network *network = layer->network;
-    int64_t work = network ? 0 : multiply_adds(&layer->geometry);
-    for (int i = 0; network && i < network->node_count; i++) {
-        struct geometry geometry;
-        const struct node *node = &network->nodes[i];
-        if (node->layer && !is_pool(node->layer->op) && node_geometry(node, &geometry, &(convgen_error){0}))
-            work += multiply_adds(&geometry);
-    }
-    return work;
-}
-
 static void report(struct job *job, const struct timing *timing) {
     int threads = job->arguments->options.threads ? job->arguments->options.threads : 1;
-    int64_t work = work_of(job->layer);
+    int64_t work =
+        job->layer->network ? network_multiply_adds(job->layer->network) : multiply_adds(&job->layer->geometry);
     double gflops = (is_pool(job->layer->layer.op) ? 1e-9 : 2e-9) * (double)work / timing->call_seconds;
     if (job->arguments->json)
         text_printf(

@@ -80,6 +80,11 @@ json_t *coding_from_inputs(const struct conversion *c, int index, bool scaled, e
     return coding;
 }
 
+double coding_entry(const json_t *coding, const char *key, size_t channel) {
+    const json_t *list = json_object_get(coding, key);
+    return json_number_value(json_array_get(list, json_array_size(list) > 1 ? channel : 0));
+}
+
 static json_t *shortened(json_t *list) {
     for (size_t i = 1; i < json_array_size(list); i++)
         if (!json_equal(json_array_get(list, i), json_array_get(list, 0))) return list;

@@ -53,6 +53,9 @@ json_t *coding_of(const struct conversion *c, int index);
 /* ONNX gives a coding as a node's inputs: the scale at `index` if `scaled`, and the zero point after it. */
 json_t *coding_from_inputs(const struct conversion *c, int index, bool scaled, enum type type);
 
+/* A channel's "scale" or "zero_point". A list of one serves all channels. */
+double coding_entry(const json_t *coding, const char *key, size_t channel);
+
 /* A coding as a spec has it. NULL for NULL. */
 json_t *spec_coding(const json_t *coding);
 
@@ -98,9 +101,7 @@ json_t *reshape_layer(const struct shape *shape);
 
 /* ---- Constants ---- */
 
-/* The element that an index into `shape` meets, with these strides, or with those that broadcast `from`. */
-int64_t strided_index(const struct shape *shape, const int64_t *strides, int64_t index);
-int64_t broadcast_index(const struct shape *shape, const struct shape *from, int64_t index);
+/* The result is the first input, seen through these strides. */
 bool fold_strided(struct conversion *c, struct shape shape, int64_t offset, const int64_t *strides);
 bool has_only_constants(const struct conversion *c);
 

@@ -21,14 +21,14 @@ static bool need_constants(const struct conversion *c) {
     return has_only_constants(c) || REFUSE(c->error, "supported only on constants and shapes");
 }
 
-int64_t strided_index(const struct shape *shape, const int64_t *strides, int64_t index) {
+static int64_t strided_index(const struct shape *shape, const int64_t *strides, int64_t index) {
     int64_t element = 0;
     for (int axis = shape->rank - 1; axis >= 0; axis--)
         element += take_digit(&index, shape->sizes[axis]) * strides[axis];
     return element;
 }
 
-int64_t broadcast_index(const struct shape *shape, const struct shape *from, int64_t index) {
+static int64_t broadcast_index(const struct shape *shape, const struct shape *from, int64_t index) {
     int64_t strides[MAX_RANK] = {0};
     for (int axis = 0; axis < from->rank; axis++)
         if (from->sizes[axis] > 1) strides[axis + shape->rank - from->rank] = shape_stride(from, axis);
@@ -43,11 +43,6 @@ bool fold_strided(struct conversion *c, struct shape shape, int64_t offset, cons
     return true;
 }
 
-static double coding_entry(const json_t *coding, const char *key, int64_t channel) {
-    const json_t *list = json_object_get(coding, key);
-    return json_number_value(json_array_get(list, json_array_size(list) > 1 ? (size_t)channel : 0));
-}
-
 bool recode(const struct conversion *c, const struct tensor *from, const json_t *coding, struct tensor *to) {
     int64_t channels = (int64_t)json_array_size(json_object_get(coding, "scale")), stride = 1,
             count = shape_count(&from->shape);
@@ -59,8 +54,9 @@ bool recode(const struct conversion *c, const struct tensor *from, const json_t 
         return REFUSE(c->error, "the scales do not fit a tensor of shape %s", shape_phrase(&from->shape).text);
     if (channels > 1) stride = shape_stride(&from->shape, axis);
     for (int64_t i = 0; i < count; i++) {
-        float scale = (float)coding_entry(coding, "scale", i / stride % channels);
-        double zero_point = coding_entry(coding, "zero_point", i / stride % channels);
+        size_t channel = (size_t)(i / stride % channels);
+        float scale = (float)coding_entry(coding, "scale", channel);
+        double zero_point = coding_entry(coding, "zero_point", channel);
         float steps = (float)at(from, i) / scale;
         set_saturated(to, i,
                       to->type == TYPE_FLOAT32

@@ -10,31 +10,6 @@ enum type held_type(struct stored_type stored) {
     return stored.bytes > 1 ? TYPE_INT32 : stored.kind == 'u' ? TYPE_UINT8 : TYPE_INT8;
 }
 
-static double half_value(uint64_t bits) {
-    int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
-    double size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                  : exponent     ? ldexp(fraction + 1024, exponent - 25)
-                                 : ldexp(fraction, -24);
-    return bits >> 15 & 1 ? -size : size;
-}
-
-double stored_value(struct stored_type stored, uint64_t bits) {
-    uint64_t sign = (uint64_t)1 << ((8 * stored.bytes - 1) & 63);
-    bits &= sign | (sign - 1);
-    if (stored.kind == 'i' && bits >= sign) return -(double)(sign - (bits - sign));
-    if (stored.kind == 'i' || stored.kind == 'u') return (double)bits;
-    if (stored.kind == 'f' && stored.bytes == 2) return half_value(bits);
-    union {
-        uint32_t bits;
-        float value;
-    } narrow = {(uint32_t)(stored.kind == 'b' ? bits << 16 : bits)};
-    union {
-        uint64_t bits;
-        double value;
-    } wide = {bits};
-    return stored.bytes == 8 ? wide.value : narrow.value;
-}
-
 void set_saturated(struct tensor *tensor, int64_t index, double value) {
     if (tensor->type != TYPE_FLOAT32)
         value = fmin(fmax(value, type_least(tensor->type)), type_most(tensor->type));

@@ -27,16 +27,11 @@ struct graph {
     convgen_error *error;
 };
 
-/* How a file stores elements, least byte first: 'f' for floats, 'b' for bfloat16, 'i' and 'u' for integers. */
-struct stored_type {
-    char kind;
-    int bytes;
-};
-
 /* Floats become float32. Integers wider than a byte become int32, and saturate. */
 enum type held_type(struct stored_type stored);
-double stored_value(struct stored_type stored, uint64_t bits);
 void set_saturated(struct tensor *tensor, int64_t index, double value);
+
+/* Each has its least byte first. */
 void decode_elements(struct stored_type stored, const uint8_t *bytes, struct tensor *tensor);
 
 /* Gives the tensor zeros and a place on the shelf, which it returns; or NO_TENSOR, with the error set. */

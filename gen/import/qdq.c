@@ -30,18 +30,13 @@ static json_t *own_coding(struct conversion c, json_t *node) {
     return coding_from_inputs(&c, 1, true, is_op(node, "QuantizeLinear") ? TYPE_UINT8 : operand(&c, 0).type);
 }
 
-static double entry(const json_t *coding, const char *key, size_t channel) {
-    const json_t *list = json_object_get(coding, key);
-    return json_number_value(json_array_get(list, json_array_size(list) > 1 ? channel : 0));
-}
-
 static size_t scales(const json_t *coding) {
     return json_array_size(json_object_get(coding, "scale"));
 }
 
 static bool is_same(const json_t *coding, enum type type, double scale, double zero_point) {
     return scales(coding) == 1 && strcmp(text_at(coding, "dtype"), type_name(type)) == 0 &&
-           entry(coding, "scale", 0) == scale && entry(coding, "zero_point", 0) == zero_point;
+           coding_entry(coding, "scale", 0) == scale && coding_entry(coding, "zero_point", 0) == zero_point;
 }
 
 /* The weights' scales must run along the outputs, and the bias must be in units of the sums. */
@@ -56,9 +51,10 @@ static bool fits_kernel(const struct conversion *c) {
                                 (!outputs_first && integer_attribute(c, "group", 1) > 1)))
         return false;
     for (size_t i = 0; i < scales(weights) || i < scales(bias); i++) {
-        double unit = entry(coding_of(c, 0), "scale", 0) * entry(weights, "scale", i);
-        if (entry(weights, "zero_point", i) != entry(weights, "zero_point", 0) ||
-            (bias && (entry(bias, "zero_point", i) != 0 || fabs(entry(bias, "scale", i) - unit) > 1e-5 * unit)))
+        double unit = coding_entry(coding_of(c, 0), "scale", 0) * coding_entry(weights, "scale", i);
+        if (coding_entry(weights, "zero_point", i) != coding_entry(weights, "zero_point", 0) ||
+            (bias &&
+             (coding_entry(bias, "zero_point", i) != 0 || fabs(coding_entry(bias, "scale", i) - unit) > 1e-5 * unit)))
             return false;
     }
     return true;

@@ -64,3 +64,14 @@ bool node_geometry(const struct node *node, struct geometry *geometry, convgen_e
     geometry->baked_weights = geometry->baked_bias = NULL;
     return true;
 }
+
+int64_t network_multiply_adds(const struct network *network) {
+    int64_t count = 0;
+    for (int i = 0; i < network->node_count; i++) {
+        struct geometry geometry;
+        const struct node *node = &network->nodes[i];
+        if (node->layer && !is_pool(node->layer->op) && node_geometry(node, &geometry, &(convgen_error){0}))
+            count += multiply_adds(&geometry);
+    }
+    return count;
+}

@@ -90,6 +90,9 @@ static inline bool is_view(const struct node *node) {
 /* The geometry that a kernel node computes: in a stream, over its history and its block. */
 bool node_geometry(const struct node *node, struct geometry *geometry, convgen_error *error);
 
+/* Pools have none. */
+int64_t network_multiply_adds(const struct network *network);
+
 /* The graph passes, in their order. */
 bool simplify_network(struct network *network, convgen_error *error);
 

@@ -96,13 +96,6 @@ void pack_program(const struct program *program, char *bytes) {
     }
 }
 
-int64_t program_multiply_adds(const struct program *program) {
-    int64_t count = 0;
-    for (int i = 0; i < program->step_count; i++)
-        if (program->steps[i].weights != NO_STORE) count += multiply_adds(&program->steps[i].kernel->geometry);
-    return count;
-}
-
 struct framing network_framing(const struct network *network) {
     const struct value *input = &network->values[network->inputs[0]], *output = &network->values[network->outputs[0]];
     return (struct framing){input->shape, output->shape, input->coding, output->coding, network->time_axis, 0};

@@ -94,8 +94,6 @@ int add_store(struct program *program, struct store store, convgen_error *error)
 /* Fills `weights_bytes` of zeroed memory with the constants and the packed weights. */
 void pack_program(const struct program *program, char *bytes);
 
-int64_t program_multiply_adds(const struct program *program);
-
 /* A stream's state starts with what its framing takes, and its histories follow. */
 int64_t program_state_bytes(const struct program *program);
 struct framing network_framing(const struct network *network);

@@ -37,7 +37,7 @@ struct text report_network_summary(const struct program *program, const struct o
     text_add(&out, " -> ");
     describe_ends(&out, network, network->outputs, network->output_count);
     text_printf(&out, "\n%s, %s, %s", options->target->name, counted(program->step_count, "step").text,
-                counted(program_multiply_adds(program), "multiply-add").text);
+                counted(network_multiply_adds(network), "multiply-add").text);
     if (options->threads > 1) text_printf(&out, ", %d threads under OpenMP", options->threads);
     text_printf(&out, "\n%" PRId64 " bytes of weights, %s\n", program->weights_bytes - WEIGHTS_HEADER_BYTES,
                 options->separates_weights ? "in a file of their own" : "baked in");
@@ -104,7 +104,7 @@ struct text report_network_json(const struct program *program, const struct opti
                   "output", shape_json(&network->values[network->outputs[0]]), "inputs",
                   ends_json(network, network->inputs, network->input_count), "outputs",
                   ends_json(network, network->outputs, network->output_count), "target", options->target->name,
-                  "multiply_adds", (json_int_t)program_multiply_adds(program), "weights_bytes",
+                  "multiply_adds", (json_int_t)network_multiply_adds(network), "weights_bytes",
                   (json_int_t)program->weights_bytes - WEIGHTS_HEADER_BYTES, "state_bytes",
                   (json_int_t)program_state_bytes(program), "scratch_bytes", (json_int_t)program->scratch_bytes,
                   "live_bytes", (json_int_t)program->live_bytes, "steps", steps_json(program), "warnings", warnings));

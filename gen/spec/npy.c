@@ -97,19 +97,8 @@ static int64_t file_index(const struct npy_header *header, int64_t index) {
 }
 
 static double load_element(const struct npy_header *header, const char *bytes) {
-    uint64_t bits = load_unsigned(bytes, header->element_bytes, header->big_endian);
-    uint64_t sign = (uint64_t)1 << ((8 * header->element_bytes - 1) & 63);
-    if (header->kind == 'i' && bits >= sign) return -(double)(sign - (bits - sign));
-    if (header->kind != 'f') return (double)bits;
-    union {
-        uint32_t bits;
-        float value;
-    } narrow = {(uint32_t)bits};
-    union {
-        uint64_t bits;
-        double value;
-    } wide = {bits};
-    return header->element_bytes == 4 ? narrow.value : wide.value;
+    return stored_value((struct stored_type){header->kind, header->element_bytes},
+                        load_unsigned(bytes, header->element_bytes, header->big_endian));
 }
 
 static bool store_element(struct tensor *tensor, int64_t index, double value, convgen_error *error) {

@@ -142,3 +142,18 @@ int choose_runner(int argc, char **argv, struct runner *runner) {
     }
     return runner->target == NULL;
 }
+
+void run_random_trials(const struct runner *runner, uint64_t seed, int count, long most_multiply_adds,
+                       struct trial kind, bool integers) {
+    struct dice dice = seeded_dice(seed);
+    for (int round = 0; round < runner->rounds; round++) {
+        struct trials trials = {0};
+        for (int i = 0; i < count; i++) {
+            kind.layer = random_layer(&dice, most_multiply_adds);
+            if (integers) quantise(&kind.layer, &dice);
+            kind.baked = roll(&dice, 0, 1);
+            add_trial(&trials, kind);
+        }
+        runner->run(trials.list, trials.count, runner->target, &dice);
+    }
+}

@@ -46,4 +46,8 @@ struct runner {
 /* From a program's arguments: a target, and then nothing, "jit" or a board. If it is not 0, exit with the result. */
 int choose_runner(int argc, char **argv, struct runner *runner);
 
+/* In each round, `count` trials like `kind` of random layers: floats, or else integers. */
+void run_random_trials(const struct runner *runner, uint64_t seed, int count, long most_multiply_adds,
+                       struct trial kind, bool integers);
+
 #endif
