@@ -1,4 +1,5 @@
 generator_sources = files(
+  'base/activation.c',
   'base/error.c',
   'base/file.c',
   'base/identifier.c',

@@ -1,5 +1,7 @@
 #include "base/json.h"
 
+#include "base/words.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -37,4 +39,29 @@ json_t *integers_json(const int64_t *numbers, int count) {
     json_t *array = json_array();
     for (int i = 0; i < count; i++) array = appended(array, json_integer(numbers[i]));
     return array;
+}
+
+json_t *shape_json(const struct shape *shape) {
+    return integers_json(shape->sizes, shape->rank);
+}
+
+struct phrase quote(const json_t *value) {
+    enum { LONGEST = 80 };
+    char *json = json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
+    struct phrase quoted = phrase("%.*s%s", LONGEST, json ? json : "this", json && strlen(json) > LONGEST ? "..." : "");
+    free(json);
+    return quoted;
+}
+
+struct phrase quote_string(const char *string) {
+    json_t *value = json_string(string);
+    struct phrase quoted = quote(value);
+    json_decref(value);
+    return quoted;
+}
+
+json_t *find_member(json_t *object, const char *name) {
+    for (void *entry = json_object_iter(object); entry; entry = json_object_iter_next(object, entry))
+        if (same_word(json_object_iter_key(entry), name)) return json_object_iter_value(entry);
+    return NULL;
 }

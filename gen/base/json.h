@@ -3,6 +3,7 @@
 #ifndef CONVGEN_BASE_JSON_H
 #define CONVGEN_BASE_JSON_H
 
+#include "base/tensor.h"
 #include "base/text.h"
 
 #include <jansson.h>
@@ -15,5 +16,13 @@ struct text print_json(json_t *json);
 json_t *appended(json_t *array, json_t *item);
 
 json_t *integers_json(const int64_t *numbers, int count);
+json_t *shape_json(const struct shape *shape);
+
+/* In any letter case; NULL if there is none. */
+json_t *find_member(json_t *object, const char *name);
+
+/* A value or a string as JSON, cut short if it is long. Control characters come out escaped. */
+struct phrase quote(const json_t *value);
+struct phrase quote_string(const char *string);
 
 #endif

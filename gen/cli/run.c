@@ -1,8 +1,8 @@
 /* `convgen run`: .npy in, .npy out. */
+#include "base/json.h"
 #include "cli/output.h"
 #include "cli/stopwatch.h"
 #include "spec/npy.h"
-#include "spec/reader.h"
 
 #include <stdlib.h>
 

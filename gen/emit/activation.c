@@ -3,7 +3,6 @@
 #include "base/arith.h"
 #include "emit/template.h"
 #include "emit/unit.h"
-#include "spec/vocabulary.h"
 #include "templates.h"
 
 #include <math.h>

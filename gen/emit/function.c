@@ -1,5 +1,6 @@
 #include "emit/function.h"
 
+#include "base/identifier.h"
 #include "emit/unit.h"
 
 #include <inttypes.h>

@@ -2,7 +2,6 @@
 #include "base/arith.h"
 #include "base/json.h"
 #include "import/convert.h"
-#include "spec/reader.h"
 
 #include <inttypes.h>
 #include <math.h>

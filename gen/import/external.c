@@ -1,7 +1,7 @@
 #include "import/external.h"
 
 #include "base/file.h"
-#include "spec/reader.h"
+#include "base/json.h"
 
 #include <errno.h>
 #include <inttypes.h>

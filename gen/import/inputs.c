@@ -2,7 +2,7 @@
 
 #include "base/json.h"
 #include "import/convert.h"
-#include "spec/reader.h"
+#include "spec/vocabulary.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "base/arith.h"
 #include "base/json.h"
 #include "import/external.h"
-#include "spec/reader.h"
+#include "spec/vocabulary.h"
 #include "wire.pb-c.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* Sorts a graph's nodes. The file's own order is kept where it is valid, since it tends to keep few tensors alive. */
+#include "base/json.h"
 #include "import/graph.h"
 #include "network/network.h"
-#include "spec/reader.h"
 
 #include <stdlib.h>
 

@@ -92,7 +92,7 @@ static bool read_data(struct decoder *decoder, struct flat_table tensor, struct 
 }
 
 /* Converters leave nearly every batch size open, and TFLite then takes the one in the shape. */
-static json_t *shape_json(struct flat_vector sizes, struct flat_vector signature) {
+static json_t *declared_shape(struct flat_vector sizes, struct flat_vector signature) {
     json_t *shape = json_array();
     for (int64_t i = 0; i < sizes.count; i++)
         shape = appended(shape, json_integer((json_int_t)flat_number_at(
@@ -106,9 +106,10 @@ static bool read_tensor_table(struct decoder *decoder, int64_t index) {
                        signature = flat_numbers(tensor, TENSOR_SIGNATURE, word);
     struct stored_type stored = tensor_type(tensor);
     if (sizes.count > MAX_RANK) return REFUSE(decoder->graph->error, "a tensor has more than %d axes", MAX_RANK);
-    json_t *known = json_pack("{so so ss* so}", "name", unique_name(decoder, tensor, index), "shape",
-                              shape_json(sizes, signature), "dtype", stored.kind ? type_name(held_type(stored)) : NULL,
-                              "coding", coding_json(decoder, tensor, held_type(stored)));
+    json_t *known =
+        json_pack("{so so ss* so}", "name", unique_name(decoder, tensor, index), "shape",
+                  declared_shape(sizes, signature), "dtype", stored.kind ? type_name(held_type(stored)) : NULL,
+                  "coding", coding_json(decoder, tensor, held_type(stored)));
     return add_to(decoder->graph, decoder->known, known) &&
            spend(decoder, 8 + (int64_t)strlen(text_at(known, "name")) / 32) &&
            read_data(decoder, tensor, sizes, text_at(known, "name"));

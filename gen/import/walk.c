@@ -1,6 +1,6 @@
 /* Converts a graph's nodes in order. It goes on past one that fails, so that a refusal can list them all. */
+#include "base/json.h"
 #include "import/convert.h"
-#include "spec/reader.h"
 
 #include <stdlib.h>
 #include <string.h>

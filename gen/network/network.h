@@ -5,7 +5,7 @@
 #ifndef CONVGEN_NETWORK_NETWORK_H
 #define CONVGEN_NETWORK_NETWORK_H
 
-#include "shape/geometry.h"
+#include "shape/resolve.h"
 #include "spec/shelf.h"
 
 #include <jansson.h>

@@ -2,8 +2,8 @@
 
 #include "base/arith.h"
 #include "base/array.h"
+#include "base/json.h"
 #include "plan/packing.h"
-#include "spec/reader.h"
 
 #include <inttypes.h>
 

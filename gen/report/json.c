@@ -2,10 +2,6 @@
 #include "report/report.h"
 #include "spec/vocabulary.h"
 
-static json_t *shape_json(const struct shape *shape) {
-    return integers_json(shape->sizes, shape->rank);
-}
-
 static json_t *axes_json(const struct geometry *geometry) {
     json_t *axes = json_array();
     for (int index = 0; index < geometry->rank; index++) {

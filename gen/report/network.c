@@ -1,6 +1,6 @@
 #include "base/json.h"
 #include "report/report.h"
-#include "spec/reader.h"
+#include "spec/vocabulary.h"
 
 #include <inttypes.h>
 
@@ -63,19 +63,15 @@ struct text report_network(const struct program *program, const struct options *
     return out;
 }
 
-static json_t *shape_json(const struct value *value) {
-    return integers_json(value->shape.sizes, value->shape.rank);
-}
-
 static json_t *ends_json(const struct network *network, const int *ends, int count) {
     json_t *list = json_array();
     for (int i = 0; i < count; i++) {
         const struct value *value = &network->values[ends[i]];
         const struct coding *coding = &value->coding;
-        list = appended(list,
-                        json_pack("{ss so ss so* so*}", "name", value->name, "shape", shape_json(value), "dtype",
-                                  type_name(coding->type), "scale", coding->scale > 0 ? json_real(coding->scale) : NULL,
-                                  "zero_point", coding->scale > 0 ? json_integer(coding->zero_point) : NULL));
+        list = appended(list, json_pack("{ss so ss so* so*}", "name", value->name, "shape", shape_json(&value->shape),
+                                        "dtype", type_name(coding->type), "scale",
+                                        coding->scale > 0 ? json_real(coding->scale) : NULL, "zero_point",
+                                        coding->scale > 0 ? json_integer(coding->zero_point) : NULL));
     }
     return list;
 }
@@ -86,10 +82,11 @@ static json_t *steps_json(const struct program *program) {
         const struct step *step = &program->steps[i];
         const struct value *value = &program->network->values[step->value];
         list = appended(
-            list, json_pack("{ss ss so sI ss* sI}", "layer", value->name, "op", step_op(step).text, "output",
-                            shape_json(value), "multiply_adds", (json_int_t)step_multiply_adds(step), "algorithm",
-                            step->kernel ? algorithm_name(&step->kernel->schedule.choice).text : NULL, "scratch_bytes",
-                            (json_int_t)(step->scratch == NO_STORE ? 0 : program->stores[step->scratch].bytes)));
+            list,
+            json_pack("{ss ss so sI ss* sI}", "layer", value->name, "op", step_op(step).text, "output",
+                      shape_json(&value->shape), "multiply_adds", (json_int_t)step_multiply_adds(step), "algorithm",
+                      step->kernel ? algorithm_name(&step->kernel->schedule.choice).text : NULL, "scratch_bytes",
+                      (json_int_t)(step->scratch == NO_STORE ? 0 : program->stores[step->scratch].bytes)));
     }
     return list;
 }
@@ -99,13 +96,13 @@ struct text report_network_json(const struct program *program, const struct opti
     json_t *warnings = json_array();
     for (int i = 0; i < network->warnings.count; i++)
         warnings = appended(warnings, json_string(network->warnings.messages[i]));
-    return print_json(
-        json_pack("{so so so so ss sI sI sI sI sI so so}", "input", shape_json(&network->values[network->inputs[0]]),
-                  "output", shape_json(&network->values[network->outputs[0]]), "inputs",
-                  ends_json(network, network->inputs, network->input_count), "outputs",
-                  ends_json(network, network->outputs, network->output_count), "target", options->target->name,
-                  "multiply_adds", (json_int_t)network_multiply_adds(network), "weights_bytes",
-                  (json_int_t)program->weights_bytes - WEIGHTS_HEADER_BYTES, "state_bytes",
-                  (json_int_t)program_state_bytes(program), "scratch_bytes", (json_int_t)program->scratch_bytes,
-                  "live_bytes", (json_int_t)program->live_bytes, "steps", steps_json(program), "warnings", warnings));
+    return print_json(json_pack(
+        "{so so so so ss sI sI sI sI sI so so}", "input", shape_json(&network->values[network->inputs[0]].shape),
+        "output", shape_json(&network->values[network->outputs[0]].shape), "inputs",
+        ends_json(network, network->inputs, network->input_count), "outputs",
+        ends_json(network, network->outputs, network->output_count), "target", options->target->name, "multiply_adds",
+        (json_int_t)network_multiply_adds(network), "weights_bytes",
+        (json_int_t)program->weights_bytes - WEIGHTS_HEADER_BYTES, "state_bytes",
+        (json_int_t)program_state_bytes(program), "scratch_bytes", (json_int_t)program->scratch_bytes, "live_bytes",
+        (json_int_t)program->live_bytes, "steps", steps_json(program), "warnings", warnings));
 }

@@ -1,9 +1,11 @@
-/* The resolve stage: each framework's rules reduce to `before` and `output` on every axis, and tensors to sizes and
- * strides. Later stages know nothing of frameworks, padding words or layouts. */
+/* What the resolve stage gives: `before` and `output` on every axis, and tensors as sizes and strides. It holds nothing
+ * of frameworks, padding words or layouts. */
 #ifndef CONVGEN_SHAPE_GEOMETRY_H
 #define CONVGEN_SHAPE_GEOMETRY_H
 
-#include "spec/layer.h"
+#include "base/activation.h"
+#include "base/coding.h"
+#include "base/tensor.h"
 
 enum { MAX_KERNEL = 65536, MAX_TRANSPOSED_STRIDE = 4096, MAX_FILLED_PAD = 65536, MAX_AVERAGED = 1 << 21 };
 
@@ -63,9 +65,6 @@ struct geometry {
     int32_t least_output, most_output; /* all that is left of an integer layer's activation */
     double largest_ratio;              /* of channel_ratio() */
 };
-
-bool resolve_geometry(const struct layer *layer, struct geometry *geometry, struct warnings *warnings,
-                      convgen_error *error);
 
 static inline bool is_streamed(const struct geometry *geometry) {
     return geometry->stream.block.rank > 0;

@@ -2,7 +2,7 @@
 #ifndef CONVGEN_SHAPE_RULES_H
 #define CONVGEN_SHAPE_RULES_H
 
-#include "shape/geometry.h"
+#include "shape/resolve.h"
 
 struct axis_case {
     const struct layer *layer;

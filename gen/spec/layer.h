@@ -2,6 +2,8 @@
 #ifndef CONVGEN_SPEC_LAYER_H
 #define CONVGEN_SPEC_LAYER_H
 
+#include "base/activation.h"
+#include "base/coding.h"
 #include "base/identifier.h"
 #include "base/tensor.h"
 #include "base/text.h"
@@ -15,67 +17,6 @@ enum op { OP_CONV, OP_DEPTHWISE_CONV, OP_CONV_TRANSPOSE, OP_MAX_POOL, OP_AVERAGE
 enum framework { FRAMEWORK_ONNX, FRAMEWORK_PYTORCH, FRAMEWORK_TENSORFLOW, FRAMEWORK_KERAS, FRAMEWORK_TFLITE };
 
 enum padding { PADDING_VALID, PADDING_SAME, PADDING_SAME_UPPER, PADDING_SAME_LOWER, PADDING_CAUSAL, PADDING_EXPLICIT };
-
-/* What the padding holds. */
-enum border { BORDER_ZEROS, BORDER_REFLECT, BORDER_REPLICATE, BORDER_CIRCULAR };
-
-enum activation_type {
-    ACTIVATION_NONE,
-    ACTIVATION_RELU,
-    ACTIVATION_RELU6,
-    ACTIVATION_SIGMOID,
-    ACTIVATION_TANH,
-    ACTIVATION_HARD_SWISH,
-    ACTIVATION_SILU,
-    ACTIVATION_LEAKY_RELU,
-    ACTIVATION_CLIP,
-    ACTIVATION_HARD_SIGMOID,
-    ACTIVATION_ELU,
-};
-
-struct activation {
-    enum activation_type type;
-    float alpha;    /* of leaky_relu, elu and hard_sigmoid */
-    float beta;     /* of hard_sigmoid */
-    float min, max; /* of clip; infinite where there is no bound */
-};
-
-static inline bool only_clamps(const struct activation *activation) {
-    return activation->type <= ACTIVATION_RELU6 || activation->type == ACTIVATION_CLIP;
-}
-
-/* How a stored value stands for a real one: scale * (stored - zero point). A scale that was not given is 0. */
-struct coding {
-    enum type type;
-    float scale;
-    int32_t zero_point;
-};
-
-static inline bool same_coding(const struct coding *a, const struct coding *b) {
-    return a->type == b->type && a->scale == b->scale && a->zero_point == b->zero_point;
-}
-
-/* TFLite's two ways, in integers, and ONNX's: in float32, with ties to even. */
-enum rounding { ROUNDING_DOUBLE, ROUNDING_SINGLE, ROUNDING_EVEN };
-
-/* All zeros in a float32 layer. */
-struct quantization {
-    struct coding input, weights, output;
-    float *channel_scales; /* of the weights, if each output channel has its own */
-    enum rounding rounding;
-};
-
-static inline bool is_integer(const struct quantization *quantization) {
-    return quantization->input.type != TYPE_FLOAT32;
-}
-
-static inline bool has_raw_output(const struct quantization *quantization) {
-    return quantization->output.type == TYPE_INT32;
-}
-
-static inline enum type bias_type(const struct quantization *quantization) {
-    return is_integer(quantization) ? TYPE_INT32 : TYPE_FLOAT32;
-}
 
 enum key {
     KEY_OP,

@@ -15,27 +15,6 @@ void blame_key(struct reader *reader, enum key key, const char *format, ...) {
     error_locate(reader->error, reader->layer->spellings[key]);
 }
 
-struct phrase quote(const json_t *value) {
-    enum { LONGEST = 80 };
-    char *json = json_dumps(value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(12));
-    struct phrase quoted = phrase("%.*s%s", LONGEST, json ? json : "this", json && strlen(json) > LONGEST ? "..." : "");
-    free(json);
-    return quoted;
-}
-
-struct phrase quote_string(const char *string) {
-    json_t *value = json_string(string);
-    struct phrase quoted = quote(value);
-    json_decref(value);
-    return quoted;
-}
-
-json_t *find_member(json_t *object, const char *name) {
-    for (void *entry = json_object_iter(object); entry; entry = json_object_iter_next(object, entry))
-        if (same_word(json_object_iter_key(entry), name)) return json_object_iter_value(entry);
-    return NULL;
-}
-
 static bool refuse_unknown_key(struct reader *reader, const char *name) {
     const struct word *nearest = nearest_word(key_words, name);
     error_set(reader->error, "unknown key %s", quote_string(name).text);

@@ -2,10 +2,9 @@
 #ifndef CONVGEN_SPEC_READER_H
 #define CONVGEN_SPEC_READER_H
 
+#include "base/json.h"
 #include "spec/shelf.h"
 #include "spec/vocabulary.h"
-
-#include <jansson.h>
 
 struct reader {
     json_t *values[KEY_COUNT]; /* NULL where a key is absent or null */
@@ -19,17 +18,10 @@ struct reader {
 /* Refuses unknown keys, and two spellings of one key. */
 bool collect_keys(struct reader *reader, json_t *spec);
 
-/* In any letter case; NULL if there is none. */
-json_t *find_member(json_t *object, const char *name);
-
 void blame_key(struct reader *reader, enum key key, const char *format, ...) PRINTF_LIKE(3);
 
 /* Refuses with the key, as the user spelt it, before the message. */
 #define REFUSE_KEY(reader, key, ...) (blame_key(reader, key, __VA_ARGS__), false)
-
-/* A value or a string as JSON, cut short if it is long. Control characters come out escaped. */
-struct phrase quote(const json_t *value);
-struct phrase quote_string(const char *string);
 
 /* `value` is the key's value or a part of it. */
 bool read_whole_number(struct reader *reader, enum key key, const json_t *value, int64_t least, int64_t *number);

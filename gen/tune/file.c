@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/json.h"
-#include "spec/reader.h"
+#include "spec/vocabulary.h"
 
 #include <string.h>
 
