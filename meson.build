@@ -15,6 +15,7 @@ add_project_arguments(
 )
 
 jansson = dependency('jansson', version: '>= 2.11')
+iconv = dependency('iconv')
 
 # These are joined into the installed libraries as they are, so they must hold machine code that fits a shared object.
 internal_library = {'pic': true, 'gnu_symbol_visibility': 'hidden', 'override_options': ['b_lto=false']}

@@ -79,7 +79,7 @@ static bool run_compiler(char *const *words, const char *log, convgen_error *err
     while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
     if (status == 0) return true;
     struct text output = {0};
-    (void)read_file(log, &output, error);
+    (void)read_file(log, MAX_JSON_BYTES, &output, error);
     error_set(error, "the compiler \"%s\" failed%s%.700s", words[0], output.length ? ":\n" : "", text_string(&output));
     text_free(&output);
     return false;

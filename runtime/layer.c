@@ -1,6 +1,6 @@
 /* Layers and networks: reading them, and asking about them. */
 #include "base/file.h"
-#include "base/json.h"
+#include "base/json_text.h"
 #include "handles.h"
 #include "network/read.h"
 #include "spec/reader.h"
@@ -57,7 +57,7 @@ convgen_layer *layer_from_text(const struct text *text, const char *origin, cons
 convgen_layer *layer_from_file(const char *path, const struct model_changes *changes, convgen_error *error) {
     struct text text = {0};
     convgen_layer *layer = NULL;
-    if (read_file(path, &text, error))
+    if (read_file(path, has_model_name(path) ? MAX_MODEL_BYTES : MAX_JSON_BYTES, &text, error))
         layer = layer_from_text(&text, path, changes, error);
     else
         error_locate(error, path);

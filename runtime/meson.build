@@ -2,6 +2,7 @@ cc = meson.get_compiler('c')
 objcopy = find_program('objcopy', required: false)
 system_dependencies = [
   jansson,
+  iconv,
   protobuf,
   dependency('threads'),
   cc.find_library('dl', required: false),

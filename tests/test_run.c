@@ -29,7 +29,7 @@ static void assert_output(const float expected[3]) {
     struct text file = {0};
     struct tensor output = {0};
     convgen_error error;
-    if (!read_file("y.npy", &file, &error) || !parse_npy(&file, TYPE_FLOAT32, &output, &error))
+    if (!read_file("y.npy", MAX_MODEL_BYTES, &file, &error) || !load_npy("y.npy", TYPE_FLOAT32, &output, &error))
         FAIL("%s", error.message);
     assert_string_equal(shape_phrase(&output.shape).text, "1x1x3");
     assert_memory_equal(output.values, expected, 3 * sizeof(float));

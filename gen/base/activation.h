@@ -29,6 +29,8 @@ static inline bool only_clamps(const struct activation *activation) {
     return activation->type <= ACTIVATION_RELU6 || activation->type == ACTIVATION_CLIP;
 }
 
+double activated(const struct activation *activation, double x);
+
 extern const struct word activation_words[];
 
 #endif

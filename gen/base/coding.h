@@ -39,4 +39,12 @@ static inline enum type bias_type(const struct quantization *quantization) {
     return is_integer(quantization) ? TYPE_INT32 : TYPE_FLOAT32;
 }
 
+/* TFLite's form of a ratio: multiplier * 2^(exponent - 31), with a multiplier of 31 bits. */
+struct fixed_point {
+    int32_t multiplier;
+    int exponent;
+};
+
+struct fixed_point fixed_point(double ratio);
+
 #endif

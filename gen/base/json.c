@@ -5,20 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-json_t *load_json(const char *json, size_t length, const char *path, const char *noun, convgen_error *error) {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    size_t skipped = length >= 3 && memcmp(json, byte_order_mark, 3) == 0 ? 3 : 0;
-    json_error_t fault;
-    json_t *value = json_loadb(json + skipped, length - skipped, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &fault);
-    if (value) return value;
-    if (!fault.text[0] || json_error_code(&fault) == json_error_out_of_memory) {
-        error_set(error, "%s: out of memory", path);
-        return NULL;
-    }
-    error_set(error, "%s:%d: invalid JSON: %s", path, fault.line,
-              length ? fault.text : phrase("the %s is empty", noun).text);
-    return NULL;
-}
+enum { FLOAT_DIGITS = 9 }; /* enough to give any float32 again */
 
 struct text print_json(json_t *json) {
     char *printed = json ? json_dumps(json, JSON_INDENT(2)) : NULL;
@@ -27,6 +14,14 @@ struct text print_json(json_t *json) {
     free(printed);
     json_decref(json);
     return out;
+}
+
+void add_json_line(struct text *out, json_t *json) {
+    char *line = json ? json_dumps(json, JSON_ENCODE_ANY | JSON_REAL_PRECISION(FLOAT_DIGITS)) : NULL;
+    text_add(out, line ? line : "");
+    out->failed |= line == NULL;
+    free(line);
+    json_decref(json);
 }
 
 json_t *appended(json_t *array, json_t *item) {
@@ -64,4 +59,21 @@ json_t *find_member(json_t *object, const char *name) {
     for (void *entry = json_object_iter(object); entry; entry = json_object_iter_next(object, entry))
         if (same_word(json_object_iter_key(entry), name)) return json_object_iter_value(entry);
     return NULL;
+}
+
+bool set_member(json_t *object, const char *key, json_t *value) {
+    return json_object_set_new(object, key, value) == 0;
+}
+
+json_t *lines_json(const struct text *text) {
+    json_t *lines = text->failed ? NULL : json_array();
+    for (const char *line = text_string(text); *line; line += strcspn(line, "\n") + 1)
+        lines = appended(lines, json_stringn(line, strcspn(line, "\n")));
+    return lines;
+}
+
+json_t *warnings_json(const struct warnings *warnings) {
+    json_t *list = json_array();
+    for (int i = 0; i < warnings->count; i++) list = appended(list, json_string(warnings->messages[i]));
+    return list;
 }

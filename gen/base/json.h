@@ -1,4 +1,4 @@
-/* JSON as files hold it. jansson's constructors give NULL when memory runs out and take NULL as a failure, and so do
+/* JSON values. jansson's constructors give NULL when memory runs out and take NULL as a failure, and so do
  * these, so only the end needs a check. */
 #ifndef CONVGEN_BASE_JSON_H
 #define CONVGEN_BASE_JSON_H
@@ -8,15 +8,18 @@
 
 #include <jansson.h>
 
-/* `path`, and the `noun` for such a file, are for the message. */
-json_t *load_json(const char *json, size_t length, const char *path, const char *noun, convgen_error *error);
-
 /* These take their JSON arguments. */
 struct text print_json(json_t *json);
+void add_json_line(struct text *out, json_t *json);
 json_t *appended(json_t *array, json_t *item);
+bool set_member(json_t *object, const char *key, json_t *value);
 
 json_t *integers_json(const int64_t *numbers, int count);
 json_t *shape_json(const struct shape *shape);
+json_t *warnings_json(const struct warnings *warnings);
+
+/* The text is whole lines. */
+json_t *lines_json(const struct text *text);
 
 /* In any letter case; NULL if there is none. */
 json_t *find_member(json_t *object, const char *name);

@@ -12,9 +12,6 @@ enum { MAX_SPATIAL_AXES = 3, MAX_DIMENSIONS = MAX_SPATIAL_AXES + 2, MAX_RANK = 8
 
 #define MAX_ELEMENTS ((int64_t)INT32_MAX)
 
-/* What a tensor's padding holds. */
-enum border { BORDER_ZEROS, BORDER_REFLECT, BORDER_REPLICATE, BORDER_CIRCULAR };
-
 struct shape {
     int rank;
     int64_t sizes[MAX_RANK];

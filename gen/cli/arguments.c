@@ -4,51 +4,10 @@
 #include "base/identifier.h"
 #include "base/words.h"
 #include "plan/schedule.h"
+#include "spec/vocabulary.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-const char usage[] =
-    "Usage: convgen SPEC [-o kernel.c]                write C for the layer or the network that SPEC describes\n"
-    "       convgen explain SPEC [--json]             show its shapes, padding and schedule\n"
-    "       convgen run SPEC --input x.npy -o y.npy   compile it in memory and run it\n"
-    "       convgen bench SPEC [--json]               compile it in memory and time it\n"
-    "       convgen tune SPEC [-o schedule.json]      time many schedules, and save the fastest\n"
-    "       convgen import MODEL -o DIR               write a model out as a spec and .npy files\n"
-    "\n"
-    "SPEC is a .onnx or .tflite model, a JSON file, or - for standard input:\n"
-    "  {\"op\": \"conv\", \"input\": [1, 3, 224, 224], \"out_channels\": 64, \"kernel\": 7, \"strides\": 2,\n"
-    "   \"padding\": \"same_upper\", \"activation\": \"relu\"}\n"
-    "\n"
-    "Options:\n"
-    "  -o FILE             where to write; C gets a header beside it, and goes to standard output by default\n"
-    "  --target TARGET     portable (plain C99), scalar (the same for small cores), avx2, avx512, avx512-vnni,\n"
-    "                      neon, neon-dotprod, cortex-m4, cortex-m55, or native: this machine's best.\n"
-    "                      The default is portable for written C, and native for run, bench and tune\n"
-    "  --unroll MODE       auto (the default), or full: no loops, for small layers\n"
-    "  --optimize GOAL     speed (the default), or size: compact loops, and weights of about their own size\n"
-    "  --threads N         spread each call over N threads; written C needs -fopenmp for that\n"
-    "  --exact             only direct sums: no Winograd, which rounds more and spreads a NaN to its neighbours\n"
-    "  --max-scratch BYTES use at most this much scratch; K, M or G may follow the number\n"
-    "  --schedule FILE     follow what tune saved, for the target that it was tuned for\n"
-    "  --budget SECONDS    for tune: how long to search; the default is 10\n"
-    "  --name NAME         the prefix of all that is generated; the default is the spec's name, or FILE's stem\n"
-    "  --depfile FILE      also write a Make rule that lists the spec, its weights and the schedule\n"
-    "  --input FILE        for run: the input, as .npy or ONNX's .pb. Repeat this and -o if there are more\n"
-    "  --weights FILE      for run: the weights, unless the spec bakes them in\n"
-    "  --bias FILE         for run: likewise the bias\n"
-    "  --compiler NAME     for run, bench and tune: tcc (built in; the default), or cc: the one that $CC names\n"
-    "  --json              for explain and bench: print one JSON object\n"
-    "  -h, --help          show this\n"
-    "  --version           show the version\n"
-    "\n"
-    "Options for networks:\n"
-    "  --weights-file [FILE]  keep the weights out of the C; the default is beside it, and ends in .weights\n"
-    "  --output NAME          end at this tensor; may be repeated. For a single layer it means -o\n"
-    "  --input-shape SHAPE    fix a model's open sizes, as 1,3,224,224; NAME=SHAPE if it has several inputs\n"
-    "  --constant NAME=FILE   bind one of a model's inputs to a .npy or .pb file\n"
-    "\n"
-    "Exit status: 0; 1 for a refused spec or a failed read or write; 2 for wrong usage.\n";
 
 enum flag {
     FLAG_OUTPUT,
@@ -65,10 +24,14 @@ enum flag {
     FLAG_MAX_SCRATCH,
     FLAG_SCHEDULE,
     FLAG_BUDGET,
+    FLAG_AS,
+    FLAG_EXPECT,
+    FLAG_TOLERANCE,
     FLAG_CUT,
     FLAG_INPUT_SHAPE,
     FLAG_CONSTANT,
     FLAG_WEIGHTS_FILE,
+    FLAG_SVG,
     FLAG_JSON, /* from here on they take no value */
     FLAG_EXACT,
     FLAG_HELP,
@@ -92,6 +55,10 @@ static const struct word flags[] = {
     {"--bias", FLAG_BIAS},
     {"--compiler", FLAG_COMPILER},
     {"--json", FLAG_JSON},
+    {"--svg", FLAG_SVG},
+    {"--as", FLAG_AS},
+    {"--expect", FLAG_EXPECT},
+    {"--tolerance", FLAG_TOLERANCE},
     {"--max-scratch", FLAG_MAX_SCRATCH},
     {"--schedule", FLAG_SCHEDULE},
     {"--budget", FLAG_BUDGET},
@@ -102,29 +69,34 @@ static const struct word flags[] = {
     {NULL, 0},
 };
 
-static const struct word commands[] = {{"explain", COMMAND_EXPLAIN},
-                                       {"run", COMMAND_RUN},
-                                       {"bench", COMMAND_BENCH},
-                                       {"tune", COMMAND_TUNE},
-                                       {"import", COMMAND_IMPORT},
-                                       {"help", COMMAND_HELP},
-                                       {NULL, 0}};
+static const struct word commands[] = {
+    {"explain", COMMAND_EXPLAIN}, {"run", COMMAND_RUN},       {"check", COMMAND_CHECK}, {"bench", COMMAND_BENCH},
+    {"tune", COMMAND_TUNE},       {"import", COMMAND_IMPORT}, {"help", COMMAND_HELP},   {NULL, 0}};
 
-static bool flag_applies(enum flag flag, enum command command) {
-    if (command == COMMAND_IMPORT) return flag == FLAG_OUTPUT || (flag >= FLAG_CUT && flag <= FLAG_CONSTANT);
+#define BY(command) (1U << COMMAND_##command)
+
+/* A bit for each command that takes it. */
+static unsigned takers(enum flag flag) {
     switch (flag) {
-    case FLAG_OUTPUT: return command == COMMAND_GENERATE || command == COMMAND_RUN || command == COMMAND_TUNE;
+    case FLAG_OUTPUT: return ~(BY(CHECK) | BY(BENCH));
+    case FLAG_CUT:
+    case FLAG_INPUT_SHAPE:
+    case FLAG_CONSTANT: return ~0U;
     case FLAG_WEIGHTS_FILE:
-    case FLAG_NAME: return command == COMMAND_GENERATE || command == COMMAND_EXPLAIN;
-    case FLAG_DEPFILE: return command == COMMAND_GENERATE;
+    case FLAG_NAME: return BY(GENERATE) | BY(EXPLAIN);
+    case FLAG_DEPFILE: return BY(GENERATE);
     case FLAG_INPUT:
     case FLAG_WEIGHTS:
-    case FLAG_BIAS: return command == COMMAND_RUN;
-    case FLAG_COMPILER: return command == COMMAND_RUN || command == COMMAND_BENCH || command == COMMAND_TUNE;
-    case FLAG_SCHEDULE: return command != COMMAND_TUNE;
-    case FLAG_BUDGET: return command == COMMAND_TUNE;
-    case FLAG_JSON: return command == COMMAND_EXPLAIN || command == COMMAND_BENCH;
-    default: return true;
+    case FLAG_BIAS: return BY(RUN) | BY(CHECK);
+    case FLAG_COMPILER: return BY(RUN) | BY(CHECK) | BY(BENCH) | BY(TUNE);
+    case FLAG_SCHEDULE: return ~(BY(TUNE) | BY(IMPORT));
+    case FLAG_BUDGET: return BY(TUNE);
+    case FLAG_JSON: return BY(EXPLAIN) | BY(CHECK) | BY(BENCH);
+    case FLAG_AS:
+    case FLAG_SVG: return BY(EXPLAIN);
+    case FLAG_EXPECT:
+    case FLAG_TOLERANCE: return BY(CHECK);
+    default: return ~BY(IMPORT);
     }
 }
 
@@ -180,6 +152,13 @@ static bool set_budget(struct arguments *arguments, const char *value, convgen_e
            REFUSE(error, "--budget takes a number of seconds above 0 and up to %d, not \"%s\"", A_DAY, value);
 }
 
+static bool set_tolerance(struct arguments *arguments, const char *value, convgen_error *error) {
+    char *end = NULL;
+    arguments->tolerance = strtod(value, &end);
+    return (!*end && arguments->tolerance >= 0 && arguments->tolerance <= 1) ||
+           REFUSE(error, "--tolerance takes a share of the largest output, from 0 to 1, not \"%s\"", value);
+}
+
 static bool add_string(struct strings *list, enum flag flag, const char *value, convgen_error *error) {
     if (list->count == MAX_ENDS)
         return REFUSE(error, "%s is given more than %d times", word_for(flags, (int)flag), MAX_ENDS);
@@ -201,6 +180,13 @@ static bool set_value(struct arguments *arguments, enum flag flag, const char *v
     case FLAG_WEIGHTS_FILE: arguments->weights_file = value; return true;
     case FLAG_DEPFILE: arguments->depfile = value; return true;
     case FLAG_INPUT: return add_string(&arguments->inputs, flag, value, error);
+    case FLAG_EXPECT: return add_string(&arguments->expected, flag, value, error);
+    case FLAG_TOLERANCE: return set_tolerance(arguments, value, error);
+    case FLAG_SVG: arguments->svg = true; return !*value || set_value(arguments, FLAG_OUTPUT, value, error);
+    case FLAG_AS:
+        arguments->as_framework = value;
+        return find_word(framework_words, value) ||
+               REFUSE(error, "--as: unknown framework \"%s\"%s", value, word_advice(framework_words, value).text);
     case FLAG_WEIGHTS: arguments->weights = value; return true;
     case FLAG_BIAS: arguments->bias = value; return true;
     case FLAG_SCHEDULE: options->schedule = value; return true;
@@ -219,9 +205,11 @@ static bool set_value(struct arguments *arguments, enum flag flag, const char *v
     }
 }
 
-/* Whether the word that follows --weights-file is something else than its value. */
-static bool is_own_word(const struct arguments *arguments, const char *word) {
-    return !word || word[0] == '-' || (!arguments->spec && (has_model_name(word) || has_extension(word, ".json")));
+/* Two flags may go without their value. This says whether the word that follows one is something else. */
+static bool lacks_value(const struct arguments *arguments, enum flag flag, const char *word) {
+    if (flag == FLAG_SVG) return !word || !has_extension(word, ".svg");
+    return flag == FLAG_WEIGHTS_FILE &&
+           (!word || word[0] == '-' || (!arguments->spec && (has_model_name(word) || has_extension(word, ".json"))));
 }
 
 /* Takes an option and its value, which follows it or an equals sign. */
@@ -242,8 +230,8 @@ static bool take_option(struct parser *parser) {
         return !equals || REFUSE(error, "%s takes no value", name.text);
     }
     const char *value = equals ? equals + 1 : *parser->words;
-    if (flag->value == FLAG_WEIGHTS_FILE && !equals && is_own_word(arguments, value))
-        return set_value(arguments, FLAG_WEIGHTS_FILE, "", error);
+    if (!equals && lacks_value(arguments, (enum flag)flag->value, value))
+        return set_value(arguments, (enum flag)flag->value, "", error);
     if (!value || !*value || (!equals && strncmp(value, "--", 2) == 0))
         return REFUSE(error, "%s needs a value", name.text);
     if (!equals) parser->words++;
@@ -291,11 +279,15 @@ static bool check_combination(const struct parser *parser) {
     const char *command = word_for(commands, (int)arguments->command);
     if (!arguments->spec) return REFUSE(parser->error, "no spec was given");
     for (enum flag flag = 0; flag < FLAG_HELP; flag++)
-        if (parser->given >> flag & 1 && !flag_applies(flag, arguments->command))
+        if (parser->given >> flag & 1 && !(takers(flag) >> arguments->command & 1))
             return REFUSE(parser->error, "%s does not apply to %s", word_for(flags, (int)flag),
                           command ? command : "writing C");
     if (arguments->command == COMMAND_RUN && (!arguments->inputs.count || !arguments->output))
         return REFUSE(parser->error, "run needs two files: --input x.npy and -o y.npy");
+    if (arguments->command == COMMAND_CHECK && (!arguments->inputs.count || !arguments->expected.count))
+        return REFUSE(parser->error, "check needs two files: --input x.npy and --expect y.npy");
+    if (arguments->svg && (arguments->json || arguments->as_framework))
+        return REFUSE(parser->error, "--svg does not go with %s", arguments->json ? "--json" : "--as");
     if (arguments->command == COMMAND_IMPORT && !arguments->output)
         return REFUSE(parser->error, "import needs a folder to write to: -o DIR");
     if (arguments->command == COMMAND_GENERATE && arguments->weights_file && !*arguments->weights_file &&
@@ -306,7 +298,7 @@ static bool check_combination(const struct parser *parser) {
 }
 
 bool parse_arguments(char **words, struct arguments *arguments, convgen_error *error) {
-    *arguments = (struct arguments){.budget = 10};
+    *arguments = (struct arguments){.budget = 10, .tolerance = 1e-4};
     struct parser parser = {words, arguments, 0, error};
     for (bool options_ended = false; *parser.words;) {
         const char *word = *parser.words;

@@ -8,6 +8,7 @@ enum command {
     COMMAND_GENERATE,
     COMMAND_EXPLAIN,
     COMMAND_RUN,
+    COMMAND_CHECK,
     COMMAND_BENCH,
     COMMAND_TUNE,
     COMMAND_IMPORT,
@@ -20,11 +21,13 @@ struct arguments {
     enum command command;
     const char *spec;             /* "-" is standard input */
     const char *output, *depfile; /* the former is the last of `outputs` */
-    struct strings inputs, outputs;
+    struct strings inputs, outputs, expected;
     const char *weights, *bias;
     const char *weights_file; /* empty if it was given no name */
     struct model_changes changes;
-    bool json;
+    const char *as_framework;
+    bool json, svg;
+    double tolerance;   /* it has a default */
     double budget;      /* seconds; it has a default */
     size_t max_scratch; /* the options point at it, if it was given */
     convgen_options options;

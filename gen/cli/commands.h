@@ -8,11 +8,24 @@
 struct job {
     const struct arguments *arguments;
     const convgen_layer *layer;
-    struct text printed; /* for standard output */
-    struct phrase note;  /* a line for standard error, if any */
+    struct text printed;      /* for standard output */
+    struct phrase note;       /* a line for standard error, if any */
+    struct warnings warnings; /* beyond the layer's own */
+    bool found_fault;         /* by `check`, which has then done its job all the same */
     void (*show_progress)(const char *line);
     convgen_error *error;
 };
+
+/* The options for written C. They point at the name. */
+struct request {
+    struct phrase name;
+    struct options options;
+};
+
+bool make_request(const struct job *job, struct request *request);
+
+/* Puts the spec's name before the message, and is false. */
+bool blame_spec(const struct job *job);
 
 /* design_kernel() and design_network(), with the spec's name in a message. */
 bool design_job(const struct job *job, const struct options *options, struct design *design);
@@ -21,6 +34,7 @@ bool program_job(const struct job *job, const struct options *options, struct pr
 bool generate_command(struct job *job);
 bool explain_command(struct job *job);
 bool run_command(struct job *job);
+bool check_command(struct job *job);
 bool bench_command(struct job *job);
 bool tune_command(struct job *job);
 bool import_command(struct job *job);

@@ -1,64 +1,8 @@
-/* Writing C, and explaining what would be written. */
+/* Writing C. */
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "report/report.h"
 
 #include <string.h>
-
-struct request {
-    struct phrase name;
-    struct options options;
-};
-
-static struct phrase default_name(const struct job *job) {
-    const struct arguments *arguments = job->arguments;
-    if (*own_name(job->layer)) return phrase("%s", own_name(job->layer));
-    if (arguments->output) return identifier_from_path(arguments->output);
-    return strcmp(arguments->spec, "-") == 0 ? phrase(job->layer->network ? "net" : "layer")
-                                             : identifier_from_path(arguments->spec);
-}
-
-static bool blame_spec(const struct job *job) {
-    error_locate(job->error, text_string(&job->layer->origin));
-    return false;
-}
-
-bool design_job(const struct job *job, const struct options *options, struct design *design) {
-    return design_kernel(&job->layer->layer, options, design, job->error) || blame_spec(job);
-}
-
-bool program_job(const struct job *job, const struct options *options, struct program *program) {
-    return design_network(job->layer->network, options, program, job->error) || blame_spec(job);
-}
-
-static bool make_request(const struct job *job, struct request *request) {
-    convgen_options given = job->arguments->options;
-    request->name = default_name(job);
-    if (!given.name) given.name = request->name.text;
-    if (!resolve_options(job->layer, &given, "portable", &request->options, job->error)) return false;
-    request->options.separates_weights = job->arguments->weights_file != NULL;
-    if (job->layer->network || !request->options.separates_weights) return true;
-    error_set(job->error, "--weights-file is for networks; leave \"weights\" out of a layer to give them at run time");
-    return blame_spec(job);
-}
-
-static bool explain_network(struct job *job, const struct options *options) {
-    struct program program;
-    bool ok = program_job(job, options, &program);
-    if (ok) job->printed = (job->arguments->json ? report_network_json : report_network)(&program, options);
-    program_free(&program);
-    return ok;
-}
-
-bool explain_command(struct job *job) {
-    struct request request;
-    struct design design;
-    if (!make_request(job, &request)) return false;
-    if (job->layer->network) return explain_network(job, &request.options);
-    if (!design_job(job, &request.options, &design)) return false;
-    job->printed = (job->arguments->json ? report_json : report_summary)(&design, &request.options);
-    return true;
-}
 
 static void print_make_word(struct text *rule, const char *path) {
     for (; *path; path++) {
@@ -98,8 +42,8 @@ static bool write_files(const struct job *job, const struct source *source) {
     const char *code = arguments->output ? arguments->output : "", *weights = arguments->weights_file;
     struct text header = with_extension(code, ".h"), beside = with_extension(code, ".weights");
     struct text rule = arguments->depfile && arguments->output ? make_rule(job) : (struct text){0};
-    struct output outputs[4] = {{code, &source->code}};
-    int count = *code != 0;
+    struct output outputs[4] = {{*code ? code : "/dev/stdout", &source->code}};
+    int count = *code || weights; /* the weights must not be replaced if their C is lost */
     bool ok = (!header.failed && !beside.failed && !rule.failed) || OUT_OF_MEMORY(job->error);
     if (ok && *code && !is_stream(code)) {
         outputs[count++] = (struct output){text_string(&header), &source->header};
@@ -133,7 +77,7 @@ bool generate_command(struct job *job) {
     struct source source;
     bool ok = write_source(job->layer, &request.options, &source, job->error) && write_files(job, &source);
     job->note = describe_result(job, &request.options, source.code.length);
-    if (ok && !job->arguments->output) text_take(&job->printed, &source.code);
+    if (ok && !job->arguments->output && !job->arguments->weights_file) text_take(&job->printed, &source.code);
     source_free(&source);
     return ok;
 }

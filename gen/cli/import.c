@@ -46,15 +46,12 @@ static bool add_tensors(struct folder *folder, const struct model *model, json_t
 static struct text print_spec(json_t *spec) {
     struct text out = {0};
     for (void *entry = json_object_iter(spec); entry; entry = json_object_iter_next(spec, entry)) {
-        const json_t *value = json_object_iter_value(entry);
+        json_t *value = json_object_iter_value(entry);
         bool is_long = json_is_object(json_array_get(value, 0));
         text_printf(&out, "%s\n  \"%s\": %s", out.length ? "," : "{", json_object_iter_key(entry), is_long ? "[" : "");
         for (size_t i = 0; i < (is_long ? json_array_size(value) : 1); i++) {
-            char *line =
-                json_dumps(is_long ? json_array_get(value, i) : value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(9));
-            text_printf(&out, "%s%s%s", i ? "," : "", is_long ? "\n    " : "", line ? line : "");
-            out.failed |= line == NULL;
-            free(line);
+            text_printf(&out, "%s%s", i ? "," : "", is_long ? "\n    " : "");
+            add_json_line(&out, json_incref(is_long ? json_array_get(value, i) : value));
         }
         text_add(&out, is_long ? "\n  ]" : "");
     }
@@ -65,8 +62,9 @@ static struct text print_spec(json_t *spec) {
 /* An earlier import may have been edited since, so a file that is there must be the same. */
 static bool check_vacant(const char *path, const struct text *content, convgen_error *error) {
     struct text old = {0};
-    bool is_free = access(path, F_OK) != 0 || (read_file(path, &old, error) && old.length == content->length &&
-                                               memcmp(old.bytes, content->bytes, old.length) == 0);
+    bool is_free =
+        access(path, F_OK) != 0 || (read_file(path, content->length, &old, error) && old.length == content->length &&
+                                    memcmp(old.bytes, content->bytes, old.length) == 0);
     text_free(&old);
     return is_free ||
            REFUSE(error, "%s: is there already, with other contents; remove it, or give -o another folder", path);

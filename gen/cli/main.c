@@ -30,7 +30,7 @@ static convgen_layer *load_layer(const struct arguments *arguments, convgen_erro
     if (strcmp(arguments->spec, "-") != 0) return layer_from_file(arguments->spec, &arguments->changes, error);
     struct text json = {0};
     convgen_layer *layer = NULL;
-    if (read_stream(stdin, &json, error))
+    if (read_stream(stdin, MAX_JSON_BYTES, &json, error))
         layer = layer_from_text(&json, "<stdin>", &arguments->changes, error);
     else
         error_locate(error, "<stdin>");
@@ -38,26 +38,33 @@ static convgen_layer *load_layer(const struct arguments *arguments, convgen_erro
     return layer;
 }
 
-static bool do_job(const struct arguments *arguments, const convgen_layer *layer, convgen_error *error) {
+static void print_warnings(const convgen_layer *layer, const struct warnings *warnings) {
+    for (int i = 0; i < warnings->count; i++)
+        (void)fprintf(stderr, "%s: warning: %s\n", text_string(&layer->origin), warnings->messages[i]);
+}
+
+static bool do_job(struct job *job) {
     static bool (*const commands[])(struct job *) = {
         [COMMAND_GENERATE] = generate_command, [COMMAND_EXPLAIN] = explain_command, [COMMAND_RUN] = run_command,
-        [COMMAND_BENCH] = bench_command,       [COMMAND_TUNE] = tune_command,       [COMMAND_IMPORT] = import_command};
-    for (int i = 0; convgen_layer_warning(layer, i); i++)
-        (void)fprintf(stderr, "%s: warning: %s\n", text_string(&layer->origin), convgen_layer_warning(layer, i));
-    struct job job = {.arguments = arguments, .layer = layer, .show_progress = show_progress, .error = error};
-    bool ok = commands[arguments->command](&job);
-    if (arguments->command == COMMAND_TUNE) show_progress("");
-    ok = ok && (!job.printed.failed || OUT_OF_MEMORY(error)) && print(text_string(&job.printed), error);
-    if (ok && job.note.text[0]) (void)fprintf(stderr, "%s\n", job.note.text);
-    text_free(&job.printed);
+        [COMMAND_CHECK] = check_command,       [COMMAND_BENCH] = bench_command,     [COMMAND_TUNE] = tune_command,
+        [COMMAND_IMPORT] = import_command};
+    print_warnings(job->layer, &job->layer->warnings);
+    bool ok = commands[job->arguments->command](job);
+    if (job->arguments->command == COMMAND_TUNE) show_progress("");
+    print_warnings(job->layer, &job->warnings);
+    ok = ok && (!job->printed.failed || OUT_OF_MEMORY(job->error)) && print(text_string(&job->printed), job->error);
+    if (ok && job->note.text[0]) (void)fprintf(stderr, "%s\n", job->note.text);
+    text_free(&job->printed);
     return ok;
 }
 
-static bool obey(const struct arguments *arguments, convgen_error *error) {
-    if (arguments->command == COMMAND_HELP) return print(usage, error);
-    if (arguments->command == COMMAND_VERSION) return print(phrase("convgen %s\n", convgen_version()).text, error);
-    convgen_layer *layer = load_layer(arguments, error);
-    bool ok = layer && do_job(arguments, layer, error);
+static bool obey(struct job *job) {
+    enum command command = job->arguments->command;
+    if (command == COMMAND_HELP) return print(usage, job->error);
+    if (command == COMMAND_VERSION) return print(phrase("convgen %s\n", convgen_version()).text, job->error);
+    convgen_layer *layer = load_layer(job->arguments, job->error);
+    job->layer = layer;
+    bool ok = layer && do_job(job);
     convgen_layer_free(layer);
     return ok;
 }
@@ -73,7 +80,8 @@ int main(int argc, char **argv) {
         (void)fprintf(stderr, "convgen: %s\nSee convgen --help.\n", error.message);
         return EXIT_USAGE;
     }
-    if (obey(&arguments, &error)) return 0;
+    struct job job = {.arguments = &arguments, .show_progress = show_progress, .error = &error};
+    if (obey(&job)) return job.found_fault ? EXIT_REFUSED : 0;
     (void)fprintf(stderr, "%s\n", error.message);
     return EXIT_REFUSED;
 }

@@ -2,7 +2,7 @@
 
 #include "base/arith.h"
 #include "base/file.h"
-#include "base/json.h"
+#include "base/json_text.h"
 #include "import/convert.h"
 #include "import/inputs.h"
 #include "spec/npy.h"
@@ -30,7 +30,8 @@ bool names_network(const char *path) {
     struct text file = {0};
     convgen_error ignored;
     if (has_model_name(path)) return true;
-    bool is_read = stat(path, &status) == 0 && S_ISREG(status.st_mode) && read_file(path, &file, &ignored);
+    bool is_read =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) && read_file(path, MAX_JSON_BYTES, &file, &ignored);
     json_t *spec = is_read ? load_json(text_string(&file), file.length, path, "spec", &ignored) : NULL;
     bool is_network = has_tflite_mark(&file) || is_network_spec(spec);
     json_decref(spec);
@@ -114,7 +115,7 @@ bool load_tensor_file(const char *path, enum type type, struct tensor *tensor, c
     struct text file = {0}, files = {0};
     struct shelf shelf = {0};
     struct graph graph = {.shelf = &shelf, .room = MAX_ELEMENTS, .path = path, .files = &files, .error = error};
-    bool ok = read_file(path, &file, error) && decode_onnx_tensor(&file, &graph) != NO_TENSOR &&
+    bool ok = read_file(path, MAX_MODEL_BYTES, &file, error) && decode_onnx_tensor(&file, &graph) != NO_TENSOR &&
               (shelf.tensors->type == type ||
                REFUSE(error, "holds %s, where %s is needed", type_name(shelf.tensors->type), type_name(type))) &&
               (copy_tensor(shelf.tensors, tensor) || OUT_OF_MEMORY(error));

@@ -10,14 +10,6 @@ enum { MAX_SCALING_STEPS = 6 };
 
 enum { LARGEST_RATIO = 512 }; /* takes any sum but 0 past the output's range, as all larger ones do */
 
-/* TFLite's form of a ratio: multiplier * 2^(exponent - 31), with a multiplier of 31 bits. */
-struct fixed_point {
-    int32_t multiplier;
-    int exponent;
-};
-
-struct fixed_point fixed_point(double ratio);
-
 /* Each step is `sum = opcode(sum, parameter)`, with a parameter for each output channel. */
 struct scaling {
     int count;

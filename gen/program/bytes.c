@@ -33,23 +33,6 @@ static int64_t rescale(int64_t value, double ratio, enum rounding rounding) {
     return shifted(shifted(high - (high < 0), -fixed.exponent - 1) + 1, 1);
 }
 
-static double activated(const struct activation *activation, double x) {
-    switch (activation->type) {
-    case ACTIVATION_NONE: break;
-    case ACTIVATION_RELU: return fmax(x, 0);
-    case ACTIVATION_RELU6: return fmin(fmax(x, 0), 6);
-    case ACTIVATION_CLIP: return fmin(fmax(x, activation->min), activation->max);
-    case ACTIVATION_SIGMOID: return 1 / (1 + exp(-x));
-    case ACTIVATION_TANH: return tanh(x);
-    case ACTIVATION_HARD_SWISH: return x * fmin(fmax(x + 3, 0), 6) / 6;
-    case ACTIVATION_SILU: return x / (1 + exp(-x));
-    case ACTIVATION_LEAKY_RELU: return x < 0 ? activation->alpha * x : x;
-    case ACTIVATION_HARD_SIGMOID: return fmin(fmax(activation->alpha * x + activation->beta, 0), 1);
-    case ACTIVATION_ELU: return x < 0 ? activation->alpha * expm1(x) : x;
-    }
-    return x;
-}
-
 /* TFLite computes the activations that are made of straight lines in integers. */
 static int32_t unary_entry(const struct map *map, int32_t centred) {
     const struct coding *from = &map->sites[MAP_FIRST].coding, *to = &map->sites[MAP_OUTPUT].coding;

@@ -1,21 +1,28 @@
-#include "base/json.h"
+/* A network explained: its summary, and a table of its steps. */
+#include "explain/field.h"
 #include "report/report.h"
+#include "report/svg.h"
 #include "spec/vocabulary.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+
+static const char *map_name(const struct map *map) {
+    static const char *const names[] = {"fill", "copy", "add", "sub", "mul", "div", "prelu", "interpolate"};
+    bool converts = map->op == MAP_UNARY && !same_coding(&map->sites[MAP_FIRST].coding, &map->sites[MAP_OUTPUT].coding);
+    return converts ? "convert" : names[map->op];
+}
 
 static struct phrase step_op(const struct step *step) {
-    static const char *const maps[] = {"fill", "copy", "add", "sub", "mul", "div", "prelu", "interpolate"};
-    const struct map *map = &step->map;
-    const struct activation *activation = step->kernel ? &step->kernel->geometry.activation : &map->activation;
-    const char *last = activation->type == ACTIVATION_NONE ? "" : word_for(activation_words, (int)activation->type);
+    const struct kernel *kernel = step->kernel;
+    const struct activation *activation = kernel ? &kernel->geometry.activation : &step->map.activation;
+    const char *last = activation->type == ACTIVATION_NONE ? NULL : word_for(activation_words, (int)activation->type);
     if (step->kind == STEP_SOFTMAX) return phrase("softmax");
-    if (step->kind == STEP_MAP && map->op == MAP_UNARY)
-        return phrase("%s", *last                                                                        ? last
-                            : same_coding(&map->sites[MAP_FIRST].coding, &map->sites[MAP_OUTPUT].coding) ? "copy"
-                                                                                                         : "convert");
-    return phrase("%s%s%s%s", step->kernel ? word_for(op_words, (int)step->kernel->layer->op) : maps[map->op],
-                  step->kernel && step->kernel->geometry.accumulates ? "+add" : "", *last ? "+" : "", last);
+    if (!kernel && step->map.op == MAP_UNARY && last) return phrase("%s", last);
+    struct phrase op = phrase("%s", kernel ? word_for(op_words, (int)kernel->layer->op) : map_name(&step->map));
+    if (kernel && kernel->geometry.accumulates) phrase_append(&op, "+add");
+    if (last) phrase_append(&op, "+%s", last);
+    return op;
 }
 
 static int64_t step_multiply_adds(const struct step *step) {
@@ -48,19 +55,67 @@ struct text report_network_summary(const struct program *program, const struct o
     return out;
 }
 
+/* As "3x3/2". */
+static struct phrase step_window(const struct step *step) {
+    if (!step->kernel) return phrase("%s", "");
+    const struct layer *layer = step->kernel->layer;
+    struct shape kernel = per_axis_shape(layer, layer->kernel), strides = per_axis_shape(layer, layer->strides);
+    bool is_even = true;
+    for (int axis = 0; axis < layer->rank; axis++) is_even &= layer->strides[axis] == layer->strides[0];
+    if (is_even) strides.rank = 1;
+    return phrase(shape_count(&strides) > 1 ? "%s/%s" : "%s", shape_phrase(&kernel).text, shape_phrase(&strides).text);
+}
+
+static struct text table_line(const struct program *program, const struct shape *fields, int index) {
+    const char *format = "%4s  %-24s %-8s %-17s %-15s %13s  %-22s %s\n";
+    struct text line = {0};
+    if (index < 0) {
+        text_printf(&line, format, "step", "op", "window", "output", "receptive field", "multiply-adds", "algorithm",
+                    "layer");
+        return line;
+    }
+    const struct step *step = &program->steps[index];
+    const struct value *value = &program->network->values[step->value];
+    text_printf(&line, format, phrase("%d", index).text, step_op(step).text, step_window(step).text,
+                shape_phrase(&value->shape).text, shape_join(&fields[step->value], "x").text,
+                phrase("%" PRId64, step_multiply_adds(step)).text,
+                step->kernel ? algorithm_name(&step->kernel->schedule.choice).text : "",
+                quote_string(value->name).text);
+    return line;
+}
+
 struct text report_network(const struct program *program, const struct options *options) {
     struct text out = report_network_summary(program, options);
-    text_printf(&out, "\n%4s  %-22s %-18s %13s  %-22s %s\n", "step", "op", "output", "multiply-adds", "algorithm",
-                "layer");
-    for (int i = 0; i < program->step_count; i++) {
-        const struct step *step = &program->steps[i];
-        const struct value *value = &program->network->values[step->value];
-        text_printf(&out, "%4d  %-22s %-18s %13" PRId64 "  %-22s %s\n", i, step_op(step).text,
-                    shape_phrase(&value->shape).text, step_multiply_adds(step),
-                    step->kernel ? algorithm_name(&step->kernel->schedule.choice).text : "",
-                    quote_string(value->name).text);
+    struct shape *fields = receptive_fields(program->network);
+    text_add(&out, "\n");
+    for (int i = -1; fields && i < program->step_count; i++) {
+        struct text line = table_line(program, fields, i);
+        text_take(&out, &line);
     }
+    out.failed |= fields == NULL;
+    free(fields);
     return out;
+}
+
+/* Behind each line of the table, a bar for its multiply-adds. */
+struct text report_network_svg(const struct program *program, const struct options *options) {
+    enum { LONGEST_BAR = 87 * SVG_LETTER };
+    struct svg svg = {0};
+    struct text lines = report_network_summary(program, options);
+    struct shape *fields = receptive_fields(program->network);
+    int64_t most = 1;
+    for (int i = 0; i < program->step_count; i++) most = max64(most, step_multiply_adds(&program->steps[i]));
+    text_add(&lines, "the bars show multiply-adds\n\n");
+    svg_lines(&svg, &lines);
+    for (int i = -1; fields && i < program->step_count; i++) {
+        int64_t work = i < 0 ? 0 : step_multiply_adds(&program->steps[i]);
+        if (work > 0) svg_box(&svg, 0, (int)(LONGEST_BAR * (double)work / (double)most) + 1, "real");
+        lines = table_line(program, fields, i);
+        svg_lines(&svg, &lines);
+    }
+    svg.body.failed |= fields == NULL;
+    free(fields);
+    return finish_svg(&svg);
 }
 
 static json_t *ends_json(const struct network *network, const int *ends, int count) {
@@ -76,27 +131,29 @@ static json_t *ends_json(const struct network *network, const int *ends, int cou
     return list;
 }
 
+static json_t *step_json(const struct program *program, const struct step *step, const struct shape *field) {
+    const struct value *value = &program->network->values[step->value];
+    const struct kernel *kernel = step->kernel;
+    return json_pack("{ss ss so so so* sI ss* sI}", "layer", value->name, "op", step_op(step).text, "output",
+                     shape_json(&value->shape), "receptive_field", shape_json(field), "axes",
+                     kernel ? axes_json(&kernel->geometry) : NULL, "multiply_adds",
+                     (json_int_t)step_multiply_adds(step), "algorithm",
+                     kernel ? algorithm_name(&kernel->schedule.choice).text : NULL, "scratch_bytes",
+                     (json_int_t)(step->scratch == NO_STORE ? 0 : program->stores[step->scratch].bytes));
+}
+
 static json_t *steps_json(const struct program *program) {
-    json_t *list = json_array();
-    for (int i = 0; i < program->step_count; i++) {
-        const struct step *step = &program->steps[i];
-        const struct value *value = &program->network->values[step->value];
-        list = appended(
-            list,
-            json_pack("{ss ss so sI ss* sI}", "layer", value->name, "op", step_op(step).text, "output",
-                      shape_json(&value->shape), "multiply_adds", (json_int_t)step_multiply_adds(step), "algorithm",
-                      step->kernel ? algorithm_name(&step->kernel->schedule.choice).text : NULL, "scratch_bytes",
-                      (json_int_t)(step->scratch == NO_STORE ? 0 : program->stores[step->scratch].bytes)));
-    }
+    struct shape *fields = receptive_fields(program->network);
+    json_t *list = fields ? json_array() : NULL;
+    for (int i = 0; list && i < program->step_count; i++)
+        list = appended(list, step_json(program, &program->steps[i], &fields[program->steps[i].value]));
+    free(fields);
     return list;
 }
 
-struct text report_network_json(const struct program *program, const struct options *options) {
+json_t *network_json(const struct program *program, const struct options *options) {
     const struct network *network = program->network;
-    json_t *warnings = json_array();
-    for (int i = 0; i < network->warnings.count; i++)
-        warnings = appended(warnings, json_string(network->warnings.messages[i]));
-    return print_json(json_pack(
+    return json_pack(
         "{so so so so ss sI sI sI sI sI so so}", "input", shape_json(&network->values[network->inputs[0]].shape),
         "output", shape_json(&network->values[network->outputs[0]].shape), "inputs",
         ends_json(network, network->inputs, network->input_count), "outputs",
@@ -104,5 +161,5 @@ struct text report_network_json(const struct program *program, const struct opti
         (json_int_t)network_multiply_adds(network), "weights_bytes",
         (json_int_t)program->weights_bytes - WEIGHTS_HEADER_BYTES, "state_bytes",
         (json_int_t)program_state_bytes(program), "scratch_bytes", (json_int_t)program->scratch_bytes, "live_bytes",
-        (json_int_t)program->live_bytes, "steps", steps_json(program), "warnings", warnings));
+        (json_int_t)program->live_bytes, "steps", steps_json(program), "warnings", warnings_json(&network->warnings));
 }

@@ -4,16 +4,13 @@
 #include <inttypes.h>
 
 static struct phrase per_axis(const struct layer *layer, const int64_t *values) {
-    struct shape shape = {.rank = layer->rank};
-    for (int axis = 0; axis < layer->rank; axis++) shape.sizes[axis] = values[axis];
+    struct shape shape = per_axis_shape(layer, values);
     return shape_phrase(&shape);
 }
 
 static void describe_window(struct text *out, const struct layer *layer) {
-    static const int64_t ones[MAX_SPATIAL_AXES] = {1, 1, 1};
-    struct phrase dilations = per_axis(layer, layer->dilations);
     text_printf(out, "kernel %s, stride %s", per_axis(layer, layer->kernel).text, per_axis(layer, layer->strides).text);
-    if (!same_word(dilations.text, per_axis(layer, ones).text)) text_printf(out, ", dilation %s", dilations.text);
+    if (exceeds_one(layer, layer->dilations)) text_printf(out, ", dilation %s", per_axis(layer, layer->dilations).text);
     if (layer->groups > 1 && !is_pool(layer->op)) text_printf(out, ", %" PRId64 " groups", layer->groups);
     if (layer->ceil_mode) text_add(out, ", ceil_mode");
     if (layer->op == OP_AVERAGE_POOL)
@@ -91,18 +88,24 @@ static void describe_schedule(struct text *out, const struct schedule *schedule,
     text_add(out, scratch ? phrase("%" PRId64 " bytes of scratch\n", scratch).text : "no scratch\n");
 }
 
-struct text report_summary(const struct design *design, const struct options *options) {
-    const struct layer *layer = design->layer;
-    const struct geometry *geometry = &design->geometry;
-    struct text out = {0};
-    text_printf(&out, "%s %s -> %s (%s, %s), by the rules of %s\n", word_for(op_words, (int)layer->op),
+void describe_layer(struct text *out, const struct layer *layer, const struct geometry *geometry) {
+    text_printf(out, "%s %s -> %s (%s, %s), by the rules of %s\n", word_for(op_words, (int)layer->op),
                 shape_phrase(&geometry->input_shape).text, shape_phrase(&geometry->output_shape).text,
                 layout_name(layer).text, type_name(layer->quantization.input.type), framework_title(layer->framework));
-    describe_window(&out, layer);
-    describe_padding(&out, layer, geometry);
-    describe_integers(&out, geometry);
-    describe_stream(&out, &design->schedule);
-    describe_weights(&out, layer, &design->schedule);
-    describe_schedule(&out, &design->schedule, options);
+    describe_window(out, layer);
+    describe_padding(out, layer, geometry);
+    describe_integers(out, geometry);
+}
+
+void describe_kernel(struct text *out, const struct design *design, const struct options *options) {
+    describe_stream(out, &design->schedule);
+    describe_weights(out, design->layer, &design->schedule);
+    describe_schedule(out, &design->schedule, options);
+}
+
+struct text report_summary(const struct design *design, const struct options *options) {
+    struct text out = {0};
+    describe_layer(&out, design->layer, &design->geometry);
+    describe_kernel(&out, design, options);
     return out;
 }

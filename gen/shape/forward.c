@@ -25,6 +25,21 @@ static void warn_of_same_padding(const struct axis_case *given, int64_t needed) 
                     is_pool(layer->op) ? "pads for the undilated one, and its output shrinks" : "refuses this layer");
 }
 
+static void show_same_padding(const struct axis_case *given, int64_t needed) {
+    const struct axis *axis = given->axis;
+    int64_t output = ceil_div(axis->input, axis->stride);
+    SHOW(given, "same padding aims at ceil(input / stride) = ceil(# / #) = #", axis->input, axis->stride, output);
+    if (output < axis->input)
+        SHOW(given,
+             "  It keeps the size only at stride 1. At stride #, a window starts at one input in #, so # become #.",
+             axis->stride, axis->stride, axis->input, output);
+    SHOW(given,
+         needed < 0 ? "padding = (# - 1) * stride + @ - input = # * # + # - # = #, so there is none"
+                    : "padding = (# - 1) * stride + @ - input = # * # + # - # = #",
+         output, output - 1, axis->stride, axis_span(axis), axis->input, needed);
+    if (needed > 0) show_sides(given, axis->before, axis->after);
+}
+
 static bool pad_same(const struct axis_case *given) {
     const struct layer *layer = given->layer;
     struct axis *axis = given->axis;
@@ -37,6 +52,7 @@ static bool pad_same(const struct axis_case *given) {
     int64_t total = max64(0, needed);
     axis->before = layer->padding == PADDING_SAME_LOWER ? total - total / 2 : total / 2;
     axis->after = total - axis->before;
+    show_same_padding(given, needed);
     warn_of_same_padding(given, needed);
     return true;
 }
@@ -55,10 +71,15 @@ static bool check_border(const struct axis_case *given) {
 static bool count_windows(const struct axis_case *given) {
     struct axis *axis = given->axis;
     int64_t padded = axis->input + axis->before + axis->after, room = padded - axis_span(axis);
-    axis->output = floor_div(room, axis->stride) + 1;
-    if (given->layer->ceil_mode) {
-        axis->output = ceil_div(room, axis->stride) + 1;
-        if ((axis->output - 1) * axis->stride >= axis->input + axis->before) axis->output--;
+    bool rounds_up = given->layer->ceil_mode;
+    axis->output = (rounds_up ? ceil_div : floor_div)(room, axis->stride) + 1;
+    SHOW(given,
+         rounds_up ? "output = ceil((input + before + after - @) / stride) + 1 = ceil((# + # + # - #) / #) + 1 = #"
+                   : "output = floor((input + before + after - @) / stride) + 1 = floor((# + # + # - #) / #) + 1 = #",
+         axis->input, axis->before, axis->after, axis_span(axis), axis->stride, axis->output);
+    if (rounds_up && (axis->output - 1) * axis->stride >= axis->input + axis->before) {
+        axis->output--;
+        SHOW(given, "ceil_mode drops the last window, which would start past the input, so output = #", axis->output);
     }
     if (axis->output >= 1) return true;
     return REFUSE(given->error,
@@ -89,7 +110,11 @@ static bool check_pool_windows(const struct axis_case *given) {
 
 bool resolve_forward_axis(const struct axis_case *given) {
     const struct layer *layer = given->layer;
-    if (layer->padding == PADDING_CAUSAL) given->axis->before = axis_span(given->axis) - 1;
+    struct axis *axis = given->axis;
+    if (layer->padding == PADDING_CAUSAL) {
+        axis->before = axis_span(axis) - 1;
+        SHOW(given, "causal padding is all before: @ - 1 = #", axis->before);
+    }
     return (!is_same_padding(layer->padding) || pad_same(given)) && check_border(given) && count_windows(given) &&
            (!is_pool(layer->op) || check_pool_windows(given));
 }

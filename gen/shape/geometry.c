@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-static bool resolve_axis(const struct axis_case *given) {
+static bool resolve_case(const struct axis_case *given) {
     const struct layer *layer = given->layer;
     int index = given->index;
     *given->axis = (struct axis){.input = layer->input[index],
@@ -18,7 +18,17 @@ static bool resolve_axis(const struct axis_case *given) {
     if (axis_span(given->axis) > MAX_ELEMENTS)
         return REFUSE(given->error, "%s: a window would span %" PRId64 " (%s); the most is %" PRId64,
                       layer->spellings[KEY_DILATIONS], axis_span(given->axis), axis_settings(given).text, MAX_ELEMENTS);
+    if (given->axis->dilation > 1)
+        SHOW(given, "span = (kernel - 1) * dilation + 1 = (# - 1) * # + 1 = #", given->axis->kernel,
+             given->axis->dilation, axis_span(given->axis));
     return layer->op == OP_CONV_TRANSPOSE ? resolve_transposed_axis(given) : resolve_forward_axis(given);
+}
+
+bool resolve_axis(const struct layer *layer, int index, struct axis *axis, struct working *working) {
+    struct warnings warnings;
+    convgen_error error;
+    warnings.count = 0;
+    return resolve_case(&(struct axis_case){layer, index, "", axis, &warnings, &error, working});
 }
 
 static bool check_size(const char *tensor, const struct shape *shape, convgen_error *error) {
@@ -37,16 +47,6 @@ static bool check_output_shape(const struct layer *layer, const struct geometry 
     return false;
 }
 
-static bool resolve_shapes(const struct layer *layer, struct geometry *geometry, convgen_error *error) {
-    int64_t outputs[MAX_SPATIAL_AXES] = {0};
-    for (int axis = 0; axis < layer->rank; axis++) outputs[axis] = geometry->axes[axis].output;
-    geometry->input_shape = layer_tensor_shape(layer, layer->in_channels, layer->input);
-    geometry->output_shape = layer_tensor_shape(layer, layer->out_channels, outputs);
-    if (!is_pool(layer->op)) geometry->weights_shape = layer_weights_shape(layer);
-    return check_output_shape(layer, geometry, error) && check_size("output", &geometry->output_shape, error) &&
-           check_size("weights", &geometry->weights_shape, error);
-}
-
 static struct tensor_strides tensor_strides(const struct layer *layer, const struct shape *shape) {
     struct tensor_strides strides = {shape_stride(shape, 0), shape_stride(shape, channel_dimension(layer)), {0}};
     for (int axis = 0; axis < layer->rank; axis++)
@@ -59,11 +59,23 @@ static struct weights_strides weights_strides(const struct layer *layer, const s
     struct weights_strides strides = {.output = shape_stride(shape, weights_dimension(layer, 'O')),
                                       .input = shape_stride(shape, weights_dimension(layer, 'I'))};
     /* The groups divide whichever axis holds all of its channels. */
-    strides.group =
-        geometry->transposed ? geometry->group_inputs * strides.input : geometry->group_outputs * strides.output;
+    strides.group = geometry->transposed ? saturating_mul(geometry->group_inputs, strides.input)
+                                         : saturating_mul(geometry->group_outputs, strides.output);
     for (int axis = 0; axis < layer->rank; axis++)
         strides.spatial[axis] = shape_stride(shape, weights_dimension(layer, spatial_letters(layer->rank)[axis]));
     return strides;
+}
+
+void lay_out_tensors(const struct layer *layer, struct geometry *geometry) {
+    int64_t outputs[MAX_SPATIAL_AXES] = {0};
+    for (int axis = 0; axis < layer->rank; axis++) outputs[axis] = geometry->axes[axis].output;
+    geometry->input_shape = layer_tensor_shape(layer, layer->in_channels, layer->input);
+    geometry->output_shape = layer_tensor_shape(layer, layer->out_channels, outputs);
+    geometry->input = tensor_strides(layer, &geometry->input_shape);
+    geometry->output = tensor_strides(layer, &geometry->output_shape);
+    if (is_pool(layer->op)) return;
+    geometry->weights_shape = layer_weights_shape(layer);
+    geometry->weights = weights_strides(layer, geometry);
 }
 
 static enum reduction reduction_of(enum op op) {
@@ -93,14 +105,14 @@ bool resolve_geometry(const struct layer *layer, struct geometry *geometry, stru
                     "\"framework\" is meant",
                     layer->spellings[KEY_OP], layout_name(layer).text);
     for (int index = 0; index < layer->rank; index++) {
-        struct axis_case given = {layer, index, axis_name(layer->rank, index), &geometry->axes[index], warnings, error};
-        if (!resolve_axis(&given)) return false;
+        struct axis_case given = {layer, index, axis_name(layer->rank, index), &geometry->axes[index], warnings,
+                                  error, NULL};
+        if (!resolve_case(&given)) return false;
     }
-    if (!resolve_shapes(layer, geometry, error)) return false;
-    geometry->input = tensor_strides(layer, &geometry->input_shape);
-    geometry->output = tensor_strides(layer, &geometry->output_shape);
-    if (!is_pool(layer->op)) geometry->weights = weights_strides(layer, geometry);
-    return (!is_integer(&layer->quantization) || resolve_integers(layer, geometry, warnings, error)) &&
+    lay_out_tensors(layer, geometry);
+    return check_output_shape(layer, geometry, error) && check_size("output", &geometry->output_shape, error) &&
+           check_size("weights", &geometry->weights_shape, error) &&
+           (!is_integer(&layer->quantization) || resolve_integers(layer, geometry, warnings, error)) &&
            (!layer->streams || resolve_stream(layer, geometry, error));
 }
 

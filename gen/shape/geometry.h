@@ -4,6 +4,7 @@
 #define CONVGEN_SHAPE_GEOMETRY_H
 
 #include "base/activation.h"
+#include "base/border.h"
 #include "base/coding.h"
 #include "base/tensor.h"
 

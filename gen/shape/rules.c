@@ -24,3 +24,25 @@ struct phrase axis_settings(const struct axis_case *given) {
         phrase_append(&settings, ", padding %s", word_for(padding_words, (int)layer->padding));
     return settings;
 }
+
+void show_numbers(const struct axis_case *given, const char *line, const int64_t *numbers) {
+    if (!given->working) return;
+    struct text *out = &given->working->lines;
+    for (; *line; line++) {
+        if (*line == '#')
+            text_printf(out, "%" PRId64, *numbers++);
+        else if (*line == '@')
+            text_add(out, given->axis->dilation > 1 ? "span" : "kernel");
+        else
+            text_add_bytes(out, line, 1);
+    }
+    text_add(out, "\n");
+}
+
+void show_sides(const struct axis_case *given, int64_t before, int64_t after) {
+    SHOW(given,
+         before == after  ? "before = #, after = #: half each"
+         : before < after ? "before = #, after = #: the odd one goes after, at the end"
+                          : "before = #, after = #: the odd one goes before, at the start",
+         before, after);
+}

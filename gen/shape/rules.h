@@ -11,10 +11,19 @@ struct axis_case {
     struct axis *axis;
     struct warnings *warnings;
     convgen_error *error;
+    struct working *working; /* or NULL */
 };
 
 bool resolve_forward_axis(const struct axis_case *given);
 bool resolve_transposed_axis(const struct axis_case *given);
+
+/* Adds a line to the working, if anyone is watching. Each # stands for the next of the numbers, which are int64_t, and
+ * each @ for what a window covers: "kernel", or with dilation "span". */
+void show_numbers(const struct axis_case *given, const char *line, const int64_t *numbers);
+#define SHOW(given, line, ...) show_numbers(given, line, (const int64_t[]){__VA_ARGS__})
+
+/* Says which side takes the odd unit, if the two differ by one. */
+void show_sides(const struct axis_case *given, int64_t before, int64_t after);
 
 bool is_same_padding(enum padding padding);
 

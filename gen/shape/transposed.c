@@ -26,6 +26,8 @@ static struct phrase range_phrase(int64_t least, int64_t most) {
 static bool take_asked_size(const struct axis_case *given, int64_t least, int64_t most) {
     const struct layer *layer = given->layer;
     given->axis->output = asked(given);
+    if (given->working) given->working->least = max64(1, least), given->working->most = most;
+    SHOW(given, "output = #, as output_shape asks", asked(given));
     if (asked(given) >= least && asked(given) <= most) return true;
     if (most < 1) {
         given->axis->output = most; /* the padding is at fault, and the caller says so */
@@ -50,6 +52,7 @@ static bool check_agreement(const struct axis_case *given) {
 static bool resolve_causal(const struct axis_case *given) {
     struct axis *axis = given->axis;
     axis->output = axis->input * axis->stride;
+    SHOW(given, "causal padding gives output = input * stride = # * # = #", axis->input, axis->stride, axis->output);
     if (extra(given) > 0)
         return REFUSE(given->error, "%s: causal padding fixes the %s at %" PRId64 ", so only 0 can be added",
                       given->layer->spellings[KEY_OUTPUT_PADDING], given->name, axis->output);
@@ -60,11 +63,16 @@ static bool resolve_explicit(const struct axis_case *given) {
     const struct layer *layer = given->layer;
     struct axis *axis = given->axis;
     int64_t least = uncropped(axis) - axis->before - axis->after;
+    if (asked(given) && !layer->has_output_padding) return take_asked_size(given, least, least + axis->stride - 1);
     axis->output = least + extra(given);
+    SHOW(given, "output = uncropped - before - after + output_padding = # - # - # + # = #", uncropped(axis),
+         axis->before, axis->after, extra(given), axis->output);
     if (layer->has_output_padding) return check_agreement(given);
-    if (asked(given)) return take_asked_size(given, least, least + axis->stride - 1);
-    bool tensorflow = layer->framework != FRAMEWORK_ONNX && layer->framework != FRAMEWORK_PYTORCH;
-    if (tensorflow && layer->padding == PADDING_VALID) axis->output = max64(least, axis->input * axis->stride);
+    if (is_channels_first_framework(layer->framework) || layer->padding != PADDING_VALID) return true;
+    axis->output = max64(least, axis->input * axis->stride);
+    if (axis->output > least)
+        SHOW(given, "this framework raises that to input * stride = # * # = #", axis->input, axis->stride,
+             axis->output);
     return true;
 }
 
@@ -81,6 +89,9 @@ static void crop_as_onnx(const struct axis_case *given) {
                     layer->spellings[KEY_OPSET], given->name, odd_unit_last ? "end" : "start", layer->opset);
     }
     axis->before = odd_unit_last ? total / 2 : total - total / 2;
+    SHOW(given, "crop = max(0, uncropped + output_padding - output) = max(0, # + # - #) = #", uncropped(axis),
+         extra(given), axis->output, total);
+    if (total > 0) show_sides(given, axis->before, total - axis->before);
 }
 
 static bool resolve_onnx_output_shape(const struct axis_case *given) {
@@ -99,6 +110,8 @@ static bool resolve_onnx_same(const struct axis_case *given) {
     struct axis *axis = given->axis;
     int64_t scaled = axis->input * axis->stride;
     axis->output = min64(scaled, uncropped(axis) + extra(given));
+    SHOW(given, "same padding gives output = min(input * stride, uncropped + output_padding) = min(# * #, # + #) = #",
+         axis->input, axis->stride, uncropped(axis), extra(given), axis->output);
     crop_as_onnx(given);
     if (axis->output < scaled)
         add_warning(given->warnings, "%s: the %s is %" PRId64 " (%s), as in ONNX Runtime; the ONNX text says %" PRId64,
@@ -114,6 +127,8 @@ static bool size_keras_same(const struct axis_case *given, int64_t least, int64_
     struct axis *axis = given->axis;
     int64_t base = (axis->input - 1) * axis->stride + axis_span(axis) % 2;
     axis->output = base + extra(given);
+    SHOW(given, "same padding gives output = (input - 1) * stride + @ mod 2 + output_padding = # * # + # + # = #",
+         axis->input - 1, axis->stride, axis_span(axis) % 2, extra(given), axis->output);
     if (axis->output >= least && axis->output <= most) return check_agreement(given);
     return REFUSE(given->error,
                   "%s: %" PRId64 " gives a %s of %" PRId64 " from an input of %" PRId64 " (%s)\n"
@@ -132,9 +147,14 @@ static bool resolve_tensorflow_same(const struct axis_case *given) {
                       word_for(padding_words, (int)layer->padding));
     int64_t most = axis->input * axis->stride, least = most - axis->stride + 1;
     axis->output = most;
+    if (!layer->has_output_padding && !asked(given))
+        SHOW(given, "same padding gives output = input * stride = # * # = #", axis->input, axis->stride, most);
     bool ok = layer->has_output_padding ? size_keras_same(given, least, most)
                                         : !asked(given) || take_asked_size(given, least, most);
-    axis->before = max64(0, uncropped(axis) - axis->output) / 2;
+    int64_t total = max64(0, uncropped(axis) - axis->output);
+    axis->before = total / 2;
+    SHOW(given, "crop = max(0, uncropped - output) = max(0, # - #) = #", uncropped(axis), axis->output, total);
+    if (total > 0) show_sides(given, axis->before, total - axis->before);
     return ok;
 }
 
@@ -158,6 +178,8 @@ bool resolve_transposed_axis(const struct axis_case *given) {
                       "%s: %" PRId64 " along the %s must be below the stride (%" PRId64 ") or the dilation (%" PRId64
                       ")",
                       layer->spellings[KEY_OUTPUT_PADDING], extra(given), given->name, axis->stride, axis->dilation);
+    SHOW(given, "uncropped = (input - 1) * stride + @ = (# - 1) * # + # = #", axis->input, axis->stride,
+         axis_span(axis), uncropped(axis));
     if (!apply_rule(given)) return false;
     axis->after = uncropped(axis) - axis->before - axis->output;
     if (axis->output >= 1) return true;

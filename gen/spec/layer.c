@@ -17,6 +17,10 @@ const char *next_file(const struct text *files, const char *previous) {
     return next < start + files->length ? next : NULL;
 }
 
+bool is_channels_first_framework(enum framework framework) {
+    return framework == FRAMEWORK_ONNX || framework == FRAMEWORK_PYTORCH;
+}
+
 bool is_pool(enum op op) {
     return op == OP_MAX_POOL || op == OP_AVERAGE_POOL;
 }
@@ -27,6 +31,17 @@ int channel_dimension(const struct layer *layer) {
 
 int spatial_dimension(const struct layer *layer, int axis) {
     return axis + (layer->channels_last ? 1 : 2);
+}
+
+struct shape per_axis_shape(const struct layer *layer, const int64_t *values) {
+    struct shape shape = {.rank = layer->rank};
+    for (int axis = 0; axis < layer->rank; axis++) shape.sizes[axis] = values[axis];
+    return shape;
+}
+
+bool exceeds_one(const struct layer *layer, const int64_t *values) {
+    struct shape shape = per_axis_shape(layer, values);
+    return shape_count(&shape) > 1;
 }
 
 struct shape layer_tensor_shape(const struct layer *layer, int64_t channels, const int64_t *spatial) {

@@ -3,6 +3,7 @@
 #define CONVGEN_SPEC_LAYER_H
 
 #include "base/activation.h"
+#include "base/border.h"
 #include "base/coding.h"
 #include "base/identifier.h"
 #include "base/tensor.h"
@@ -10,7 +11,7 @@
 
 #include <stddef.h>
 
-enum { SPEC_FORMAT_VERSION = 1 };
+enum { SPEC_FORMAT_VERSION = 1, DEFAULT_OPSET = 22 };
 
 enum op { OP_CONV, OP_DEPTHWISE_CONV, OP_CONV_TRANSPOSE, OP_MAX_POOL, OP_AVERAGE_POOL };
 
@@ -117,9 +118,16 @@ void layer_free(struct layer *layer);
 /* In a list such as a layer's `files`: the path after `previous`, or the first for NULL. NULL past the last. */
 const char *next_file(const struct text *files, const char *previous);
 
+/* ONNX and PyTorch share most of their conventions, as do the other three. */
+bool is_channels_first_framework(enum framework framework);
+
 bool is_pool(enum op op);
 int channel_dimension(const struct layer *layer);
 int spatial_dimension(const struct layer *layer, int axis);
+
+/* Both take one of its per-axis values, such as its strides. */
+struct shape per_axis_shape(const struct layer *layer, const int64_t *values);
+bool exceeds_one(const struct layer *layer, const int64_t *values);
 
 /* A tensor of the layer's batch and layout. */
 struct shape layer_tensor_shape(const struct layer *layer, int64_t channels, const int64_t *spatial);
@@ -127,9 +135,6 @@ struct shape layer_tensor_shape(const struct layer *layer, int64_t channels, con
 /* The letter is O, I or one of spatial_letters(). */
 int weights_dimension(const struct layer *layer, char letter);
 struct shape layer_weights_shape(const struct layer *layer);
-
-/* Whether weights of this shape hold the same bytes as those of layer_weights_shape(). */
-bool weights_fit(const struct layer *layer, const struct shape *shape);
 const char *spatial_letters(int rank);
 
 const char *axis_name(int rank, int axis);

@@ -3,18 +3,25 @@
 #include "base/arith.h"
 #include "base/file.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAGIC_BYTES = 6, LENGTH_OFFSET = 8, MAX_HEADER_BYTES = 1 << 20 };
+
 struct npy_header {
     struct shape shape;
     enum type wanted;
-    char kind; /* f, i or u */
-    int element_bytes;
+    struct stored_type stored;
     bool big_endian, fortran_order;
 };
+
+static bool is_big_endian(void) {
+    const uint16_t one = 1;
+    return *(const char *)&one == 0;
+}
 
 static uint64_t load_unsigned(const char *bytes, int count, bool big_endian) {
     uint64_t value = 0;
@@ -33,13 +40,12 @@ static bool parse_type(const char *value, struct npy_header *header, convgen_err
     const char *type = *value ? value + 1 : value;
     int length = (int)strspn(type, "<>|=0123456789abcfiuOSUV");
     bool floats = header->wanted == TYPE_FLOAT32;
-    if (length != 3 || !strchr(type[2] == '1' ? "<>|" : "<>", type[0]) || !strchr(floats ? "f" : "iu", type[1]) ||
-        !strchr(floats ? "48" : "1248", type[2]))
+    if (length != 3 || !strchr(type[2] == '1' ? "<>=|" : "<>=", type[0]) || !strchr(floats ? "f" : "iu", type[1]) ||
+        !strchr(floats ? "248" : "1248", type[2]))
         return REFUSE(error, "holds elements of type '%.*s'; %s it as %s, with astype(numpy.%s)", length, type,
                       floats ? "save" : "quantise it, and save", type_name(header->wanted), type_name(header->wanted));
-    header->kind = type[1];
-    header->big_endian = type[0] == '>';
-    header->element_bytes = type[2] - '0';
+    header->stored = (struct stored_type){type[1], type[2] - '0'};
+    header->big_endian = type[0] == '=' ? is_big_endian() : type[0] == '>';
     return true;
 }
 
@@ -58,31 +64,50 @@ static bool parse_shape(const char *value, struct shape *shape, convgen_error *e
            REFUSE(error, "shape %s has more than %" PRId64 " elements", shape_phrase(shape).text, MAX_ELEMENTS);
 }
 
-static bool parse_dictionary(const char *bytes, size_t length, struct npy_header *header, convgen_error *error) {
-    struct text copy = {0};
-    text_add_bytes(&copy, bytes, length);
-    const char *dictionary = text_string(&copy), *order = find_value(dictionary, "fortran_order");
+static bool parse_dictionary(const char *dictionary, struct npy_header *header, convgen_error *error) {
+    const char *order = find_value(dictionary, "fortran_order");
     header->fortran_order = *order == 'T';
-    bool ok = (!copy.failed || OUT_OF_MEMORY(error)) &&
-              (*order == 'T' || *order == 'F' || REFUSE(error, "the .npy header is damaged")) &&
-              parse_type(find_value(dictionary, "descr"), header, error) &&
-              parse_shape(find_value(dictionary, "shape"), &header->shape, error);
-    text_free(&copy);
+    return (*order == 'T' || *order == 'F' || REFUSE(error, "the .npy header is damaged")) &&
+           parse_type(find_value(dictionary, "descr"), header, error) &&
+           parse_shape(find_value(dictionary, "shape"), &header->shape, error);
+}
+
+static bool read_header_length(FILE *stream, size_t *length, convgen_error *error) {
+    char start[LENGTH_OFFSET + 4] = "";
+    if (fread(start, 1, LENGTH_OFFSET, stream) < LENGTH_OFFSET && ferror(stream))
+        return REFUSE(error, "cannot read: %s", strerror(errno));
+    if (memcmp(start, "\x93NUMPY", MAGIC_BYTES) != 0)
+        return REFUSE(error, "not a .npy file%s; write one with numpy.save",
+                      memcmp(start, "PK", 2) == 0 ? ", but an archive such as .npz or .pt" : "");
+    int version = (unsigned char)start[MAGIC_BYTES], bytes = version == 1 ? 2 : 4;
+    if (version < 1 || version > 3) return REFUSE(error, "unknown .npy version %d; 1 to 3 are known", version);
+    if (fread(start + LENGTH_OFFSET, (size_t)bytes, 1, stream) != 1)
+        return REFUSE(error, "the file ends inside its header");
+    *length = (size_t)load_unsigned(start + LENGTH_OFFSET, bytes, false);
+    return *length <= MAX_HEADER_BYTES ||
+           REFUSE(error, "the .npy header claims %zu bytes; the most is %d", *length, MAX_HEADER_BYTES);
+}
+
+static bool read_header(FILE *stream, struct npy_header *header, convgen_error *error) {
+    struct text dictionary = {0};
+    size_t length = 0;
+    bool ok = read_header_length(stream, &length, error) && read_bytes(stream, length, &dictionary, error) &&
+              (dictionary.length == length || REFUSE(error, "the file ends inside its header")) &&
+              parse_dictionary(text_string(&dictionary), header, error);
+    text_free(&dictionary);
     return ok;
 }
 
-/* Sets `data` to the offset of the first element. */
-static bool parse_header(const struct text *file, struct npy_header *header, size_t *data, convgen_error *error) {
-    enum { MAGIC_BYTES = 6, LENGTH_OFFSET = 8, SHORTEST_FILE = 12 };
-    if (file->length < SHORTEST_FILE || memcmp(file->bytes, "\x93NUMPY", MAGIC_BYTES) != 0)
-        return REFUSE(error, "not a .npy file; write one with numpy.save");
-    int version = (unsigned char)file->bytes[MAGIC_BYTES], length_bytes = version == 1 ? 2 : 4;
-    if (version < 1 || version > 3) return REFUSE(error, "unknown .npy version %d; 1 to 3 are known", version);
-    size_t start = LENGTH_OFFSET + (size_t)length_bytes;
-    size_t length = (size_t)load_unsigned(file->bytes + LENGTH_OFFSET, length_bytes, false);
-    if (length > file->length - start) return REFUSE(error, "the file ends inside its header");
-    *data = start + length;
-    return parse_dictionary(file->bytes + start, length, header, error);
+/* The header is not trusted for how much memory to take, nor the file for how much to read. */
+static bool read_data(FILE *stream, const struct npy_header *header, struct text *data, convgen_error *error) {
+    int64_t needed = shape_count(&header->shape) * header->stored.bytes, left = bytes_left(stream);
+    if (left < 0 || left == needed) {
+        if (!read_bytes(stream, (size_t)needed, data, error)) return false;
+        left = fgetc(stream) == EOF ? (int64_t)data->length : -1;
+    }
+    return left == needed ||
+           REFUSE(error, "shape %s needs %" PRId64 " bytes of data, but the file has %s",
+                  shape_phrase(&header->shape).text, needed, left < 0 ? "more" : phrase("%" PRId64, left).text);
 }
 
 /* Where the element with this index in C order stands in the file. */
@@ -96,11 +121,6 @@ static int64_t file_index(const struct npy_header *header, int64_t index) {
     return reversed;
 }
 
-static double load_element(const struct npy_header *header, const char *bytes) {
-    return stored_value((struct stored_type){header->kind, header->element_bytes},
-                        load_unsigned(bytes, header->element_bytes, header->big_endian));
-}
-
 static bool store_element(struct tensor *tensor, int64_t index, double value, convgen_error *error) {
     enum type type = tensor->type;
     if (type == TYPE_FLOAT32 && isfinite(value) && !isfinite((float)value))
@@ -112,36 +132,35 @@ static bool store_element(struct tensor *tensor, int64_t index, double value, co
     return true;
 }
 
-bool parse_npy(const struct text *file, enum type type, struct tensor *tensor, convgen_error *error) {
-    struct npy_header header = {.wanted = type};
-    size_t data = 0;
-    if (!parse_header(file, &header, &data, error)) return false;
-    int64_t count = shape_count(&header.shape), needed = count * header.element_bytes;
-    if ((int64_t)(file->length - data) != needed)
-        return REFUSE(error, "shape %s needs %" PRId64 " bytes of data, but the file has %zu",
-                      shape_phrase(&header.shape).text, needed, file->length - data);
-    *tensor = (struct tensor){header.shape, type, calloc((size_t)count, (size_t)type_bytes(type))};
+static bool convert_data(const struct npy_header *header, const char *data, struct tensor *tensor,
+                         convgen_error *error) {
+    int64_t count = shape_count(&header->shape);
+    int bytes = header->stored.bytes;
+    *tensor = (struct tensor){header->shape, header->wanted, calloc((size_t)count, (size_t)type_bytes(header->wanted))};
     if (!tensor->values) return OUT_OF_MEMORY(error);
     for (int64_t i = 0; i < count; i++) {
-        double value = load_element(&header, file->bytes + data + file_index(&header, i) * header.element_bytes);
-        if (!store_element(tensor, i, value, error)) return false;
+        uint64_t bits = load_unsigned(data + file_index(header, i) * bytes, bytes, header->big_endian);
+        if (!store_element(tensor, i, stored_value(header->stored, bits), error)) return false;
     }
     return true;
 }
 
 bool load_npy(const char *path, enum type type, struct tensor *tensor, convgen_error *error) {
-    struct text file = {0};
-    bool ok = read_file(path, &file, error) && parse_npy(&file, type, tensor, error);
+    struct npy_header header = {.wanted = type};
+    struct text data = {0};
+    FILE *stream = open_to_read(path, error);
+    bool ok = stream && read_header(stream, &header, error) && read_data(stream, &header, &data, error) &&
+              convert_data(&header, data.bytes, tensor, error);
     if (!ok) error_locate(error, path);
-    text_free(&file);
+    if (stream) (void)fclose(stream);
+    text_free(&data);
     return ok;
 }
 
 void print_npy(struct text *file, const struct tensor *tensor) {
     enum { PREFIX_BYTES = 10, ALIGNMENT = 64 };
-    const uint16_t one = 1;
     int bytes = type_bytes(tensor->type);
-    const char *order = bytes == 1 ? "|" : *(const char *)&one ? "<" : ">";
+    const char *order = bytes == 1 ? "|" : is_big_endian() ? ">" : "<";
     struct phrase dictionary = phrase("{'descr': '%s%c%d', 'fortran_order': False, 'shape': (%s,), }", order,
                                       type_name(tensor->type)[0], bytes, shape_join(&tensor->shape, ", ").text);
     int length = (int)round_up(PREFIX_BYTES + (int64_t)strlen(dictionary.text) + 1, ALIGNMENT) - PREFIX_BYTES;

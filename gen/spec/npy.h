@@ -5,11 +5,8 @@
 #include "base/tensor.h"
 #include "base/text.h"
 
-/* float32 may be stored as float64, and an integer type as any integer type, if the values fit. Either byte order and
- * either element order will do. The caller frees the values. */
-bool parse_npy(const struct text *file, enum type type, struct tensor *tensor, convgen_error *error);
-
-/* The same from a file, which a message then names. */
+/* float32 may be stored as float16 or float64, and an integer type as any integer type, if the values fit. Either byte
+ * order and either element order will do. The caller frees the values either way. */
 bool load_npy(const char *path, enum type type, struct tensor *tensor, convgen_error *error);
 
 void print_npy(struct text *file, const struct tensor *tensor);

@@ -1,13 +1,11 @@
 /* Reads a spec's parts in the order in which they depend on each other. */
 #include "base/arith.h"
-#include "base/json.h"
+#include "base/json_text.h"
 #include "spec/reader.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-
-enum { DEFAULT_OPSET = 22 };
 
 bool check_format_version(struct reader *reader, json_t *spec) {
     const json_t *version = find_member(spec, word_for(key_words, KEY_FORMAT_VERSION));
@@ -16,7 +14,7 @@ bool check_format_version(struct reader *reader, json_t *spec) {
                   quote(version).text, SPEC_FORMAT_VERSION);
 }
 
-static bool read_stream(struct reader *reader) {
+static bool read_streaming(struct reader *reader) {
     struct layer *layer = reader->layer;
     if (!read_flag(reader, KEY_STREAM, &layer->streams)) return false;
     return !layer->streams || !is_pool(layer->op) ||
@@ -67,7 +65,7 @@ static bool read_layout(struct reader *reader) {
         words[4] = (struct word){"NCL", false};
         words[5] = (struct word){"NLC", true};
     }
-    layer->channels_last = layer->framework != FRAMEWORK_ONNX && layer->framework != FRAMEWORK_PYTORCH;
+    layer->channels_last = !is_channels_first_framework(layer->framework);
     const json_t *value = reader->values[KEY_LAYOUT];
     if (!value) return true;
     const struct word *word = json_is_string(value) ? find_word(words, json_string_value(value)) : NULL;
@@ -175,7 +173,7 @@ bool read_layer_keys(struct reader *reader) {
     return read_count(reader, KEY_FORMAT_VERSION, &version) && read_op(reader, &named_rank) && read_types(reader) &&
            read_framework(reader) && read_name(reader) && read_input(reader, named_rank) && read_channels(reader) &&
            read_kernel(reader) && read_steps(reader) && read_padding(reader) && read_output_shape(reader) &&
-           read_activation(reader) && read_quantization(reader) && read_stream(reader);
+           read_activation(reader) && read_quantization(reader) && read_streaming(reader);
 }
 
 bool read_layer(json_t *spec, const char *path, struct layer *layer, convgen_error *error) {

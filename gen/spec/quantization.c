@@ -162,7 +162,7 @@ static bool read_codings(struct reader *reader) {
 
 static bool read_rounding(struct reader *reader) {
     struct layer *layer = reader->layer;
-    bool in_floats = layer->framework == FRAMEWORK_ONNX || layer->framework == FRAMEWORK_PYTORCH;
+    bool in_floats = is_channels_first_framework(layer->framework);
     int rounding = in_floats ? ROUNDING_EVEN : ROUNDING_DOUBLE;
     if (reader->values[KEY_ROUNDING] && (in_floats || has_raw_output(&layer->quantization)))
         return REFUSE_KEY(reader, KEY_ROUNDING,

@@ -1,7 +1,7 @@
 #include "tune/file.h"
 
 #include "base/file.h"
-#include "base/json.h"
+#include "base/json_text.h"
 #include "spec/vocabulary.h"
 
 #include <string.h>
@@ -184,7 +184,7 @@ static bool read_entry(json_t *entry, const struct layer *layer, const struct ge
 
 static json_t *open_file(const char *path, convgen_error *error) {
     struct text content = {0};
-    bool ok = read_file(path, &content, error);
+    bool ok = read_file(path, MAX_JSON_BYTES, &content, error);
     if (!ok) error_locate(error, path);
     json_t *file = ok ? load_json(text_string(&content), content.length, path, "schedule", error) : NULL;
     text_free(&content);

@@ -31,7 +31,7 @@ static bool fits_board(const struct entry *entry) {
 static void check_outputs(const struct entry *entries, int count) {
     struct text outputs = {0};
     convgen_error error;
-    if (!read_file("outputs.bin", &outputs, &error)) FAIL("%s", error.message);
+    if (!read_file("outputs.bin", MAX_MODEL_BYTES, &outputs, &error)) FAIL("%s", error.message);
     size_t at = 0;
     for (int i = 0; i < 2 * count; i++) {
         const struct entry *entry = &entries[i / 2];

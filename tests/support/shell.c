@@ -51,7 +51,7 @@ bool file_exists(const char *path) {
 const char *file_text(const char *path) {
     convgen_error error;
     text_free(&last_file);
-    if (!read_file(path, &last_file, &error)) FAIL("%s: %s", path, error.message);
+    if (!read_file(path, MAX_MODEL_BYTES, &last_file, &error)) FAIL("%s: %s", path, error.message);
     return text_string(&last_file);
 }
 

@@ -1,0 +1,11 @@
+/* An axis's story as lines of text, in the parts that stand before, as, and after its picture. */
+#ifndef CONVGEN_REPORT_AXIS_H
+#define CONVGEN_REPORT_AXIS_H
+
+#include "explain/axis.h"
+
+void describe_formulas(struct text *out, const struct axis_story *story, const struct layer *layer);
+void print_picture(struct text *out, const struct picture *picture);
+void describe_findings(struct text *out, const struct axis_story *story, const struct layer *layer);
+
+#endif
