@@ -27,6 +27,11 @@ subdir('runtime')
 convgen = executable('convgen', command_sources, dependencies: internal_dependency, install: installs)
 meson.override_find_program('convgen', convgen)
 
+if installs
+  install_man('docs/convgen.1')
+  install_data('docs/spec.schema.json')
+endif
+
 if not meson.is_subproject() and not meson.is_cross_build()
   subdir('examples')
   cmocka = dependency('cmocka', required: get_option('tests'))

@@ -138,6 +138,7 @@ generator_sources = files(
   'report/layer.c',
   'report/layer_json.c',
   'report/network.c',
+  'report/schema.c',
   'report/summary.c',
   'report/svg.c',
   'report/translation.c',

@@ -26,6 +26,7 @@ templates = custom_target(
     'pool.c.in',
     'prototypes.h.in',
     'push_prototype.h.in',
+    'schema.json.in',
     'small_pack.c.in',
     'state_prototype.h.in',
     'stream.c.in',

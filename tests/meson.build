@@ -34,7 +34,7 @@ if get_option('b_sanitize') != 'none'
   test_environment.set('KERNEL_CFLAGS', '-fsanitize=@0@ -fno-sanitize-recover=all'.format(get_option('b_sanitize')))
 endif
 
-foreach name : ['code', 'command', 'encoder', 'examples', 'library', 'networks', 'quantization', 'reported', 'run',
+foreach name : ['check', 'code', 'command', 'encoder', 'examples', 'explain', 'files', 'library', 'translate', 'networks', 'quantization', 'reported', 'run',
                 'shapes', 'spec', 'streams', 'tune']
   program = executable('test_' + name, 'test_' + name + '.c', link_with: support, dependencies: test_dependencies)
   test(name, program, env: test_environment, depends: [convgen, examples], timeout: 600)
@@ -82,10 +82,12 @@ endif
 
 executable('bench_jit', 'bench/jit.c', dependencies: convgen_dep)
 
-executable(
-  'fuzz_models',
-  'fuzz/models.c',
-  dependencies: internal_dependency,
-  link_args: '-fsanitize=fuzzer',
-  build_by_default: false,
-)
+foreach reader : ['models', 'npy', 'spec']
+  executable(
+    'fuzz_' + reader,
+    'fuzz' / reader + '.c',
+    dependencies: internal_dependency,
+    link_args: '-fsanitize=fuzzer',
+    build_by_default: false,
+  )
+endforeach

@@ -9,12 +9,6 @@
 #define LAYER                                                                                                          \
     "'op': 'conv', 'input': [1, 3, 7, 5], 'out_channels': 4, 'kernel': 3, 'strides': 2, 'padding': 'same_upper'"
 
-static void put_spec(const char *path, const char *spec) {
-    char *json = double_quoted(spec);
-    put_file(path, json);
-    free(json);
-}
-
 static int with_spec(void **state) {
     if (enter_folder(state) != 0) return 1;
     put_spec("spec.json", "{" LAYER "}");

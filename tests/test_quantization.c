@@ -1,5 +1,4 @@
 /* What an integer layer's spec may say, and what the command and the header then do with it. */
-#include "spec/npy.h"
 #include "support/generator.h"
 #include "support/shell.h"
 #include "support/testing.h"
@@ -97,22 +96,15 @@ static void compact_weights_are_about_as_large_as_the_originals(void **state) {
     }
 }
 
-static void put_npy(const char *path, struct tensor tensor) {
-    struct text file = {0};
-    print_npy(&file, &tensor);
-    put_bytes(path, file.bytes, file.length);
-    text_free(&file);
-}
-
 static void run_takes_and_gives_integers_and_follows_a_tuned_schedule(void **state) {
     (void)state;
     struct shape row = {3, {1, 1, 4}};
     put_file("raw.json", "{\"op\": \"conv\", \"input\": [1, 1, 4], \"weights\": [[[-128]]], \"dtype\": \"int8\", "
                          "\"output_dtype\": \"int32\"}");
-    put_npy("wide.npy", (struct tensor){row, TYPE_INT32, (int32_t[]){-128, 127, 0, 1}});
-    put_npy("large.npy", (struct tensor){row, TYPE_UINT8, (uint8_t[]){0, 200, 0, 1}});
-    put_npy("real.npy", (struct tensor){row, TYPE_FLOAT32, (float[]){0, 1, 2, 3}});
-    put_npy("expected.npy", (struct tensor){row, TYPE_INT32, (int32_t[]){16384, -16256, 0, -128}});
+    put_npy("wide.npy", &(struct tensor){row, TYPE_INT32, (int32_t[]){-128, 127, 0, 1}});
+    put_npy("large.npy", &(struct tensor){row, TYPE_UINT8, (uint8_t[]){0, 200, 0, 1}});
+    put_npy("real.npy", &(struct tensor){row, TYPE_FLOAT32, (float[]){0, 1, 2, 3}});
+    put_npy("expected.npy", &(struct tensor){row, TYPE_INT32, (int32_t[]){16384, -16256, 0, -128}});
     SHELL_OK("\"$CONVGEN\" tune raw.json --budget 0.2 -o tuned.json && "
              "\"$CONVGEN\" run raw.json --schedule tuned.json --input wide.npy -o y.npy && cmp y.npy expected.npy");
     assert_lacks(shell_errors(), "warning");

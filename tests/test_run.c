@@ -8,20 +8,13 @@
 
 #define CONVGEN "\"$CONVGEN\" "
 
-static void put_npy(const char *path, struct shape shape, float *values) {
-    struct text file = {0};
-    print_npy(&file, &(struct tensor){shape, TYPE_FLOAT32, values});
-    put_bytes(path, file.bytes, file.length);
-    text_free(&file);
-}
-
 static int with_files(void **state) {
     if (enter_folder(state) != 0) return 1;
     put_file("open.json", "{\"op\": \"conv\", \"input\": [1, 1, 4], \"filters\": 1, \"kernel\": 2}");
     put_file("baked.json", "{\"op\": \"conv\", \"input\": [1, 1, 4], \"weights\": \"w.npy\", \"bias\": \"b.npy\"}");
-    put_npy("x.npy", (struct shape){3, {1, 1, 4}}, (float[]){1, 2, 3, 4});
-    put_npy("w.npy", (struct shape){3, {1, 1, 2}}, (float[]){10, 1});
-    put_npy("b.npy", (struct shape){1, {1}}, (float[]){100});
+    put_npy("x.npy", &(struct tensor){{3, {1, 1, 4}}, TYPE_FLOAT32, (float[]){1, 2, 3, 4}});
+    put_npy("w.npy", &(struct tensor){{3, {1, 1, 2}}, TYPE_FLOAT32, (float[]){10, 1}});
+    put_npy("b.npy", &(struct tensor){{1, {1}}, TYPE_FLOAT32, (float[]){100}});
     return 0;
 }
 

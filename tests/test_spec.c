@@ -49,59 +49,6 @@ static void depthwise_weights_may_have_each_framework_s_own_shape(void **state) 
     assert_refused("{" DEPTHWISE ", 'weights': [[[[1, 2, 3, 4]], [[5, 6, 7, 8]]]]}", "two different kernels");
 }
 
-static void put_npy(int version, const char *dictionary, const void *data, size_t size) {
-    struct text file = {0};
-    const char lengths[] = {(char)version, 0, (char)strlen(dictionary), 0, 0, 0};
-    text_add(&file, "\x93NUMPY");
-    text_add_bytes(&file, lengths, version == 1 ? 4 : 6);
-    text_add(&file, dictionary);
-    text_add_bytes(&file, data, size);
-    put_bytes("w.npy", file.bytes, file.length);
-    text_free(&file);
-}
-
-#define FROM_FILE "{'op': 'conv', 'input': [1, 2, 9], 'weights': 'w.npy'}"
-#define HEADER(type, fortran, shape) "{'descr': '" type "', 'fortran_order': " fortran ", 'shape': " shape ", }\n"
-
-static void npy_files_give_the_same_as_lists(void **state) {
-    (void)state;
-    const char *inline_spec = "{'op': 'conv', 'input': [1, 2, 9], 'weights': [[[1, 2], [0.5, -2]]]}";
-    put_npy(1, HEADER("<f4", "False", "(1, 2, 2)"), "\0\0\x80\x3F\0\0\0\x40\0\0\0\x3F\0\0\0\xC0", 16);
-    assert_same_code(FROM_FILE, inline_spec);
-    put_npy(2, HEADER(">f4", "True", "(1, 2, 2)"), "\x3F\x80\0\0\x3F\0\0\0\x40\0\0\0\xC0\0\0\0", 16);
-    assert_same_code(FROM_FILE, inline_spec);
-    put_npy(3, HEADER(">f8", "False", "(1, 2, 2)"),
-            "\x3F\xF0\0\0\0\0\0\0\x40\0\0\0\0\0\0\0\x3F\xE0\0\0\0\0\0\0\xC0\0\0\0\0\0\0\0", 32);
-    assert_same_code(FROM_FILE, inline_spec);
-}
-
-static void damaged_npy_files_are_refused(void **state) {
-    (void)state;
-    static const char *const cases[][2] = {
-        {HEADER("<f4", "False", "(1, 2, 3)"),
-         "weights: w.npy: shape 1x2x3 needs 24 bytes of data, but the file has 16"},
-        {HEADER("<i4", "False", "(1, 2, 2)"), "type '<i4'"},
-        {HEADER("<f4", "False", "(4,)"), "needs 3 axes (OIW), but the shape is 4"},
-        {HEADER("<f4", "False", "(2, 1, 2)"), "needs 2x2x2 as OIW"},
-        {HEADER("<f4", "False", "(1, 0, 2)"), "empty"},
-        {HEADER("<f4", "False", "(1, x)"), "damaged shape"},
-        {HEADER("<f4", "False", "(99999999999, 99999999999)"), "more than 2147483647 elements"},
-        {HEADER("<f4", "False", "(1, 1, 1, 1, 2, 2)"), "more than 5 axes"},
-        {"{}", "header is damaged"},
-    };
-    static const float values[4] = {0};
-    for (int i = 0; i < LENGTH(cases); i++) {
-        put_npy(1, cases[i][0], values, sizeof values);
-        assert_refused(FROM_FILE, cases[i][1]);
-    }
-    put_npy(1, HEADER(">f4", "False", "(1, 2, 1)"), "\0\0\0\0\x7F\xC0\0\0", 8);
-    assert_refused(FROM_FILE, "value 1 is NaN");
-    put_npy(1, HEADER(">f8", "False", "(1,)"), "\x7E\0\0\0\0\0\0\0", 8);
-    assert_refused(FROM_FILE, "value 0 is too large for float32");
-    put_file("w.npy", "PK, as a zip archive starts");
-    assert_refused(FROM_FILE, "not a .npy file");
-}
-
 static void bad_specs_are_refused_with_their_cause(void **state) {
     (void)state;
     static const char *const cases[][2] = {
@@ -168,8 +115,6 @@ int main(void) {
         cmocka_unit_test(spellings_mean_the_same),
         cmocka_unit_test(baked_weights_give_the_kernel_and_the_channels),
         cmocka_unit_test(depthwise_weights_may_have_each_framework_s_own_shape),
-        cmocka_unit_test(npy_files_give_the_same_as_lists),
-        cmocka_unit_test(damaged_npy_files_are_refused),
         cmocka_unit_test(bad_specs_are_refused_with_their_cause),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);

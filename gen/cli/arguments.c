@@ -34,8 +34,9 @@ enum flag {
     FLAG_SVG,
     FLAG_JSON, /* from here on they take no value */
     FLAG_EXACT,
-    FLAG_HELP,
+    FLAG_HELP, /* from here on they are commands, in the same order */
     FLAG_VERSION,
+    FLAG_SCHEMA,
 };
 
 static const struct word flags[] = {
@@ -66,6 +67,7 @@ static const struct word flags[] = {
     {"--help", FLAG_HELP},
     {"-h", FLAG_HELP},
     {"--version", FLAG_VERSION},
+    {"--schema", FLAG_SCHEMA},
     {NULL, 0},
 };
 
@@ -226,7 +228,7 @@ static bool take_option(struct parser *parser) {
     if (flag->value >= FLAG_JSON) {
         arguments->json |= flag->value == FLAG_JSON;
         arguments->options.exact |= flag->value == FLAG_EXACT;
-        if (flag->value >= FLAG_HELP) arguments->command = flag->value == FLAG_HELP ? COMMAND_HELP : COMMAND_VERSION;
+        if (flag->value >= FLAG_HELP) arguments->command = (enum command)(COMMAND_HELP + flag->value - FLAG_HELP);
         return !equals || REFUSE(error, "%s takes no value", name.text);
     }
     const char *value = equals ? equals + 1 : *parser->words;

@@ -12,8 +12,9 @@ enum command {
     COMMAND_BENCH,
     COMMAND_TUNE,
     COMMAND_IMPORT,
-    COMMAND_HELP,
-    COMMAND_VERSION
+    COMMAND_HELP, /* from here on they take no spec */
+    COMMAND_VERSION,
+    COMMAND_SCHEMA,
 };
 
 /* What was not given is NULL or 0. */

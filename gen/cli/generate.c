@@ -42,7 +42,7 @@ static bool write_files(const struct job *job, const struct source *source) {
     const char *code = arguments->output ? arguments->output : "", *weights = arguments->weights_file;
     struct text header = with_extension(code, ".h"), beside = with_extension(code, ".weights");
     struct text rule = arguments->depfile && arguments->output ? make_rule(job) : (struct text){0};
-    struct output outputs[4] = {{*code ? code : "/dev/stdout", &source->code}};
+    struct output outputs[4] = {{*code ? code : STANDARD_OUTPUT, &source->code}};
     int count = *code || weights; /* the weights must not be replaced if their C is lost */
     bool ok = (!header.failed && !beside.failed && !rule.failed) || OUT_OF_MEMORY(job->error);
     if (ok && *code && !is_stream(code)) {

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/stopwatch.h"
+#include "report/schema.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -58,10 +59,18 @@ static bool do_job(struct job *job) {
     return ok;
 }
 
+static bool print_schema(convgen_error *error) {
+    struct text schema = print_json(spec_schema());
+    bool ok = schema.failed ? OUT_OF_MEMORY(error) : print(text_string(&schema), error);
+    text_free(&schema);
+    return ok;
+}
+
 static bool obey(struct job *job) {
     enum command command = job->arguments->command;
     if (command == COMMAND_HELP) return print(usage, job->error);
     if (command == COMMAND_VERSION) return print(phrase("convgen %s\n", convgen_version()).text, job->error);
+    if (command == COMMAND_SCHEMA) return print_schema(job->error);
     convgen_layer *layer = load_layer(job->arguments, job->error);
     job->layer = layer;
     bool ok = layer && do_job(job);

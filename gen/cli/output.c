@@ -44,9 +44,14 @@ static void resolve_path(struct text *resolved, const char *path) {
     text_free(&folder);
 }
 
+/* To open standard output by its name would wait for a reader, if it is a pipe that has lost its own. */
+static FILE *open_stream(const char *path) {
+    return strcmp(path, STANDARD_OUTPUT) == 0 ? fdopen(dup(STDOUT_FILENO), "wb") : fopen(path, "ab");
+}
+
 static bool write_draft(struct draft *drafts, int number, const struct output *output, convgen_error *error) {
     if (is_stream(output->path)) {
-        FILE *stream = fopen(output->path, "ab");
+        FILE *stream = open_stream(output->path);
         return (stream && write_and_close(stream, output->content)) || refuse_write(output->path, error);
     }
     struct draft *draft = &drafts[number];

@@ -4,6 +4,8 @@
 
 #include "cli/commands.h"
 
+#define STANDARD_OUTPUT "/dev/stdout"
+
 struct output {
     const char *path;
     const struct text *content;

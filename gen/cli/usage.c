@@ -38,6 +38,7 @@ const char usage[] =
     "  --compiler NAME     for run, bench and tune: tcc (built in; the default), or cc: the one that $CC names\n"
     "  --json              for explain, check and bench: print one JSON object\n"
     "  --svg [FILE.svg]    for explain: draw it\n"
+    "  --schema            print the JSON Schema of specs, for editors\n"
     "  -h, --help          show this\n"
     "  --version           show the version\n"
     "\n"

@@ -50,6 +50,11 @@ static const struct op_entry kernel_op = {"", read_kernel_op, 0, 1, ((uint64_t)1
 static const struct op_entry named_activation = {"", read_activation_op, true, 1,
                                                  KEY(ALPHA) | KEY(BETA) | KEY(MIN) | KEY(MAX) | KEY(QUANTIZATION)};
 
+void list_network_ops(struct word words[MAX_NETWORK_OPS + 1]) {
+    _Static_assert(COUNT_OF(ops) <= MAX_NETWORK_OPS, "the list needs more room");
+    for (int i = 0; i <= COUNT_OF(ops); i++) words[i] = (struct word){i < COUNT_OF(ops) ? ops[i].name : NULL, i};
+}
+
 bool is_network_spec(json_t *spec) {
     return find_member(spec, word_for(key_words, KEY_LAYERS)) != NULL;
 }
@@ -69,8 +74,8 @@ static bool find_named(struct network_reader *reader, const json_t *name, int *i
 static const struct op_entry *find_op(struct reader *keys) {
     const json_t *value = keys->values[KEY_OP];
     const char *text = json_is_string(value) ? json_string_value(value) : "";
-    struct word words[COUNT_OF(ops) + 1] = {{0}};
-    for (int i = 0; i < COUNT_OF(ops); i++) words[i] = (struct word){ops[i].name, i};
+    struct word words[MAX_NETWORK_OPS + 1];
+    list_network_ops(words);
     const struct word *word = find_word(words, text), *nearest = nearest_word(words, text);
     if (word) return &ops[word->value];
     if (recognise_op(text, &(enum op){0}, &(int){0})) return &kernel_op;
@@ -127,23 +132,12 @@ static bool check_input(struct op_reader *op) {
 
 /* A layout's letters must fit a convolution, but elsewhere only say at which end the channels are. */
 static bool read_conventions(struct reader *keys) {
-    static const struct word layouts[] = {{"channels_first", false},
-                                          {"channels_last", true},
-                                          {"NCW", false},
-                                          {"NCL", false},
-                                          {"NCHW", false},
-                                          {"NCDHW", false},
-                                          {"NWC", true},
-                                          {"NLC", true},
-                                          {"NHWC", true},
-                                          {"NDHWC", true},
-                                          {NULL, 0}};
     int framework = FRAMEWORK_ONNX;
     if (!read_choice(keys, KEY_FRAMEWORK, framework_words, &framework)) return false;
     int last = framework != FRAMEWORK_ONNX && framework != FRAMEWORK_PYTORCH;
     keys->layer->framework = (enum framework)framework;
     keys->layer->quantization.rounding = last ? ROUNDING_DOUBLE : ROUNDING_EVEN;
-    bool ok = read_choice(keys, KEY_LAYOUT, layouts, &last);
+    bool ok = read_choice(keys, KEY_LAYOUT, layout_words, &last);
     keys->layer->channels_last = last;
     return ok;
 }

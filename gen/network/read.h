@@ -15,6 +15,10 @@ struct network_reader {
     convgen_error *error;
 };
 
+/* The ops that only a network has, apart from the activations. */
+enum { MAX_NETWORK_OPS = 32 };
+void list_network_ops(struct word words[MAX_NETWORK_OPS + 1]);
+
 bool is_network_spec(json_t *spec);
 
 /* `head` is the spec, of which this reads all but the layers and the outputs. Close the reader either way. */

@@ -48,8 +48,9 @@ static void describe_extras(struct text *out, const struct recipe *recipe) {
         describe_amounts(out, op, before, after);
     }
     if (recipe->divides) text_add(out, "The average would count all of that pad, so a division corrects it.\n");
-    if (recipe->stacks_taps) text_printf(out, "%s has no such dilated pool, so each tap is a slice.\n", title);
-    if (recipe->spreads_kernel) text_printf(out, "%s cannot dilate this op, so zeros go between the taps.\n", title);
+    if (recipe->stacks_taps) text_printf(out, "%s has no pool with such a window, so each tap is a slice.\n", title);
+    if (recipe->spreads_kernel)
+        text_printf(out, "%s cannot dilate this op, so the kernel is spread out with zeros.\n", title);
     if (recipe->merges_groups) text_printf(out, "%s has no groups for this op, so zeros go between them.\n", title);
     if (!recipe->pads && !recipe->crops && !recipe->stacks_taps) text_printf(out, "%s says this in one op.\n", title);
 }

@@ -10,14 +10,16 @@ static void warn_of_same_padding(const struct axis_case *given, int64_t needed) 
     const struct axis *axis = given->axis;
     bool onnx = layer->framework == FRAMEWORK_ONNX;
     bool tensorflow = layer->framework == FRAMEWORK_TENSORFLOW || layer->framework == FRAMEWORK_KERAS;
+    const char *other = onnx                 ? "ONNX Runtime"
+                        : is_pool(layer->op) ? "TensorFlow's 3-D pool"
+                                             : "without oneDNN, TensorFlow's 3-D convolution";
 
     /* These runtimes split a negative total as they would a positive one, rounding towards zero. */
     int64_t skipped = -((needed + (layer->padding == PADDING_SAME_LOWER)) / 2);
-    if (skipped > 0 && (onnx || (tensorflow && is_pool(layer->op) && layer->rank == 3)))
+    if (skipped > 0 && (onnx || (tensorflow && layer->rank == 3)))
         add_warning(given->warnings,
                     "%s: the first window starts at the edge of the %s (%s); %s starts it %" PRId64 " inside the input",
-                    padding_key(layer), given->name, axis_settings(given).text,
-                    onnx ? "ONNX Runtime" : "TensorFlow's 3-D pool", skipped);
+                    padding_key(layer), given->name, axis_settings(given).text, other, skipped);
     if (onnx && axis_span(axis) > axis->kernel)
         add_warning(given->warnings,
                     "%s: the %s is padded for the dilated kernel (%s), as the ONNX text says; ONNX Runtime %s",

@@ -58,21 +58,15 @@ bool read_name(struct reader *reader) {
 
 static bool read_layout(struct reader *reader) {
     struct layer *layer = reader->layer;
-    const char *letters = spatial_letters(layer->rank);
-    struct phrase first = phrase("NC%s", letters), last = phrase("N%sC", letters);
-    struct word words[7] = {{"channels_first", false}, {"channels_last", true}, {first.text, false}, {last.text, true}};
-    if (layer->rank == 1) {
-        words[4] = (struct word){"NCL", false};
-        words[5] = (struct word){"NLC", true};
-    }
-    layer->channels_last = !is_channels_first_framework(layer->framework);
     const json_t *value = reader->values[KEY_LAYOUT];
+    const char *letters = spatial_letters(layer->rank);
+    layer->channels_last = !is_channels_first_framework(layer->framework);
     if (!value) return true;
-    const struct word *word = json_is_string(value) ? find_word(words, json_string_value(value)) : NULL;
-    if (!word)
+    const struct word *word = json_is_string(value) ? find_word(layout_words, json_string_value(value)) : NULL;
+    if (!word || (word->text[0] == 'N' && strlen(word->text) != (size_t)layer->rank + 2))
         return REFUSE_KEY(reader, KEY_LAYOUT,
-                          "%s does not fit a %d-D layer; use channels_first (%s) or channels_last (%s)",
-                          quote(value).text, layer->rank, first.text, last.text);
+                          "%s does not fit a %d-D layer; use channels_first (NC%s) or channels_last (N%sC)",
+                          quote(value).text, layer->rank, letters, letters);
     layer->channels_last = word->value;
     return true;
 }

@@ -90,6 +90,12 @@ const struct word framework_words[] = {
     {NULL, 0},
 };
 
+const struct word layout_words[] = {
+    {"channels_first", false}, {"NCW", false}, {"NCL", false}, {"NCHW", false}, {"NCDHW", false},
+    {"channels_last", true}, {"NWC", true}, {"NLC", true}, {"NHWC", true}, {"NDHWC", true},
+    {NULL, 0},
+};
+
 const struct word padding_words[] = {
     {"valid", PADDING_VALID},
     {"same", PADDING_SAME},

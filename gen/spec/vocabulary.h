@@ -7,6 +7,7 @@
 
 extern const struct word key_words[], op_words[], framework_words[], padding_words[], border_words[];
 extern const struct word type_words[], rounding_words[];
+extern const struct word layout_words[]; /* whether the channels are last */
 
 /* Takes each framework's own name for an op. `rank` is 0 unless the name holds one, as Conv2d does. */
 bool recognise_op(const char *text, enum op *op, int *rank);

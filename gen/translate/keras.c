@@ -4,7 +4,8 @@
 
 #include <inttypes.h>
 
-static bool dilates(const struct layer *layer) {
+static bool has_window(const struct layer *layer) {
+    if (!exceeds_one(layer, layer->dilations)) return true;
     return (layer->op == OP_CONV || layer->op == OP_DEPTHWISE_CONV) && !exceeds_one(layer, layer->strides);
 }
 
@@ -74,4 +75,4 @@ static void print(struct text *out, const struct recipe *recipe) {
     print_activation(out, &recipe->op.activation, activations);
 }
 
-const struct library keras_library = {"import keras\n", dilates, has_groups, has_padding, print};
+const struct library keras_library = {"import keras\n", has_window, has_groups, has_padding, print};

@@ -6,7 +6,7 @@
 
 struct library {
     const char *imports;
-    bool (*dilates)(const struct layer *layer);
+    bool (*has_window)(const struct layer *layer);  /* of this rank, with its strides and dilations */
     bool (*has_groups)(const struct layer *layer);  /* asked of convolutions, depthwise ones too */
     bool (*has_padding)(const struct layer *layer); /* with its pool's modes, and its output's size */
     void (*print)(struct text *out, const struct recipe *recipe);

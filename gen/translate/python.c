@@ -85,13 +85,14 @@ static void print_transpose(struct text *out, const char *name, struct shape ord
         text_printf(out, "%s = %s.transpose(%s)  # %s to %s\n", name, name, shape_join(&order, ", ").text, from, to);
 }
 
-/* Only TensorFlow's order comes here: the spatial axes first, and the groups' own channels before the last. */
+/* Groups are merged only in TensorFlow's order, which ends with a group's channels and then all of the others. */
 static void print_zeros_in_weights(struct text *out, const struct recipe *recipe) {
     struct layer grouped = recipe->op;
     grouped.groups = recipe->source->groups;
     struct shape shape = layer_weights_shape(&grouped);
     if (recipe->spreads_kernel) {
-        text_printf(out, "taps, w = w, np.zeros([%s], \"float32\")\nw[", shape_join(&shape, ", ").text);
+        text_printf(out, "taps, w = w, np.zeros([%s], \"float32\")\nw[%s", shape_join(&shape, ", ").text,
+                    grouped.channels_last ? "" : ":, :, ");
         for (int i = 0; i < grouped.rank; i++)
             text_printf(out, "%s:%" PRId64 ":%" PRId64, i ? ", " : "", axis_span(&recipe->geometry->axes[i]),
                         recipe->geometry->axes[i].dilation);

@@ -69,8 +69,8 @@ static bool adds_a_whole_stride(const struct geometry *geometry) {
 
 static void adapt_weights(struct recipe *recipe, const struct library *library) {
     struct layer *op = &recipe->op;
-    bool is_too_long = !is_channels_first_framework(op->framework) && adds_a_whole_stride(recipe->geometry);
-    if (exceeds_one(op, op->dilations) && (!library->dilates(op) || is_too_long)) spread_kernel(recipe);
+    bool is_too_long = op->framework != FRAMEWORK_PYTORCH && adds_a_whole_stride(recipe->geometry);
+    if (!library->has_window(op) || is_too_long) spread_kernel(recipe);
     if (op->op == OP_DEPTHWISE_CONV && !library->has_groups(op)) op->op = OP_CONV;
     recipe->merges_groups = op->groups > 1 && !library->has_groups(op);
     if (recipe->merges_groups) op->groups = 1;
@@ -116,7 +116,7 @@ static bool word_op(struct recipe *recipe) {
         set_weights_layout(op, framework_weights_layout(&as_tensorflow).text);
     }
     if (!is_pool(op->op)) adapt_weights(recipe, library);
-    recipe->stacks_taps = is_pool(op->op) && exceeds_one(op, op->dilations) && !library->dilates(op);
+    recipe->stacks_taps = is_pool(op->op) && !library->has_window(op);
     if (!recipe->stacks_taps && op->border == BORDER_ZEROS && find_wording(op, recipe->geometry, library->has_padding))
         return true;
     return recipe->geometry->transposed ? crop_afterwards(recipe, library) : pad_first(recipe);

@@ -14,7 +14,7 @@ struct recipe {
 
     bool spreads_kernel; /* zeros between the taps stand in for dilation */
     bool merges_groups;  /* zeros between the groups stand in for them */
-    bool stacks_taps;    /* a slice for each tap stands in for a dilated pool */
+    bool stacks_taps;    /* a slice for each tap stands in for a pool that the framework lacks */
     bool pads;           /* before the op, by these: */
     int64_t before[MAX_SPATIAL_AXES], after[MAX_SPATIAL_AXES];
     bool divides; /* by the same average of ones, since the op would count all of that padding */

@@ -6,7 +6,8 @@ static bool has_even_strides(const struct layer *layer) {
     return layer->rank == 2 && layer->strides[0] == layer->strides[1];
 }
 
-static bool dilates(const struct layer *layer) {
+static bool has_window(const struct layer *layer) {
+    if (!exceeds_one(layer, layer->dilations)) return true;
     return layer->rank < 3 &&
            (layer->op == OP_CONV || (layer->op == OP_DEPTHWISE_CONV && !exceeds_one(layer, layer->strides)));
 }
@@ -30,6 +31,10 @@ static bool has_padding(const struct layer *layer) {
     return has_tflite_padding(&worded);
 }
 
+static bool has_tflite_window(const struct layer *layer) {
+    return has_window(layer) && (!is_pool(layer->op) || layer->rank < 3);
+}
+
 static void print_pad(struct text *out, const struct recipe *recipe) {
     struct phrase pairs = python_pairs(&recipe->op, recipe->before, recipe->after);
     if (recipe->source->border == BORDER_ZEROS)
@@ -50,9 +55,9 @@ static void print_call(struct text *out, const struct recipe *recipe, const char
                                         "avg_pool%dd"};
     const struct layer *op = &recipe->op;
     if (recipe->stacks_taps) {
-        text_printf(out, "tf.reduce_%s(", op->op == OP_MAX_POOL ? "max" : "mean");
+        text_printf(out, "tf.reduce_%s(tf.stack(", op->op == OP_MAX_POOL ? "max" : "mean");
         print_tap_slices(out, recipe, tensor);
-        text_add(out, ", axis=0)");
+        text_add(out, "), axis=0)");
         return;
     }
     text_printf(out, "tf.nn.%s(%s, %s", phrase(names[op->op], op->rank).text, tensor,
@@ -86,5 +91,6 @@ static void print(struct text *out, const struct recipe *recipe) {
     print_activation(out, &recipe->op.activation, activations);
 }
 
-const struct library tensorflow_library = {"import tensorflow as tf\n", dilates, has_groups, has_padding, print};
-const struct library tflite_library = {"import tensorflow as tf\n", dilates, has_groups, has_tflite_padding, print};
+const struct library tensorflow_library = {"import tensorflow as tf\n", has_window, has_groups, has_padding, print};
+const struct library tflite_library = {"import tensorflow as tf\n", has_tflite_window, has_groups, has_tflite_padding,
+                                       print};

@@ -4,7 +4,8 @@
 
 #include <inttypes.h>
 
-static bool dilates(const struct layer *layer) {
+static bool has_window(const struct layer *layer) {
+    if (!exceeds_one(layer, layer->dilations)) return true;
     return layer->op != OP_AVERAGE_POOL;
 }
 
@@ -81,5 +82,5 @@ static void print(struct text *out, const struct recipe *recipe) {
     print_activation(out, &recipe->op.activation, activations);
 }
 
-const struct library torch_library = {"import torch\nimport torch.nn.functional as F\n", dilates, has_groups,
+const struct library torch_library = {"import torch\nimport torch.nn.functional as F\n", has_window, has_groups,
                                       has_padding, print};

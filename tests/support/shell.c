@@ -1,6 +1,8 @@
 #include "support/shell.h"
 
 #include "base/file.h"
+#include "spec/npy.h"
+#include "support/generator.h"
 #include "support/testing.h"
 
 #include <spawn.h>
@@ -41,6 +43,19 @@ void put_bytes(const char *path, const void *bytes, size_t count) {
 
 void put_file(const char *path, const char *text) {
     put_bytes(path, text, strlen(text));
+}
+
+void put_npy(const char *path, const struct tensor *tensor) {
+    struct text file = {0};
+    print_npy(&file, tensor);
+    put_bytes(path, file.bytes, file.length);
+    text_free(&file);
+}
+
+void put_spec(const char *path, const char *spec) {
+    char *json = double_quoted(spec);
+    put_file(path, json);
+    free(json);
 }
 
 bool file_exists(const char *path) {

@@ -2,7 +2,7 @@
 #ifndef CONVGEN_TESTS_SHELL_H
 #define CONVGEN_TESTS_SHELL_H
 
-#include "base/error.h"
+#include "base/tensor.h"
 
 #include <stddef.h>
 
@@ -12,6 +12,11 @@ int leave_folder(void **state);
 
 void put_bytes(const char *path, const void *bytes, size_t count);
 void put_file(const char *path, const char *text);
+void put_npy(const char *path, const struct tensor *tensor);
+
+/* Its single quotes become double ones. */
+void put_spec(const char *path, const char *spec);
+
 bool file_exists(const char *path);
 
 /* Valid until the next call. */
