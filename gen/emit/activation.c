@@ -139,7 +139,7 @@ static void define_as_function(struct unit *unit, struct function function, cons
 }
 
 void define_activation(struct unit *unit) {
-    const struct activation *activation = &unit->schedule->stencil->geometry->activation;
+    const struct activation *activation = &unit->schedule->geometry->activation;
     if (activation->type == ACTIVATION_NONE || computes_integers(unit->schedule->target)) return;
     struct function function = begin_function(unit);
     if (function.target->loopless) function.target = function.target->loopless; /* it is called lane by lane */
@@ -158,7 +158,7 @@ void define_activation(struct unit *unit) {
 }
 
 void activate(struct function *function, int value) {
-    enum activation_type type = function->schedule->stencil->geometry->activation.type;
+    enum activation_type type = function->schedule->geometry->activation.type;
     if (type == ACTIVATION_NONE) return;
     instruct(function,
              (struct instruction){.opcode = V_ACTIVATE, .to = value, .pointer = word_for(activation_words, (int)type)});

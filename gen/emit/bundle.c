@@ -71,7 +71,7 @@ static void call_chunks(const struct box *bundle, int64_t phase, int64_t first, 
     const struct bundling *bundling = &schedule->bundling;
     const struct bundles *all = bundle->context;
     int64_t sums = round_up((bundling->axes[COLUMNS].phases - 1) * bundling->chunk + channels, schedule->target->lanes);
-    int64_t floats = bundling->points * point_floats(schedule), plane = schedule->stencil->geometry->output.channel;
+    int64_t floats = bundling->points * point_floats(schedule), plane = schedule->geometry->output.channel;
     struct place weights = moved(all->weights, (phase * bundling->chunks + first) * floats);
     struct place output = moved(bundle->output, output_anchor(bundle) + first * bundling->chunk * plane);
     struct callee scatter = define_scatter(bundle, phase, channels);
@@ -92,7 +92,7 @@ static void call_chunks(const struct box *bundle, int64_t phase, int64_t first, 
 static void call_bundle(const struct box *bundle) {
     struct function *function = bundle->function;
     const struct bundling *bundling = &function->schedule->bundling;
-    int64_t outputs = function->schedule->stencil->geometry->group_outputs, rest = outputs % bundling->chunk;
+    int64_t outputs = function->schedule->geometry->group_outputs, rest = outputs % bundling->chunk;
     int64_t work = bundling->outer_phases * outputs * box_patches(bundle);
     int64_t last_chunk = work - (rest ? rest : bundling->chunk) * box_patches(bundle);
     int64_t *total_work = ((const struct bundles *)bundle->context)->total_work;
@@ -110,7 +110,7 @@ static void call_bundle(const struct box *bundle) {
 }
 
 struct text emit_bundles(struct unit *unit, int64_t *total_work) {
-    const struct geometry *geometry = unit->schedule->stencil->geometry;
+    const struct geometry *geometry = unit->schedule->geometry;
     const struct bundling *bundling = &unit->schedule->bundling;
     int64_t group_floats = bundling->outer_phases * bundling->chunks * bundling->points * point_floats(unit->schedule);
     struct function function = begin_function(unit);

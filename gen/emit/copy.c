@@ -39,7 +39,7 @@ static struct ends looped(const struct copier *copier, struct ends ends, const s
 }
 
 static void set_empty(struct function *function, int to) {
-    if (function->schedule->stencil->geometry->reduction == REDUCE_MAX)
+    if (function->schedule->geometry->reduction == REDUCE_MAX)
         instruct(function, (struct instruction){.opcode = V_LOWEST, .to = to});
     else
         set_constant(function, to, 0);
@@ -47,7 +47,7 @@ static void set_empty(struct function *function, int to) {
 
 /* Padding holds what adds nothing to a sum, or what wins no maximum. */
 static void copy_integers(const struct copier *copier, const struct ends *ends) {
-    bool takes_largest = copier->function->schedule->stencil->geometry->reduction == REDUCE_MAX;
+    bool takes_largest = copier->function->schedule->geometry->reduction == REDUCE_MAX;
     const struct place *from = &ends->from, *to = &ends->to;
     struct instruction copy = {.opcode = V_FILL,
                                .pointer = to->base,
@@ -96,8 +96,7 @@ static void reduce_taps(const struct copier *copier, const struct steps *steps, 
         for (int i = 0; i < steps->count; i++) {
             struct place from = nth_step(ends, steps, i).from;
             load(function, VECTORS_PER_TRIP, &from, &access);
-            compute(function, schedule->stencil->geometry->reduction == REDUCE_MAX ? V_MAX : V_ADD, i, i,
-                    VECTORS_PER_TRIP);
+            compute(function, schedule->geometry->reduction == REDUCE_MAX ? V_MAX : V_ADD, i, i, VECTORS_PER_TRIP);
         }
         return;
     }

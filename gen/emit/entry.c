@@ -24,7 +24,7 @@ static struct phrase start_of_packed(const struct unit *unit) {
     if (!packs_at_run_time(schedule))
         return phrase("%s_baked%s", unit->name, computes_integers(schedule->target) ? ".rows" : "");
     if (finds_panels(unit)) return phrase("%s_panels(packed)", unit->name);
-    return phrase("(const %s *)packed", type_in_c(bias_type(&schedule->stencil->geometry->quantization)));
+    return phrase("(const %s *)packed", type_in_c(bias_type(&schedule->geometry->quantization)));
 }
 
 static void declare_weights(struct writer *writer, struct text *out, const struct text *nest) {
@@ -39,8 +39,7 @@ static void declare_weights(struct writer *writer, struct text *out, const struc
         weights =
             unit->packed ? phrase("%s_baked.weights", unit->name) : phrase("(const %s *)(%s)", type, weights.text);
     if (uses_bias)
-        text_printf(out, "const %s *bias = %s;\n", type_in_c(bias_type(&schedule->stencil->geometry->quantization)),
-                    start.text);
+        text_printf(out, "const %s *bias = %s;\n", type_in_c(bias_type(&schedule->geometry->quantization)), start.text);
     if (uses_weights) text_printf(out, "const %s *weights = %s;\n", type, weights.text);
     if (packs_at_run_time(schedule) && !uses_bias && !uses_weights) text_printf(out, "(void)%s;\n", start.text);
     writer->uses_baked_weights = unit->packed && (uses_bias || uses_weights);
@@ -96,7 +95,7 @@ static void emit_entry_points(struct writer *writer, int threads, struct entries
 static void emit_constants(struct writer *writer, struct text *out) {
     const struct schedule *schedule = writer->unit->schedule;
     if (finds_panels(writer->unit)) fill_plain(writer->unit, out, template_panels);
-    if (schedule->stencil->geometry->reduction == REDUCE_MAX && !computes_integers(schedule->target))
+    if (schedule->geometry->reduction == REDUCE_MAX && !computes_integers(schedule->target))
         fill_plain(writer->unit, out, template_lowest);
     emit_pool(writer->unit, out);
     if (writer->uses_baked_weights) emit_baked(out, writer->unit);

@@ -18,7 +18,7 @@ struct phrase upper_case(const char *name) {
 
 void fill_unit(const struct unit *unit, struct text *out, const char *skeleton, struct text body, int64_t number) {
     const struct target *target = unit->schedule->target;
-    const struct geometry *geometry = unit->schedule->stencil->geometry;
+    const struct geometry *geometry = unit->schedule->geometry;
     struct phrase digits = phrase("%" PRId64, number), tensors = tensor_parameters(unit->schedule);
     struct phrase entry = phrase("%s%s", unit->name, is_streamed(geometry) ? "_joined" : "");
     const struct hole holes[] = {{"name", unit->name},

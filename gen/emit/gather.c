@@ -51,7 +51,7 @@ static struct place rows_place(const struct bundling *bundling) {
 /* Planes are transposed into the buffer, and then transformed where they lie. */
 static void buffer_segment(const struct box *box, const struct gathering *gathering, struct segment segment,
                            int64_t done) {
-    const struct geometry *geometry = box->function->schedule->stencil->geometry;
+    const struct geometry *geometry = box->function->schedule->geometry;
     const struct bundling *bundling = &box->function->schedule->bundling;
     const struct buffer *buffer = &bundling->input_rows;
     int64_t stride = bundling->axes[COLUMNS].walk.input_stride;
@@ -105,7 +105,7 @@ static void gather_columns(const struct box *box) {
         .from = box->input,
         .loops = {{bundling->axes[ROWS].points, rows->line, axis->points * points->line},
                   {box->repeats, patch_distance(axis) * axis->walk.input_step * box->input_pixel, points->item}},
-        .channels = box->function->schedule->stencil->geometry->group_inputs};
+        .channels = box->function->schedule->geometry->group_inputs};
     for (int64_t piece = 0; piece < axis->pieces; piece++) {
         pass.to = moved(box->slot, (gathering->piece + piece) * pass.channels);
         for (int point = 0; point < axis->points; point++) {

@@ -5,7 +5,7 @@
 
 /* Each parameter is loaded once, and serves all the pixels of its channels. */
 static void scale_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
-    struct scaling scaling = channel_scaling(tile_geometry(tile), 0);
+    struct scaling scaling = channel_scaling(tile->schedule->geometry, 0);
     int sums = tile->shape.accumulators, vectors = tile->shape.groups * tile->shape.outputs, parameter = sums;
     for (int first = 0; first < vectors; first++) {
         for (int i = 0; i < scaling.count; i++) {
@@ -34,7 +34,7 @@ static void with_integer(struct function *function, enum opcode opcode, int firs
 
 /* The two quotients differ only at a tie, so half of their sum, to the nearest even number, is ONNX's average. */
 static void average_sum(struct function *function, const struct tile *tile, const struct cursor *cursor, int sum) {
-    int32_t zero_point = input_zero_point(tile_geometry(tile));
+    int32_t zero_point = input_zero_point(tile->schedule->geometry);
     int32_t restored[MAX_LANES] = {0}, away[MAX_LANES] = {0}, towards[MAX_LANES] = {0}, shifts[MAX_LANES] = {0};
     for (int lane = 0; lane < function->target->lanes; lane++) {
         int64_t divisor = cursor->divisor * lane_divisor(tile, sum, lane);
@@ -46,7 +46,7 @@ static void average_sum(struct function *function, const struct tile *tile, cons
     }
     if (zero_point != 0) with_lanes(function, V_ADD, sum, sum, restored);
     with_integer(function, V_MUL, sum, 1, AVERAGE_FACTOR);
-    bool to_even = tile_geometry(tile)->quantization.rounding == ROUNDING_EVEN;
+    bool to_even = tile->schedule->geometry->quantization.rounding == ROUNDING_EVEN;
     int other = function->sums + 1;
     if (to_even) with_lanes(function, V_MULTIPLY_FLOOR, other, sum, towards);
     with_lanes(function, V_MULTIPLY_FLOOR, sum, sum, away);
@@ -66,7 +66,7 @@ static int32_t missing_zero_point(const struct geometry *geometry) {
 /* A store saturates, so only bounds within the type's range take a step. A maximum's lanes may be signed bytes, which
  * is why its bounds come before the zero point. */
 void finish_integers(struct function *function, const struct tile *tile, const struct cursor *cursor) {
-    const struct geometry *geometry = tile_geometry(tile);
+    const struct geometry *geometry = tile->schedule->geometry;
     enum type type = geometry->quantization.output.type;
     int sums = tile->shape.accumulators;
     int32_t zero_point = missing_zero_point(geometry);

@@ -7,12 +7,8 @@
 
 #include <inttypes.h>
 
-bool packs_at_run_time(const struct schedule *schedule) {
-    return has_weights(schedule) && !schedule->stencil->geometry->baked_weights;
-}
-
 struct phrase tensor_parameters(const struct schedule *schedule) {
-    const struct quantization *types = &schedule->stencil->geometry->quantization;
+    const struct quantization *types = &schedule->geometry->quantization;
     return phrase("const %s *input, %s%s *output", type_in_c(types->input.type),
                   packs_at_run_time(schedule) ? "const void *packed, " : "", type_in_c(types->output.type));
 }
@@ -37,7 +33,7 @@ void print_tensor_macros(struct text *out, struct phrase prefix, const struct sh
 }
 
 static void print_pack_prototype(struct text *out, const struct unit *unit) {
-    const struct geometry *geometry = unit->schedule->stencil->geometry;
+    const struct geometry *geometry = unit->schedule->geometry;
     struct phrase bias = geometry->has_bias ? phrase("`bias` holds %s, or is NULL.",
                                                      counted(geometry->groups * geometry->group_outputs, "value").text)
                                             : phrase("The layer has no bias, so `bias` is not read.");
@@ -50,7 +46,7 @@ static void print_pack_prototype(struct text *out, const struct unit *unit) {
 }
 
 static struct text emit_prototypes(const struct unit *unit) {
-    if (is_streamed(unit->schedule->stencil->geometry)) return emit_stream_prototypes(unit);
+    if (is_streamed(unit->schedule->geometry)) return emit_stream_prototypes(unit);
     struct text out = {0};
     fill_plain(unit, &out, template_prototypes);
     return out;
@@ -58,7 +54,7 @@ static struct text emit_prototypes(const struct unit *unit) {
 
 struct text emit_interface(const struct unit *unit, const struct options *options) {
     const struct schedule *schedule = unit->schedule;
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     const struct quantization *codings = &geometry->quantization;
     struct text out = {0}, tensors = {0}, pack = {0}, prototypes = emit_prototypes(unit);
     const char *macro = unit->macro_name.text;

@@ -4,8 +4,6 @@
 
 #include "emit/unit.h"
 
-bool packs_at_run_time(const struct schedule *schedule);
-
 /* The parameters of the kernel's two entry points up to `output`, and the same as arguments. */
 struct phrase tensor_parameters(const struct schedule *schedule);
 const char *tensor_arguments(const struct schedule *schedule);

@@ -26,7 +26,7 @@ int64_t lane_divisor(const struct tile *tile, int sum, int lane) {
 }
 
 int64_t block_channel(const struct tile *tile, const struct corner *corner) {
-    return corner->group * tile->schedule->stencil->geometry->group_outputs + corner->output;
+    return corner->group * tile->schedule->geometry->group_outputs + corner->output;
 }
 
 int64_t live_channels(const struct tile *tile, const struct corner *corner) {
@@ -60,7 +60,7 @@ static bool element_offset(const struct tile *tile, const struct stretch *stretc
         if (position < 0) return false;
     }
     int64_t distance = position - tile->anchor;
-    int64_t channel = element->group * schedule->stencil->geometry->group_inputs + element->input;
+    int64_t channel = element->group * schedule->geometry->group_inputs + element->input;
     *offset = channel * view->channel + floor_mod(distance, view->residues) * view->residue +
               floor_div(distance, view->residues) * view->pixel;
     return true;
@@ -83,7 +83,7 @@ static void repeat_real_taps(const struct tile *tile, const struct corner *corne
 static void widen_readable(const struct tile *tile, const struct stretch *stretch, const struct corner *corner,
                            struct access *access) {
     const struct schedule *schedule = tile->schedule;
-    int64_t lanes = schedule->target->lanes, inputs = schedule->stencil->geometry->group_inputs;
+    int64_t lanes = schedule->target->lanes, inputs = schedule->geometry->group_inputs;
     if (schedule->vector.groups > 1 && schedule->input.channel == 1 && stretch->all_inputs) {
         /* Every channel of these groups is there, so one plain load can serve each step's permutation. */
         int64_t channels = min64(schedule->vector.groups, tile->groups - corner->group) * inputs;
@@ -107,7 +107,7 @@ struct access input_access(const struct tile *tile, const struct stretch *stretc
             access.zero |= 1U << lane;
     }
     if (!access.live) return access;
-    if (tile->schedule->stencil->geometry->reduction == REDUCE_MAX) repeat_real_taps(tile, corner, &access);
+    if (tile->schedule->geometry->reduction == REDUCE_MAX) repeat_real_taps(tile, corner, &access);
     widen_readable(tile, stretch, corner, &access);
     return access;
 }

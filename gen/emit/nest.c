@@ -5,8 +5,6 @@
 
 #include <inttypes.h>
 
-enum { ENOUGH_ROWS = 64 }; /* to divide among parts without splitting any */
-
 struct nest {
     struct function *function;
     const struct table *tables;
@@ -68,17 +66,10 @@ static void call_spans(const struct nest *row) {
     }
 }
 
-static bool has_enough_rows(const struct schedule *schedule) {
-    int64_t rows = ceil_div(schedule->units, schedule->chunk);
-    if (!schedule->units_are_groups) rows *= schedule->stencil->geometry->groups;
-    for (int level = 0; level < schedule->outer_count; level++) rows *= schedule->outer[level]->axis.output;
-    return rows >= ENOUGH_ROWS;
-}
-
 static void call_row(struct nest nest) {
     const struct schedule *schedule = nest.function->schedule;
     nest.cursor.at[PARAMETER_DIVISOR] = indexed(place_at(NULL), nest.divisor_factors.text, 1);
-    bool shares_spans = !has_enough_rows(schedule) && (nest.total_work || !schedule->target->for_tcc);
+    bool shares_spans = divides_rows(schedule) && (nest.total_work || !schedule->target->for_tcc);
     if (schedule->span == walk_length(schedule->inner) || shares_spans) {
         call_spans(&nest);
         return;
@@ -135,7 +126,7 @@ static void walk_known_run(struct nest nest, int level, const struct table_line 
     at[PARAMETER_OUTPUT] = moved(at[PARAMETER_OUTPUT], line->output);
     nest.cursor.taps[level] = line->run.taps;
     nest.cursor.position[level] = line->position;
-    if (schedule->stencil->geometry->reduction == REDUCE_AVERAGE)
+    if (schedule->geometry->reduction == REDUCE_AVERAGE)
         multiply_divisor(&nest, line->run.divisor, phrase("%" PRId64, line->run.divisor).text);
     walk_outputs(nest, level, loop_over(nest.function, output_index(schedule->outer[level]), line->run.length));
 }
@@ -213,7 +204,7 @@ static void walk_outer(struct nest nest, int level) {
 static void walk_chunks(const struct nest *group) {
     const struct schedule *schedule = group->function->schedule;
     int64_t chunks = schedule->units / schedule->chunk, rest = schedule->units % schedule->chunk;
-    int64_t input_channel = schedule->stencil->geometry->input.channel;
+    int64_t input_channel = schedule->geometry->input.channel;
     for (struct loop loop = loop_over(group->function, "chunk", chunks); next_trip(&loop);) {
         struct nest nest = within(*group, &loop);
         nest.units = schedule->chunk;
@@ -232,7 +223,7 @@ static void walk_chunks(const struct nest *group) {
 
 static void walk_groups(const struct nest *layer) {
     const struct schedule *schedule = layer->function->schedule;
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     int64_t groups = schedule->units_are_groups ? 1 : geometry->groups,
             blocks = ceil_div(schedule->units, schedule->block);
     for (struct loop loop = loop_over(layer->function, "group", groups); next_trip(&loop);) {

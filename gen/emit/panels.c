@@ -38,7 +38,7 @@ static struct phrase correct_statement(const struct unit *unit, const struct pan
 }
 
 void emit_panel_functions(struct text *out, const struct unit *unit) {
-    const struct geometry *geometry = unit->schedule->stencil->geometry;
+    const struct geometry *geometry = unit->schedule->geometry;
     struct panels panels = make_panels(unit->schedule);
     const struct packing *packing = &panels.packing;
     struct text scalings = {0};

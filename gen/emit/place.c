@@ -73,7 +73,7 @@ struct cursor inside(const struct cursor *caller) {
 }
 
 struct cursor first_cursor(const struct schedule *schedule) {
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     const struct quantization *types = &geometry->quantization;
     const struct packing *packing = &schedule->packing;
     struct cursor cursor = {.divisor = 1};

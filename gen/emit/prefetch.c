@@ -9,7 +9,7 @@ static void prefetch_run(struct function *function, const struct place *place, i
 /* The transposing copy does no arithmetic that could hide a cache miss, so the tile asks for its lines ahead of it. */
 static void prefetch_output_planes(struct function *function, const struct tile *tile, const struct place *planes) {
     const struct walk *inner = tile->schedule->inner;
-    int64_t length = tile->pixels * inner->output_step, plane = tile->schedule->stencil->geometry->output.channel;
+    int64_t length = tile->pixels * inner->output_step, plane = tile->schedule->geometry->output.channel;
     for (int64_t channel = tile->phase.first_output; channel < tile->groups * tile->outputs; channel += inner->phases)
         prefetch_run(function, planes, channel * plane + (length - 1) % LINE_FLOATS, length);
 }

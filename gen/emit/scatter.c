@@ -69,7 +69,7 @@ static void scatter_columns(const struct box *box) {
 static void unbuffer_rows(const struct box *box, const struct scattering *scattering) {
     const struct bundling *bundling = &box->function->schedule->bundling;
     const struct buffer *buffer = &bundling->output_rows;
-    int64_t plane = box->function->schedule->stencil->geometry->output.channel;
+    int64_t plane = box->function->schedule->geometry->output.channel;
     struct place output = moved(box->output, scattering->window.start * box->output_pixel);
     struct copy_axis pixels = {scattering->window.length, buffer->item, box->output_pixel};
     struct pass pass = {.kind = PASS_OUTPUTS,

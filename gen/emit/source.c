@@ -55,13 +55,13 @@ static void emit_surroundings(struct file *file, const struct text *summary) {
     struct unit *unit = &file->unit;
     const struct schedule *schedule = unit->schedule;
     emit_prelude(file);
-    if (is_streamed(schedule->stencil->geometry)) file->pieces[PIECE_STREAM] = emit_stream(unit);
+    if (is_streamed(schedule->geometry)) file->pieces[PIECE_STREAM] = emit_stream(unit);
     if (schedule->target->for_tcc) return;
     emit_banner(&file->pieces[PIECE_BANNER], unit->name, summary);
     file->pieces[PIECE_INTERFACE] = emit_interface(unit, file->options);
     fill_plain(unit, &file->pieces[PIECE_SUPPORTED], schedule->target->supported);
     if (packs_at_run_time(schedule)) emit_pack(file);
-    if (packs_at_run_time(schedule) || is_streamed(schedule->stencil->geometry))
+    if (packs_at_run_time(schedule) || is_streamed(schedule->geometry))
         fill_plain(unit, &file->pieces[PIECE_MEMORY], template_memory);
 }
 
@@ -102,7 +102,7 @@ static bool emit_file(struct file *file, const struct text *summary, struct sour
 bool emit_source(const struct schedule *schedule, const struct options *options, const struct text *summary,
                  struct source *source, convgen_error *error) {
     *source = (struct source){0};
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     void *packed = geometry->baked_weights ? calloc((size_t)baked_bytes(schedule), 1) : NULL;
     if (geometry->baked_weights && !packed) return OUT_OF_MEMORY(error);
     if (packed) pack_weights(schedule, geometry->baked_weights, geometry->baked_bias, packed);

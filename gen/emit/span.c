@@ -48,7 +48,7 @@ int64_t span_outputs(const struct schedule *schedule, const struct span *span) {
 
 struct cursor next_units(const struct schedule *schedule, struct cursor cursor, const struct loop *loop, int64_t units,
                          int64_t input_channel) {
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     int64_t blocks = units / schedule->block;
     int64_t inputs = schedule->units_are_groups ? units * geometry->group_inputs : 0;
     int64_t outputs = schedule->units_are_groups ? units * geometry->group_outputs : units;
@@ -80,18 +80,8 @@ static struct cursor anchor_tile(struct tile *tile, const struct span *span, str
 /* How many tiles from this one on have the same code. In the stage, edges show only in an average's divisors. */
 static int64_t equal_tiles(const struct tile *tile) {
     const struct schedule *schedule = tile->schedule;
-    if (schedule->choice.staging && schedule->stencil->geometry->reduction != REDUCE_AVERAGE) return INT64_MAX;
+    if (schedule->choice.staging && schedule->geometry->reduction != REDUCE_AVERAGE) return INT64_MAX;
     return max64(1, walk_run(schedule->inner, &tile->phase, tile->first).length / tile->pixels);
-}
-
-/* Whether one of tcc's calls would take a good share of the tile's time. */
-static bool is_short(const struct tile *tile) {
-    enum { SHORT_TERMS = 2000, FEW_PHASES = 4 };
-    const struct schedule *schedule = tile->schedule;
-    int64_t terms =
-        tile->shape.accumulators * tile->phase.taps * outer_taps(schedule) * schedule->stencil->geometry->group_inputs;
-    return schedule->loopless ||
-           (prints_machine_code(schedule->target) && terms <= SHORT_TERMS && schedule->inner->phases <= FEW_PHASES);
 }
 
 static void call_tiles(struct function *function, struct tile tile, const struct span *span,
@@ -99,7 +89,7 @@ static void call_tiles(struct function *function, struct tile tile, const struct
     const struct schedule *schedule = function->schedule;
     const struct walk *inner = schedule->inner;
     int64_t end = min64(span->first + span->count, tile.phase.outputs);
-    int64_t share = schedule->prefetching.share * schedule->stencil->geometry->group_inputs;
+    int64_t share = schedule->prefetching.share * schedule->geometry->group_inputs;
     struct place ahead = block->at[PARAMETER_WEIGHTS];
     for (tile.first = span->first; tile.first < end;) {
         struct tiling tiling = next_tiles(schedule, end - tile.first);
@@ -107,7 +97,7 @@ static void call_tiles(struct function *function, struct tile tile, const struct
         tile.shape = shape_tile(schedule, tile.groups, tile.outputs, tile.pixels);
         int64_t count = min64(tiling.count, equal_tiles(&tile));
         struct cursor first = anchor_tile(&tile, span, *block);
-        bool in_place = schedule->target->for_tcc && is_short(&tile);
+        bool in_place = inlines_tile(schedule, &tile.shape, tile.phase.taps);
         struct callee callee = in_place ? (struct callee){0} : define_tile(function->unit, &tile, &first);
         for (struct loop loop = loop_over(function, "i", count); next_trip(&loop);) {
             struct cursor cursor = first;

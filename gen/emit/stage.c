@@ -6,7 +6,7 @@
 static void stage_row(struct function *function, const struct span *span, const struct cursor *cursor,
                       struct place from, struct place to) {
     const struct schedule *schedule = function->schedule;
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     const struct walk *inner = schedule->inner;
     const struct view *view = &schedule->input;
     int64_t channels = geometry->group_inputs * (schedule->units_are_groups ? span->units : 1);
@@ -74,7 +74,7 @@ struct callee define_unstage(struct unit *unit, int64_t pixels, int64_t channels
     struct copy copy = {.from = place_at(parameter_name(PARAMETER_STAGE)),
                         .to = place_at(parameter_name(PARAMETER_OUTPUT)),
                         .pixels = {pixels, schedule->output.pixel, 1},
-                        .channels = {channels, 1, schedule->stencil->geometry->output.channel},
+                        .channels = {channels, 1, schedule->geometry->output.channel},
                         .overreads = true};
     emit_copy(&function, &copy);
     struct phrase comment = phrase("Transposes %s by %s from the stage into the output's planes.",

@@ -53,7 +53,7 @@ static struct text fill_three(const struct unit *unit, const char *const skeleto
                                  tensor_arguments(schedule),
                                  packs_at_run_time(schedule),
                                  "",
-                                 layer_framing(schedule->stencil->geometry),
+                                 layer_framing(schedule->geometry),
                                  state_bytes(schedule),
                                  joined_bytes(schedule)};
     struct text out = {0};

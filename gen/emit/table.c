@@ -101,7 +101,7 @@ struct table define_table(struct unit *unit, int level) {
     const struct schedule *schedule = unit->schedule;
     const struct walk *walk = schedule->outer[level];
     struct table table = survey(walk);
-    if (schedule->stencil->geometry->reduction != REDUCE_AVERAGE) table.divisor = 1;
+    if (schedule->geometry->reduction != REDUCE_AVERAGE) table.divisor = 1;
     if (schedule->spells_out_runs || (table.lines == 1 && !has_filled_padding(walk))) table.lines = 0;
     if (table.lines == 0) table.work = walk->axis.output;
     if (table.lines > 0) print_table(unit, level, &table);

@@ -71,7 +71,7 @@ static void load_weights(const struct batch *batch, int to, int step, int output
 /* With no weights, `weights` is not used. */
 static void add_term(const struct batch *batch, int sum, int input, int weights) {
     const struct stretch *stretch = batch->stretch;
-    enum reduction reduction = batch->tile->schedule->stencil->geometry->reduction;
+    enum reduction reduction = batch->tile->schedule->geometry->reduction;
     struct instruction term = {
         .opcode = V_FMA, .to = sum, .a = input, .b = weights, .c = sum, .type = stretch->weights.type};
     if (reduction != REDUCE_PRODUCTS)

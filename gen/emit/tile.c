@@ -6,7 +6,7 @@
 
 static void start_sum(struct function *function, const struct tile *tile, const struct cursor *cursor, int sum) {
     const struct schedule *schedule = tile->schedule;
-    bool takes_largest = tile_geometry(tile)->reduction == REDUCE_MAX;
+    bool takes_largest = tile->schedule->geometry->reduction == REDUCE_MAX;
     if (packs_bias(schedule) && !reduces_lanes(schedule))
         load_channels(function, tile, cursor->at[PARAMETER_BIAS], sum, sum);
     else if (computes_integers(schedule->target))
@@ -142,8 +142,8 @@ static bool has_terms(const struct tile *tile, const struct cursor *cursor) {
 
 static void combine_lanes(struct function *function, const struct tile *tile, const struct cursor *cursor, int sum) {
     int bias = tile->shape.accumulators;
-    compute(function, tile_geometry(tile)->reduction == REDUCE_MAX ? V_MAX_LANES : V_SUM_LANES, sum, sum, sum);
-    if (!tile_geometry(tile)->has_bias) return;
+    compute(function, tile->schedule->geometry->reduction == REDUCE_MAX ? V_MAX_LANES : V_SUM_LANES, sum, sum, sum);
+    if (!tile->schedule->geometry->has_bias) return;
     load_channels(function, tile, cursor->at[PARAMETER_BIAS], bias, sum);
     compute(function, V_ADD, sum, sum, bias);
 }
@@ -216,8 +216,8 @@ static void add_outputs(struct function *function, const struct tile *tile, cons
 }
 
 static void finish_floats(struct function *function, const struct tile *tile, const struct cursor *cursor) {
-    if (tile_geometry(tile)->reduction == REDUCE_AVERAGE) divide_sums(function, tile, cursor);
-    if (tile_geometry(tile)->accumulates) add_outputs(function, tile, cursor);
+    if (tile->schedule->geometry->reduction == REDUCE_AVERAGE) divide_sums(function, tile, cursor);
+    if (tile->schedule->geometry->accumulates) add_outputs(function, tile, cursor);
     for (int sum = 0; sum < tile->shape.accumulators; sum++) activate(function, sum);
 }
 

@@ -62,8 +62,4 @@ void prefetch_for_trip(struct function *function, const struct stretch *all, con
 /* What the lanes of one input vector read. */
 struct access input_access(const struct tile *tile, const struct stretch *stretch, const struct corner *corner);
 
-static inline const struct geometry *tile_geometry(const struct tile *tile) {
-    return tile->schedule->stencil->geometry;
-}
-
 #endif

@@ -87,11 +87,11 @@ static void transform_inputs(const struct transform *t) {
 }
 
 bool adds_bias(const struct transform *t) {
-    return t->pass->kind == PASS_OUTPUTS && t->function->schedule->stencil->geometry->has_bias;
+    return t->pass->kind == PASS_OUTPUTS && t->function->schedule->geometry->has_bias;
 }
 
 static bool accumulates(const struct transform *t) {
-    return t->pass->kind == PASS_OUTPUTS && t->function->schedule->stencil->geometry->accumulates;
+    return t->pass->kind == PASS_OUTPUTS && t->function->schedule->geometry->accumulates;
 }
 
 static int finish(const struct transform *t, int sum, int index) {

@@ -42,7 +42,7 @@ struct text emit_pack_loops(const struct unit *unit) {
         text_printf(&out, "%s_transform_weights(weights, panels + %" PRId64 ");\n", unit->name,
                     packer.filters.first_panel);
     print_copies(&out, 0, "weights", &packer.weights);
-    if (!unit->schedule->stencil->geometry->has_bias) {
+    if (!unit->schedule->geometry->has_bias) {
         text_add(&out, "(void)bias;\n");
         return out;
     }

@@ -2,8 +2,12 @@
 #include "base/arith.h"
 #include "plan/derive.h"
 
+bool packs_at_run_time(const struct schedule *schedule) {
+    return has_weights(schedule) && !schedule->geometry->baked_weights;
+}
+
 bool packs_bias(const struct schedule *schedule) {
-    return geometry_of(schedule)->has_bias || (has_weights(schedule) && computes_integers(schedule->target));
+    return schedule->geometry->has_bias || (has_weights(schedule) && computes_integers(schedule->target));
 }
 
 bool aligns_buffers(const struct schedule *schedule) {
@@ -17,11 +21,11 @@ static int64_t buffer_bytes(const struct schedule *schedule, int64_t bytes) {
 }
 
 int64_t baked_bytes(const struct schedule *schedule) {
-    return geometry_of(schedule)->baked_weights ? schedule->packing.words * (int64_t)sizeof(int32_t) : 0;
+    return schedule->geometry->baked_weights ? schedule->packing.words * (int64_t)sizeof(int32_t) : 0;
 }
 
 int64_t packed_bytes(const struct schedule *schedule) {
-    if (geometry_of(schedule)->baked_weights) return 0;
+    if (schedule->geometry->baked_weights) return 0;
     return buffer_bytes(schedule, schedule->packing.words * (int64_t)sizeof(int32_t));
 }
 
@@ -30,7 +34,7 @@ int64_t stage_bytes(const struct schedule *schedule) {
 }
 
 int64_t joined_bytes(const struct schedule *schedule) {
-    const struct geometry *geometry = geometry_of(schedule);
+    const struct geometry *geometry = schedule->geometry;
     int64_t bytes = shape_count(&geometry->input_shape) * type_bytes(geometry->quantization.input.type);
     return is_streamed(geometry) ? round_up(bytes, MALLOC_ALIGNMENT) : 0;
 }
@@ -45,8 +49,8 @@ int64_t framing_bytes(const struct framing *framing) {
 }
 
 int64_t state_bytes(const struct schedule *schedule) {
-    struct framing framing = layer_framing(geometry_of(schedule));
-    return is_streamed(geometry_of(schedule)) ? framing_bytes(&framing) : 0;
+    struct framing framing = layer_framing(schedule->geometry);
+    return is_streamed(schedule->geometry) ? framing_bytes(&framing) : 0;
 }
 
 int64_t part_scratch_bytes(const struct schedule *schedule) {

@@ -46,7 +46,7 @@ static bool cut_axes(struct schedule *schedule) {
         patterns = saturating_mul(patterns, edge_patterns(axis));
     }
     int64_t phases = bundling->outer_phases * bundling->axes[COLUMNS].phases;
-    bundling->depth = saturating_mul(bundling->pieces, geometry_of(schedule)->group_inputs);
+    bundling->depth = saturating_mul(bundling->pieces, schedule->geometry->group_inputs);
     return bundling->pieces <= MAX_PIECES && phases <= MAX_PHASES &&
            saturating_mul(patterns, bundling->pieces + phases) <= MAX_EDGE_CODE;
 }
@@ -60,7 +60,7 @@ bool derive_patches(struct schedule *schedule) {
     const struct form *forms = schedule->choice.forms;
     if (!has_weights(schedule) || schedule->loopless || !cut_axes(schedule)) return false;
     double variance = (double)(schedule->bundling.depth + TRANSFORM_TERMS);
-    if (is_bounded(geometry_of(schedule)->activation.type)) variance *= 4;
+    if (is_bounded(schedule->geometry->activation.type)) variance *= 4;
     return !is_transformed(&schedule->choice) ||
            error_growth(forms[0]) * error_growth(forms[1]) * variance <= ERROR_BUDGET;
 }
@@ -78,7 +78,7 @@ static int64_t even_extent(const struct patching *axis, int64_t most, bool whole
 }
 
 static bool derive_extents(struct schedule *schedule) {
-    const struct geometry *geometry = geometry_of(schedule);
+    const struct geometry *geometry = schedule->geometry;
     struct bundling *bundling = &schedule->bundling;
     bool buffered = buffers_rows(bundling, &geometry->input) || buffers_rows(bundling, &geometry->output);
     int64_t room = schedule->choice.span;
@@ -101,7 +101,7 @@ int product_pixels(const struct target *target, int64_t vectors) {
 static bool derive_product_tile(struct schedule *schedule) {
     struct bundling *bundling = &schedule->bundling;
     const struct target *target = schedule->target;
-    int64_t outputs = geometry_of(schedule)->group_outputs, vectors = schedule->choice.channel_vectors;
+    int64_t outputs = schedule->geometry->group_outputs, vectors = schedule->choice.channel_vectors;
     int64_t pixels = product_pixels(target, vectors);
     if (pixels < 1) return false;
     schedule->block = schedule->packing.width = vectors * target->lanes;
@@ -124,7 +124,7 @@ static struct buffer next_buffer(int64_t *floats, int64_t lines, int64_t items, 
 
 /* The rows of inputs are done with before any outputs come, so the two share their room. */
 static void derive_buffers(struct schedule *schedule) {
-    const struct geometry *geometry = geometry_of(schedule);
+    const struct geometry *geometry = schedule->geometry;
     struct bundling *bundling = &schedule->bundling;
     const struct patching *columns = &bundling->axes[COLUMNS];
     int64_t floats = 0, last = bundling->extents[COLUMNS] - 1, rows = bundling->axes[ROWS].points;
@@ -145,7 +145,7 @@ static void derive_buffers(struct schedule *schedule) {
 }
 
 static void derive_filters(struct schedule *schedule) {
-    const struct geometry *geometry = geometry_of(schedule);
+    const struct geometry *geometry = schedule->geometry;
     const struct bundling *bundling = &schedule->bundling;
     struct packing *packing = &schedule->packing;
     int64_t panels = ceil_div(bundling->width, packing->width) * bundling->points;
@@ -181,7 +181,8 @@ void plan_product(const struct schedule *schedule, struct product *product) {
                                           .input = {.channel = 1, .spatial = {bundling->gathered.item}},
                                           .output = {.channel = 1, .spatial = {bundling->products.item}}};
     product->stencil = make_stencil(&product->geometry);
-    product->schedule = (struct schedule){.stencil = &product->stencil, .target = schedule->target};
+    product->schedule =
+        (struct schedule){.geometry = &product->geometry, .stencil = &product->stencil, .target = schedule->target};
     product->schedule.choice = (struct choice){.channel_vectors = schedule->choice.channel_vectors,
                                                .pixel_vectors = (int)schedule->tile.pixels};
 

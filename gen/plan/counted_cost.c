@@ -27,7 +27,7 @@ static double input_load(const struct schedule *schedule) {
     const struct extent *vector = &schedule->vector;
     const struct view *view = &schedule->input;
     const struct walk *inner = schedule->inner;
-    int64_t lanes = schedule->target->lanes, inputs = geometry_of(schedule)->group_inputs;
+    int64_t lanes = schedule->target->lanes, inputs = schedule->geometry->group_inputs;
     if (vector->pixels > 1)
         return strided_load(schedule, lanes, inner->input_step / view->residues * view->pixel) +
                (schedule->choice.staging ? 0
@@ -96,7 +96,7 @@ static double copy_instructions(const struct schedule *schedule) {
     const struct target *target = schedule->target;
     const struct view *view = &schedule->input;
     int64_t length = span_window(schedule->inner, 0, schedule->span).length, channels = chunk_inputs(schedule);
-    int64_t channel = geometry_of(schedule)->input.channel, pixel = schedule->inner->input_stride;
+    int64_t channel = schedule->geometry->input.channel, pixel = schedule->inner->input_stride;
     int64_t lanes = copy_lanes(target);
     bool planar = view->is_planar || channels == 1, flat = !planar && channel == 1 && pixel == channels;
     int64_t along = planar ? ceil_div(length, view->residues) : flat ? length * channels : channels;

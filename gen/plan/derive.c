@@ -17,7 +17,7 @@ enum {
 };
 
 bool has_weights(const struct schedule *schedule) {
-    return geometry_of(schedule)->reduction == REDUCE_PRODUCTS;
+    return schedule->geometry->reduction == REDUCE_PRODUCTS;
 }
 
 bool counts_instructions(const struct schedule *schedule) {
@@ -33,7 +33,7 @@ bool reduces_lanes(const struct schedule *schedule) {
 }
 
 int64_t row_inputs(const struct schedule *schedule, int64_t taps) {
-    return geometry_of(schedule)->group_inputs * (schedule->joins_taps ? taps : 1);
+    return schedule->geometry->group_inputs * (schedule->joins_taps ? taps : 1);
 }
 
 int64_t outer_taps(const struct schedule *schedule) {
@@ -43,7 +43,7 @@ int64_t outer_taps(const struct schedule *schedule) {
 }
 
 int64_t chunk_inputs(const struct schedule *schedule) {
-    return geometry_of(schedule)->group_inputs * (schedule->units_are_groups ? schedule->chunk : 1);
+    return schedule->geometry->group_inputs * (schedule->units_are_groups ? schedule->chunk : 1);
 }
 
 static bool derive_walks(struct schedule *schedule) {
@@ -76,7 +76,7 @@ static bool allows_staging(const struct schedule *schedule) {
 }
 
 static bool derive_vector(struct schedule *schedule) {
-    const struct geometry *geometry = geometry_of(schedule);
+    const struct geometry *geometry = schedule->geometry;
     struct extent *vector = &schedule->vector;
     int64_t lanes = schedule->target->lanes;
     *vector = (struct extent){1, 1, 1, 1, 1};
@@ -106,7 +106,7 @@ static bool is_balanced(int64_t total, int64_t each) {
 }
 
 static bool derive_block(struct schedule *schedule) {
-    const struct geometry *geometry = geometry_of(schedule);
+    const struct geometry *geometry = schedule->geometry;
     const struct extent *vector = &schedule->vector;
     struct extent *tile = &schedule->tile;
     int64_t vectors = schedule->choice.channel_vectors, per_group = ceil_div(geometry->group_outputs, vector->outputs);
@@ -127,7 +127,7 @@ static bool derive_block(struct schedule *schedule) {
 static int pattern_registers(const struct schedule *schedule) {
     const struct walk *inner = schedule->inner;
     if (!schedule->target->has_shuffles || schedule->loopless) return 0;
-    if (schedule->vector.groups > 1) return schedule->vector.outputs > 1 || geometry_of(schedule)->group_inputs > 1;
+    if (schedule->vector.groups > 1) return schedule->vector.outputs > 1 || schedule->geometry->group_inputs > 1;
     if (schedule->vector.pixels == 1 || schedule->choice.staging) return 0;
     struct phase phase = walk_phase(inner, 0);
     return inner->input_step * inner->input_stride > 1 || walk_edge_outputs(inner, &phase) > 0 ? 2 : 0;
@@ -206,7 +206,7 @@ static int64_t staged_blocks(const struct schedule *schedule) {
     int64_t rows = is_plane ? schedule->outer[schedule->outer_count - 1]->axis.input : outer_taps(schedule);
     int64_t length =
         span_window(schedule->inner, 0, is_plane ? walk_length(schedule->inner) : schedule->tile.pixels).length;
-    int64_t channels = schedule->block * geometry_of(schedule)->group_inputs,
+    int64_t channels = schedule->block * schedule->geometry->group_inputs,
             blocks = ceil_div(schedule->units, schedule->block);
     int64_t room = stage_room(schedule) / type_bytes(staged_type(schedule));
     int64_t fitting = max64(1, room / max64(1, length) / rows / channels);
@@ -218,7 +218,7 @@ static int64_t staged_blocks(const struct schedule *schedule) {
 
 /* As many blocks as share their input and keep their weights in the L2 cache. */
 static int64_t blocks_per_chunk(const struct schedule *schedule) {
-    const struct geometry *geometry = geometry_of(schedule);
+    const struct geometry *geometry = schedule->geometry;
     const struct target *target = schedule->target;
     int64_t blocks = ceil_div(schedule->units, schedule->block);
     if (schedule->choice.chunk > 0) return schedule->choice.chunk;
@@ -252,7 +252,7 @@ static int64_t tiles_per_span(const struct schedule *schedule) {
     if (schedule->target->is_small && !schedule->loopless) return small_span_tiles(schedule);
 
     /* Weights that stay in L1 anyway need no reuse, so all blocks go by at each tile and memory is read in order. */
-    bool in_order = geometry_of(schedule)->output.channel == 1 && blocks > 1 && !staged;
+    bool in_order = schedule->geometry->output.channel == 1 && blocks > 1 && !staged;
     if (in_order &&
         (schedule->units_are_groups || blocks * row_panel_bytes(schedule) <= schedule->target->l1_bytes / 2))
         return 1;
@@ -273,7 +273,7 @@ static int64_t tiles_per_span(const struct schedule *schedule) {
 /* Where instructions count, the loop over a few short rows of taps is a good share of them. */
 static bool should_unroll_rows(const struct schedule *schedule) {
     enum { FEW_TAPS = 3, FEW_EDGES = 2 };
-    if (!counts_instructions(schedule) || schedule->saves_code || geometry_of(schedule)->group_inputs > 1) return false;
+    if (!counts_instructions(schedule) || schedule->saves_code || schedule->geometry->group_inputs > 1) return false;
     for (int i = 0; i < schedule->outer_count; i++) {
         const struct walk *walk = schedule->outer[i];
         struct phase phase = walk_phase(walk, 0);
@@ -283,19 +283,37 @@ static bool should_unroll_rows(const struct schedule *schedule) {
 }
 
 static void derive_loops(struct schedule *schedule) {
-    const struct geometry *geometry = geometry_of(schedule);
+    const struct geometry *geometry = schedule->geometry;
     schedule->stages_output = schedule->choice.lanes == LANES_CHANNELS && geometry->output.channel != 1 &&
                               schedule->inner->output_stride == 1 && schedule->target->has_shuffles &&
                               !schedule->loopless;
 
-    /* An integer average's divisors have to be constants. */
     schedule->unrolls_rows = should_unroll_rows(schedule);
+
+    /* An integer average's divisors have to be constants. */
     schedule->spells_out_runs = schedule->loopless || schedule->unrolls_rows ||
                                 (computes_integers(schedule->target) && geometry->reduction == REDUCE_AVERAGE);
     schedule->chunk = min64(schedule->units, blocks_per_chunk(schedule) * schedule->block);
     int64_t length = walk_length(schedule->inner), tiles = ceil_div(length, schedule->tile.pixels);
     int64_t spans = schedule->choice.staging == STAGE_PLANE ? 1 : ceil_div(tiles, tiles_per_span(schedule));
     schedule->span = min64(length, ceil_div(tiles, spans) * schedule->tile.pixels);
+}
+
+bool divides_rows(const struct schedule *schedule) {
+    enum { ENOUGH_ROWS = 64 };
+    int64_t rows = ceil_div(schedule->units, schedule->chunk);
+    if (!schedule->units_are_groups) rows *= schedule->geometry->groups;
+    for (int level = 0; level < schedule->outer_count; level++) rows *= schedule->outer[level]->axis.output;
+    return rows < ENOUGH_ROWS;
+}
+
+/* tcc inlines nothing itself, and one of its calls would take a good share of a short tile's time. */
+bool inlines_tile(const struct schedule *schedule, const struct tile_shape *shape, int64_t taps) {
+    enum { SHORT_TERMS = 2000, FEW_PHASES = 4 };
+    if (!schedule->target->for_tcc) return false;
+    int64_t terms = saturating_mul(shape->accumulators * taps * schedule->geometry->group_inputs, outer_taps(schedule));
+    return schedule->loopless ||
+           (prints_machine_code(schedule->target) && terms <= SHORT_TERMS && schedule->inner->phases <= FEW_PHASES);
 }
 
 bool derive_lanes(struct schedule *schedule) {

@@ -6,10 +6,6 @@
 
 enum { ACTIVATION_REGISTERS = 4 }; /* free when a tile ends, unless the target asks for another number */
 
-static inline const struct geometry *geometry_of(const struct schedule *schedule) {
-    return schedule->stencil->geometry;
-}
-
 int64_t unrolled_size(const struct geometry *geometry);
 struct schedule blank_schedule(const struct stencil *stencil, const struct options *options);
 

@@ -35,7 +35,7 @@ static struct fetch pixels_fetch(const struct schedule *schedule) {
     struct fetch fetch = strided_fetch(target, target->lanes, stride, walk_taps(inner) == 1);
     if (schedule->choice.staging) return fetch;
     double share = partial_vectors(schedule);
-    bool permutes = stride > 1 || schedule->stencil->geometry->reduction == REDUCE_MAX;
+    bool permutes = stride > 1 || schedule->geometry->reduction == REDUCE_MAX;
     fetch.loads += share * (target->has_shuffles ? 1 : target->lanes);
     fetch.shuffles += share * (target->has_shuffles ? 2 * permutes : 5 * target->lanes);
     return fetch;
@@ -45,7 +45,7 @@ static struct fetch input_fetch(const struct schedule *schedule) {
     const struct target *target = schedule->target;
     const struct extent *vector = &schedule->vector;
     const struct view *view = &schedule->input;
-    int64_t inputs = schedule->stencil->geometry->group_inputs, taps = walk_taps(schedule->inner);
+    int64_t inputs = schedule->geometry->group_inputs, taps = walk_taps(schedule->inner);
     bool aligned = view->pixel % target->lanes == 0;
     if (vector->pixels > 1) return pixels_fetch(schedule);
     if (vector->inputs > 1) return strided_fetch(target, min64(target->lanes, inputs), view->channel, aligned);
@@ -98,7 +98,7 @@ static double interleaved_traffic(const struct schedule *schedule, const struct 
 static double planar_traffic(const struct schedule *schedule, const struct footprint *tile) {
     const struct view *view = &schedule->input;
     const struct target *target = schedule->target;
-    double planes = (double)(schedule->stencil->geometry->group_inputs * schedule->tile.groups);
+    double planes = (double)(schedule->geometry->group_inputs * schedule->tile.groups);
     if (planes <= usable_lines(target->l1_bytes, view->channel) && planes * mean_outer_taps(schedule) <= 64) return 0;
     double lines = smaller(tile->pixels, 0.75 + tile->reach * (double)view->pixel * sizeof(float) / CACHE_LINE);
     double bandwidth =
@@ -130,7 +130,7 @@ static double weights_traffic(const struct schedule *schedule, const struct tile
 }
 
 static double tile_cycles(const struct schedule *schedule, const struct tile_shape *shape) {
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     double steps = schedule->vector.taps > 1 ? (double)ceil_div(walk_taps(schedule->inner), schedule->vector.taps)
                                              : mean_taps(schedule->inner);
     double share = schedule->choice.staging || schedule->vector.pixels > 1 ? 1 : real_share(schedule->inner);
@@ -166,7 +166,7 @@ static double transpose_cycles(const struct target *target, int64_t elements) {
 /* One input row of one span, from L1 to the stage. */
 static double copy_cycles(const struct schedule *schedule, int64_t length) {
     const struct target *target = schedule->target;
-    int64_t channel = geometry_of(schedule)->input.channel, pixel = schedule->inner->input_stride;
+    int64_t channel = schedule->geometry->input.channel, pixel = schedule->inner->input_stride;
     int64_t channels = chunk_inputs(schedule), residues = schedule->input.residues;
     bool planar = schedule->input.is_planar || channels == 1, reduces = schedule->choice.staging == STAGE_REDUCED;
     int64_t along = planar ? ceil_div(length, residues) : channels, across = planar ? channels * residues : length;
@@ -189,7 +189,7 @@ static double input_staging_cycles(const struct schedule *schedule) {
     double l2 = (double)schedule->target->l2_bytes;
 
     /* The copy has no arithmetic to hide the misses of a large input behind, unless other rows of taps share them. */
-    double missed = lost_share(bytes_of(shape_count(&geometry_of(schedule)->input_shape)), 2 * l2);
+    double missed = lost_share(bytes_of(shape_count(&schedule->geometry->input_shape)), 2 * l2);
     if (rows <= 1) cycles += bytes_of(chunk_inputs(schedule) * length) * missed / STREAM_BYTES_PER_CYCLE / 1.5;
     if (schedule->choice.staging == STAGE_PLANE) {
         const struct axis *axis = &schedule->outer[schedule->outer_count - 1]->axis;
@@ -217,7 +217,7 @@ static double code_size(const struct schedule *schedule) {
 }
 
 double direct_cycles(const struct schedule *schedule) {
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     double row = row_of_tiles(schedule, tile_cycles);
     if (schedule->choice.staging)
         row += input_staging_cycles(schedule) * (double)ceil_div(schedule->units, schedule->chunk);

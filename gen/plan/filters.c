@@ -3,7 +3,7 @@
 #include "base/arith.h"
 
 struct filters make_filters(const struct schedule *schedule) {
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     return (struct filters){.bundling = schedule->bundling,
                             .strides = geometry->weights,
                             .origin = schedule->stencil->weights_origin,

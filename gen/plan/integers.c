@@ -14,7 +14,7 @@ bool multiplies_bytes(const struct target *target) {
 
 bool take_dots(struct schedule *schedule) {
     const struct target *dots = schedule->target->dots;
-    if (dots && multiplies_bytes(dots) && !has_centred_weights(geometry_of(schedule))) dots = dots->dots;
+    if (dots && multiplies_bytes(dots) && !has_centred_weights(schedule->geometry)) dots = dots->dots;
     if (!dots || !has_weights(schedule) || schedule->loopless) return false;
     schedule->target = dots;
     return true;
@@ -30,14 +30,14 @@ static bool has_edges(const struct walk *walk) {
 
 /* A dot product reads a whole step of neighbouring inputs, in the type that it multiplies. */
 static bool dots_read_in_place(const struct schedule *schedule) {
-    const struct geometry *geometry = geometry_of(schedule);
+    const struct geometry *geometry = schedule->geometry;
     return geometry->quantization.input.type == schedule->target->multiplier.staged && geometry->input.channel == 1 &&
            geometry->group_inputs % schedule->vector.inputs == 0 && !has_edges(schedule->inner);
 }
 
 bool derive_integer_lanes(struct schedule *schedule) {
     const struct choice *choice = &schedule->choice;
-    const struct geometry *geometry = geometry_of(schedule);
+    const struct geometry *geometry = schedule->geometry;
     const struct walk *inner = schedule->inner;
     schedule->joins_taps = choice->lanes == LANES_DOTS && inner->spacing == 1 &&
                            (choice->staging || inner->input_stride == geometry->group_inputs);

@@ -11,7 +11,7 @@ int64_t next_stride(int64_t *size, int64_t count) {
 /* Whatever the lanes hold lies side by side, in whole vectors; the rest follows in the order of the tile's loops. */
 static void derive_panel(struct schedule *schedule) {
     struct packing *packing = &schedule->packing;
-    int64_t inputs = round_up(schedule->stencil->geometry->group_inputs, schedule->vector.inputs);
+    int64_t inputs = round_up(schedule->geometry->group_inputs, schedule->vector.inputs);
     int64_t taps = round_up(schedule->inner->axis.kernel, schedule->vector.taps), size = 1;
     enum lanes lanes = schedule->choice.lanes;
 
@@ -30,7 +30,7 @@ static void derive_panel(struct schedule *schedule) {
 }
 
 void derive_packing(struct schedule *schedule) {
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     struct packing *packing = &schedule->packing;
     int64_t lanes = schedule->target->lanes;
     packing->width =
@@ -131,7 +131,7 @@ static void derive_staged_input(struct schedule *schedule) {
 }
 
 void derive_views(struct schedule *schedule) {
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     const struct walk *inner = schedule->inner;
     schedule->staged_inputs = schedule->staged_outputs = 0;
     schedule->input = (struct view){.type = geometry->quantization.input.type,

@@ -13,7 +13,7 @@ static void add_loop(struct pack_copy *copy, struct pack_loop loop) {
 }
 
 static void add_reduction_loops(struct pack_copy *copy, const struct schedule *schedule) {
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     const struct packing *packing = &schedule->packing;
     add_loop(copy, (struct pack_loop){"c", geometry->group_inputs, geometry->weights.input, packing->input});
     for (int i = 0; i <= schedule->outer_count; i++) {
@@ -29,7 +29,7 @@ static void add_reduction_loops(struct pack_copy *copy, const struct schedule *s
 /* `count` blocks from block `first` on, each of `units` units. */
 static struct pack_copy copy_blocks(const struct schedule *schedule, bool of_bias, int64_t first, int64_t count,
                                     int64_t units) {
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     const struct packing *packing = &schedule->packing;
     int64_t group = of_bias ? geometry->group_outputs : geometry->weights.group;
     int64_t output = of_bias ? 1 : geometry->weights.output;
@@ -58,7 +58,7 @@ static struct pack_copies copy_all(const struct schedule *schedule, bool of_bias
 }
 
 static void add_filters(struct packer *packer, const struct schedule *schedule) {
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     packer->transforms = true;
     packer->filters = make_filters(schedule);
     packer->bias.count = packer->takes_bias;
@@ -66,7 +66,7 @@ static void add_filters(struct packer *packer, const struct schedule *schedule) 
 }
 
 struct packer make_packer(const struct schedule *schedule) {
-    struct packer packer = {.words = schedule->packing.words, .takes_bias = schedule->stencil->geometry->has_bias};
+    struct packer packer = {.words = schedule->packing.words, .takes_bias = schedule->geometry->has_bias};
     if (!has_weights(schedule)) return packer;
     if (schedule->choice.algorithm == ALGORITHM_PATCHES) {
         add_filters(&packer, schedule);
@@ -114,6 +114,6 @@ void run_packer(const struct packer *packer, const void *weights, const void *bi
 
 void pack_weights(const struct schedule *schedule, const void *weights, const void *bias, void *words) {
     struct packer packer = make_packer(schedule);
-    prepare_packed(&packer, schedule->stencil->geometry, words);
+    prepare_packed(&packer, schedule->geometry, words);
     run_packer(&packer, weights, bias, words);
 }

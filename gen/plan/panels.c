@@ -8,7 +8,7 @@
 
 static int64_t run_size(const struct schedule *schedule, int64_t taps) {
     const struct packing *packing = &schedule->packing;
-    int64_t inputs = geometry_of(schedule)->group_inputs, step = schedule->vector.inputs;
+    int64_t inputs = schedule->geometry->group_inputs, step = schedule->vector.inputs;
     int64_t length = schedule->joins_taps ? round_up(taps * inputs, step) : taps * round_up(inputs, step);
     return packing->correction + min64(saturating_mul(length, packing->width), MAX_ELEMENTS + 1);
 }
@@ -38,7 +38,7 @@ static void derive_runs(struct schedule *schedule) {
     packing->correction = multiplies_bytes(schedule->target) ? packing->width * (int64_t)sizeof(int32_t) : 0;
     packing->channel = schedule->vector.inputs;
     packing->input = packing->width;
-    packing->next_tap = round_up(geometry_of(schedule)->group_inputs, schedule->vector.inputs) * packing->width;
+    packing->next_tap = round_up(schedule->geometry->group_inputs, schedule->vector.inputs) * packing->width;
     packing->panel = min64(phase_weights(schedule, min64(inner->tap_step, inner->axis.kernel)), MAX_ELEMENTS + 1);
     for (int i = schedule->outer_count - 1; i >= 0; i--)
         packing->outer[i] = next_stride(&packing->panel, schedule->outer[i]->axis.kernel);
@@ -53,7 +53,7 @@ static int64_t row_words(const struct schedule *schedule) {
 }
 
 void derive_integer_packing(struct schedule *schedule, int64_t blocks) {
-    const struct geometry *geometry = geometry_of(schedule);
+    const struct geometry *geometry = schedule->geometry;
     const struct coding *given = &geometry->quantization.weights;
     struct packing *packing = &schedule->packing;
     int64_t lanes = schedule->target->lanes;
@@ -69,7 +69,7 @@ void derive_integer_packing(struct schedule *schedule, int64_t blocks) {
 }
 
 struct panels make_panels(const struct schedule *schedule) {
-    const struct geometry *geometry = geometry_of(schedule);
+    const struct geometry *geometry = schedule->geometry;
     const struct walk *inner = schedule->inner;
     struct panels panels = {.packing = schedule->packing,
                             .lanes = schedule->target->lanes,

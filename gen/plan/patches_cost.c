@@ -24,7 +24,7 @@ static double vectors_for(const struct schedule *schedule, int64_t floats) {
 /* A last, narrower chunk counts for less. */
 static double chunks_per_bundle(const struct schedule *schedule) {
     const struct bundling *bundling = &schedule->bundling;
-    return (double)bundling->outer_phases * vectors_for(schedule, geometry_of(schedule)->group_outputs) /
+    return (double)bundling->outer_phases * vectors_for(schedule, schedule->geometry->group_outputs) /
            vectors_for(schedule, bundling->chunk);
 }
 
@@ -82,14 +82,14 @@ static double gather_cycles(const struct schedule *schedule) {
     const struct bundling *bundling = &schedule->bundling;
     const struct patching *rows = &bundling->axes[ROWS], *columns = &bundling->axes[COLUMNS];
     const struct buffer *buffer = &bundling->input_rows;
-    int64_t channels = geometry_of(schedule)->group_inputs;
+    int64_t channels = schedule->geometry->group_inputs;
     int64_t pixels = min64(buffer->line / max64(1, buffer->item), columns->walk.axis.input);
     double lines = (double)(rows->points * bundling->extents[COLUMNS]);
     double cycles =
         (double)columns->pieces *
         (pass_cycles(schedule, lines, channels, columns->points, GATHER_BYTES_PER_CYCLE) + call_cycles(schedule));
     if (rows->points > 1) cycles += pass_cycles(schedule, 1, pixels * channels, rows->points, GATHER_BYTES_PER_CYCLE);
-    if (geometry_of(schedule)->input.channel != 1) {
+    if (schedule->geometry->input.channel != 1) {
         bool gathers = channels < schedule->target->lanes || pixels < QUAD;
         cycles += rows->points * bytes_of((pixels + 2) * channels) / TRANSPOSE_BYTES_PER_CYCLE * (gathers ? 2 : 1);
     }
@@ -98,7 +98,7 @@ static double gather_cycles(const struct schedule *schedule) {
 
 /* One row of one chunk. */
 static double scatter_cycles(const struct schedule *schedule) {
-    const struct geometry *geometry = geometry_of(schedule);
+    const struct geometry *geometry = schedule->geometry;
     const struct bundling *bundling = &schedule->bundling;
     const struct patching *rows = &bundling->axes[ROWS], *columns = &bundling->axes[COLUMNS];
     int64_t patches = bundling->extents[COLUMNS], channels = bundling->chunk;
@@ -128,7 +128,7 @@ static double bundle_cycles(const struct schedule *schedule, int64_t patches) {
 }
 
 static double all_patches(const struct schedule *schedule) {
-    double patches = (double)geometry_of(schedule)->groups;
+    double patches = (double)schedule->geometry->groups;
     for (int level = 0; level < ROLE_COUNT; level++) patches *= (double)schedule->bundling.axes[level].count;
     return patches;
 }
@@ -151,7 +151,7 @@ static double divided(const struct schedule *schedule, double cycles, int64_t bu
 }
 
 static double handicap(const struct schedule *schedule) {
-    const struct geometry *geometry = geometry_of(schedule);
+    const struct geometry *geometry = schedule->geometry;
     if (!is_transformed(&schedule->choice)) return 1;
     double growth = ratio(schedule->packing.words, shape_count(&geometry->weights_shape));
     return 1 + ROUNDING_PRICE + growth * (geometry->baked_weights ? BAKED_WEIGHTS_PRICE : WEIGHTS_PRICE);
@@ -171,7 +171,7 @@ double patches_cycles(const struct schedule *schedule) {
 }
 
 double least_patches_cycles(const struct schedule *schedule) {
-    const struct geometry *geometry = geometry_of(schedule);
+    const struct geometry *geometry = schedule->geometry;
     const struct bundling *bundling = &schedule->bundling;
     double inputs = (double)bundling->pieces * vectors_for(schedule, geometry->group_inputs);
     double outputs = (double)bundling->outer_phases *

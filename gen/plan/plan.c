@@ -20,7 +20,7 @@ static double excess(int64_t bytes, int64_t allowance) {
 /* Idle lanes and steps fill the packed weights with zeros. */
 static double memory_penalty(const struct schedule *schedule) {
     enum { CHANNEL_BYTES = 12, FREE_BYTES = 512 };
-    const struct geometry *geometry = geometry_of(schedule);
+    const struct geometry *geometry = schedule->geometry;
     int64_t given = shape_count(&geometry->weights_shape) * type_bytes(geometry->quantization.weights.type);
     int64_t allowance = given + given / 8 + CHANNEL_BYTES * geometry->groups * geometry->group_outputs + FREE_BYTES;
     double penalty = excess(schedule->packing.words * (int64_t)sizeof(int32_t), allowance);

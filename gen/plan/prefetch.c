@@ -28,7 +28,7 @@ static void prefetch_weights(struct schedule *schedule) {
 
 /* With more than one row of taps, there is arithmetic enough to hide the misses. */
 static void prefetch_inputs(struct schedule *schedule) {
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     const struct walk *inner = schedule->inner;
     if (schedule->choice.staging || outer_taps(schedule) > 1 || inner->input_step > walk_taps(inner) ||
         !exceeds(schedule, shape_count(&geometry->input_shape), 1))
@@ -42,7 +42,7 @@ static void prefetch_inputs(struct schedule *schedule) {
 }
 
 static void prefetch_outputs(struct schedule *schedule) {
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     const struct walk *inner = schedule->inner;
     int64_t floats = shape_count(&geometry->output_shape);
     schedule->prefetching.output_planes = schedule->stages_output && exceeds(schedule, floats, 1);

@@ -134,6 +134,7 @@ struct prefetching {
 };
 
 struct schedule {
+    const struct geometry *geometry; /* for its channels, strides and types; the walks stand for its axes */
     const struct stencil *stencil;
     const struct target *target;
     struct choice choice;
@@ -203,6 +204,12 @@ struct tile_shape {
 
 struct tile_shape shape_tile(const struct schedule *schedule, int64_t groups, int64_t outputs, int64_t pixels);
 
+/* Whether a tile with so many taps along its row is written where it runs, in place of a call. */
+bool inlines_tile(const struct schedule *schedule, const struct tile_shape *shape, int64_t taps);
+
+/* Whether the rows are too few to share among parts whole, so that parts take single spans. */
+bool divides_rows(const struct schedule *schedule);
+
 /* The first tiles of a stretch of pixels, as many as have the same size. */
 struct tiling {
     int64_t count, pixels;
@@ -242,6 +249,7 @@ bool reduces_lanes(const struct schedule *schedule);
 int copy_lanes(const struct target *target);
 
 bool has_weights(const struct schedule *schedule);
+bool packs_at_run_time(const struct schedule *schedule);
 
 /* Whether the packed weights start with a bias. */
 bool packs_bias(const struct schedule *schedule);

@@ -16,7 +16,7 @@ static int64_t auto_unroll_limit(const struct options *options) {
 
 struct schedule blank_schedule(const struct stencil *stencil, const struct options *options) {
     const struct geometry *geometry = stencil->geometry;
-    struct schedule schedule = {.stencil = stencil, .target = options->target};
+    struct schedule schedule = {.geometry = geometry, .stencil = stencil, .target = options->target};
     schedule.parts = options->parts ? options->parts : options->threads;
     schedule.loopless = options->full_unroll || unrolled_size(geometry) <= auto_unroll_limit(options);
     schedule.drops_zeros = options->full_unroll && geometry->baked_weights;
@@ -67,7 +67,7 @@ static void each_direct(const struct search *search, struct schedule blank) {
 /* Chunks and bundles of about every size, in multiples of the tile. */
 static void each_bundle(const struct search *search, struct schedule *schedule, int vectors) {
     static const int tiles[] = {1, 2, 3, 4, 5, 6, 8, 11, 16, 24};
-    int64_t total = ceil_div(schedule->stencil->geometry->group_outputs, schedule->target->lanes);
+    int64_t total = ceil_div(schedule->geometry->group_outputs, schedule->target->lanes);
     int64_t unit = vectors / gcd64(vectors, schedule->bundling.axes[COLUMNS].phases), units = ceil_div(total, unit);
     schedule->choice.channel_vectors = vectors;
     for (int64_t most = 1; most < 2 * units; most *= 2) {

@@ -69,7 +69,7 @@ double row_of_tiles(const struct schedule *schedule, tile_price *price) {
 }
 
 double all_rows(const struct schedule *schedule, double row) {
-    double all = row * (double)(schedule->units_are_groups ? 1 : geometry_of(schedule)->groups);
+    double all = row * (double)(schedule->units_are_groups ? 1 : schedule->geometry->groups);
     for (int i = 0; i < schedule->outer_count; i++)
         all *= (double)schedule->outer[i]->axis.output * real_share(schedule->outer[i]);
     return all;

@@ -7,9 +7,10 @@
 
 const struct schedule *make_bare_schedule(struct bare_schedule *room, const struct target *target,
                                           struct activation activation) {
-    *room = (struct bare_schedule){.geometry = {.activation = activation},
-                                   .stencil = {.geometry = &room->geometry},
-                                   .schedule = {.stencil = &room->stencil, .target = target}};
+    *room =
+        (struct bare_schedule){.geometry = {.activation = activation},
+                               .stencil = {.geometry = &room->geometry},
+                               .schedule = {.geometry = &room->geometry, .stencil = &room->stencil, .target = target}};
     return &room->schedule;
 }
 
