@@ -22,7 +22,7 @@ static bool allocate_packed(convgen_kernel *kernel, const struct schedule *sched
     if (!has_weights(schedule)) return true;
     kernel->packed = calloc((size_t)packed_bytes(schedule), 1);
     if (!kernel->packed) return false;
-    if (aligns_buffers(schedule))
+    if (aligns_buffers(schedule->target))
         kernel->packed[0] = (unsigned char)(CACHE_LINE - (uintptr_t)kernel->packed % CACHE_LINE);
     kernel->panels = kernel->packed + kernel->packed[0];
     prepare_packed(&kernel->packer, schedule->stencil->geometry, kernel->panels);

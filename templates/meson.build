@@ -52,6 +52,7 @@ templates = custom_target(
     'target/helium_add.c.in',
     'target/helium_constant.c.in',
     'target/helium_dot.c.in',
+    'target/helium_float_guard.c.in',
     'target/helium_fma.c.in',
     'target/helium_masked.c.in',
     'target/helium_narrow.c.in',

@@ -123,24 +123,22 @@ static void apply(struct function *function, const struct activation *activation
     }
 }
 
-static void define_as_function(struct unit *unit, struct function function, const struct activation *activation) {
+static void define_as_function(struct unit *unit, struct function function) {
     struct text body = end_function(&function);
     struct phrase attributes = function_attributes(unit, false);
-    const struct hole holes[] = {{"attributes", attributes.text},
-                                 {"vector", function.target->vector.type},
-                                 {"name", unit->name},
-                                 {"activation", word_for(activation_words, (int)activation->type)},
-                                 {"body", text_string(&body)},
+    const struct hole holes[] = {{"attributes", .string = attributes.text},
+                                 {"vector", .string = function.target->vector.type},
+                                 {"name", .string = unit->name},
+                                 {"activation", .string = word_for(activation_words, (int)unit->activation.type)},
+                                 {"body", .text = &body},
                                  {0}};
     fill_template(&unit->functions, template_activation, holes);
     text_add(&unit->functions, "\n");
-    unit->functions.failed |= body.failed;
-    text_free(&body);
 }
 
 void define_activation(struct unit *unit) {
-    const struct activation *activation = &unit->schedule->geometry->activation;
-    if (activation->type == ACTIVATION_NONE || computes_integers(unit->schedule->target)) return;
+    const struct activation *activation = &unit->activation;
+    if (activation->type == ACTIVATION_NONE || computes_integers(unit->target)) return;
     struct function function = begin_function(unit);
     if (function.target->loopless) function.target = function.target->loopless; /* it is called lane by lane */
     name_registers(&function, FOR_SUMS, VALUE, 1);
@@ -149,16 +147,16 @@ void define_activation(struct unit *unit) {
     apply(&function, activation);
 
     if (!prints_machine_code(function.target)) {
-        define_as_function(unit, function, activation);
+        define_as_function(unit, function);
         return;
     }
-    unit->activation = function.block;
+    unit->activation_steps = function.block;
     unit->activation_length = function.block_length;
     text_take(&unit->functions, &function.body); /* empty, but for a failure */
 }
 
 void activate(struct function *function, int value) {
-    enum activation_type type = function->schedule->geometry->activation.type;
+    enum activation_type type = function->unit->activation.type;
     if (type == ACTIVATION_NONE) return;
     instruct(function,
              (struct instruction){.opcode = V_ACTIVATE, .to = value, .pointer = word_for(activation_words, (int)type)});

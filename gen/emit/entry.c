@@ -3,7 +3,6 @@
 #include "emit/activation.h"
 #include "emit/bundle.h"
 #include "emit/fill.h"
-#include "emit/interface.h"
 #include "emit/nest.h"
 #include "emit/weights.h"
 #include "templates.h"
@@ -16,7 +15,7 @@ struct writer {
 
 /* A network hands each of its kernels the panels themselves. */
 static bool finds_panels(const struct unit *unit) {
-    return packs_at_run_time(unit->schedule) && aligns_buffers(unit->schedule) && !unit->is_step;
+    return packs_at_run_time(unit->schedule) && aligns_buffers(unit->target) && !unit->is_step;
 }
 
 static struct phrase start_of_packed(const struct unit *unit) {
@@ -47,7 +46,7 @@ static void declare_weights(struct writer *writer, struct text *out, const struc
 
 static void declare_stage(const struct schedule *schedule, struct text *out) {
     const char *type = type_in_c(schedule->input.type);
-    if (aligns_buffers(schedule))
+    if (aligns_buffers(schedule->target))
         text_printf(out, "%s *stage = (%s *)((char *)scratch + (-(uintptr_t)scratch & %d));\n", type, type,
                     CACHE_LINE - 1);
     else
@@ -71,47 +70,61 @@ static struct text entry_body(struct writer *writer, int64_t *total_work) {
     if (!mentions(&nest, "input")) text_add(&body, "(void)input;\n");
     text_add(&body, "\n");
     text_take(&body, &nest);
-    if (prints_machine_code(writer->unit->schedule->target)) text_add(&body, writer->unit->schedule->target->leave);
+    if (prints_machine_code(writer->unit->target)) text_add(&body, writer->unit->target->leave);
     return body;
 }
 
-static void emit_entry_points(struct writer *writer, int threads, struct entries *entries) {
-    const struct schedule *schedule = writer->unit->schedule;
+static void emit_part(struct writer *writer, struct text *out) {
     int64_t work = 0;
-    struct text part = entry_body(writer, &work);
-    fill_unit(writer->unit, &entries->part, template_part, part, work);
-    if (threads == 1) {
-        fill_unit(writer->unit, &entries->whole, template_whole, entry_body(writer, NULL), 0);
-        return;
-    }
-    struct text scratch = {0};
-    if (part_scratch_bytes(schedule) > 0)
-        text_printf(&scratch, "(char *)scratch + (size_t)part * %s_PART_SCRATCH_BYTES", writer->unit->macro_name.text);
-    else
-        text_add(&scratch, "scratch");
-    fill_unit(writer->unit, &entries->whole, template_threads, scratch, threads);
+    struct text body = entry_body(writer, &work);
+    fill_kernel(writer->unit, out, template_part,
+                (struct hole[]){{"work", .number = work}, {"body", .text = &body}, {0}});
+}
+
+static void emit_whole(struct writer *writer, struct text *out) {
+    struct text body = entry_body(writer, NULL);
+    fill_kernel(writer->unit, out, template_whole, (struct hole[]){{"body", .text = &body}, {0}});
+}
+
+static void emit_threads(const struct unit *unit, int threads, struct text *out) {
+    struct phrase scratch = phrase("scratch");
+    if (part_scratch_bytes(unit->schedule) > 0)
+        scratch = phrase("(char *)scratch + (size_t)part * %s_PART_SCRATCH_BYTES", unit->macro_name.text);
+    const struct hole holes[] = {{"threads", .number = threads}, {"own_scratch", .string = scratch.text}, {0}};
+    fill_kernel(unit, out, template_threads, holes);
 }
 
 static void emit_constants(struct writer *writer, struct text *out) {
     const struct schedule *schedule = writer->unit->schedule;
-    if (finds_panels(writer->unit)) fill_plain(writer->unit, out, template_panels);
+    if (finds_panels(writer->unit)) fill_kernel(writer->unit, out, template_panels, NULL);
     if (schedule->geometry->reduction == REDUCE_MAX && !computes_integers(schedule->target))
-        fill_plain(writer->unit, out, template_lowest);
+        fill_unit(writer->unit, out, template_lowest, NULL);
     emit_pool(writer->unit, out);
     if (writer->uses_baked_weights) emit_baked(out, writer->unit);
 }
 
-bool emit_entries(struct unit *unit, int threads, struct entries *entries, convgen_error *error) {
-    struct writer writer = {.unit = unit};
-    define_activation(unit);
-    if (!unit->is_step)
-        fill_plain(unit, &unit->functions, has_patches(&writer) ? template_patches_legend : template_legend);
-    for (int level = 0; level < unit->schedule->outer_count; level++) writer.tables[level] = define_table(unit, level);
-    emit_entry_points(&writer, threads, entries);
-    emit_constants(&writer, &entries->constants);
-    return !unit->too_long ||
-           REFUSE(error,
+static bool refuse_length(struct entries *entries, convgen_error *error) {
+    text_free(&entries->part);
+    text_free(&entries->whole);
+    return REFUSE(error,
                   "the kernel would be over %d MB of C, because very many of its outputs lie in the padding; "
                   "try --optimize size, or a larger --max-scratch",
                   MAX_CODE_BYTES >> 20);
+}
+
+bool emit_entries(struct unit *unit, int threads, struct entries *entries, convgen_error *error) {
+    struct writer writer = {.unit = unit};
+    *entries = (struct entries){0};
+    define_activation(unit);
+    if (!unit->is_step)
+        fill_unit(unit, &unit->functions, has_patches(&writer) ? template_patches_legend : template_legend, NULL);
+    for (int level = 0; level < unit->schedule->outer_count; level++) writer.tables[level] = define_table(unit, level);
+    emit_part(&writer, &entries->part);
+    if (threads == 1)
+        emit_whole(&writer, &entries->whole);
+    else if (!unit->is_step)
+        emit_threads(unit, threads, &entries->whole);
+    if (unit->too_long) return refuse_length(entries, error);
+    emit_constants(&writer, &entries->constants);
+    return true;
 }

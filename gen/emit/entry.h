@@ -8,7 +8,8 @@ struct entries {
     struct text constants, part, whole;
 };
 
-/* The tables and the functions go to the unit. With several threads, `whole` calls `part`. */
+/* The tables and the functions go to the unit. With several threads, `whole` calls `part`; a network's step then
+ * has none, since the network spreads each step itself. A refusal leaves the entries empty. */
 bool emit_entries(struct unit *unit, int threads, struct entries *entries, convgen_error *error);
 
 #endif

@@ -1,50 +1,47 @@
 #include "emit/fill.h"
 
 #include "base/words.h"
-#include "emit/interface.h"
-#include "emit/source.h"
-#include "emit/template.h"
-#include "emit/weights.h"
 #include "templates.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-struct phrase upper_case(const char *name) {
-    struct phrase upper = phrase("%s", name);
-    for (char *c = upper.text; *c; c++) *c = ascii_upper(*c);
-    return upper;
-}
-
-void fill_unit(const struct unit *unit, struct text *out, const char *skeleton, struct text body, int64_t number) {
-    const struct target *target = unit->schedule->target;
-    const struct geometry *geometry = unit->schedule->geometry;
-    struct phrase digits = phrase("%" PRId64, number), tensors = tensor_parameters(unit->schedule);
-    struct phrase entry = phrase("%s%s", unit->name, is_streamed(geometry) ? "_joined" : "");
-    const struct hole holes[] = {{"name", unit->name},
-                                 {"NAME", unit->macro_name.text},
-                                 {"target", target->name},
-                                 {"intrinsics", target->intrinsics},
-                                 {"features", target->features},
-                                 {"vector", target->vector.type},
-                                 {"cpuid_test", target->cpuid_test},
-                                 {"xcr0_bits", target->xcr0_bits},
-                                 {"linkage", is_streamed(geometry) || unit->is_step ? "static " : ""},
-                                 {"entry", entry.text},
-                                 {"weight", type_in_c(geometry->quantization.weights.type)},
-                                 {"bias", type_in_c(bias_type(&geometry->quantization))},
-                                 {"tensors", tensors.text},
-                                 {"arguments", tensor_arguments(unit->schedule)},
-                                 {"body", text_string(&body)},
-                                 {"number", digits.text},
-                                 {0}};
+void fill_unit(const struct unit *unit, struct text *out, const char *skeleton, const struct hole *more) {
+    const struct target *target = unit->target;
+    const struct hole holes[] = {{"name", .string = unit->name},
+                                 {"NAME", .string = unit->macro_name.text},
+                                 {"target", .string = target->name},
+                                 {"intrinsics", .string = target->intrinsics},
+                                 {"features", .string = target->features},
+                                 {"vector", .string = target->vector.type},
+                                 {"cpuid_test", .string = target->cpuid_test},
+                                 {"xcr0_bits", .string = target->xcr0_bits},
+                                 {.more = more}};
     fill_template(out, skeleton, holes);
-    out->failed |= body.failed;
-    text_free(&body);
 }
 
-void fill_plain(const struct unit *unit, struct text *out, const char *skeleton) {
-    fill_unit(unit, out, skeleton, (struct text){0}, 0);
+struct phrase tensor_parameters(const struct schedule *schedule) {
+    const struct quantization *types = &schedule->geometry->quantization;
+    return phrase("const %s *input, %s%s *output", type_in_c(types->input.type),
+                  packs_at_run_time(schedule) ? "const void *packed, " : "", type_in_c(types->output.type));
+}
+
+const char *tensor_arguments(const struct schedule *schedule) {
+    return packs_at_run_time(schedule) ? "input, packed, output" : "input, output";
+}
+
+void fill_kernel(const struct unit *unit, struct text *out, const char *skeleton, const struct hole *more) {
+    const struct geometry *geometry = unit->schedule->geometry;
+    struct phrase tensors = tensor_parameters(unit->schedule);
+    struct phrase entry = phrase("%s%s", unit->name, is_streamed(geometry) ? "_joined" : "");
+    const struct hole holes[] = {{"linkage", .string = is_streamed(geometry) || unit->is_step ? "static " : ""},
+                                 {"entry", .string = entry.text},
+                                 {"weight", .string = type_in_c(geometry->quantization.weights.type)},
+                                 {"bias", .string = type_in_c(bias_type(&geometry->quantization))},
+                                 {"tensors", .string = tensors.text},
+                                 {"arguments", .string = tensor_arguments(unit->schedule)},
+                                 {.more = more}};
+    fill_unit(unit, out, skeleton, holes);
 }
 
 bool is_macro(const struct helper *helper) {
@@ -56,18 +53,13 @@ bool uses_helper(const struct unit *unit, const struct text *code, const struct 
 }
 
 void emit_pool(const struct unit *unit, struct text *out) {
-    if (unit->pool.length > 0)
-        fill_unit(unit, out, template_pool, emit_pool_words(unit), (int64_t)(unit->pool.length / sizeof(uint32_t)));
-}
-
-void emit_banner(struct text *out, const char *name, const struct text *summary) {
-    const char *lines = text_string(summary);
-    text_printf(out, "/* %s: " GENERATED_MARK "; do not edit.", name);
-    while (*lines) {
-        int length = (int)strcspn(lines, "\n");
-        text_printf(out, "\n * %.*s", length, lines);
-        lines += length + 1;
+    struct text words = {0};
+    int64_t count = 0;
+    for (size_t at = 0; at < unit->pool.length; at += sizeof(uint32_t), count++) {
+        uint32_t word = 0;
+        memcpy(&word, unit->pool.bytes + at, sizeof word);
+        text_printf(&words, "0x%" PRIx32 ",", word);
     }
-    text_add(out, " */\n");
-    out->failed |= summary->failed;
+    const struct hole holes[] = {{"count", .number = count}, {"words", .text = &words}, {0}};
+    if (count > 0) fill_unit(unit, out, template_pool, holes);
 }

@@ -1,7 +1,6 @@
 /* The functions with which `_pack` transforms the weights of a layer that is computed by patches. */
 #include "plan/filters.h"
 
-#include "base/arith.h"
 #include "emit/template.h"
 #include "emit/weights.h"
 #include "templates.h"
@@ -40,42 +39,28 @@ void emit_filter_functions(struct text *out, const struct unit *unit) {
     int64_t phases = bundling->outer_phases * columns->phases;
     struct text down = print_matrix(rows->form), across = print_matrix(columns->form),
                 taps = print_taps(&filters, phases);
-    const struct {
-        const char *name;
-        int64_t value;
-    } numbers[] = {
-        {"row_taps", rows->form.taps},
-        {"row_points", rows->points},
-        {"column_taps", columns->form.taps},
-        {"column_points", columns->points},
-        {"column_phases", columns->phases},
-        {"phases", phases},
-        {"pieces", bundling->pieces},
-        {"groups", filters.groups},
-        {"inputs", filters.inputs},
-        {"outputs", filters.outputs},
-        {"group_stride", filters.strides.group},
-        {"input_stride", filters.strides.input},
-        {"output_stride", filters.strides.output},
-        {"chunk", bundling->chunk},
-        {"block", filters.block},
-        {"panel", filters.panel},
-        {"point", filters.point},
-        {"chunk_floats", bundling->points * filters.point},
-    };
-    enum { TEXTS = 4 };
-    struct phrase digits[COUNT_OF(numbers)];
-    struct hole holes[TEXTS + COUNT_OF(numbers) + 1] = {{"name", unit->name},
-                                                        {"down", text_string(&down)},
-                                                        {"across", text_string(&across)},
-                                                        {"taps", text_string(&taps)}};
-    for (int i = 0; i < COUNT_OF(numbers); i++) {
-        digits[i] = phrase("%" PRId64, numbers[i].value);
-        holes[TEXTS + i] = (struct hole){numbers[i].name, digits[i].text};
-    }
+    const struct hole holes[] = {{"name", .string = unit->name},
+                                 {"down", .text = &down},
+                                 {"across", .text = &across},
+                                 {"taps", .text = &taps},
+                                 {"row_taps", .number = rows->form.taps},
+                                 {"row_points", .number = rows->points},
+                                 {"column_taps", .number = columns->form.taps},
+                                 {"column_points", .number = columns->points},
+                                 {"column_phases", .number = columns->phases},
+                                 {"phases", .number = phases},
+                                 {"pieces", .number = bundling->pieces},
+                                 {"groups", .number = filters.groups},
+                                 {"inputs", .number = filters.inputs},
+                                 {"outputs", .number = filters.outputs},
+                                 {"group_stride", .number = filters.strides.group},
+                                 {"input_stride", .number = filters.strides.input},
+                                 {"output_stride", .number = filters.strides.output},
+                                 {"chunk", .number = bundling->chunk},
+                                 {"block", .number = filters.block},
+                                 {"panel", .number = filters.panel},
+                                 {"point", .number = filters.point},
+                                 {"chunk_floats", .number = bundling->points * filters.point},
+                                 {0}};
     fill_template(out, template_filters, holes);
-    out->failed |= down.failed || across.failed || taps.failed;
-    text_free(&down);
-    text_free(&across);
-    text_free(&taps);
 }

@@ -11,7 +11,7 @@
 static const char *const register_prefixes[REGISTER_USE_COUNT] = {"acc", "v", "x", "w", "t"};
 
 struct function begin_function(struct unit *unit) {
-    return (struct function){.unit = unit, .schedule = unit->schedule, .target = unit->schedule->target};
+    return (struct function){.unit = unit, .schedule = unit->schedule, .target = unit->target};
 }
 
 struct cursor take_parameters(struct function *function, const struct cursor *caller) {
@@ -33,7 +33,7 @@ static void print_instructions(struct function *function, const struct block_loo
                           .macro_prefix = function->unit->macro_name.text,
                           .indent = INDENT * function->depth,
                           .pool = &function->unit->pool,
-                          .activation = function->unit->activation,
+                          .activation = function->unit->activation_steps,
                           .activation_length = function->unit->activation_length,
                           .loop = loop};
     function->target->print_block(&function->body, &block, function->target);
@@ -198,6 +198,7 @@ static bool grow_block(struct function *function) {
 }
 
 void instruct(struct function *function, struct instruction instruction) {
+    function->unit->has_float_vectors |= !computes_integers(function->target) || instruction.opcode == V_SCALE;
     if (function->block_length < function->block_capacity || grow_block(function))
         function->block[function->block_length++] = instruction;
 }

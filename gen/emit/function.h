@@ -19,7 +19,7 @@ struct held_loop {
 
 struct function {
     struct unit *unit;
-    const struct schedule *schedule;
+    const struct schedule *schedule; /* NULL outside a kernel */
     const struct target *target;
     struct text body;
     int depth;

@@ -2,20 +2,9 @@
 
 #include "emit/fill.h"
 #include "emit/stream.h"
-#include "emit/template.h"
 #include "templates.h"
 
 #include <inttypes.h>
-
-struct phrase tensor_parameters(const struct schedule *schedule) {
-    const struct quantization *types = &schedule->geometry->quantization;
-    return phrase("const %s *input, %s%s *output", type_in_c(types->input.type),
-                  packs_at_run_time(schedule) ? "const void *packed, " : "", type_in_c(types->output.type));
-}
-
-const char *tensor_arguments(const struct schedule *schedule) {
-    return packs_at_run_time(schedule) ? "input, packed, output" : "input, output";
-}
 
 static void print_size_macros(struct text *out, const char *prefix, const struct shape *shape, enum type type) {
     int64_t count = shape_count(shape);
@@ -37,18 +26,13 @@ static void print_pack_prototype(struct text *out, const struct unit *unit) {
     struct phrase bias = geometry->has_bias ? phrase("`bias` holds %s, or is NULL.",
                                                      counted(geometry->groups * geometry->group_outputs, "value").text)
                                             : phrase("The layer has no bias, so `bias` is not read.");
-    const struct hole holes[] = {{"name", unit->name},
-                                 {"bias", bias.text},
-                                 {"weight", type_in_c(geometry->quantization.weights.type)},
-                                 {"bias_type", type_in_c(bias_type(&geometry->quantization))},
-                                 {0}};
-    fill_template(out, template_pack_prototype, holes);
+    fill_kernel(unit, out, template_pack_prototype, (struct hole[]){{"about_bias", .string = bias.text}, {0}});
 }
 
 static struct text emit_prototypes(const struct unit *unit) {
     if (is_streamed(unit->schedule->geometry)) return emit_stream_prototypes(unit);
     struct text out = {0};
-    fill_plain(unit, &out, template_prototypes);
+    fill_kernel(unit, &out, template_prototypes, NULL);
     return out;
 }
 
@@ -64,21 +48,14 @@ struct text emit_interface(const struct unit *unit, const struct options *option
     if (has_weights(schedule))
         print_size_macros(&tensors, phrase("%s_WEIGHTS", macro).text, &geometry->weights_shape, codings->weights.type);
     if (packs_at_run_time(schedule)) print_pack_prototype(&pack, unit);
-    const struct hole holes[] = {{"name", unit->name},
-                                 {"NAME", unit->macro_name.text},
-                                 {"tensor_macros", text_string(&tensors)},
-                                 {"pack_prototype", text_string(&pack)},
-                                 {"prototypes", text_string(&prototypes)},
+    const struct hole holes[] = {{"tensor_macros", .text = &tensors},
+                                 {"pack_prototype", .text = &pack},
+                                 {"prototypes", .text = &prototypes},
+                                 {"packed_bytes", .number = packed_bytes(schedule)},
+                                 {"baked_bytes", .number = baked_bytes(schedule)},
+                                 {"scratch_bytes", .number = scratch_bytes(schedule, options)},
+                                 {"part_scratch_bytes", .number = part_scratch_bytes(schedule)},
                                  {0}};
-    const struct number_hole numbers[] = {{"packed_bytes", packed_bytes(schedule)},
-                                          {"baked_bytes", baked_bytes(schedule)},
-                                          {"scratch_bytes", scratch_bytes(schedule, options)},
-                                          {"part_scratch_bytes", part_scratch_bytes(schedule)},
-                                          {0}};
-    fill_with_numbers(&out, template_interface, holes, numbers);
-    out.failed |= tensors.failed || pack.failed || prototypes.failed;
-    text_free(&tensors);
-    text_free(&pack);
-    text_free(&prototypes);
+    fill_unit(unit, &out, template_interface, holes);
     return out;
 }

@@ -4,10 +4,6 @@
 
 #include "emit/unit.h"
 
-/* The parameters of the kernel's two entry points up to `output`, and the same as arguments. */
-struct phrase tensor_parameters(const struct schedule *schedule);
-const char *tensor_arguments(const struct schedule *schedule);
-
 void print_tensor_macros(struct text *out, struct phrase prefix, const struct shape *shape,
                          const struct coding *coding);
 

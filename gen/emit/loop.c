@@ -6,7 +6,8 @@
 
 struct loop loop_over(struct function *function, const char *index, int64_t count) {
     struct loop loop = {.function = function, .count = count, .trip = -1};
-    if (count > 1 && !function->schedule->loopless) loop.index = index;
+    bool unrolls = function->schedule && function->schedule->loopless;
+    if (count > 1 && !unrolls) loop.index = index;
     return loop;
 }
 

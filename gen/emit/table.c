@@ -85,16 +85,13 @@ static void print_table(struct unit *unit, int level, const struct table *table)
         print_line(&lines, schedule, walk, table, &line);
         check_length(unit, &lines);
     }
-    const struct hole holes[] = {{"name", unit->name},
-                                 {"role", role_name(walk->role)},
-                                 {"columns", text_string(&columns)},
-                                 {"lines", text_string(&lines)},
+    const struct hole holes[] = {{"name", .string = unit->name},
+                                 {"role", .string = role_name(walk->role)},
+                                 {"columns", .text = &columns},
+                                 {"lines", .text = &lines},
                                  {0}};
     fill_template(&unit->tables, template_table, holes);
     text_add(&unit->tables, "\n");
-    unit->tables.failed |= columns.failed || lines.failed;
-    text_free(&columns);
-    text_free(&lines);
 }
 
 struct table define_table(struct unit *unit, int level) {

@@ -2,15 +2,26 @@
 
 #include <assert.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
-/* `hole` points at the dollar sign. */
-static const char *value_of(const char *hole, const struct hole *holes) {
-    size_t length = strcspn(hole + 2, "}");
-    while (holes->name && (strlen(holes->name) != length || strncmp(holes->name, hole + 2, length) != 0)) holes++;
-    assert(holes->name && "a template has a hole that nothing fills");
-    return holes->name ? holes->value : "";
+/* The first hole from this entry on, or NULL. */
+static const struct hole *first_hole(const struct hole *entry) {
+    while (entry && !entry->name) entry = entry->more;
+    return entry;
+}
+
+/* `mark` points at the dollar sign. */
+static const char *value_of(const char *mark, const struct hole *holes, struct phrase *digits) {
+    size_t length = strcspn(mark + 2, "}");
+    for (const struct hole *hole = first_hole(holes); hole; hole = first_hole(hole + 1)) {
+        if (strncmp(hole->name, mark + 2, length) != 0 || hole->name[length] != '\0') continue;
+        if (hole->string) return hole->string;
+        if (hole->text) return text_string(hole->text);
+        *digits = phrase("%" PRId64, hole->number);
+        return digits->text;
+    }
+    assert(!"a template has a hole that nothing fills");
+    return "";
 }
 
 static void add_blank_line(struct text *out) {
@@ -29,9 +40,10 @@ static void add_lines(struct text *out, int indent, const char *lines) {
 }
 
 static void fill_line(struct text *out, const char *start, const char *end, const struct hole *holes) {
+    struct phrase digits;
     for (const char *hole = strstr(start, "${"); hole && hole < end; hole = strstr(start, "${")) {
         text_add_bytes(out, start, (size_t)(hole - start));
-        text_add(out, value_of(hole, holes));
+        text_add(out, value_of(hole, holes, &digits));
         start = hole + strcspn(hole, "}") + 1;
     }
     text_add_bytes(out, start, (size_t)(end - start));
@@ -39,28 +51,20 @@ static void fill_line(struct text *out, const char *start, const char *end, cons
 }
 
 void fill_template(struct text *out, const char *skeleton, const struct hole *holes) {
+    struct phrase digits;
     while (*skeleton) {
         const char *start = skeleton + strspn(skeleton, " "), *end = skeleton + strcspn(skeleton, "\n");
         if (start == end)
             add_blank_line(out);
         else if (strncmp(start, "${", 2) == 0 && strchr(start, '}') == end - 1)
-            add_lines(out, (int)(start - skeleton), value_of(start, holes));
+            add_lines(out, (int)(start - skeleton), value_of(start, holes, &digits));
         else
             fill_line(out, skeleton, end, holes);
         skeleton = end + (*end == '\n');
     }
-}
-
-void fill_with_numbers(struct text *out, const char *skeleton, const struct hole *holes,
-                       const struct number_hole *numbers) {
-    enum { MOST_HOLES = 64, LONGEST_NUMBER = 24 };
-    struct hole all[MOST_HOLES + 1] = {{0}};
-    char digits[MOST_HOLES][LONGEST_NUMBER];
-    int count = 0;
-    for (; holes->name && count < MOST_HOLES; holes++) all[count++] = *holes;
-    for (; numbers->name && count < MOST_HOLES; numbers++, count++) {
-        (void)snprintf(digits[count], LONGEST_NUMBER, "%" PRId64, numbers->value);
-        all[count] = (struct hole){numbers->name, digits[count]};
+    for (const struct hole *hole = first_hole(holes); hole; hole = first_hole(hole + 1)) {
+        if (!hole->text) continue;
+        out->failed |= hole->text->failed;
+        text_free(hole->text);
     }
-    fill_template(out, skeleton, all);
 }

@@ -4,21 +4,17 @@
 
 #include "base/text.h"
 
-/* A list of holes ends with a NULL name. */
+/* A hole has one of the three values. A list ends with an entry that has no name, and may go on in its `more`. */
 struct hole {
-    const char *name, *value;
+    const char *name;
+    const char *string;
+    struct text *text; /* filling frees it, and passes on its failure */
+    int64_t number;
+    const struct hole *more;
 };
 
 /* A hole that has a line to itself takes whole lines, and indents each as it is indented. If it is empty the line
  * goes, and so does a blank line that this would double. Values are never searched for holes. */
 void fill_template(struct text *out, const char *skeleton, const struct hole *holes);
-
-struct number_hole {
-    const char *name;
-    int64_t value;
-};
-
-void fill_with_numbers(struct text *out, const char *skeleton, const struct hole *holes,
-                       const struct number_hole *numbers);
 
 #endif

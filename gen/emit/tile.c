@@ -218,6 +218,8 @@ static void add_outputs(struct function *function, const struct tile *tile, cons
 static void finish_floats(struct function *function, const struct tile *tile, const struct cursor *cursor) {
     if (tile->schedule->geometry->reduction == REDUCE_AVERAGE) divide_sums(function, tile, cursor);
     if (tile->schedule->geometry->accumulates) add_outputs(function, tile, cursor);
+    if (tile->schedule->geometry->activation.type == ACTIVATION_NONE)
+        return; /* as in a product, whatever its unit has */
     for (int sum = 0; sum < tile->shape.accumulators; sum++) activate(function, sum);
 }
 

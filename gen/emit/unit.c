@@ -1,12 +1,30 @@
 #include "emit/unit.h"
 
 #include "base/arith.h"
+#include "base/array.h"
 #include "emit/template.h"
 #include "templates.h"
 
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+
+struct phrase upper_case(const char *name) {
+    struct phrase upper = phrase("%s", name);
+    for (char *c = upper.text; *c; c++) *c = ascii_upper(*c);
+    return upper;
+}
+
+struct unit begin_unit(const struct target *target, const char *prefix) {
+    return (struct unit){.target = target, .name = prefix, .macro_name = upper_case(prefix)};
+}
+
+struct unit begin_kernel_unit(const struct schedule *schedule, const char *prefix) {
+    struct unit unit = begin_unit(schedule->target, prefix);
+    unit.schedule = schedule;
+    unit.activation = schedule->geometry->activation;
+    return unit;
+}
 
 static struct phrase callee_name(const struct unit *unit, struct callee callee) {
     static const char *const kinds[KIND_COUNT] = {"tile", "stage",     "unstage", "span",     "row",
@@ -15,7 +33,7 @@ static struct phrase callee_name(const struct unit *unit, struct callee callee) 
 }
 
 struct phrase function_attributes(const struct unit *unit, bool is_tile) {
-    if (!unit->schedule->target->features) return phrase("%s", "");
+    if (!unit->target->features) return phrase("%s", "");
     return phrase("%s_%s ", unit->macro_name.text, is_tile ? "TILE" : "TARGET");
 }
 
@@ -41,61 +59,61 @@ void print_list(struct text *out, int column, const char *head, struct text *ite
     text_free(items);
 }
 
-static void print_definition(const struct function *function, const struct definition *definition,
+static void print_definition(const struct function *function, struct callee callee, const struct text *body,
                              const char *comment) {
     struct unit *unit = function->unit;
     struct text parameters = {0}, signature = {0};
     for (enum parameter parameter = 0; parameter < PARAMETER_COUNT; parameter++)
-        if (definition->callee.parameters >> parameter & 1)
+        if (callee.parameters >> parameter & 1)
             text_printf(&parameters, "%s%s\n", parameter_type(parameter, function->types[parameter]).text,
                         parameter_name(parameter));
-    struct phrase attributes =
-        function_attributes(unit, definition->callee.kind == KIND_TILE || definition->callee.kind == KIND_PASS);
-    struct phrase head = phrase("static %svoid %s", attributes.text, callee_name(unit, definition->callee).text);
+    struct phrase attributes = function_attributes(unit, callee.kind == KIND_TILE || callee.kind == KIND_PASS);
+    struct phrase head = phrase("static %svoid %s", attributes.text, callee_name(unit, callee).text);
     print_list(&signature, 0, head.text, &parameters, "");
     const struct hole holes[] = {
-        {"comment", comment}, {"signature", text_string(&signature)}, {"body", text_string(&definition->body)}, {0}};
+        {"comment", .string = comment}, {"signature", .text = &signature}, {"body", .string = text_string(body)}, {0}};
     fill_template(&unit->functions, template_function, holes);
     text_add(&unit->functions, "\n");
-    unit->functions.failed |= signature.failed;
-    text_free(&signature);
     check_length(unit, &unit->functions);
 }
 
-static const struct definition *find_definition(const struct unit *unit, const struct text *body) {
-    for (int i = 0; i < unit->definition_count; i++) {
-        const struct text *known = &unit->definitions[i].body;
-        if (known->length == body->length && strcmp(text_string(known), text_string(body)) == 0)
-            return &unit->definitions[i];
-    }
-    return NULL;
+static bool find_callee(const struct callees *callees, const struct text *key, struct callee *callee) {
+    int number = catalog_find(&callees->keys, key);
+    if (number != NOT_LISTED) *callee = callees->list[number];
+    return number != NOT_LISTED;
 }
 
-/* Takes the body if it succeeds. */
-static const struct definition *add_definition(struct unit *unit, enum function_kind kind, struct text *body) {
-    struct definition *grown = realloc(unit->definitions, (size_t)(unit->definition_count + 1) * sizeof *grown);
-    unit->functions.failed |= grown == NULL;
-    if (!grown) return NULL;
-    unit->definitions = grown;
-    struct definition *definition = &grown[unit->definition_count++];
-    *definition = (struct definition){{kind, ++unit->numbers[kind], 0}, *body};
-    *body = (struct text){0};
+/* Takes the key. */
+static void add_callee(struct unit *unit, struct callees *callees, struct text *key, struct callee callee) {
+    if (!unit_failed(unit))
+        unit->functions.failed = !APPEND(callees->list, callees->count, callee) || !catalog_add(&callees->keys, key);
+    text_free(key);
+}
+
+static void free_callees(struct callees *callees) {
+    catalog_free(&callees->keys);
+    free(callees->list);
+}
+
+static unsigned mentioned_parameters(const struct text *body) {
+    unsigned parameters = 0;
     for (enum parameter parameter = 0; parameter < PARAMETER_COUNT; parameter++)
-        if (mentions(&definition->body, parameter_name(parameter))) definition->callee.parameters |= 1U << parameter;
-    return definition;
+        if (mentions(body, parameter_name(parameter))) parameters |= 1U << parameter;
+    return parameters;
 }
 
 struct callee define_function(struct function *function, enum function_kind kind, const char *comment) {
     struct unit *unit = function->unit;
     struct text body = end_function(function);
+    struct callee callee = {.kind = kind};
     unit->functions.failed |= body.failed;
-    const struct definition *definition = find_definition(unit, &body);
-    if (!definition && body.length > 0 && !unit_failed(unit)) {
-        definition = add_definition(unit, kind, &body);
-        if (definition) print_definition(function, definition, comment);
+    if (body.length > 0 && !unit_failed(unit) && !find_callee(&unit->by_body, &body, &callee)) {
+        callee = (struct callee){kind, ++unit->numbers[kind], mentioned_parameters(&body)};
+        print_definition(function, callee, &body, comment);
+        add_callee(unit, &unit->by_body, &body, callee);
     }
     text_free(&body);
-    return definition ? definition->callee : (struct callee){kind, 0, 0};
+    return callee;
 }
 
 void call(struct function *caller, struct callee callee, const struct cursor *cursor) {
@@ -116,18 +134,23 @@ void add_numbers(struct recipe *recipe, const int64_t *numbers, int count) {
     recipe->count += count;
 }
 
-bool recall(const struct unit *unit, const struct recipe *recipe, struct callee *callee) {
-    const struct memory *memories = (const void *)unit->memories.bytes;
-    for (size_t i = 0; i < unit->memories.length / sizeof *memories; i++) {
-        if (memcmp(memories[i].recipe.numbers, recipe->numbers, sizeof recipe->numbers) != 0) continue;
-        *callee = memories[i].callee;
-        return true;
-    }
-    return false;
+static struct text recipe_key(const struct recipe *recipe) {
+    struct text key = {0};
+    text_add_bytes(&key, (const char *)recipe->numbers, (size_t)recipe->count * sizeof *recipe->numbers);
+    return key;
+}
+
+bool recall(struct unit *unit, const struct recipe *recipe, struct callee *callee) {
+    struct text key = recipe_key(recipe);
+    bool is_known = find_callee(&unit->by_recipe, &key, callee);
+    unit->functions.failed |= key.failed;
+    text_free(&key);
+    return is_known;
 }
 
 struct callee remember(struct unit *unit, const struct recipe *recipe, struct callee callee) {
-    text_add_bytes(&unit->memories, (const char *)&(struct memory){*recipe, callee}, sizeof(struct memory));
+    struct text key = recipe_key(recipe);
+    add_callee(unit, &unit->by_recipe, &key, callee);
     return callee;
 }
 
@@ -136,15 +159,13 @@ void check_length(struct unit *unit, const struct text *text) {
 }
 
 bool unit_failed(const struct unit *unit) {
-    return unit->too_long || unit->functions.failed || unit->tables.failed || unit->pool.failed ||
-           unit->memories.failed;
+    return unit->too_long || unit->functions.failed || unit->tables.failed || unit->pool.failed;
 }
 
 void free_unit(struct unit *unit) {
-    for (int i = 0; i < unit->definition_count; i++) text_free(&unit->definitions[i].body);
-    free(unit->definitions);
-    free(unit->activation);
-    text_free(&unit->memories);
+    free_callees(&unit->by_body);
+    free_callees(&unit->by_recipe);
+    free(unit->activation_steps);
     text_free(&unit->pool);
     text_free(&unit->tables);
     text_free(&unit->functions);

@@ -3,6 +3,7 @@
 #ifndef CONVGEN_EMIT_UNIT_H
 #define CONVGEN_EMIT_UNIT_H
 
+#include "emit/catalog.h"
 #include "emit/loop.h"
 
 enum { INDENT = 4, LINE_WIDTH = 120, MAX_CODE_BYTES = 64 << 20 };
@@ -27,9 +28,11 @@ struct callee {
     unsigned parameters; /* a bit for each that its body mentions */
 };
 
-struct definition {
-    struct callee callee;
-    struct text body;
+/* The functions of a unit, found by their body or by their recipe. */
+struct callees {
+    struct catalog keys;
+    struct callee *list;
+    int count;
 };
 
 /* All that a function follows from. With it, one that is called from many places is written only once. */
@@ -38,34 +41,36 @@ struct recipe {
     int64_t numbers[32];
 };
 
-struct memory {
-    struct recipe recipe;
-    struct callee callee;
-};
-
 struct unit {
-    const struct schedule *schedule;
+    const struct target *target;
+    struct activation activation;
+    const struct schedule *schedule; /* NULL unless it is a kernel */
     const char *name;
     struct phrase macro_name;
     const void *packed; /* the baked weights, or NULL */
     bool is_step;       /* of a network, and so all static */
 
     struct text tables, functions;
-    struct text pool;               /* the constants of machine code */
-    struct instruction *activation; /* for machine code, which repeats it for every sum */
+    struct text pool;                     /* the constants of machine code */
+    struct instruction *activation_steps; /* for machine code, which repeats them for every sum */
     int activation_length;
-    struct definition *definitions;
-    int definition_count, numbers[KIND_COUNT];
-    struct text memories; /* an array of struct memory */
-    bool too_long;
+    struct callees by_body, by_recipe;
+    int numbers[KIND_COUNT];
+    bool has_float_vectors, too_long;
 };
+
+/* `prefix` is the name of the file's kernel or network, and of the unit unless it is given another. */
+struct unit begin_unit(const struct target *target, const char *prefix);
+struct unit begin_kernel_unit(const struct schedule *schedule, const char *prefix);
+
+struct phrase upper_case(const char *name);
 
 /* Ends the function, and defines it unless the unit has its like. */
 struct callee define_function(struct function *function, enum function_kind kind, const char *comment);
 void call(struct function *caller, struct callee callee, const struct cursor *cursor);
 
 void add_numbers(struct recipe *recipe, const int64_t *numbers, int count);
-bool recall(const struct unit *unit, const struct recipe *recipe, struct callee *callee);
+bool recall(struct unit *unit, const struct recipe *recipe, struct callee *callee);
 struct callee remember(struct unit *unit, const struct recipe *recipe, struct callee callee);
 
 /* `head(a, b, c)tail`, broken into lines that fit; it takes the list, whose items each end with a newline. */

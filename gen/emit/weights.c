@@ -1,6 +1,6 @@
 #include "emit/weights.h"
 
-#include "emit/template.h"
+#include "emit/fill.h"
 #include "plan/packing.h"
 #include "templates.h"
 
@@ -69,43 +69,34 @@ static struct text initialisers(const void *values, enum type type, int64_t coun
 
 void emit_array(struct text *out, const char *name, const void *values, enum type type, int64_t count) {
     struct text lines = initialisers(values, type, count);
-    const struct hole holes[] = {{"name", name}, {"type", type_in_c(type)}, {"values", text_string(&lines)}, {0}};
-    fill_with_numbers(out, template_array, holes, (struct number_hole[]){{"count", count}, {0}});
+    const struct hole holes[] = {{"name", .string = name},
+                                 {"type", .string = type_in_c(type)},
+                                 {"count", .number = count},
+                                 {"values", .text = &lines},
+                                 {0}};
+    fill_template(out, template_array, holes);
     text_add(out, "\n");
-    out->failed |= lines.failed;
-    text_free(&lines);
 }
 
 void emit_placement(struct text *out, const struct unit *unit) {
-    const struct number_hole numbers[] = {{"alignment", aligns_buffers(unit->schedule) ? CACHE_LINE : 4}, {0}};
-    fill_with_numbers(out, template_placement, (struct hole[]){{"NAME", unit->macro_name.text}, {0}}, numbers);
+    const struct hole holes[] = {{"alignment", .number = aligns_buffers(unit->target) ? CACHE_LINE : 4}, {0}};
+    fill_unit(unit, out, template_placement, holes);
 }
 
 void emit_baked(struct text *out, const struct unit *unit) {
     const struct packing *packing = &unit->schedule->packing;
-    bool integer = computes_integers(unit->schedule->target);
+    bool integer = computes_integers(unit->target);
     int64_t row_words = integer ? packing->first_panel : 0;
     int64_t elements = (packing->words - row_words) * 4 / type_bytes(packing->type);
     struct text rows = initialisers(unit->packed, TYPE_INT32, row_words), placement = {0};
     struct text weights = initialisers((const int32_t *)unit->packed + row_words, packing->type, elements);
-    const struct number_hole numbers[] = {{"first_panel", row_words}, {"elements", elements}, {0}};
     emit_placement(&placement, unit);
-    const struct hole holes[] = {
-        {"name", unit->name},         {"placement", text_string(&placement)}, {"element", type_in_c(packing->type)},
-        {"rows", text_string(&rows)}, {"weights", text_string(&weights)},     {0}};
-    fill_with_numbers(out, integer ? template_baked_integers : template_baked, holes, numbers);
-    out->failed |= rows.failed || weights.failed || placement.failed;
-    text_free(&rows);
-    text_free(&weights);
-    text_free(&placement);
-}
-
-struct text emit_pool_words(const struct unit *unit) {
-    struct text out = {0};
-    for (size_t at = 0; at < unit->pool.length; at += sizeof(uint32_t)) {
-        uint32_t word = 0;
-        memcpy(&word, unit->pool.bytes + at, sizeof word);
-        text_printf(&out, "0x%" PRIx32 ",", word);
-    }
-    return out;
+    const struct hole holes[] = {{"placement", .text = &placement},
+                                 {"first_panel", .number = row_words},
+                                 {"rows", .text = &rows},
+                                 {"element", .string = type_in_c(packing->type)},
+                                 {"elements", .number = elements},
+                                 {"weights", .text = &weights},
+                                 {0}};
+    fill_unit(unit, out, integer ? template_baked_integers : template_baked, holes);
 }

@@ -20,7 +20,4 @@ void emit_placement(struct text *out, const struct unit *unit);
 /* The definition of the baked weights. */
 void emit_baked(struct text *out, const struct unit *unit);
 
-/* The initialisers of machine code's constants. */
-struct text emit_pool_words(const struct unit *unit);
-
 #endif

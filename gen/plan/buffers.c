@@ -10,13 +10,13 @@ bool packs_bias(const struct schedule *schedule) {
     return schedule->geometry->has_bias || (has_weights(schedule) && computes_integers(schedule->target));
 }
 
-bool aligns_buffers(const struct schedule *schedule) {
-    return !schedule->target->is_small;
+bool aligns_buffers(const struct target *target) {
+    return !target->is_small;
 }
 
 /* Callers align buffers only as malloc does, so each has room to start its contents on a cache line. */
 static int64_t buffer_bytes(const struct schedule *schedule, int64_t bytes) {
-    if (!aligns_buffers(schedule)) return round_up(bytes, MALLOC_ALIGNMENT);
+    if (!aligns_buffers(schedule->target)) return round_up(bytes, MALLOC_ALIGNMENT);
     return bytes > 0 ? round_up(bytes, CACHE_LINE) + CACHE_LINE : 0;
 }
 

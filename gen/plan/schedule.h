@@ -255,7 +255,7 @@ bool packs_at_run_time(const struct schedule *schedule);
 bool packs_bias(const struct schedule *schedule);
 
 /* Whether the packed weights and the stage start on a cache line, wherever their buffers do. */
-bool aligns_buffers(const struct schedule *schedule);
+bool aligns_buffers(const struct target *target);
 
 /* The start of a stream's scratch, which holds the history and the block. */
 int64_t joined_bytes(const struct schedule *schedule);

@@ -72,6 +72,7 @@ struct target {
     const char *intrinsics;                   /* their prefix */
     const char *features;                     /* for the compiler's target attribute; NULL if it needs none */
     const char *prelude, *supported;          /* templates */
+    const char *float_guard;                  /* one that follows the prelude if vectors hold floats; may be NULL */
     const struct helper *helpers;             /* may be NULL */
     const char *cpuid_test, *xcr0_bits;       /* what x86's `supported` looks for */
     const struct dialect *dialect;            /* if print_block needs one */

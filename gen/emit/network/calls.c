@@ -3,12 +3,17 @@
 #include "emit/unit.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct caller {
     const struct program *program;
     const struct options *options;
     struct text out;
+
+    /* What the calls so far have used, and so what must be declared ahead of them. */
+    bool uses_arena, uses_weights, uses_history, uses_busy;
+    bool *uses_input;
 };
 
 struct phrase end_name(const char *kind, int index, int count) {
@@ -45,18 +50,31 @@ struct text list_tensors(const struct program *program, const struct options *op
     return out;
 }
 
-static struct phrase address(const struct caller *caller, int index, int64_t bytes_on) {
-    const struct store *store = &caller->program->stores[index];
-    const char *base = store->kind == STORE_ARENA ? "arena" : store->kind == STORE_HISTORY ? "history" : "weights";
-    if (store->kind == STORE_WEIGHTS && !caller->options->separates_weights)
-        return phrase("&%s_baked", baked_name(caller->options, store).text);
-    return phrase("%s + %" PRId64, base, store->start + bytes_on);
+static const char *use_base(struct caller *caller, enum store_kind kind) {
+    if (kind == STORE_ARENA) {
+        caller->uses_arena = true;
+        return "arena";
+    }
+    if (kind == STORE_HISTORY) {
+        caller->uses_history = true;
+        return "history";
+    }
+    caller->uses_weights = true;
+    return "weights";
 }
 
-static struct phrase pointer_to(const struct caller *caller, const struct site *site) {
+static struct phrase address(struct caller *caller, int index, int64_t bytes_on) {
+    const struct store *store = &caller->program->stores[index];
+    if (store->kind == STORE_WEIGHTS && !caller->options->separates_weights)
+        return phrase("&%s_baked", baked_name(caller->options, store).text);
+    return phrase("%s + %" PRId64, use_base(caller, store->kind), store->start + bytes_on);
+}
+
+static struct phrase pointer_to(struct caller *caller, const struct site *site) {
     const struct network *network = caller->program->network;
     const struct store *store = &caller->program->stores[site->store];
     struct phrase array;
+    if (store->kind == STORE_INPUT) caller->uses_input[store->index] = true;
     if (store->kind == STORE_INPUT)
         array = end_name("input", store->index, network->input_count);
     else if (store->kind == STORE_OUTPUT)
@@ -71,13 +89,13 @@ static struct phrase pointer_to(const struct caller *caller, const struct site *
 }
 
 /* A kernel that needs scratch has only so many slots of it, and any further parts stay idle. */
-static void list_kernel_share(const struct caller *caller, const struct step *step, bool in_parts,
-                              struct text *arguments) {
+static void list_kernel_share(struct caller *caller, const struct step *step, bool in_parts, struct text *arguments) {
     int slots = caller->program->slots;
     struct phrase scratch = step->scratch == NO_STORE ? phrase("0") : address(caller, step->scratch, 0);
     if (in_parts && step->scratch != NO_STORE && slots > 1)
         phrase_append(&scratch, " + (ptrdiff_t)part * %" PRId64, part_scratch_bytes(&step->kernel->schedule));
     text_printf(arguments, "%s\n", scratch.text);
+    caller->uses_busy |= in_parts && step->scratch != NO_STORE;
     if (in_parts) text_printf(arguments, "part\n%s\n", step->scratch == NO_STORE ? "parts" : "busy");
 }
 
@@ -108,50 +126,58 @@ static void emit_call(struct caller *caller, const struct step *step, const char
     print_list(&caller->out, 0, head.text, &arguments, ";\n");
 }
 
-static void declare_if_used(struct text *out, const struct text *code, const char *name, struct phrase declaration,
-                            const char *parameter) {
-    if (mentions(code, name))
-        text_printf(out, "%s;\n", declaration.text);
-    else if (parameter)
-        text_printf(out, "(void)%s;\n", parameter);
+static void declare_bases(struct text *out, const struct caller *caller) {
+    const struct program *program = caller->program;
+    if (!caller->uses_arena)
+        text_add(out, "(void)scratch;\n");
+    else if (program->alignment == CACHE_LINE)
+        text_printf(out, "char *arena = (char *)scratch + (-(uintptr_t)scratch & %d);\n", CACHE_LINE - 1);
+    else
+        text_add(out, "char *arena = (char *)scratch;\n");
+
+    if (caller->uses_weights)
+        text_add(out, "const char *weights = (const char *)packed;\n");
+    else if (caller->options->separates_weights)
+        text_add(out, "(void)packed;\n");
+
+    if (caller->uses_history)
+        text_printf(out, "char *history = (char *)state + %" PRId64 ";\n",
+                    program_state_bytes(program) - program->history_bytes);
+    else if (program->network->streams)
+        text_add(out, "(void)state;\n");
 }
 
-/* Names in comments could pass for variables, so this goes by a copy of the calls that has none. */
-static void declare_variables(struct text *out, const struct caller *caller, const struct text *code) {
+static struct text declare_variables(const struct caller *caller) {
+    int slots = caller->program->slots, inputs = caller->program->network->input_count;
+    struct text out = {0};
+    declare_bases(&out, caller);
+    if (caller->uses_busy) text_printf(&out, "int busy = parts < %d ? parts : %d;\n", slots, slots);
+    for (int i = 0; i < inputs; i++)
+        if (!caller->uses_input[i]) text_printf(&out, "(void)%s;\n", end_name("input", i, inputs).text);
+    return out;
+}
+
+static void call_steps(struct caller *caller, const struct routines *routines, bool in_parts) {
     const struct program *program = caller->program;
-    const struct network *network = program->network;
-    struct phrase arena = phrase("char *arena = (char *)scratch");
-    if (program->alignment == CACHE_LINE) phrase_append(&arena, " + (-(uintptr_t)scratch & %d)", CACHE_LINE - 1);
-    declare_if_used(out, code, "arena", arena, "scratch");
-    if (caller->options->separates_weights)
-        declare_if_used(out, code, "weights", phrase("const char *weights = (const char *)packed"), "packed");
-    if (network->streams)
-        declare_if_used(
-            out, code, "history",
-            phrase("char *history = (char *)state + %" PRId64, program_state_bytes(program) - program->history_bytes),
-            "state");
-    declare_if_used(out, code, "busy", phrase("int busy = parts < %d ? parts : %d", program->slots, program->slots),
-                    NULL);
-    for (int i = 0; i < network->input_count; i++)
-        if (!mentions(code, end_name("input", i, network->input_count).text))
-            text_printf(out, "(void)%s;\n", end_name("input", i, network->input_count).text);
+    if (in_parts) text_add(&caller->out, "\nswitch (step) {\n");
+    for (int i = 0; i < program->step_count; i++) {
+        const struct step *step = &program->steps[i];
+        text_add(&caller->out, in_parts ? phrase("case %d: ", i).text : "\n");
+        text_printf(&caller->out, "/* %s */\n", harmless(program->network->values[step->value].name).text);
+        emit_call(caller, step, routines->list[routines->of_step[i]].name.text, in_parts);
+        if (in_parts) text_add(&caller->out, "    break;\n");
+    }
+    if (in_parts) text_add(&caller->out, "}\n");
 }
 
 struct text emit_calls(const struct program *program, const struct options *options, const struct routines *routines,
                        bool in_parts) {
-    struct caller bare = {program, options, {0}}, caller = bare;
-    for (int i = 0; i < program->step_count; i++) emit_call(&bare, &program->steps[i], "f", in_parts);
-    declare_variables(&caller.out, &caller, &bare.out);
-    caller.out.failed |= bare.out.failed;
-    text_free(&bare.out);
-    text_add(&caller.out, in_parts ? "\nswitch (step) {\n" : "");
-    for (int i = 0; i < program->step_count; i++) {
-        const struct step *step = &program->steps[i];
-        text_add(&caller.out, in_parts ? phrase("case %d: ", i).text : "\n");
-        text_printf(&caller.out, "/* %s */\n", harmless(program->network->values[step->value].name).text);
-        emit_call(&caller, step, routines->list[routines->of_step[i]].name.text, in_parts);
-        if (in_parts) text_add(&caller.out, "    break;\n");
-    }
-    if (in_parts) text_add(&caller.out, "}\n");
-    return caller.out;
+    struct caller caller = {.program = program, .options = options};
+    caller.uses_input = calloc((size_t)program->network->input_count + 1, sizeof *caller.uses_input);
+    if (!caller.uses_input) return (struct text){.failed = true};
+    call_steps(&caller, routines, in_parts);
+    struct text body = declare_variables(&caller);
+    text_take(&body, &caller.out);
+    free(caller.uses_input);
+    return body;
 }

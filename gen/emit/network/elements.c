@@ -121,13 +121,19 @@ void define_softmax(struct unit *unit, const struct map *map) {
     const struct coding *output = &map->sites[MAP_OUTPUT].coding;
     bool floats = output->type == TYPE_FLOAT32;
     struct phrase beta = float_literal(map->number);
-    const struct hole holes[] = {{"name", unit->name}, {"type", type_in_c(output->type)}, {"beta", beta.text}, {0}};
-    const struct number_hole numbers[] = {
-        {"length", map->loops.sizes[1]},    {"factor", floats ? 0 : softmax_factor(map)},   {"shift", SOFTMAX_SHIFT},
-        {"zero_point", output->zero_point}, {"most", floats ? 0 : type_most(output->type)}, {0}};
+    const struct hole holes[] = {{"name", .string = unit->name},
+                                 {"type", .string = type_in_c(output->type)},
+                                 {"beta", .string = beta.text},
+
+                                 {"length", .number = map->loops.sizes[1]},
+                                 {"factor", .number = floats ? 0 : softmax_factor(map)},
+                                 {"shift", .number = SOFTMAX_SHIFT},
+                                 {"zero_point", .number = output->zero_point},
+                                 {"most", .number = floats ? 0 : type_most(output->type)},
+                                 {0}};
     if (!floats) {
         struct byte_table table = softmax_table(map);
         emit_array(&unit->tables, phrase("%s_exponentials", unit->name).text, table.entries, table.type, BYTE_VALUES);
     }
-    fill_with_numbers(&unit->functions, floats ? template_softmax : template_integer_softmax, holes, numbers);
+    fill_template(&unit->functions, floats ? template_softmax : template_integer_softmax, holes);
 }

@@ -102,6 +102,7 @@ static struct phrase describe(const struct map *map) {
 }
 
 void define_map(struct unit *unit, const struct map *map) {
+    unit->activation = map->activation;
     if (has_only_floats(map)) define_activation(unit);
     struct mapper mapper = {.function = begin_function(unit), .map = map};
     struct phrase signature = phrase("static %svoid %s(", function_attributes(unit, false).text, unit->name),
@@ -116,10 +117,7 @@ void define_map(struct unit *unit, const struct map *map) {
     text_add(&head, "ptrdiff_t first, ptrdiff_t last)");
     emit_loops(&mapper);
     struct text body = end_function(&mapper.function);
-    fill_template(&unit->functions, template_function,
-                  (struct hole[]){
-                      {"comment", comment.text}, {"signature", text_string(&head)}, {"body", text_string(&body)}, {0}});
-    unit->functions.failed |= body.failed || head.failed;
-    text_free(&body);
-    text_free(&head);
+    const struct hole holes[] = {
+        {"comment", .string = comment.text}, {"signature", .text = &head}, {"body", .text = &body}, {0}};
+    fill_template(&unit->functions, template_function, holes);
 }

@@ -8,6 +8,7 @@ struct routine {
     struct phrase name;
     struct text code;
     const struct target *target;
+    bool has_float_vectors;
 };
 
 struct routines {
@@ -20,15 +21,5 @@ struct routines {
 bool emit_routines(const struct program *program, const struct options *options, struct routines *routines,
                    convgen_error *error);
 void routines_free(struct routines *routines);
-
-/* Stands in for a kernel's schedule, where only the target and an activation matter. It must stay where it was made. */
-struct bare_schedule {
-    struct geometry geometry;
-    struct stencil stencil;
-    struct schedule schedule;
-};
-
-const struct schedule *make_bare_schedule(struct bare_schedule *room, const struct target *target,
-                                          struct activation activation);
 
 #endif

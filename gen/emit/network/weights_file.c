@@ -1,6 +1,5 @@
 #include "emit/network/weights_file.h"
 
-#include "emit/fill.h"
 #include "emit/network/calls.h"
 #include "emit/weights.h"
 
@@ -26,34 +25,47 @@ static void write_header(uint32_t *words, int64_t bytes) {
     memcpy(words + 2, facts, sizeof facts);
 }
 
-struct text emit_weights_file(const struct program *program) {
+/* All of the file but its header. */
+static struct text packed_stores(const struct program *program) {
     size_t bytes = (size_t)program->weights_bytes;
     struct text file = {calloc(bytes + 1, 1), bytes, bytes + 1, false};
     if (!file.bytes) return (struct text){.failed = true};
     pack_program(program, file.bytes);
-    write_header((uint32_t *)file.bytes, program->weights_bytes);
     return file;
 }
 
-struct text emit_baked_stores(const struct program *program, const struct options *options, const struct text *packed) {
-    struct text out = {.failed = packed->failed};
-    struct bare_schedule room;
+struct text emit_weights_file(const struct program *program) {
+    struct text file = packed_stores(program);
+    if (!file.failed) write_header((uint32_t *)file.bytes, program->weights_bytes);
+    return file;
+}
+
+static void bake_weights(struct text *out, const struct program *program, const struct options *options,
+                         const struct store *store, const char *packed) {
+    struct phrase name = baked_name(options, store);
+    struct unit unit = begin_kernel_unit(&program->steps[store->index].kernel->schedule, options->name);
+    unit.name = name.text;
+    unit.packed = packed + store->start;
+    emit_baked(out, &unit);
+    text_add(out, "\n");
+}
+
+static void bake_constant(struct text *out, const struct program *program, const struct options *options,
+                          const struct store *store, const char *packed) {
+    const struct value *value = &program->network->values[store->index];
+    struct unit unit = begin_unit(options->target, options->name);
+    emit_placement(out, &unit);
+    emit_array(out, baked_name(options, store).text, packed + store->start, value->coding.type,
+               shape_count(&value->shape));
+}
+
+struct text emit_baked_stores(const struct program *program, const struct options *options) {
+    struct text packed = packed_stores(program), out = {.failed = packed.failed};
     for (int i = 0; i < program->store_count && !out.failed; i++) {
         const struct store *store = &program->stores[i];
-        if (store->kind < STORE_CONSTANT) continue;
-        struct phrase name = baked_name(options, store);
-        struct unit unit = {
-            .name = name.text, .macro_name = upper_case(options->name), .packed = packed->bytes + store->start};
-        if (store->kind == STORE_WEIGHTS) {
-            unit.schedule = &program->steps[store->index].kernel->schedule;
-            emit_baked(&out, &unit);
-            text_add(&out, "\n");
-            continue;
-        }
-        const struct value *value = &program->network->values[store->index];
-        unit.schedule = make_bare_schedule(&room, options->target, (struct activation){0});
-        emit_placement(&out, &unit);
-        emit_array(&out, name.text, unit.packed, value->coding.type, shape_count(&value->shape));
+        if (store->kind == STORE_WEIGHTS) bake_weights(&out, program, options, store, packed.bytes);
+        if (store->kind == STORE_CONSTANT) bake_constant(&out, program, options, store, packed.bytes);
     }
+    text_free(&packed);
     return out;
 }

@@ -141,8 +141,8 @@ static const struct helper helpers[] = {{"FMA", template_helium_fma},           
 
 #define HELIUM_FACTS                                                                                                   \
     SMALL_CORE_FACTS, .name = "cortex-m55", .cpu = CPU_CORTEX_M, .spare_registers = 2, .has_masks = true,              \
-                      .prelude = template_helium_prelude, .supported = template_portable_supported,                    \
-                      .helpers = helpers, .print_block = print_dialect
+                      .prelude = template_helium_prelude, .float_guard = template_helium_float_guard,                  \
+                      .supported = template_portable_supported, .helpers = helpers, .print_block = print_dialect
 
 /* vmladava can add to only the eight even registers, so there are two sums at most. */
 static const struct target helium_dots = {
