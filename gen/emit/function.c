@@ -203,9 +203,14 @@ void instruct(struct function *function, struct instruction instruction) {
         function->block[function->block_length++] = instruction;
 }
 
+/* A long block is printed as it grows, so that it neither fills the memory nor hides its length. */
 void begin_paragraph(struct function *function) {
-    if (function->block_length > 0 && function->block[function->block_length - 1].opcode < V_PARAGRAPH)
-        instruct(function, (struct instruction){.opcode = V_PARAGRAPH});
+    enum { LONG_BLOCK = 8192 };
+    if (function->block_length == 0 || function->block[function->block_length - 1].opcode >= V_PARAGRAPH) return;
+    instruct(function, (struct instruction){.opcode = V_PARAGRAPH});
+    if (function->block_length < LONG_BLOCK) return;
+    print_block(function);
+    check_length(function->unit, &function->body);
 }
 
 void compute(struct function *function, enum opcode opcode, int to, int a, int b) {

@@ -34,6 +34,26 @@ int64_t live_channels(const struct tile *tile, const struct corner *corner) {
     return min64(vector->groups, tile->groups - corner->group) * min64(vector->outputs, tile->outputs - corner->output);
 }
 
+static bool meets_empty_padding(const struct schedule *schedule) {
+    return !schedule->choice.staging && schedule->inner->border == BORDER_ZEROS;
+}
+
+int64_t next_live_tap(const struct tile *tile, int64_t tap) {
+    if (!meets_empty_padding(tile->schedule)) return tap;
+    return next_real_tap(tile->schedule->inner, &tile->phase, (struct window){tile->first, tile->pixels}, tap);
+}
+
+struct window live_vectors(const struct tile *tile, int64_t tap) {
+    const struct schedule *schedule = tile->schedule;
+    const struct walk *inner = schedule->inner;
+    if (!meets_empty_padding(schedule)) return (struct window){0, tile->shape.pixels};
+    int64_t lowest = walk_position(inner, &tile->phase, tile->first, tap);
+    int64_t highest = lowest + (schedule->vector.taps - 1) * inner->spacing;
+    int64_t first = clamp64(ceil_div(-highest, inner->input_step), 0, tile->pixels) / schedule->vector.pixels;
+    int64_t end = clamp64(ceil_div(inner->axis.input - lowest, inner->input_step), 0, tile->pixels);
+    return (struct window){first, max64(0, ceil_div(end, schedule->vector.pixels) - first)};
+}
+
 /* False if the lane has no output of this tile. */
 static bool lane_element(const struct tile *tile, int64_t lane, struct corner *element) {
     const struct extent *vector = &tile->schedule->vector;
@@ -61,8 +81,8 @@ static bool element_offset(const struct tile *tile, const struct stretch *stretc
     }
     int64_t distance = position - tile->anchor;
     int64_t channel = element->group * schedule->geometry->group_inputs + element->input;
-    *offset = channel * view->channel + floor_mod(distance, view->residues) * view->residue +
-              floor_div(distance, view->residues) * view->pixel;
+    int64_t pixel = view->residues > 1 ? floor_div(distance, view->residues) : distance;
+    *offset = channel * view->channel + (distance - pixel * view->residues) * view->residue + pixel * view->pixel;
     return true;
 }
 

@@ -135,7 +135,7 @@ static void walk_without_table(const struct nest *nest, int level) {
     const struct schedule *schedule = nest->function->schedule;
     for (int64_t index = 0; index < schedule->outer[level]->phases; index++) {
         struct phase phase = walk_phase(schedule->outer[level], index);
-        for (int64_t output = 0; output < phase.outputs;) {
+        for (int64_t output = 0; output < phase.outputs && !unit_failed(nest->function->unit);) {
             struct table_line line = table_line(schedule, level, &phase, output);
             bool shares_scope =
                 schedule->target->for_tcc && line.run.length < phase.outputs; /* with other runs' variables */

@@ -9,7 +9,8 @@ static int64_t first_source(const struct walk *walk, const struct phase *phase, 
     return clamp64(position, 0, walk->axis.input - 1);
 }
 
-/* Spans repeat for as long as every phase stays in its run, and what is staged stays inside the input. */
+/* Spans repeat for as long as every phase stays in its run, and what is staged stays inside the input or
+ * inside empty padding. */
 static int64_t count_repeats(const struct schedule *schedule, const struct span *span) {
     const struct walk *inner = schedule->inner;
     int64_t steady = inner->axis.output / inner->output_step - span->first;
@@ -19,8 +20,12 @@ static int64_t count_repeats(const struct schedule *schedule, const struct span 
     }
     int64_t repeats = max64(1, steady / span->count);
     if (!schedule->choice.staging || span->window.length == 0) return repeats;
-    int64_t room = inner->axis.input - span->window.start - span->window.length;
-    return span->window.start < 0 || room < 0 ? 1 : min64(repeats, room / (span->count * inner->input_step) + 1);
+    int64_t start = span->window.start, end = start + span->window.length;
+    bool is_empty = inner->border == BORDER_ZEROS && (end <= 0 || start >= inner->axis.input);
+    if (is_empty && start > 0) return repeats;
+    int64_t room = is_empty ? -end : inner->axis.input - end;
+    if (!is_empty && (start < 0 || room < 0)) return 1;
+    return min64(repeats, room / (span->count * inner->input_step) + 1);
 }
 
 static int64_t span_anchor(const struct schedule *schedule, const struct span *span) {
@@ -91,7 +96,7 @@ static void call_tiles(struct function *function, struct tile tile, const struct
     int64_t end = min64(span->first + span->count, tile.phase.outputs);
     int64_t share = schedule->prefetching.share * schedule->geometry->group_inputs;
     struct place ahead = block->at[PARAMETER_WEIGHTS];
-    for (tile.first = span->first; tile.first < end;) {
+    for (tile.first = span->first; tile.first < end && !unit_failed(function->unit);) {
         struct tiling tiling = next_tiles(schedule, end - tile.first);
         tile.pixels = tiling.pixels;
         tile.shape = shape_tile(schedule, tile.groups, tile.outputs, tile.pixels);
@@ -128,7 +133,7 @@ static void call_block(struct function *function, const struct span *span, int64
     struct place staged = moved(block->at[PARAMETER_STAGE], inputs);
     cursor.at[PARAMETER_DESTINATION] = block->at[PARAMETER_OUTPUT];
     if (schedule->stages_output) cursor.at[PARAMETER_OUTPUT] = staged;
-    for (int64_t index = 0; index < schedule->inner->phases; index++) {
+    for (int64_t index = 0; index < schedule->inner->phases && !unit_failed(function->unit); index++) {
         tile.phase = walk_phase(schedule->inner, index);
         call_tiles(function, tile, span, &cursor);
     }
@@ -162,10 +167,14 @@ void emit_span(struct function *function, const struct span *span, struct cursor
 
 struct callee define_span(struct unit *unit, const struct span *span, const struct cursor *caller) {
     const struct schedule *schedule = unit->schedule;
+    struct recipe recipe = {3, {KIND_SPAN, span->units, span->first}};
+    struct callee callee;
+    add_cursor(&recipe, caller);
+    if (recall(unit, &recipe, &callee)) return callee;
     struct function function = begin_function(unit);
     emit_span(&function, span, take_parameters(&function, caller));
     int64_t channels = span->units * (schedule->units_are_groups ? schedule->tile.outputs : 1);
     struct phrase comment = phrase("A span of %s by %s.", counted(span_outputs(schedule, span), "pixel").text,
                                    counted(channels, "channel").text);
-    return define_function(&function, KIND_SPAN, comment.text);
+    return remember(unit, &recipe, define_function(&function, KIND_SPAN, comment.text));
 }

@@ -2,6 +2,8 @@
 #include "base/arith.h"
 #include "emit/tile.h"
 
+enum { VERY_LONG_ROW = 256 }; /* steps */
+
 /* Steps along the kernel row, for one input channel and one vector of groups. */
 struct batch {
     struct function *function;
@@ -105,28 +107,46 @@ static void use_input(struct batch *batch, int step, int pixel, const struct acc
     }
 }
 
-static int64_t position_of(const struct batch *batch, int step, int pixel) {
-    struct corner corner = corner_of(batch, step, 0, pixel);
-    return walk_position(batch->tile->schedule->inner, &batch->tile->phase, corner.pixel, corner.tap);
+/* What is left of one step's vectors of pixels, and where the first of those reads. */
+struct queue {
+    struct window vectors;
+    int64_t position;
+};
+
+static struct queue queue_of(const struct batch *batch, int step) {
+    const struct tile *tile = batch->tile;
+    int64_t tap = corner_of(batch, step, 0, 0).tap;
+    struct window vectors = live_vectors(tile, tap);
+    return (struct queue){vectors, walk_position(tile->schedule->inner, &tile->phase,
+                                                 vectors.start * tile->schedule->vector.pixels, tap)};
 }
 
 /* The step whose next pixel reads furthest to the left, or -1 when all are done. */
-static int leftmost_step(const struct batch *batch, const int *next) {
+static int leftmost_step(const struct queue *queues, int steps) {
     int best = -1;
-    for (int step = 0; step < batch->steps; step++)
-        if (next[step] < batch->tile->shape.pixels &&
-            (best < 0 || position_of(batch, step, next[step]) < position_of(batch, best, next[best])))
-            best = step;
+    int64_t least = INT64_MAX;
+    for (int step = 0; step < steps; step++) {
+        if (queues[step].position >= least || queues[step].vectors.length == 0) continue;
+        best = step;
+        least = queues[step].position;
+    }
     return best;
+}
+
+static int take_vector(struct queue *queue, const struct schedule *schedule) {
+    queue->position += schedule->vector.pixels * schedule->inner->input_step;
+    queue->vectors.length--;
+    return (int)queue->vectors.start++;
 }
 
 /* Inputs go by from left to right. Each is loaded once, and meets every tap of the batch that reads it. */
 static void stream_inputs(struct batch *batch) {
-    int next[LONGEST_UNROLLED_ROW] = {0};
+    struct queue queues[LONGEST_UNROLLED_ROW];
     struct access current = {0};
     const struct access *pending = NULL;
-    for (int step = leftmost_step(batch, next); step >= 0; step = leftmost_step(batch, next)) {
-        int pixel = next[step]++;
+    for (int step = 0; step < batch->steps; step++) queues[step] = queue_of(batch, step);
+    for (int step = leftmost_step(queues, batch->steps); step >= 0; step = leftmost_step(queues, batch->steps)) {
+        int pixel = take_vector(&queues[step], batch->tile->schedule);
         struct access access = input_of(batch, step, pixel);
         if (!access.live) continue;
         if (!same_access(&access, &current)) {
@@ -165,21 +185,41 @@ static bool taps_overlap(const struct tile *tile, int64_t steps) {
     return spacing / common < tile->shape.pixels && apart / common < steps;
 }
 
+/* A row's steps, divided evenly: the first `longer` batches have one more than `size`. */
+struct batching {
+    int64_t count, size, longer;
+};
+
+static int64_t batch_start(const struct batching *batching, int64_t index) {
+    return index * batching->size + min64(index, batching->longer);
+}
+
+/* In a very long row, the batches that lie in empty padding are passed over at once. */
+static int64_t next_batch(const struct batch *row, const struct batching *batching, int64_t index) {
+    if (batch_start(batching, batching->count) <= VERY_LONG_ROW) return index;
+    int64_t first = row->stretch->first_tap, width = row->tile->schedule->vector.taps;
+    int64_t step = (next_live_tap(row->tile, first + batch_start(batching, index) * width) - first) / width;
+    return max64(index, max64(step / (batching->size + 1), (step - batching->longer) / batching->size));
+}
+
 static void add_row(struct batch row) {
     const struct tile *tile = row.tile;
     int64_t width = tile->schedule->vector.taps, steps = ceil_div(row.stretch->taps, width);
-    int64_t batches = ceil_div(steps, tile->shape.batch), done = 0;
-    for (int64_t i = 0; i < batches; i++) {
+    int64_t count = ceil_div(steps, tile->shape.batch);
+    if (count == 0) return;
+    struct batching batching = {count, steps / count, steps % count};
+    bool needs_fences = taps_overlap(tile, steps);
+    for (int64_t i = next_batch(&row, &batching, 0); i < count && !unit_failed(row.function->unit);
+         i = next_batch(&row, &batching, i + 1)) {
         struct batch batch = row;
-        batch.corner.tap = row.stretch->first_tap + done * width;
-        batch.steps = (int)ceil_div(steps - done, batches - i);
+        batch.corner.tap = row.stretch->first_tap + batch_start(&batching, i) * width;
+        batch.steps = (int)(batch_start(&batching, i + 1) - batch_start(&batching, i));
         begin_paragraph(row.function);
-        if (i > 0 && taps_overlap(tile, steps)) instruct(row.function, (struct instruction){.opcode = V_FENCE});
+        if (i > 0 && needs_fences) instruct(row.function, (struct instruction){.opcode = V_FENCE});
         if (tile->shape.holds_weights || !has_weights(tile->schedule))
             stream_inputs(&batch);
         else
             stream_weights(&batch);
-        done += batch.steps;
     }
 }
 

@@ -34,12 +34,15 @@ static int64_t real_taps(const struct tile *tile) {
     return taps;
 }
 
-/* Whether every tap reads the same pattern as the one before it, a little further on. */
-static bool is_regular(const struct tile *tile) {
+static bool is_inside_input(const struct tile *tile) {
     const struct walk *inner = tile->schedule->inner;
     int64_t last = walk_position(inner, &tile->phase, tile->first + tile->pixels - 1, tile->phase.taps - 1);
-    return tile->schedule->choice.staging ||
-           (walk_position(inner, &tile->phase, tile->first, 0) >= 0 && last < inner->axis.input);
+    return walk_position(inner, &tile->phase, tile->first, 0) >= 0 && last < inner->axis.input;
+}
+
+/* Whether every tap reads the same pattern as the one before it, a little further on. */
+static bool is_regular(const struct tile *tile) {
+    return tile->schedule->choice.staging || is_inside_input(tile);
 }
 
 static struct stretch bind_stretch(struct function *function, struct stretch stretch, const char *input_name,
@@ -270,10 +273,28 @@ void emit_tile_in_place(struct function *function, const struct tile *tile, stru
     blank_line(function); /* which prints what still points at `bases` */
 }
 
+/* Where a tile stands shows in its code only if it meets an edge. The stage hides that, but for an average's divisors.
+ */
+static struct recipe tile_recipe(const struct tile *tile, const struct cursor *caller) {
+    const struct schedule *schedule = tile->schedule;
+    int64_t position = walk_position(schedule->inner, &tile->phase, tile->first, 0);
+    bool meets_edge = schedule->geometry->reduction == REDUCE_AVERAGE ? !is_inside_input(tile) : !is_regular(tile);
+    struct recipe recipe = {6,
+                            {KIND_TILE, tile->groups, tile->outputs, tile->pixels, tile->phase.taps,
+                             schedule->prefetching.output_planes ? tile->phase.first_output : 0}};
+    add_cursor(&recipe, caller);
+    if (next_live_tap(tile, 0) == tile->phase.taps) return recipe;
+    add_numbers(&recipe, (const int64_t[]){position - tile->anchor, position}, meets_edge ? 2 : 1);
+    return recipe;
+}
+
 struct callee define_tile(struct unit *unit, const struct tile *tile, const struct cursor *caller) {
+    struct recipe recipe = tile_recipe(tile, caller);
+    struct callee callee;
+    if (recall(unit, &recipe, &callee)) return callee;
     struct function function = begin_function(unit);
     function.schedule = tile->schedule;
     struct cursor cursor = take_parameters(&function, caller);
     emit_tile(&function, tile, &cursor);
-    return define_function(&function, KIND_TILE, describe(tile).text);
+    return remember(unit, &recipe, define_function(&function, KIND_TILE, describe(tile).text));
 }

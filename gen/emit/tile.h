@@ -59,6 +59,12 @@ void prefetch_for_tile(struct function *function, const struct tile *tile, const
 void prefetch_for_trip(struct function *function, const struct stretch *all, const struct stretch *some,
                        const struct loop *loop);
 
+/* The first tap from `tap` on that adds anything to the tile, or else the phase's count of taps. */
+int64_t next_live_tap(const struct tile *tile, int64_t tap);
+
+/* The tile's vectors of pixels to which a step from `tap` on may add anything. */
+struct window live_vectors(const struct tile *tile, int64_t tap);
+
 /* What the lanes of one input vector read. */
 struct access input_access(const struct tile *tile, const struct stretch *stretch, const struct corner *corner);
 

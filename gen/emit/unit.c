@@ -134,6 +134,11 @@ void add_numbers(struct recipe *recipe, const int64_t *numbers, int count) {
     recipe->count += count;
 }
 
+void add_cursor(struct recipe *recipe, const struct cursor *cursor) {
+    add_numbers(recipe, cursor->taps, MAX_OUTER_WALKS);
+    add_numbers(recipe, &cursor->divisor, 1);
+}
+
 static struct text recipe_key(const struct recipe *recipe) {
     struct text key = {0};
     text_add_bytes(&key, (const char *)recipe->numbers, (size_t)recipe->count * sizeof *recipe->numbers);
@@ -141,6 +146,7 @@ static struct text recipe_key(const struct recipe *recipe) {
 }
 
 bool recall(struct unit *unit, const struct recipe *recipe, struct callee *callee) {
+    if (unit->schedule->loopless) return false;
     struct text key = recipe_key(recipe);
     bool is_known = find_callee(&unit->by_recipe, &key, callee);
     unit->functions.failed |= key.failed;
@@ -149,6 +155,7 @@ bool recall(struct unit *unit, const struct recipe *recipe, struct callee *calle
 }
 
 struct callee remember(struct unit *unit, const struct recipe *recipe, struct callee callee) {
+    if (unit->schedule->loopless) return callee;
     struct text key = recipe_key(recipe);
     add_callee(unit, &unit->by_recipe, &key, callee);
     return callee;

@@ -70,6 +70,11 @@ struct callee define_function(struct function *function, enum function_kind kind
 void call(struct function *caller, struct callee callee, const struct cursor *cursor);
 
 void add_numbers(struct recipe *recipe, const int64_t *numbers, int count);
+
+/* Adds what the functions that are called from here know of the outer walks. */
+void add_cursor(struct recipe *recipe, const struct cursor *cursor);
+
+/* Code without loops depends on where it stands, so none of it is recalled. */
 bool recall(struct unit *unit, const struct recipe *recipe, struct callee *callee);
 struct callee remember(struct unit *unit, const struct recipe *recipe, struct callee callee);
 

@@ -12,8 +12,13 @@ enum {
 };
 
 const struct walk *patched_walk(const struct stencil *stencil, int level) {
-    static const struct walk single = {
-        .axis = {1, 1, 1, 1, 1, 0, 0}, .phases = 1, .output_step = 1, .input_step = 1, .tap_step = 1, .spacing = 1};
+    static const struct walk single = {.axis = {1, 1, 1, 1, 1, 0, 0},
+                                       .phases = 1,
+                                       .output_step = 1,
+                                       .input_step = 1,
+                                       .tap_step = 1,
+                                       .spacing = 1,
+                                       .reach = {0, 1}};
     int index = level - (ROLE_COUNT - stencil->walk_count);
     return index < 0 ? &single : &stencil->walks[index];
 }

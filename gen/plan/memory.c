@@ -49,17 +49,6 @@ void derive_packing(struct schedule *schedule) {
     packing->words = packing->first_panel + blocks * packing->panel + lanes - 1;
 }
 
-struct window span_window(const struct walk *walk, int64_t first, int64_t count) {
-    int64_t start = INT64_MAX, end = INT64_MIN;
-    for (int64_t index = 0; index < walk->phases; index++) {
-        struct phase phase = walk_phase(walk, index);
-        if (phase.taps == 0) continue;
-        start = min64(start, walk_position(walk, &phase, first, 0));
-        end = max64(end, walk_position(walk, &phase, first + count - 1, phase.taps - 1) + 1);
-    }
-    return start < end ? (struct window){start, end - start} : (struct window){0, 0};
-}
-
 static bool stages_planes(const struct schedule *schedule) {
     enum lanes lanes = schedule->choice.lanes;
     if (lanes == LANES_PIXELS || lanes == LANES_TAPS) return true;

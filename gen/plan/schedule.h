@@ -217,13 +217,6 @@ struct tiling {
 
 struct tiling next_tiles(const struct schedule *schedule, int64_t pixels);
 
-/* The positions that a span reads, over all phases. Empty if no phase has a tap. */
-struct window {
-    int64_t start, length;
-};
-
-struct window span_window(const struct walk *walk, int64_t first, int64_t count);
-
 /* Whether that outer walk reads the stage, and how far apart it finds the inputs. */
 bool walks_stage(const struct schedule *schedule, int level);
 int64_t outer_input_stride(const struct schedule *schedule, int level);

@@ -10,7 +10,25 @@ static struct walk forward_walk(enum role role, struct axis axis) {
                          .output_step = 1,
                          .input_step = axis.stride,
                          .tap_step = 1,
-                         .spacing = axis.dilation};
+                         .spacing = axis.dilation,
+                         .reach = {-axis.before, axis_span(&axis)}};
+}
+
+static int64_t modular_inverse(int64_t value, int64_t modulus) {
+    int64_t inverse = 0;
+    while ((inverse * value - 1) % modulus != 0) inverse++;
+    return inverse;
+}
+
+static struct window reach_of_phases(const struct walk *walk) {
+    int64_t start = INT64_MAX, end = INT64_MIN;
+    for (int64_t index = 0; index < walk->phases; index++) {
+        struct phase phase = walk_phase(walk, index);
+        if (phase.taps == 0) continue;
+        start = min64(start, phase.origin);
+        end = max64(end, walk_position(walk, &phase, 0, phase.taps - 1) + 1);
+    }
+    return start < end ? (struct window){start, end - start} : (struct window){0, 0};
 }
 
 static void transpose(struct walk *walk) {
@@ -23,6 +41,8 @@ static void transpose(struct walk *walk) {
     walk->tap_step = axis->stride / common;
     walk->spacing = axis->dilation / common;
     walk->weights_stride = -walk->weights_stride;
+    walk->inverse_spacing = modular_inverse(walk->spacing, walk->tap_step);
+    walk->reach = reach_of_phases(walk);
 }
 
 static struct walk batch_walk(const struct geometry *geometry) {

@@ -7,6 +7,11 @@
 
 enum role { ROLE_IMAGE, ROLE_PLANE, ROLE_ROW, ROLE_COLUMN, ROLE_COUNT };
 
+/* A stretch of positions, or of outputs. */
+struct window {
+    int64_t start, length;
+};
+
 /* One axis. Within a phase, output `j` and tap `t` meet the input at `origin + j * input_step + t * spacing`. That is a
  * position: it lies outside the input where the tap falls in the padding. */
 struct walk {
@@ -18,6 +23,8 @@ struct walk {
     int64_t output_step, input_step; /* from one output of a phase to its next */
     int64_t tap_step, spacing;       /* from one tap of a phase to its next: in the kernel, in the input */
     int64_t input_stride, output_stride, weights_stride;
+    int64_t inverse_spacing; /* modulo `tap_step`, if it is transposed */
+    struct window reach;     /* of the first output of every phase */
 };
 
 struct phase {
@@ -49,6 +56,12 @@ int64_t walk_length(const struct walk *walk);
 int64_t walk_taps(const struct walk *walk);
 
 int64_t walk_position(const struct walk *walk, const struct phase *phase, int64_t output, int64_t tap);
+
+/* The positions that so many outputs of every phase read. Empty if no phase has a tap. */
+struct window span_window(const struct walk *walk, int64_t first, int64_t count);
+
+/* The first tap from `tap` on at which one of these outputs meets the input itself, or else `phase->taps`. */
+int64_t next_real_tap(const struct walk *walk, const struct phase *phase, struct window outputs, int64_t tap);
 
 /* Whether there is padding, and it repeats inputs. */
 bool has_filled_padding(const struct walk *walk);

@@ -9,15 +9,13 @@ struct phase walk_phase(const struct walk *walk, int64_t index) {
 
     /* Taps count from the kernel's end, so that the inputs rise with them. A phase may have none. */
     struct phase phase = {.first_output = index, .outputs = ceil_div(axis->output - index, axis->stride)};
-    int64_t least = axis->dilation == 1 ? floor_mod(axis->kernel - 1 - index - axis->before, axis->stride) : 0;
-    for (int64_t tap = least; tap < min64(axis->kernel, walk->tap_step); tap++) {
-        int64_t scaled = index + axis->before - (axis->kernel - 1 - tap) * axis->dilation;
-        if (scaled % axis->stride != 0) continue;
-        phase.first_tap = tap;
-        phase.taps = ceil_div(axis->kernel - tap, walk->tap_step);
-        phase.origin = scaled / axis->stride;
-        break;
-    }
+    int64_t common = axis->stride / walk->tap_step, shifted = index + axis->before;
+    if (shifted % common != 0) return phase;
+    int64_t tap = floor_mod(axis->kernel - 1 - shifted / common * walk->inverse_spacing, walk->tap_step);
+    if (tap >= axis->kernel) return phase;
+    phase.first_tap = tap;
+    phase.taps = ceil_div(axis->kernel - tap, walk->tap_step);
+    phase.origin = (shifted - (axis->kernel - 1 - tap) * axis->dilation) / axis->stride;
     return phase;
 }
 
@@ -31,6 +29,25 @@ int64_t walk_taps(const struct walk *walk) {
 
 int64_t walk_position(const struct walk *walk, const struct phase *phase, int64_t output, int64_t tap) {
     return phase->origin + output * walk->input_step + tap * walk->spacing;
+}
+
+struct window span_window(const struct walk *walk, int64_t first, int64_t count) {
+    if (walk->reach.length == 0) return walk->reach;
+    return (struct window){walk->reach.start + first * walk->input_step,
+                           walk->reach.length + (count - 1) * walk->input_step};
+}
+
+/* Positions rise with the tap, so only the last output that has not yet passed the input can be next. */
+int64_t next_real_tap(const struct walk *walk, const struct phase *phase, struct window outputs, int64_t tap) {
+    while (tap < phase->taps) {
+        int64_t first = walk_position(walk, phase, outputs.start, tap);
+        if (first >= walk->axis.input) break;
+        int64_t last =
+            first + min64(outputs.length - 1, (walk->axis.input - 1 - first) / walk->input_step) * walk->input_step;
+        if (last >= 0) return tap;
+        tap += ceil_div(-last, walk->spacing);
+    }
+    return phase->taps;
 }
 
 bool has_filled_padding(const struct walk *walk) {
