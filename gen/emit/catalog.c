@@ -10,15 +10,20 @@ struct listing {
     struct text key;
 };
 
+static uint64_t mixed(uint64_t hash, uint64_t word) {
+    hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
+    return hash ^ hash >> 32;
+}
+
 /* Eight bytes at a time, since keys are whole functions. */
 static uint64_t hash_of(const struct text *key) {
-    uint64_t hash = key->length;
-    for (size_t at = 0; at < key->length; at += sizeof hash) {
-        uint64_t word = 0;
-        memcpy(&word, key->bytes + at, key->length - at < sizeof word ? key->length - at : sizeof word);
-        hash = (hash ^ word) * 0x9E3779B97F4A7C15U;
-        hash ^= hash >> 32;
+    uint64_t hash = key->length, word = 0;
+    size_t at = 0;
+    for (; at + sizeof word <= key->length; at += sizeof word) {
+        memcpy(&word, key->bytes + at, sizeof word);
+        hash = mixed(hash, word);
     }
+    for (; at < key->length; at++) hash = mixed(hash, (unsigned char)key->bytes[at]);
     return hash;
 }
 

@@ -62,6 +62,10 @@ static struct text entry_body(struct writer *writer, int64_t *total_work) {
     struct text body = {0};
     struct text nest = has_patches(writer) ? emit_bundles(writer->unit, total_work)
                                            : emit_nest(writer->unit, writer->tables, total_work);
+    if (unit_failed(writer->unit)) {
+        text_free(&nest);
+        return body;
+    }
     declare_weights(writer, &body, &nest);
     if (mentions(&nest, "stage"))
         declare_stage(writer->unit->schedule, &body);
@@ -115,6 +119,7 @@ static bool refuse_length(struct entries *entries, convgen_error *error) {
 bool emit_entries(struct unit *unit, int threads, struct entries *entries, convgen_error *error) {
     struct writer writer = {.unit = unit};
     *entries = (struct entries){0};
+    if (has_too_many_edge_terms(unit->schedule)) return refuse_length(entries, error);
     define_activation(unit);
     if (!unit->is_step)
         fill_unit(unit, &unit->functions, has_patches(&writer) ? template_patches_legend : template_legend, NULL);

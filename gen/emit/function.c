@@ -1,14 +1,20 @@
 #include "emit/function.h"
 
-#include "base/identifier.h"
 #include "emit/unit.h"
+#include "target/spelling.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const char *const register_prefixes[REGISTER_USE_COUNT] = {"acc", "v", "x", "w", "t"};
+
+static struct register_name register_name(enum register_use use, int number) {
+    struct register_name name = {{0}};
+    struct phrase text = JOINED(register_prefixes[use], numeral(number).text);
+    memcpy(name.text, text.text, strlen(text.text));
+    return name;
+}
 
 struct function begin_function(struct unit *unit) {
     return (struct function){.unit = unit, .schedule = unit->schedule, .target = unit->target};
@@ -107,28 +113,45 @@ static const struct declarator *declarator_for(const struct target *target, enum
     return own && own->type ? own : &target->vector;
 }
 
-static void declare_registers(struct text *out, const struct function *function, enum register_use use) {
+static void declare_found(struct text *out, const struct declarator *declarator, const struct sought_name *names,
+                          int count) {
     enum { PER_LINE = 12 };
-    const struct declarator *declarator = declarator_for(function->target, use);
     int declared = 0;
-    for (int i = 0; i < function->named[use]; i++) {
-        struct phrase name = phrase("%s%d", register_prefixes[use], i);
-        if (!mentions(&function->body, name.text)) continue;
+    for (int i = 0; i < count; i++) {
+        if (!names[i].is_found) continue;
         if (declared++ % PER_LINE == 0)
             text_printf(out, "%s%s ", declared > 1 ? ";\n" : "", declarator->type);
         else
             text_add(out, ", ");
-        text_printf(out, "%s%s", name.text, declarator->suffix);
+        text_add(out, names[i].name);
+        text_add(out, declarator->suffix);
     }
     if (declared > 0) text_add(out, ";\n");
+}
+
+static void declare_registers(struct text *out, const struct function *function) {
+    struct register_name texts[REGISTER_USE_COUNT * MAX_REGISTERS];
+    struct sought_name names[REGISTER_USE_COUNT * MAX_REGISTERS];
+    int starts[REGISTER_USE_COUNT], count = 0;
+    for (enum register_use use = 0; use < REGISTER_USE_COUNT; use++) {
+        starts[use] = count;
+        for (int i = 0; i < function->named[use]; i++, count++) {
+            texts[count] = register_name(use, i);
+            names[count] = (struct sought_name){.name = texts[count].text};
+        }
+    }
+    find_names(&function->body, names, count);
+    for (enum register_use use = 0; use < REGISTER_USE_COUNT; use++)
+        declare_found(out, declarator_for(function->target, use), names + starts[use], function->named[use]);
 }
 
 struct text end_function(struct function *function) {
     print_block(function);
     free(function->block);
     struct text text = {0};
-    for (enum register_use use = 0; use < REGISTER_USE_COUNT; use++) declare_registers(&text, function, use);
-    if (text.length > 0) text_add(&text, "\n");
+    if (!unit_failed(function->unit)) declare_registers(&text, function);
+    if (text.length == 0 && !text.failed) return function->body;
+    text_add(&text, "\n");
     text_take(&text, &function->body);
     return text;
 }
@@ -179,9 +202,7 @@ struct cursor hoisted(struct function *function, struct cursor cursor, const cha
 
 void name_registers(struct function *function, enum register_use use, int first, int count) {
     print_block(function);
-    for (int i = 0; i < count; i++)
-        (void)snprintf(function->names[first + i].text, sizeof function->names->text, "%s%d", register_prefixes[use],
-                       i);
+    for (int i = 0; i < count; i++) function->names[first + i] = register_name(use, i);
     if (use == FOR_SUMS || use == FOR_VALUES) function->sums = count;
     if (prints_machine_code(function->target)) return; /* it declares nothing */
     if (count > function->named[use]) function->named[use] = count;
@@ -227,11 +248,4 @@ void set_constant(struct function *function, int to, float value) {
 
 void set_integer(struct function *function, int to, int32_t value) {
     instruct(function, (struct instruction){.opcode = V_CONSTANT, .to = to, .indices = {value}});
-}
-
-bool mentions(const struct text *code, const char *word) {
-    const char *start = text_string(code);
-    for (const char *found = strstr(start, word); found; found = strstr(found + 1, word))
-        if ((found == start || !is_name_character(found[-1])) && !is_name_character(found[strlen(word)])) return true;
-    return false;
 }

@@ -2,6 +2,7 @@
 #ifndef CONVGEN_EMIT_FUNCTION_H
 #define CONVGEN_EMIT_FUNCTION_H
 
+#include "emit/mentions.h"
 #include "emit/place.h"
 
 struct unit;
@@ -70,8 +71,5 @@ void compute(struct function *function, enum opcode opcode, int to, int a, int b
 void multiply_add(struct function *function, int to, int a, int b, int c);
 void set_constant(struct function *function, int to, float value);
 void set_integer(struct function *function, int to, int32_t value);
-
-/* Whether `word` stands in the code as a whole name. */
-bool mentions(const struct text *code, const char *word);
 
 #endif

@@ -1,5 +1,7 @@
 #include "emit/place.h"
 
+#include "target/spelling.h"
+
 #include <assert.h>
 #include <inttypes.h>
 
@@ -40,24 +42,20 @@ struct place indexed(struct place place, const char *index, int64_t stride) {
     return place;
 }
 
-static void append_sign(struct phrase *sum, int64_t value) {
-    if (sum->text[0])
-        phrase_append(sum, value < 0 ? " - " : " + ");
-    else if (value < 0)
-        phrase_append(sum, "-");
+static struct phrase plus_term(const struct phrase *sum, int64_t sign, const char *term) {
+    if (!sum->text[0]) return JOINED(sign < 0 ? "-" : "", term);
+    return JOINED(sum->text, sign < 0 ? " - " : " + ", term);
 }
 
 struct phrase place_phrase(const struct place *place) {
-    struct phrase sum = phrase("%s", place->base ? place->base : "");
-    if (place->offset != 0 || (!place->base && place->term_count == 0)) {
-        append_sign(&sum, place->offset);
-        phrase_append(&sum, "%" PRId64, (int64_t)imaxabs(place->offset));
-    }
+    struct phrase sum = JOINED(place->base ? place->base : "");
+    if (place->offset != 0 || (!place->base && place->term_count == 0))
+        sum = plus_term(&sum, place->offset, numeral(imaxabs(place->offset)).text);
     for (int i = 0; i < place->term_count; i++) {
-        int64_t size = imaxabs(place->terms[i].stride);
-        append_sign(&sum, place->terms[i].stride);
-        phrase_append(&sum, "%s", place->terms[i].index);
-        if (size != 1) phrase_append(&sum, " * %" PRId64, size);
+        const char *index = place->terms[i].index;
+        int64_t stride = place->terms[i].stride;
+        sum = plus_term(&sum, stride,
+                        imaxabs(stride) == 1 ? index : JOINED(index, " * ", numeral(imaxabs(stride)).text).text);
     }
     return sum;
 }

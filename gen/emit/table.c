@@ -1,6 +1,7 @@
 #include "emit/table.h"
 
 #include "emit/template.h"
+#include "target/spelling.h"
 #include "templates.h"
 
 #include <inttypes.h>
@@ -58,7 +59,8 @@ static void print_line(struct text *out, const struct schedule *schedule, const 
     if (table->divisor == VARIES) text_printf(out, ", %" PRId64, line->run.divisor);
     for (int64_t tap = 0; tap < line->run.taps && has_filled_padding(walk); tap++) {
         int64_t source = walk_source(walk, line->position + tap * walk->spacing) * walk->input_stride;
-        text_printf(out, "%s%" PRId64, tap ? ", " : ", {", source - line->input);
+        text_add(out, tap ? ", " : ", {");
+        text_add(out, numeral(source - line->input).text);
     }
     text_add(out, has_filled_padding(walk) ? "}},\n" : "},\n");
 }

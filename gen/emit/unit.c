@@ -96,9 +96,13 @@ static void free_callees(struct callees *callees) {
 }
 
 static unsigned mentioned_parameters(const struct text *body) {
+    struct sought_name names[PARAMETER_COUNT];
+    for (enum parameter parameter = 0; parameter < PARAMETER_COUNT; parameter++)
+        names[parameter] = (struct sought_name){.name = parameter_name(parameter)};
+    find_names(body, names, PARAMETER_COUNT);
     unsigned parameters = 0;
     for (enum parameter parameter = 0; parameter < PARAMETER_COUNT; parameter++)
-        if (mentions(body, parameter_name(parameter))) parameters |= 1U << parameter;
+        parameters |= (unsigned)names[parameter].is_found << parameter;
     return parameters;
 }
 

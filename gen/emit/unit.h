@@ -4,9 +4,10 @@
 #define CONVGEN_EMIT_UNIT_H
 
 #include "emit/catalog.h"
+#include "emit/length.h"
 #include "emit/loop.h"
 
-enum { INDENT = 4, LINE_WIDTH = 120, MAX_CODE_BYTES = 64 << 20 };
+enum { INDENT = 4, LINE_WIDTH = 120 };
 
 enum function_kind {
     KIND_TILE,

@@ -1,28 +1,18 @@
 #include "target/form.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void print_address(struct text *out, const char *pointer, int64_t offset) {
-    text_printf(out, "%s %c %" PRId64, pointer, offset < 0 ? '-' : '+', offset < 0 ? -offset : offset);
-}
-
-struct phrase less_zero_point(const char *element, int32_t zero_point) {
-    if (zero_point == 0) return phrase("%s", element);
-    return phrase("(%s %c %d)", element, zero_point < 0 ? '+' : '-', abs(zero_point));
-}
-
-static struct phrase element_of(const char *pointer, int64_t offset) {
-    return phrase("%s[%" PRId64 "]", pointer, offset);
+    text_add(out, JOINED(pointer, offset < 0 ? " - " : " + ", numeral(imaxabs(offset)).text).text);
 }
 
 /* A lane that is left out becomes 0 when the zero point is taken off. */
 static void print_lane_element(const struct printer *printer, const struct instruction *load, int lane) {
     int64_t offset = load->offset + (load->opcode == V_GATHER ? load->indices[lane] : lane);
-    text_printf(printer->out, "%s%s", printer->cast ? printer->cast : "",
-                has_lane(load->mask, lane) ? element_of(load->pointer, offset).text
-                                           : phrase("%" PRId32, load->zero_point).text);
+    if (printer->cast) text_add(printer->out, printer->cast);
+    text_add(printer->out,
+             has_lane(load->mask, lane) ? element_phrase(load->pointer, offset).text : numeral(load->zero_point).text);
 }
 
 static uint32_t byte_mask(uint32_t mask, int lanes) {
@@ -35,7 +25,7 @@ static void print_lanes(const struct printer *printer, const struct instruction 
     for (int lane = 0; lane < printer->target->lanes; lane++) {
         if (lane > 0) text_add(printer->out, ", ");
         if (letter == 'V') text_add(printer->out, float_literal(instruction->values[lane]).text);
-        if (letter == 'i') text_printf(printer->out, "%" PRId32, instruction->indices[lane]);
+        if (letter == 'i') text_add(printer->out, numeral(instruction->indices[lane]).text);
         if (letter == 'L') print_lane_element(printer, instruction, lane);
         if (letter == 'k') text_add(printer->out, has_lane(instruction->mask, lane) ? "-1" : "0");
     }
@@ -50,18 +40,20 @@ static void print_operand(const struct printer *printer, const struct instructio
     case 'b': text_add(out, names[instruction->b].text); break;
     case 'c': text_add(out, names[instruction->c].text); break;
     case 'p': print_address(out, instruction->pointer, instruction->offset); break;
-    case 'P': text_printf(out, "%s, %" PRId64, instruction->pointer, instruction->offset); break;
-    case 'Q': text_printf(out, "%s, %" PRId64, instruction->source.pointer, instruction->source.offset); break;
+    case 'P': text_add(out, JOINED(instruction->pointer, ", ", numeral(instruction->offset).text).text); break;
+    case 'Q':
+        text_add(out, JOINED(instruction->source.pointer, ", ", numeral(instruction->source.offset).text).text);
+        break;
     case 'q': print_address(out, instruction->source.pointer, instruction->source.offset); break;
-    case 'e': text_add(out, element_of(instruction->pointer, instruction->offset).text); break;
+    case 'e': text_add(out, element_phrase(instruction->pointer, instruction->offset).text); break;
     case 'E':
         text_add(
             out,
-            less_zero_point(element_of(instruction->pointer, instruction->offset).text, instruction->zero_point).text);
+            less_zero_point(element_phrase(instruction->pointer, instruction->offset), instruction->zero_point).text);
         break;
-    case 'z': text_printf(out, "%" PRId32, instruction->zero_point); break;
-    case 'j': text_printf(out, "%" PRId32, instruction->indices[0]); break;
-    case 'l': text_printf(out, "%d", printer->piece); break;
+    case 'z': text_add(out, numeral(instruction->zero_point).text); break;
+    case 'j': text_add(out, numeral(instruction->indices[0]).text); break;
+    case 'l': text_add(out, numeral(printer->piece).text); break;
     case 'x': text_add(out, printer->target->intrinsics); break;
     case 'M': text_printf(out, "0x%04" PRIX32, byte_mask(instruction->mask, printer->target->lanes)); break;
     case 'm': text_printf(out, "0x%0*" PRIX32, printer->target->lanes / 4, instruction->mask); break;
@@ -121,7 +113,7 @@ void print_plain_copy(const struct printer *printer, const struct instruction *c
         phrase_append(&form, "$j;");
     } else {
         struct phrase source = phrase("%s[%" PRId64 "%s]", copy->source.pointer, copy->source.offset, lane.text);
-        phrase_append(&form, "(%s)%s;", type_in_c(copy->type), less_zero_point(source.text, copy->zero_point).text);
+        phrase_append(&form, "(%s)%s;", type_in_c(copy->type), less_zero_point(source, copy->zero_point).text);
     }
     print_form(printer, copy, form.text);
 }

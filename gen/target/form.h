@@ -11,6 +11,7 @@
 #ifndef CONVGEN_TARGET_FORM_H
 #define CONVGEN_TARGET_FORM_H
 
+#include "target/spelling.h"
 #include "target/target.h"
 
 struct printer {
@@ -29,8 +30,5 @@ void print_store_by_lanes(const struct printer *printer, const struct instructio
 
 /* V_COPY or V_FILL, in plain C. */
 void print_plain_copy(const struct printer *printer, const struct instruction *copy);
-
-/* As `(x[3] + 128)`. */
-struct phrase less_zero_point(const char *element, int32_t zero_point);
 
 #endif

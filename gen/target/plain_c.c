@@ -2,7 +2,6 @@
  * A load or a constant gets no variable: it is written out where it is used, as a person would write it. */
 #include "target/form.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 struct lane_printer {
@@ -66,14 +65,15 @@ static void open_lane_loop(struct lane_printer *printer, int lanes) {
 }
 
 static struct phrase element(const struct lane_printer *printer, const char *array, int64_t offset, int64_t stride) {
-    if (stride == 0 || printer->loop_lanes == 1) return phrase("%s[%" PRId64 "]", array, offset);
-    struct phrase lane = stride == 1 ? phrase("l") : phrase("%" PRId64 " * l", stride);
-    return offset ? phrase("%s[%" PRId64 " + %s]", array, offset, lane.text) : phrase("%s[%s]", array, lane.text);
+    if (stride == 0 || printer->loop_lanes == 1) return element_phrase(array, offset);
+    struct phrase lane = stride == 1 ? JOINED("l") : JOINED(numeral(stride).text, " * l");
+    return offset ? JOINED(array, "[", numeral(offset).text, " + ", lane.text, "]")
+                  : JOINED(array, "[", lane.text, "]");
 }
 
 static struct phrase variable(const struct lane_printer *printer, int index) {
     const char *name = printer->block->names[index].text;
-    return printer->lanes == 1 ? phrase("%s", name) : element(printer, name, 0, 1);
+    return printer->lanes == 1 ? JOINED(name) : element(printer, name, 0, 1);
 }
 
 static int64_t lane_offset(const struct instruction *load, int lane) {
@@ -81,7 +81,7 @@ static int64_t lane_offset(const struct instruction *load, int lane) {
 }
 
 static struct phrase constant(const struct lane_printer *printer, const struct instruction *source, int lane) {
-    return computes_integers(printer->target) ? phrase("%" PRId32, source->indices[lane])
+    return computes_integers(printer->target) ? JOINED(numeral(source->indices[lane]).text)
                                               : float_literal(source->values[lane]);
 }
 
@@ -92,9 +92,9 @@ static struct phrase irregular_lanes(struct lane_printer *printer, const struct 
         if (source->opcode == V_VALUES)
             text_add(&printer->arrays, constant(printer, source, lane).text);
         else if (has_lane(source->mask, lane))
-            text_printf(&printer->arrays, "%s[%" PRId64 "]", source->pointer, lane_offset(source, lane));
+            text_add(&printer->arrays, element_phrase(source->pointer, lane_offset(source, lane)).text);
         else
-            text_printf(&printer->arrays, "%" PRId32, source->zero_point);
+            text_add(&printer->arrays, numeral(source->zero_point).text);
         text_add(&printer->arrays, lane + 1 < printer->loop_lanes ? ", " : "};\n");
     }
     return element(printer, name.text, 0, 1);
@@ -110,13 +110,12 @@ static struct phrase loaded(struct lane_printer *printer, const struct instructi
 
 static struct phrase expression(struct lane_printer *printer, const struct instruction *source) {
     switch (source->opcode) {
-    case V_BROADCAST:
-        return less_zero_point(element(printer, source->pointer, source->offset, 0).text, source->zero_point);
+    case V_BROADCAST: return less_zero_point(element(printer, source->pointer, source->offset, 0), source->zero_point);
     case V_CONSTANT: return constant(printer, source, 0);
     case V_VALUES: return irregular_lanes(printer, source);
     case V_LOWEST: return phrase("%s_lowest.value", printer->block->prefix);
     case V_COUNT: return phrase("(float)%s", source->pointer);
-    default: return less_zero_point(loaded(printer, source).text, source->zero_point);
+    default: return less_zero_point(loaded(printer, source), source->zero_point);
     }
 }
 
@@ -134,15 +133,19 @@ static const char *statement_for(const struct lane_printer *printer, const struc
 
 static void print_arithmetic(struct lane_printer *printer, const struct instruction *instruction) {
     const char *form = statement_for(printer, instruction);
-    struct phrase operands[] = {{""}, {""}, {""}, variable(printer, instruction->to)};
-    if (strstr(form, "$a")) operands[0] = operand(printer, instruction->a);
-    if (strstr(form, "$b")) operands[1] = operand(printer, instruction->b);
-    if (strstr(form, "$c")) operands[2] = operand(printer, instruction->c);
+    const int sources[] = {instruction->a, instruction->b, instruction->c};
+    struct phrase operands[4];
+    uint32_t spelt = 0; /* each only once, since that may define an array */
     for (const char *hole = strchr(form, '$'); hole; form = hole + 2, hole = strchr(form, '$')) {
+        int index = hole[1] - 'a';
+        if (hole[1] != 'n' && !has_lane(spelt, index))
+            operands[index] = hole[1] == 'd' ? variable(printer, instruction->to) : operand(printer, sources[index]);
+        spelt |= 1U << index;
         text_add_bytes(&printer->statements, form, (size_t)(hole - form));
-        text_add(&printer->statements, hole[1] == 'n' ? printer->block->prefix : operands[hole[1] - 'a'].text);
+        text_add(&printer->statements, hole[1] == 'n' ? printer->block->prefix : operands[index].text);
     }
-    text_printf(&printer->statements, "%s\n", form);
+    text_add(&printer->statements, form);
+    text_add(&printer->statements, "\n");
     printer->pending[instruction->to] = NULL;
 }
 
@@ -161,13 +164,19 @@ static void print_across_lanes(struct lane_printer *printer, const struct instru
     }
 }
 
+static void add_assignment(struct lane_printer *printer, const char *to, const char *value) {
+    text_add(&printer->statements, to);
+    text_add(&printer->statements, " = ");
+    text_add(&printer->statements, value);
+    text_add(&printer->statements, ";\n");
+}
+
 static void print_store(struct lane_printer *printer, const struct instruction *store) {
     open_lane_loop(printer, store->count);
     struct phrase value = operand(printer, store->a);
     if (type_bytes(store->type) == 1)
         value = phrase("%s_to_%s(%s)", printer->block->prefix, type_name(store->type), value.text);
-    text_printf(&printer->statements, "%s = %s;\n", element(printer, store->pointer, store->offset, store->stride).text,
-                value.text);
+    add_assignment(printer, element(printer, store->pointer, store->offset, store->stride).text, value.text);
 }
 
 static void print_assignment(struct lane_printer *printer, const struct instruction *instruction) {
@@ -181,7 +190,7 @@ static void print_assignment(struct lane_printer *printer, const struct instruct
                               ? phrase("%s_%s(%s)", printer->block->prefix, instruction->pointer, to.text)
                               : expression(printer, instruction);
     bool looks_like_memcpy = instruction->opcode == V_LOAD && printer->lanes > 1 && instruction->type == TYPE_FLOAT32;
-    text_printf(&printer->statements, "%s = %s%s;\n", to.text, looks_like_memcpy ? "0.0f + " : "", value.text);
+    add_assignment(printer, to.text, looks_like_memcpy ? JOINED("0.0f + ", value.text).text : value.text);
 }
 
 void print_plain_c(struct text *out, const struct block *block, const struct target *target) {

@@ -1,0 +1,12 @@
+/* The limit on the length of a kernel's code. */
+#ifndef CONVGEN_EMIT_LENGTH_H
+#define CONVGEN_EMIT_LENGTH_H
+
+#include "plan/schedule.h"
+
+enum { MAX_CODE_BYTES = 64 << 20 };
+
+/* Whether the tiles at the edges are sure to pass it, which is known without writing any. */
+bool has_too_many_edge_terms(const struct schedule *schedule);
+
+#endif
