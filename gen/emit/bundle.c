@@ -44,7 +44,8 @@ struct box open_bundle(struct function *function, const struct box *bundle, cons
 /* Each point's product is one span of a pointwise layer. */
 static struct callee define_multiply(struct unit *unit, const struct product *product, int64_t patches, int64_t sums) {
     const struct bundling *bundling = &unit->schedule->bundling;
-    struct recipe recipe = {3, {KIND_MULTIPLY, patches, sums}};
+    struct text recipe = {0};
+    ADD_NUMBERS(&recipe, KIND_MULTIPLY, patches, sums);
     struct callee callee;
     if (recall(unit, &recipe, &callee)) return callee;
     struct function function = begin_function(unit);

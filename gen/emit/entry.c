@@ -119,7 +119,7 @@ static bool refuse_length(struct entries *entries, convgen_error *error) {
 bool emit_entries(struct unit *unit, int threads, struct entries *entries, convgen_error *error) {
     struct writer writer = {.unit = unit};
     *entries = (struct entries){0};
-    if (has_too_many_edge_terms(unit->schedule)) return refuse_length(entries, error);
+    if (has_too_long_edges(unit->schedule)) return refuse_length(entries, error);
     define_activation(unit);
     if (!unit->is_step)
         fill_unit(unit, &unit->functions, has_patches(&writer) ? template_patches_legend : template_legend, NULL);

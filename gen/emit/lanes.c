@@ -34,7 +34,7 @@ int64_t live_channels(const struct tile *tile, const struct corner *corner) {
     return min64(vector->groups, tile->groups - corner->group) * min64(vector->outputs, tile->outputs - corner->output);
 }
 
-static bool meets_empty_padding(const struct schedule *schedule) {
+bool meets_empty_padding(const struct schedule *schedule) {
     return !schedule->choice.staging && schedule->inner->border == BORDER_ZEROS;
 }
 

@@ -6,7 +6,7 @@
 
 enum { MAX_CODE_BYTES = 64 << 20 };
 
-/* Whether the tiles at the edges are sure to pass it, which is known without writing any. */
-bool has_too_many_edge_terms(const struct schedule *schedule);
+/* Whether the code for the edges alone is sure to pass it, which is known without writing any. */
+bool has_too_long_edges(const struct schedule *schedule);
 
 #endif

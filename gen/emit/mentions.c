@@ -27,14 +27,20 @@ static void strike_off(struct sought_name **list, const char *code, const char *
     *list = (*list)->next;
 }
 
+static uint32_t character_bit(char c) {
+    return 1U << (c & 31);
+}
+
 void find_names(const struct text *code, struct sought_name *names, int count) {
     struct sought_name *by_initial[UCHAR_MAX + 1] = {0};
+    uint32_t seconds[UCHAR_MAX + 1] = {0}; /* which may follow each initial: this rules out most places at once */
     for (int i = 0; i < count; i++) {
         struct sought_name **list = &by_initial[(unsigned char)names[i].name[0]];
+        seconds[(unsigned char)names[i].name[0]] |= character_bit(names[i].name[1]);
         names[i].next = *list;
         *list = &names[i];
     }
     const char *start = text_string(code);
     for (const char *at = start; count > 0 && *at; at++)
-        if (by_initial[(unsigned char)*at]) strike_off(&by_initial[(unsigned char)*at], start, at);
+        if (seconds[(unsigned char)*at] & character_bit(at[1])) strike_off(&by_initial[(unsigned char)*at], start, at);
 }

@@ -12,7 +12,7 @@ struct sought_name {
     struct sought_name *next; /* the search's own */
 };
 
-/* The same for many names, in one pass over the code. */
+/* The same for many names of two or more characters, in one pass over the code. */
 void find_names(const struct text *code, struct sought_name *names, int count);
 
 #endif

@@ -84,8 +84,8 @@ static void join_contiguous_lines(struct pass *pass) {
     }
 }
 
-static void add_axis(struct recipe *recipe, const struct copy_axis *axis) {
-    add_numbers(recipe, (const int64_t[]){axis->count, axis->from, axis->to}, 3);
+static void add_axis(struct text *recipe, const struct copy_axis *axis) {
+    ADD_NUMBERS(recipe, axis->count, axis->from, axis->to);
 }
 
 void call_pass(struct function *caller, struct pass pass) {
@@ -95,7 +95,8 @@ void call_pass(struct function *caller, struct pass pass) {
         if (pass.sources[i] != ABSENT) pass.sources[i] += pass.from.offset - pass.to.offset;
     join_contiguous_lines(&pass);
 
-    struct recipe recipe = {6, {KIND_PASS, pass.kind, pass.form.outputs, pass.form.taps, pass.channels, pass.in_place}};
+    struct text recipe = {0};
+    ADD_NUMBERS(&recipe, KIND_PASS, pass.kind, pass.form.outputs, pass.form.taps, pass.channels, pass.in_place);
     add_numbers(&recipe, pass.sources, MAX_POINTS);
     add_numbers(&recipe, pass.results, MAX_POINTS);
     for (int level = 0; level < PASS_LOOPS; level++) add_axis(&recipe, &pass.loops[level]);
@@ -118,7 +119,8 @@ static struct callee define_copy(struct unit *unit, struct copy copy) {
 }
 
 void call_copy(struct function *caller, struct copy copy) {
-    struct recipe recipe = {2, {KIND_TRANSPOSE, copy.overreads}};
+    struct text recipe = {0};
+    ADD_NUMBERS(&recipe, KIND_TRANSPOSE, copy.overreads);
     add_axis(&recipe, &copy.pixels);
     add_axis(&recipe, &copy.channels);
     struct callee callee;

@@ -167,9 +167,10 @@ void emit_span(struct function *function, const struct span *span, struct cursor
 
 struct callee define_span(struct unit *unit, const struct span *span, const struct cursor *caller) {
     const struct schedule *schedule = unit->schedule;
-    struct recipe recipe = {3, {KIND_SPAN, span->units, span->first}};
-    struct callee callee;
+    struct text recipe = {0};
+    ADD_NUMBERS(&recipe, KIND_SPAN, span->units, span->first);
     add_cursor(&recipe, caller);
+    struct callee callee;
     if (recall(unit, &recipe, &callee)) return callee;
     struct function function = begin_function(unit);
     emit_span(&function, span, take_parameters(&function, caller));

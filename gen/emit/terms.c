@@ -2,8 +2,6 @@
 #include "base/arith.h"
 #include "emit/tile.h"
 
-enum { VERY_LONG_ROW = 256 }; /* steps */
-
 /* Steps along the kernel row, for one input channel and one vector of groups. */
 struct batch {
     struct function *function;

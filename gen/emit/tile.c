@@ -273,23 +273,38 @@ void emit_tile_in_place(struct function *function, const struct tile *tile, stru
     blank_line(function); /* which prints what still points at `bases` */
 }
 
+/* A pool has no weights, so it matters only which inputs each pixel reads, and not with which taps. */
+static void add_pool_windows(struct text *recipe, const struct tile *tile) {
+    const struct walk *inner = tile->schedule->inner;
+    for (int64_t pixel = tile->first; pixel < tile->first + tile->pixels; pixel++) {
+        struct run run = walk_run(inner, &tile->phase, pixel);
+        ADD_NUMBERS(recipe, walk_position(inner, &tile->phase, pixel, run.skipped) - tile->anchor, run.taps,
+                    run.divisor);
+    }
+}
+
 /* Where a tile stands shows in its code only if it meets an edge. The stage hides that, but for an average's divisors.
  */
-static struct recipe tile_recipe(const struct tile *tile, const struct cursor *caller) {
+static struct text tile_recipe(const struct tile *tile, const struct cursor *caller) {
     const struct schedule *schedule = tile->schedule;
     int64_t position = walk_position(schedule->inner, &tile->phase, tile->first, 0);
     bool meets_edge = schedule->geometry->reduction == REDUCE_AVERAGE ? !is_inside_input(tile) : !is_regular(tile);
-    struct recipe recipe = {6,
-                            {KIND_TILE, tile->groups, tile->outputs, tile->pixels, tile->phase.taps,
-                             schedule->prefetching.output_planes ? tile->phase.first_output : 0}};
+    struct text recipe = {0};
+    ADD_NUMBERS(&recipe, KIND_TILE, tile->groups, tile->outputs, tile->pixels, tile->phase.taps,
+                schedule->prefetching.output_planes ? tile->phase.first_output : 0);
     add_cursor(&recipe, caller);
     if (next_live_tap(tile, 0) == tile->phase.taps) return recipe;
-    add_numbers(&recipe, (const int64_t[]){position - tile->anchor, position}, meets_edge ? 2 : 1);
+    if (!meets_edge)
+        ADD_NUMBERS(&recipe, position - tile->anchor);
+    else if (!has_weights(schedule) && meets_empty_padding(schedule) && tile->phase.taps > VERY_LONG_ROW)
+        add_pool_windows(&recipe, tile);
+    else
+        ADD_NUMBERS(&recipe, position - tile->anchor, position);
     return recipe;
 }
 
 struct callee define_tile(struct unit *unit, const struct tile *tile, const struct cursor *caller) {
-    struct recipe recipe = tile_recipe(tile, caller);
+    struct text recipe = tile_recipe(tile, caller);
     struct callee callee;
     if (recall(unit, &recipe, &callee)) return callee;
     struct function function = begin_function(unit);

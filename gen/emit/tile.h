@@ -6,6 +6,9 @@
 #include "emit/access.h"
 #include "emit/unit.h"
 
+/* With a longer kernel row, edge tiles are so many that writing one must not take time for the taps it leaves out. */
+enum { VERY_LONG_ROW = 256 };
+
 struct tile {
     const struct schedule *schedule;
     int64_t groups, outputs;
@@ -58,6 +61,9 @@ void add_terms(struct function *function, const struct tile *tile, const struct 
 void prefetch_for_tile(struct function *function, const struct tile *tile, const struct cursor *cursor);
 void prefetch_for_trip(struct function *function, const struct stretch *all, const struct stretch *some,
                        const struct loop *loop);
+
+/* Whether tiles leave out the taps that fall outside the input. */
+bool meets_empty_padding(const struct schedule *schedule);
 
 /* The first tap from `tap` on that adds anything to the tile, or else the phase's count of taps. */
 int64_t next_live_tap(const struct tile *tile, int64_t tap);

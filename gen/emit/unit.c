@@ -5,7 +5,6 @@
 #include "emit/template.h"
 #include "templates.h"
 
-#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -132,36 +131,24 @@ void call(struct function *caller, struct callee callee, const struct cursor *cu
     text_free(&statement);
 }
 
-void add_numbers(struct recipe *recipe, const int64_t *numbers, int count) {
-    assert(recipe->count + count <= COUNT_OF(recipe->numbers));
-    memcpy(recipe->numbers + recipe->count, numbers, (size_t)count * sizeof *numbers);
-    recipe->count += count;
+void add_numbers(struct text *recipe, const int64_t *numbers, int count) {
+    text_add_bytes(recipe, (const char *)numbers, (size_t)count * sizeof *numbers);
 }
 
-void add_cursor(struct recipe *recipe, const struct cursor *cursor) {
+void add_cursor(struct text *recipe, const struct cursor *cursor) {
     add_numbers(recipe, cursor->taps, MAX_OUTER_WALKS);
     add_numbers(recipe, &cursor->divisor, 1);
 }
 
-static struct text recipe_key(const struct recipe *recipe) {
-    struct text key = {0};
-    text_add_bytes(&key, (const char *)recipe->numbers, (size_t)recipe->count * sizeof *recipe->numbers);
-    return key;
-}
-
-bool recall(struct unit *unit, const struct recipe *recipe, struct callee *callee) {
-    if (unit->schedule->loopless) return false;
-    struct text key = recipe_key(recipe);
-    bool is_known = find_callee(&unit->by_recipe, &key, callee);
-    unit->functions.failed |= key.failed;
-    text_free(&key);
+bool recall(const struct unit *unit, struct text *recipe, struct callee *callee) {
+    bool is_known = !recipe->failed && find_callee(&unit->by_recipe, recipe, callee);
+    if (is_known) text_free(recipe);
     return is_known;
 }
 
-struct callee remember(struct unit *unit, const struct recipe *recipe, struct callee callee) {
-    if (unit->schedule->loopless) return callee;
-    struct text key = recipe_key(recipe);
-    add_callee(unit, &unit->by_recipe, &key, callee);
+struct callee remember(struct unit *unit, struct text *recipe, struct callee callee) {
+    if (!unit->schedule->loopless) add_callee(unit, &unit->by_recipe, recipe, callee);
+    text_free(recipe);
     return callee;
 }
 

@@ -3,6 +3,7 @@
 #ifndef CONVGEN_EMIT_UNIT_H
 #define CONVGEN_EMIT_UNIT_H
 
+#include "base/arith.h"
 #include "emit/catalog.h"
 #include "emit/length.h"
 #include "emit/loop.h"
@@ -36,12 +37,6 @@ struct callees {
     int count;
 };
 
-/* All that a function follows from. With it, one that is called from many places is written only once. */
-struct recipe {
-    int count;
-    int64_t numbers[32];
-};
-
 struct unit {
     const struct target *target;
     struct activation activation;
@@ -70,14 +65,18 @@ struct phrase upper_case(const char *name);
 struct callee define_function(struct function *function, enum function_kind kind, const char *comment);
 void call(struct function *caller, struct callee callee, const struct cursor *cursor);
 
-void add_numbers(struct recipe *recipe, const int64_t *numbers, int count);
+/* A recipe is all the numbers that a function follows from. With it, one that is called from many places is written
+ * only once. A cursor adds what such a function knows of the outer walks. */
+void add_numbers(struct text *recipe, const int64_t *numbers, int count);
+void add_cursor(struct text *recipe, const struct cursor *cursor);
 
-/* Adds what the functions that are called from here know of the outer walks. */
-void add_cursor(struct recipe *recipe, const struct cursor *cursor);
+#define ADD_NUMBERS(recipe, ...)                                                                                       \
+    add_numbers(recipe, (const int64_t[]){__VA_ARGS__}, COUNT_OF(((const int64_t[]){__VA_ARGS__})))
 
-/* Code without loops depends on where it stands, so none of it is recalled. */
-bool recall(struct unit *unit, const struct recipe *recipe, struct callee *callee);
-struct callee remember(struct unit *unit, const struct recipe *recipe, struct callee callee);
+/* The first frees the recipe if it knows it, and the second always does. Code without loops depends on where it stands,
+ * so none of it is recalled. */
+bool recall(const struct unit *unit, struct text *recipe, struct callee *callee);
+struct callee remember(struct unit *unit, struct text *recipe, struct callee callee);
 
 /* `head(a, b, c)tail`, broken into lines that fit; it takes the list, whose items each end with a newline. */
 void print_list(struct text *out, int column, const char *head, struct text *items, const char *tail);
