@@ -112,11 +112,7 @@ static bool open_library(const char *path, struct module *module, convgen_error 
     module->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!module->handle) return REFUSE(error, "cannot load the compiled kernel: %s", dlerror());
     module->release = close_library;
-    module->whole.address = dlsym(module->handle, MODULE_NAME);
-    module->part.address = dlsym(module->handle, MODULE_NAME "_part");
-    module->reset.address = dlsym(module->handle, MODULE_NAME "_reset");
-    module->push.address = dlsym(module->handle, MODULE_NAME "_push");
-    return (module->whole.address && module->part.address) ||
+    return find_entries(module, dlsym, module->handle) ||
            REFUSE(error, "the compiled kernel exports no functions; check the flags in CC");
 }
 

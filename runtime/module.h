@@ -31,6 +31,15 @@ struct module {
     void (*release)(struct module *module); /* NULL until there is something to release */
 };
 
+/* Asks a back end for each entry point. False if one is missing that every module has. */
+static inline bool find_entries(struct module *module, void *(*find)(void *handle, const char *name), void *handle) {
+    module->whole.address = find(handle, MODULE_NAME);
+    module->part.address = find(handle, MODULE_NAME "_part");
+    module->reset.address = find(handle, MODULE_NAME "_reset");
+    module->push.address = find(handle, MODULE_NAME "_push");
+    return module->whole.address && module->part.address;
+}
+
 extern const bool has_libtcc;
 
 bool compile_with_tcc(const struct text *code, struct module *module, convgen_error *error);

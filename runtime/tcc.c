@@ -38,18 +38,17 @@ static void add_library_functions(TCCState *state) {
     tcc_add_symbol(state, "memmove", move.address);
 }
 
+static void *find_symbol(void *state, const char *name) {
+    return tcc_get_symbol(state, name);
+}
+
 static bool build(TCCState *state, const struct text *code, struct module *module, convgen_error *error) {
     tcc_set_error_func(state, error, keep_first_message);
     tcc_set_options(state, "-nostdlib -nostdinc -w"); /* so that none of tcc's own files is needed */
     if (tcc_set_output_type(state, TCC_OUTPUT_MEMORY) < 0 || tcc_compile_string(state, text_string(code)) < 0)
         return false;
     add_library_functions(state);
-    if (!relocate(state)) return false;
-    module->whole.address = tcc_get_symbol(state, MODULE_NAME);
-    module->part.address = tcc_get_symbol(state, MODULE_NAME "_part");
-    module->reset.address = tcc_get_symbol(state, MODULE_NAME "_reset");
-    module->push.address = tcc_get_symbol(state, MODULE_NAME "_push");
-    return module->whole.address && module->part.address;
+    return relocate(state) && find_entries(module, find_symbol, state);
 }
 
 static bool compile_in_arena(const struct text *code, struct module *module, convgen_error *error) {

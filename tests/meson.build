@@ -34,8 +34,8 @@ if get_option('b_sanitize') != 'none'
   test_environment.set('KERNEL_CFLAGS', '-fsanitize=@0@ -fno-sanitize-recover=all'.format(get_option('b_sanitize')))
 endif
 
-foreach name : ['code', 'command', 'encoder', 'examples', 'library', 'networks', 'quantization', 'reported', 'run',
-                'shapes', 'spec', 'streams', 'tune']
+foreach name : ['code', 'command', 'encoder', 'examples', 'extremes', 'library', 'networks', 'quantization',
+                'reported', 'run', 'shapes', 'spec', 'streams', 'tune']
   program = executable('test_' + name, 'test_' + name + '.c', link_with: support, dependencies: test_dependencies)
   test(name, program, env: test_environment, depends: [convgen, examples], timeout: 600)
 endforeach

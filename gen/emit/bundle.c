@@ -30,12 +30,16 @@ int64_t output_anchor(const struct box *bundle) {
     return offset;
 }
 
+struct place buffer_place(const struct buffer *buffer) {
+    return moved(place_at(parameter_name(PARAMETER_STAGE)), buffer->start);
+}
+
 struct box open_bundle(struct function *function, const struct box *bundle, const struct buffer *buffer) {
     struct box box = *bundle;
     box.function = function;
     box.input = moved(place_at(parameter_name(PARAMETER_INPUT)), -input_anchor(bundle));
     box.output = moved(place_at(parameter_name(PARAMETER_OUTPUT)), -output_anchor(bundle));
-    box.slot = moved(place_at(parameter_name(PARAMETER_STAGE)), buffer->start);
+    box.slot = buffer_place(buffer);
     int64_t stride = buffer->item;
     for (int level = COLUMNS; level >= 0; stride *= box.count[level--]) box.slot_strides[level] = stride;
     return box;

@@ -7,6 +7,8 @@
 /* As emit_nest(). */
 struct text emit_bundles(struct unit *unit, int64_t *total_work);
 
+struct place buffer_place(const struct buffer *buffer);
+
 /* The box of a bundle's own function, whose `input` and `output` are the elements at the two anchors. */
 struct box open_bundle(struct function *function, const struct box *bundle, const struct buffer *buffer);
 int64_t input_anchor(const struct box *bundle);

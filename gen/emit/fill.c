@@ -55,9 +55,9 @@ bool uses_helper(const struct unit *unit, const struct text *code, const struct 
 void emit_pool(const struct unit *unit, struct text *out) {
     struct text words = {0};
     int64_t count = 0;
-    for (size_t at = 0; at < unit->pool.length; at += sizeof(uint32_t), count++) {
+    for (size_t at = 0; at < unit->pool.words.length; at += sizeof(uint32_t), count++) {
         uint32_t word = 0;
-        memcpy(&word, unit->pool.bytes + at, sizeof word);
+        memcpy(&word, unit->pool.words.bytes + at, sizeof word);
         text_printf(&words, "0x%" PRIx32 ",", word);
     }
     const struct hole holes[] = {{"count", .number = count}, {"words", .text = &words}, {0}};

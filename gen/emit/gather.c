@@ -44,10 +44,6 @@ static bool find_rows(const struct box *box, int64_t piece, int64_t rows[MAX_POI
     return any;
 }
 
-static struct place rows_place(const struct bundling *bundling) {
-    return moved(place_at(parameter_name(PARAMETER_STAGE)), bundling->input_rows.start);
-}
-
 /* Planes are transposed into the buffer, and then transformed where they lie. */
 static void buffer_segment(const struct box *box, const struct gathering *gathering, struct segment segment,
                            int64_t done) {
@@ -57,7 +53,7 @@ static void buffer_segment(const struct box *box, const struct gathering *gather
     int64_t stride = bundling->axes[COLUMNS].walk.input_stride;
     struct pass pass = {.form = bundling->axes[ROWS].form,
                         .from = moved(box->input, segment.source * stride),
-                        .to = moved(rows_place(bundling), done * buffer->item),
+                        .to = moved(buffer_place(&bundling->input_rows), done * buffer->item),
                         .loops = {{1, 0, 0}, {segment.count, segment.source_step * stride, buffer->item}},
                         .channels = geometry->group_inputs,
                         .in_place = geometry->input.channel != 1};
@@ -127,7 +123,7 @@ static void gather_row(const struct box *row) {
         box.context = &gathering;
         if (bundling->input_rows.line) {
             buffer_rows(row, &gathering);
-            box.input = rows_place(bundling);
+            box.input = buffer_place(&bundling->input_rows);
             box.input_pixel = bundling->input_rows.item;
         }
         divide_box(&box, NULL, COLUMNS, ROLE_COUNT, gather_columns);

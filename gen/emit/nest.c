@@ -57,7 +57,7 @@ static void call_spans(const struct nest *row) {
         for (struct loop loop = loop_over(row->function, "span", span.repeats); next_trip(&loop);) {
             struct nest nest = within(*row, &loop);
             nest.cursor.at[PARAMETER_INPUT] =
-                advanced(input, &loop, span.count * inner->input_step * inner->input_stride);
+                advanced(input, &loop, saturating_mul(span.count * inner->input_step, inner->input_stride));
             nest.cursor.at[PARAMETER_OUTPUT] =
                 advanced(output, &loop, span.count * inner->output_step * inner->output_stride);
             call_span(&nest, &span);

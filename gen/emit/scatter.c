@@ -36,10 +36,6 @@ static bool find_rows(const struct box *box, int64_t phase, int64_t rows[MAX_POI
     return any;
 }
 
-static struct place rows_place(const struct bundling *bundling) {
-    return moved(place_at(parameter_name(PARAMETER_STAGE)), bundling->output_rows.start);
-}
-
 static void scatter_columns(const struct box *box) {
     const struct scattering *scattering = box->context;
     const struct bundling *bundling = &box->function->schedule->bundling;
@@ -74,8 +70,8 @@ static void unbuffer_rows(const struct box *box, const struct scattering *scatte
     struct copy_axis pixels = {scattering->window.length, buffer->item, box->output_pixel};
     struct pass pass = {.kind = PASS_OUTPUTS,
                         .form = bundling->axes[ROWS].form,
-                        .from = rows_place(bundling),
-                        .to = plane == 1 ? output : rows_place(bundling),
+                        .from = buffer_place(&bundling->output_rows),
+                        .to = plane == 1 ? output : buffer_place(&bundling->output_rows),
                         .bias = place_at(parameter_name(PARAMETER_BIAS)),
                         .loops = {{1, 0, 0}, {pixels.count, pixels.from, plane == 1 ? pixels.to : pixels.from}},
                         .channels = scattering->channels,
@@ -100,7 +96,7 @@ static void scatter_row(const struct box *row) {
     if (!find_rows(row, scattering->outer_phase, scattering->rows)) return;
     struct box box = *row;
     if (bundling->output_rows.line) {
-        box.output = rows_place(bundling);
+        box.output = buffer_place(&bundling->output_rows);
         box.output_pixel = bundling->output_rows.item;
     }
     divide_box(&box, NULL, COLUMNS, ROLE_COUNT, scatter_columns);

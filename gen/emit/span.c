@@ -89,12 +89,27 @@ static int64_t equal_tiles(const struct tile *tile) {
     return max64(1, walk_run(schedule->inner, &tile->phase, tile->first).length / tile->pixels);
 }
 
+static int64_t prefetched_weights(const struct schedule *schedule) {
+    return schedule->prefetching.share * schedule->geometry->group_inputs;
+}
+
+/* Moves the cursor on by one tile for each trip. The input's step can be too large only where there is no next tile. */
+static struct cursor next_tile(const struct tile *tile, struct cursor cursor, const struct loop *loop) {
+    const struct schedule *schedule = tile->schedule;
+    int64_t inputs = tile->pixels * schedule->inner->input_step / schedule->input.residues;
+    int64_t outputs = tile->pixels * schedule->inner->output_step;
+    struct place *at = cursor.at;
+    at[PARAMETER_INPUT] = advanced(at[PARAMETER_INPUT], loop, saturating_mul(inputs, schedule->input.pixel));
+    at[PARAMETER_OUTPUT] = advanced(at[PARAMETER_OUTPUT], loop, outputs * schedule->output.pixel);
+    at[PARAMETER_DESTINATION] = advanced(at[PARAMETER_DESTINATION], loop, outputs);
+    at[PARAMETER_AHEAD] = advanced(at[PARAMETER_AHEAD], loop, prefetched_weights(schedule));
+    return cursor;
+}
+
 static void call_tiles(struct function *function, struct tile tile, const struct span *span,
                        const struct cursor *block) {
     const struct schedule *schedule = function->schedule;
-    const struct walk *inner = schedule->inner;
     int64_t end = min64(span->first + span->count, tile.phase.outputs);
-    int64_t share = schedule->prefetching.share * schedule->geometry->group_inputs;
     struct place ahead = block->at[PARAMETER_WEIGHTS];
     for (tile.first = span->first; tile.first < end && !unit_failed(function->unit);) {
         struct tiling tiling = next_tiles(schedule, end - tile.first);
@@ -104,21 +119,15 @@ static void call_tiles(struct function *function, struct tile tile, const struct
         struct cursor first = anchor_tile(&tile, span, *block);
         bool in_place = inlines_tile(schedule, &tile.shape, tile.phase.taps);
         struct callee callee = in_place ? (struct callee){0} : define_tile(function->unit, &tile, &first);
+        first.at[PARAMETER_AHEAD] = ahead;
         for (struct loop loop = loop_over(function, "i", count); next_trip(&loop);) {
-            struct cursor cursor = first;
-            int64_t input_step = tile.pixels * inner->input_step / schedule->input.residues * schedule->input.pixel;
-            cursor.at[PARAMETER_INPUT] = advanced(first.at[PARAMETER_INPUT], &loop, input_step);
-            cursor.at[PARAMETER_OUTPUT] =
-                advanced(first.at[PARAMETER_OUTPUT], &loop, tile.pixels * inner->output_step * schedule->output.pixel);
-            cursor.at[PARAMETER_DESTINATION] =
-                advanced(first.at[PARAMETER_DESTINATION], &loop, tile.pixels * inner->output_step);
-            cursor.at[PARAMETER_AHEAD] = advanced(ahead, &loop, share);
+            struct cursor cursor = next_tile(&tile, first, &loop);
             if (in_place)
                 emit_tile_in_place(function, &tile, cursor);
             else
                 call(function, callee, &cursor);
         }
-        ahead = moved(ahead, count * share);
+        ahead = moved(ahead, count * prefetched_weights(schedule));
         tile.first += count * tile.pixels;
     }
 }

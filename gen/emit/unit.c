@@ -157,14 +157,14 @@ void check_length(struct unit *unit, const struct text *text) {
 }
 
 bool unit_failed(const struct unit *unit) {
-    return unit->too_long || unit->functions.failed || unit->tables.failed || unit->pool.failed;
+    return unit->too_long || unit->functions.failed || unit->tables.failed || unit->pool.words.failed;
 }
 
 void free_unit(struct unit *unit) {
     free_callees(&unit->by_body);
     free_callees(&unit->by_recipe);
     free(unit->activation_steps);
-    text_free(&unit->pool);
+    pool_free(&unit->pool);
     text_free(&unit->tables);
     text_free(&unit->functions);
 }

@@ -4,9 +4,9 @@
 #define CONVGEN_EMIT_UNIT_H
 
 #include "base/arith.h"
-#include "emit/catalog.h"
 #include "emit/length.h"
 #include "emit/loop.h"
+#include "target/pool.h"
 
 enum { INDENT = 4, LINE_WIDTH = 120 };
 
@@ -47,7 +47,7 @@ struct unit {
     bool is_step;       /* of a network, and so all static */
 
     struct text tables, functions;
-    struct text pool;                     /* the constants of machine code */
+    struct pool pool;
     struct instruction *activation_steps; /* for machine code, which repeats them for every sum */
     int activation_length;
     struct callees by_body, by_recipe;

@@ -115,8 +115,7 @@ static bool derive_product_tile(struct schedule *schedule) {
     bundling->chunk = min64(outputs, schedule->choice.chunk * (int64_t)target->lanes);
     bundling->chunks = ceil_div(outputs, bundling->chunk);
     bundling->width = round_up(bundling->chunk * bundling->axes[COLUMNS].phases, target->lanes);
-    int64_t total = bundling->width / target->lanes;
-    return vectors == ceil_div(total, ceil_div(total, vectors));
+    return is_balanced(bundling->width / target->lanes, vectors);
 }
 
 /* Lines start an odd number of cache lines apart, since a transform uses all of them at once. */

@@ -100,8 +100,7 @@ static bool derive_vector(struct schedule *schedule) {
     }
 }
 
-/* The fewest vectors per tile that need no more tiles. A larger choice would only give the same tiles. */
-static bool is_balanced(int64_t total, int64_t each) {
+bool is_balanced(int64_t total, int64_t each) {
     return each >= 1 && each == ceil_div(total, ceil_div(total, each));
 }
 

@@ -21,6 +21,9 @@ bool derive_tiles(struct schedule *schedule);
 bool derive_patches(struct schedule *schedule);
 bool derive_bundles(struct schedule *schedule);
 
+/* The fewest vectors per tile that need no more tiles. A larger choice would only give the same tiles. */
+bool is_balanced(int64_t total, int64_t each);
+
 /* For integer layers. The second puts the target's twin for dot products in the schedule, if the layer allows them. */
 const struct target *integer_twin(const struct target *target, const struct geometry *geometry);
 bool take_dots(struct schedule *schedule);

@@ -59,7 +59,7 @@ static struct fetch input_fetch(const struct schedule *schedule) {
 
 /* How many lines of a cache can hold data that lies `stride` elements apart. */
 static double usable_lines(int64_t cache_bytes, int64_t stride) {
-    int64_t period = gcd64(stride * (int64_t)sizeof(float), PAGE_BYTES);
+    int64_t period = gcd64(stride % PAGE_BYTES * (int64_t)sizeof(float), PAGE_BYTES);
     return ratio(cache_bytes, max64(period, CACHE_LINE));
 }
 

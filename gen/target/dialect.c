@@ -68,18 +68,14 @@ static void catch_up(struct speaker *speaker, int reg) {
     speaker->deferred[reg] = NULL;
 }
 
-static bool adds_to_sum(const struct speaker *speaker, const struct instruction *instruction) {
-    return instruction->opcode == V_FMA && instruction->c == instruction->to &&
-           instruction->to < speaker->printer.block->kept;
-}
-
 static void say_multiply_add(struct speaker *speaker, const struct instruction *fma) {
     const struct dialect *dialect = speaker->dialect;
     if (speaker->deferred[fma->b]) catch_up(speaker, fma->a);
     const struct instruction *load = speaker->deferred[fma->a] ? speaker->deferred[fma->a] : speaker->deferred[fma->b];
     if (!load) {
         say(speaker, fma,
-            dialect->to_sum && adds_to_sum(speaker, fma) ? dialect->to_sum : form_for(dialect, V_FMA, fma->type));
+            dialect->to_sum && adds_to_sum(speaker->printer.block, fma) ? dialect->to_sum
+                                                                        : form_for(dialect, V_FMA, fma->type));
         return;
     }
     struct instruction fused = *load;
@@ -98,7 +94,7 @@ static bool can_defer(const struct speaker *speaker, const struct instruction *l
     if (!fuses || load->to < block->kept) return false;
     const struct instruction *next = load + 1, *end = block->instructions + block->count;
     while (next < end && next->a != load->to && next->b != load->to) next++;
-    return next < end && adds_to_sum(speaker, next);
+    return next < end && adds_to_sum(block, next);
 }
 
 static void print_copy(const struct printer *printer, const struct instruction *copy) {

@@ -9,7 +9,7 @@ static void print_address(struct text *out, const char *pointer, int64_t offset)
 
 /* A lane that is left out becomes 0 when the zero point is taken off. */
 static void print_lane_element(const struct printer *printer, const struct instruction *load, int lane) {
-    int64_t offset = load->offset + (load->opcode == V_GATHER ? load->indices[lane] : lane);
+    int64_t offset = load->offset + lane_index(load, lane);
     if (printer->cast) text_add(printer->out, printer->cast);
     text_add(printer->out,
              has_lane(load->mask, lane) ? element_phrase(load->pointer, offset).text : numeral(load->zero_point).text);

@@ -110,7 +110,7 @@ struct block {
     int indent;
 
     /* For machine code, which has no literals and calls no function. */
-    struct text *pool;
+    struct pool *pool;
     const struct instruction *activation;
     int activation_length;
     const struct block_loop *loop; /* or NULL */
@@ -122,6 +122,16 @@ static inline uint32_t first_lanes(int count) {
 
 static inline int has_lane(uint32_t mask, int lane) {
     return (int)(mask >> lane & 1);
+}
+
+/* Where a lane of a V_LOAD or a V_GATHER reads, from `p`. */
+static inline int64_t lane_index(const struct instruction *load, int lane) {
+    return load->opcode == V_GATHER ? load->indices[lane] : lane;
+}
+
+/* Whether it is a V_FMA that adds to one of a tile's sums. */
+static inline bool adds_to_sum(const struct block *block, const struct instruction *instruction) {
+    return instruction->opcode == V_FMA && instruction->c == instruction->to && instruction->to < block->kept;
 }
 
 #endif

@@ -77,7 +77,7 @@ static struct phrase variable(const struct lane_printer *printer, int index) {
 }
 
 static int64_t lane_offset(const struct instruction *load, int lane) {
-    return load->offset + (load->opcode == V_GATHER ? load->indices[lane] : lane);
+    return load->offset + lane_index(load, lane);
 }
 
 static struct phrase constant(const struct lane_printer *printer, const struct instruction *source, int lane) {

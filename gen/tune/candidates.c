@@ -1,6 +1,7 @@
 #include "tune/candidates.h"
 
 #include "base/arith.h"
+#include "base/array.h"
 
 #include <stdlib.h>
 
@@ -10,14 +11,10 @@ static const double HANDICAP = 1.06; /* for each earlier candidate of the same k
 
 static void add_candidate(const struct schedule *schedule, void *context) {
     struct candidates *all = context;
-    if (all->count == all->capacity) {
-        struct candidate *grown = realloc(all->list, (2 * all->capacity + 256) * sizeof *grown);
-        all->failed |= grown == NULL;
-        if (!grown) return;
-        all->list = grown;
-        all->capacity = 2 * all->capacity + 256;
-    }
-    all->list[all->count++] = (struct candidate){schedule->choice, estimate_cycles(schedule)};
+    struct candidate candidate = {schedule->choice, estimate_cycles(schedule)};
+    bool has_room = make_room_for_one((void *)&all->list, (int)all->count, sizeof candidate);
+    if (has_room) all->list[all->count++] = candidate;
+    all->failed |= !has_room;
 }
 
 static int by_cycles(const void *a, const void *b) {

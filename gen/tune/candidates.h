@@ -11,7 +11,7 @@ struct candidate {
 
 struct candidates {
     struct candidate *list; /* the caller frees it */
-    size_t count, capacity;
+    size_t count;
     bool failed;
 };
 

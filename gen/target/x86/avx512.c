@@ -55,7 +55,7 @@ static void print_instruction(const struct printer *printer, const struct instru
         print_store(printer, instruction);
     else if (opcode == V_LOAD && instruction->mask != first_lanes(LANES))
         print_form(printer, instruction, "$d = _mm512_maskz_loadu_ps($m, $p);");
-    else if (opcode == V_FMA && instruction->c == instruction->to && instruction->to < printer->block->kept)
+    else if (adds_to_sum(printer->block, instruction))
         print_form(printer, instruction, "$N_FMA($d, $a, $b);");
     else if (immediate >= 0)
         print_form(printer, instruction, phrase("$d = _mm512_shuffle_ps($d, $d, 0x%02X);", (unsigned)immediate).text);

@@ -22,10 +22,6 @@ static struct x86_operand repeated(struct lowering *lowering, int32_t value, int
     return masked_words(lowering, word, first_lanes(MAX_LANES));
 }
 
-static int64_t lane_index(const struct instruction *load, int lane) {
-    return load->opcode == V_GATHER ? load->indices[lane] : lane;
-}
-
 static bool has_four_in_a_row(const struct instruction *load, int first) {
     for (int i = 0; i < QUAD; i++)
         if (first % QUAD || !has_lane(load->mask, first + i) ||

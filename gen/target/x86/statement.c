@@ -1,5 +1,7 @@
 #include "target/x86/statement.h"
 
+#include "target/pool.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -34,17 +36,8 @@ struct x86_operand variable_operand(struct statement *statement, const char *nam
     return bound_operand(statement, (struct binding){name, true, 0}, 0);
 }
 
-/* Each constant is kept once, on a multiple of its size. */
 struct x86_operand constant_operand(struct statement *statement, const void *words, int count) {
-    struct text *pool = statement->block->pool;
-    size_t size = (size_t)count * WORD, at = 0;
-    while (at + size <= pool->length && memcmp(pool->bytes + at, words, size) != 0) at += size;
-    if (at + size > pool->length) {
-        while (pool->length % size != 0 && !pool->failed) text_add_bytes(pool, "\0\0\0", WORD);
-        at = pool->length;
-        text_add_bytes(pool, words, size);
-    }
-    return bound_operand(statement, (struct binding){0}, (int64_t)at);
+    return bound_operand(statement, (struct binding){0}, (int64_t)pool_offset(statement->block->pool, words, count));
 }
 
 void add_instruction(struct statement *statement, struct x86_instruction instruction) {

@@ -1,4 +1,4 @@
-#include "emit/catalog.h"
+#include "target/catalog.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,0 +1,41 @@
+#include "target/pool.h"
+
+#include "base/array.h"
+
+static struct text key_of(const void *bytes, size_t size) {
+    struct text key = {0};
+    text_add_bytes(&key, bytes, size);
+    return key;
+}
+
+static void list_stretches(struct pool *pool, size_t size, size_t *listed) {
+    for (; *listed + size <= pool->words.length && !pool->words.failed; *listed += size) {
+        struct text key = key_of(pool->words.bytes + *listed, size);
+        if (catalog_find(&pool->stretches, &key) == NOT_LISTED)
+            pool->words.failed =
+                !APPEND(pool->offsets, pool->offset_count, *listed) || !catalog_add(&pool->stretches, &key);
+        text_free(&key);
+    }
+}
+
+size_t pool_offset(struct pool *pool, const void *words, int count) {
+    size_t size = (size_t)count * sizeof(uint32_t);
+    list_stretches(pool, size, &pool->listed_bytes[count]);
+    struct text key = key_of(words, size);
+    int number = catalog_find(&pool->stretches, &key);
+    if (number != NOT_LISTED) {
+        text_free(&key);
+        return pool->offsets[number];
+    }
+    while (pool->words.length % size != 0 && !pool->words.failed)
+        text_add_bytes(&pool->words, "\0\0\0", sizeof(uint32_t));
+    size_t offset = pool->words.length;
+    text_take(&pool->words, &key);
+    return offset;
+}
+
+void pool_free(struct pool *pool) {
+    text_free(&pool->words);
+    catalog_free(&pool->stretches);
+    free(pool->offsets);
+}
