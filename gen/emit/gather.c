@@ -44,20 +44,16 @@ static bool find_rows(const struct box *box, int64_t piece, int64_t rows[MAX_POI
     return any;
 }
 
-static struct place rows_place(const struct bundling *bundling) {
-    return moved(place_at(parameter_name(PARAMETER_STAGE)), bundling->input_rows.start);
-}
-
 /* Planes are transposed into the buffer, and then transformed where they lie. */
 static void buffer_segment(const struct box *box, const struct gathering *gathering, struct segment segment,
                            int64_t done) {
-    const struct geometry *geometry = box->function->schedule->stencil->geometry;
+    const struct geometry *geometry = box->function->schedule->geometry;
     const struct bundling *bundling = &box->function->schedule->bundling;
     const struct buffer *buffer = &bundling->input_rows;
     int64_t stride = bundling->axes[COLUMNS].walk.input_stride;
     struct pass pass = {.form = bundling->axes[ROWS].form,
                         .from = moved(box->input, segment.source * stride),
-                        .to = moved(rows_place(bundling), done * buffer->item),
+                        .to = moved(buffer_place(&bundling->input_rows), done * buffer->item),
                         .loops = {{1, 0, 0}, {segment.count, segment.source_step * stride, buffer->item}},
                         .channels = geometry->group_inputs,
                         .in_place = geometry->input.channel != 1};
@@ -105,7 +101,7 @@ static void gather_columns(const struct box *box) {
         .from = box->input,
         .loops = {{bundling->axes[ROWS].points, rows->line, axis->points * points->line},
                   {box->repeats, patch_distance(axis) * axis->walk.input_step * box->input_pixel, points->item}},
-        .channels = box->function->schedule->stencil->geometry->group_inputs};
+        .channels = box->function->schedule->geometry->group_inputs};
     for (int64_t piece = 0; piece < axis->pieces; piece++) {
         pass.to = moved(box->slot, (gathering->piece + piece) * pass.channels);
         for (int point = 0; point < axis->points; point++) {
@@ -127,7 +123,7 @@ static void gather_row(const struct box *row) {
         box.context = &gathering;
         if (bundling->input_rows.line) {
             buffer_rows(row, &gathering);
-            box.input = rows_place(bundling);
+            box.input = buffer_place(&bundling->input_rows);
             box.input_pixel = bundling->input_rows.item;
         }
         divide_box(&box, NULL, COLUMNS, ROLE_COUNT, gather_columns);

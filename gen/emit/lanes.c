@@ -26,12 +26,32 @@ int64_t lane_divisor(const struct tile *tile, int sum, int lane) {
 }
 
 int64_t block_channel(const struct tile *tile, const struct corner *corner) {
-    return corner->group * tile->schedule->stencil->geometry->group_outputs + corner->output;
+    return corner->group * tile->schedule->geometry->group_outputs + corner->output;
 }
 
 int64_t live_channels(const struct tile *tile, const struct corner *corner) {
     const struct extent *vector = &tile->schedule->vector;
     return min64(vector->groups, tile->groups - corner->group) * min64(vector->outputs, tile->outputs - corner->output);
+}
+
+bool meets_empty_padding(const struct schedule *schedule) {
+    return !schedule->choice.staging && schedule->inner->border == BORDER_ZEROS;
+}
+
+int64_t next_live_tap(const struct tile *tile, int64_t tap) {
+    if (!meets_empty_padding(tile->schedule)) return tap;
+    return next_real_tap(tile->schedule->inner, &tile->phase, (struct window){tile->first, tile->pixels}, tap);
+}
+
+struct window live_vectors(const struct tile *tile, int64_t tap) {
+    const struct schedule *schedule = tile->schedule;
+    const struct walk *inner = schedule->inner;
+    if (!meets_empty_padding(schedule)) return (struct window){0, tile->shape.pixels};
+    int64_t lowest = walk_position(inner, &tile->phase, tile->first, tap);
+    int64_t highest = lowest + (schedule->vector.taps - 1) * inner->spacing;
+    int64_t first = clamp64(ceil_div(-highest, inner->input_step), 0, tile->pixels) / schedule->vector.pixels;
+    int64_t end = clamp64(ceil_div(inner->axis.input - lowest, inner->input_step), 0, tile->pixels);
+    return (struct window){first, max64(0, ceil_div(end, schedule->vector.pixels) - first)};
 }
 
 /* False if the lane has no output of this tile. */
@@ -60,9 +80,9 @@ static bool element_offset(const struct tile *tile, const struct stretch *stretc
         if (position < 0) return false;
     }
     int64_t distance = position - tile->anchor;
-    int64_t channel = element->group * schedule->stencil->geometry->group_inputs + element->input;
-    *offset = channel * view->channel + floor_mod(distance, view->residues) * view->residue +
-              floor_div(distance, view->residues) * view->pixel;
+    int64_t channel = element->group * schedule->geometry->group_inputs + element->input;
+    int64_t pixel = view->residues > 1 ? floor_div(distance, view->residues) : distance;
+    *offset = channel * view->channel + (distance - pixel * view->residues) * view->residue + pixel * view->pixel;
     return true;
 }
 
@@ -83,7 +103,7 @@ static void repeat_real_taps(const struct tile *tile, const struct corner *corne
 static void widen_readable(const struct tile *tile, const struct stretch *stretch, const struct corner *corner,
                            struct access *access) {
     const struct schedule *schedule = tile->schedule;
-    int64_t lanes = schedule->target->lanes, inputs = schedule->stencil->geometry->group_inputs;
+    int64_t lanes = schedule->target->lanes, inputs = schedule->geometry->group_inputs;
     if (schedule->vector.groups > 1 && schedule->input.channel == 1 && stretch->all_inputs) {
         /* Every channel of these groups is there, so one plain load can serve each step's permutation. */
         int64_t channels = min64(schedule->vector.groups, tile->groups - corner->group) * inputs;
@@ -107,7 +127,7 @@ struct access input_access(const struct tile *tile, const struct stretch *stretc
             access.zero |= 1U << lane;
     }
     if (!access.live) return access;
-    if (tile->schedule->stencil->geometry->reduction == REDUCE_MAX) repeat_real_taps(tile, corner, &access);
+    if (tile->schedule->geometry->reduction == REDUCE_MAX) repeat_real_taps(tile, corner, &access);
     widen_readable(tile, stretch, corner, &access);
     return access;
 }

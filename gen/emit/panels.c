@@ -38,7 +38,7 @@ static struct phrase correct_statement(const struct unit *unit, const struct pan
 }
 
 void emit_panel_functions(struct text *out, const struct unit *unit) {
-    const struct geometry *geometry = unit->schedule->stencil->geometry;
+    const struct geometry *geometry = unit->schedule->geometry;
     struct panels panels = make_panels(unit->schedule);
     const struct packing *packing = &panels.packing;
     struct text scalings = {0};
@@ -47,48 +47,45 @@ void emit_panel_functions(struct text *out, const struct unit *unit) {
     struct phrase cast = phrase("(%s)", packing->type == TYPE_INT32 ? "uint16_t" : type_in_c(packing->type));
     struct phrase block_ends = phrase("++lane == %" PRId64, panels.block);
     if (!panels.joins_groups) phrase_append(&block_ends, " || o == %" PRId64, panels.outputs - 1);
-    const struct hole holes[] = {{"name", unit->name},
-                                 {"NAME", unit->macro_name.text},
-                                 {"weight", type_in_c(panels.given)},
-                                 {"element", type_in_c(packing->type)},
-                                 {"cast", cast.text},
-                                 {"scalings", text_string(&scalings)},
-                                 {"scale", scale.text},
-                                 {"correct", correct.text},
-                                 {"block_ends", block_ends.text},
+    const struct hole holes[] = {{"name", .string = unit->name},
+                                 {"NAME", .string = unit->macro_name.text},
+                                 {"weight", .string = type_in_c(panels.given)},
+                                 {"element", .string = type_in_c(packing->type)},
+                                 {"cast", .string = cast.text},
+                                 {"scalings", .text = &scalings},
+                                 {"scale", .string = scale.text},
+                                 {"correct", .string = correct.text},
+                                 {"block_ends", .string = block_ends.text},
+                                 {"phases", .number = min64(panels.tap_step, panels.inner.count)},
+                                 {"taps", .number = panels.inner.count},
+                                 {"tap_step", .number = panels.tap_step},
+                                 {"tap_stride", .number = panels.inner.stride},
+                                 {"tap_rounding", .number = panels.tap_rounding},
+                                 {"count0", .number = panels.outer[0].count},
+                                 {"count1", .number = panels.outer[1].count},
+                                 {"count2", .number = panels.outer[2].count},
+                                 {"stride0", .number = panels.outer[0].stride},
+                                 {"stride1", .number = panels.outer[1].stride},
+                                 {"stride2", .number = panels.outer[2].stride},
+                                 {"groups", .number = panels.groups},
+                                 {"outputs", .number = panels.outputs},
+                                 {"inputs", .number = panels.inputs},
+                                 {"group_stride", .number = panels.strides.group},
+                                 {"output_stride", .number = panels.strides.output},
+                                 {"input_stride", .number = panels.strides.input},
+                                 {"origin", .number = panels.origin},
+                                 {"shift", .number = panels.shift},
+                                 {"lanes", .number = panels.lanes},
+                                 {"step", .number = panels.step},
+                                 {"depth", .number = panels.depth},
+                                 {"block", .number = panels.block},
+                                 {"width", .number = packing->width},
+                                 {"rows", .number = packing->rows},
+                                 {"panel", .number = packing->panel},
+                                 {"correction", .number = packing->correction},
+                                 {"zero_point", .number = packing->zero_point},
+                                 {"first_panel", .number = packing->first_panel},
+                                 {"panel_bytes", .number = 4 * (packing->words - packing->first_panel)},
                                  {0}};
-    const struct number_hole numbers[] = {{"phases", min64(panels.tap_step, panels.inner.count)},
-                                          {"taps", panels.inner.count},
-                                          {"tap_step", panels.tap_step},
-                                          {"tap_stride", panels.inner.stride},
-                                          {"tap_rounding", panels.tap_rounding},
-                                          {"count0", panels.outer[0].count},
-                                          {"count1", panels.outer[1].count},
-                                          {"count2", panels.outer[2].count},
-                                          {"stride0", panels.outer[0].stride},
-                                          {"stride1", panels.outer[1].stride},
-                                          {"stride2", panels.outer[2].stride},
-                                          {"groups", panels.groups},
-                                          {"outputs", panels.outputs},
-                                          {"inputs", panels.inputs},
-                                          {"group_stride", panels.strides.group},
-                                          {"output_stride", panels.strides.output},
-                                          {"input_stride", panels.strides.input},
-                                          {"origin", panels.origin},
-                                          {"shift", panels.shift},
-                                          {"lanes", panels.lanes},
-                                          {"step", panels.step},
-                                          {"depth", panels.depth},
-                                          {"block", panels.block},
-                                          {"width", packing->width},
-                                          {"rows", packing->rows},
-                                          {"panel", packing->panel},
-                                          {"correction", packing->correction},
-                                          {"zero_point", packing->zero_point},
-                                          {"first_panel", packing->first_panel},
-                                          {"panel_bytes", 4 * (packing->words - packing->first_panel)},
-                                          {0}};
-    fill_with_numbers(out, template_integer_pack, holes, numbers);
-    out->failed |= scalings.failed;
-    text_free(&scalings);
+    fill_template(out, template_integer_pack, holes);
 }

@@ -9,7 +9,8 @@ static int64_t first_source(const struct walk *walk, const struct phase *phase, 
     return clamp64(position, 0, walk->axis.input - 1);
 }
 
-/* Spans repeat for as long as every phase stays in its run, and what is staged stays inside the input. */
+/* Spans repeat for as long as every phase stays in its run, and what is staged stays inside the input or
+ * inside empty padding. */
 static int64_t count_repeats(const struct schedule *schedule, const struct span *span) {
     const struct walk *inner = schedule->inner;
     int64_t steady = inner->axis.output / inner->output_step - span->first;
@@ -19,8 +20,12 @@ static int64_t count_repeats(const struct schedule *schedule, const struct span 
     }
     int64_t repeats = max64(1, steady / span->count);
     if (!schedule->choice.staging || span->window.length == 0) return repeats;
-    int64_t room = inner->axis.input - span->window.start - span->window.length;
-    return span->window.start < 0 || room < 0 ? 1 : min64(repeats, room / (span->count * inner->input_step) + 1);
+    int64_t start = span->window.start, end = start + span->window.length;
+    bool is_empty = inner->border == BORDER_ZEROS && (end <= 0 || start >= inner->axis.input);
+    if (is_empty && start > 0) return repeats;
+    int64_t room = is_empty ? -end : inner->axis.input - end;
+    if (!is_empty && (start < 0 || room < 0)) return 1;
+    return min64(repeats, room / (span->count * inner->input_step) + 1);
 }
 
 static int64_t span_anchor(const struct schedule *schedule, const struct span *span) {
@@ -48,7 +53,7 @@ int64_t span_outputs(const struct schedule *schedule, const struct span *span) {
 
 struct cursor next_units(const struct schedule *schedule, struct cursor cursor, const struct loop *loop, int64_t units,
                          int64_t input_channel) {
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     int64_t blocks = units / schedule->block;
     int64_t inputs = schedule->units_are_groups ? units * geometry->group_inputs : 0;
     int64_t outputs = schedule->units_are_groups ? units * geometry->group_outputs : units;
@@ -80,50 +85,49 @@ static struct cursor anchor_tile(struct tile *tile, const struct span *span, str
 /* How many tiles from this one on have the same code. In the stage, edges show only in an average's divisors. */
 static int64_t equal_tiles(const struct tile *tile) {
     const struct schedule *schedule = tile->schedule;
-    if (schedule->choice.staging && schedule->stencil->geometry->reduction != REDUCE_AVERAGE) return INT64_MAX;
+    if (schedule->choice.staging && schedule->geometry->reduction != REDUCE_AVERAGE) return INT64_MAX;
     return max64(1, walk_run(schedule->inner, &tile->phase, tile->first).length / tile->pixels);
 }
 
-/* Whether one of tcc's calls would take a good share of the tile's time. */
-static bool is_short(const struct tile *tile) {
-    enum { SHORT_TERMS = 2000, FEW_PHASES = 4 };
+static int64_t prefetched_weights(const struct schedule *schedule) {
+    return schedule->prefetching.share * schedule->geometry->group_inputs;
+}
+
+/* Moves the cursor on by one tile for each trip. The input's step can be too large only where there is no next tile. */
+static struct cursor next_tile(const struct tile *tile, struct cursor cursor, const struct loop *loop) {
     const struct schedule *schedule = tile->schedule;
-    int64_t terms =
-        tile->shape.accumulators * tile->phase.taps * outer_taps(schedule) * schedule->stencil->geometry->group_inputs;
-    return schedule->loopless ||
-           (prints_machine_code(schedule->target) && terms <= SHORT_TERMS && schedule->inner->phases <= FEW_PHASES);
+    int64_t inputs = tile->pixels * schedule->inner->input_step / schedule->input.residues;
+    int64_t outputs = tile->pixels * schedule->inner->output_step;
+    struct place *at = cursor.at;
+    at[PARAMETER_INPUT] = advanced(at[PARAMETER_INPUT], loop, saturating_mul(inputs, schedule->input.pixel));
+    at[PARAMETER_OUTPUT] = advanced(at[PARAMETER_OUTPUT], loop, outputs * schedule->output.pixel);
+    at[PARAMETER_DESTINATION] = advanced(at[PARAMETER_DESTINATION], loop, outputs);
+    at[PARAMETER_AHEAD] = advanced(at[PARAMETER_AHEAD], loop, prefetched_weights(schedule));
+    return cursor;
 }
 
 static void call_tiles(struct function *function, struct tile tile, const struct span *span,
                        const struct cursor *block) {
     const struct schedule *schedule = function->schedule;
-    const struct walk *inner = schedule->inner;
     int64_t end = min64(span->first + span->count, tile.phase.outputs);
-    int64_t share = schedule->prefetching.share * schedule->stencil->geometry->group_inputs;
     struct place ahead = block->at[PARAMETER_WEIGHTS];
-    for (tile.first = span->first; tile.first < end;) {
+    for (tile.first = span->first; tile.first < end && !unit_failed(function->unit);) {
         struct tiling tiling = next_tiles(schedule, end - tile.first);
         tile.pixels = tiling.pixels;
         tile.shape = shape_tile(schedule, tile.groups, tile.outputs, tile.pixels);
         int64_t count = min64(tiling.count, equal_tiles(&tile));
         struct cursor first = anchor_tile(&tile, span, *block);
-        bool in_place = schedule->target->for_tcc && is_short(&tile);
+        bool in_place = inlines_tile(schedule, &tile.shape, tile.phase.taps);
         struct callee callee = in_place ? (struct callee){0} : define_tile(function->unit, &tile, &first);
+        first.at[PARAMETER_AHEAD] = ahead;
         for (struct loop loop = loop_over(function, "i", count); next_trip(&loop);) {
-            struct cursor cursor = first;
-            int64_t input_step = tile.pixels * inner->input_step / schedule->input.residues * schedule->input.pixel;
-            cursor.at[PARAMETER_INPUT] = advanced(first.at[PARAMETER_INPUT], &loop, input_step);
-            cursor.at[PARAMETER_OUTPUT] =
-                advanced(first.at[PARAMETER_OUTPUT], &loop, tile.pixels * inner->output_step * schedule->output.pixel);
-            cursor.at[PARAMETER_DESTINATION] =
-                advanced(first.at[PARAMETER_DESTINATION], &loop, tile.pixels * inner->output_step);
-            cursor.at[PARAMETER_AHEAD] = advanced(ahead, &loop, share);
+            struct cursor cursor = next_tile(&tile, first, &loop);
             if (in_place)
                 emit_tile_in_place(function, &tile, cursor);
             else
                 call(function, callee, &cursor);
         }
-        ahead = moved(ahead, count * share);
+        ahead = moved(ahead, count * prefetched_weights(schedule));
         tile.first += count * tile.pixels;
     }
 }
@@ -138,7 +142,7 @@ static void call_block(struct function *function, const struct span *span, int64
     struct place staged = moved(block->at[PARAMETER_STAGE], inputs);
     cursor.at[PARAMETER_DESTINATION] = block->at[PARAMETER_OUTPUT];
     if (schedule->stages_output) cursor.at[PARAMETER_OUTPUT] = staged;
-    for (int64_t index = 0; index < schedule->inner->phases; index++) {
+    for (int64_t index = 0; index < schedule->inner->phases && !unit_failed(function->unit); index++) {
         tile.phase = walk_phase(schedule->inner, index);
         call_tiles(function, tile, span, &cursor);
     }
@@ -172,10 +176,15 @@ void emit_span(struct function *function, const struct span *span, struct cursor
 
 struct callee define_span(struct unit *unit, const struct span *span, const struct cursor *caller) {
     const struct schedule *schedule = unit->schedule;
+    struct text recipe = {0};
+    ADD_NUMBERS(&recipe, KIND_SPAN, span->units, span->first);
+    add_cursor(&recipe, caller);
+    struct callee callee;
+    if (recall(unit, &recipe, &callee)) return callee;
     struct function function = begin_function(unit);
     emit_span(&function, span, take_parameters(&function, caller));
     int64_t channels = span->units * (schedule->units_are_groups ? schedule->tile.outputs : 1);
     struct phrase comment = phrase("A span of %s by %s.", counted(span_outputs(schedule, span), "pixel").text,
                                    counted(channels, "channel").text);
-    return define_function(&function, KIND_SPAN, comment.text);
+    return remember(unit, &recipe, define_function(&function, KIND_SPAN, comment.text));
 }

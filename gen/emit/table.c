@@ -1,6 +1,7 @@
 #include "emit/table.h"
 
 #include "emit/template.h"
+#include "target/spelling.h"
 #include "templates.h"
 
 #include <inttypes.h>
@@ -58,7 +59,8 @@ static void print_line(struct text *out, const struct schedule *schedule, const 
     if (table->divisor == VARIES) text_printf(out, ", %" PRId64, line->run.divisor);
     for (int64_t tap = 0; tap < line->run.taps && has_filled_padding(walk); tap++) {
         int64_t source = walk_source(walk, line->position + tap * walk->spacing) * walk->input_stride;
-        text_printf(out, "%s%" PRId64, tap ? ", " : ", {", source - line->input);
+        text_add(out, tap ? ", " : ", {");
+        text_add(out, numeral(source - line->input).text);
     }
     text_add(out, has_filled_padding(walk) ? "}},\n" : "},\n");
 }
@@ -85,23 +87,20 @@ static void print_table(struct unit *unit, int level, const struct table *table)
         print_line(&lines, schedule, walk, table, &line);
         check_length(unit, &lines);
     }
-    const struct hole holes[] = {{"name", unit->name},
-                                 {"role", role_name(walk->role)},
-                                 {"columns", text_string(&columns)},
-                                 {"lines", text_string(&lines)},
+    const struct hole holes[] = {{"name", .string = unit->name},
+                                 {"role", .string = role_name(walk->role)},
+                                 {"columns", .text = &columns},
+                                 {"lines", .text = &lines},
                                  {0}};
     fill_template(&unit->tables, template_table, holes);
     text_add(&unit->tables, "\n");
-    unit->tables.failed |= columns.failed || lines.failed;
-    text_free(&columns);
-    text_free(&lines);
 }
 
 struct table define_table(struct unit *unit, int level) {
     const struct schedule *schedule = unit->schedule;
     const struct walk *walk = schedule->outer[level];
     struct table table = survey(walk);
-    if (schedule->stencil->geometry->reduction != REDUCE_AVERAGE) table.divisor = 1;
+    if (schedule->geometry->reduction != REDUCE_AVERAGE) table.divisor = 1;
     if (schedule->spells_out_runs || (table.lines == 1 && !has_filled_padding(walk))) table.lines = 0;
     if (table.lines == 0) table.work = walk->axis.output;
     if (table.lines > 0) print_table(unit, level, &table);

@@ -6,7 +6,7 @@
 
 static void start_sum(struct function *function, const struct tile *tile, const struct cursor *cursor, int sum) {
     const struct schedule *schedule = tile->schedule;
-    bool takes_largest = tile_geometry(tile)->reduction == REDUCE_MAX;
+    bool takes_largest = tile->schedule->geometry->reduction == REDUCE_MAX;
     if (packs_bias(schedule) && !reduces_lanes(schedule))
         load_channels(function, tile, cursor->at[PARAMETER_BIAS], sum, sum);
     else if (computes_integers(schedule->target))
@@ -34,12 +34,15 @@ static int64_t real_taps(const struct tile *tile) {
     return taps;
 }
 
-/* Whether every tap reads the same pattern as the one before it, a little further on. */
-static bool is_regular(const struct tile *tile) {
+static bool is_inside_input(const struct tile *tile) {
     const struct walk *inner = tile->schedule->inner;
     int64_t last = walk_position(inner, &tile->phase, tile->first + tile->pixels - 1, tile->phase.taps - 1);
-    return tile->schedule->choice.staging ||
-           (walk_position(inner, &tile->phase, tile->first, 0) >= 0 && last < inner->axis.input);
+    return walk_position(inner, &tile->phase, tile->first, 0) >= 0 && last < inner->axis.input;
+}
+
+/* Whether every tap reads the same pattern as the one before it, a little further on. */
+static bool is_regular(const struct tile *tile) {
+    return tile->schedule->choice.staging || is_inside_input(tile);
 }
 
 static struct stretch bind_stretch(struct function *function, struct stretch stretch, const char *input_name,
@@ -142,8 +145,8 @@ static bool has_terms(const struct tile *tile, const struct cursor *cursor) {
 
 static void combine_lanes(struct function *function, const struct tile *tile, const struct cursor *cursor, int sum) {
     int bias = tile->shape.accumulators;
-    compute(function, tile_geometry(tile)->reduction == REDUCE_MAX ? V_MAX_LANES : V_SUM_LANES, sum, sum, sum);
-    if (!tile_geometry(tile)->has_bias) return;
+    compute(function, tile->schedule->geometry->reduction == REDUCE_MAX ? V_MAX_LANES : V_SUM_LANES, sum, sum, sum);
+    if (!tile->schedule->geometry->has_bias) return;
     load_channels(function, tile, cursor->at[PARAMETER_BIAS], bias, sum);
     compute(function, V_ADD, sum, sum, bias);
 }
@@ -216,8 +219,10 @@ static void add_outputs(struct function *function, const struct tile *tile, cons
 }
 
 static void finish_floats(struct function *function, const struct tile *tile, const struct cursor *cursor) {
-    if (tile_geometry(tile)->reduction == REDUCE_AVERAGE) divide_sums(function, tile, cursor);
-    if (tile_geometry(tile)->accumulates) add_outputs(function, tile, cursor);
+    if (tile->schedule->geometry->reduction == REDUCE_AVERAGE) divide_sums(function, tile, cursor);
+    if (tile->schedule->geometry->accumulates) add_outputs(function, tile, cursor);
+    if (tile->schedule->geometry->activation.type == ACTIVATION_NONE)
+        return; /* as in a product, whatever its unit has */
     for (int sum = 0; sum < tile->shape.accumulators; sum++) activate(function, sum);
 }
 
@@ -268,10 +273,43 @@ void emit_tile_in_place(struct function *function, const struct tile *tile, stru
     blank_line(function); /* which prints what still points at `bases` */
 }
 
+/* A pool has no weights, so it matters only which inputs each pixel reads, and not with which taps. */
+static void add_pool_windows(struct text *recipe, const struct tile *tile) {
+    const struct walk *inner = tile->schedule->inner;
+    for (int64_t pixel = tile->first; pixel < tile->first + tile->pixels; pixel++) {
+        struct run run = walk_run(inner, &tile->phase, pixel);
+        ADD_NUMBERS(recipe, walk_position(inner, &tile->phase, pixel, run.skipped) - tile->anchor, run.taps,
+                    run.divisor);
+    }
+}
+
+/* Where a tile stands shows in its code only if it meets an edge. The stage hides that, but for an average's divisors.
+ */
+static struct text tile_recipe(const struct tile *tile, const struct cursor *caller) {
+    const struct schedule *schedule = tile->schedule;
+    int64_t position = walk_position(schedule->inner, &tile->phase, tile->first, 0);
+    bool meets_edge = schedule->geometry->reduction == REDUCE_AVERAGE ? !is_inside_input(tile) : !is_regular(tile);
+    struct text recipe = {0};
+    ADD_NUMBERS(&recipe, KIND_TILE, tile->groups, tile->outputs, tile->pixels, tile->phase.taps,
+                schedule->prefetching.output_planes ? tile->phase.first_output : 0);
+    add_cursor(&recipe, caller);
+    if (next_live_tap(tile, 0) == tile->phase.taps) return recipe;
+    if (!meets_edge)
+        ADD_NUMBERS(&recipe, position - tile->anchor);
+    else if (!has_weights(schedule) && meets_empty_padding(schedule) && tile->phase.taps > VERY_LONG_ROW)
+        add_pool_windows(&recipe, tile);
+    else
+        ADD_NUMBERS(&recipe, position - tile->anchor, position);
+    return recipe;
+}
+
 struct callee define_tile(struct unit *unit, const struct tile *tile, const struct cursor *caller) {
+    struct text recipe = tile_recipe(tile, caller);
+    struct callee callee;
+    if (recall(unit, &recipe, &callee)) return callee;
     struct function function = begin_function(unit);
     function.schedule = tile->schedule;
     struct cursor cursor = take_parameters(&function, caller);
     emit_tile(&function, tile, &cursor);
-    return define_function(&function, KIND_TILE, describe(tile).text);
+    return remember(unit, &recipe, define_function(&function, KIND_TILE, describe(tile).text));
 }

@@ -6,6 +6,9 @@
 #include "emit/access.h"
 #include "emit/unit.h"
 
+/* With a longer kernel row, edge tiles are so many that writing one must not take time for the taps it leaves out. */
+enum { VERY_LONG_ROW = 256 };
+
 struct tile {
     const struct schedule *schedule;
     int64_t groups, outputs;
@@ -59,11 +62,16 @@ void prefetch_for_tile(struct function *function, const struct tile *tile, const
 void prefetch_for_trip(struct function *function, const struct stretch *all, const struct stretch *some,
                        const struct loop *loop);
 
+/* Whether tiles leave out the taps that fall outside the input. */
+bool meets_empty_padding(const struct schedule *schedule);
+
+/* The first tap from `tap` on that adds anything to the tile, or else the phase's count of taps. */
+int64_t next_live_tap(const struct tile *tile, int64_t tap);
+
+/* The tile's vectors of pixels to which a step from `tap` on may add anything. */
+struct window live_vectors(const struct tile *tile, int64_t tap);
+
 /* What the lanes of one input vector read. */
 struct access input_access(const struct tile *tile, const struct stretch *stretch, const struct corner *corner);
-
-static inline const struct geometry *tile_geometry(const struct tile *tile) {
-    return tile->schedule->stencil->geometry;
-}
 
 #endif

@@ -3,9 +3,12 @@
 #ifndef CONVGEN_EMIT_UNIT_H
 #define CONVGEN_EMIT_UNIT_H
 
+#include "base/arith.h"
+#include "emit/length.h"
 #include "emit/loop.h"
+#include "target/pool.h"
 
-enum { INDENT = 4, LINE_WIDTH = 120, MAX_CODE_BYTES = 64 << 20 };
+enum { INDENT = 4, LINE_WIDTH = 120 };
 
 enum function_kind {
     KIND_TILE,
@@ -27,46 +30,53 @@ struct callee {
     unsigned parameters; /* a bit for each that its body mentions */
 };
 
-struct definition {
-    struct callee callee;
-    struct text body;
-};
-
-/* All that a function follows from. With it, one that is called from many places is written only once. */
-struct recipe {
+/* The functions of a unit, found by their body or by their recipe. */
+struct callees {
+    struct catalog keys;
+    struct callee *list;
     int count;
-    int64_t numbers[32];
-};
-
-struct memory {
-    struct recipe recipe;
-    struct callee callee;
 };
 
 struct unit {
-    const struct schedule *schedule;
+    const struct target *target;
+    struct activation activation;
+    const struct schedule *schedule; /* NULL unless it is a kernel */
     const char *name;
     struct phrase macro_name;
     const void *packed; /* the baked weights, or NULL */
     bool is_step;       /* of a network, and so all static */
 
     struct text tables, functions;
-    struct text pool;               /* the constants of machine code */
-    struct instruction *activation; /* for machine code, which repeats it for every sum */
+    struct pool pool;
+    struct instruction *activation_steps; /* for machine code, which repeats them for every sum */
     int activation_length;
-    struct definition *definitions;
-    int definition_count, numbers[KIND_COUNT];
-    struct text memories; /* an array of struct memory */
-    bool too_long;
+    struct callees by_body, by_recipe;
+    int numbers[KIND_COUNT];
+    bool has_float_vectors, too_long;
 };
+
+/* `prefix` is the name of the file's kernel or network, and of the unit unless it is given another. */
+struct unit begin_unit(const struct target *target, const char *prefix);
+struct unit begin_kernel_unit(const struct schedule *schedule, const char *prefix);
+
+struct phrase upper_case(const char *name);
 
 /* Ends the function, and defines it unless the unit has its like. */
 struct callee define_function(struct function *function, enum function_kind kind, const char *comment);
 void call(struct function *caller, struct callee callee, const struct cursor *cursor);
 
-void add_numbers(struct recipe *recipe, const int64_t *numbers, int count);
-bool recall(const struct unit *unit, const struct recipe *recipe, struct callee *callee);
-struct callee remember(struct unit *unit, const struct recipe *recipe, struct callee callee);
+/* A recipe is all the numbers that a function follows from. With it, one that is called from many places is written
+ * only once. A cursor adds what such a function knows of the outer walks. */
+void add_numbers(struct text *recipe, const int64_t *numbers, int count);
+void add_cursor(struct text *recipe, const struct cursor *cursor);
+
+#define ADD_NUMBERS(recipe, ...)                                                                                       \
+    add_numbers(recipe, (const int64_t[]){__VA_ARGS__}, COUNT_OF(((const int64_t[]){__VA_ARGS__})))
+
+/* The first frees the recipe if it knows it, and the second always does. Code without loops depends on where it stands,
+ * so none of it is recalled. */
+bool recall(const struct unit *unit, struct text *recipe, struct callee *callee);
+struct callee remember(struct unit *unit, struct text *recipe, struct callee callee);
 
 /* `head(a, b, c)tail`, broken into lines that fit; it takes the list, whose items each end with a newline. */
 void print_list(struct text *out, int column, const char *head, struct text *items, const char *tail);

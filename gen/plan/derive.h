@@ -6,10 +6,6 @@
 
 enum { ACTIVATION_REGISTERS = 4 }; /* free when a tile ends, unless the target asks for another number */
 
-static inline const struct geometry *geometry_of(const struct schedule *schedule) {
-    return schedule->stencil->geometry;
-}
-
 int64_t unrolled_size(const struct geometry *geometry);
 struct schedule blank_schedule(const struct stencil *stencil, const struct options *options);
 
@@ -24,6 +20,9 @@ bool derive_lanes(struct schedule *schedule);
 bool derive_tiles(struct schedule *schedule);
 bool derive_patches(struct schedule *schedule);
 bool derive_bundles(struct schedule *schedule);
+
+/* The fewest vectors per tile that need no more tiles. A larger choice would only give the same tiles. */
+bool is_balanced(int64_t total, int64_t each);
 
 /* For integer layers. The second puts the target's twin for dot products in the schedule, if the layer allows them. */
 const struct target *integer_twin(const struct target *target, const struct geometry *geometry);

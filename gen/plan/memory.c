@@ -11,7 +11,7 @@ int64_t next_stride(int64_t *size, int64_t count) {
 /* Whatever the lanes hold lies side by side, in whole vectors; the rest follows in the order of the tile's loops. */
 static void derive_panel(struct schedule *schedule) {
     struct packing *packing = &schedule->packing;
-    int64_t inputs = round_up(schedule->stencil->geometry->group_inputs, schedule->vector.inputs);
+    int64_t inputs = round_up(schedule->geometry->group_inputs, schedule->vector.inputs);
     int64_t taps = round_up(schedule->inner->axis.kernel, schedule->vector.taps), size = 1;
     enum lanes lanes = schedule->choice.lanes;
 
@@ -30,7 +30,7 @@ static void derive_panel(struct schedule *schedule) {
 }
 
 void derive_packing(struct schedule *schedule) {
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     struct packing *packing = &schedule->packing;
     int64_t lanes = schedule->target->lanes;
     packing->width =
@@ -47,17 +47,6 @@ void derive_packing(struct schedule *schedule) {
 
     /* The last vector may start at any channel, and is always loaded whole. */
     packing->words = packing->first_panel + blocks * packing->panel + lanes - 1;
-}
-
-struct window span_window(const struct walk *walk, int64_t first, int64_t count) {
-    int64_t start = INT64_MAX, end = INT64_MIN;
-    for (int64_t index = 0; index < walk->phases; index++) {
-        struct phase phase = walk_phase(walk, index);
-        if (phase.taps == 0) continue;
-        start = min64(start, walk_position(walk, &phase, first, 0));
-        end = max64(end, walk_position(walk, &phase, first + count - 1, phase.taps - 1) + 1);
-    }
-    return start < end ? (struct window){start, end - start} : (struct window){0, 0};
 }
 
 static bool stages_planes(const struct schedule *schedule) {
@@ -131,7 +120,7 @@ static void derive_staged_input(struct schedule *schedule) {
 }
 
 void derive_views(struct schedule *schedule) {
-    const struct geometry *geometry = schedule->stencil->geometry;
+    const struct geometry *geometry = schedule->geometry;
     const struct walk *inner = schedule->inner;
     schedule->staged_inputs = schedule->staged_outputs = 0;
     schedule->input = (struct view){.type = geometry->quantization.input.type,
