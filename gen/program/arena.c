@@ -1,80 +1,121 @@
 /* Gives each store its start. In the arena, stores whose steps do not overlap may share memory. */
 #include "base/arith.h"
+#include "program/occupancy.h"
 #include "program/program.h"
 
 #include <stdlib.h>
 
+/* A store of the arena, while it is placed. */
 struct claim {
-    int store, first, last;
-    int64_t bytes, start, priority;
+    struct store *store;
+    int64_t busiest; /* the most that tensors take at any step of its life */
+    int64_t priority, start;
 };
 
-static int by_priority(const void *a, const void *b) {
-    const struct claim *first = a, *second = b;
-    if (first->priority != second->priority) return first->priority > second->priority ? -1 : 1;
-    return first->store - second->store;
-}
-
-static bool overlap(const struct claim *a, const struct claim *b) {
-    return a->first <= b->last && b->first <= a->last;
-}
-
-/* Each claim goes to the lowest gap that holds it. Those that are placed stay sorted by their start. */
-static int64_t place_in_turn(struct claim *claims, int count) {
-    int64_t size = 0;
-    for (int placed = 0; placed < count; placed++) {
-        struct claim claim = claims[placed];
-        claim.start = 0;
-        for (int i = 0; i < placed && claims[i].start < claim.start + claim.bytes; i++)
-            if (overlap(&claim, &claims[i])) claim.start = max64(claim.start, claims[i].start + claims[i].bytes);
-        int at = placed;
-        for (; at > 0 && claims[at - 1].start > claim.start; at--) claims[at] = claims[at - 1];
-        claims[at] = claim;
-        size = max64(size, claim.start + claim.bytes);
-    }
-    return size;
-}
+struct arena {
+    struct program *program;
+    struct claim *claims;
+    int count;
+    int64_t size; /* of the best placement so far */
+};
 
 /* No one order is best for every network. */
 enum strategy { LARGEST_FIRST, BUSIEST_FIRST, LONGEST_FIRST, SCRATCH_LAST, STRATEGIES };
 
-static int64_t priority(enum strategy strategy, const struct store *store, const int64_t *loads) {
+static struct lifetime lifetime_of(const struct store *store) {
+    return (struct lifetime){store->first_step, store->last_step};
+}
+
+/* For each node of the timeline, the most that tensors take at one of its steps. NULL if memory runs out. */
+static int64_t *find_loads(const struct program *program) {
+    size_t steps = (size_t)program->step_count;
+    int64_t *loads = calloc(2 * steps + 1, sizeof *loads);
+    if (!loads) return NULL;
+    int64_t *of_step = loads + steps;
+    for (int i = 0; i < program->store_count; i++) {
+        const struct store *store = &program->stores[i];
+        if (store->kind != STORE_ARENA || store->is_scratch) continue;
+        of_step[store->first_step] += store->bytes;
+        of_step[store->last_step + 1] -= store->bytes;
+    }
+    for (size_t step = 1; step < steps; step++) of_step[step] += of_step[step - 1];
+    for (size_t node = steps - 1; node > 0; node--) loads[node] = max64(loads[2 * node], loads[2 * node + 1]);
+    return loads;
+}
+
+static int64_t busiest_load(const struct program *program, const int64_t *loads, struct lifetime lifetime) {
+    struct timeline_nodes nodes = nodes_within(program->step_count, lifetime);
     int64_t busiest = 0;
-    for (int step = store->first_step; step <= store->last_step; step++) busiest = max64(busiest, loads[step]);
-    if (strategy == BUSIEST_FIRST) return busiest;
-    if (strategy == LONGEST_FIRST) return store->bytes * (store->last_step - store->first_step + 1);
+    for (int i = 0; i < nodes.count; i++) busiest = max64(busiest, loads[nodes.at[i]]);
+    return busiest;
+}
+
+static bool make_claims(struct arena *arena) {
+    struct program *program = arena->program;
+    int64_t *loads = find_loads(program);
+    if (!loads) return false;
+    program->live_bytes = busiest_load(program, loads, (struct lifetime){0, program->step_count - 1});
+    arena->claims = calloc((size_t)program->store_count, sizeof *arena->claims);
+    for (int i = 0; arena->claims && i < program->store_count; i++) {
+        struct store *store = &program->stores[i];
+        if (store->kind == STORE_ARENA)
+            arena->claims[arena->count++] =
+                (struct claim){store, .busiest = busiest_load(program, loads, lifetime_of(store))};
+    }
+    free(loads);
+    return arena->claims != NULL;
+}
+
+static int64_t priority(enum strategy strategy, const struct claim *claim) {
+    const struct store *store = claim->store;
+    if (strategy == BUSIEST_FIRST) return claim->busiest;
+    if (strategy == LONGEST_FIRST) return saturating_mul(store->bytes, store->last_step - store->first_step + 1);
     return strategy == SCRATCH_LAST && store->is_scratch ? 0 : store->bytes;
 }
 
-static int64_t place_arena(struct program *program, struct claim *claims, const int64_t *loads) {
-    int64_t best = INT64_MAX;
-    for (enum strategy strategy = 0; strategy < STRATEGIES; strategy++) {
-        int count = 0;
-        for (int i = 0; i < program->store_count; i++) {
-            const struct store *store = &program->stores[i];
-            if (store->kind == STORE_ARENA)
-                claims[count++] = (struct claim){i,
-                                                 store->first_step,
-                                                 store->last_step,
-                                                 round_up(store->bytes, program->alignment),
-                                                 0,
-                                                 priority(strategy, store, loads)};
-        }
-        qsort(claims, (size_t)count, sizeof *claims, by_priority);
-        int64_t size = place_in_turn(claims, count);
-        for (int i = 0; i < count && size < best; i++) program->stores[claims[i].store].start = claims[i].start;
-        best = min64(best, size);
-    }
-    return best;
+static int by_priority(const void *a, const void *b) {
+    const struct claim *first = a, *second = b;
+    if (first->priority != second->priority) return first->priority > second->priority ? -1 : 1;
+    return (int)(first->store - second->store);
 }
 
-static void add_loads(struct program *program, int64_t *loads) {
-    for (int i = 0; i < program->store_count; i++) {
-        const struct store *store = &program->stores[i];
-        for (int step = store->first_step; store->kind == STORE_ARENA && !store->is_scratch && step <= store->last_step;
-             step++)
-            program->live_bytes = max64(program->live_bytes, loads[step] += store->bytes);
+static bool place_in_turn(struct arena *arena, int64_t *size) {
+    struct occupancy occupancy;
+    bool ok = open_occupancy(&occupancy, arena->program->step_count);
+    for (int i = 0; ok && i < arena->count; i++) {
+        struct claim *claim = &arena->claims[i];
+        int64_t bytes = round_up(claim->store->bytes, arena->program->alignment);
+        ok = occupy(&occupancy, lifetime_of(claim->store), bytes, &claim->start);
+        *size = max64(*size, claim->start + bytes);
     }
+    close_occupancy(&occupancy);
+    return ok;
+}
+
+static bool try_strategy(struct arena *arena, enum strategy strategy) {
+    int64_t size = 0;
+    for (int i = 0; i < arena->count; i++) arena->claims[i].priority = priority(strategy, &arena->claims[i]);
+    qsort(arena->claims, (size_t)arena->count, sizeof *arena->claims, by_priority);
+    if (!place_in_turn(arena, &size)) return false;
+    for (int i = 0; i < arena->count && size < arena->size; i++) arena->claims[i].store->start = arena->claims[i].start;
+    arena->size = min64(arena->size, size);
+    return true;
+}
+
+static bool place_arena(struct program *program) {
+    struct arena arena = {program, .size = INT64_MAX};
+    bool ok = make_claims(&arena);
+    for (enum strategy strategy = 0; ok && strategy < STRATEGIES; strategy++) ok = try_strategy(&arena, strategy);
+    free(arena.claims);
+
+    /* Callers align it only as malloc does. */
+    if (ok) program->scratch_bytes = arena.size + (arena.size > 0 && program->alignment == CACHE_LINE ? CACHE_LINE : 0);
+    return ok;
+}
+
+static void append_store(const struct program *program, struct store *store, int64_t *end) {
+    store->start = *end;
+    *end += round_up(store->bytes, program->alignment);
 }
 
 static void place_end_to_end(struct program *program) {
@@ -82,26 +123,13 @@ static void place_end_to_end(struct program *program) {
     program->weights_bytes = WEIGHTS_HEADER_BYTES;
     for (int i = 0; i < program->store_count; i++) {
         struct store *store = &program->stores[i];
-        if (store->kind < STORE_HISTORY) continue;
-        int64_t *end = store->kind == STORE_HISTORY ? &program->history_bytes : &program->weights_bytes;
-        store->start = *end;
-        *end += round_up(store->bytes, program->alignment);
+        if (store->kind == STORE_HISTORY) append_store(program, store, &program->history_bytes);
+        if (store->kind == STORE_CONSTANT || store->kind == STORE_WEIGHTS)
+            append_store(program, store, &program->weights_bytes);
     }
 }
 
 bool place_stores(struct program *program, convgen_error *error) {
-    struct claim *claims = calloc((size_t)program->store_count, sizeof *claims);
-    int64_t *loads = calloc((size_t)program->step_count, sizeof *loads);
-    bool ok = (claims && loads) || OUT_OF_MEMORY(error);
-    if (ok) {
-        add_loads(program, loads);
-        place_end_to_end(program);
-
-        /* Callers align it only as malloc does. */
-        int64_t size = place_arena(program, claims, loads);
-        program->scratch_bytes = size > 0 && program->alignment == CACHE_LINE ? size + CACHE_LINE : size;
-    }
-    free(claims);
-    free(loads);
-    return ok;
+    place_end_to_end(program);
+    return place_arena(program) || OUT_OF_MEMORY(error);
 }
