@@ -6,6 +6,9 @@
 #define CONVGEN_IMPORT_IMPORT_H
 
 #include "network/network.h"
+#include "spec/shelf.h"
+
+#include <jansson.h>
 
 struct strings {
     int count;

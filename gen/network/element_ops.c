@@ -54,7 +54,8 @@ static void align_with_channels(const struct op_reader *op, const struct shape *
 static bool has_integer_form(const struct node *node, const struct coding *a, const struct coding *b,
                              const struct coding *output) {
     float largest = a->scale > b->scale ? a->scale : b->scale;
-    return node->kind <= NODE_MUL && only_clamps(&node->activation) && type_bytes(a->type) == 1 && a->type == b->type &&
+    bool has_formula = node->kind == NODE_ADD || node->kind == NODE_SUB || node->kind == NODE_MUL;
+    return has_formula && only_clamps(&node->activation) && type_bytes(a->type) == 1 && a->type == b->type &&
            a->scale > 0 && b->scale > 0 && largest < 0x1p18F * output->scale;
 }
 

@@ -1,6 +1,20 @@
 /* A network that streams. Each convolution's history is a value that outlasts the call, and all else is framewise. */
 #include "network/op.h"
 
+/* The end of the result so far, from `start` on, goes into the history. The result stays as it is. */
+static bool remember_end(struct op_reader *op, int history, int64_t start) {
+    struct network *network = op->all->network;
+    struct value past = network->values[history];
+    struct node end = {.kind = NODE_SLICE, .steps = {1, 1, 1}};
+    int joined = op->result;
+    end.starts[network->time_axis] = start;
+    if (!produce(op, end, past.shape, past.coding)) return false;
+    int inputs[] = {op->result, history};
+    struct node remember = {.kind = NODE_REMEMBER, .input_count = 2, .inputs = inputs, .output = NO_VALUE};
+    op->result = joined;
+    return add_node(network, remember, op->keys.error) != NO_NODE;
+}
+
 bool join_history(struct op_reader *op, int64_t frames) {
     struct network *network = op->all->network;
     struct value block = result_value(op);
@@ -14,18 +28,8 @@ bool join_history(struct op_reader *op, int64_t frames) {
     int inputs[] = {add_value(network, op->name, past, block.coding, op->keys.error), op->result};
     if (inputs[0] == NO_VALUE) return false;
     network->values[inputs[0]].is_history = true;
-    if (!produce(op, (struct node){.kind = NODE_CONCAT, .input_count = 2, .inputs = inputs, .axis = axis}, joined,
-                 block.coding))
-        return false;
-
-    int both = op->result;
-    struct node end = {.kind = NODE_SLICE, .steps = {1, 1, 1}};
-    end.starts[axis] = block.shape.sizes[axis];
-    if (!produce(op, end, past, block.coding)) return false;
-    struct node remember = {
-        .kind = NODE_REMEMBER, .input_count = 2, .inputs = (int[]){op->result, inputs[0]}, .output = NO_VALUE};
-    op->result = both;
-    return add_node(network, remember, op->keys.error) != NO_NODE;
+    struct node join = {.kind = NODE_CONCAT, .input_count = 2, .inputs = inputs, .axis = axis};
+    return produce(op, join, joined, block.coding) && remember_end(op, inputs[0], block.shape.sizes[axis]);
 }
 
 /* A constant may not vary with time, and anything else must. */
@@ -43,7 +47,9 @@ static bool is_framewise(const struct network *network, const struct node *node)
     case NODE_KERNEL: return network->time_axis == 1;
     case NODE_SOFTMAX: return node->axis != network->time_axis;
     case NODE_SLICE: return node->steps[network->time_axis] == 1;
-    default: return node->kind <= NODE_PAD;
+    case NODE_CONCAT:
+    case NODE_PAD: return true;
+    default: return is_elementwise(node);
     }
 }
 

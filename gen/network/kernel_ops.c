@@ -65,7 +65,7 @@ static struct layer *read_as_layer(struct op_reader *op, struct reader keys, con
 
 static void pass_on_warnings(const struct op_reader *op, const struct warnings *warnings) {
     for (int i = 0; i < warnings->count; i++)
-        add_warning(&op->all->network->warnings, "layer %s: %s", quote_string(op->name).text, warnings->messages[i]);
+        add_warning(&op->all->network->warnings, "%s: %s", layer_phrase(op->name).text, warnings->messages[i]);
 }
 
 /* It takes the layer, which may be NULL after a refusal. */

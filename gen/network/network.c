@@ -1,6 +1,7 @@
 #include "network/network.h"
 
 #include "base/array.h"
+#include "base/json.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -54,6 +55,10 @@ int add_node(struct network *network, struct node node, convgen_error *error) {
     }
     if (node.output != NO_VALUE) network->values[node.output].producer = network->node_count - 1;
     return network->node_count - 1;
+}
+
+struct phrase layer_phrase(const char *name) {
+    return phrase("layer %s", quote_string(name).text);
 }
 
 bool node_geometry(const struct node *node, struct geometry *geometry, convgen_error *error) {

@@ -6,9 +6,6 @@
 #define CONVGEN_NETWORK_NETWORK_H
 
 #include "shape/resolve.h"
-#include "spec/shelf.h"
-
-#include <jansson.h>
 
 enum { NO_VALUE = -1, NO_NODE = -1, MAX_NODES = 1 << 16, MAX_ENDS = 64 };
 
@@ -35,7 +32,7 @@ enum node_kind {
     NODE_PAD,
     NODE_RESAMPLE,
     NODE_REMEMBER, /* copies its first input into its second, a history; it has no output */
-    NODE_SLICE,    /* from here on they only look at their input in another way */
+    NODE_SLICE,
     NODE_TRANSPOSE,
     NODE_RESHAPE,
 };
@@ -43,8 +40,7 @@ enum node_kind {
 struct node {
     enum node_kind kind;
     int input_count, *inputs, output;
-    struct activation
-        activation; /* what it ends with; a kernel's own is in its layer, and comes before a second input */
+    struct activation activation; /* comes last; a kernel's layer has another, before the second input */
     enum rounding rounding;
 
     struct layer *layer;
@@ -83,8 +79,17 @@ int add_value(struct network *network, const char *name, struct shape shape, str
 int add_node(struct network *network, struct node node, convgen_error *error);
 void remove_node(struct node *node);
 
+/* As `layer "stem"`, for a message. */
+struct phrase layer_phrase(const char *name);
+
+/* It only looks at its input in another way. */
 static inline bool is_view(const struct node *node) {
-    return node->kind >= NODE_SLICE;
+    return node->kind == NODE_SLICE || node->kind == NODE_TRANSPOSE || node->kind == NODE_RESHAPE;
+}
+
+/* Each element comes from the same place in its inputs, once they are broadcast. */
+static inline bool is_elementwise(const struct node *node) {
+    return node->kind >= NODE_ADD && node->kind <= NODE_ACTIVATE;
 }
 
 /* The geometry that a kernel node computes: in a stream, over its history and its block. */

@@ -37,28 +37,37 @@ static void absorb(const struct pass *pass, struct node *source, struct node *no
     remove_node(node);
 }
 
-static void fold_pad(const struct pass *pass, struct node *node) {
-    struct node *pad = node->kind == NODE_KERNEL && !node->is_dense ? sole_source(pass, node, 0) : NULL;
+/* Has the layer read what the pad reads, which is of shape `given`. False if no padding of its own does the same. */
+static bool take_over_padding(struct layer *layer, const struct node *pad, const struct shape *given) {
+    const struct node kernel = {.layer = layer};
     struct geometry geometry;
     convgen_error ignored;
-    if (!pad || pad->kind != NODE_PAD || pad->number != 0 || node->layer->op > OP_DEPTHWISE_CONV ||
-        node->layer->border != BORDER_ZEROS || !node_geometry(node, &geometry, &ignored))
-        return;
-    if (input_of(pass, node, 0)->coding.zero_point != node->layer->quantization.input.zero_point) return;
-    const struct shape *given = &input_of(pass, pad, 0)->shape;
-    struct layer layer = *node->layer;
-    layer.padding = PADDING_EXPLICIT;
-    layer.border = pad->border;
-    for (int axis = 0; axis < layer.rank; axis++) {
+    if (!node_geometry(&kernel, &geometry, &ignored)) return false;
+    layer->padding = PADDING_EXPLICIT;
+    layer->border = pad->border;
+    for (int axis = 0; axis < layer->rank; axis++) {
         const struct axis *own = &geometry.axes[axis];
-        int dimension = spatial_dimension(&layer, axis);
-        if (pad->border != BORDER_ZEROS && (own->before || own->after)) return;
-        layer.input[axis] = given->sizes[dimension];
-        layer.before[axis] = own->before + pad->starts[dimension];
-        layer.after[axis] = own->after + own->input - layer.input[axis] - pad->starts[dimension];
+        int dimension = spatial_dimension(layer, axis);
+        if (pad->border != BORDER_ZEROS && (own->before || own->after)) return false;
+        layer->input[axis] = given->sizes[dimension];
+        layer->before[axis] = own->before + pad->starts[dimension];
+        layer->after[axis] = own->after + own->input - layer->input[axis] - pad->starts[dimension];
     }
-    struct shape unpadded = layer_tensor_shape(&layer, layer.in_channels, layer.input);
-    if (!same_shape(&unpadded, given) || !node_geometry(&(struct node){.layer = &layer}, &geometry, &ignored)) return;
+    struct shape unpadded = layer_tensor_shape(layer, layer->in_channels, layer->input);
+    return same_shape(&unpadded, given) && node_geometry(&kernel, &geometry, &ignored);
+}
+
+static bool can_take_padding(const struct node *node) {
+    return node->kind == NODE_KERNEL && !node->is_dense && node->layer->border == BORDER_ZEROS &&
+           (node->layer->op == OP_CONV || node->layer->op == OP_DEPTHWISE_CONV);
+}
+
+static void fold_pad(const struct pass *pass, struct node *node) {
+    struct node *pad = can_take_padding(node) ? sole_source(pass, node, 0) : NULL;
+    if (!pad || pad->kind != NODE_PAD || pad->number != 0) return;
+    if (input_of(pass, node, 0)->coding.zero_point != node->layer->quantization.input.zero_point) return;
+    struct layer layer = *node->layer;
+    if (!take_over_padding(&layer, pad, &input_of(pass, pad, 0)->shape)) return;
     *node->layer = layer;
     node->inputs[0] = pad->inputs[0];
     remove_node(pad);
@@ -112,7 +121,21 @@ static void scale_weights(struct layer *layer, const float *factors, int64_t ste
     }
 }
 
-/* A batch norm has become a product and a sum by now, and a MatMul's bias is a sum too. */
+/* False if memory runs out, and the layer is then as it was. */
+static bool fold_constant_into(struct layer *layer, enum node_kind kind, const struct value *constant) {
+    if (!layer->bias.values) layer->bias.values = calloc((size_t)layer->out_channels, sizeof(float));
+    float *bias = layer->bias.values;
+    if (!bias) return false;
+    const float *numbers = constant->constant;
+    int64_t step = shape_count(&constant->shape) > 1;
+    for (int64_t c = 0; c < layer->out_channels; c++)
+        bias[c] = kind == NODE_MUL ? bias[c] * numbers[c * step] : bias[c] + numbers[c * step];
+    if (kind == NODE_MUL) scale_weights(layer, numbers, step);
+    layer->has_bias = true;
+    return true;
+}
+
+/* A batch norm has become a product and a sum by now, and a dense layer's bias may come as a sum too. */
 static void fold_scale_or_shift(const struct pass *pass, struct node *node) {
     for (int i = 0; i < 2 && (node->kind == NODE_MUL || node->kind == NODE_ADD); i++) {
         struct node *kernel = sole_source(pass, node, i);
@@ -122,23 +145,18 @@ static void fold_scale_or_shift(const struct pass *pass, struct node *node) {
             !same_shape(shape, &input_of(pass, node, i)->shape) || !is_per_channel(kernel, shape, &constant->shape) ||
             !is_modest_factor(constant->constant, shape_count(&constant->shape)))
             continue;
-        struct layer *layer = kernel->layer;
-        if (!layer->bias.values) layer->bias.values = calloc((size_t)layer->out_channels, sizeof(float));
-        float *bias = layer->bias.values;
-        if (!bias) return;
-        const float *numbers = constant->constant;
-        int64_t step = shape_count(&constant->shape) > 1;
-        for (int64_t c = 0; c < layer->out_channels; c++)
-            bias[c] = node->kind == NODE_MUL ? bias[c] * numbers[c * step] : bias[c] + numbers[c * step];
-        if (node->kind == NODE_MUL) scale_weights(layer, numbers, step);
-        layer->has_bias = true;
-        absorb(pass, kernel, node);
+        if (fold_constant_into(kernel->layer, node->kind, constant)) absorb(pass, kernel, node);
     }
+}
+
+static bool can_take_activation(struct node *node) {
+    bool computes = node->kind == NODE_KERNEL || (is_elementwise(node) && node->kind != NODE_ACTIVATE);
+    return computes && activation_of(node)->type == ACTIVATION_NONE;
 }
 
 static void fuse_activation(const struct pass *pass, struct node *node) {
     struct node *source = node->kind == NODE_ACTIVATE ? sole_source(pass, node, 0) : NULL;
-    if (!source || source->kind > NODE_PRELU || activation_of(source)->type != ACTIVATION_NONE) return;
+    if (!source || !can_take_activation(source)) return;
     const struct coding *from = &input_of(pass, node, 0)->coding, *to = &pass->network->values[node->output].coding;
     if (same_coding(from, to) &&
         (from->type == TYPE_FLOAT32 || (type_bytes(from->type) == 1 && only_clamps(&node->activation))))

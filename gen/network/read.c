@@ -177,7 +177,7 @@ bool read_network_layer(struct network_reader *reader, json_t *json) {
         .json = json,
         .name = name ? name : number.text};
     bool ok = read_op(&op);
-    if (!ok) error_locate(reader->error, name ? phrase("layer %s", quote_string(name).text).text : number.text);
+    if (!ok) error_locate(reader->error, name ? layer_phrase(name).text : number.text);
     if (ok) reader->previous = op.result;
     text_take(&reader->network->files, &conventions.files);
     layer_free(&conventions);

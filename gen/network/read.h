@@ -3,6 +3,9 @@
 #define CONVGEN_NETWORK_READ_H
 
 #include "network/network.h"
+#include "spec/shelf.h"
+
+#include <jansson.h>
 
 struct network_reader {
     struct network *network;

@@ -114,20 +114,23 @@ static struct site overwrite(struct lowering *lowering, int value) {
     return lowering->sites[lowering->value] = site;
 }
 
+/* That of the first input that is neither a constant nor broadcast. */
 static struct order order_for_result(struct lowering *lowering, const struct node *node) {
     for (int i = 0; i < node->input_count; i++) {
         struct site site = site_of(lowering, node->inputs[i]);
         const struct value *input = &lowering->values[node->inputs[i]];
-        bool leads = node->kind >= NODE_CONCAT || same_shape(&input->shape, shape_of(lowering, node->output));
+        bool leads = !is_elementwise(node) || same_shape(&input->shape, shape_of(lowering, node->output));
         if (leads && !input->constant) return order_of(&site, &input->shape);
     }
     return c_order();
 }
 
 static void lower_elementwise(struct lowering *lowering, const struct node *node) {
+    static const enum map_op ops[] = {[NODE_ADD] = MAP_ADD, [NODE_SUB] = MAP_SUB,     [NODE_MUL] = MAP_MUL,
+                                      [NODE_DIV] = MAP_DIV, [NODE_PRELU] = MAP_PRELU, [NODE_ACTIVATE] = MAP_UNARY};
     const struct shape *shape = shape_of(lowering, node->output);
     struct order order = order_for_result(lowering, node);
-    struct map map = {.op = node->kind == NODE_ACTIVATE ? MAP_UNARY : (enum map_op)(MAP_ADD + node->kind - NODE_ADD),
+    struct map map = {.op = ops[node->kind],
                       .loops = *shape,
                       .sites = {{.store = NO_STORE}},
                       .activation = node->activation,

@@ -2,7 +2,6 @@
 
 #include "base/arith.h"
 #include "base/array.h"
-#include "base/json.h"
 #include "plan/packing.h"
 
 #include <inttypes.h>
@@ -14,31 +13,38 @@ int add_store(struct program *program, struct store store, convgen_error *error)
     return NO_STORE;
 }
 
-static bool add_kernel_stores(struct program *program, int index, convgen_error *error) {
+static bool add_weights_store(struct program *program, int index, convgen_error *error) {
     struct step *step = &program->steps[index];
     const struct schedule *schedule = &step->kernel->schedule;
-    int64_t scratch = program->slots * part_scratch_bytes(schedule);
-    if (has_weights(schedule))
-        step->weights = add_store(
-            program, (struct store){STORE_WEIGHTS, index, .bytes = schedule->packing.words * (int64_t)sizeof(int32_t)},
-            error);
-    if (scratch > 0)
-        step->scratch = add_store(program, (struct store){STORE_ARENA, .bytes = scratch, .is_scratch = true}, error);
-    if (step->scratch != NO_STORE)
-        program->stores[step->scratch].first_step = program->stores[step->scratch].last_step = index;
-    return (step->weights != NO_STORE || !has_weights(schedule)) && (step->scratch != NO_STORE || scratch == 0);
+    if (!has_weights(schedule)) return true;
+    int64_t bytes = schedule->packing.words * (int64_t)sizeof(int32_t);
+    step->weights = add_store(program, (struct store){STORE_WEIGHTS, index, .bytes = bytes}, error);
+    return step->weights != NO_STORE;
+}
+
+static bool add_scratch_store(struct program *program, int index, convgen_error *error) {
+    struct step *step = &program->steps[index];
+    int64_t bytes = program->slots * part_scratch_bytes(&step->kernel->schedule);
+    if (bytes == 0) return true;
+    step->scratch = add_store(program, (struct store){STORE_ARENA, .bytes = bytes, .is_scratch = true}, error);
+    if (step->scratch == NO_STORE) return false;
+    program->stores[step->scratch].first_step = program->stores[step->scratch].last_step = index;
+    return true;
+}
+
+static bool plan_kernel(struct program *program, int index, struct options options, convgen_error *error) {
+    struct kernel *kernel = program->steps[index].kernel;
+    options.choice = kernel->schedule.choice;
+    kernel->stencil = make_stencil(&kernel->geometry);
+    return plan_schedule(&kernel->stencil, &options, &kernel->schedule, error) &&
+           add_weights_store(program, index, error) && add_scratch_store(program, index, error);
 }
 
 static bool plan_kernels(struct program *program, struct options options, convgen_error *error) {
     for (int i = 0; i < program->step_count; i++) {
-        struct kernel *kernel = program->steps[i].kernel;
-        if (!kernel) continue;
-        options.choice = kernel->schedule.choice;
-        kernel->stencil = make_stencil(&kernel->geometry);
-        if (plan_schedule(&kernel->stencil, &options, &kernel->schedule, error) && add_kernel_stores(program, i, error))
-            continue;
-        error_locate(
-            error, phrase("layer %s", quote_string(program->network->values[program->steps[i].value].name).text).text);
+        const struct step *step = &program->steps[i];
+        if (!step->kernel || plan_kernel(program, i, options, error)) continue;
+        error_locate(error, layer_phrase(program->network->values[step->value].name).text);
         return false;
     }
     return true;
