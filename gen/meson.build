@@ -37,6 +37,7 @@ generator_sources = files(
   'spec/vocabulary.c',
   'spec/weights.c',
   'network/element_ops.c',
+  'network/habits.c',
   'network/history.c',
   'network/kernel_ops.c',
   'network/network.c',

@@ -122,7 +122,7 @@ bool read_batch_norm(struct op_reader *op) {
     struct value input = result_value(op);
     const json_t *given = op->keys.values[KEY_EPSILON];
     int64_t channels = input.shape.sizes[channel_axis(op, input.shape.rank)];
-    float epsilon = op->keys.layer->quantization.rounding == ROUNDING_EVEN ? 1e-5F : 1e-3F;
+    float epsilon = op_habits(op)->epsilon;
     struct tensor tensors[STATISTICS] = {0};
     bool ok =
         (input.coding.type == TYPE_FLOAT32 || REFUSE(op->keys.error, "a batch norm takes floats; dequantize first")) &&

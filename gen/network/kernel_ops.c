@@ -1,4 +1,5 @@
 /* The ops that become kernels. Each is given to the reader of single layers, with what the network knows filled in. */
+#include "base/arith.h"
 #include "base/json.h"
 #include "network/op.h"
 
@@ -30,13 +31,10 @@ static void adopt_coding(const struct op_reader *op, const struct layer *layer) 
 
 static void fill_in(struct op_reader *op, struct reader *keys, enum op kind) {
     static const enum key network_keys[] = {KEY_NAME, KEY_INPUTS, KEY_KEEP_DIMS};
-    const struct layer *conventions = op->keys.layer;
     bool has_integers = result_value(op).coding.type != TYPE_FLOAT32;
-    for (size_t i = 0; i < sizeof network_keys / sizeof *network_keys; i++) keys->values[network_keys[i]] = NULL;
-    if (!keys->values[KEY_OPSET] && conventions->framework == FRAMEWORK_ONNX)
-        keys->values[KEY_OPSET] = json_object_get(op->all->defaults, "opset");
-    if (!keys->values[KEY_ROUNDING] && has_integers && !is_pool(kind) && !keys->values[KEY_OUTPUT_DTYPE])
-        keys->values[KEY_ROUNDING] = json_object_get(op->all->defaults, "rounding");
+    for (int i = 0; i < COUNT_OF(network_keys); i++) keys->values[network_keys[i]] = NULL;
+    if (op->keys.layer->framework == FRAMEWORK_ONNX) inherit_key(op, keys, KEY_OPSET);
+    if (has_integers && !is_pool(kind) && !keys->values[KEY_OUTPUT_DTYPE]) inherit_key(op, keys, KEY_ROUNDING);
 }
 
 /* `keys` has the op and what else differs from the layer's own keys. The kernel sees the result so far as `seen`. */
@@ -56,7 +54,7 @@ static struct layer *read_as_layer(struct op_reader *op, struct reader keys, con
     keys.layer = calloc(1, sizeof *keys.layer);
     if (keys.layer) memcpy(keys.layer->spellings, op->keys.layer->spellings, sizeof keys.layer->spellings);
     bool ok = ((keys.layer && made[0] && made[1]) || OUT_OF_MEMORY(keys.error)) && read_layer_keys(&keys);
-    for (int i = 0; i < 3; i++) json_decref(made[i]);
+    for (int i = 0; i < COUNT_OF(made); i++) json_decref(made[i]);
     if (ok) return keys.layer;
     if (keys.layer) layer_free(keys.layer);
     free(keys.layer);
@@ -117,7 +115,7 @@ bool read_dense(struct op_reader *op) {
     static const struct word layouts[] = {{"OI", false}, {"IO", true}, {NULL, 0}};
     struct value input = result_value(op);
     enum framework framework = op->keys.layer->framework;
-    int transposed = framework == FRAMEWORK_TENSORFLOW || framework == FRAMEWORK_KERAS;
+    int transposed = op_habits(op)->inputs_first;
     int type = input.coding.type == TYPE_FLOAT32 ? TYPE_FLOAT32 : TYPE_INT8;
     struct tensor weights = {0};
     bool ok = require(op, KEY_WEIGHTS) && read_choice(&op->keys, KEY_WEIGHTS_LAYOUT, layouts, &transposed) &&

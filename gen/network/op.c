@@ -3,6 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+const struct habits *op_habits(const struct op_reader *op) {
+    return habits_of(op->keys.layer->framework);
+}
+
 struct value input_value(const struct op_reader *op, int index) {
     return op->all->network->values[op->inputs[index]];
 }
@@ -16,8 +20,7 @@ bool produce(struct op_reader *op, struct node node, struct shape shape, struct 
         node.input_count = 1;
         node.inputs = &op->result;
     }
-    node.rounding = op->keys.layer->quantization.rounding;
-    if (node.rounding == ROUNDING_DOUBLE) node.rounding = (enum rounding)op->all->rounding;
+    node.rounding = op_habits(op)->rounding == ROUNDING_EVEN ? ROUNDING_EVEN : (enum rounding)op->all->rounding;
     node.output = add_value(op->all->network, op->name, shape, coding, op->keys.error);
     if (node.output == NO_VALUE) {
         node.inputs = NULL;
@@ -100,4 +103,8 @@ bool read_list(struct op_reader *op, enum key key, int count, int64_t least, int
 
 bool require(struct op_reader *op, enum key key) {
     return op->keys.values[key] || REFUSE_KEY(&op->keys, key, "missing");
+}
+
+void inherit_key(const struct op_reader *op, struct reader *keys, enum key key) {
+    if (!keys->values[key]) keys->values[key] = json_object_get(op->all->defaults, word_for(key_words, (int)key));
 }

@@ -2,6 +2,7 @@
 #ifndef CONVGEN_NETWORK_OP_H
 #define CONVGEN_NETWORK_OP_H
 
+#include "network/habits.h"
 #include "network/read.h"
 #include "spec/reader.h"
 
@@ -14,6 +15,8 @@ struct op_reader {
     int input_count, *inputs;
     int result; /* the last value that it made, or at first its first input */
 };
+
+const struct habits *op_habits(const struct op_reader *op);
 
 /* Copies, since adding to the network moves its values. */
 struct value input_value(const struct op_reader *op, int index);
@@ -45,6 +48,9 @@ bool read_axis(struct op_reader *op, int rank, int *axis);
 /* A list of exactly `count` whole numbers, from `least` up. Leaves them alone if the key is absent. */
 bool read_list(struct op_reader *op, enum key key, int count, int64_t least, int64_t *numbers);
 bool require(struct op_reader *op, enum key key);
+
+/* Where `keys` lack this one, they take the network's. */
+void inherit_key(const struct op_reader *op, struct reader *keys, enum key key);
 
 bool read_kernel_op(struct op_reader *op);
 bool read_dense(struct op_reader *op);

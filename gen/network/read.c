@@ -66,20 +66,26 @@ static bool find_named(struct network_reader *reader, const json_t *name, int *i
     return value || REFUSE(reader->error, "no input and no earlier layer is named %s", quote(name).text);
 }
 
+/* `words` are the table's names. "linear" is taken as PyTorch means it, and not as the activation. */
+static void blame_op(struct reader *keys, const struct word *words, const char *text) {
+    const json_t *value = keys->values[KEY_OP];
+    const struct word *nearest = same_word(text, "linear") ? find_word(words, "dense") : nearest_word(words, text);
+    if (!nearest) nearest = nearest_word(op_words, text);
+    blame_key(keys, KEY_OP, "%s; docs/models.md lists the ops%s",
+              value ? phrase("unknown value %s", quote(value).text).text : "missing",
+              value && nearest ? phrase("; did you mean \"%s\"?", nearest->text).text : "");
+}
+
 static const struct op_entry *find_op(struct reader *keys) {
     const json_t *value = keys->values[KEY_OP];
     const char *text = json_is_string(value) ? json_string_value(value) : "";
     struct word words[COUNT_OF(ops) + 1] = {{0}};
     for (int i = 0; i < COUNT_OF(ops); i++) words[i] = (struct word){ops[i].name, i};
-    const struct word *word = find_word(words, text), *nearest = nearest_word(words, text);
+    const struct word *word = find_word(words, text);
     if (word) return &ops[word->value];
     if (recognise_op(text, &(enum op){0}, &(int){0})) return &kernel_op;
-    if (same_word(text, "linear")) nearest = find_word(words, "dense"); /* as PyTorch means it */
     if (find_word(activation_words, text) && !same_word(text, "linear")) return &named_activation;
-    if (!nearest) nearest = nearest_word(op_words, text);
-    blame_key(keys, KEY_OP, "%s; docs/models.md lists the ops%s",
-              value ? phrase("unknown value %s", quote(value).text).text : "missing",
-              value && nearest ? phrase("; did you mean \"%s\"?", nearest->text).text : "");
+    blame_op(keys, words, text);
     return NULL;
 }
 
@@ -127,22 +133,18 @@ static bool check_input(struct op_reader *op) {
 
 /* A layout's letters must fit a convolution, but elsewhere only say at which end the channels are. */
 static bool read_conventions(struct reader *keys) {
-    static const struct word layouts[] = {{"channels_first", false},
-                                          {"channels_last", true},
-                                          {"NCW", false},
-                                          {"NCL", false},
-                                          {"NCHW", false},
-                                          {"NCDHW", false},
-                                          {"NWC", true},
-                                          {"NLC", true},
-                                          {"NHWC", true},
-                                          {"NDHWC", true},
-                                          {NULL, 0}};
+    /* clang-format off */
+    static const struct word layouts[] = {
+        {"channels_first", false}, {"channels_last", true},
+        {"NCW", false}, {"NCL", false}, {"NCHW", false}, {"NCDHW", false},
+        {"NWC", true}, {"NLC", true}, {"NHWC", true}, {"NDHWC", true},
+        {NULL, 0},
+    };
+    /* clang-format on */
     int framework = FRAMEWORK_ONNX;
     if (!read_choice(keys, KEY_FRAMEWORK, framework_words, &framework)) return false;
-    int last = framework != FRAMEWORK_ONNX && framework != FRAMEWORK_PYTORCH;
     keys->layer->framework = (enum framework)framework;
-    keys->layer->quantization.rounding = last ? ROUNDING_DOUBLE : ROUNDING_EVEN;
+    int last = habits_of(keys->layer->framework)->channels_last;
     bool ok = read_choice(keys, KEY_LAYOUT, layouts, &last);
     keys->layer->channels_last = last;
     return ok;
@@ -155,9 +157,8 @@ static bool read_op(struct op_reader *op) {
     if (!entry || !check_keys(keys, (entry->keys | EVERY_LAYER) & ~(KEY(STREAM) | KEY(FORMAT_VERSION)),
                               quote(keys->values[KEY_OP]).text))
         return false;
-    for (enum key key = 0; key < KEY_COUNT; key++)
-        if (!keys->values[key] && (key == KEY_FRAMEWORK || key == KEY_LAYOUT))
-            keys->values[key] = json_object_get(op->all->defaults, word_for(key_words, (int)key));
+    inherit_key(op, keys, KEY_FRAMEWORK);
+    inherit_key(op, keys, KEY_LAYOUT);
     const json_t *name = keys->values[KEY_NAME];
     if (name && !json_is_string(name)) return REFUSE_KEY(keys, KEY_NAME, "%s is not a string", quote(name).text);
     int first_node = op->all->network->node_count;

@@ -62,14 +62,11 @@ bool read_pad(struct op_reader *op) {
     return true;
 }
 
-enum coordinates { HALF_PIXEL, PYTORCH_HALF_PIXEL, ALIGN_CORNERS, ASYMMETRIC, CENTRES };
-enum nearest { TIES_DOWN, TIES_UP, FLOOR, CEIL };
-
 struct resizing {
     int linear, coordinates, nearest;
     struct shape shape;
     float scales[MAX_RANK];
-    bool divides, by_sizes; /* ONNX divides by the scale, and the others multiply by its inverse */
+    bool divides, by_sizes;
 };
 
 /* In float32, as the frameworks have it: that decides which way a coordinate near a whole number goes. */
@@ -152,7 +149,7 @@ static bool read_size(struct op_reader *op, enum key key, const json_t *entry, i
     return true;
 }
 
-bool read_resize(struct op_reader *op) {
+static bool read_method(struct op_reader *op, struct resizing *how) {
     static const struct word modes[] = {
         {"nearest", false}, {"linear", true}, {"bilinear", true}, {"trilinear", true}, {NULL, 0}};
     static const struct word coordinates[] = {
@@ -160,24 +157,27 @@ bool read_resize(struct op_reader *op) {
         {"asymmetric", ASYMMETRIC}, {"tf_half_pixel_for_nn", CENTRES},          {NULL, 0}};
     static const struct word roundings[] = {
         {"round_prefer_floor", TIES_DOWN}, {"round_prefer_ceil", TIES_UP}, {"floor", FLOOR}, {"ceil", CEIL}, {NULL, 0}};
-    struct resizing how = {.shape = result_value(op).shape, .scales = {1, 1, 1, 1, 1, 1, 1, 1}};
-    enum framework framework = op->keys.layer->framework;
+    const struct habits *habits = op_habits(op);
+    if (!read_choice(&op->keys, KEY_MODE, modes, &how->linear)) return false;
+    how->coordinates = (int)(how->linear ? HALF_PIXEL : habits->coordinates);
+    how->nearest = (int)habits->nearest;
+    how->divides = habits->divides;
+    return read_choice(&op->keys, KEY_COORDINATES, coordinates, &how->coordinates) &&
+           read_choice(&op->keys, KEY_ROUNDING, roundings, &how->nearest);
+}
+
+bool read_resize(struct op_reader *op) {
     enum key key = op->keys.values[KEY_SCALE] ? KEY_SCALE : KEY_OUTPUT_SHAPE;
     const json_t *value = op->keys.values[key];
-    how.divides = framework == FRAMEWORK_ONNX;
-    how.by_sizes = key == KEY_OUTPUT_SHAPE;
+    struct resizing how = {
+        .shape = result_value(op).shape, .scales = {1, 1, 1, 1, 1, 1, 1, 1}, .by_sizes = key == KEY_OUTPUT_SHAPE};
     if (!value || (key == KEY_SCALE && op->keys.values[KEY_OUTPUT_SHAPE]))
         return REFUSE(op->keys.error, "give either \"scale\" or \"output_shape\"");
     if (json_is_array(value) && json_array_size(value) != (size_t)how.shape.rank &&
         json_array_size(value) + 2 != (size_t)how.shape.rank)
         return REFUSE_KEY(&op->keys, key, "give one number, one for each spatial axis, or one for each of the %d axes",
                           how.shape.rank);
-    if (!read_choice(&op->keys, KEY_MODE, modes, &how.linear)) return false;
-    if (!how.linear && framework != FRAMEWORK_ONNX)
-        how.coordinates = framework == FRAMEWORK_PYTORCH ? ASYMMETRIC : CENTRES, how.nearest = FLOOR;
-    if (!read_choice(&op->keys, KEY_COORDINATES, coordinates, &how.coordinates) ||
-        !read_choice(&op->keys, KEY_ROUNDING, roundings, &how.nearest))
-        return false;
+    if (!read_method(op, &how)) return false;
     for (int axis = 0; axis < how.shape.rank; axis++) {
         const json_t *entry = entry_for(op, value, how.shape.rank, axis);
         if (entry && !read_size(op, key, entry, &how.shape.sizes[axis], &how.scales[axis])) return false;

@@ -128,7 +128,7 @@ bool read_pixel_shuffle(struct op_reader *op) {
                                         {{0, 1, 4, 2, 5, 3}, {0, 1, 3, 2, 4, 5}}};
     struct shape given = result_value(op).shape;
     bool last = op->keys.layer->channels_last;
-    int blocks_first = op->keys.layer->framework != FRAMEWORK_PYTORCH;
+    int blocks_first = op_habits(op)->blocks_first;
     int64_t factor = 1;
     if (!require(op, KEY_FACTOR) || !read_count(&op->keys, KEY_FACTOR, &factor) ||
         !read_choice(&op->keys, KEY_MODE, modes, &blocks_first))
