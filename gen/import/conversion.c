@@ -5,14 +5,13 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
-static const char *input_name(const struct conversion *c, int index) {
+const char *input_name(const struct conversion *c, int index) {
     return name_at(c->node, "inputs", (size_t)index);
 }
 
 int input_count(const struct conversion *c) {
-    return (int)json_array_size(json_object_get(c->node, "inputs"));
+    return (int)count_at(c->node, "inputs");
 }
 
 bool has_input(const struct conversion *c, int index) {
@@ -37,63 +36,6 @@ bool need_constant(const struct conversion *c, int index, struct tensor *tensor)
     const struct value *value = find_value(c->reader, input_name(c, index));
     return tensor->values || REFUSE(c->error, "%s must be a constant%s", quote_string(input_name(c, index)).text,
                                     value && value->producer == NO_NODE ? "; bind it with --constant NAME=FILE" : "");
-}
-
-const struct coding *stored_coding(const struct conversion *c, int index) {
-    const struct value *value =
-        has_input(c, index) && !operand(c, index).values ? find_value(c->reader, input_name(c, index)) : NULL;
-    return value && value->coding.type != TYPE_FLOAT32 && !coding_of(c, index) ? &value->coding : NULL;
-}
-
-json_t *coding_of(const struct conversion *c, int index) {
-    json_t *coding = index == OUTPUT ? json_object_get(c->node, "coding")
-                                     : json_array_get(json_object_get(c->node, "codings"), (size_t)index);
-    return json_is_object(coding) ? coding : NULL;
-}
-
-static json_t *values_json(const struct tensor *tensor) {
-    json_t *list = json_array();
-    for (int64_t i = 0; i < shape_count(&tensor->shape); i++) {
-        double value = element_at(tensor->values, tensor->type, i);
-        list = appended(list, tensor->type == TYPE_FLOAT32 ? real_json(value) : json_integer((json_int_t)value));
-    }
-    return list;
-}
-
-json_t *coding_from_inputs(const struct conversion *c, int index, bool scaled, enum type type) {
-    enum { MOST_SCALES = 1 << 20 };
-    struct tensor scale = {0}, zero_point = {0};
-    if ((scaled && !need_constant(c, index, &scale)) ||
-        (has_input(c, index + 1) && !need_constant(c, index + 1, &zero_point)))
-        return NULL;
-    if (integer_attribute(c, "block_size", 0) || shape_count(&scale.shape) > MOST_SCALES ||
-        shape_count(&zero_point.shape) > MOST_SCALES) {
-        error_set(c->error, "scales for blocks are not supported");
-        return NULL;
-    }
-    json_t *coding = json_pack("{so* so sI ss}", "scale", scaled ? values_json(&scale) : NULL, "zero_point",
-                               zero_point.values ? values_json(&zero_point) : json_pack("[i]", 0), "axis",
-                               (json_int_t)integer_attribute(c, "axis", 1), "dtype",
-                               type_name(zero_point.values ? zero_point.type : type));
-    if (!coding) error_set(c->error, "out of memory");
-    return coding;
-}
-
-double coding_entry(const json_t *coding, const char *key, size_t channel) {
-    const json_t *list = json_object_get(coding, key);
-    return json_number_value(json_array_get(list, json_array_size(list) > 1 ? channel : 0));
-}
-
-static json_t *shortened(json_t *list) {
-    for (size_t i = 1; i < json_array_size(list); i++)
-        if (!json_equal(json_array_get(list, i), json_array_get(list, 0))) return list;
-    return json_array_size(list) ? json_array_get(list, 0) : list;
-}
-
-json_t *spec_coding(const json_t *coding) {
-    return coding ? json_pack("{sO* sO*}", "scale", shortened(json_object_get(coding, "scale")), "zero_point",
-                              shortened(json_object_get(coding, "zero_point")))
-                  : NULL;
 }
 
 json_t *attribute(const struct conversion *c, const char *name) {
@@ -125,7 +67,7 @@ bool read_numbers(const struct conversion *c, int index, const char *name, struc
         return REFUSE(c->error, "%s has %" PRId64 " values, which is too many", name, count);
     *numbers = (struct numbers){.count = (int)count};
     for (int i = 0; i < count; i++)
-        numbers->at[i] = limited(tensor.values ? element_at(tensor.values, tensor.type, i)
+        numbers->at[i] = limited(tensor.values ? tensor_at(&tensor, i)
                                                : json_number_value(json_array_get(attribute(c, name), (size_t)i)));
     return true;
 }
@@ -172,8 +114,7 @@ bool set_file(struct conversion *c, json_t *layer, const char *key, int index, b
     int place = is_same ? constant_place(c->graph, input_name(c, index)) : shelve(c->graph, &wanted);
     if (place == NO_TENSOR || (wanted.type != given.type && !recode(c, &given, coding_of(c, index), &wanted)))
         return false;
-    if (wanted.values && wanted.type == given.type)
-        memcpy(wanted.values, given.values, (size_t)(shape_count(&given.shape) * type_bytes(given.type)));
+    if (wanted.values && wanted.type == given.type) copy_values(&given, &wanted);
     return set_in(c->graph, layer, key, json_string(shelf_path(place).text));
 }
 
@@ -206,6 +147,6 @@ bool reshape_to(struct conversion *c, struct shape shape) {
                       shape_phrase(&shape).text);
     if (!given.values) return emit(c, reshape_layer(&result.shape));
     if (!new_result(c, &result)) return false;
-    memcpy(result.values, given.values, (size_t)(shape_count(&given.shape) * type_bytes(given.type)));
+    copy_values(&given, &result);
     return true;
 }

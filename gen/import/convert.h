@@ -35,12 +35,31 @@ json_t *fuse_quantised(const struct conversion *c, const json_t *deferred, const
 /* ---- The node ---- */
 
 int input_count(const struct conversion *c);
+const char *input_name(const struct conversion *c, int index);
 bool has_input(const struct conversion *c, int index);
 bool is_tflite(const struct conversion *c);
 
 /* It has values only if it is a constant. All zeros if it is absent. */
 struct tensor operand(const struct conversion *c, int index);
 bool need_constant(const struct conversion *c, int index, struct tensor *tensor);
+
+json_t *attribute(const struct conversion *c, const char *name);
+int64_t integer_attribute(const struct conversion *c, const char *name, int64_t otherwise);
+double real_attribute(const struct conversion *c, const char *name, double otherwise);
+bool has_text(const struct conversion *c, const char *name, const char *text);
+
+struct numbers {
+    int count;
+    int64_t at[2 * MAX_RANK];
+};
+
+/* From the input if the node has it, or else from the attribute. There are none if it has neither. */
+bool read_numbers(const struct conversion *c, int index, const char *name, struct numbers *numbers);
+
+/* A negative one counts from the end. */
+bool check_axis(const struct conversion *c, int64_t given, int rank, int *axis);
+
+/* ---- Its codings ---- */
 
 /* The coding that the network has for a computed input of integers, which ONNX's own operators take as stored. NULL for
  * any other input, and in a node that has codings. */
@@ -59,21 +78,11 @@ double coding_entry(const json_t *coding, const char *key, size_t channel);
 /* A coding as a spec has it. NULL for NULL. */
 json_t *spec_coding(const json_t *coding);
 
-json_t *attribute(const struct conversion *c, const char *name);
-int64_t integer_attribute(const struct conversion *c, const char *name, int64_t otherwise);
-double real_attribute(const struct conversion *c, const char *name, double otherwise);
-bool has_text(const struct conversion *c, const char *name, const char *text);
+/* Through a coding, in either direction by the two types. `to` has its values. */
+bool recode(const struct conversion *c, const struct tensor *from, const json_t *coding, struct tensor *to);
 
-struct numbers {
-    int count;
-    int64_t at[2 * MAX_RANK];
-};
-
-/* From the input if the node has it, or else from the attribute. There are none if it has neither. */
-bool read_numbers(const struct conversion *c, int index, const char *name, struct numbers *numbers);
-
-/* A negative one counts from the end. */
-bool check_axis(const struct conversion *c, int64_t given, int rank, int *axis);
+/* What a constant input of one element stands for. */
+bool read_real(const struct conversion *c, int index, double *real);
 
 /* ---- Its result ---- */
 
@@ -104,9 +113,10 @@ json_t *reshape_layer(const struct shape *shape);
 /* The result is the first input, seen through these strides. */
 bool fold_strided(struct conversion *c, struct shape shape, int64_t offset, const int64_t *strides);
 bool has_only_constants(const struct conversion *c);
+bool need_constants(const struct conversion *c);
 
-/* Through a coding, in either direction by the two types. `to` has its values. */
-bool recode(const struct conversion *c, const struct tensor *from, const json_t *coding, struct tensor *to);
+/* Where an element lies, by its index in C order. */
+int64_t strided_index(const struct shape *shape, const int64_t *strides, int64_t index);
 
 typedef bool converter(struct conversion *c);
 converter fold_constant, fold_shape, fold_elementwise, fold_fill, fold_range, fold_product, fold_concat, fold_gather;

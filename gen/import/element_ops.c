@@ -11,7 +11,7 @@ static bool set_value(struct conversion *c, json_t *layer, int index) {
     int64_t rank = operand(c, 1 - index).shape.rank, axis = integer_attribute(c, "axis", rank);
     for (; axis >= 0 && value.shape.rank < rank - axis; value.shape.rank++) value.shape.sizes[value.shape.rank] = 1;
     if (shape_count(&value.shape) == 1 && value.shape.rank <= rank && value.type == TYPE_FLOAT32)
-        return set_in(c->graph, layer, "value", real_json(element_at(value.values, value.type, 0)));
+        return set_in(c->graph, layer, "value", real_json(tensor_at(&value, 0)));
     return set_file(c, layer, "value", index, false, &value.shape);
 }
 
@@ -57,16 +57,10 @@ static bool emit_clip(struct conversion *c, double min, double max) {
 
 static bool read_bound(const struct conversion *c, int index, double *bound) {
     struct tensor given;
-    float value = 0;
     if (!has_input(c, index)) return true;
-    if (!need_constant(c, index, &given) ||
-        !(shape_count(&given.shape) == 1 || REFUSE(c->error, "a bound must be a single number")))
-        return false;
-    if (coding_of(c, index) &&
-        !recode(c, &given, coding_of(c, index), &(struct tensor){given.shape, TYPE_FLOAT32, &value}))
-        return false;
-    *bound = coding_of(c, index) ? value : element_at(given.values, given.type, 0);
-    return true;
+    return need_constant(c, index, &given) &&
+           (shape_count(&given.shape) == 1 || REFUSE(c->error, "a bound must be a single number")) &&
+           read_real(c, index, bound);
 }
 
 bool convert_clip(struct conversion *c) {
@@ -137,8 +131,7 @@ bool convert_cast(struct conversion *c) {
             c, json_pack("{ss s{s{si si}}}", "op", "dequantize", "quantization", "input", "scale", 1, "zero_point", 0));
     if (!given.values || result.type == TYPE_INT16) return REFUSE(c->error, "a cast to this type is not supported");
     if (!new_result(c, &result)) return false;
-    for (int64_t i = 0; i < shape_count(&given.shape); i++)
-        set_saturated(&result, i, element_at(given.values, given.type, i));
+    for (int64_t i = 0; i < shape_count(&given.shape); i++) set_saturated(&result, i, tensor_at(&given, i));
     return true;
 }
 

@@ -32,7 +32,7 @@ static void note_file(struct graph *graph, const char *path, int64_t bytes) {
     for (const char *known = next_file(graph->files, NULL); known; known = next_file(graph->files, known))
         if (strcmp(known, path) == 0) return;
     text_add_bytes(graph->files, path, strlen(path) + 1);
-    graph->room += 8 * bytes;
+    graph->room += ROOM_PER_BYTE * bytes;
 }
 
 static bool read_range(struct graph *graph, const char *path, int64_t offset, int64_t count, uint8_t **bytes) {

@@ -10,9 +10,7 @@ const uint8_t *flat_bytes(struct flatbuffer *file, int64_t at, int64_t count) {
 
 static double read_at(struct flatbuffer *file, int64_t at, struct stored_type type) {
     const uint8_t *bytes = flat_bytes(file, at, type.bytes);
-    uint64_t bits = 0;
-    for (int i = 0; bytes && i < type.bytes; i++) bits |= (uint64_t)bytes[i] << 8 * i;
-    return stored_value(type, bits);
+    return bytes ? decode_element(type, bytes) : 0;
 }
 
 static int64_t follow(struct flatbuffer *file, int64_t at) {

@@ -2,14 +2,9 @@
 #include "base/arith.h"
 #include "base/words.h"
 #include "import/convert.h"
-#include "spec/vocabulary.h"
 
 #include <math.h>
 #include <string.h>
-
-static double at(const struct tensor *tensor, int64_t index) {
-    return element_at(tensor->values, tensor->type, index);
-}
 
 bool has_only_constants(const struct conversion *c) {
     for (int i = 0; i < input_count(c); i++)
@@ -17,52 +12,22 @@ bool has_only_constants(const struct conversion *c) {
     return true;
 }
 
-static bool need_constants(const struct conversion *c) {
+bool need_constants(const struct conversion *c) {
     return has_only_constants(c) || REFUSE(c->error, "supported only on constants and shapes");
 }
 
-static int64_t strided_index(const struct shape *shape, const int64_t *strides, int64_t index) {
+int64_t strided_index(const struct shape *shape, const int64_t *strides, int64_t index) {
     int64_t element = 0;
     for (int axis = shape->rank - 1; axis >= 0; axis--)
         element += take_digit(&index, shape->sizes[axis]) * strides[axis];
     return element;
 }
 
-static int64_t broadcast_index(const struct shape *shape, const struct shape *from, int64_t index) {
-    int64_t strides[MAX_RANK] = {0};
-    for (int axis = 0; axis < from->rank; axis++)
-        if (from->sizes[axis] > 1) strides[axis + shape->rank - from->rank] = shape_stride(from, axis);
-    return strided_index(shape, strides, index);
-}
-
 bool fold_strided(struct conversion *c, struct shape shape, int64_t offset, const int64_t *strides) {
     struct tensor given = operand(c, 0), result = {shape, given.type, NULL};
     if (!new_result(c, &result)) return false;
     for (int64_t i = 0; i < shape_count(&shape); i++)
-        set_saturated(&result, i, at(&given, offset + strided_index(&shape, strides, i)));
-    return true;
-}
-
-bool recode(const struct conversion *c, const struct tensor *from, const json_t *coding, struct tensor *to) {
-    int64_t channels = (int64_t)json_array_size(json_object_get(coding, "scale")), stride = 1,
-            count = shape_count(&from->shape);
-    int axis = 0;
-    if (channels > 1 && from->shape.rank > 1 &&
-        !check_axis(c, json_integer_value(json_object_get(coding, "axis")), from->shape.rank, &axis))
-        return false;
-    if (channels != 1 && (channels == 0 || from->shape.rank == 0 || channels != from->shape.sizes[axis]))
-        return REFUSE(c->error, "the scales do not fit a tensor of shape %s", shape_phrase(&from->shape).text);
-    if (channels > 1) stride = shape_stride(&from->shape, axis);
-    for (int64_t i = 0; i < count; i++) {
-        size_t channel = (size_t)(i / stride % channels);
-        float scale = (float)coding_entry(coding, "scale", channel);
-        double zero_point = coding_entry(coding, "zero_point", channel);
-        float steps = (float)at(from, i) / scale;
-        set_saturated(to, i,
-                      to->type == TYPE_FLOAT32
-                          ? (at(from, i) - zero_point) * scale
-                          : (is_tflite(c) ? roundf(steps) : steps - remainderf(steps, 1)) + zero_point);
-    }
+        set_saturated(&result, i, tensor_at(&given, offset + strided_index(&shape, strides, i)));
     return true;
 }
 
@@ -100,91 +65,6 @@ bool fold_shape(struct conversion *c) {
     return true;
 }
 
-enum formula {
-    ADD,
-    SUB,
-    MUL,
-    DIV,
-    FLOOR_DIV,
-    MOD,
-    POW,
-    MAX,
-    MIN,
-    NEG,
-    SQRT,
-    RECIPROCAL,
-    FLOOR,
-    CEIL,
-    ABS,
-    WHERE,
-    EQUAL,
-    LESS,
-    GREATER,
-    NOT
-};
-
-static double compute(enum formula formula, double a, double b, double c) {
-    const double cheap[] = {[ADD] = a + b,
-                            [SUB] = a - b,
-                            [MUL] = a * b,
-                            [DIV] = a / b,
-                            [FLOOR_DIV] = floor(a / b),
-                            [MOD] = a - b * floor(a / b),
-                            [MAX] = fmax(a, b),
-                            [MIN] = fmin(a, b),
-                            [NEG] = -a,
-                            [RECIPROCAL] = 1 / a,
-                            [FLOOR] = floor(a),
-                            [CEIL] = ceil(a),
-                            [ABS] = fabs(a),
-                            [WHERE] = a != 0 ? b : c,
-                            [EQUAL] = a == b,
-                            [LESS] = a<b, [GREATER] = a> b,
-                            [NOT] = a == 0};
-    return formula == POW ? pow(a, b) : formula == SQRT ? sqrt(a) : cheap[formula];
-}
-
-bool fold_elementwise(struct conversion *c) {
-    static const struct word formulas[] = {{"add", ADD},
-                                           {"sub", SUB},
-                                           {"mul", MUL},
-                                           {"div", DIV},
-                                           {"floor_div", FLOOR_DIV},
-                                           {"mod", MOD},
-                                           {"pow", POW},
-                                           {"max", MAX},
-                                           {"min", MIN},
-                                           {"neg", NEG},
-                                           {"sqrt", SQRT},
-                                           {"reciprocal", RECIPROCAL},
-                                           {"floor", FLOOR},
-                                           {"ceil", CEIL},
-                                           {"abs", ABS},
-                                           {"where", WHERE},
-                                           {"equal", EQUAL},
-                                           {"less", LESS},
-                                           {"greater", GREATER},
-                                           {"not", NOT},
-                                           {NULL, 0}};
-    enum formula formula = (enum formula)find_word(formulas, c->word)->value;
-    struct tensor inputs[3] = {operand(c, 0), operand(c, 1), operand(c, 2)},
-                  result = {.type = formula >= EQUAL ? TYPE_UINT8 : inputs[formula == WHERE].type};
-    if (!need_constants(c)) return false;
-    if (has_input(c, formula == WHERE ? 3 : 2) || integer_attribute(c, "fmod", 0))
-        return REFUSE(c->error, "this form is not supported on constants");
-    for (int i = 0; i < 3; i++)
-        if (!broadcast_shapes(&result.shape, &inputs[i].shape, &result.shape))
-            return REFUSE(c->error, "its inputs do not broadcast");
-    if (!new_result(c, &result)) return false;
-    for (int64_t i = 0; i < shape_count(&result.shape); i++) {
-        double values[3] = {0};
-        for (int j = 0; j < 3; j++)
-            if (inputs[j].values) values[j] = at(&inputs[j], broadcast_index(&result.shape, &inputs[j].shape, i));
-        set_saturated(&result, i, compute(formula, values[0], values[1], values[2]));
-    }
-    return true;
-}
-
 bool fold_fill(struct conversion *c) {
     struct numbers sizes;
     struct tensor value =
@@ -195,18 +75,19 @@ bool fold_fill(struct conversion *c) {
     struct tensor result = {{.rank = sizes.count}, value.type, NULL};
     memcpy(result.shape.sizes, sizes.at, sizeof result.shape.sizes);
     if (!new_result(c, &result)) return false;
-    for (int64_t i = 0; value.values && i < shape_count(&result.shape); i++) set_saturated(&result, i, at(&value, 0));
+    for (int64_t i = 0; value.values && i < shape_count(&result.shape); i++)
+        set_saturated(&result, i, tensor_at(&value, 0));
     return true;
 }
 
 bool fold_range(struct conversion *c) {
     struct tensor start = operand(c, 0), end = operand(c, 1), step = operand(c, 2);
     if (!need_constants(c)) return false;
-    double count = ceil((at(&end, 0) - at(&start, 0)) / at(&step, 0));
+    double count = ceil((tensor_at(&end, 0) - tensor_at(&start, 0)) / tensor_at(&step, 0));
     struct tensor result = {{1, {(int64_t)fmin(fmax(count, 0), 0x1p40)}}, start.type, NULL};
     if (!new_result(c, &result)) return false;
     for (int64_t i = 0; i < result.shape.sizes[0]; i++)
-        set_saturated(&result, i, at(&start, 0) + (double)i * at(&step, 0));
+        set_saturated(&result, i, tensor_at(&start, 0) + (double)i * tensor_at(&step, 0));
     return true;
 }
 
@@ -216,7 +97,7 @@ bool fold_product(struct conversion *c) {
         !new_result(c, &result))
         return false;
     double product = 1;
-    for (int64_t i = 0; i < list.shape.sizes[0]; i++) product *= at(&list, i);
+    for (int64_t i = 0; i < list.shape.sizes[0]; i++) product *= tensor_at(&list, i);
     set_saturated(&result, 0, product);
     return true;
 }
@@ -247,7 +128,7 @@ bool fold_concat(struct conversion *c) {
         struct tensor piece = operand(c, i);
         int64_t length = piece_shape(c, i, axis).sizes[axis] * shape_stride(&result.shape, axis);
         for (int64_t j = 0; length > 0 && j < shape_count(&piece.shape); j++)
-            set_saturated(&result, j / length * row + start + j % length, at(&piece, j));
+            set_saturated(&result, j / length * row + start + j % length, tensor_at(&piece, j));
         start += length;
     }
     return true;
@@ -266,9 +147,10 @@ bool fold_gather(struct conversion *c) {
     int64_t inner = shape_stride(&given.shape, axis), size = given.shape.sizes[axis],
             count = shape_count(&indices.shape);
     for (int64_t i = 0; i < shape_count(&result.shape); i++) {
-        int64_t index = (int64_t)at(&indices, i / inner % count);
+        int64_t index = (int64_t)tensor_at(&indices, i / inner % count);
         if (index < -size || index >= size) return REFUSE(c->error, "an index is out of range");
-        set_saturated(&result, i, at(&given, (i / inner / count * size + floor_mod(index, size)) * inner + i % inner));
+        set_saturated(&result, i,
+                      tensor_at(&given, (i / inner / count * size + floor_mod(index, size)) * inner + i % inner));
     }
     return true;
 }

@@ -18,6 +18,20 @@ void set_saturated(struct tensor *tensor, int64_t index, double value) {
     set_element(tensor->values, tensor->type, index, value);
 }
 
+double tensor_at(const struct tensor *tensor, int64_t index) {
+    return element_at(tensor->values, tensor->type, index);
+}
+
+void copy_values(const struct tensor *from, struct tensor *to) {
+    memcpy(to->values, from->values, (size_t)(shape_count(&from->shape) * type_bytes(from->type)));
+}
+
+double decode_element(struct stored_type stored, const uint8_t *bytes) {
+    uint64_t bits = 0;
+    for (int byte = 0; byte < stored.bytes; byte++) bits |= (uint64_t)bytes[byte] << 8 * byte;
+    return stored_value(stored, bits);
+}
+
 void decode_elements(struct stored_type stored, const uint8_t *bytes, struct tensor *tensor) {
     const uint16_t one = 1;
     int64_t count = shape_count(&tensor->shape);
@@ -26,11 +40,7 @@ void decode_elements(struct stored_type stored, const uint8_t *bytes, struct ten
         memcpy(tensor->values, bytes, (size_t)(count * stored.bytes));
         return;
     }
-    for (int64_t i = 0; i < count; i++) {
-        uint64_t bits = 0;
-        for (int byte = 0; byte < stored.bytes; byte++) bits |= (uint64_t)*bytes++ << 8 * byte;
-        set_saturated(tensor, i, stored_value(stored, bits));
-    }
+    for (int64_t i = 0; i < count; i++) set_saturated(tensor, i, decode_element(stored, bytes + i * stored.bytes));
 }
 
 /* An empty tensor may still have large sizes, which loops and strides must be able to take. */
@@ -88,6 +98,10 @@ json_t *name_json(const char *bytes, size_t length) {
 
 json_t *real_json(double value) {
     return isnan(value) ? json_null() : json_real(fmin(fmax(value, -FLT_MAX), FLT_MAX));
+}
+
+size_t count_at(const json_t *object, const char *list) {
+    return json_array_size(json_object_get(object, list));
 }
 
 static const char *text_of(const json_t *value) {

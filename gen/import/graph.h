@@ -15,6 +15,9 @@
 
 enum { NO_TENSOR = -1 };
 
+/* Constants may have this many elements in all, and so many more for each byte that is read. */
+enum { BASE_ROOM = 1 << 24, ROOM_PER_BYTE = 8 };
+
 struct graph {
     enum framework framework;
     int64_t opset;
@@ -31,7 +34,13 @@ struct graph {
 enum type held_type(struct stored_type stored);
 void set_saturated(struct tensor *tensor, int64_t index, double value);
 
+double tensor_at(const struct tensor *tensor, int64_t index);
+
+/* Into a tensor of the same type and as many elements. */
+void copy_values(const struct tensor *from, struct tensor *to);
+
 /* Each has its least byte first. */
+double decode_element(struct stored_type stored, const uint8_t *bytes);
 void decode_elements(struct stored_type stored, const uint8_t *bytes, struct tensor *tensor);
 
 /* Gives the tensor zeros and a place on the shelf, which it returns; or NO_TENSOR, with the error set. */
@@ -50,6 +59,8 @@ json_t *name_json(const char *bytes, size_t length);
 
 /* An infinite value saturates, and a NaN gives null. */
 json_t *real_json(double value);
+
+size_t count_at(const json_t *object, const char *list);
 
 /* Never NULL. */
 const char *text_at(const json_t *object, const char *key);

@@ -10,9 +10,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Constants may have this many elements in all, and so many more for each byte of the file. */
-enum { BASE_ROOM = 1 << 24, ROOM_PER_BYTE = 8 };
-
 bool has_model_name(const char *path) {
     return has_extension(path, ".onnx") || has_extension(path, ".tflite");
 }
@@ -47,7 +44,7 @@ json_t *cut_names(const struct model_changes *changes) {
 static bool check_cut(const struct graph *graph, const char *name) {
     for (size_t i = 0; i < json_array_size(graph->nodes); i++) {
         const json_t *node = json_array_get(graph->nodes, i);
-        for (size_t j = 0; j < json_array_size(json_object_get(node, "outputs")); j++)
+        for (size_t j = 0; j < count_at(node, "outputs"); j++)
             if (strcmp(name_at(node, "outputs", j), name) == 0) return true;
     }
     return REFUSE(graph->error, "--output: no node makes a tensor named \"%.200s\"; explain lists some, and import all",

@@ -50,10 +50,10 @@ static bool bind_constant(struct graph *graph, const char *setting) {
         ok = REFUSE(graph->error, "%s: has shape %s, but the input is %s", path, shape_phrase(&given.shape).text,
                     quote(declared).text);
     struct tensor copy = given;
-    graph->room += ok ? 8 * shape_count(&given.shape) : 0;
+    graph->room += ok ? ROOM_PER_BYTE * shape_count(&given.shape) : 0;
     ok = ok && name_constant(graph, text_at(input, "name"), shelve(graph, &copy));
     if (ok) {
-        memcpy(copy.values, given.values, (size_t)(shape_count(&given.shape) * type_bytes(given.type)));
+        copy_values(&given, &copy);
         text_add_bytes(graph->files, path, strlen(path) + 1);
     }
     free(given.values);

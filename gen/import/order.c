@@ -1,7 +1,6 @@
 /* Sorts a graph's nodes. The file's own order is kept where it is valid, since it tends to keep few tensors alive. */
 #include "base/json.h"
 #include "import/graph.h"
-#include "network/network.h"
 
 #include <stdlib.h>
 
@@ -22,7 +21,7 @@ static bool find_producers(struct sorter *sorter) {
     struct graph *graph = sorter->graph;
     for (size_t i = 0; i < json_array_size(graph->nodes); i++) {
         const json_t *node = json_array_get(graph->nodes, i);
-        for (size_t j = 0; j < json_array_size(json_object_get(node, "outputs")); j++) {
+        for (size_t j = 0; j < count_at(node, "outputs"); j++) {
             const char *name = name_at(node, "outputs", j);
             if (!*name) continue;
             if (json_object_get(sorter->producers, name) || constant_place(graph, name) != NO_TENSOR)
@@ -43,7 +42,7 @@ static bool visit_from(struct sorter *sorter, size_t first, enum mark from, enum
         struct visit *top = &sorter->stack[depth - 1];
         json_t *node = json_array_get(sorter->graph->nodes, top->node);
         sorter->marks[top->node] = OPEN;
-        if (top->input == json_array_size(json_object_get(node, "inputs"))) {
+        if (top->input == count_at(node, "inputs")) {
             sorter->marks[top->node] = to;
             depth--;
             if (to == PLACED && !add_to(sorter->graph, sorter->sorted, json_incref(node))) return false;

@@ -31,7 +31,7 @@ static json_t *own_coding(struct conversion c, json_t *node) {
 }
 
 static size_t scales(const json_t *coding) {
-    return json_array_size(json_object_get(coding, "scale"));
+    return count_at(coding, "scale");
 }
 
 static bool is_same(const json_t *coding, enum type type, double scale, double zero_point) {
@@ -63,7 +63,7 @@ static bool fits_kernel(const struct conversion *c) {
 /* Only a kernel can read integers with another coding than they were made with. */
 static bool fits_input(const struct conversion *c, int index, enum fusion fusion) {
     const json_t *coding = coding_of(c, index);
-    const struct value *value = find_value(c->reader, name_at(c->node, "inputs", (size_t)index));
+    const struct value *value = find_value(c->reader, input_name(c, index));
     if (scales(coding) != 1 || type_bytes(operand(c, index).type) != 1 ||
         strcmp(type_name(operand(c, index).type), text_at(coding_of(c, OUTPUT), "dtype")) != 0)
         return false;
@@ -85,7 +85,7 @@ static bool skip_dequantising(const struct conversion *c, const json_t *deferred
     json_t *inputs = json_object_get(c->node, "inputs"), *codings = json_array();
     bool ok = json_object_set_new(c->node, "codings", codings) == 0;
     for (int i = 0; ok && i < input_count(c); i++) {
-        json_t *source = json_object_get(deferred, name_at(c->node, "inputs", (size_t)i));
+        json_t *source = json_object_get(deferred, input_name(c, i));
         ok = json_array_append_new(codings, source ? own_coding(*c, source) : json_null()) == 0 &&
              (!source || json_array_set(inputs, (size_t)i, json_array_get(json_object_get(source, "inputs"), 0)) == 0);
     }

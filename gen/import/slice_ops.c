@@ -2,6 +2,7 @@
 #include "base/arith.h"
 #include "base/json.h"
 #include "import/convert.h"
+#include "network/rounding.h"
 
 struct slicing {
     struct shape given;
@@ -119,14 +120,14 @@ bool convert_gather(struct conversion *c) {
 /* Equal pieces, of which the last may be smaller; or the sizes as given, where one may be -1. */
 static json_t *piece_sizes(const struct conversion *c, int index, int64_t total) {
     struct tensor given = operand(c, index);
-    int64_t count = (int64_t)json_array_size(json_object_get(c->node, "outputs")), left = total;
+    int64_t count = (int64_t)count_at(c->node, "outputs"), left = total;
     if (!given.values && attribute(c, "split")) return json_incref(attribute(c, "split"));
     if (given.values) count = min64(shape_count(&given.shape), MAX_ENDS + 1);
     for (int64_t i = 0; given.values && given.type == TYPE_INT32 && i < count; i++)
         left -= max64(0, ((const int32_t *)given.values)[i]);
     json_t *sizes = json_array();
     for (int64_t i = 0; i < count; i++) {
-        double size = given.values ? element_at(given.values, given.type, i)
+        double size = given.values ? tensor_at(&given, i)
                                    : (double)min64(ceil_div(total, count), total - i * ceil_div(total, count));
         sizes = appended(sizes, json_integer(size >= 0 && size <= INT32_MAX ? (json_int_t)size : left));
     }
@@ -167,35 +168,44 @@ static const char *padding_mode(const struct conversion *c, const int64_t *pads,
     for (int i = 0; i < count && integer_attribute(c, "symmetric", 0); i++)
         if (pads[i] > 1) return NULL;
     if (has_text(c, "mode", "edge") || integer_attribute(c, "symmetric", 0)) return "replicate";
-    return has_text(c, "mode", "reflect") || attribute(c, "symmetric") ? "reflect"
-           : has_text(c, "mode", "wrap")                               ? "circular"
-                                                                       : "zeros";
+    if (has_text(c, "mode", "reflect") || attribute(c, "symmetric")) return "reflect";
+    return has_text(c, "mode", "wrap") ? "circular" : "zeros";
+}
+
+/* As a real number, which is how a spec has it. */
+static bool read_filling(const struct conversion *c, float *value) {
+    struct tensor given = {0};
+    double real = real_attribute(c, "value", 0);
+    if (has_input(c, 2) && !need_constant(c, 2, &given)) return false;
+    if (given.values && shape_count(&given.shape) == 1 && !read_real(c, 2, &real)) return false;
+    const struct coding *stored = stored_coding(c, 0);
+    *value = stored ? ((float)real - (float)stored->zero_point) * scale_of(stored) : (float)real;
+    return true;
+}
+
+/* Negative pads move to `crop`. False if there are none. */
+static bool take_crops(int64_t *pads, struct slicing *crop) {
+    int rank = crop->given.rank;
+    bool crops = false;
+    for (int axis = 0; axis < rank; axis++) {
+        crops |= pads[axis] < 0 || pads[rank + axis] < 0;
+        crop->starts[axis] -= min64(pads[axis], 0);
+        crop->ends[axis] += min64(pads[rank + axis], 0);
+    }
+    for (int i = 0; i < 2 * rank; i++) pads[i] = max64(pads[i], 0);
+    return crops;
 }
 
 bool convert_pad(struct conversion *c) {
     struct slicing crop = whole_slicing(c);
-    struct tensor given = {0};
     int rank = crop.given.rank;
     int64_t pads[2 * MAX_RANK] = {0};
-    float value = (float)real_attribute(c, "value", 0);
-    if (!read_pads(c, rank, pads) || (has_input(c, 2) && !need_constant(c, 2, &given))) return false;
-    if (given.values && shape_count(&given.shape) == 1) {
-        value = (float)element_at(given.values, given.type, 0);
-        if (coding_of(c, 2) && !recode(c, &given, coding_of(c, 2), &(struct tensor){given.shape, TYPE_FLOAT32, &value}))
-            return false;
-    }
-    const struct coding *stored = stored_coding(c, 0);
-    if (stored) value = (value - (float)stored->zero_point) * (stored->scale > 0 ? stored->scale : 1);
-    bool crops = false;
-    for (int i = 0; i < 2 * rank; i++) {
-        crops |= pads[i] < 0;
-        *(i < rank ? &crop.starts[i] : &crop.ends[i - rank]) += (i < rank ? -1 : 1) * min64(pads[i], 0);
-        pads[i] = max64(pads[i], 0);
-    }
+    float value = 0;
+    if (!read_pads(c, rank, pads) || !read_filling(c, &value)) return false;
+    if (take_crops(pads, &crop) && !emit(c, slice_layer(&crop))) return false;
     const char *mode = padding_mode(c, pads, 2 * rank);
     if (!mode) return REFUSE(c->error, "symmetric padding by more than 1 is not supported");
-    return (!crops || emit(c, slice_layer(&crop))) &&
-           emit(c, json_pack("{ss so ss so*}", "op", "pad", "pads", integers_json(pads, 2 * rank), "padding_mode", mode,
+    return emit(c, json_pack("{ss so ss so*}", "op", "pad", "pads", integers_json(pads, 2 * rank), "padding_mode", mode,
                              "value", value != 0 ? real_json(value) : NULL));
 }
 
@@ -208,7 +218,7 @@ static json_t *for_all_axes(const struct conversion *c, const struct tensor *lis
         double value = are_scales ? 1 : (double)shape.sizes[axis];
         for (int64_t i = 0; i < shape_count(&list->shape) && i < shape.rank; i++)
             if ((axes ? floor_mod(json_integer_value(json_array_get(axes, (size_t)i)), shape.rank) : i) == axis)
-                value = element_at(list->values, list->type, i);
+                value = tensor_at(list, i);
         all = appended(all,
                        are_scales || list->type == TYPE_FLOAT32 ? real_json(value) : json_integer((json_int_t)value));
     }
@@ -231,17 +241,18 @@ bool convert_resize(struct conversion *c) {
                      "rounding", is_old ? json_string("floor") : json_incref(attribute(c, "nearest_mode"))));
 }
 
+static const char *tflite_coordinates(const struct conversion *c, bool linear) {
+    if (integer_attribute(c, "align_corners", 0)) return "align_corners";
+    if (!integer_attribute(c, "half_pixel", 0)) return "asymmetric";
+    return linear ? "half_pixel" : "tf_half_pixel_for_nn";
+}
+
 bool convert_tflite_resize(struct conversion *c) {
     struct numbers sizes;
-    bool linear = c->word[0] == 'l', aligns = integer_attribute(c, "align_corners", 0);
-    const char *coordinates = aligns                                   ? "align_corners"
-                              : !integer_attribute(c, "half_pixel", 0) ? "asymmetric"
-                              : linear                                 ? "half_pixel"
-                                                                       : "tf_half_pixel_for_nn";
+    bool linear = same_word(c->word, "linear");
+    const char *rounding = integer_attribute(c, "align_corners", 0) ? "round_prefer_ceil" : "floor";
     return read_numbers(c, 1, "size", &sizes) &&
            emit(c, json_pack("{ss so ss ss ss*}", "op", "resize", "output_shape", integers_json(sizes.at, sizes.count),
-                             "mode", c->word, "coordinates", coordinates, "rounding",
-                             linear   ? NULL
-                             : aligns ? "round_prefer_ceil"
-                                      : "floor"));
+                             "mode", c->word, "coordinates", tflite_coordinates(c, linear), "rounding",
+                             linear ? NULL : rounding));
 }

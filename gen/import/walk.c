@@ -15,16 +15,12 @@ struct walk_state {
     bool has_final_cut;
 };
 
-static size_t count_of(const json_t *node, const char *list) {
-    return json_array_size(json_object_get(node, list));
-}
-
 static bool find_readers(struct walk_state *walk, const json_t *nodes) {
     struct graph *graph = walk->c->graph;
     bool ok = true;
     for (size_t i = 0; i < json_array_size(nodes); i++) {
         json_t *node = json_array_get(nodes, i);
-        for (size_t j = 0; ok && j < count_of(node, "inputs"); j++) {
+        for (size_t j = 0; ok && j < count_at(node, "inputs"); j++) {
             const char *name = name_at(node, "inputs", j);
             ok = !*name || set_in(graph, walk->readers, name,
                                   json_object_get(walk->readers, name) ? json_true() : json_incref(node));
@@ -41,7 +37,7 @@ static bool exists(const struct conversion *c, const char *name) {
 
 static bool check_inputs(const struct conversion *c, const struct operator_entry *entry) {
     for (int i = 0; i < input_count(c) || i < entry->least_inputs; i++) {
-        const char *name = name_at(c->node, "inputs", (size_t)i);
+        const char *name = input_name(c, i);
         if (!*name && i < entry->least_inputs) return REFUSE(c->error, "input %d is missing", i);
         if (*name && !exists(c, name))
             return REFUSE(c->error, "the tensor %s is missing, or of a type that is not supported",
@@ -94,7 +90,7 @@ static bool feed_layers(struct conversion *c) {
 }
 
 static bool check_outputs(const struct walk_state *walk, const struct conversion *c) {
-    for (size_t i = 0; i < count_of(c->node, "outputs"); i++) {
+    for (size_t i = 0; i < count_at(c->node, "outputs"); i++) {
         const char *name = name_at(c->node, "outputs", i);
         if (json_object_get(walk->readers, name) && !exists(c, name))
             return REFUSE(c->error, "output %zu, %s, is not supported", i, quote_string(name).text);
@@ -115,7 +111,7 @@ static bool convert_one(const struct walk_state *walk, json_t *node, const struc
 
 /* Best is what the first failed node reads. Until there is one, it is the last result. */
 static void note_cut(struct walk_state *walk, const json_t *node, const char *list) {
-    for (size_t i = 0; i < count_of(node, list) && !walk->has_final_cut; i++) {
+    for (size_t i = 0; i < count_at(node, list) && !walk->has_final_cut; i++) {
         const struct value *value = find_value(walk->c->reader, name_at(node, list, i));
         if (!value || value->producer == NO_NODE || value->shape.rank > MAX_DIMENSIONS) continue;
         walk->cut = json_array_get(json_object_get(node, list), i);
@@ -125,7 +121,7 @@ static void note_cut(struct walk_state *walk, const json_t *node, const char *li
 
 static bool lose_outputs(const struct walk_state *walk, const json_t *node) {
     bool ok = true;
-    for (size_t i = 0; ok && i < count_of(node, "outputs"); i++)
+    for (size_t i = 0; ok && i < count_at(node, "outputs"); i++)
         ok = !*name_at(node, "outputs", i) ||
              set_in(walk->c->graph, walk->lost, name_at(node, "outputs", i), json_true());
     return ok;
@@ -143,7 +139,7 @@ static bool record_failure(struct walk_state *walk, const json_t *node, const ch
 }
 
 static bool reads_any(const json_t *node, const json_t *names) {
-    for (size_t i = 0; i < count_of(node, "inputs"); i++)
+    for (size_t i = 0; i < count_at(node, "inputs"); i++)
         if (json_object_get(names, name_at(node, "inputs", i))) return true;
     return false;
 }

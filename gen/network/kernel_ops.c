@@ -2,13 +2,13 @@
 #include "base/arith.h"
 #include "base/json.h"
 #include "network/op.h"
+#include "network/rounding.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static json_t *coding_json(const struct coding *coding) {
-    return json_pack("{sf si}", "scale", coding->scale > 0 ? (double)coding->scale : 1.0, "zero_point",
-                     coding->zero_point);
+    return json_pack("{sf si}", "scale", (double)scale_of(coding), "zero_point", coding->zero_point);
 }
 
 /* The layer's own, with the coding of the value that comes in unless the layer says otherwise. */

@@ -6,16 +6,6 @@
 
 enum { ADDEND_SHIFT = 20, SOFTMAX_ONE = 1 << 20 };
 
-float scale_of(const struct coding *coding) {
-    return coding->scale > 0 ? coding->scale : 1;
-}
-
-int32_t stored_as(const struct coding *coding, float value, enum rounding rounding) {
-    float steps = fminf(fmaxf(value / scale_of(coding), -0x1p31F), 0x1p31F);
-    int64_t whole = (int64_t)(rounding == ROUNDING_EVEN ? steps - remainderf(steps, 1) : roundf(steps));
-    return (int32_t)clamp64(whole + coding->zero_point, type_least(coding->type), type_most(coding->type));
-}
-
 static struct fixed_point bounded_ratio(double ratio) {
     return fixed_point(smaller(ratio, LARGEST_RATIO));
 }

@@ -2,6 +2,7 @@
 #ifndef CONVGEN_PROGRAM_BYTES_H
 #define CONVGEN_PROGRAM_BYTES_H
 
+#include "network/rounding.h"
 #include "plan/scaling.h"
 #include "program/program.h"
 
@@ -24,9 +25,5 @@ struct fixed_point result_ratio(const struct map *map);
  * softmax_factor() / 2^SOFTMAX_SHIFT. */
 struct byte_table softmax_table(const struct map *map);
 int64_t softmax_factor(const struct map *map);
-
-/* A coding without a scale counts in ones. */
-float scale_of(const struct coding *coding);
-int32_t stored_as(const struct coding *coding, float value, enum rounding rounding);
 
 #endif
