@@ -82,10 +82,14 @@ bool emit(struct conversion *c, json_t *layer) {
     return add_to(c->graph, c->layers, layer);
 }
 
-/* By TFLite's numbers. */
 static json_t *activation_json(int64_t number) {
-    if (number == 2) return json_pack("{ss si si}", "type", "clip", "min", -1, "max", 1);
-    return json_string(number == 1 ? "relu" : number == 3 ? "relu6" : number == 4 ? "tanh" : "sign_bit");
+    switch (number) {
+    case FUSED_RELU: return json_string("relu");
+    case FUSED_UNIT_CLIP: return json_pack("{ss si si}", "type", "clip", "min", -1, "max", 1);
+    case FUSED_RELU6: return json_string("relu6");
+    case FUSED_TANH: return json_string("tanh");
+    default: return json_string("sign_bit"); /* which the reader refuses by that name */
+    }
 }
 
 bool emit_last(struct conversion *c, json_t *layer) {
@@ -97,7 +101,7 @@ bool emit_last(struct conversion *c, json_t *layer) {
            set_in(c->graph, json_object_get(layer, "quantization"), "output", spec_coding(coding_of(c, OUTPUT)));
 }
 
-bool feed(struct conversion *c, json_t *layer) {
+static bool feed(struct conversion *c, json_t *layer) {
     return add_to(c->graph, c->spec_layers, layer) && read_network_layer(c->reader, layer);
 }
 
@@ -129,6 +133,34 @@ json_t *value_name(struct conversion *c, int index) {
         if (!ok) return NULL;
     }
     return json_array_get(json_object_get(c->node, "inputs"), (size_t)index);
+}
+
+/* With its name first, and without "inputs" where it takes the layer before. */
+static json_t *tidy_layer(const struct conversion *c, json_t *layer, const char *name, const json_t *first_input) {
+    json_t *inputs = json_object_get(layer, "inputs"),
+           *tidy = json_pack("{ss* sO}", "name", name, "op", json_object_get(layer, "op"));
+    const json_t *only = inputs ? (json_array_size(inputs) == 1 ? json_array_get(inputs, 0) : NULL) : first_input;
+    bool follows =
+        only && find_value(c->reader, json_string_value(only)) == &c->reader->network->values[c->reader->previous];
+    bool ok = (!first_input || inputs || json_object_set_new(tidy, "inputs", json_pack("[O]", first_input)) == 0) &&
+              json_object_update(tidy, layer) == 0;
+    if (follows) json_object_del(tidy, "inputs");
+    if (!ok) json_decref(tidy);
+    return ok ? tidy : NULL;
+}
+
+bool feed_layers(struct conversion *c) {
+    size_t count = json_array_size(c->layers);
+    for (size_t i = 0; i < count; i++) {
+        json_t *layer = json_array_get(c->layers, i);
+        bool takes_first = i == 0 && !json_object_get(layer, "inputs"),
+             is_result = i == count - 1 && !json_object_get(layer, "outputs");
+        if ((takes_first && !value_name(c, 0)) ||
+            !feed(c, tidy_layer(c, layer, is_result ? name_at(c->node, "outputs", 0) : NULL,
+                                takes_first ? value_name(c, 0) : NULL)))
+            return false;
+    }
+    return true;
 }
 
 bool new_result(struct conversion *c, struct tensor *tensor) {

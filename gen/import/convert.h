@@ -15,11 +15,21 @@ struct conversion {
     convgen_error *error;
 };
 
+enum operator_trait {
+    ON_REALS = 1, /* its layers compute with what integers stand for, so it cannot take them as stored */
+
+    /* How it computes in integers between DequantizeLinear and QuantizeLinear, if it can. */
+    QDQ_KERNEL = 2,
+    QDQ_RESCALES = 4,
+    QDQ_KEEPS = 8, /* its input's coding */
+};
+
 struct operator_entry {
     const char *onnx, *tflite; /* either may be empty */
     bool (*convert)(struct conversion *c);
     const char *word;
     int least_inputs;
+    unsigned traits;
 };
 
 /* NULL if it is not supported. */
@@ -86,12 +96,15 @@ bool read_real(const struct conversion *c, int index, double *real);
 
 /* ---- Its result ---- */
 
+/* A node's own activation is its attribute "activation", in TFLite's numbers. */
+enum { FUSED_RELU = 1, FUSED_UNIT_CLIP, FUSED_RELU6, FUSED_TANH };
+
 /* These take their JSON. The second adds the node's own activation and its output's coding. */
 bool emit(struct conversion *c, json_t *layer);
 bool emit_last(struct conversion *c, json_t *layer);
 
-/* Hands the layer to the reader at once. */
-bool feed(struct conversion *c, json_t *layer);
+/* Hands what was emitted to the network's reader. */
+bool feed_layers(struct conversion *c);
 
 /* The input's name, for a layer's "inputs". A constant first becomes a layer. NULL after a refusal. */
 json_t *value_name(struct conversion *c, int index);
@@ -122,10 +135,12 @@ typedef bool converter(struct conversion *c);
 converter fold_constant, fold_shape, fold_elementwise, fold_fill, fold_range, fold_product, fold_concat, fold_gather;
 converter convert_identity, convert_reshape, convert_flatten, convert_squeeze, convert_unsqueeze, convert_transpose,
     convert_expand, convert_concat, convert_blocks;
-converter convert_slice, convert_sized_slice, convert_strided_slice, convert_gather, convert_split, convert_pad,
-    convert_resize, convert_tflite_resize;
-converter convert_arithmetic, convert_extreme, convert_activation, convert_clip, convert_batch_norm, convert_softmax,
-    convert_cast, convert_coding;
-converter convert_window, convert_quantised_conv, convert_tflite_window, convert_dense, convert_reduction;
+converter convert_slice, convert_sized_slice, convert_strided_slice, convert_gather, convert_split, convert_even_split,
+    convert_pad;
+converter convert_resize, convert_tflite_resize;
+converter convert_arithmetic, convert_extreme, convert_activation, convert_clip, convert_unit_clip, convert_batch_norm,
+    convert_softmax, convert_cast, convert_coding;
+converter convert_window, convert_qlinear_conv, convert_integer_conv, convert_tflite_window, convert_dense,
+    convert_global_pool, convert_reduction;
 
 #endif

@@ -1,7 +1,6 @@
 /* The operators that work on each element. */
 #include "base/arith.h"
 #include "import/convert.h"
-#include "spec/vocabulary.h"
 
 #include <float.h>
 
@@ -23,6 +22,17 @@ static bool can_be_value(const struct conversion *c, int index) {
     return !same_word(c->word, "prelu") || tensor.shape.rank != 1 || (!is_tflite(c) && c->graph->opset < 7);
 }
 
+/* Sum takes any number. `layer` has the first two. */
+static bool add_further_inputs(struct conversion *c, json_t *layer) {
+    for (int i = 2; i < input_count(c); i++) {
+        json_t *partial = json_sprintf("%s (of %d)", name_at(c->node, "outputs", 0), i);
+        if (!set_in(c->graph, layer, "name", partial) || !value_name(c, i)) return false;
+        layer = json_pack("{ss s[OO]}", "op", c->word, "inputs", partial, value_name(c, i));
+        if (!emit(c, layer)) return false;
+    }
+    return true;
+}
+
 bool convert_arithmetic(struct conversion *c) {
     if (has_only_constants(c) && !same_word(c->word, "prelu") && !coding_of(c, OUTPUT) &&
         !integer_attribute(c, "activation", 0))
@@ -34,16 +44,7 @@ bool convert_arithmetic(struct conversion *c) {
     if ((value != 0 && !value_name(c, 0)) || (value != 1 && !value_name(c, 1))) return false;
     json_t *layer = json_pack("{ss s[O* O*]}", "op", c->word, "inputs", value == 0 ? NULL : value_name(c, 0),
                               value == 1 ? NULL : value_name(c, 1));
-    if (!emit_last(c, layer) || (value >= 0 && !set_value(c, layer, value))) return false;
-
-    /* Sum takes any number. */
-    for (int i = 2; i < input_count(c); i++) {
-        json_t *partial = json_sprintf("%s (of %d)", name_at(c->node, "outputs", 0), i);
-        if (!set_in(c->graph, layer, "name", partial) || !value_name(c, i)) return false;
-        layer = json_pack("{ss s[OO]}", "op", c->word, "inputs", partial, value_name(c, i));
-        if (!emit(c, layer)) return false;
-    }
-    return true;
+    return emit_last(c, layer) && (value < 0 || set_value(c, layer, value)) && add_further_inputs(c, layer);
 }
 
 static bool emit_clip(struct conversion *c, double min, double max) {
@@ -64,9 +65,12 @@ static bool read_bound(const struct conversion *c, int index, double *bound) {
 }
 
 bool convert_clip(struct conversion *c) {
-    double min = real_attribute(c, "min", is_tflite(c) ? c->word[0] == '-' ? -1 : 0 : -FLT_MAX),
-           max = real_attribute(c, "max", is_tflite(c) ? 1 : FLT_MAX);
+    double min = real_attribute(c, "min", -FLT_MAX), max = real_attribute(c, "max", FLT_MAX);
     return read_bound(c, 1, &min) && read_bound(c, 2, &max) && emit_clip(c, min, max);
+}
+
+bool convert_unit_clip(struct conversion *c) {
+    return emit_clip(c, same_word(c->word, "signed") ? -1 : 0, 1);
 }
 
 bool convert_extreme(struct conversion *c) {
@@ -76,15 +80,20 @@ bool convert_extreme(struct conversion *c) {
            read_bound(c, 1, same_word(c->word, "max") ? &min : &max) && emit_clip(c, min, max);
 }
 
+/* NULL for an activation that has none. */
+static json_t *alpha_json(const struct conversion *c) {
+    static const struct {
+        const char *op;
+        float alpha;
+    } defaults[] = {{"leaky_relu", 0.01F}, {"hard_sigmoid", 0.2F}, {"elu", 1}};
+    for (int i = 0; i < COUNT_OF(defaults); i++)
+        if (same_word(c->word, defaults[i].op)) return json_real(real_attribute(c, "alpha", defaults[i].alpha));
+    return NULL;
+}
+
 bool convert_activation(struct conversion *c) {
-    bool leaks = same_word(c->word, "leaky_relu"), is_hard = same_word(c->word, "hard_sigmoid");
-    json_t *alpha = leaks || is_hard || same_word(c->word, "elu") ? json_real(real_attribute(c, "alpha",
-                                                                                             leaks     ? 0.01F
-                                                                                             : is_hard ? 0.2F
-                                                                                                       : 1))
-                                                                  : NULL;
-    return emit_last(
-        c, json_pack("{ss so* sO*}", "op", c->word, "alpha", alpha, "beta", is_hard ? attribute(c, "beta") : NULL));
+    json_t *beta = same_word(c->word, "hard_sigmoid") ? attribute(c, "beta") : NULL;
+    return emit_last(c, json_pack("{ss so* sO*}", "op", c->word, "alpha", alpha_json(c), "beta", beta));
 }
 
 bool convert_batch_norm(struct conversion *c) {
@@ -107,52 +116,4 @@ bool convert_softmax(struct conversion *c) {
            emit_last(
                c, json_pack("{ss si sO*}", "op", "softmax", "axis", joins ? 1 : axis, "beta", attribute(c, "beta"))) &&
            (!joins || emit(c, reshape_layer(&shape)));
-}
-
-/* As held_type() would have it, from ONNX's number for a type. */
-static enum type onnx_type(int64_t element) {
-    enum { FLOAT = 1, UINT8, INT8, BOOL = 9, FLOAT16, DOUBLE, BFLOAT16 = 16 };
-    if (element == FLOAT || element == FLOAT16 || element == DOUBLE || element == BFLOAT16) return TYPE_FLOAT32;
-    return element == UINT8 || element == BOOL ? TYPE_UINT8 : element == INT8 ? TYPE_INT8 : TYPE_INT32;
-}
-
-static enum type named_type(const char *name) {
-    const struct word *word = find_word(type_words, name);
-    return word ? (enum type)word->value : TYPE_INT16;
-}
-
-bool convert_cast(struct conversion *c) {
-    struct tensor given = operand(c, 0), result = {given.shape, onnx_type(integer_attribute(c, "to", 0)), NULL};
-    if (is_tflite(c) || has_input(c, 1))
-        result.type = is_tflite(c) ? named_type(text_at(c->node, "dtype")) : operand(c, 1).type;
-    if (result.type == given.type) return convert_identity(c);
-    if (!given.values && result.type == TYPE_FLOAT32)
-        return emit(
-            c, json_pack("{ss s{s{si si}}}", "op", "dequantize", "quantization", "input", "scale", 1, "zero_point", 0));
-    if (!given.values || result.type == TYPE_INT16) return REFUSE(c->error, "a cast to this type is not supported");
-    if (!new_result(c, &result)) return false;
-    for (int64_t i = 0; i < shape_count(&given.shape); i++) set_saturated(&result, i, tensor_at(&given, i));
-    return true;
-}
-
-static bool apply_coding(struct conversion *c, const json_t *coding, bool quantises) {
-    struct tensor given = operand(c, 0),
-                  result = {given.shape, quantises ? named_type(text_at(coding, "dtype")) : TYPE_FLOAT32, NULL};
-    if (quantises && type_bytes(result.type) != 1) return REFUSE(c->error, "only int8 and uint8 are supported");
-    if (given.values && (given.type == TYPE_FLOAT32) == quantises)
-        return new_result(c, &result) && recode(c, &given, coding, &result);
-    return emit(c, json_pack("{ss ss* s{so}}", "op", c->word, "output_dtype", quantises ? type_name(result.type) : NULL,
-                             "quantization", quantises ? "output" : "input", spec_coding(coding)));
-}
-
-/* TFLite also dequantises float16, which is float32 by now. */
-bool convert_coding(struct conversion *c) {
-    bool quantises = same_word(c->word, "quantize");
-    if (is_tflite(c) && !quantises && operand(c, 0).type == TYPE_FLOAT32) return convert_identity(c);
-    json_t *coding = is_tflite(c) ? json_incref(coding_of(c, quantises ? OUTPUT : 0))
-                                  : coding_from_inputs(c, 1, true, onnx_type(integer_attribute(c, "output_dtype", 2)));
-    bool ok = coding ? apply_coding(c, coding, quantises)
-                     : is_tflite(c) && REFUSE(c->error, "its scale is missing, or its type is not supported");
-    json_decref(coding);
-    return ok;
 }

@@ -2,7 +2,6 @@
 #include "base/arith.h"
 #include "base/json.h"
 #include "import/convert.h"
-#include "spec/vocabulary.h"
 
 #include <string.h>
 
@@ -58,22 +57,31 @@ bool convert_window(struct conversion *c) {
                                    : finish(c, layer, set_weights(c, layer, (struct positions){0, 1, 2}));
 }
 
-/* QLinearConv and ConvInteger have their codings among their inputs. */
-bool convert_quantised_conv(struct conversion *c) {
-    bool scaled = *text_at(c->node, "op") == 'Q';
-    json_t *input = coding_from_inputs(c, 1, scaled, TYPE_UINT8),
-           *weights = input ? coding_from_inputs(c, scaled ? 4 : 2, scaled, TYPE_UINT8) : NULL;
-    json_t *output = weights && scaled ? coding_from_inputs(c, 6, true, TYPE_UINT8) : NULL, *layer = onnx_window(c);
-    bool ok = weights && (output || !scaled) &&
-              set_in(c->graph, c->node, "codings", json_pack("[O O n O]", input, weights, weights)) &&
-              set_in(c->graph, scaled ? c->node : layer, scaled ? "coding" : "output_dtype",
-                     scaled ? json_incref(output) : json_string("int32")) &&
-              (!scaled || set_in(c->graph, layer, "output_dtype", json_incref(json_object_get(output, "dtype")))) &&
-              set_weights(c, layer, (struct positions){0, scaled ? 3 : 1, 8});
+/* QLinearConv and ConvInteger have their codings among their inputs. The weights' goes to both places that the weights
+ * may have. */
+static bool take_codings(struct conversion *c, int weights_scale, bool scaled) {
+    json_t *input = coding_from_inputs(c, 1, scaled, TYPE_UINT8);
+    json_t *weights = input ? coding_from_inputs(c, weights_scale, scaled, TYPE_UINT8) : NULL;
+    bool ok = weights && set_in(c->graph, c->node, "codings", json_pack("[O O n O]", input, weights, weights));
     json_decref(input);
     json_decref(weights);
-    json_decref(output);
-    return finish(c, layer, ok);
+    return ok;
+}
+
+static bool emit_integer_conv(struct conversion *c, const char *output_type, struct positions at) {
+    json_t *layer = onnx_window(c);
+    return finish(c, layer,
+                  set_in(c->graph, layer, "output_dtype", json_string(output_type)) && set_weights(c, layer, at));
+}
+
+bool convert_qlinear_conv(struct conversion *c) {
+    json_t *output = take_codings(c, 4, true) ? coding_from_inputs(c, 6, true, TYPE_UINT8) : NULL;
+    return output && set_in(c->graph, c->node, "coding", output) &&
+           emit_integer_conv(c, text_at(output, "dtype"), (struct positions){0, 3, 8});
+}
+
+bool convert_integer_conv(struct conversion *c) {
+    return take_codings(c, 2, false) && emit_integer_conv(c, "int32", (struct positions){0, 1, input_count(c)});
 }
 
 static json_t *per_axis(const struct conversion *c, const char *prefix) {
@@ -149,13 +157,11 @@ bool convert_dense(struct conversion *c) {
            (is_plain || add_gemm_terms(c));
 }
 
-/* A bit for each axis. The global pools take all but the first two. */
-static bool reduced_axes(const struct conversion *c, int rank, unsigned *mask) {
+/* A bit for each axis. A node that names none takes those of `usual` that it has. */
+static bool reduced_axes(const struct conversion *c, int rank, unsigned usual, unsigned *mask) {
     struct numbers axes;
     if (!read_numbers(c, 1, "axes", &axes)) return false;
-    *mask = axes.count || integer_attribute(c, "noop_with_empty_axes", 0)
-                ? 0
-                : ((1U << rank) - 1) & (*text_at(c->node, "op") == 'G' ? ~3U : ~0U);
+    *mask = axes.count || integer_attribute(c, "noop_with_empty_axes", 0) ? 0 : usual & ((1U << rank) - 1);
     for (int i = 0, axis = 0; i < axes.count; i++) {
         if (!check_axis(c, axes.at[i], rank, &axis)) return false;
         *mask |= 1U << axis;
@@ -164,11 +170,11 @@ static bool reduced_axes(const struct conversion *c, int rank, unsigned *mask) {
 }
 
 /* Any run of neighbouring axes is the one spatial axis of some reshaped tensor. */
-bool convert_reduction(struct conversion *c) {
+static bool reduce(struct conversion *c, unsigned usual_axes) {
     struct shape given = operand(c, 0).shape, result = {0}, seen = {3, {1, 1, 1}};
     unsigned mask = 0, spatial = given.rank >= 3 && given.rank <= MAX_DIMENSIONS ? (1U << (given.rank - 2)) - 1 : 0;
     bool keeps = integer_attribute(c, "keepdims", 1) != 0;
-    if (!reduced_axes(c, given.rank, &mask)) return false;
+    if (!reduced_axes(c, given.rank, usual_axes, &mask)) return false;
     if (mask == 0) return convert_identity(c);
     if (mask == spatial << 1 || mask == spatial << 2)
         return emit_last(c, json_pack("{ss ss sb}", "op", c->word, "layout",
@@ -181,4 +187,13 @@ bool convert_reduction(struct conversion *c) {
     return emit(c, reshape_layer(&seen)) &&
            emit_last(c, json_pack("{ss ss}", "op", c->word, "layout", "channels_last")) &&
            emit(c, reshape_layer(&result));
+}
+
+/* Over all axes but the batch and the channels. */
+bool convert_global_pool(struct conversion *c) {
+    return reduce(c, ~3U);
+}
+
+bool convert_reduction(struct conversion *c) {
+    return reduce(c, ~0U);
 }

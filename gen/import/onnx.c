@@ -1,8 +1,7 @@
 /* Decodes an ONNX file into a graph. */
-#include "base/arith.h"
 #include "base/json.h"
 #include "import/external.h"
-#include "spec/vocabulary.h"
+#include "import/onnx_types.h"
 #include "wire.pb-c.h"
 
 #include <inttypes.h>
@@ -13,14 +12,6 @@ enum { INTEGERS_KIND = 7 };
 
 static json_t *text_json(const char *text) {
     return name_json(text, SIZE_MAX);
-}
-
-/* Its kind is 0 if convgen has no use for it. Booleans are bytes. */
-static struct stored_type element_type(int32_t element) {
-    static const struct stored_type types[] = {{0, 0},   {'f', 4}, {'u', 1}, {'i', 1}, {'u', 2}, {'i', 2},
-                                               {'i', 4}, {'i', 8}, {0, 0},   {'u', 1}, {'f', 2}, {'f', 8},
-                                               {'u', 4}, {'u', 8}, {0, 0},   {0, 0},   {'b', 2}};
-    return types[element > 0 && element < COUNT_OF(types) ? element : 0];
 }
 
 static const char *external_entry(const Wire__Tensor *wire, const char *key) {
@@ -36,21 +27,21 @@ static double listed_value(const Wire__Tensor *wire, size_t index) {
     if (index < wire->n_doubles) return wire->doubles[index];
     if (index < wire->n_longs) return (double)wire->longs[index];
     if (index < wire->n_unsigned_longs) return (double)wire->unsigned_longs[index];
-    return index < wire->n_words ? stored_value(element_type(wire->element), (uint32_t)wire->words[index]) : 0;
+    return index < wire->n_words ? stored_value(onnx_element_type(wire->element), (uint32_t)wire->words[index]) : 0;
 }
 
 static bool check_length(struct graph *graph, const Wire__Tensor *wire, const struct shape *shape) {
     size_t listed = wire->n_floats + wire->n_doubles + wire->n_longs + wire->n_unsigned_longs + wire->n_words;
     int64_t count = shape_count(shape);
     return wire->is_external ||
-           (wire->has_raw ? (int64_t)wire->raw.len == count * element_type(wire->element).bytes
+           (wire->has_raw ? (int64_t)wire->raw.len == count * onnx_element_type(wire->element).bytes
                           : (int64_t)listed == count) ||
            REFUSE(graph->error, "the model is corrupt: a tensor of shape %s has too much or too little data",
                   shape_phrase(shape).text);
 }
 
 static bool read_shape(struct graph *graph, const Wire__Tensor *wire, struct shape *shape) {
-    if (!element_type(wire->element).kind)
+    if (!onnx_element_type(wire->element).kind)
         return REFUSE(graph->error, "ONNX's element type %d is not supported", wire->element);
     if (wire->n_sizes > MAX_RANK) return REFUSE(graph->error, "a tensor has more than %d axes", MAX_RANK);
     for (shape->rank = 0; (size_t)shape->rank < wire->n_sizes; shape->rank++) {
@@ -64,7 +55,7 @@ static bool read_shape(struct graph *graph, const Wire__Tensor *wire, struct sha
 }
 
 static int read_tensor_message(struct graph *graph, const Wire__Tensor *wire) {
-    struct stored_type stored = element_type(wire->element);
+    struct stored_type stored = onnx_element_type(wire->element);
     struct tensor tensor = {.type = held_type(stored)};
     if (!read_shape(graph, wire, &tensor.shape)) return NO_TENSOR;
     int64_t count = shape_count(&tensor.shape);
@@ -83,7 +74,7 @@ static int read_tensor_message(struct graph *graph, const Wire__Tensor *wire) {
 
 /* One of another type is left out, and missed only if something reads it. */
 static bool read_constant(struct graph *graph, const Wire__Tensor *wire) {
-    if (!element_type(wire->element).kind) return true;
+    if (!onnx_element_type(wire->element).kind) return true;
     json_t *name = text_json(wire->name);
     bool ok = (name || OUT_OF_MEMORY(graph->error)) &&
               name_constant(graph, json_string_value(name), read_tensor_message(graph, wire));
@@ -103,7 +94,7 @@ static json_t *attribute_json(const Wire__Attribute *wire) {
 
 /* A tensor comes as {"place": its place on the shelf}. */
 static bool read_attribute(struct graph *graph, const Wire__Attribute *wire, json_t *attributes) {
-    if (wire->tensor && !element_type(wire->tensor->element).kind) return true;
+    if (wire->tensor && !onnx_element_type(wire->tensor->element).kind) return true;
     int place = wire->tensor ? read_tensor_message(graph, wire->tensor) : 0;
     json_t *name = text_json(wire->name);
     bool ok = place != NO_TENSOR && set_in(graph, attributes, json_string_value(name),
@@ -137,7 +128,7 @@ static bool read_node(struct graph *graph, const Wire__Node *wire) {
 
 static bool read_input(struct graph *graph, const Wire__End *wire) {
     const Wire__TensorType *type = wire->type ? wire->type->tensor : NULL;
-    struct stored_type stored = element_type(type ? type->element : 0);
+    struct stored_type stored = onnx_element_type(type ? type->element : 0);
     json_t *shape = type && type->shape ? json_array() : json_null();
     for (size_t i = 0; type && type->shape && i < type->shape->n_axes; i++)
         shape = appended(shape, json_integer(type->shape->axes[i]->size > 0 ? type->shape->axes[i]->size : -1));

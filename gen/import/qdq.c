@@ -1,22 +1,14 @@
-/* Finds the integer nodes in ONNX's QDQ form. A node that does not fit stays in floats, which is as right but slower.
- */
+/* Finds the integer nodes in ONNX's QDQ form. One that does not fit stays in floats, which is as right but slower. */
 #include "base/arith.h"
 #include "import/convert.h"
 
 #include <math.h>
 #include <string.h>
 
-enum fusion { NEVER, KERNEL, RESCALES, KEEPS_CODING };
-
-static enum fusion fusion_of(const char *op) {
-    static const char *const lists[] = {[KERNEL] = " Conv ConvTranspose Gemm MatMul ",
-                                        [RESCALES] = " Add Sub Mul Concat GlobalAveragePool ReduceMean Softmax Relu "
-                                                     "LeakyRelu Sigmoid Tanh HardSigmoid HardSwish Elu ",
-                                        [KEEPS_CODING] = " MaxPool AveragePool GlobalMaxPool Reshape Flatten Squeeze "
-                                                         "Unsqueeze Transpose Slice Pad Resize DepthToSpace Identity "};
-    for (enum fusion fusion = KERNEL; fusion <= KEEPS_CODING; fusion++)
-        if (strstr(lists[fusion], phrase(" %s ", op).text)) return fusion;
-    return NEVER;
+/* One of the QDQ traits, or 0. */
+static unsigned fusion_of(const json_t *node) {
+    const struct operator_entry *entry = find_operator(FRAMEWORK_ONNX, text_at(node, "op"));
+    return entry ? entry->traits & (QDQ_KERNEL | QDQ_RESCALES | QDQ_KEEPS) : 0;
 }
 
 static bool is_op(const json_t *node, const char *op) {
@@ -61,23 +53,23 @@ static bool fits_kernel(const struct conversion *c) {
 }
 
 /* Only a kernel can read integers with another coding than they were made with. */
-static bool fits_input(const struct conversion *c, int index, enum fusion fusion) {
+static bool fits_input(const struct conversion *c, int index, unsigned fusion) {
     const json_t *coding = coding_of(c, index);
     const struct value *value = find_value(c->reader, input_name(c, index));
     if (scales(coding) != 1 || type_bytes(operand(c, index).type) != 1 ||
         strcmp(type_name(operand(c, index).type), text_at(coding_of(c, OUTPUT), "dtype")) != 0)
         return false;
-    if (fusion == KERNEL || !value) return fusion != KEEPS_CODING;
+    if (fusion == QDQ_KERNEL || !value) return fusion != QDQ_KEEPS;
     return is_same(coding, value->coding.type, value->coding.scale, value->coding.zero_point) &&
-           (fusion == RESCALES ||
+           (fusion == QDQ_RESCALES ||
             is_same(coding_of(c, OUTPUT), value->coding.type, value->coding.scale, value->coding.zero_point));
 }
 
-static bool fits(const struct conversion *c, enum fusion fusion) {
-    bool takes_all = fusion == RESCALES && !is_op(c->node, "ReduceMean");
+static bool fits(const struct conversion *c, unsigned fusion) {
+    bool takes_all = fusion == QDQ_RESCALES && !is_op(c->node, "ReduceMean");
     for (int i = 0; i < input_count(c); i++)
-        if (i == 0 || takes_all ? !fits_input(c, i, fusion) : fusion != KERNEL && coding_of(c, i)) return false;
-    return scales(coding_of(c, OUTPUT)) == 1 && (fusion != KERNEL || fits_kernel(c));
+        if (i == 0 || takes_all ? !fits_input(c, i, fusion) : fusion != QDQ_KERNEL && coding_of(c, i)) return false;
+    return scales(coding_of(c, OUTPUT)) == 1 && (fusion != QDQ_KERNEL || fits_kernel(c));
 }
 
 /* Has the node read what each DequantizeLinear reads. */
@@ -93,19 +85,20 @@ static bool skip_dequantising(const struct conversion *c, const json_t *deferred
 }
 
 json_t *fuse_quantised(const struct conversion *c, const json_t *deferred, const json_t *readers) {
-    enum fusion fusion = fusion_of(text_at(c->node, "op"));
+    unsigned fusion = fusion_of(c->node);
     json_t *next = json_object_get(readers, name_at(c->node, "outputs", 0)), *relu = NULL;
-    if (is_op(next, "Relu") && (fusion == KERNEL || is_op(c->node, "Add"))) {
+    if (is_op(next, "Relu") && (fusion == QDQ_KERNEL || is_op(c->node, "Add"))) {
         relu = next;
         next = json_object_get(readers, name_at(relu, "outputs", 0));
     }
-    if (fusion == NEVER || !is_op(next, "QuantizeLinear") || *name_at(c->node, "outputs", 1)) return NULL;
+    if (!fusion || !is_op(next, "QuantizeLinear") || *name_at(c->node, "outputs", 1)) return NULL;
     struct conversion fused = *c;
     fused.node = json_deep_copy(c->node);
     bool ok =
         skip_dequantising(&fused, deferred) && json_object_set_new(fused.node, "coding", own_coding(*c, next)) == 0 &&
         json_object_set(fused.node, "outputs", json_object_get(next, "outputs")) == 0 &&
-        (!relu || json_object_set_new(json_object_get(fused.node, "attributes"), "activation", json_integer(1)) == 0) &&
+        (!relu ||
+         json_object_set_new(json_object_get(fused.node, "attributes"), "activation", json_integer(FUSED_RELU)) == 0) &&
         fits(&fused, fusion);
     if (!ok) {
         json_decref(fused.node);

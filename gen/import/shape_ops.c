@@ -5,10 +5,14 @@
 
 #include <string.h>
 
+static bool check_rank(const struct conversion *c, int rank) {
+    return rank <= MAX_RANK || REFUSE(c->error, "the result would have more than %d axes", MAX_RANK);
+}
+
 static bool shape_from(const struct conversion *c, const struct numbers *sizes, struct shape *shape) {
     shape->rank = sizes->count;
     memcpy(shape->sizes, sizes->at, sizeof shape->sizes);
-    return sizes->count <= MAX_RANK || REFUSE(c->error, "the result would have more than %d axes", MAX_RANK);
+    return check_rank(c, sizes->count);
 }
 
 bool convert_identity(struct conversion *c) {
@@ -61,8 +65,7 @@ bool convert_unsqueeze(struct conversion *c) {
     struct shape given = operand(c, 0).shape, shape = {0};
     unsigned mask = 0;
     int count = 0;
-    if (!read_axes(c, given.rank, 1, &mask, &count)) return false;
-    if (given.rank + count > MAX_RANK) return REFUSE(c->error, "the result would have more than %d axes", MAX_RANK);
+    if (!read_axes(c, given.rank, 1, &mask, &count) || !check_rank(c, given.rank + count)) return false;
     for (int next = 0; shape.rank < given.rank + count; shape.rank++)
         shape.sizes[shape.rank] = mask >> shape.rank & 1 ? 1 : given.sizes[next++];
     return reshape_to(c, shape);
