@@ -16,12 +16,13 @@ struct conversion {
 };
 
 enum operator_trait {
-    ON_REALS = 1, /* its layers compute with what integers stand for, so it cannot take them as stored */
+    MAKES_NODE = 1, /* of the network, whatever its attributes, unless its inputs are all constants */
+    ON_REALS = 2,   /* its layers compute with what integers stand for, so it cannot take them as stored */
 
     /* How it computes in integers between DequantizeLinear and QuantizeLinear, if it can. */
-    QDQ_KERNEL = 2,
-    QDQ_RESCALES = 4,
-    QDQ_KEEPS = 8, /* its input's coding */
+    QDQ_KERNEL = 4,
+    QDQ_RESCALES = 8,
+    QDQ_KEEPS = 16, /* its input's coding */
 };
 
 struct operator_entry {
@@ -37,6 +38,9 @@ const struct operator_entry *find_operator(enum framework framework, const char 
 
 /* Converts all the nodes, or refuses with every one that it cannot. */
 bool convert_nodes(struct conversion *c, const json_t *nodes);
+
+/* Refuses the nodes if it is plain, without converting them, that they make too large a network. */
+bool check_node_count(const struct conversion *c, const json_t *nodes);
 
 /* In QDQ form, a node between DequantizeLinear and QuantizeLinear is one integer node. `deferred` has the former by
  * their outputs, and `readers` each tensor's only reader. Gives NULL if this node is none such. */

@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "import/convert.h"
 #include "import/failures.h"
+#include "network/limit.h"
 
 #include <string.h>
 
@@ -111,12 +112,13 @@ static bool reads_any(const json_t *node, const json_t *names) {
     return false;
 }
 
-/* False only if memory runs out. */
+/* False only if memory runs out, or the network is full. */
 static bool try_node(struct walk_state *walk, json_t *node) {
     const struct operator_entry *entry = find_operator(walk->c->graph->framework, text_at(node, "op"));
     if (!entry) return record_failure(walk, node, "");
     if (reads_any(node, walk->lost)) return lose_outputs(walk, node);
-    if (!convert_one(walk, node, entry)) return record_failure(walk, node, walk->c->error->message);
+    if (!convert_one(walk, node, entry))
+        return !walk->c->reader->network->is_overfull && record_failure(walk, node, walk->c->error->message);
     note_cut(walk, node, "outputs");
     return true;
 }
@@ -162,7 +164,7 @@ static bool define_outputs(const struct walk_state *walk) {
 bool convert_nodes(struct conversion *c, const json_t *nodes) {
     struct walk_state walk = {c, json_object(), json_object(), json_object(), json_object(), NULL, false};
     json_t *fused = json_array();
-    bool ok = find_readers(&walk, nodes);
+    bool ok = check_node_count(c, nodes) && find_readers(&walk, nodes);
     for (size_t i = 0; ok && i < json_array_size(nodes); i++) ok = visit(&walk, json_array_get(nodes, i), fused);
     ok = ok && catch_up(&walk, c->graph->outputs) &&
          (json_object_size(walk.failures) ? refuse_failures(walk.failures, walk.cut, c->error) : define_outputs(&walk));
@@ -171,5 +173,5 @@ bool convert_nodes(struct conversion *c, const json_t *nodes) {
     json_decref(walk.lost);
     json_decref(walk.failures);
     json_decref(fused);
-    return ok;
+    return c->reader->network->is_overfull ? refuse_size(json_array_size(nodes), c->error) : ok;
 }

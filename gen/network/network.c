@@ -1,5 +1,6 @@
 #include "network/network.h"
 
+#include "base/arith.h"
 #include "base/array.h"
 #include "base/json.h"
 
@@ -47,9 +48,9 @@ int add_node(struct network *network, struct node node, convgen_error *error) {
     const int *given = node.inputs;
     node.inputs = calloc((size_t)node.input_count + 1, sizeof *node.inputs); /* a kernel may gain one */
     if (node.inputs) memcpy(node.inputs, given, (size_t)node.input_count * sizeof *given);
-    if (network->node_count == MAX_NODES || !node.inputs || !APPEND(network->nodes, network->node_count, node)) {
-        error_set(error, network->node_count == MAX_NODES ? "the network has more than %d nodes" : "out of memory",
-                  MAX_NODES);
+    network->is_overfull = network->node_count == MAX_NODES;
+    if (network->is_overfull || !node.inputs || !APPEND(network->nodes, network->node_count, node)) {
+        error_set(error, network->is_overfull ? "the network has too many nodes" : "out of memory");
         remove_node(&node);
         return NO_NODE;
     }
@@ -76,7 +77,7 @@ int64_t network_multiply_adds(const struct network *network) {
         struct geometry geometry;
         const struct node *node = &network->nodes[i];
         if (node->layer && !is_pool(node->layer->op) && node_geometry(node, &geometry, &(convgen_error){0}))
-            count += multiply_adds(&geometry);
+            count += min64(multiply_adds(&geometry), INT64_MAX - count);
     }
     return count;
 }

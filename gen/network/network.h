@@ -64,6 +64,7 @@ struct network {
     struct node *nodes;
     int value_count, node_count;
     int inputs[MAX_ENDS], outputs[MAX_ENDS], input_count, output_count;
+    bool is_overfull; /* a node was refused, since it had MAX_NODES */
     bool streams;
     int time_axis;
     struct warnings warnings;
@@ -95,7 +96,7 @@ static inline bool is_elementwise(const struct node *node) {
 /* The geometry that a kernel node computes: in a stream, over its history and its block. */
 bool node_geometry(const struct node *node, struct geometry *geometry, convgen_error *error);
 
-/* Pools have none. */
+/* Pools have none. It saturates. */
 int64_t network_multiply_adds(const struct network *network);
 
 /* The graph passes, in their order. */

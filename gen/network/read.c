@@ -1,5 +1,6 @@
 /* A network's own keys, its inputs and outputs, and which reader each layer goes to. */
 #include "base/arith.h"
+#include "network/limit.h"
 #include "network/op.h"
 
 #include <stdlib.h>
@@ -287,15 +288,20 @@ void close_network(struct network_reader *reader) {
     json_decref(reader->defaults);
 }
 
+static bool read_layers(struct network_reader *reader, const json_t *layers) {
+    if (!json_is_array(layers)) return REFUSE(reader->error, "layers: expected a list, not %s", quote(layers).text);
+    bool ok = check_layer_count(layers, reader->error);
+    for (size_t i = 0; ok && i < json_array_size(layers); i++)
+        ok = read_network_layer(reader, json_array_get(layers, i));
+    return reader->network->is_overfull ? refuse_size(json_array_size(layers), reader->error) : ok;
+}
+
 bool read_network(json_t *spec, const char *path, const json_t *outputs, struct network *network,
                   convgen_error *error) {
     struct network_reader reader = {.network = network, .path = path, .error = error};
     const json_t *layers = find_member(spec, "layers"), *named = find_member(spec, "outputs");
-    bool ok = open_network(&reader, spec) &&
-              (json_is_array(layers) || REFUSE(error, "layers: expected a list, not %s", quote(layers).text));
-    for (size_t i = 0; ok && i < json_array_size(layers); i++)
-        ok = read_network_layer(&reader, json_array_get(layers, i));
-    ok = ok && read_network_outputs(&reader, outputs ? outputs : json_is_null(named) ? NULL : named);
+    if (!outputs && !json_is_null(named)) outputs = named;
+    bool ok = open_network(&reader, spec) && read_layers(&reader, layers) && read_network_outputs(&reader, outputs);
     close_network(&reader);
     return ok;
 }
