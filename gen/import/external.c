@@ -28,11 +28,11 @@ static bool is_within_folder(const struct graph *graph, const char *path) {
 }
 
 /* Each file makes room for its own tensors, once. */
-static void note_file(struct graph *graph, const char *path, int64_t bytes) {
-    for (const char *known = next_file(graph->files, NULL); known; known = next_file(graph->files, known))
-        if (strcmp(known, path) == 0) return;
+static bool note_file(struct graph *graph, const char *path, int64_t bytes) {
+    if (json_object_get(graph->external_files, path)) return true;
     text_add_bytes(graph->files, path, strlen(path) + 1);
     graph->room += ROOM_PER_BYTE * bytes;
+    return json_object_set_new_nocheck(graph->external_files, path, json_true()) == 0 || OUT_OF_MEMORY(graph->error);
 }
 
 static bool read_range(struct graph *graph, const char *path, int64_t offset, int64_t count, uint8_t **bytes) {
@@ -40,7 +40,7 @@ static bool read_range(struct graph *graph, const char *path, int64_t offset, in
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return REFUSE(graph->error, "is not a regular file");
     if (offset < 0 || offset > status.st_size || count > status.st_size - offset)
         return REFUSE(graph->error, "is too short for %" PRId64 " bytes from %" PRId64, count, offset);
-    note_file(graph, path, status.st_size);
+    if (!note_file(graph, path, status.st_size)) return false;
     *bytes = malloc((size_t)count + 1);
     FILE *file = *bytes ? fopen(path, "rb") : NULL;
     bool ok = (file && fseeko(file, offset, SEEK_SET) == 0 && fread(*bytes, 1, (size_t)count, file) == (size_t)count) ||

@@ -26,7 +26,8 @@ struct graph {
     struct shelf *shelf;
     int64_t room; /* in elements: a small file cannot ask for much memory */
     const char *path;
-    struct text *files; /* that were read beside it */
+    struct text *files;     /* that were read beside it */
+    json_t *external_files; /* the same as a set, while an ONNX file is decoded */
     convgen_error *error;
 };
 

@@ -36,6 +36,12 @@ static bool fits_shape(const json_t *declared, const struct shape *shape) {
     return true;
 }
 
+/* A scalar and a list of one stand in for each other. */
+static bool fits_constant(const json_t *declared, const struct shape *shape) {
+    bool takes_one = fits_shape(declared, &(struct shape){0}) || fits_shape(declared, &(struct shape){1, {1}});
+    return fits_shape(declared, shape) || (takes_one && shape_count(shape) == 1);
+}
+
 static bool bind_constant(struct graph *graph, const char *setting) {
     const char *path = NULL;
     const json_t *input = find_input(graph, "--constant", setting, &path), *declared = json_object_get(input, "shape");
@@ -44,9 +50,7 @@ static bool bind_constant(struct graph *graph, const char *setting) {
     bool ok = input &&
               (type || REFUSE(graph->error, "--constant %.100s: the input's type is not supported", setting)) &&
               load_tensor_file(path, (enum type)type->value, &given, graph->error);
-    if (ok && !fits_shape(declared, &given.shape) &&
-        (shape_count(&given.shape) != 1 ||
-         !(fits_shape(declared, &(struct shape){0}) || fits_shape(declared, &(struct shape){1, {1}}))))
+    if (ok && !fits_constant(declared, &given.shape))
         ok = REFUSE(graph->error, "%s: has shape %s, but the input is %s", path, shape_phrase(&given.shape).text,
                     quote(declared).text);
     struct tensor copy = given;
@@ -107,16 +111,18 @@ static bool close_shape(struct graph *graph, const json_t *input, struct warning
     return json_array_set_new(shape, 0, json_integer(1)) == 0 || OUT_OF_MEMORY(graph->error);
 }
 
-static bool is_listed(const json_t *names, const json_t *name) {
-    for (size_t i = 0; i < json_array_size(names); i++)
-        if (json_equal(json_array_get(names, i), name)) return true;
-    return false;
+static bool add_names(struct graph *graph, json_t *set, const json_t *names) {
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        if (name && !set_in(graph, set, name, json_true())) return false;
+    }
+    return true;
 }
 
-static bool is_read(const struct graph *graph, const json_t *nodes, const json_t *name) {
+static bool find_read_tensors(struct graph *graph, const json_t *nodes, json_t *read) {
     for (size_t i = 0; i < json_array_size(nodes); i++)
-        if (is_listed(json_object_get(json_array_get(nodes, i), "inputs"), name)) return true;
-    return is_listed(graph->outputs, name);
+        if (!add_names(graph, read, json_object_get(json_array_get(nodes, i), "inputs"))) return false;
+    return add_names(graph, read, graph->outputs);
 }
 
 static json_t *input_json(const json_t *input) {
@@ -128,15 +134,16 @@ static json_t *input_json(const json_t *input) {
 
 json_t *settle_inputs(struct graph *graph, const struct model_changes *changes, const json_t *nodes,
                       struct warnings *warnings) {
-    json_t *inputs = json_array();
-    bool ok = true;
+    json_t *inputs = json_array(), *read = json_object();
+    bool ok = !changes->cuts.count || find_read_tensors(graph, nodes, read);
     for (int i = 0; ok && i < changes->constants.count; i++) ok = bind_constant(graph, changes->constants.items[i]);
     for (int i = 0; ok && i < changes->shapes.count; i++) ok = set_shape(graph, changes->shapes.items[i], warnings);
     for (size_t i = 0; ok && i < json_array_size(graph->inputs); i++) {
         const json_t *input = json_array_get(graph->inputs, i);
-        if (is_open(graph, input) && (!changes->cuts.count || is_read(graph, nodes, json_object_get(input, "name"))))
+        if (is_open(graph, input) && (!changes->cuts.count || json_object_get(read, text_at(input, "name"))))
             ok = close_shape(graph, input, warnings) && add_to(graph, inputs, input_json(input));
     }
+    json_decref(read);
     if (ok && json_array_size(inputs) > 0) return inputs;
     if (ok) error_set(graph->error, "the model has no input that its outputs depend on");
     json_decref(inputs);

@@ -156,15 +156,22 @@ bool decode_onnx(const struct text *file, struct graph *graph) {
     Wire__Model *model = wire__model__unpack(NULL, file->length, (const uint8_t *)text_string(file));
     graph->framework = FRAMEWORK_ONNX;
     if (!model) return REFUSE(graph->error, "this is not an ONNX model, or it is truncated or corrupt");
+    graph->external_files = json_object();
     bool ok = read_model(graph, model);
+    json_decref(graph->external_files);
     wire__model__free_unpacked(model, NULL);
     return ok;
 }
 
 int decode_onnx_tensor(const struct text *file, struct graph *graph) {
     Wire__Tensor *tensor = wire__tensor__unpack(NULL, file->length, (const uint8_t *)text_string(file));
-    if (!tensor) error_set(graph->error, "this is not an ONNX tensor, or it is truncated or corrupt");
-    int place = tensor ? read_tensor_message(graph, tensor) : NO_TENSOR;
-    if (tensor) wire__tensor__free_unpacked(tensor, NULL);
+    if (!tensor) {
+        error_set(graph->error, "this is not an ONNX tensor, or it is truncated or corrupt");
+        return NO_TENSOR;
+    }
+    graph->external_files = json_object();
+    int place = read_tensor_message(graph, tensor);
+    json_decref(graph->external_files);
+    wire__tensor__free_unpacked(tensor, NULL);
     return place;
 }
