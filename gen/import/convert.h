@@ -39,9 +39,6 @@ const struct operator_entry *find_operator(enum framework framework, const char 
 /* Converts all the nodes, or refuses with every one that it cannot. */
 bool convert_nodes(struct conversion *c, const json_t *nodes);
 
-/* Refuses the nodes if it is plain, without converting them, that they make too large a network. */
-bool check_node_count(const struct conversion *c, const json_t *nodes);
-
 /* In QDQ form, a node between DequantizeLinear and QuantizeLinear is one integer node. `deferred` has the former by
  * their outputs, and `readers` each tensor's only reader. Gives NULL if this node is none such. */
 json_t *fuse_quantised(const struct conversion *c, const json_t *deferred, const json_t *readers);

@@ -21,6 +21,7 @@ enum { BASE_ROOM = 1 << 24, ROOM_PER_BYTE = 8 };
 struct graph {
     enum framework framework;
     int64_t opset;
+    bool will_change; /* it is to be cut, or to have an input bound, so that more of it may fall away */
     json_t *nodes, *inputs, *outputs;
     json_t *constants; /* each name with its place on the shelf */
     struct shelf *shelf;

@@ -74,7 +74,8 @@ static bool convert_graph(struct graph *graph, const struct model_changes *chang
 
 bool import_model(const struct text *file, const char *path, const struct model_changes *changes, struct model *model,
                   struct network *network, convgen_error *error) {
-    struct graph graph = {.nodes = json_array(),
+    struct graph graph = {.will_change = changes->cuts.count || changes->constants.count,
+                          .nodes = json_array(),
                           .inputs = json_array(),
                           .outputs = json_array(),
                           .constants = json_object(),

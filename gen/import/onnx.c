@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "import/external.h"
 #include "import/onnx_types.h"
+#include "import/outline.h"
 #include "wire.pb-c.h"
 
 #include <inttypes.h>
@@ -137,13 +138,39 @@ static bool read_input(struct graph *graph, const Wire__End *wire) {
                             stored.kind ? type_name(held_type(stored)) : NULL));
 }
 
+/* One that memory does not suffice for stays unknown, which only makes the count smaller. */
+static void set_source(json_t *sources, const char *name, int source) {
+    if (name && *name) (void)json_object_set_new_nocheck(sources, name, json_integer(source));
+}
+
+static int source_of(const json_t *sources, const char *name) {
+    return (int)json_integer_value(json_object_get(sources, name));
+}
+
+static bool check_size(struct graph *graph, const Wire__Graph *wire) {
+    if (!needs_outline(graph, wire->n_nodes)) return true;
+    struct outline outline = {.graph = graph};
+    json_t *sources = json_object();
+    for (size_t i = 0; i < wire->n_inputs; i++) set_source(sources, wire->inputs[i]->name, MODEL_INPUT);
+    for (size_t i = 0; i < wire->n_constants; i++) (void)json_object_del(sources, wire->constants[i]->name);
+    for (size_t i = 0; i < wire->n_nodes; i++) {
+        const Wire__Node *node = wire->nodes[i];
+        int source = outline_node(&outline, node->op && is_own_domain(node->domain) ? node->op : "");
+        for (size_t j = 0; j < node->n_inputs; j++) outline_input(&outline, source_of(sources, node->inputs[j]));
+        for (size_t j = 0; j < node->n_outputs; j++) set_source(sources, node->outputs[j], source);
+    }
+    for (size_t i = 0; i < wire->n_outputs; i++) outline_output(&outline, source_of(sources, wire->outputs[i]->name));
+    json_decref(sources);
+    return check_outline(&outline);
+}
+
 static bool read_model(struct graph *graph, const Wire__Model *model) {
     const Wire__Graph *wire = model->graph;
     if (!wire) return REFUSE(graph->error, "this is not an ONNX model: it has no graph");
     for (size_t i = 0; i < model->n_opsets; i++)
         if (is_own_domain(model->opsets[i]->domain)) graph->opset = model->opsets[i]->version;
     if (graph->opset < 1) return REFUSE(graph->error, "the model names no opset; it may be truncated");
-    bool ok = true;
+    bool ok = check_size(graph, wire);
     for (size_t i = 0; ok && i < wire->n_constants; i++) ok = read_constant(graph, wire->constants[i]);
     for (size_t i = 0; ok && i < wire->n_nodes; i++) ok = read_node(graph, wire->nodes[i]);
     for (size_t i = 0; ok && i < wire->n_inputs; i++) ok = read_input(graph, wire->inputs[i]);

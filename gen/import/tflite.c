@@ -1,9 +1,11 @@
 /* Decodes a TFLite file into a graph. Only its first subgraph is read. */
 #include "base/arith.h"
 #include "base/json.h"
+#include "import/outline.h"
 #include "import/tflite_operators.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The slots of the schema's tables. */
@@ -72,8 +74,7 @@ static json_t *coding_json(struct decoder *decoder, struct flat_table tensor, en
 }
 
 /* In a very large file, data lies after the FlatBuffer. */
-static bool read_data(struct decoder *decoder, struct flat_table tensor, struct flat_vector sizes, const char *name) {
-    struct stored_type stored = tensor_type(tensor);
+static struct flat_vector data_of(struct decoder *decoder, struct flat_table tensor) {
     int64_t index = (int64_t)flat_number(tensor, TENSOR_BUFFER, word, 0);
     struct flat_table buffer = index ? flat_child_at(decoder->buffers, index) : (struct flat_table){&decoder->file, 0};
     struct flat_vector data = flat_numbers(buffer, BUFFER_DATA, byte);
@@ -81,6 +82,12 @@ static bool read_data(struct decoder *decoder, struct flat_table tensor, struct 
         data.at = (int64_t)smaller(flat_number(buffer, BUFFER_OFFSET, wide, 0), 0x1p62);
         data.count = (int64_t)smaller(flat_number(buffer, BUFFER_SIZE, wide, 0), 0x1p62);
     }
+    return data;
+}
+
+static bool read_data(struct decoder *decoder, struct flat_table tensor, struct flat_vector sizes, const char *name) {
+    struct stored_type stored = tensor_type(tensor);
+    struct flat_vector data = data_of(decoder, tensor);
     struct tensor constant = {{.rank = (int)sizes.count}, held_type(stored), NULL};
     for (int i = 0; i < constant.shape.rank; i++) constant.shape.sizes[i] = max64(0, (int64_t)flat_number_at(sizes, i));
     if (!stored.kind || (data.count == 0 && shape_count(&constant.shape) > 0)) return true;
@@ -128,10 +135,18 @@ static json_t *list_tensors(struct decoder *decoder, struct flat_table table, in
     return list;
 }
 
-static bool read_operator(struct decoder *decoder, struct flat_table table) {
-    struct flat_table code = flat_child_at(decoder->codes, (int64_t)flat_number(table, OPERATOR_CODE, word, 0));
-    struct phrase op = tflite_operator_name(
+static struct flat_table code_of(const struct decoder *decoder, struct flat_table table) {
+    return flat_child_at(decoder->codes, (int64_t)flat_number(table, OPERATOR_CODE, word, 0));
+}
+
+static struct phrase code_name(struct flat_table code) {
+    return tflite_operator_name(
         (int64_t)larger(flat_number(code, CODE_OLD, byte, 0), flat_number(code, CODE_BUILTIN, word, 0)));
+}
+
+static bool read_operator(struct decoder *decoder, struct flat_table table) {
+    struct flat_table code = code_of(decoder, table);
+    struct phrase op = code_name(code);
     json_t *custom = strcmp(op.text, "CUSTOM") == 0 ? text_json(code, CODE_CUSTOM, 60) : NULL;
     json_t *results = list_tensors(decoder, table, OPERATOR_OUTPUTS, NULL), *first = json_array_get(results, 0);
     if (custom) phrase_append(&op, " %s", json_string_value(custom));
@@ -152,6 +167,42 @@ static bool extend(struct graph *graph, json_t *list, json_t *items) {
     return ok;
 }
 
+/* The tensor's index, or else the one past them all. */
+static int64_t listed_tensor(const struct decoder *decoder, struct flat_vector indices, int64_t at) {
+    int64_t index = (int64_t)flat_number_at(indices, at);
+    return index >= 0 && index < decoder->tensors.count ? index : decoder->tensors.count;
+}
+
+static void outline_operator(struct decoder *decoder, struct flat_table table, struct outline *outline, int *sources) {
+    struct flat_vector inputs = flat_numbers(table, OPERATOR_INPUTS, word);
+    struct flat_vector outputs = flat_numbers(table, OPERATOR_OUTPUTS, word);
+    if (!spend(decoder, inputs.count + outputs.count)) return;
+    int source = outline_node(outline, code_name(code_of(decoder, table)).text);
+    for (int64_t i = 0; i < inputs.count; i++) outline_input(outline, sources[listed_tensor(decoder, inputs, i)]);
+    for (int64_t i = 0; i < outputs.count; i++) sources[listed_tensor(decoder, outputs, i)] = source;
+    sources[decoder->tensors.count] = UNKNOWN_SOURCE;
+}
+
+static bool check_size(struct decoder *decoder, struct flat_table subgraph, struct flat_vector operators) {
+    if (!needs_outline(decoder->graph, (size_t)operators.count)) return true;
+    struct flat_vector inputs = flat_numbers(subgraph, GRAPH_INPUTS, word);
+    struct flat_vector outputs = flat_numbers(subgraph, GRAPH_OUTPUTS, word);
+    struct outline outline = {.graph = decoder->graph};
+    int *sources = calloc((size_t)decoder->tensors.count + 1, sizeof *sources);
+    if (!sources) return OUT_OF_MEMORY(decoder->graph->error);
+    int64_t room = decoder->graph->room; /* what an outline spends, it gives back */
+    for (int64_t i = 0; i < inputs.count; i++) {
+        int64_t index = listed_tensor(decoder, inputs, i);
+        if (data_of(decoder, flat_child_at(decoder->tensors, index)).count == 0) sources[index] = MODEL_INPUT;
+    }
+    for (int64_t i = 0; i < operators.count; i++)
+        outline_operator(decoder, flat_child_at(operators, i), &outline, sources);
+    for (int64_t i = 0; i < outputs.count; i++) outline_output(&outline, sources[listed_tensor(decoder, outputs, i)]);
+    decoder->graph->room = room;
+    free(sources);
+    return check_outline(&outline);
+}
+
 static bool read_model(struct decoder *decoder) {
     struct flat_table model = flat_root(&decoder->file),
                       subgraph = flat_child_at(flat_children(model, MODEL_SUBGRAPHS), 0);
@@ -159,7 +210,7 @@ static bool read_model(struct decoder *decoder) {
     decoder->tensors = flat_children(subgraph, GRAPH_TENSORS);
     decoder->buffers = flat_children(model, MODEL_BUFFERS);
     decoder->codes = flat_children(model, MODEL_CODES);
-    bool ok = true;
+    bool ok = check_size(decoder, subgraph, operators);
     for (int64_t i = 0; ok && i < decoder->tensors.count; i++) ok = read_tensor_table(decoder, i);
     for (int64_t i = 0; ok && i < operators.count; i++) ok = read_operator(decoder, flat_child_at(operators, i));
     return ok && extend(decoder->graph, decoder->graph->inputs, list_tensors(decoder, subgraph, GRAPH_INPUTS, NULL)) &&

@@ -164,7 +164,7 @@ static bool define_outputs(const struct walk_state *walk) {
 bool convert_nodes(struct conversion *c, const json_t *nodes) {
     struct walk_state walk = {c, json_object(), json_object(), json_object(), json_object(), NULL, false};
     json_t *fused = json_array();
-    bool ok = check_node_count(c, nodes) && find_readers(&walk, nodes);
+    bool ok = find_readers(&walk, nodes);
     for (size_t i = 0; ok && i < json_array_size(nodes); i++) ok = visit(&walk, json_array_get(nodes, i), fused);
     ok = ok && catch_up(&walk, c->graph->outputs) &&
          (json_object_size(walk.failures) ? refuse_failures(walk.failures, walk.cut, c->error) : define_outputs(&walk));

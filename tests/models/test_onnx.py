@@ -174,6 +174,11 @@ class Quantised(OnnxCase):
         stored = g.QuantizeLinear(x, f32(0.5), np.int8(3))
         self.agrees(g, stored, g.DequantizeLinear(stored, f32(0.25), np.int8(-1)), g.Cast(stored, to=1))
 
+    def test_an_infinite_constant_is_quantised_to_the_bounds(self):
+        g = Graph()
+        coded = g.QuantizeLinear(f32([np.inf, -np.inf, 1.25, 1.75]), f32(0.5), np.int8(3))
+        self.agrees(g, g.Add(g.input(self.floats(4)), g.DequantizeLinear(coded, f32(0.5), np.int8(3))), targets=[])
+
     def test_stored_integers_are_moved_as_they_are(self):
         g = Graph()
         u8, pads = np.uint8, [0, 0, 1, 0, 0, 0, 0, 2]
