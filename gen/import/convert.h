@@ -15,11 +15,22 @@ struct conversion {
     convgen_error *error;
 };
 
+enum operator_trait {
+    MAKES_NODE = 1, /* of the network, whatever its attributes, unless its inputs are all constants */
+    ON_REALS = 2,   /* its layers compute with what integers stand for, so it cannot take them as stored */
+
+    /* How it computes in integers between DequantizeLinear and QuantizeLinear, if it can. */
+    QDQ_KERNEL = 4,
+    QDQ_RESCALES = 8,
+    QDQ_KEEPS = 16, /* its input's coding */
+};
+
 struct operator_entry {
     const char *onnx, *tflite; /* either may be empty */
     bool (*convert)(struct conversion *c);
     const char *word;
     int least_inputs;
+    unsigned traits;
 };
 
 /* NULL if it is not supported. */
@@ -35,12 +46,31 @@ json_t *fuse_quantised(const struct conversion *c, const json_t *deferred, const
 /* ---- The node ---- */
 
 int input_count(const struct conversion *c);
+const char *input_name(const struct conversion *c, int index);
 bool has_input(const struct conversion *c, int index);
 bool is_tflite(const struct conversion *c);
 
 /* It has values only if it is a constant. All zeros if it is absent. */
 struct tensor operand(const struct conversion *c, int index);
 bool need_constant(const struct conversion *c, int index, struct tensor *tensor);
+
+json_t *attribute(const struct conversion *c, const char *name);
+int64_t integer_attribute(const struct conversion *c, const char *name, int64_t otherwise);
+double real_attribute(const struct conversion *c, const char *name, double otherwise);
+bool has_text(const struct conversion *c, const char *name, const char *text);
+
+struct numbers {
+    int count;
+    int64_t at[2 * MAX_RANK];
+};
+
+/* From the input if the node has it, or else from the attribute. There are none if it has neither. */
+bool read_numbers(const struct conversion *c, int index, const char *name, struct numbers *numbers);
+
+/* A negative one counts from the end. */
+bool check_axis(const struct conversion *c, int64_t given, int rank, int *axis);
+
+/* ---- Its codings ---- */
 
 /* The coding that the network has for a computed input of integers, which ONNX's own operators take as stored. NULL for
  * any other input, and in a node that has codings. */
@@ -59,30 +89,23 @@ double coding_entry(const json_t *coding, const char *key, size_t channel);
 /* A coding as a spec has it. NULL for NULL. */
 json_t *spec_coding(const json_t *coding);
 
-json_t *attribute(const struct conversion *c, const char *name);
-int64_t integer_attribute(const struct conversion *c, const char *name, int64_t otherwise);
-double real_attribute(const struct conversion *c, const char *name, double otherwise);
-bool has_text(const struct conversion *c, const char *name, const char *text);
+/* Through a coding, in either direction by the two types. `to` has its values. */
+bool recode(const struct conversion *c, const struct tensor *from, const json_t *coding, struct tensor *to);
 
-struct numbers {
-    int count;
-    int64_t at[2 * MAX_RANK];
-};
-
-/* From the input if the node has it, or else from the attribute. There are none if it has neither. */
-bool read_numbers(const struct conversion *c, int index, const char *name, struct numbers *numbers);
-
-/* A negative one counts from the end. */
-bool check_axis(const struct conversion *c, int64_t given, int rank, int *axis);
+/* What a constant input of one element stands for. */
+bool read_real(const struct conversion *c, int index, double *real);
 
 /* ---- Its result ---- */
+
+/* A node's own activation is its attribute "activation", in TFLite's numbers. */
+enum { FUSED_RELU = 1, FUSED_UNIT_CLIP, FUSED_RELU6, FUSED_TANH };
 
 /* These take their JSON. The second adds the node's own activation and its output's coding. */
 bool emit(struct conversion *c, json_t *layer);
 bool emit_last(struct conversion *c, json_t *layer);
 
-/* Hands the layer to the reader at once. */
-bool feed(struct conversion *c, json_t *layer);
+/* Hands what was emitted to the network's reader. */
+bool feed_layers(struct conversion *c);
 
 /* The input's name, for a layer's "inputs". A constant first becomes a layer. NULL after a refusal. */
 json_t *value_name(struct conversion *c, int index);
@@ -104,18 +127,21 @@ json_t *reshape_layer(const struct shape *shape);
 /* The result is the first input, seen through these strides. */
 bool fold_strided(struct conversion *c, struct shape shape, int64_t offset, const int64_t *strides);
 bool has_only_constants(const struct conversion *c);
+bool need_constants(const struct conversion *c);
 
-/* Through a coding, in either direction by the two types. `to` has its values. */
-bool recode(const struct conversion *c, const struct tensor *from, const json_t *coding, struct tensor *to);
+/* Where an element lies, by its index in C order. */
+int64_t strided_index(const struct shape *shape, const int64_t *strides, int64_t index);
 
 typedef bool converter(struct conversion *c);
 converter fold_constant, fold_shape, fold_elementwise, fold_fill, fold_range, fold_product, fold_concat, fold_gather;
 converter convert_identity, convert_reshape, convert_flatten, convert_squeeze, convert_unsqueeze, convert_transpose,
     convert_expand, convert_concat, convert_blocks;
-converter convert_slice, convert_sized_slice, convert_strided_slice, convert_gather, convert_split, convert_pad,
-    convert_resize, convert_tflite_resize;
-converter convert_arithmetic, convert_extreme, convert_activation, convert_clip, convert_batch_norm, convert_softmax,
-    convert_cast, convert_coding;
-converter convert_window, convert_quantised_conv, convert_tflite_window, convert_dense, convert_reduction;
+converter convert_slice, convert_sized_slice, convert_strided_slice, convert_gather, convert_split, convert_even_split,
+    convert_pad;
+converter convert_resize, convert_tflite_resize;
+converter convert_arithmetic, convert_extreme, convert_activation, convert_clip, convert_unit_clip, convert_batch_norm,
+    convert_softmax, convert_cast, convert_coding;
+converter convert_window, convert_qlinear_conv, convert_integer_conv, convert_tflite_window, convert_dense,
+    convert_global_pool, convert_reduction;
 
 #endif

@@ -15,15 +15,20 @@
 
 enum { NO_TENSOR = -1 };
 
+/* Constants may have this many elements in all, and so many more for each byte that is read. */
+enum { BASE_ROOM = 1 << 24, ROOM_PER_BYTE = 8 };
+
 struct graph {
     enum framework framework;
     int64_t opset;
+    bool will_change; /* it is to be cut, or to have an input bound, so that more of it may fall away */
     json_t *nodes, *inputs, *outputs;
     json_t *constants; /* each name with its place on the shelf */
     struct shelf *shelf;
     int64_t room; /* in elements: a small file cannot ask for much memory */
     const char *path;
-    struct text *files; /* that were read beside it */
+    struct text *files;     /* that were read beside it */
+    json_t *external_files; /* the same as a set, while an ONNX file is decoded */
     convgen_error *error;
 };
 
@@ -31,7 +36,13 @@ struct graph {
 enum type held_type(struct stored_type stored);
 void set_saturated(struct tensor *tensor, int64_t index, double value);
 
+double tensor_at(const struct tensor *tensor, int64_t index);
+
+/* Into a tensor of the same type and as many elements. */
+void copy_values(const struct tensor *from, struct tensor *to);
+
 /* Each has its least byte first. */
+double decode_element(struct stored_type stored, const uint8_t *bytes);
 void decode_elements(struct stored_type stored, const uint8_t *bytes, struct tensor *tensor);
 
 /* Gives the tensor zeros and a place on the shelf, which it returns; or NO_TENSOR, with the error set. */
@@ -50,6 +61,8 @@ json_t *name_json(const char *bytes, size_t length);
 
 /* An infinite value saturates, and a NaN gives null. */
 json_t *real_json(double value);
+
+size_t count_at(const json_t *object, const char *list);
 
 /* Never NULL. */
 const char *text_at(const json_t *object, const char *key);

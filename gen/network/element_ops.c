@@ -54,7 +54,8 @@ static void align_with_channels(const struct op_reader *op, const struct shape *
 static bool has_integer_form(const struct node *node, const struct coding *a, const struct coding *b,
                              const struct coding *output) {
     float largest = a->scale > b->scale ? a->scale : b->scale;
-    return node->kind <= NODE_MUL && only_clamps(&node->activation) && type_bytes(a->type) == 1 && a->type == b->type &&
+    bool has_formula = node->kind == NODE_ADD || node->kind == NODE_SUB || node->kind == NODE_MUL;
+    return has_formula && only_clamps(&node->activation) && type_bytes(a->type) == 1 && a->type == b->type &&
            a->scale > 0 && b->scale > 0 && largest < 0x1p18F * output->scale;
 }
 
@@ -121,7 +122,7 @@ bool read_batch_norm(struct op_reader *op) {
     struct value input = result_value(op);
     const json_t *given = op->keys.values[KEY_EPSILON];
     int64_t channels = input.shape.sizes[channel_axis(op, input.shape.rank)];
-    float epsilon = op->keys.layer->quantization.rounding == ROUNDING_EVEN ? 1e-5F : 1e-3F;
+    float epsilon = op_habits(op)->epsilon;
     struct tensor tensors[STATISTICS] = {0};
     bool ok =
         (input.coding.type == TYPE_FLOAT32 || REFUSE(op->keys.error, "a batch norm takes floats; dequantize first")) &&

@@ -1,5 +1,6 @@
 /* A network's own keys, its inputs and outputs, and which reader each layer goes to. */
 #include "base/arith.h"
+#include "network/limit.h"
 #include "network/op.h"
 
 #include <stdlib.h>
@@ -71,20 +72,26 @@ static bool find_named(struct network_reader *reader, const json_t *name, int *i
     return value || REFUSE(reader->error, "no input and no earlier layer is named %s", quote(name).text);
 }
 
+/* `words` are the table's names. "linear" is taken as PyTorch means it, and not as the activation. */
+static void blame_op(struct reader *keys, const struct word *words, const char *text) {
+    const json_t *value = keys->values[KEY_OP];
+    const struct word *nearest = same_word(text, "linear") ? find_word(words, "dense") : nearest_word(words, text);
+    if (!nearest) nearest = nearest_word(op_words, text);
+    blame_key(keys, KEY_OP, "%s; docs/models.md lists the ops%s",
+              value ? phrase("unknown value %s", quote(value).text).text : "missing",
+              value && nearest ? phrase("; did you mean \"%s\"?", nearest->text).text : "");
+}
+
 static const struct op_entry *find_op(struct reader *keys) {
     const json_t *value = keys->values[KEY_OP];
     const char *text = json_is_string(value) ? json_string_value(value) : "";
     struct word words[MAX_NETWORK_OPS + 1];
     list_network_ops(words);
-    const struct word *word = find_word(words, text), *nearest = nearest_word(words, text);
+    const struct word *word = find_word(words, text);
     if (word) return &ops[word->value];
     if (recognise_op(text, &(enum op){0}, &(int){0})) return &kernel_op;
-    if (same_word(text, "linear")) nearest = find_word(words, "dense"); /* as PyTorch means it */
     if (find_word(activation_words, text) && !same_word(text, "linear")) return &named_activation;
-    if (!nearest) nearest = nearest_word(op_words, text);
-    blame_key(keys, KEY_OP, "%s; docs/models.md lists the ops%s",
-              value ? phrase("unknown value %s", quote(value).text).text : "missing",
-              value && nearest ? phrase("; did you mean \"%s\"?", nearest->text).text : "");
+    blame_op(keys, words, text);
     return NULL;
 }
 
@@ -134,9 +141,8 @@ static bool check_input(struct op_reader *op) {
 static bool read_conventions(struct reader *keys) {
     int framework = FRAMEWORK_ONNX;
     if (!read_choice(keys, KEY_FRAMEWORK, framework_words, &framework)) return false;
-    int last = framework != FRAMEWORK_ONNX && framework != FRAMEWORK_PYTORCH;
     keys->layer->framework = (enum framework)framework;
-    keys->layer->quantization.rounding = last ? ROUNDING_DOUBLE : ROUNDING_EVEN;
+    int last = habits_of(keys->layer->framework)->channels_last;
     bool ok = read_choice(keys, KEY_LAYOUT, layout_words, &last);
     keys->layer->channels_last = last;
     return ok;
@@ -149,9 +155,8 @@ static bool read_op(struct op_reader *op) {
     if (!entry || !check_keys(keys, (entry->keys | EVERY_LAYER) & ~(KEY(STREAM) | KEY(FORMAT_VERSION)),
                               quote(keys->values[KEY_OP]).text))
         return false;
-    for (enum key key = 0; key < KEY_COUNT; key++)
-        if (!keys->values[key] && (key == KEY_FRAMEWORK || key == KEY_LAYOUT))
-            keys->values[key] = json_object_get(op->all->defaults, word_for(key_words, (int)key));
+    inherit_key(op, keys, KEY_FRAMEWORK);
+    inherit_key(op, keys, KEY_LAYOUT);
     const json_t *name = keys->values[KEY_NAME];
     if (name && !json_is_string(name)) return REFUSE_KEY(keys, KEY_NAME, "%s is not a string", quote(name).text);
     int first_node = op->all->network->node_count;
@@ -171,7 +176,7 @@ bool read_network_layer(struct network_reader *reader, json_t *json) {
         .json = json,
         .name = name ? name : number.text};
     bool ok = read_op(&op);
-    if (!ok) error_locate(reader->error, name ? phrase("layer %s", quote_string(name).text).text : number.text);
+    if (!ok) error_locate(reader->error, name ? layer_phrase(name).text : number.text);
     if (ok) reader->previous = op.result;
     text_take(&reader->network->files, &conventions.files);
     layer_free(&conventions);
@@ -280,15 +285,20 @@ void close_network(struct network_reader *reader) {
     json_decref(reader->defaults);
 }
 
+static bool read_layers(struct network_reader *reader, const json_t *layers) {
+    if (!json_is_array(layers)) return REFUSE(reader->error, "layers: expected a list, not %s", quote(layers).text);
+    bool ok = check_layer_count(layers, reader->error);
+    for (size_t i = 0; ok && i < json_array_size(layers); i++)
+        ok = read_network_layer(reader, json_array_get(layers, i));
+    return reader->network->is_overfull ? refuse_size(json_array_size(layers), reader->error) : ok;
+}
+
 bool read_network(json_t *spec, const char *path, const json_t *outputs, struct network *network,
                   convgen_error *error) {
     struct network_reader reader = {.network = network, .path = path, .error = error};
     const json_t *layers = find_member(spec, "layers"), *named = find_member(spec, "outputs");
-    bool ok = open_network(&reader, spec) &&
-              (json_is_array(layers) || REFUSE(error, "layers: expected a list, not %s", quote(layers).text));
-    for (size_t i = 0; ok && i < json_array_size(layers); i++)
-        ok = read_network_layer(&reader, json_array_get(layers, i));
-    ok = ok && read_network_outputs(&reader, outputs ? outputs : json_is_null(named) ? NULL : named);
+    if (!outputs && !json_is_null(named)) outputs = named;
+    bool ok = open_network(&reader, spec) && read_layers(&reader, layers) && read_network_outputs(&reader, outputs);
     close_network(&reader);
     return ok;
 }
