@@ -1,5 +1,6 @@
 generator_sources = files(
   'base/activation.c',
+  'base/catalog.c',
   'base/coding.c',
   'base/error.c',
   'base/file.c',
@@ -92,7 +93,6 @@ generator_sources = files(
   'plan/search.c',
   'plan/winograd.c',
   'plan/workload.c',
-  'target/catalog.c',
   'target/dialect.c',
   'target/form.c',
   'target/plain_c.c',

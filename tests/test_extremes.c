@@ -45,6 +45,8 @@ static void layers_past_a_limit_are_refused_on_every_target(void **state) {
         {"{'op': 'conv', 'input': [1, 1, 100000], 'filters': 1, 'kernel': 65536, 'padding': 65535, "
          "'padding_mode': 'reflect'}",
          "over 64 MB"},
+        {"{'op': 'max_pool', 'input': [1, 1, 2000000000], 'kernel': 1, 'dilations': 2147483647, 'padding': [[0, 1]]}",
+         "window 2000000000 along"},
         {"{'op': 'conv', 'input': [1, 1, 2147483647], 'filters': 1, 'kernel': 65536}", "more than 2^44"},
         {"{'op': 'conv', 'layout': 'NWC', 'input': [1, 1, 2147483647], 'filters': 1, 'kernel': 1}",
          "2147483647 elements"}};
@@ -53,6 +55,20 @@ static void layers_past_a_limit_are_refused_on_every_target(void **state) {
         const char *const *refusal = refusals[i / LENGTH(targets)];
         assert_not_written(refusal[0], &options, refusal[1]);
     }
+}
+
+static void weights_too_large_to_bake_are_refused(void **state) {
+    (void)state;
+    struct options options = default_options(&portable_target);
+    struct layer layer;
+    struct design design;
+    struct source source;
+    convgen_error error;
+    design_of("{'op': 'conv', 'input': [1, 20000, 1], 'filters': 20000, 'kernel': 1}", &options, &layer, &design);
+    design.joined.baked_weights = (const float[]){0}; /* the refusal must come before any is read */
+    assert_false(generate_source(&design, &options, &source, &error));
+    assert_contains(error.message, "at most 1024 MB can be baked");
+    layer_free(&layer);
 }
 
 static void too_many_stages_or_table_entries_are_refused(void **state) {
@@ -230,6 +246,7 @@ static void helium_asks_for_floats_only_where_vectors_hold_them(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(layers_past_a_limit_are_refused_on_every_target),
+        cmocka_unit_test(weights_too_large_to_bake_are_refused),
         cmocka_unit_test(too_many_stages_or_table_entries_are_refused),
         cmocka_unit_test(spans_in_empty_padding_share_a_loop),
         cmocka_unit_test(strides_that_are_never_taken_do_not_overflow),

@@ -51,10 +51,18 @@ static bool emit_files(struct unit *unit, const struct options *options, const s
     return (assemble(unit, &pieces, source) && !unit_failed(unit)) || OUT_OF_MEMORY(error);
 }
 
+bool check_baked_size(int64_t bytes, const char *remedy, convgen_error *error) {
+    return bytes <= MAX_BAKED_BYTES ||
+           REFUSE(error, "the packed weights have %d MB, and at most %d MB can be baked into C; %s",
+                  (int)min64(ceil_div(bytes, 1 << 20), INT32_MAX), MAX_BAKED_BYTES >> 20, remedy);
+}
+
 bool emit_source(const struct schedule *schedule, const struct options *options, const struct text *summary,
                  struct source *source, convgen_error *error) {
     *source = (struct source){0};
     const struct geometry *geometry = schedule->geometry;
+    if (geometry->baked_weights && !check_baked_size(baked_bytes(schedule), "give them at run time", error))
+        return false;
     void *packed = geometry->baked_weights ? calloc((size_t)baked_bytes(schedule), 1) : NULL;
     if (geometry->baked_weights && !packed) return OUT_OF_MEMORY(error);
     if (packed) pack_weights(schedule, geometry->baked_weights, geometry->baked_bias, packed);

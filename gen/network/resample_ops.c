@@ -15,13 +15,6 @@ static bool make_table(struct op_reader *op, int64_t length, int32_t **table) {
     return *table || OUT_OF_MEMORY(op->keys.error);
 }
 
-static int64_t padded_source(enum border border, int64_t position, int64_t size) {
-    if (border == BORDER_CIRCULAR) return floor_mod(position, size);
-    if (border == BORDER_REPLICATE || size == 1) return clamp64(position, 0, size - 1);
-    int64_t within = floor_mod(position, 2 * (size - 1));
-    return within < size ? within : 2 * (size - 1) - within;
-}
-
 /* The network then owns the node, and whatever tables it is given. NULL after a refusal. */
 static struct node *begin_node(struct op_reader *op, struct node node, struct shape shape) {
     struct network *network = op->all->network;
@@ -34,7 +27,7 @@ static bool fill_pad_sources(struct op_reader *op, struct node *node, const stru
         if (shape->sizes[axis] == given->sizes[axis]) continue;
         if (!make_table(op, shape->sizes[axis], &node->sources[axis])) return false;
         for (int64_t i = 0; i < shape->sizes[axis]; i++)
-            node->sources[axis][i] = (int32_t)padded_source(node->border, i - node->starts[axis], given->sizes[axis]);
+            node->sources[axis][i] = (int32_t)border_source(node->border, i - node->starts[axis], given->sizes[axis]);
     }
     return true;
 }

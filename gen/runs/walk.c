@@ -55,14 +55,7 @@ bool has_filled_padding(const struct walk *walk) {
 }
 
 int64_t walk_source(const struct walk *walk, int64_t position) {
-    int64_t size = walk->axis.input;
-    if (position >= 0 && position < size) return position;
-    switch (walk->border) {
-    case BORDER_REFLECT: return position < 0 ? -position : 2 * (size - 1) - position;
-    case BORDER_REPLICATE: return position < 0 ? 0 : size - 1;
-    case BORDER_CIRCULAR: return floor_mod(position, size);
-    default: return -1;
-    }
+    return border_source(walk->border, position, walk->axis.input);
 }
 
 struct segment walk_segment(const struct walk *walk, int64_t position, int64_t step, int64_t most) {

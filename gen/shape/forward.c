@@ -91,23 +91,22 @@ static bool count_windows(const struct axis_case *given) {
                   layout_name(given->layer).text);
 }
 
-static bool window_reads_input(const struct axis *axis, int64_t output) {
+/* How many windows from this one on read the input through the same first tap. 0 if this one reads none. */
+static int64_t windows_that_read(const struct axis *axis, int64_t output) {
     int64_t start = output * axis->stride - axis->before;
-    int64_t tap = max64(0, ceil_div(-start, axis->dilation));
-    return tap < axis->kernel && start + tap * axis->dilation < axis->input;
+    int64_t tap = max64(0, ceil_div(-start, axis->dilation)), position = start + tap * axis->dilation;
+    return tap < axis->kernel && position < axis->input ? ceil_div(axis->input - position, axis->stride) : 0;
 }
 
 static bool check_pool_windows(const struct axis_case *given) {
-    const struct axis *axis = given->axis;
-    /* Between the first window and the last, only taps further apart than the input is long can all miss it. */
-    int64_t step = axis->dilation > axis->input ? 1 : max64(1, axis->output - 1);
-    for (int64_t output = 0; output < axis->output; output += step)
-        if (!window_reads_input(axis, output))
-            return REFUSE(given->error,
-                          "%s: window %" PRId64 " along the %s holds nothing but padding (%s), so it has no value\n"
-                          "  Use less padding or a larger kernel.",
-                          padding_key(given->layer), output, given->name, axis_settings(given).text);
-    return true;
+    int64_t output = 0;
+    while (output < given->axis->output && windows_that_read(given->axis, output) > 0)
+        output += windows_that_read(given->axis, output);
+    return output >= given->axis->output ||
+           REFUSE(given->error,
+                  "%s: window %" PRId64 " along the %s holds nothing but padding (%s), so it has no value\n"
+                  "  Use less padding or a larger kernel.",
+                  padding_key(given->layer), output, given->name, axis_settings(given).text);
 }
 
 bool resolve_forward_axis(const struct axis_case *given) {

@@ -48,7 +48,7 @@ static bool read_baked_weights(struct reader *reader) {
     if (!accept_depthwise_shapes(layer, shape))
         return REFUSE_KEY(reader, KEY_WEIGHTS, "shape %s can be read as two different kernels; give \"kernel\" too",
                           shape_phrase(shape).text);
-    if (!weights_fit(layer, shape)) return refuse_shape(reader, shape);
+    if (!has_weights_shape(layer, shape)) return refuse_shape(reader, shape);
     *layer = completed_by(layer, shape);
     return true;
 }

@@ -40,7 +40,7 @@ struct layer completed_by(const struct layer *layer, const struct shape *shape) 
     return complete;
 }
 
-static bool fits(const struct layer *layer, const struct shape *shape) {
+bool has_weights_shape(const struct layer *layer, const struct shape *shape) {
     struct layer complete = completed_by(layer, shape);
     struct shape expected = layer_weights_shape(&complete);
     return same_shape(shape, &expected) && complete.out_channels % layer->groups == 0;
@@ -66,8 +66,8 @@ bool accept_depthwise_shapes(const struct layer *layer, struct shape *shape) {
     if (!has_depthwise_shapes(layer)) return true;
     int64_t channels = shape->sizes[shape->rank - 2], last = shape->sizes[shape->rank - 1];
     struct shape tensorflow = depthwise_shape(shape, 0, channels * last), tflite = depthwise_shape(shape, 1, last);
-    bool as_tensorflow = (channels == 1 || channels == layer->in_channels) && fits(layer, &tensorflow);
-    bool as_tflite = shape->sizes[0] == 1 && fits(layer, &tflite);
+    bool as_tensorflow = (channels == 1 || channels == layer->in_channels) && has_weights_shape(layer, &tensorflow);
+    bool as_tflite = shape->sizes[0] == 1 && has_weights_shape(layer, &tflite);
     if (as_tensorflow && as_tflite && layer->framework == FRAMEWORK_TFLITE && !same_shape(&tensorflow, &tflite))
         return false;
     if (as_tensorflow || as_tflite) *shape = as_tensorflow ? tensorflow : tflite;
@@ -76,7 +76,7 @@ bool accept_depthwise_shapes(const struct layer *layer, struct shape *shape) {
 
 bool weights_fit(const struct layer *layer, const struct shape *shape) {
     struct shape usual = *shape;
-    return shape->rank == layer->rank + 2 && accept_depthwise_shapes(layer, &usual) && fits(layer, &usual);
+    return shape->rank == layer->rank + 2 && accept_depthwise_shapes(layer, &usual) && has_weights_shape(layer, &usual);
 }
 
 struct phrase weights_layout_advice(const struct layer *layer, const struct shape *shape) {

@@ -14,6 +14,9 @@ struct phrase nth_weights_layout(int rank, int index);
 /* The layer with the sizes that the spec left out taken from weights of this shape. */
 struct layer completed_by(const struct layer *layer, const struct shape *shape);
 
+/* Whether that layer has weights of just this shape. */
+bool has_weights_shape(const struct layer *layer, const struct shape *shape);
+
 /* Whether depthwise weights may also have TensorFlow's and TFLite's own shapes. */
 bool has_depthwise_shapes(const struct layer *layer);
 

@@ -2,7 +2,7 @@
 #ifndef CONVGEN_TARGET_POOL_H
 #define CONVGEN_TARGET_POOL_H
 
-#include "target/catalog.h"
+#include "base/catalog.h"
 #include "target/instruction.h"
 
 struct pool {

@@ -187,7 +187,8 @@ bool emit_network(const struct program *program, const struct options *options, 
                         .arguments = list_tensors(program, options, AS_ARGUMENTS),
                         .hosted_arguments = list_tensors(program, options, FROM_ARRAYS)};
     *source = (struct source){0};
-    bool ok = emit_routines(program, options, &file.routines, error) &&
+    bool ok = (options->separates_weights || check_baked_size(program->weights_bytes, "use --weights-file", error)) &&
+              emit_routines(program, options, &file.routines, error) &&
               (emit_files(&file, summary, source) || OUT_OF_MEMORY(error));
     routines_free(&file.routines);
     text_free(&file.parameters);

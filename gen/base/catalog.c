@@ -1,4 +1,4 @@
-#include "target/catalog.h"
+#include "base/catalog.h"
 
 #include <stdlib.h>
 #include <string.h>

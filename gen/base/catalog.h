@@ -1,6 +1,6 @@
 /* A set of byte strings, numbered from 0 in the order in which they came. A look-up takes constant time. */
-#ifndef CONVGEN_TARGET_CATALOG_H
-#define CONVGEN_TARGET_CATALOG_H
+#ifndef CONVGEN_BASE_CATALOG_H
+#define CONVGEN_BASE_CATALOG_H
 
 #include "base/text.h"
 
