@@ -118,6 +118,7 @@ static void damaged_json_is_refused_at_its_line(void **state) {
         {"{" POOL ",,}", "invalid JSON"},
         {"{" POOL ", 'strides': [,]}", "invalid JSON"},
         {"{" POOL "} /* open", "must end with */"},
+        {"\xFF\xFE", "the spec is empty"},
         {"// only this\n", "the spec is empty"},
         {"{" POOL ", 'ceil_mode': True}", "Unlike Python"},
         {"{'weights': 'C:\\weights.npy'}", "for each backslash"},

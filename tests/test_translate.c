@@ -41,6 +41,8 @@ static void each_framework_gets_its_own_words(void **state) {
          "tensorflow", "an extra pad comes first"},
         {"{'op': 'conv_transpose', 'input': [1, 1, 4], 'filters': 1, 'kernel': 2, 'dilations': 3, 'output_padding': 2}",
          "onnx", "kernel_shape=[6], strides=[1])"},
+        {"{'op': 'conv_transpose', 'input': [1, 1, 4], 'filters': 1, 'kernel': 2, 'dilations': 3, 'padding': [[2, 0]]}",
+         "onnx", "pads=[2, 0], dilations=[3])"},
     };
     for (int i = 0; i < LENGTH(cases); i++) {
         put_spec("spec.json", cases[i][0]);

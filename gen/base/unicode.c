@@ -44,7 +44,7 @@ bool decode_text(const char *bytes, size_t length, struct text *utf8, convgen_er
     while (encoding < last && !has_mark(encoding, bytes, length) && !starts_with_ascii(encoding, bytes, length))
         encoding++;
     size_t skipped = has_mark(encoding, bytes, length) ? encoding->mark_bytes : 0;
-    if (encoding == last) text_add_bytes(utf8, bytes + skipped, length - skipped);
+    text_add_bytes(utf8, bytes + skipped, encoding == last ? length - skipped : 0); /* even an empty text has bytes */
     return (encoding == last || convert(encoding->name, bytes + skipped, length - skipped, utf8, error)) &&
            (!utf8->failed || OUT_OF_MEMORY(error));
 }

@@ -9,8 +9,10 @@ static bool always(const struct layer *layer) {
 }
 
 static bool has_padding(const struct layer *layer) {
-    for (int i = 0; i < layer->rank && is_pool(layer->op); i++)
-        if (max64(layer->before[i], layer->after[i]) >= layer->kernel[i]) return false;
+    for (int i = 0; i < layer->rank; i++) {
+        if (is_pool(layer->op) && max64(layer->before[i], layer->after[i]) >= layer->kernel[i]) return false;
+        if (layer->output_padding[i] >= layer->strides[i]) return false;
+    }
     return (layer->padding == PADDING_VALID || layer->padding == PADDING_EXPLICIT) && !layer->output_shape.rank;
 }
 
