@@ -57,25 +57,25 @@ void close_contest(struct contest *contest) {
     free(contest->expected);
 }
 
-bool gives_right_output(const struct contest *contest, const struct entrant *entrant) {
+/* An activation may squash the outputs, but not the errors of the sums, whose terms have a variance of 1/9. */
+static bool floats_agree(const struct contest *contest, const float *output, const float *expected) {
     size_t count = output_bytes(contest) / sizeof(float);
-    memset(contest->samples.ends.outputs[0], 0xFF,
-           output_bytes(contest)); /* NaNs, wherever the kernel writes nothing */
-    switch_kernel(contest->crew, entrant->kernel);
-    run_crew(contest->crew, 1);
-
-    if (is_integer(&contest->job->layer->layer.quantization))
-        return memcmp(contest->samples.ends.outputs[0], contest->expected, output_bytes(contest)) == 0;
-
-    /* An activation may squash the outputs, but not the errors of the sums, whose terms have a variance of 1/9. */
-    const struct geometry *geometry = &contest->job->layer->geometry;
-    double mean_square = (double)multiply_adds(geometry) / (double)count / 9;
+    double mean_square = (double)multiply_adds(&contest->job->layer->geometry) / (double)count / 9;
     for (size_t i = 0; i < count; i++) {
-        double difference =
-            (double)((const float *)contest->samples.ends.outputs[0])[i] - ((const float *)contest->expected)[i];
+        double difference = (double)output[i] - expected[i];
         if (!(difference * difference <= TOLERANCE * TOLERANCE * mean_square)) return false;
     }
     return true;
+}
+
+bool gives_right_output(const struct contest *contest, const struct entrant *entrant) {
+    void *output = contest->samples.ends.outputs[0];
+    memset(output, 0xFF, output_bytes(contest)); /* NaNs, wherever the kernel writes nothing */
+    switch_kernel(contest->crew, entrant->kernel);
+    run_crew(contest->crew, 1);
+    if (is_integer(&contest->job->layer->layer.quantization))
+        return memcmp(output, contest->expected, output_bytes(contest)) == 0;
+    return floats_agree(contest, output, contest->expected);
 }
 
 /* A call before the turn gives the kernel its caches back. */
