@@ -173,6 +173,7 @@ generator_sources = files(
   'translate/torch.c',
   'translate/wording.c',
   'check/mistakes.c',
+  'check/pattern.c',
   'check/reading.c',
   'check/search.c',
   'check/verdict.c',

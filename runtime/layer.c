@@ -33,7 +33,7 @@ static bool fill_layer(convgen_layer *layer, const struct text *text, json_t *sp
         return REFUSE(error, "%s applies to a model; in a spec, write it there",
                       changes->shapes.count ? "--input-shape" : "--constant");
     if (!spec || is_network_spec(spec)) return fill_network(layer, text, spec, changes, error);
-    return read_layer(spec, text_string(&layer->origin), &layer->layer, error) &&
+    return check_layer_op(spec, error) && read_layer(spec, text_string(&layer->origin), &layer->layer, error) &&
            resolve_geometry(&layer->layer, &layer->geometry, &layer->warnings, error);
 }
 

@@ -143,6 +143,83 @@ static void misplaced_pads_and_layouts_are_named(void **state) {
     }
 }
 
+/* Each of `count` matrices, in place. */
+static void transpose(float *values, long count, long rows, long columns) {
+    float *copy = zeroed((size_t)(rows * columns), sizeof *copy);
+    for (float *matrix = values; count-- > 0; matrix += rows * columns) {
+        memcpy(copy, matrix, (size_t)(rows * columns) * sizeof *copy);
+        for (long i = 0; i < rows * columns; i++) matrix[i % columns * rows + i / columns] = copy[i];
+    }
+    free(copy);
+}
+
+static void needless_transposes_are_named(void **state) {
+    (void)state;
+    struct dice dice = seeded_dice(9);
+    struct scene scene = set_scene(plain_layer(CONV, 2), &dice);
+    transpose(scene.input, 2, 4, 9L * 8);
+    assert_blames(&scene, &scene.layer, "if the input was transposed to NHWC");
+    transpose(scene.input, 2, 9L * 8, 4);
+    transpose(scene.weights, 6, 2, 4L * 4);
+    assert_blames(&scene, &scene.layer, "if the weights were transposed to OHWI");
+    strike(&scene);
+}
+
+#define SMALL_POOL "{'op': 'max_pool', 'input': [1, 2, 4], 'kernel': 1"
+
+static void small_slips_are_named(void **state) {
+    (void)state;
+    static struct {
+        const char *spec;
+        float output[8];
+        const char *says;
+    } cases[] = {
+        {SMALL_POOL "}", {5, -6, 7, 9, 1, -2, 3, 4}, "the input's channels are reversed"},
+        {SMALL_POOL "}", {1, 5, -2, -6, 3, 7, 4, 9}, "the output was written in the other layout"},
+        {SMALL_POOL "}", {1, 3, 5, 7, -2, 4, -6, 9}, "the output was transposed from NWC"},
+        {SMALL_POOL "}", {1, 0, 3, 4, 5, 0, 7, 9}, "the maximum starts from 0"},
+        {SMALL_POOL ", 'activation': 'relu6'}", {1, 0, 3, 4, 5, 0, 7, 9}, "the activation is relu, not relu6"},
+        {SMALL_POOL "}", {0}, "Every value is 0, as if"},
+        {SMALL_POOL "}", {1.01F, -1.99F, 3.01F, 4.01F, 5.01F, -5.99F, 7.01F, 9.01F}, "Every value is off by 0.00999"},
+        {SMALL_POOL "}", {1.01F, -1.99F, 3.01F, 4.01F, 5, -6, 7, 9}, "Each channel is off by an amount of its own"},
+        {SMALL_POOL "}", {1.005F, -2.01F, 3.015F, 4.02F, 5.025F, -6.03F, 7.035F, 9.045F}, "is 1.005 times the right"},
+    };
+    struct shape shape = {3, {1, 2, 4}};
+    put_npy("x.npy", &(struct tensor){shape, TYPE_FLOAT32, (float[]){1, -2, 3, 4, 5, -6, 7, 9}});
+    for (int i = 0; i < LENGTH(cases); i++) {
+        put_spec("spec.json", cases[i].spec);
+        put_npy("y.npy", &(struct tensor){shape, TYPE_FLOAT32, cases[i].output});
+        assert_int_equal(shell("\"$CONVGEN\" check spec.json --input x.npy --expect y.npy"), 1);
+        assert_contains(shell_output(), cases[i].says);
+        assert_lacks(shell_output(), "precision");
+    }
+}
+
+static void ignored_zero_points_and_strides_are_named(void **state) {
+    (void)state;
+    struct dice dice = seeded_dice(10);
+    struct naive_layer layer = plain_layer(CONV, 2);
+    layer.integers = (struct naive_integers){SIGNED_BYTES,       SIGNED_BYTES,     .input_zero = 9,
+                                             .output_zero = -20, .input_scale = 1, .weights_scale = 0x1p-9F,
+                                             .output_scale = 1};
+    struct scene scene = set_scene(layer, &dice);
+    struct naive_layer others[] = {layer, layer, layer};
+    others[0].integers.input_zero = others[1].integers.output_zero = 0;
+    others[2].axes[0].stride = others[2].axes[1].stride = 1;
+    assert_blames(&scene, &others[0], "the input's zero point was left out");
+    assert_blames(&scene, &others[1], "the output's zero point was left out");
+    assert_blames(&scene, &others[2], "the stride was left out");
+    strike(&scene);
+}
+
+static void a_forgotten_bias_flag_is_pointed_out(void **state) {
+    (void)state;
+    put_spec("spec.json", "{'op': 'conv', 'input': [1, 1, 1], 'filters': 1, 'kernel': 1}");
+    put_npy("x.npy", &(struct tensor){{3, {1, 1, 1}}, TYPE_FLOAT32, (float[]){2}});
+    assert_int_equal(shell("\"$CONVGEN\" check spec.json --input x.npy --weights x.npy --expect x.npy"), 1);
+    assert_contains(shell_errors(), "no --bias was given");
+}
+
 static void misread_weights_are_named(void **state) {
     (void)state;
     struct dice dice = seeded_dice(2);
@@ -184,7 +261,7 @@ static void another_divisor_or_size_is_named(void **state) {
 
 static void another_rounding_is_named(void **state) {
     (void)state;
-    static const char *const ways[] = {"another: twice", "another: once", "another: to nearest with ties to even"};
+    static const char *const ways[] = {"rounded twice", "rounded once", "rounded to nearest with ties to even"};
     struct dice dice = seeded_dice(4);
     struct naive_layer layer = plain_layer(CONV, 3);
     layer.axes[2].input = 400;
@@ -210,8 +287,8 @@ static void other_padding_is_named(void **state) {
     strike(&scene);
 
     put_spec("spec.json", "{'op': 'max_pool', 'input': [1, 1, 2], 'kernel': 2, 'padding': 1}");
-    put_tensor("x.npy", (struct shape){3, {1, 1, 2}}, false, (double[]){-1, -2});
-    put_tensor("y.npy", (struct shape){3, {1, 1, 3}}, false, (double[]){0, -1, 0});
+    put_npy("x.npy", &(struct tensor){{3, {1, 1, 2}}, TYPE_FLOAT32, (float[]){-1, -2}});
+    put_npy("y.npy", &(struct tensor){{3, {1, 1, 3}}, TYPE_FLOAT32, (float[]){0, -1, 0}});
     assert_int_equal(shell("\"$CONVGEN\" check spec.json --input x.npy --expect y.npy --json"), 1);
     assert_contains(shell_output(), "\"text\": \"the padding holds 0, and can win the maximum\"");
 }
@@ -250,18 +327,36 @@ static void lower_precision_is_named_and_can_be_allowed(void **state) {
 static void a_network_s_outputs_are_compared(void **state) {
     (void)state;
     put_spec("spec.json", "{'input': [1, 3], 'layers': [{'op': 'relu'}]}");
-    put_tensor("x.npy", (struct shape){2, {1, 3}}, false, (double[]){1, -2, 3});
-    put_tensor("y.npy", (struct shape){2, {1, 3}}, false, (double[]){1, 0, 3});
+    put_npy("x.npy", &(struct tensor){{2, {1, 3}}, TYPE_FLOAT32, (float[]){1, -2, 3}});
+    put_npy("y.npy", &(struct tensor){{2, {1, 3}}, TYPE_FLOAT32, (float[]){1, 0, 3}});
     SHELL_OK("\"$CONVGEN\" check spec.json --input x.npy --expect y.npy");
     assert_int_equal(shell("\"$CONVGEN\" check spec.json --input x.npy --expect x.npy"), 1);
     assert_contains(shell_output(), "at [0, 1], is -2 and should be 0");
     assert_int_equal(shell("\"$CONVGEN\" check spec.json --input x.npy"), 2);
 }
 
+#define PADDED_POOL "{'op': 'max_pool', 'kernel': 2, 'pads': [0, 1]}"
+
+static void one_step_of_a_network_gets_a_cause(void **state) {
+    (void)state;
+    put_spec("lone.json", "{'input': [1, 1, 3], 'layers': [" PADDED_POOL "]}");
+    put_spec("two.json", "{'input': [1, 1, 3], 'layers': [{'op': 'tanh'}, " PADDED_POOL "]}");
+    put_npy("x.npy", &(struct tensor){{3, {1, 1, 3}}, TYPE_FLOAT32, (float[]){1, 2, 3}});
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(
+            shell("\"$CONVGEN\" check %s --input x.npy --expect x.npy", i ? "two.json --step 1" : "lone.json"), 1);
+        assert_contains(shell_output(), "the pads are on the other side");
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(right_outputs_of_random_layers_pass),
         cmocka_unit_test(misplaced_pads_and_layouts_are_named),
+        cmocka_unit_test(needless_transposes_are_named),
+        cmocka_unit_test(small_slips_are_named),
+        cmocka_unit_test(ignored_zero_points_and_strides_are_named),
+        cmocka_unit_test(a_forgotten_bias_flag_is_pointed_out),
         cmocka_unit_test(misread_weights_are_named),
         cmocka_unit_test(another_divisor_or_size_is_named),
         cmocka_unit_test(another_rounding_is_named),
@@ -269,6 +364,7 @@ int main(void) {
         cmocka_unit_test(it_says_when_nothing_fits),
         cmocka_unit_test(lower_precision_is_named_and_can_be_allowed),
         cmocka_unit_test(a_network_s_outputs_are_compared),
+        cmocka_unit_test(one_step_of_a_network_gets_a_cause),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);
 }

@@ -42,6 +42,14 @@ static void pictures_mark_what_lies_outside(void **state) {
     for (int i = 0; i < LENGTH(cases); i++) assert_contains(explained(cases[i][0], ""), cases[i][1]);
 }
 
+static void pictures_keep_both_ends_of_long_windows(void **state) {
+    (void)state;
+    assert_contains(
+        explained("{'op': 'conv', 'input': [1, 1, 41], 'filters': 1, 'kernel': 3, 'dilations': 50, 'padding': 30}", ""),
+        "    input      p ...  0 ... 40 ...  p\n"
+        "    output 0   #        ...         #\n");
+}
+
 static void unread_inputs_and_bare_outputs_are_listed(void **state) {
     (void)state;
     assert_contains(explained("{'op': 'max_pool', 'input': [1, 1, 11], 'kernel': 2, 'strides': 4}", ""),
@@ -106,6 +114,16 @@ static void every_size_of_a_transposed_layer_is_offered(void **state) {
     assert_contains(explained("{" UP "}", ""), "\"output_shape\" takes any size from 1 to 26");
 }
 
+static void each_way_to_ask_for_a_size_can_be_pasted(void **state) {
+    (void)state;
+    static const char start[] = "{'op': 'conv_transpose', 'framework': 'tf', 'input': [1, 32, 224, 1], 'filters': 1, "
+                                "'kernel': 3, 'strides': [2, 1]";
+    assert_contains(explained(phrase("%s}", start).text, ""),
+                    "66, with 0 cropped before: \"output_padding\": [1, 0], or \"output_shape\": [66, 226]\n");
+    assert_contains(explained(phrase("%s, 'output_padding': [1, 0]}", start).text, ""), "-> 1x66x226x1");
+    assert_contains(explained(phrase("%s, 'output_shape': [66, 226]}", start).text, ""), "-> 1x66x226x1");
+}
+
 static void assert_member(const json_t *object, const char *key, const char *expected) {
     char *found = json_dumps(json_object_get(object, key), JSON_ENCODE_ANY), *json = double_quoted(expected);
     assert_non_null(found);
@@ -161,12 +179,43 @@ static void receptive_fields_follow_the_layers(void **state) {
     assert_contains(explained(cases[1][0], ""), "2x3/2x3  1x4x16x16         2x3 ");
 }
 
+static void one_step_of_a_network_is_explained_as_a_layer(void **state) {
+    (void)state;
+    static const char two[] = NETWORK("{'op': 'tanh'}, " POOL("'kernel': 3, 'dilations': 2"));
+    assert_contains(explained(NETWORK(WINDOW), ""), "height: 32 -> 32\n");
+    assert_contains(explained(NETWORK(WINDOW), "--as onnx"), "MaxPool");
+    assert_contains(explained(two, ""), "3x3/3 d2");
+    assert_contains(explained(two, "--output 'layer 1'"), "-> 1x4x32x48");
+    assert_contains(explained(two, "--step 1"), "height: 32 -> 10\n");
+    assert_contains(explained(two, "--step 1 --as onnx"), "dilations=[2, 2]");
+    assert_int_equal(shell("\"$CONVGEN\" explain spec.json --step 0"), 1);
+    assert_contains(shell_errors(), "step 0 is no convolution or pool");
+    assert_int_equal(shell("\"$CONVGEN\" explain spec.json --step 9"), 1);
+    assert_contains(shell_errors(), "counted from 0");
+}
+
+static const char *warnings_of(const char *spec) {
+    (void)explained(spec, "");
+    return shell_errors();
+}
+
+static void defaults_that_look_wrong_get_a_warning(void **state) {
+    (void)state;
+    put_npy("w.npy", &(struct tensor){{4, {3, 3, 3, 8}}, TYPE_FLOAT32, (float[216]){0}});
+    assert_contains(warnings_of("{'op': 'conv', 'input': [1, 3, 9, 9], 'weights': 'w.npy'}"),
+                    "so the kernel is 3x8; if it is HWIO");
+    assert_string_equal(warnings_of("{'op': 'conv', 'input': [1, 3, 9, 9], 'weights': 'w.npy', 'kernel': [3, 8]}"), "");
+    assert_contains(warnings_of("{'op': 'max_pool', 'input': [1, 64, 64, 3], 'kernel': 2}"), "is read as NCHW");
+    assert_string_equal(warnings_of("{'op': 'max_pool', 'input': [1, 64, 64, 3], 'kernel': 2, 'layout': 'NCHW'}"), "");
+}
+
 static void svg_draws_the_taps_and_keeps_names_as_text(void **state) {
     (void)state;
     put_spec("spec.json", "{'op': 'max_pool', 'input': [1, 1, 4], 'kernel': 3, 'strides': 2, 'padding': 'same'}");
     SHELL_OK("\"$CONVGEN\" explain spec.json --svg a.svg && \"$CONVGEN\" explain --svg spec.json | cmp - a.svg &&"
              " grep -c 'class=\"tap\"' a.svg && grep -c 'class=\"outside-tap\"' a.svg");
     assert_string_equal(shell_output(), "5\n1\n");
+    SHELL_OK("\"$CONVGEN\" explain spec.json -o b.svg && cmp a.svg b.svg");
     const char *svg = explained(NETWORK("{'op': 'relu', 'name': '</text><script>&\\u0001'}"), "--svg");
     assert_contains(svg, "&#60;/text&#62;&#60;script&#62;&#38;\\u0001");
     assert_lacks(svg, "<script");
@@ -182,6 +231,10 @@ int main(void) {
         cmocka_unit_test(every_size_of_a_transposed_layer_is_offered),
         cmocka_unit_test(json_has_all_of_it),
         cmocka_unit_test(receptive_fields_follow_the_layers),
+        cmocka_unit_test(pictures_keep_both_ends_of_long_windows),
+        cmocka_unit_test(each_way_to_ask_for_a_size_can_be_pasted),
+        cmocka_unit_test(one_step_of_a_network_is_explained_as_a_layer),
+        cmocka_unit_test(defaults_that_look_wrong_get_a_warning),
         cmocka_unit_test(svg_draws_the_taps_and_keeps_names_as_text),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);

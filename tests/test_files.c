@@ -115,6 +115,8 @@ static void damaged_json_is_refused_at_its_line(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"/* one\ntwo */ {\n'op': conv}", "spec.json:3: invalid JSON"},
+        {"{\r'op':\rconv}", "spec.json:3: invalid JSON"},
+        {"\x93NUMPY\1", "this is a .npy tensor"},
         {"{" POOL ",,}", "invalid JSON"},
         {"{" POOL ", 'strides': [,]}", "invalid JSON"},
         {"{" POOL "} /* open", "must end with */"},

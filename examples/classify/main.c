@@ -7,7 +7,7 @@
 enum { SIDE = 224, PIXELS = SIDE * SIDE, CLASSES = RESNET18_OUTPUT_COUNT, SHOWN = 3 };
 
 static _Alignas(64) char weights[RESNET18_PACKED_BYTES], scratch[RESNET18_SCRATCH_BYTES];
-static float input[RESNET18_INPUT_COUNT], shares[CLASSES];
+static float input[RESNET18_INPUT_COUNT], probabilities[CLASSES];
 static char labels[CLASSES][160];
 
 static int read_weights(const char *path) {
@@ -40,12 +40,12 @@ int main(int argc, char **argv) {
         (void)fputs("Give this code's weights file, its labels, and a binary PPM of 224x224 pixels.\n", stderr);
         return 1;
     }
-    resnet18(input, weights, shares, scratch);
+    resnet18(input, weights, probabilities, scratch);
     for (int shown = 0; shown < SHOWN; shown++) {
         int best = 0;
-        for (int i = 0; i < CLASSES; i++) best = shares[i] > shares[best] ? i : best;
-        printf("%4.1f%%  %s", 100.0 * shares[best], labels[best]);
-        shares[best] = -1;
+        for (int i = 0; i < CLASSES; i++) best = probabilities[i] > probabilities[best] ? i : best;
+        printf("%4.1f%%  %s", 100.0 * probabilities[best], labels[best]);
+        probabilities[best] = -1;
     }
     return 0;
 }

@@ -20,6 +20,12 @@ static char *past_comment(char *at) {
     return end ? end + 2 : NULL;
 }
 
+/* The parser counts lines by their LF, and some editors end them with a CR alone. */
+static void mend_line_ends(char *at) {
+    for (; *at; at++)
+        if (at[0] == '\r' && at[1] != '\n') *at = '\n';
+}
+
 /* Turns comments and trailing commas into spaces, so that every line keeps its number. A comment that never ends is
  * left for the parser to refuse. */
 static void blank_extras(char *at) {
@@ -50,6 +56,7 @@ static const char *advice_for(const json_error_t *fault) {
         {"invalid escape", "\n  In a path, write / or \\\\ for each backslash."},
         {"near '\xE2\x80\x9C", "\n  Use straight quotes."},
         {"unable to decode", "\n  Save the file as UTF-8."},
+        {"JSON_ALLOW_NUL", "\n  A string cannot hold a NUL."},
         {"parsing depth", "\n  Lists and objects may nest 2048 deep."},
     };
     for (int i = 0; i < COUNT_OF(advice); i++)
@@ -65,12 +72,15 @@ static void hide_controls(char *text) {
 
 static json_t *parse(struct text *text, const char *path, const char *noun, convgen_error *error) {
     json_error_t fault;
+    mend_line_ends(text->bytes);
     blank_extras(text->bytes);
     json_t *value = json_loadb(text->bytes, text->length, JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &fault);
     if (value) return value;
     hide_controls(fault.text);
     if (!fault.text[0] || json_error_code(&fault) == json_error_out_of_memory)
         error_set(error, "%s: out of memory", path);
+    else if (strncmp(text->bytes, "\x93NUMPY", strlen("\x93NUMPY")) == 0)
+        error_set(error, "%s: this is a .npy tensor, not a %s", path, noun);
     else if (strspn(text->bytes, " \n") == text->length)
         error_set(error, "%s:1: invalid JSON: the %s is empty", path, noun);
     else

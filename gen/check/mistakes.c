@@ -129,6 +129,47 @@ static bool reorder_weights(struct reading *reading, const struct layer *layer, 
     return true;
 }
 
+/* `from` and `to` name the axes, a letter for each. */
+static struct shuffle transposition(const struct shape *shape, const char *from, const char *to) {
+    struct shuffle shuffle = {.sizes.rank = shape->rank};
+    for (int i = 0; i < shape->rank; i++) {
+        int source = (int)(strchr(from, to[i]) - from);
+        shuffle.sizes.sizes[i] = shape->sizes[source];
+        shuffle.strides[i] = shape_stride(shape, source);
+    }
+    return shuffle;
+}
+
+/* The reverse of change_layout(): the runtime has the layer's layout, and its caller took it to have the other. */
+static bool convert_layout(struct reading *reading, const struct layer *layer, int variant, struct phrase *words) {
+    static const char *const subjects[] = {"the input was transposed to", "the output was transposed from",
+                                           "both tensors were transposed, to and from"};
+    const struct geometry *geometry = &reading->geometry;
+    struct layer other = *layer;
+    other.channels_last = !layer->channels_last;
+    struct phrase own = layout_name(layer), name = layout_name(&other);
+    if (variant != 1) reading->input = transposition(&geometry->input_shape, own.text, name.text);
+    if (variant != 0) reading->output = transposition(&geometry->output_shape, own.text, name.text);
+    *words = phrase("%s %s, for a runtime that takes the other layout: %s", subjects[variant], name.text, own.text);
+    return (variant == 1 || layer->in_channels > 1) && (variant == 0 || layer->out_channels > 1);
+}
+
+static bool convert_weights(struct reading *reading, const struct layer *layer, int variant, struct phrase *words) {
+    struct phrase letters = nth_weights_layout(layer->rank, variant);
+    if (is_pool(layer->op) || strcmp(letters.text, layer->weights_layout) == 0) return false;
+    reading->weights = transposition(&reading->geometry.weights_shape, layer->weights_layout, letters.text);
+    *words = phrase("the weights were transposed to %s, for a runtime that takes another layout: %s", letters.text,
+                    layer->weights_layout);
+    return true;
+}
+
+static bool reverse_channels(struct reading *reading, const struct layer *layer, int variant, struct phrase *words) {
+    (void)variant;
+    reading->reverses_channels = true;
+    *words = phrase("the input's channels are reversed, as BGR is for RGB");
+    return layer->in_channels > 1;
+}
+
 static bool reorder_oddly(struct reading *reading, const struct layer *layer, int variant, struct phrase *words) {
     return reorder_weights(reading, layer, USUAL_LAYOUTS + variant, words);
 }
@@ -153,7 +194,7 @@ static bool change_rounding(struct reading *reading, const struct layer *layer, 
                                                 "down"};
     bool is_other = variant != (int)reading->rounding;
     reading->rounding = (enum rounding_way)variant;
-    *words = phrase("the rounding is another: %s", ways[variant]);
+    *words = phrase("the result is rounded %s", ways[variant]);
     return is_other && is_integer(&layer->quantization) && !has_raw_output(&layer->quantization) &&
            layer->op != OP_MAX_POOL && (layer->op != OP_AVERAGE_POOL || variant >= WAY_EVEN);
 }
@@ -175,20 +216,61 @@ static bool pad_with_zero(struct reading *reading, const struct layer *layer, in
     return layer->op == OP_MAX_POOL || layer->quantization.input.zero_point != 0;
 }
 
+static void set_activation(struct geometry *geometry, struct activation activation) {
+    geometry->activation = activation;
+    quantised_bounds(&geometry->quantization.output, &activation, &geometry->least_output, &geometry->most_output);
+}
+
+static bool use_relu(struct reading *reading, const struct layer *layer, int variant, struct phrase *words) {
+    enum activation_type own = layer->activation.type;
+    (void)variant;
+    set_activation(&reading->geometry, (struct activation){.type = ACTIVATION_RELU});
+    if (own != ACTIVATION_NONE)
+        *words = phrase("the activation is relu, not %s", word_for(activation_words, (int)own));
+    else
+        *words = phrase(layer->op == OP_MAX_POOL ? "the maximum starts from 0, or a relu follows" : "a relu follows");
+    return own != ACTIVATION_RELU && !has_raw_output(&layer->quantization);
+}
+
+static bool reset_axes(struct geometry *geometry, bool strides) {
+    bool changes = false;
+    for (int i = 0; i < geometry->rank; i++) {
+        int64_t *step = strides ? &geometry->axes[i].stride : &geometry->axes[i].dilation;
+        changes |= *step > 1;
+        *step = 1;
+    }
+    return changes;
+}
+
+static bool reset_zero_point(struct coding *coding) {
+    bool changes = coding->zero_point != 0;
+    coding->zero_point = 0;
+    return changes;
+}
+
+enum part { PART_BIAS, PART_ACTIVATION, PART_DILATION, PART_STRIDE, PART_SCALES, PART_INPUT, PART_OUTPUT, PART_COUNT };
+
 static bool leave_out(struct reading *reading, const struct layer *layer, int variant, struct phrase *words) {
-    static const char *const parts[] = {"bias", "activation", "dilation", "scale of each channel but the first"};
-    const bool has_part[] = {layer->has_bias, layer->activation.type != ACTIVATION_NONE,
-                             exceeds_one(layer, layer->dilations), layer->quantization.channel_scales != NULL};
+    static const char *const parts[PART_COUNT] = {"bias",
+                                                  "activation",
+                                                  "dilation",
+                                                  "stride",
+                                                  "scale of each channel but the first",
+                                                  "input's zero point",
+                                                  "output's zero point"};
     struct geometry *geometry = &reading->geometry;
-    if (variant == 0) geometry->has_bias = false;
-    if (variant == 1) geometry->activation.type = ACTIVATION_NONE;
-    if (variant == 1)
-        quantised_bounds(&layer->quantization.output, &geometry->activation, &geometry->least_output,
-                         &geometry->most_output);
-    for (int i = 0; variant == 2 && i < layer->rank; i++) geometry->axes[i].dilation = 1;
-    if (variant == 3) geometry->quantization.channel_scales = NULL;
     *words = phrase("the %s was left out", parts[variant]);
-    return has_part[variant];
+    switch (variant) {
+    case PART_BIAS: geometry->has_bias = false; return layer->has_bias;
+    case PART_ACTIVATION:
+        set_activation(geometry, (struct activation){.type = ACTIVATION_NONE});
+        return layer->activation.type != ACTIVATION_NONE;
+    case PART_DILATION: return reset_axes(geometry, false);
+    case PART_STRIDE: return reset_axes(geometry, true);
+    case PART_SCALES: geometry->quantization.channel_scales = NULL; return layer->quantization.channel_scales != NULL;
+    case PART_INPUT: return reset_zero_point(&geometry->quantization.input);
+    default: return reset_zero_point(&geometry->quantization.output);
+    }
 }
 
 const struct mistake mistakes[] = {
@@ -196,11 +278,15 @@ const struct mistake mistakes[] = {
     {"flip", AXIS_SETS, false, flip},
     {"layout", 3, false, change_layout},
     {"weights_layout", USUAL_LAYOUTS, false, reorder_weights},
+    {"layout", 3, false, convert_layout},
+    {"weights_layout", USUAL_LAYOUTS, false, convert_weights},
+    {"channels", 1, false, reverse_channels},
     {"divisor", 3, false, change_divisor},
     {"rounding", WAY_COUNT, false, change_rounding},
     {"padding_mode", BORDER_CIRCULAR + 2, false, change_border},
     {"padding_value", 1, false, pad_with_zero},
-    {"omission", 4, false, leave_out},
+    {"omission", PART_COUNT, false, leave_out},
+    {"activation", 1, false, use_relu},
     {"shift", STARTS *STARTS *STARTS, true, shift},
     {"weights_layout", ORDERS, true, reorder_oddly},
     {NULL, 0, false, NULL},

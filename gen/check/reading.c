@@ -6,6 +6,7 @@ struct window {
     const struct reading *reading;
     const struct operands *operands;
     const struct spot *spot;
+    int64_t first_channel; /* of its group's inputs */
     double sum, bulk, most;
     int64_t inside, padded; /* taps on the input, and on the input or the padding */
 };
@@ -23,10 +24,29 @@ struct spot nth_spot(const struct geometry *geometry, int64_t number) {
     return spot;
 }
 
-int64_t spot_offset(const struct geometry *geometry, const struct spot *spot) {
+static int64_t shuffled(const struct shuffle *shuffle, int64_t offset) {
+    int64_t moved = shuffle->sizes.rank ? 0 : offset;
+    for (int i = shuffle->sizes.rank - 1; i >= 0; i--)
+        moved += take_digit(&offset, shuffle->sizes.sizes[i]) * shuffle->strides[i];
+    return moved;
+}
+
+int64_t spot_offset(const struct reading *reading, const struct spot *spot) {
+    const struct geometry *geometry = &reading->geometry;
     int64_t offset = spot->image * geometry->output.batch + spot->channel * geometry->output.channel;
     for (int i = 0; i < geometry->rank; i++) offset += spot->at[i] * geometry->output.spatial[i];
-    return offset;
+    return shuffled(&reading->output, offset);
+}
+
+/* As stored. A pixel's offset of -1 is in the padding, and the channel is counted within its group. */
+static double input_at(const struct window *window, int64_t pixel, int64_t channel) {
+    const struct reading *reading = window->reading;
+    const struct geometry *geometry = &reading->geometry;
+    if (pixel < 0) return 0;
+    channel += window->first_channel;
+    if (reading->reverses_channels) channel = geometry->groups * geometry->group_inputs - 1 - channel;
+    return element_at(window->operands->input, geometry->quantization.input.type,
+                      shuffled(&reading->input, pixel + channel * geometry->input.channel));
 }
 
 static void add_term(struct window *window, double term) {
@@ -34,15 +54,13 @@ static void add_term(struct window *window, double term) {
     window->bulk += fabs(term);
 }
 
-/* An offset of -1 is in the padding. */
 static void add_products(struct window *window, int64_t input, int64_t weight) {
     const struct geometry *geometry = &window->reading->geometry;
     const struct coding *xs = &geometry->quantization.input, *ws = &geometry->quantization.weights;
-    const struct operands *operands = window->operands;
     for (int64_t i = 0; i < geometry->group_inputs; i++) {
-        double x = input < 0 ? 0 : element_at(operands->input, xs->type, input + i * geometry->input.channel);
-        double w = element_at(operands->weights, ws->type, weight + i * geometry->weights.input);
-        add_term(window, (x - xs->zero_point) * (w - ws->zero_point));
+        int64_t offset = shuffled(&window->reading->weights, weight + i * geometry->weights.input);
+        double w = element_at(window->operands->weights, ws->type, offset);
+        add_term(window, (input_at(window, input, i) - xs->zero_point) * (w - ws->zero_point));
     }
 }
 
@@ -55,7 +73,7 @@ static void add_tap(struct window *window, int64_t input, int64_t weight, bool o
         add_products(window, input, weight);
         return;
     }
-    double x = input < 0 ? 0 : element_at(window->operands->input, geometry->quantization.input.type, input);
+    double x = input_at(window, input, 0);
     if (x > window->most || isnan(x)) window->most = x;
     add_term(window, x - geometry->quantization.input.zero_point);
 }
@@ -142,12 +160,11 @@ static double finished(const struct window *window) {
 double read_output(const struct reading *reading, const struct operands *operands, const struct spot *spot,
                    double *bulk) {
     const struct geometry *geometry = &reading->geometry;
-    struct window window = {reading, operands, spot, .most = -INFINITY};
     int64_t group = spot->channel / geometry->group_outputs, output = spot->channel % geometry->group_outputs;
+    struct window window = {reading, operands, spot, group * geometry->group_inputs, .most = -INFINITY};
     if (geometry->has_bias && operands->bias)
         add_term(&window, element_at(operands->bias, bias_type(&geometry->quantization), spot->channel));
-    walk_taps_from(&window, 0,
-                   spot->image * geometry->input.batch + group * geometry->group_inputs * geometry->input.channel,
+    walk_taps_from(&window, 0, spot->image * geometry->input.batch,
                    group * geometry->weights.group + output * geometry->weights.output, false);
     if (bulk) *bulk = geometry->reduction == REDUCE_PRODUCTS ? window.bulk : 0;
     return finished(&window);

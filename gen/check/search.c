@@ -32,7 +32,7 @@ bool agrees(double given, double right, double allowed) {
 
 static bool fits_at(const struct search *search, const struct reading *reading, int64_t number) {
     struct spot spot = nth_spot(&reading->geometry, number);
-    return agrees(element_at(search->given->values, search->given->type, spot_offset(&reading->geometry, &spot)),
+    return agrees(element_at(search->given->values, search->given->type, spot_offset(reading, &spot)),
                   read_output(reading, search->operands, &spot, NULL), search->verdict->differences.allowed);
 }
 

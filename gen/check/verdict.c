@@ -1,14 +1,15 @@
 #include "check/verdict.h"
 
 #include "check/mistakes.h"
+#include "check/pattern.h"
 #include "check/search.h"
 #include "shape/resolve.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* As shares of a value: float32's rounding with some room, and that of float16, bfloat16 or TF32. */
-static const double FLOAT_ERROR = 1e-6, HALF_ERROR = 8e-3;
+/* float32's rounding with some room, as a share of a value. */
+static const double FLOAT_ERROR = 1e-6;
 
 bool is_right(const struct verdict *verdict) {
     return verdict->is_compared && !verdict->layout.kind && !verdict->size.kind && verdict->differences.count == 0;
@@ -46,17 +47,6 @@ static struct differences compare(const struct tensor *right, const struct tenso
     return found;
 }
 
-/* Small errors nearly everywhere, which one wrong value is not. */
-static void suspect_precision(struct verdict *verdict) {
-    const struct differences *found = &verdict->differences;
-    if (verdict->is_integer || found->count == 0 || verdict->cause_count > 0 ||
-        found->largest > HALF_ERROR * found->scale || found->inexact < shape_count(&verdict->given_shape) / 5)
-        return;
-    verdict->causes[verdict->cause_count++][0] = (struct finding){
-        "precision",
-        phrase("it was computed or saved with less precision, such as float16's; --tolerance allows for that")};
-}
-
 static struct verdict open_verdict(const struct shape *right, const struct tensor *given) {
     return (struct verdict){.right_shape = *right,
                             .given_shape = given->shape,
@@ -68,8 +58,9 @@ static struct verdict open_verdict(const struct shape *right, const struct tenso
 
 void check_tensor(const struct tensor *right, const struct tensor *given, double tolerance, struct verdict *verdict) {
     *verdict = open_verdict(&right->shape, given);
-    if (verdict->is_compared) verdict->differences = compare(right, given, tolerance, 0);
-    suspect_precision(verdict);
+    if (!verdict->is_compared) return;
+    verdict->differences = compare(right, given, tolerance, 0);
+    verdict->pattern = find_pattern(right, given, NULL, &verdict->differences);
 }
 
 /* Gives the reading the spatial sizes of that shape, if its batch and its channels stand where the layer has them. */
@@ -88,21 +79,19 @@ static bool gives_sizes(const struct layer *layer, const struct geometry *geomet
     return true;
 }
 
-static struct finding name_size(const struct layer *layer, const struct geometry *geometry) {
+static struct phrase name_size(const struct layer *layer, const struct geometry *geometry) {
     struct layer rounded = *layer, unpadded = *layer, same = *layer;
     rounded.ceil_mode = !layer->ceil_mode;
     unpadded.padding = PADDING_VALID;
     same.padding = PADDING_SAME_UPPER;
     for (int i = 0; i < layer->rank; i++) unpadded.before[i] = unpadded.after[i] = 0;
-    if (layer->op == OP_CONV_TRANSPOSE)
-        return (struct finding){"size", phrase("its size is another: see explain for what output_padding gives")};
+    if (layer->op == OP_CONV_TRANSPOSE) return phrase("it is cropped or extended differently; explain lists the sizes");
     if (gives_sizes(&rounded, geometry))
-        return (struct finding){"size",
-                                phrase("its size is rounded %s, as with \"ceil_mode\": %s",
-                                       rounded.ceil_mode ? "up" : "down", rounded.ceil_mode ? "true" : "false")};
-    return (struct finding){"size", phrase("its size is %s", gives_sizes(&unpadded, geometry) ? "that of no padding"
-                                                             : gives_sizes(&same, geometry)   ? "that of same padding"
-                                                                                              : "another")};
+        return phrase("its size is rounded %s, as with \"ceil_mode\": %s", rounded.ceil_mode ? "up" : "down",
+                      rounded.ceil_mode ? "true" : "false");
+    if (gives_sizes(&unpadded, geometry)) return phrase("its size is that of no padding");
+    if (gives_sizes(&same, geometry)) return phrase("its size is that of same padding");
+    return phrase("it has another number of windows, as with other pads or strides");
 }
 
 /* A wrong shape says what to compare with: the other layout, or more or fewer windows. */
@@ -117,7 +106,8 @@ static void follow_shape(const struct layer *layer, struct reading *reading, str
     if (turns) reading->geometry = turned;
     lay_out_tensors(layer, &reading->geometry);
     if (turns) write_other_layout(reading, layer, &verdict->layout.words), verdict->layout.kind = "layout";
-    if (!gives_sizes(layer, &reading->geometry)) verdict->size = name_size(layer, &reading->geometry);
+    if (!gives_sizes(layer, &reading->geometry))
+        verdict->size = (struct finding){"size", name_size(layer, &reading->geometry)};
     verdict->is_compared = true;
 }
 
@@ -128,7 +118,7 @@ static double read_outputs(const struct reading *reading, const struct operands 
         struct spot spot = nth_spot(&reading->geometry, number);
         double value = read_output(reading, operands, &spot, &bulk);
         if (outputs->type == TYPE_INT32) value = larger(smaller(value, INT32_MAX), INT32_MIN);
-        set_element(outputs->values, outputs->type, spot_offset(&reading->geometry, &spot), value);
+        set_element(outputs->values, outputs->type, spot_offset(reading, &spot), value);
         if (isfinite(bulk)) most = larger(most, bulk);
     }
     return most;
@@ -144,9 +134,9 @@ bool check_layer(const struct layer *layer, const struct geometry *geometry, con
     if (!copy_tensor(given, &right)) return OUT_OF_MEMORY(error);
     double bulk = read_outputs(&reading, operands, &right);
     verdict->differences = compare(&right, given, tolerance, FLOAT_ERROR * bulk);
+    bool ok = verdict->differences.count == 0 || search_causes(layer, &reading, operands, given, verdict);
+    if (verdict->cause_count == 0)
+        verdict->pattern = find_pattern(&right, given, &reading.geometry, &verdict->differences);
     free(right.values);
-    if (verdict->differences.count > 0 && !search_causes(layer, &reading, operands, given, verdict))
-        return OUT_OF_MEMORY(error);
-    suspect_precision(verdict);
-    return true;
+    return ok || OUT_OF_MEMORY(error);
 }

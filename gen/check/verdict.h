@@ -27,6 +27,7 @@ struct verdict {
     struct differences differences;
     int cause_count; /* any one of them gives those values: a mistake, or two together */
     struct finding causes[MAX_CAUSES][2];
+    struct finding pattern; /* a sentence on what the differences show, if there is no cause */
 };
 
 bool is_right(const struct verdict *verdict);

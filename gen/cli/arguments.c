@@ -27,6 +27,7 @@ enum flag {
     FLAG_AS,
     FLAG_EXPECT,
     FLAG_TOLERANCE,
+    FLAG_STEP,
     FLAG_CUT,
     FLAG_INPUT_SHAPE,
     FLAG_CONSTANT,
@@ -60,6 +61,7 @@ static const struct word flags[] = {
     {"--as", FLAG_AS},
     {"--expect", FLAG_EXPECT},
     {"--tolerance", FLAG_TOLERANCE},
+    {"--step", FLAG_STEP},
     {"--max-scratch", FLAG_MAX_SCRATCH},
     {"--schedule", FLAG_SCHEDULE},
     {"--budget", FLAG_BUDGET},
@@ -94,6 +96,7 @@ static unsigned takers(enum flag flag) {
     case FLAG_SCHEDULE: return ~(BY(TUNE) | BY(IMPORT));
     case FLAG_BUDGET: return BY(TUNE);
     case FLAG_JSON: return BY(EXPLAIN) | BY(CHECK) | BY(BENCH);
+    case FLAG_STEP: return BY(EXPLAIN) | BY(CHECK);
     case FLAG_AS:
     case FLAG_SVG: return BY(EXPLAIN);
     case FLAG_EXPECT:
@@ -161,6 +164,13 @@ static bool set_tolerance(struct arguments *arguments, const char *value, convge
            REFUSE(error, "--tolerance takes a share of the largest output, from 0 to 1, not \"%s\"", value);
 }
 
+static bool set_step(struct arguments *arguments, const char *value, convgen_error *error) {
+    char *end = NULL;
+    arguments->step = strtol(value, &end, 10);
+    return (!*end && arguments->step >= 0) ||
+           REFUSE(error, "--step takes a number from the table that explain prints, not \"%s\"", value);
+}
+
 static bool add_string(struct strings *list, enum flag flag, const char *value, convgen_error *error) {
     if (list->count == MAX_ENDS)
         return REFUSE(error, "%s is given more than %d times", word_for(flags, (int)flag), MAX_ENDS);
@@ -184,6 +194,7 @@ static bool set_value(struct arguments *arguments, enum flag flag, const char *v
     case FLAG_INPUT: return add_string(&arguments->inputs, flag, value, error);
     case FLAG_EXPECT: return add_string(&arguments->expected, flag, value, error);
     case FLAG_TOLERANCE: return set_tolerance(arguments, value, error);
+    case FLAG_STEP: return set_step(arguments, value, error);
     case FLAG_SVG: arguments->svg = true; return !*value || set_value(arguments, FLAG_OUTPUT, value, error);
     case FLAG_AS:
         arguments->as_framework = value;
@@ -248,8 +259,9 @@ static bool take_operand(struct parser *parser) {
         return REFUSE(parser->error, "unknown command \"%s\"%s", arguments->spec,
                       word_advice(commands, arguments->spec).text);
     if (arguments->spec)
-        return REFUSE(parser->error, "\"%s\" is the spec, so \"%s\" is one too many; an output follows -o",
-                      arguments->spec, word);
+        return REFUSE(parser->error, "\"%s\" is the spec, so \"%s\" is one too many; %s", arguments->spec, word,
+                      arguments->command == COMMAND_CHECK ? "tensors follow --input and --expect"
+                                                          : "an output follows -o");
     if (command)
         arguments->command = (enum command)command->value;
     else
@@ -276,10 +288,19 @@ static bool settle_outputs(struct parser *parser) {
     return true;
 }
 
+/* Text in a file of such a name is never what was meant. */
+static void follow_extension(struct arguments *arguments) {
+    if (arguments->command != COMMAND_EXPLAIN || !arguments->output || arguments->json || arguments->svg) return;
+    arguments->svg = has_extension(arguments->output, ".svg");
+    arguments->json = has_extension(arguments->output, ".json");
+}
+
 static bool check_combination(const struct parser *parser) {
     const struct arguments *arguments = parser->arguments;
     const char *command = word_for(commands, (int)arguments->command);
     if (!arguments->spec) return REFUSE(parser->error, "no spec was given");
+    if (arguments->command == COMMAND_CHECK && parser->given >> FLAG_OUTPUT & 1)
+        return REFUSE(parser->error, "check writes no file; the output to check follows --expect");
     for (enum flag flag = 0; flag < FLAG_HELP; flag++)
         if (parser->given >> flag & 1 && !(takers(flag) >> arguments->command & 1))
             return REFUSE(parser->error, "%s does not apply to %s", word_for(flags, (int)flag),
@@ -300,7 +321,7 @@ static bool check_combination(const struct parser *parser) {
 }
 
 bool parse_arguments(char **words, struct arguments *arguments, convgen_error *error) {
-    *arguments = (struct arguments){.budget = 10, .tolerance = 1e-4};
+    *arguments = (struct arguments){.budget = 10, .tolerance = 1e-4, .step = NO_STEP};
     struct parser parser = {words, arguments, 0, error};
     for (bool options_ended = false; *parser.words;) {
         const char *word = *parser.words;
@@ -311,5 +332,8 @@ bool parse_arguments(char **words, struct arguments *arguments, convgen_error *e
             return false;
         if (arguments->command >= COMMAND_HELP) return true;
     }
-    return settle_outputs(&parser) && check_combination(&parser);
+    if (!settle_outputs(&parser)) return false;
+    follow_extension(arguments);
+    arguments->has_tolerance = parser.given >> FLAG_TOLERANCE & 1;
+    return check_combination(&parser);
 }

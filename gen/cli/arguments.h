@@ -17,6 +17,8 @@ enum command {
     COMMAND_SCHEMA,
 };
 
+enum { NO_STEP = -1 };
+
 /* What was not given is NULL or 0. */
 struct arguments {
     enum command command;
@@ -27,7 +29,8 @@ struct arguments {
     const char *weights_file; /* empty if it was given no name */
     struct model_changes changes;
     const char *as_framework;
-    bool json, svg;
+    bool json, svg, has_tolerance;
+    long step;          /* or NO_STEP */
     double tolerance;   /* it has a default */
     double budget;      /* seconds; it has a default */
     size_t max_scratch; /* the options point at it, if it was given */

@@ -35,6 +35,14 @@ static bool check_file(struct job *job, const struct samples *tensors, int index
     return true;
 }
 
+static void warn_of_flags(struct job *job) {
+    const struct arguments *arguments = job->arguments;
+    if (job->found_fault && arguments->weights && !arguments->bias && job->layer->layer.has_bias)
+        add_warning(&job->warnings, "no --bias was given, so the right output has none");
+    if (arguments->has_tolerance && is_integer(&job->layer->layer.quantization))
+        add_warning(&job->warnings, "--tolerance is for floats; integers must be equal");
+}
+
 bool check_command(struct job *job) {
     struct samples tensors = {0};
     const char *const *paths = NULL;
@@ -45,6 +53,7 @@ bool check_command(struct job *job) {
         ok = check_file(job, &tensors, i, paths[i], &list);
     if (ok && job->arguments->json)
         job->printed = print_json(json_pack("{sb sO}", "right", !job->found_fault, "outputs", list));
+    if (ok) warn_of_flags(job);
     json_decref(list);
     free_samples(&tensors);
     return ok;

@@ -31,6 +31,10 @@ bool blame_spec(const struct job *job);
 bool design_job(const struct job *job, const struct options *options, struct design *design);
 bool program_job(const struct job *job, const struct options *options, struct program *program);
 
+/* Turns the job to one kernel of its network, as a layer that `alone` holds and that must not be freed: the kernel that
+ * --step names, or the only one if the command can say more of a layer. Any other job is left as it is. */
+bool narrow_job(struct job *job, convgen_layer *alone);
+
 bool generate_command(struct job *job);
 bool explain_command(struct job *job);
 bool run_command(struct job *job);

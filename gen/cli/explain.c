@@ -8,7 +8,7 @@ static bool explain_network(const struct job *job, const struct options *options
     const struct arguments *arguments = job->arguments;
     struct program program = {0};
     if (arguments->as_framework) {
-        error_set(job->error, "--as takes one layer, and this is a network; import shows a model's layers as specs");
+        error_set(job->error, "--as takes one layer, and this is a network; pick one with --step N");
         return blame_spec(job);
     }
     bool ok = program_job(job, options, &program);

@@ -34,3 +34,40 @@ bool make_request(const struct job *job, struct request *request) {
     error_set(job->error, "--weights-file is for networks; leave \"weights\" out of a layer to give them at run time");
     return blame_spec(job);
 }
+
+static const struct layer *find_step(const struct job *job) {
+    struct program program = {0};
+    struct request request;
+    long step = job->arguments->step;
+    const struct layer *layer = NULL;
+    if (make_request(job, &request) && program_job(job, &request.options, &program)) {
+        if (step >= program.step_count)
+            error_set(job->error, "--step: the network has %s, counted from 0",
+                      counted(program.step_count, "step").text);
+        else if (!program.steps[step].kernel)
+            error_set(job->error, "--step: step %ld is no convolution or pool", step);
+        else
+            layer = program.steps[step].kernel->layer;
+        if (!layer) (void)blame_spec(job);
+    }
+    program_free(&program);
+    return layer;
+}
+
+bool narrow_job(struct job *job, convgen_layer *alone) {
+    bool takes_lone = job->arguments->command == COMMAND_CHECK || job->arguments->as_framework;
+    const struct network *network = job->layer->network;
+    const struct node *lone = network && takes_lone ? lone_kernel(network) : NULL;
+    bool has_step = job->arguments->step != NO_STEP;
+    if (has_step && !network) {
+        error_set(job->error, "--step is for networks, and this is one layer");
+        return blame_spec(job);
+    }
+    if (!has_step && !lone) return true;
+    const struct layer *layer = has_step ? find_step(job) : lone->layer;
+    if (!layer) return false;
+    *alone = (convgen_layer){.origin = job->layer->origin, .layer = *layer};
+    alone->layer.files = network->files;
+    job->layer = alone;
+    return resolve_geometry(&alone->layer, &alone->geometry, &alone->warnings, job->error) || blame_spec(job);
+}

@@ -49,8 +49,11 @@ static bool do_job(struct job *job) {
         [COMMAND_GENERATE] = generate_command, [COMMAND_EXPLAIN] = explain_command, [COMMAND_RUN] = run_command,
         [COMMAND_CHECK] = check_command,       [COMMAND_BENCH] = bench_command,     [COMMAND_TUNE] = tune_command,
         [COMMAND_IMPORT] = import_command};
-    print_warnings(job->layer, &job->layer->warnings);
-    bool ok = commands[job->arguments->command](job);
+    convgen_layer alone;
+    const convgen_layer *whole = job->layer;
+    print_warnings(whole, &whole->warnings);
+    bool ok = narrow_job(job, &alone) && commands[job->arguments->command](job);
+    job->layer = whole;
     if (job->arguments->command == COMMAND_TUNE) show_progress("");
     print_warnings(job->layer, &job->warnings);
     ok = ok && (!job->printed.failed || OUT_OF_MEMORY(job->error)) && print(text_string(&job->printed), job->error);

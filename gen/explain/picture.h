@@ -17,7 +17,7 @@ enum column_kind {
 
 struct column {
     enum column_kind kind;
-    int64_t position;
+    int64_t position, length; /* the latter is 1, unless it is elided */
     char label[16];
 };
 
@@ -33,7 +33,7 @@ struct picture {
 struct picture make_picture(const struct geometry *geometry, int index);
 bool has_tap(const struct picture *picture, int row, int column);
 
-/* What its marks mean, apart from that for a tap. May be empty. */
-struct phrase picture_legend(const struct picture *picture);
+/* What its marks mean, starting with `tap`. */
+struct phrase picture_legend(const struct picture *picture, const char *tap);
 
 #endif

@@ -71,6 +71,14 @@ bool node_geometry(const struct node *node, struct geometry *geometry, convgen_e
     return true;
 }
 
+const struct node *lone_kernel(const struct network *network) {
+    int last = network->values[network->outputs[0]].producer;
+    if (network->input_count != 1 || network->output_count != 1 || last == NO_NODE) return NULL;
+    const struct node *node = &network->nodes[last];
+    bool is_plain = node->kind == NODE_KERNEL && !node->is_dense && node->input_count == 1;
+    return is_plain && node->inputs[0] == network->inputs[0] ? node : NULL;
+}
+
 int64_t network_multiply_adds(const struct network *network) {
     int64_t count = 0;
     for (int i = 0; i < network->node_count; i++) {

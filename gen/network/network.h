@@ -96,6 +96,9 @@ static inline bool is_elementwise(const struct node *node) {
 /* The geometry that a kernel node computes: in a stream, over its history and its block. */
 bool node_geometry(const struct node *node, struct geometry *geometry, convgen_error *error);
 
+/* The kernel that is all of the network, or NULL. */
+const struct node *lone_kernel(const struct network *network);
+
 /* Pools have none. It saturates. */
 int64_t network_multiply_adds(const struct network *network);
 

@@ -60,14 +60,31 @@ bool is_network_spec(json_t *spec) {
     return find_member(spec, word_for(key_words, KEY_LAYERS)) != NULL;
 }
 
+bool check_layer_op(json_t *spec, convgen_error *error) {
+    struct word words[MAX_NETWORK_OPS + 1];
+    list_network_ops(words);
+    const json_t *op = find_member(spec, word_for(key_words, KEY_OP));
+    return !json_is_string(op) || !find_word(words, json_string_value(op)) ||
+           REFUSE(error, "op: %s is only for networks; write {\"input\": [...], \"layers\": [this layer]}",
+                  quote(op).text);
+}
+
 struct value *find_value(const struct network_reader *reader, const char *name) {
     const json_t *index = json_object_get(reader->names, name);
     return index ? &reader->network->values[json_integer_value(index)] : NULL;
 }
 
+/* A layer without a name is shown as "layer 3", and its result is the last value that it made. */
+static const struct value *find_unnamed(const struct network *network, const char *name) {
+    for (int i = network->value_count - 1; i >= 0 && strncmp(name, "layer ", strlen("layer ")) == 0; i--)
+        if (strcmp(network->values[i].name, name) == 0) return &network->values[i];
+    return NULL;
+}
+
 static bool find_named(struct network_reader *reader, const json_t *name, int *index) {
     if (!json_is_string(name)) return REFUSE(reader->error, "expected a layer's name, not %s", quote(name).text);
     const struct value *value = find_value(reader, json_string_value(name));
+    if (!value) value = find_unnamed(reader->network, json_string_value(name));
     if (value) *index = (int)(value - reader->network->values);
     return value || REFUSE(reader->error, "no input and no earlier layer is named %s", quote(name).text);
 }

@@ -24,6 +24,9 @@ void list_network_ops(struct word words[MAX_NETWORK_OPS + 1]);
 
 bool is_network_spec(json_t *spec);
 
+/* Refuses a spec of one layer whose op only a network can have. */
+bool check_layer_op(json_t *spec, convgen_error *error);
+
 /* `head` is the spec, of which this reads all but the layers and the outputs. Close the reader either way. */
 bool open_network(struct network_reader *reader, json_t *head);
 bool read_network_layer(struct network_reader *reader, json_t *layer);

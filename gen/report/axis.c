@@ -11,7 +11,7 @@ void describe_formulas(struct text *out, const struct axis_story *story, const s
     for (const char *line = text_string(&story->working.lines); *line; line += strcspn(line, "\n") + 1)
         text_printf(out, "  %.*s\n", (int)strcspn(line, "\n"), line);
     if (layer->op == OP_CONV_TRANSPOSE && axis->after < 0)
-        text_printf(out, "  %s added at the end: ONNX's and PyTorch's output_padding, and TFLite's adjustment\n",
+        text_printf(out, "  %s added at the end: ONNX and PyTorch call that output_padding, and TFLite adjustment\n",
                     counted(-axis->after, "output").text);
 }
 
@@ -24,7 +24,7 @@ static void print_row(struct text *out, const struct picture *picture, int row) 
     for (int column = 0; column < picture->column_count; column++) {
         blanks += 1 + column_width(picture, column);
         if (!has_tap(picture, row, column)) continue;
-        text_printf(out, "%*s", blanks, "#");
+        text_printf(out, "%*s", blanks, picture->columns[column].kind == COLUMN_ELIDED ? "..." : "#");
         blanks = 0;
     }
 }
@@ -42,8 +42,7 @@ void print_picture(struct text *out, const struct picture *picture) {
             text_printf(out, "\n    %-*s", margin, phrase("%s %" PRId64, picture->row_noun, picture->rows[row]).text);
         print_row(out, picture, row);
     }
-    struct phrase legend = picture_legend(picture);
-    text_printf(out, "\n    (# is a tap%s%s)\n", legend.text[0] ? "; " : "", legend.text);
+    text_printf(out, "\n    (%s)\n", picture_legend(picture, "# is a tap").text);
 }
 
 static void describe_gaps(struct text *out, const struct gaps *gaps, const char *title, int64_t size) {
@@ -68,23 +67,35 @@ static void describe_coverage(struct text *out, const struct axis_story *story) 
     describe_gaps(out, &coverage->bias_only_outputs, "outputs that hold only the bias", story->axis->output);
 }
 
-static void describe_choice(struct text *out, const struct size_choice *choice) {
+/* A key's whole value, so that it can be pasted: `entry` for this axis, among the layer's own for the others. */
+static struct phrase with_entry(struct shape values, int index, int64_t entry) {
+    values.sizes[index] = entry;
+    return phrase(values.rank > 1 ? "[%s]" : "%s", shape_join(&values, ", ").text);
+}
+
+static void describe_choice(struct text *out, const struct size_choice *choice, const struct layer *layer,
+                            const struct geometry *geometry, int index) {
+    struct shape extras = per_axis_shape(layer, layer->output_padding), sizes = extras;
+    for (int i = 0; i < layer->rank; i++) sizes.sizes[i] = geometry->axes[i].output;
     struct phrase ways = {""};
     if (choice->by_default) phrase_append(&ways, ", or neither key");
-    if (choice->output_padding >= 0) phrase_append(&ways, ", or \"output_padding\": %" PRId64, choice->output_padding);
-    if (choice->by_output_shape) phrase_append(&ways, ", or \"output_shape\": %" PRId64, choice->size);
+    if (choice->output_padding >= 0)
+        phrase_append(&ways, ", or \"output_padding\": %s", with_entry(extras, index, choice->output_padding).text);
+    if (choice->by_output_shape)
+        phrase_append(&ways, ", or \"output_shape\": %s", with_entry(sizes, index, choice->size).text);
     text_printf(out, "  %c %" PRId64 ", with %" PRId64 " cropped before: %s\n", choice->is_taken ? '*' : ' ',
                 choice->size, choice->before, ways.text[0] ? ways.text + strlen(", or ") : "both keys, as given");
 }
 
-static void describe_sizes(struct text *out, const struct axis_story *story, enum framework framework) {
+static void describe_sizes(struct text *out, const struct axis_story *story, const struct layer *layer,
+                           const struct geometry *geometry) {
     enum { SHOWN_AT_EACH_END = 16 };
     const struct sizes *sizes = &story->sizes;
     text_printf(out, "  the %ss that %s allows with this padding, and how to ask (* is this layer's):\n", story->name,
-                framework_title(framework));
+                framework_title(layer->framework));
     for (int i = 0; i < sizes->count; i++) {
         if (i < SHOWN_AT_EACH_END || i >= sizes->count - SHOWN_AT_EACH_END || sizes->choices[i].is_taken)
-            describe_choice(out, &sizes->choices[i]);
+            describe_choice(out, &sizes->choices[i], layer, geometry, (int)(story->axis - geometry->axes));
         else if (i == SHOWN_AT_EACH_END)
             text_add(out, "    ... (--json has them all)\n");
     }
@@ -93,7 +104,8 @@ static void describe_sizes(struct text *out, const struct axis_story *story, enu
                     sizes->least, sizes->most);
 }
 
-void describe_findings(struct text *out, const struct axis_story *story, const struct layer *layer) {
+void describe_findings(struct text *out, const struct axis_story *story, const struct layer *layer,
+                       const struct geometry *geometry) {
     describe_coverage(out, story);
-    if (story->sizes.count > 0) describe_sizes(out, story, layer->framework);
+    if (story->sizes.count > 0) describe_sizes(out, story, layer, geometry);
 }

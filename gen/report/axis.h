@@ -6,6 +6,7 @@
 
 void describe_formulas(struct text *out, const struct axis_story *story, const struct layer *layer);
 void print_picture(struct text *out, const struct picture *picture);
-void describe_findings(struct text *out, const struct axis_story *story, const struct layer *layer);
+void describe_findings(struct text *out, const struct axis_story *story, const struct layer *layer,
+                       const struct geometry *geometry);
 
 #endif

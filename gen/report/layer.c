@@ -13,14 +13,20 @@ static void describe_memory(struct text *out, const struct geometry *geometry) {
                 shape_count(&geometry->output_shape) * type_bytes(types->output.type));
 }
 
+static const char *cell_style(const struct picture *picture, int row, int column) {
+    enum column_kind kind = picture->columns[column].kind;
+    if (kind == COLUMN_OVERHANG) return row < 0 || has_tap(picture, row, column) ? "unused" : "empty";
+    if (row < 0) return kind == COLUMN_REAL ? "real" : "outside";
+    return !has_tap(picture, row, column) ? "empty" : kind == COLUMN_REAL ? "tap" : "outside-tap";
+}
+
 static void draw_cell(struct svg *svg, const struct picture *picture, int row, int column, int left, int width) {
     const struct column *place = &picture->columns[column];
-    bool is_real = place->kind == COLUMN_REAL, is_elided = place->kind == COLUMN_ELIDED;
+    bool is_elided = place->kind == COLUMN_ELIDED;
     int length = (int)strlen(place->label);
-    if (row < 0 && !is_elided) svg_box(svg, left, width, is_real ? "real" : "outside");
-    if (row < 0) svg_label(svg, left + (width - length * SVG_LETTER) / 2, place->label, length);
-    if (row >= 0 && !is_elided)
-        svg_box(svg, left, width, !has_tap(picture, row, column) ? "empty" : is_real ? "tap" : "outside-tap");
+    if (!is_elided) svg_box(svg, left, width, cell_style(picture, row, column));
+    if (row < 0 || (is_elided && has_tap(picture, row, column)))
+        svg_label(svg, left + (width - length * SVG_LETTER) / 2, place->label, length);
 }
 
 /* Row -1 is the heading. */
@@ -36,34 +42,38 @@ static void draw_picture(struct svg *svg, const struct picture *picture) {
         for (int column = 0; column < picture->column_count && !is_elided; column++)
             draw_cell(svg, picture, row, column, start + column * width, width);
     }
-    struct phrase legend = picture_legend(picture);
+    struct phrase legend = picture_legend(picture, "a filled cell is a tap: blue within the tensor");
     svg_label(svg, indent, legend.text, (int)strlen(legend.text));
     svg->top += SVG_LINE;
 }
 
-/* With an `svg`, the text so far goes into it before each picture. */
-static void describe_axis(struct text *out, struct svg *svg, const struct design *design, int index) {
+static void describe_axis(struct text *out, struct svg *svg, const struct layer *layer, const struct geometry *geometry,
+                          int index) {
     struct axis_story story;
-    out->failed |= !tell_axis(design->layer, &design->geometry, index, &story);
+    out->failed |= !tell_axis(layer, geometry, index, &story);
     if (!out->failed) {
-        describe_formulas(out, &story, design->layer);
+        describe_formulas(out, &story, layer);
         text_add(out, "\n");
         if (svg) svg_lines(svg, out);
         if (svg) draw_picture(svg, &story.picture);
         if (!svg) print_picture(out, &story.picture);
         text_add(out, "\n");
-        describe_findings(out, &story, design->layer);
+        describe_findings(out, &story, layer, geometry);
     }
     story_free(&story);
 }
 
+void describe_shape(struct text *out, struct svg *svg, const struct layer *layer, const struct geometry *geometry) {
+    describe_layer(out, layer, geometry);
+    for (int index = 0; index < geometry->rank; index++) {
+        text_add(out, "\n");
+        describe_axis(out, svg, layer, geometry, index);
+    }
+}
+
 static struct text describe_all(struct svg *svg, const struct design *design, const struct options *options) {
     struct text out = {0};
-    describe_layer(&out, design->layer, &design->geometry);
-    for (int index = 0; index < design->geometry.rank; index++) {
-        text_add(&out, "\n");
-        describe_axis(&out, svg, design, index);
-    }
+    describe_shape(&out, svg, design->layer, &design->geometry);
     text_add(&out, "\n");
     describe_kernel(&out, design, options);
     describe_memory(&out, &design->geometry);

@@ -55,19 +55,40 @@ struct text report_network_summary(const struct program *program, const struct o
     return out;
 }
 
-/* As "3x3/2". */
+/* One number if all axes have the same. */
+static struct phrase per_axis_phrase(const struct layer *layer, const int64_t *values) {
+    struct shape shape = per_axis_shape(layer, values);
+    bool is_even = true;
+    for (int axis = 0; axis < layer->rank; axis++) is_even &= values[axis] == values[0];
+    if (is_even) shape.rank = 1;
+    return shape_phrase(&shape);
+}
+
+/* As "3x3/2 d4", with the stride and the dilation. */
 static struct phrase step_window(const struct step *step) {
     if (!step->kernel) return phrase("%s", "");
     const struct layer *layer = step->kernel->layer;
-    struct shape kernel = per_axis_shape(layer, layer->kernel), strides = per_axis_shape(layer, layer->strides);
-    bool is_even = true;
-    for (int axis = 0; axis < layer->rank; axis++) is_even &= layer->strides[axis] == layer->strides[0];
-    if (is_even) strides.rank = 1;
-    return phrase(shape_count(&strides) > 1 ? "%s/%s" : "%s", shape_phrase(&kernel).text, shape_phrase(&strides).text);
+    struct shape kernel = per_axis_shape(layer, layer->kernel);
+    struct phrase window = shape_phrase(&kernel);
+    if (exceeds_one(layer, layer->strides)) phrase_append(&window, "/%s", per_axis_phrase(layer, layer->strides).text);
+    if (exceeds_one(layer, layer->dilations))
+        phrase_append(&window, " d%s", per_axis_phrase(layer, layer->dilations).text);
+    return window;
+}
+
+/* A model of one layer is mostly a question about that layer. */
+static void describe_ending(struct text *out, struct svg *svg, const struct network *network) {
+    const struct node *lone = lone_kernel(network);
+    struct geometry geometry;
+    text_add(out, "\n");
+    if (lone && resolve_geometry(lone->layer, &geometry, &(struct warnings){0}, &(convgen_error){0}))
+        describe_shape(out, svg, lone->layer, &geometry);
+    else
+        text_add(out, "--step N works out the shape of one convolution or pool\n");
 }
 
 static struct text table_line(const struct program *program, const struct shape *fields, int index) {
-    const char *format = "%4s  %-24s %-8s %-17s %-15s %13s  %-22s %s\n";
+    const char *format = "%4s  %-24s %-8s %-17s %-15s  %13s  %-22s %s\n";
     struct text line = {0};
     if (index < 0) {
         text_printf(&line, format, "step", "op", "window", "output", "receptive field", "multiply-adds", "algorithm",
@@ -92,6 +113,7 @@ struct text report_network(const struct program *program, const struct options *
         struct text line = table_line(program, fields, i);
         text_take(&out, &line);
     }
+    describe_ending(&out, NULL, program->network);
     out.failed |= fields == NULL;
     free(fields);
     return out;
@@ -99,7 +121,7 @@ struct text report_network(const struct program *program, const struct options *
 
 /* Behind each line of the table, a bar for its multiply-adds. */
 struct text report_network_svg(const struct program *program, const struct options *options) {
-    enum { LONGEST_BAR = 87 * SVG_LETTER };
+    enum { LONGEST_BAR = 88 * SVG_LETTER };
     struct svg svg = {0};
     struct text lines = report_network_summary(program, options);
     struct shape *fields = receptive_fields(program->network);
@@ -113,6 +135,8 @@ struct text report_network_svg(const struct program *program, const struct optio
         lines = table_line(program, fields, i);
         svg_lines(&svg, &lines);
     }
+    describe_ending(&lines, &svg, program->network);
+    svg_lines(&svg, &lines);
     svg.body.failed |= fields == NULL;
     free(fields);
     return finish_svg(&svg);

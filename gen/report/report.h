@@ -13,6 +13,10 @@ struct text report_network_summary(const struct program *program, const struct o
 void describe_layer(struct text *out, const struct layer *layer, const struct geometry *geometry);
 void describe_kernel(struct text *out, const struct design *design, const struct options *options);
 
+/* The first half, and then each axis worked out. With an `svg`, the text so far goes into it before each picture. */
+struct svg;
+void describe_shape(struct text *out, struct svg *svg, const struct layer *layer, const struct geometry *geometry);
+
 /* What `explain` prints. */
 struct text report_layer(const struct design *design, const struct options *options);
 struct text report_layer_svg(const struct design *design, const struct options *options);

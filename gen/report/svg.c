@@ -7,7 +7,7 @@
 static const char style[] = "text { font: 13px monospace; fill: #1f2328; white-space: pre }\n"
                             "rect { fill: none; stroke: #d0d7de }\n"
                             ".page { fill: white; stroke: none }\n"
-                            ".real { fill: #ddf4ff } .outside { fill: #fff1e5 }\n"
+                            ".real { fill: #ddf4ff } .outside { fill: #fff1e5 } .unused { fill: #d0d7de }\n"
                             ".tap { fill: #0969da } .outside-tap { fill: #fb8f44 }\n";
 
 static void add_escaped(struct text *out, const char *text, int length) {

@@ -3,14 +3,21 @@
 #include <inttypes.h>
 #include <math.h>
 
+static bool spans_all(const struct differences *found, const struct shape *shape) {
+    for (int i = 0; i < shape->rank; i++)
+        if (found->low.sizes[i] > 0 || found->high.sizes[i] < shape->sizes[i] - 1) return false;
+    return true;
+}
+
 static void describe_differences(struct text *out, const struct verdict *verdict) {
     const struct differences *found = &verdict->differences;
-    text_printf(out, "  %" PRId64 " of %s differ, by up to %.6g", found->count,
-                counted(shape_count(&verdict->given_shape), "value").text, found->largest);
+    text_printf(out, "  %" PRId64 " of %s %s, %s", found->count,
+                counted(shape_count(&verdict->given_shape), "value").text, found->count == 1 ? "differs" : "differ",
+                isfinite(found->largest) ? phrase("by up to %.6g", found->largest).text : "some by NaN or infinity");
     if (!verdict->is_integer) text_printf(out, ", where %.2g is allowed", found->allowed);
     text_printf(out, ".\n  The first, at [%s], is %.9g and should be %.9g.\n", shape_join(&found->first, ", ").text,
                 found->first_given, found->first_right);
-    if (found->count == 1) return;
+    if (found->count == 1 || spans_all(found, &verdict->given_shape)) return;
     for (int i = 0; i < found->low.rank; i++)
         text_printf(out, "%s%" PRId64 ":%" PRId64, i ? ", " : "  All lie within [", found->low.sizes[i],
                     found->high.sizes[i] + 1);
@@ -25,11 +32,12 @@ static void describe_causes(struct text *out, const struct verdict *verdict, boo
         text_add(out, ".\n");
     }
     if (verdict->cause_count > 0) return;
-    if (is_network)
-        text_add(out, "To find the first wrong layer, end the network earlier with --output NAME.\n");
-    else
-        text_add(out,
-                 "No nearby reading of the layer fits it. Are the input and the weights those that it came from?\n");
+    if (!is_network) text_add(out, "No nearby reading of the layer fits it.\n");
+    if (verdict->pattern.kind)
+        text_printf(out, "%s.\n", verdict->pattern.words.text);
+    else if (!is_network)
+        text_add(out, "Are the input and the weights those that it came from?\n");
+    if (is_network) text_add(out, "Find the first wrong layer with --output NAME, and then its cause with --step N.\n");
 }
 
 void describe_verdict(struct text *out, const struct verdict *verdict, const char *file, bool is_network) {
@@ -58,10 +66,11 @@ static json_t *with_finding(json_t *list, const struct finding *finding) {
 json_t *verdict_json(const struct verdict *verdict, const char *file) {
     const struct differences *found = &verdict->differences;
     json_t *causes = json_array();
-    bool only_shape = verdict->is_compared && found->count == 0 && !is_right(verdict);
-    for (int i = 0; i < verdict->cause_count + only_shape; i++) {
+    bool lacks_cause = verdict->cause_count == 0 && !is_right(verdict) && verdict->is_compared;
+    for (int i = 0; i < verdict->cause_count + (lacks_cause && (found->count == 0 || verdict->pattern.kind)); i++) {
         json_t *list = with_finding(with_finding(json_array(), &verdict->layout), &verdict->size);
-        causes = appended(causes, with_finding(with_finding(list, &verdict->causes[i][0]), &verdict->causes[i][1]));
+        list = with_finding(with_finding(list, &verdict->causes[i][0]), &verdict->causes[i][1]);
+        causes = appended(causes, with_finding(list, &verdict->pattern));
     }
     return json_pack(
         "{so? sb so so sI so? so}", "file", json_string(file), "right", is_right(verdict), "shape",

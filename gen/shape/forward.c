@@ -33,8 +33,8 @@ static void show_same_padding(const struct axis_case *given, int64_t needed) {
     SHOW(given, "same padding aims at ceil(input / stride) = ceil(# / #) = #", axis->input, axis->stride, output);
     if (output < axis->input)
         SHOW(given,
-             "  It keeps the size only at stride 1. At stride #, a window starts at one input in #, so # become #.",
-             axis->stride, axis->stride, axis->input, output);
+             "  It keeps the size only at stride 1. Here each window starts # inputs after the last, so # become #.",
+             axis->stride, axis->input, output);
     SHOW(given,
          needed < 0 ? "padding = (# - 1) * stride + @ - input = # * # + # - # = #, so there is none"
                     : "padding = (# - 1) * stride + @ - input = # * # + # - # = #",

@@ -104,10 +104,13 @@ bool resolve_geometry(const struct layer *layer, struct geometry *geometry, stru
                     "%s: ONNX has no op of this name, yet its defaults apply (layout %s, pools at stride 1); say which "
                     "\"framework\" is meant",
                     layer->spellings[KEY_OP], layout_name(layer).text);
+    if (layer->doubt.text[0]) add_warning(warnings, "%s", layer->doubt.text);
     for (int index = 0; index < layer->rank; index++) {
         struct axis_case given = {layer, index, axis_name(layer->rank, index), &geometry->axes[index], warnings,
                                   error, NULL};
-        if (!resolve_case(&given)) return false;
+        if (resolve_case(&given)) continue;
+        if (layer->doubt.text[0]) error_append(error, "\n  %s.", layer->doubt.text);
+        return false;
     }
     lay_out_tensors(layer, geometry);
     return check_output_shape(layer, geometry, error) && check_size("output", &geometry->output_shape, error) &&

@@ -67,6 +67,9 @@ static bool resolve_explicit(const struct axis_case *given) {
     axis->output = least + extra(given);
     SHOW(given, "output = uncropped - before - after + output_padding = # - # - # + # = #", uncropped(axis),
          axis->before, axis->after, extra(given), axis->output);
+    if (extra(given) > 0 && axis->after > 0)
+        SHOW(given, "  output_padding takes back from the crop at the end: # - # = #", axis->after, extra(given),
+             axis->after - extra(given));
     if (layer->has_output_padding) return check_agreement(given);
     if (is_channels_first_framework(layer->framework) || layer->padding != PADDING_VALID) return true;
     axis->output = max64(least, axis->input * axis->stride);

@@ -44,13 +44,23 @@ static bool check_parameters(struct reader *reader, const struct activation *act
     return true;
 }
 
+/* These are no slips of the pen, though some are a letter away from one that is supported. */
+static bool check_supported(struct reader *reader, const json_t *name) {
+    static const struct word others[] = {{"gelu", 0}, {"selu", 0},     {"celu", 0}, {"prelu", 0},
+                                         {"mish", 0}, {"softplus", 0}, {NULL, 0}};
+    return !json_is_string(name) || !find_word(others, json_string_value(name)) ||
+           REFUSE_KEY(reader, KEY_ACTIVATION, "%s is not supported here%s", quote(name).text,
+                      word_advice(activation_words, "").text);
+}
+
 bool read_activation(struct reader *reader) {
     json_t *value = reader->values[KEY_ACTIVATION];
     if (!value) return true;
     const json_t *name = json_is_object(value) ? find_member(value, "type") : value;
     if (!name) return REFUSE_KEY(reader, KEY_ACTIVATION, "%s has no \"type\"", quote(value).text);
     int type = ACTIVATION_NONE;
-    if (!read_word(reader, KEY_ACTIVATION, name, activation_words, &type)) return false;
+    if (!check_supported(reader, name) || !read_word(reader, KEY_ACTIVATION, name, activation_words, &type))
+        return false;
     struct activation *activation = &reader->layer->activation;
     float alpha = type == ACTIVATION_ELU ? 1 : type == ACTIVATION_HARD_SIGMOID ? 1.0F / 6 : NAN;
     *activation =

@@ -85,6 +85,7 @@ struct layer {
     enum framework framework;
     bool assumes_onnx; /* no framework was named, though the op has another framework's name */
     int64_t opset;
+    struct phrase doubt; /* of a default that looks wrong for this spec, or empty */
 
     int rank;
     bool channels_last;

@@ -27,7 +27,9 @@ static bool read_op(struct reader *reader, int *named_rank) {
     if (!value) return REFUSE_KEY(reader, KEY_OP, "missing%s", word_advice(op_words, "").text);
     const char *text = json_is_string(value) ? json_string_value(value) : "";
     if (!recognise_op(text, &layer->op, named_rank))
-        return REFUSE_KEY(reader, KEY_OP, "unknown value %s%s", quote(value).text, word_advice(op_words, text).text);
+        return REFUSE_KEY(
+            reader, KEY_OP, "unknown value %s%s", quote(value).text,
+            word_advice(op_words, same_word(phrase("%.6s", text).text, "deconv") ? "conv_transpose" : text).text);
     layer->assumes_onnx = !reader->values[KEY_FRAMEWORK] && !is_onnx_or_own_op(text);
     for (enum key key = 0; key < KEY_COUNT; key++)
         if (reader->values[key] && !key_applies(key, layer->op))
@@ -84,6 +86,17 @@ static bool read_sizes(struct reader *reader, enum key key, struct shape *shape)
     return true;
 }
 
+/* A square picture with its colours last, in a spec that says nothing of its layout. */
+static void doubt_input(const struct reader *reader, const struct shape *shape) {
+    enum { MOST_COLOURS = 4, LEAST_SIDE = 28 };
+    const int64_t *sizes = shape->sizes;
+    if (reader->values[KEY_LAYOUT] || reader->values[KEY_FRAMEWORK] || reader->layer->assumes_onnx) return;
+    if (shape->rank == 4 && sizes[1] == sizes[2] && sizes[1] >= LEAST_SIDE && sizes[3] <= MOST_COLOURS)
+        reader->layer->doubt =
+            phrase("input: %s is read as NCHW, with %" PRId64 " channels; say which \"layout\" is meant",
+                   shape_phrase(shape).text, sizes[1]);
+}
+
 static bool read_input(struct reader *reader, int named_rank) {
     struct layer *layer = reader->layer;
     const json_t *value = reader->values[KEY_INPUT];
@@ -100,6 +113,7 @@ static bool read_input(struct reader *reader, int named_rank) {
         return REFUSE_KEY(reader, KEY_OP, "%s needs an input of %d sizes, with the batch and the channels; %s has %d",
                           quote(reader->values[KEY_OP]).text, named_rank + 2, quote(value).text, shape.rank);
     if (!read_layout(reader)) return false;
+    doubt_input(reader, &shape);
     layer->batch = shape.sizes[0];
     layer->in_channels = shape.sizes[channel_dimension(layer)];
     for (int axis = 0; axis < layer->rank; axis++) layer->input[axis] = shape.sizes[spatial_dimension(layer, axis)];

@@ -79,6 +79,23 @@ bool weights_fit(const struct layer *layer, const struct shape *shape) {
     return shape->rank == layer->rank + 2 && accept_depthwise_shapes(layer, &usual) && has_weights_shape(layer, &usual);
 }
 
+static bool has_square_kernel(const struct layer *layer, const struct shape *shape) {
+    struct layer complete = completed_by(layer, shape);
+    for (int axis = 1; axis < layer->rank; axis++)
+        if (complete.kernel[axis] != complete.kernel[0]) return false;
+    return has_weights_shape(layer, shape);
+}
+
+struct phrase squarer_weights_layout(const struct layer *layer, const struct shape *shape) {
+    struct layer other = *layer;
+    for (int i = 0; i < USUAL_LAYOUTS && !has_square_kernel(layer, shape); i++) {
+        struct phrase layout = nth_weights_layout(layer->rank, i);
+        set_weights_layout(&other, layout.text);
+        if (has_square_kernel(&other, shape)) return layout;
+    }
+    return phrase("%s", "");
+}
+
 struct phrase weights_layout_advice(const struct layer *layer, const struct shape *shape) {
     struct phrase found = {""}, first = {""};
     struct layer other = *layer;

@@ -26,6 +26,9 @@ bool accept_depthwise_shapes(const struct layer *layer, struct shape *shape);
 /* Whether weights of this shape hold the same bytes as those of layer_weights_shape(). */
 bool weights_fit(const struct layer *layer, const struct shape *shape);
 
+/* A layout in which that shape has a square kernel, if it has none in the layer's own. Otherwise empty. */
+struct phrase squarer_weights_layout(const struct layer *layer, const struct shape *shape);
+
 /* A line to end a refusal of that shape with. Empty if no other layout fits it either. */
 struct phrase weights_layout_advice(const struct layer *layer, const struct shape *shape);
 
