@@ -295,16 +295,22 @@ static void follow_extension(struct arguments *arguments) {
     arguments->json = has_extension(arguments->output, ".json");
 }
 
-static bool check_combination(const struct parser *parser) {
+static bool check_flags_apply(const struct parser *parser) {
     const struct arguments *arguments = parser->arguments;
     const char *command = word_for(commands, (int)arguments->command);
-    if (!arguments->spec) return REFUSE(parser->error, "no spec was given");
     if (arguments->command == COMMAND_CHECK && parser->given >> FLAG_OUTPUT & 1)
         return REFUSE(parser->error, "check writes no file; the output to check follows --expect");
     for (enum flag flag = 0; flag < FLAG_HELP; flag++)
         if (parser->given >> flag & 1 && !(takers(flag) >> arguments->command & 1))
             return REFUSE(parser->error, "%s does not apply to %s", word_for(flags, (int)flag),
                           command ? command : "writing C");
+    return true;
+}
+
+static bool check_combination(const struct parser *parser) {
+    const struct arguments *arguments = parser->arguments;
+    if (!arguments->spec) return REFUSE(parser->error, "no spec was given");
+    if (!check_flags_apply(parser)) return false;
     if (arguments->command == COMMAND_RUN && (!arguments->inputs.count || !arguments->output))
         return REFUSE(parser->error, "run needs two files: --input x.npy and -o y.npy");
     if (arguments->command == COMMAND_CHECK && (!arguments->inputs.count || !arguments->expected.count))

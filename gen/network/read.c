@@ -74,17 +74,9 @@ struct value *find_value(const struct network_reader *reader, const char *name) 
     return index ? &reader->network->values[json_integer_value(index)] : NULL;
 }
 
-/* A layer without a name is shown as "layer 3", and its result is the last value that it made. */
-static const struct value *find_unnamed(const struct network *network, const char *name) {
-    for (int i = network->value_count - 1; i >= 0 && strncmp(name, "layer ", strlen("layer ")) == 0; i--)
-        if (strcmp(network->values[i].name, name) == 0) return &network->values[i];
-    return NULL;
-}
-
 static bool find_named(struct network_reader *reader, const json_t *name, int *index) {
     if (!json_is_string(name)) return REFUSE(reader->error, "expected a layer's name, not %s", quote(name).text);
     const struct value *value = find_value(reader, json_string_value(name));
-    if (!value) value = find_unnamed(reader->network, json_string_value(name));
     if (value) *index = (int)(value - reader->network->values);
     return value || REFUSE(reader->error, "no input and no earlier layer is named %s", quote(name).text);
 }
@@ -277,6 +269,15 @@ bool open_network(struct network_reader *reader, json_t *head) {
     return ((reader->names && reader->defaults) || OUT_OF_MEMORY(reader->error)) && read_head(reader, &keys, head);
 }
 
+/* A layer without a name is shown as "layer 3", and an output may be asked for so. It is the last value made. */
+static bool find_output(struct network_reader *reader, const json_t *name, int *index) {
+    const char *text = json_string_value(name);
+    bool is_unnamed = text && strncmp(text, "layer ", strlen("layer ")) == 0 && !json_object_get(reader->names, text);
+    for (*index = reader->network->value_count - 1; is_unnamed && *index >= 0; --*index)
+        if (strcmp(reader->network->values[*index].name, text) == 0) return true;
+    return find_named(reader, name, index);
+}
+
 bool read_network_outputs(struct network_reader *reader, const json_t *names) {
     struct network *network = reader->network;
     size_t count = json_is_array(names) ? json_array_size(names) : 1;
@@ -285,7 +286,7 @@ bool read_network_outputs(struct network_reader *reader, const json_t *names) {
     network->outputs[0] = reader->previous;
     for (size_t i = 0; i < count; i++) {
         if (names &&
-            !find_named(reader, json_is_array(names) ? json_array_get(names, i) : names, &network->outputs[i])) {
+            !find_output(reader, json_is_array(names) ? json_array_get(names, i) : names, &network->outputs[i])) {
             error_locate(reader->error, "outputs");
             return false;
         }
