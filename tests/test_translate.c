@@ -43,6 +43,11 @@ static void each_framework_gets_its_own_words(void **state) {
          "onnx", "kernel_shape=[6], strides=[1])"},
         {"{'op': 'conv_transpose', 'input': [1, 1, 4], 'filters': 1, 'kernel': 2, 'dilations': 3, 'padding': [[2, 0]]}",
          "onnx", "pads=[2, 0], dilations=[3])"},
+
+        /* PyTorch misreads these weights as a transposed view. */
+        {"{'op': 'conv', 'framework': 'tflite', 'input': [1, 7, 11, 4], 'filters': 6, 'kernel': [1, 4], 'groups': 2, "
+         "'strides': [3, 4], 'weights_layout': 'OWIH'}",
+         "pytorch", "(torch.as_tensor(array).contiguous() for array in (x, w, b))\ny = F.conv2d("},
     };
     for (int i = 0; i < LENGTH(cases); i++) {
         put_spec("spec.json", cases[i][0]);

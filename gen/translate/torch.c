@@ -24,6 +24,16 @@ static bool has_padding(const struct layer *layer) {
     return layer->padding != PADDING_CAUSAL && !layer->output_shape.rank;
 }
 
+/* Contiguous, since PyTorch 2.16 with oneDNN gives wrong sums for some transposed views. */
+static void print_tensors(struct text *out, const struct recipe *recipe) {
+    if (is_pool(recipe->op.op) && !recipe->divides) {
+        text_add(out, "x = torch.as_tensor(x).contiguous()\n");
+        return;
+    }
+    const char *names = recipe->divides ? "x, counted" : recipe->op.has_bias ? "x, w, b" : "x, w";
+    text_printf(out, "%s = (torch.as_tensor(array).contiguous() for array in (%s))\n", names, names);
+}
+
 static void print_pad(struct text *out, const struct recipe *recipe) {
     enum border border = recipe->source->border;
     text_add(out, "x = F.pad(x, [");
@@ -71,11 +81,7 @@ static void print(struct text *out, const struct recipe *recipe) {
         [ACTIVATION_HARD_SIGMOID] = "torch.clamp(%s * y + %s, 0, 1)",
         [ACTIVATION_ELU] = "F.elu(y, %s)",
     };
-    const char *tensors = recipe->divides          ? "x, counted"
-                          : is_pool(recipe->op.op) ? NULL
-                          : recipe->op.has_bias    ? "x, w, b"
-                                                   : "x, w";
-    text_printf(out, tensors ? "%s = map(torch.as_tensor, (%s))\n" : "x = torch.as_tensor(x)\n", tensors, tensors);
+    print_tensors(out, recipe);
     if (recipe->pads) print_pad(out, recipe);
     print_op(out, recipe, print_call);
     print_crop(out, recipe);
