@@ -48,6 +48,11 @@ static void each_framework_gets_its_own_words(void **state) {
         {"{'op': 'conv', 'framework': 'tflite', 'input': [1, 7, 11, 4], 'filters': 6, 'kernel': [1, 4], 'groups': 2, "
          "'strides': [3, 4], 'weights_layout': 'OWIH'}",
          "pytorch", "(torch.as_tensor(array).contiguous() for array in (x, w, b))\ny = F.conv2d("},
+
+        /* Converted to TFLite, this needs a term for each channel. */
+        {"{'op': 'conv_transpose', 'input': [1, 3, 4, 4], 'filters': 2, 'kernel': 2, 'bias': false, "
+         "'activation': 'hard_sigmoid'}",
+         "tflite", "* y + tf.fill(y.shape[-1:], 0.5), 0, 1)"},
     };
     for (int i = 0; i < LENGTH(cases); i++) {
         put_spec("spec.json", cases[i][0]);

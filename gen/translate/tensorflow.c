@@ -82,7 +82,8 @@ static void print(struct text *out, const struct recipe *recipe) {
         [ACTIVATION_SILU] = "tf.nn.silu(y)",
         [ACTIVATION_LEAKY_RELU] = "tf.nn.leaky_relu(y, %s)",
         [ACTIVATION_CLIP] = "tf.clip_by_value(y, %s, %s)",
-        [ACTIVATION_HARD_SIGMOID] = "tf.clip_by_value(%s * y + %s, 0, 1)",
+        /* TFLite's converter would make a scalar into a transposed layer's bias, which its runtime then refuses. */
+        [ACTIVATION_HARD_SIGMOID] = "tf.clip_by_value(%s * y + tf.fill(y.shape[-1:], %s), 0, 1)",
         [ACTIVATION_ELU] = "tf.where(y > 0, y, %s * tf.nn.elu(y))",
     };
     if (recipe->pads) print_pad(out, recipe);
