@@ -19,7 +19,7 @@ convgen_layer *layer_from_text(const struct text *text, const char *origin, cons
                                convgen_error *error);
 convgen_layer *layer_from_file(const char *path, const struct model_changes *changes, convgen_error *error);
 
-/* Its shape and its type, without values. The rank is 0 if there is no such tensor. */
+/* Its shape and its type, without values. The rank is 0 for a scalar, and if there is no such tensor. */
 struct tensor describe_tensor(const convgen_layer *layer, convgen_tensor tensor, int index);
 
 bool has_integers(const convgen_layer *layer);

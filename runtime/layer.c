@@ -29,6 +29,9 @@ static bool fill_network(convgen_layer *layer, const struct text *text, json_t *
 
 static bool fill_layer(convgen_layer *layer, const struct text *text, json_t *spec, const struct model_changes *changes,
                        convgen_error *error) {
+    if (spec && changes->signature) return REFUSE(error, "--signature applies only to a TFLite model");
+    if (spec && changes->report && changes->report->tensors)
+        return REFUSE(error, "--tensors applies to a model; a spec names its layers itself");
     if (spec && (changes->shapes.count || changes->constants.count))
         return REFUSE(error, "%s applies to a model; in a spec, write it there",
                       changes->shapes.count ? "--input-shape" : "--constant");
@@ -120,10 +123,13 @@ static struct tensor layer_tensor(const convgen_layer *layer, convgen_tensor ten
     return (struct tensor){geometry->weights_shape, types->weights.type, NULL};
 }
 
+static bool has_tensor(const convgen_layer *layer, convgen_tensor tensor, int index) {
+    return index >= 0 && index < convgen_layer_count(layer, tensor);
+}
+
 struct tensor describe_tensor(const convgen_layer *layer, convgen_tensor tensor, int index) {
     const struct network *network = layer->network;
-    if (index < 0 || index >= convgen_layer_count(layer, tensor))
-        return (struct tensor){.type = layer_tensor(layer, tensor).type};
+    if (!has_tensor(layer, tensor, index)) return (struct tensor){.type = layer_tensor(layer, tensor).type};
     if (!network) return layer_tensor(layer, tensor);
     const struct value *value = &network->values[(tensor == CONVGEN_INPUT ? network->inputs : network->outputs)[index]];
     return (struct tensor){value->shape, value->coding.type, NULL};
@@ -131,7 +137,8 @@ struct tensor describe_tensor(const convgen_layer *layer, convgen_tensor tensor,
 
 int convgen_layer_shape_at(const convgen_layer *layer, convgen_tensor tensor, int index,
                            int64_t sizes[CONVGEN_MAX_RANK]) {
-    struct shape shape = describe_tensor(layer, tensor, index).shape;
+    if (!has_tensor(layer, tensor, index)) return 0;
+    struct shape shape = at_least_1d(describe_tensor(layer, tensor, index).shape);
     for (int i = 0; i < shape.rank; i++) sizes[i] = shape.sizes[i];
     return shape.rank;
 }
@@ -144,7 +151,7 @@ convgen_type convgen_layer_type_at(const convgen_layer *layer, convgen_tensor te
 
 size_t convgen_layer_bytes_at(const convgen_layer *layer, convgen_tensor tensor, int index) {
     struct tensor described = describe_tensor(layer, tensor, index);
-    return described.shape.rank ? (size_t)(shape_count(&described.shape) * type_bytes(described.type)) : 0;
+    return has_tensor(layer, tensor, index) ? (size_t)(shape_count(&described.shape) * type_bytes(described.type)) : 0;
 }
 
 int convgen_layer_shape(const convgen_layer *layer, convgen_tensor tensor, int64_t sizes[CONVGEN_MAX_RANK]) {

@@ -16,14 +16,14 @@ static uint64_t mixed(uint64_t hash, uint64_t word) {
 }
 
 /* Eight bytes at a time, since keys are whole functions. */
-static uint64_t hash_of(const struct text *key) {
-    uint64_t hash = key->length, word = 0;
+uint64_t hash_bytes(const void *bytes, size_t count) {
+    uint64_t hash = count, word = 0;
     size_t at = 0;
-    for (; at + sizeof word <= key->length; at += sizeof word) {
-        memcpy(&word, key->bytes + at, sizeof word);
+    for (; at + sizeof word <= count; at += sizeof word) {
+        memcpy(&word, (const char *)bytes + at, sizeof word);
         hash = mixed(hash, word);
     }
-    for (; at < key->length; at++) hash = mixed(hash, (unsigned char)key->bytes[at]);
+    for (; at < count; at++) hash = mixed(hash, ((const unsigned char *)bytes)[at]);
     return hash;
 }
 
@@ -55,7 +55,7 @@ static bool grow(struct catalog *catalog) {
 
 int catalog_find(const struct catalog *catalog, const struct text *key) {
     if (catalog->count == 0) return NOT_LISTED;
-    const struct listing *slot = slot_for(catalog, hash_of(key), key);
+    const struct listing *slot = slot_for(catalog, hash_bytes(key->bytes, key->length), key);
     return slot->is_taken ? slot->number : NOT_LISTED;
 }
 
@@ -64,7 +64,7 @@ bool catalog_add(struct catalog *catalog, struct text *key) {
         text_free(key);
         return false;
     }
-    uint64_t hash = hash_of(key);
+    uint64_t hash = hash_bytes(key->bytes, key->length);
     *slot_for(catalog, hash, key) = (struct listing){true, catalog->count++, hash, *key};
     *key = (struct text){0};
     return true;

@@ -18,4 +18,6 @@ int catalog_find(const struct catalog *catalog, const struct text *key);
 bool catalog_add(struct catalog *catalog, struct text *key);
 void catalog_free(struct catalog *catalog);
 
+uint64_t hash_bytes(const void *bytes, size_t count);
+
 #endif

@@ -40,9 +40,12 @@ void error_locate(convgen_error *error, const char *place) {
 
 void add_warning(struct warnings *warnings, const char *format, ...) {
     if (warnings->count == MAX_WARNINGS) return;
-    int index = warnings->count++;
+    int index = warnings->count;
     warnings->messages[index][0] = '\0';
     APPEND_ARGUMENTS(warnings->messages[index], format);
+    for (int i = 0; i < index; i++)
+        if (strcmp(warnings->messages[i], warnings->messages[index]) == 0) return;
+    warnings->count++;
 }
 
 struct phrase phrase(const char *format, ...) {

@@ -29,6 +29,7 @@ struct warnings {
     char messages[MAX_WARNINGS][WARNING_BYTES];
 };
 
+/* One that is there already is not repeated. */
 void add_warning(struct warnings *warnings, const char *format, ...) PRINTF_LIKE(2);
 
 /* A short string held by value, so that it can be built inside an argument list. */

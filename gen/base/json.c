@@ -2,6 +2,7 @@
 
 #include "base/words.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,6 +29,26 @@ json_t *appended(json_t *array, json_t *item) {
     if (json_array_append_new(array, item) == 0) return array;
     json_decref(array);
     return NULL;
+}
+
+json_t *real_json(double value) {
+    return isfinite(value) ? json_real(value) : json_string(isnan(value) ? "nan" : value < 0 ? "-inf" : "inf");
+}
+
+static const struct word non_finite_words[] = {{"inf", 1}, {"-inf", -1}, {"nan", 0}, {NULL, 0}};
+
+static const struct word *non_finite_word(const json_t *value) {
+    return json_is_string(value) ? find_word(non_finite_words, json_string_value(value)) : NULL;
+}
+
+bool is_real_json(const json_t *value) {
+    return json_is_number(value) || non_finite_word(value);
+}
+
+double real_value_of(const json_t *value) {
+    const struct word *word = non_finite_word(value);
+    if (!word) return json_number_value(value);
+    return word->value ? copysign(INFINITY, word->value) : NAN;
 }
 
 json_t *integers_json(const int64_t *numbers, int count) {

@@ -14,6 +14,11 @@ void add_json_line(struct text *out, json_t *json);
 json_t *appended(json_t *array, json_t *item);
 bool set_member(json_t *object, const char *key, json_t *value);
 
+/* JSON has no numbers for "inf", "-inf" and "nan", so those are strings. */
+json_t *real_json(double value);
+bool is_real_json(const json_t *value);
+double real_value_of(const json_t *value);
+
 json_t *integers_json(const int64_t *numbers, int count);
 json_t *shape_json(const struct shape *shape);
 json_t *warnings_json(const struct warnings *warnings);

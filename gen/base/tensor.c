@@ -30,6 +30,10 @@ struct phrase shape_phrase(const struct shape *shape) {
     return shape->rank ? shape_join(shape, "x") : phrase("a single number");
 }
 
+struct shape at_least_1d(struct shape shape) {
+    return shape.rank ? shape : (struct shape){1, {1}};
+}
+
 bool fill_open_size(struct shape *shape, int64_t count) {
     int64_t *open = NULL, known = 1;
     for (int i = 0; i < shape->rank; i++) {

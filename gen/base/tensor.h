@@ -32,6 +32,9 @@ struct phrase shape_join(const struct shape *shape, const char *separator);
 /* As "1x3x8x8". */
 struct phrase shape_phrase(const struct shape *shape);
 
+/* A scalar as a list of one, and any other shape as it is. */
+struct shape at_least_1d(struct shape shape);
+
 /* Gives the one size that is -1, if there is one, what makes `count` elements. False if that cannot be done. */
 bool fill_open_size(struct shape *shape, int64_t count);
 

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,7 +76,9 @@ static struct phrase as_literal(struct phrase digits, const char *suffix) {
     return phrase("%.*s.%s%s", whole, digits.text, *rest ? rest : "0", suffix);
 }
 
+/* INFINITY would need math.h, which a freestanding compiler lacks. */
 struct phrase float_literal(float value) {
+    if (isinf(value)) return phrase("(%s1e30f * 1e30f)", value < 0 ? "-" : "");
     struct phrase digits = phrase("%.7g", (double)value);
     return as_literal(strtof(digits.text, NULL) == value ? digits : phrase("%.9g", (double)value), "f");
 }

@@ -26,7 +26,7 @@ void text_take(struct text *text, struct text *tail);
 const char *text_string(const struct text *text);
 void text_free(struct text *text);
 
-/* A finite value as a C literal that reads back exactly, whatever the locale. */
+/* A value as C that reads back exactly, whatever the locale. A float may be infinite, and neither may be NaN. */
 struct phrase float_literal(float value);
 struct phrase double_literal(double value);
 

@@ -31,10 +31,12 @@ enum flag {
     FLAG_CUT,
     FLAG_INPUT_SHAPE,
     FLAG_CONSTANT,
+    FLAG_SIGNATURE,
     FLAG_WEIGHTS_FILE,
     FLAG_SVG,
     FLAG_JSON, /* from here on they take no value */
     FLAG_EXACT,
+    FLAG_TENSORS,
     FLAG_HELP, /* from here on they are commands, in the same order */
     FLAG_VERSION,
     FLAG_SCHEMA,
@@ -45,6 +47,8 @@ static const struct word flags[] = {
     {"--output", FLAG_CUT},
     {"--input-shape", FLAG_INPUT_SHAPE},
     {"--constant", FLAG_CONSTANT},
+    {"--signature", FLAG_SIGNATURE},
+    {"--tensors", FLAG_TENSORS},
     {"--weights-file", FLAG_WEIGHTS_FILE},
     {"--target", FLAG_TARGET},
     {"--unroll", FLAG_UNROLL},
@@ -85,6 +89,7 @@ static unsigned takers(enum flag flag) {
     case FLAG_OUTPUT: return ~(BY(CHECK) | BY(BENCH));
     case FLAG_CUT:
     case FLAG_INPUT_SHAPE:
+    case FLAG_SIGNATURE:
     case FLAG_CONSTANT: return ~0U;
     case FLAG_WEIGHTS_FILE:
     case FLAG_NAME: return BY(GENERATE) | BY(EXPLAIN);
@@ -98,6 +103,7 @@ static unsigned takers(enum flag flag) {
     case FLAG_JSON: return BY(EXPLAIN) | BY(CHECK) | BY(BENCH);
     case FLAG_STEP: return BY(EXPLAIN) | BY(CHECK);
     case FLAG_AS:
+    case FLAG_TENSORS:
     case FLAG_SVG: return BY(EXPLAIN);
     case FLAG_EXPECT:
     case FLAG_TOLERANCE: return BY(CHECK);
@@ -189,6 +195,7 @@ static bool set_value(struct arguments *arguments, enum flag flag, const char *v
     case FLAG_CONSTANT:
         return (strchr(value, '=') || REFUSE(error, "--constant takes NAME=FILE, not \"%s\"", value)) &&
                add_string(&arguments->changes.constants, flag, value, error);
+    case FLAG_SIGNATURE: arguments->changes.signature = value; return true;
     case FLAG_WEIGHTS_FILE: arguments->weights_file = value; return true;
     case FLAG_DEPFILE: arguments->depfile = value; return true;
     case FLAG_INPUT: return add_string(&arguments->inputs, flag, value, error);
@@ -238,6 +245,7 @@ static bool take_option(struct parser *parser) {
     parser->given |= 1U << flag->value;
     if (flag->value >= FLAG_JSON) {
         arguments->json |= flag->value == FLAG_JSON;
+        arguments->tensors |= flag->value == FLAG_TENSORS;
         arguments->options.exact |= flag->value == FLAG_EXACT;
         if (flag->value >= FLAG_HELP) arguments->command = (enum command)(COMMAND_HELP + flag->value - FLAG_HELP);
         return !equals || REFUSE(error, "%s takes no value", name.text);
@@ -317,6 +325,9 @@ static bool check_combination(const struct parser *parser) {
         return REFUSE(parser->error, "check needs two files: --input x.npy and --expect y.npy");
     if (arguments->svg && (arguments->json || arguments->as_framework))
         return REFUSE(parser->error, "--svg does not go with %s", arguments->json ? "--json" : "--as");
+    if (arguments->tensors &&
+        (arguments->svg || arguments->as_framework || arguments->output || arguments->step != NO_STEP))
+        return REFUSE(parser->error, "--tensors prints a list, and does not go with --svg, --as, --step or -o");
     if (arguments->command == COMMAND_IMPORT && !arguments->output)
         return REFUSE(parser->error, "import needs a folder to write to: -o DIR");
     if (arguments->command == COMMAND_GENERATE && arguments->weights_file && !*arguments->weights_file &&

@@ -29,7 +29,7 @@ struct arguments {
     const char *weights_file; /* empty if it was given no name */
     struct model_changes changes;
     const char *as_framework;
-    bool json, svg, has_tolerance;
+    bool json, svg, tensors, has_tolerance;
     long step;          /* or NO_STEP */
     double tolerance;   /* it has a default */
     double budget;      /* seconds; it has a default */

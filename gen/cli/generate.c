@@ -1,50 +1,17 @@
 /* Writing C. */
 #include "cli/commands.h"
+#include "cli/depfile.h"
 #include "cli/output.h"
 
-#include <string.h>
-
-static void print_make_word(struct text *rule, const char *path) {
-    for (; *path; path++) {
-        if (strchr(" \t#:", *path)) text_add(rule, "\\");
-        if (*path == '$') text_add(rule, "$");
-        text_add_bytes(rule, path, 1);
-    }
-}
-
-/* The schedule and the baked files in turn, from NULL to NULL. */
-static const char *next_prerequisite(const struct job *job, const char *last) {
-    const char *schedule = job->arguments->options.schedule;
-    return schedule && !last ? schedule : next_file(files_of(job->layer), last == schedule ? NULL : last);
-}
-
-static struct text make_rule(const struct job *job) {
-    struct text rule = {0};
-    print_make_word(&rule, job->arguments->output);
-    text_add(&rule, ": ");
-    if (strcmp(job->arguments->spec, "-") != 0) print_make_word(&rule, job->arguments->spec);
-    for (const char *file = next_prerequisite(job, NULL); file; file = next_prerequisite(job, file)) {
-        text_add(&rule, " ");
-        print_make_word(&rule, file);
-    }
-    text_add(&rule, "\n");
-
-    /* Without a rule of its own, a file that is later renamed would stop Make. */
-    for (const char *file = next_prerequisite(job, NULL); file; file = next_prerequisite(job, file)) {
-        print_make_word(&rule, file);
-        text_add(&rule, ":\n");
-    }
-    return rule;
-}
-
-static bool write_files(const struct job *job, const struct source *source) {
+static bool write_files(struct job *job, const struct source *source) {
     const struct arguments *arguments = job->arguments;
     const char *code = arguments->output ? arguments->output : "", *weights = arguments->weights_file;
     struct text header = with_extension(code, ".h"), beside = with_extension(code, ".weights");
-    struct text rule = arguments->depfile && arguments->output ? make_rule(job) : (struct text){0};
+    struct text rule = {0};
     struct output outputs[4] = {{*code ? code : STANDARD_OUTPUT, &source->code}};
     int count = *code || weights; /* the weights must not be replaced if their C is lost */
-    bool ok = (!header.failed && !beside.failed && !rule.failed) || OUT_OF_MEMORY(job->error);
+    bool ok = ((!header.failed && !beside.failed) || OUT_OF_MEMORY(job->error)) &&
+              (!arguments->depfile || make_depfile(job, &rule));
     if (ok && *code && !is_stream(code)) {
         outputs[count++] = (struct output){text_string(&header), &source->header};
         ok = check_header(code, text_string(&header), job->error);

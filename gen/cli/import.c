@@ -1,7 +1,7 @@
 /* `convgen import`: a model as a spec and its .npy files, in a folder. */
-#include "base/file.h"
 #include "base/json.h"
 #include "cli/output.h"
+#include "cli/own_files.h"
 #include "spec/npy.h"
 
 #include <errno.h>
@@ -18,6 +18,7 @@ struct folder {
     const char *path;
     struct text *paths, *contents;
     int count;
+    json_t *names; /* of the files, by the paths that their tensors have on the shelf */
 };
 
 /* Takes the content. */
@@ -26,18 +27,21 @@ static void add_file(struct folder *folder, const char *name, struct text conten
     folder->contents[folder->count++] = content;
 }
 
-/* The files are named by the layer's number, so that nothing from the model gets into a path. */
+/* A file is named by the number of the first layer that has it, so that nothing from the model gets into a path. */
 static bool add_tensors(struct folder *folder, const struct model *model, json_t *layer, size_t number) {
     for (int i = 0; i < KEYS; i++) {
         const char *path = json_string_value(json_object_get(layer, tensor_keys[i]));
         const struct tensor *tensor = path ? find_on_shelf(&model->shelf, path) : NULL;
         if (!tensor) continue;
-        struct phrase name =
-            phrase("%03zu_%s_%s.npy", number, json_string_value(json_object_get(layer, "op")), tensor_keys[i]);
-        struct text content = {0};
-        print_npy(&content, tensor);
-        add_file(folder, name.text, content);
-        if (json_object_set_new(layer, tensor_keys[i], json_string(name.text)) != 0) return false;
+        if (!json_object_get(folder->names, path)) {
+            struct phrase name =
+                phrase("%03zu_%s_%s.npy", number, json_string_value(json_object_get(layer, "op")), tensor_keys[i]);
+            struct text content = {0};
+            print_npy(&content, tensor);
+            add_file(folder, name.text, content);
+            if (!set_member(folder->names, path, json_string(name.text))) return false;
+        }
+        if (json_object_set(layer, tensor_keys[i], json_object_get(folder->names, path)) != 0) return false;
     }
     return true;
 }
@@ -61,16 +65,11 @@ static struct text print_spec(json_t *spec) {
 
 /* An earlier import may have been edited since, so a file that is there must be the same. */
 static bool check_vacant(const char *path, const struct text *content, convgen_error *error) {
-    struct text old = {0};
-    bool is_free =
-        access(path, F_OK) != 0 || (read_file(path, content->length, &old, error) && old.length == content->length &&
-                                    memcmp(old.bytes, content->bytes, old.length) == 0);
-    text_free(&old);
-    return is_free ||
+    return access(path, F_OK) != 0 || has_content(path, content) ||
            REFUSE(error, "%s: is there already, with other contents; remove it, or give -o another folder", path);
 }
 
-static bool write_folder(const struct job *job, const struct folder *folder) {
+static bool write_folder(struct job *job, const struct folder *folder) {
     struct output *outputs = calloc((size_t)folder->count, sizeof *outputs);
     bool ok = outputs || OUT_OF_MEMORY(job->error);
     for (int i = 0; ok && i < folder->count; i++) {
@@ -96,7 +95,7 @@ bool import_command(struct job *job) {
     const json_t *layers = json_object_get(model->spec, "layers");
     size_t most = json_array_size(layers) * KEYS + 1;
     struct folder folder = {job->arguments->output, calloc(most, sizeof(struct text)),
-                            calloc(most, sizeof(struct text)), 0};
+                            calloc(most, sizeof(struct text)), 0, json_object()};
     bool ok = folder.paths && folder.contents;
     for (size_t i = 0; ok && i < json_array_size(layers); i++)
         ok = add_tensors(&folder, model, json_array_get(layers, i), i + 1);
@@ -109,6 +108,7 @@ bool import_command(struct job *job) {
         text_free(&folder.paths[i]);
         text_free(&folder.contents[i]);
     }
+    json_decref(folder.names);
     free(folder.paths);
     free(folder.contents);
     return ok;

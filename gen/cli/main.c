@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/stopwatch.h"
 #include "report/schema.h"
+#include "report/tensors.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -62,18 +63,43 @@ static bool do_job(struct job *job) {
     return ok;
 }
 
-static bool print_schema(convgen_error *error) {
-    struct text schema = print_json(spec_schema());
-    bool ok = schema.failed ? OUT_OF_MEMORY(error) : print(text_string(&schema), error);
-    text_free(&schema);
+/* It takes the text. */
+static bool print_text(struct text text, convgen_error *error) {
+    bool ok = text.failed ? OUT_OF_MEMORY(error) : print(text_string(&text), error);
+    text_free(&text);
     return ok;
+}
+
+/* The list is for finding a cut, so it is also given of a model that is refused. */
+static bool list_tensors(const struct arguments *arguments, convgen_error *error) {
+    struct model_report *report = arguments->changes.report;
+    report->tensors = json_array();
+    if (!report->tensors) return OUT_OF_MEMORY(error);
+    convgen_layer_free(load_layer(arguments, error));
+    text_free(&report->refusal);
+    bool ok =
+        report->is_complete && print_text(arguments->json ? print_json(json_pack("{sO}", "tensors", report->tensors))
+                                                          : report_tensors(report->tensors),
+                                          error);
+    json_decref(report->tensors);
+    return ok;
+}
+
+static void print_refusal(const struct arguments *arguments, const convgen_error *error) {
+    const struct text *whole = &arguments->changes.report->refusal;
+    if (whole->length > 0 && !whole->failed)
+        (void)fprintf(stderr, "%s: %s\n", strcmp(arguments->spec, "-") == 0 ? "<stdin>" : arguments->spec,
+                      whole->bytes);
+    else
+        (void)fprintf(stderr, "%s\n", error->message);
 }
 
 static bool obey(struct job *job) {
     enum command command = job->arguments->command;
     if (command == COMMAND_HELP) return print(usage, job->error);
     if (command == COMMAND_VERSION) return print(phrase("convgen %s\n", convgen_version()).text, job->error);
-    if (command == COMMAND_SCHEMA) return print_schema(job->error);
+    if (command == COMMAND_SCHEMA) return print_text(print_json(spec_schema()), job->error);
+    if (job->arguments->tensors) return list_tensors(job->arguments, job->error);
     convgen_layer *layer = load_layer(job->arguments, job->error);
     job->layer = layer;
     bool ok = layer && do_job(job);
@@ -92,8 +118,11 @@ int main(int argc, char **argv) {
         (void)fprintf(stderr, "convgen: %s\nSee convgen --help.\n", error.message);
         return EXIT_USAGE;
     }
+    struct model_report report = {0};
+    arguments.changes.report = &report;
     struct job job = {.arguments = &arguments, .show_progress = show_progress, .error = &error};
     if (obey(&job)) return job.found_fault ? EXIT_REFUSED : 0;
-    (void)fprintf(stderr, "%s\n", error.message);
+    print_refusal(&arguments, &error);
+    text_free(&report.refusal);
     return EXIT_REFUSED;
 }

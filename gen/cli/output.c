@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "base/words.h"
+#include "cli/depfile.h"
+#include "cli/own_files.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -67,9 +69,34 @@ static bool write_draft(struct draft *drafts, int number, const struct output *o
     return (file && write_and_close(file, output->content)) || refuse_write(output->path, error);
 }
 
-static bool publish(struct draft *draft, const struct output *output, convgen_error *error) {
+static bool needs_backup(const struct draft *draft, const struct output *output, const struct job *job) {
+    const char *path = text_string(&draft->path);
+    return draft->exists && !is_replaceable(path, output->content) &&
+           !(output->path == job->arguments->depfile && is_earlier_depfile(path, output->content));
+}
+
+/* Numbered as by cp --backup, so that no earlier one is lost either. */
+static bool back_up(const struct draft *draft, const struct output *output, struct job *job) {
+    struct text backup = {0};
+    struct stat status;
+    for (int number = 1; number == 1 || lstat(text_string(&backup), &status) == 0; number++) {
+        text_free(&backup);
+        text_printf(&backup, "%s.~%d~", text_string(&draft->path), number);
+    }
+    bool ok = backup.failed
+                  ? OUT_OF_MEMORY(job->error)
+                  : rename(text_string(&draft->path), backup.bytes) == 0 || refuse_write(backup.bytes, job->error);
+    if (ok)
+        add_warning(&job->warnings, "convgen did not write the earlier %.120s, and has kept it as %.120s",
+                    base_name(output->path), base_name(backup.bytes));
+    text_free(&backup);
+    return ok;
+}
+
+static bool publish(struct draft *draft, const struct output *output, struct job *job) {
+    if (needs_backup(draft, output, job) && !back_up(draft, output, job)) return false;
     if (draft->exists && rename(text_string(&draft->temporary), text_string(&draft->path)) != 0)
-        return refuse_write(output->path, error);
+        return refuse_write(output->path, job->error);
     draft->exists = false;
     return true;
 }
@@ -115,13 +142,13 @@ bool check_output(const char *path, const struct job *job) {
            REFUSE(job->error, "%s: this is one of the inputs; give the output another name", path);
 }
 
-bool write_outputs(const struct output *outputs, int count, const struct job *job) {
+bool write_outputs(const struct output *outputs, int count, struct job *job) {
     struct draft *drafts = calloc((size_t)count + 1, sizeof *drafts);
     if (!drafts) return OUT_OF_MEMORY(job->error);
     bool ok = true;
     for (int i = 0; ok && i < count; i++) ok = check_output(outputs[i].path, job);
     for (int i = 0; ok && i < count; i++) ok = write_draft(drafts, i, &outputs[i], job->error);
-    for (int i = 0; ok && i < count; i++) ok = publish(&drafts[i], &outputs[i], job->error);
+    for (int i = 0; ok && i < count; i++) ok = publish(&drafts[i], &outputs[i], job);
     for (int i = 0; i < count; i++) discard(&drafts[i]);
     free(drafts);
     return ok;

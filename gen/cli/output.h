@@ -11,8 +11,9 @@ struct output {
     const struct text *content;
 };
 
-/* None may replace a file that the job reads. */
-bool write_outputs(const struct output *outputs, int count, const struct job *job);
+/* None may replace a file that the job reads. Any other file that convgen did not write is kept as NAME.~1~, or under
+ * the next free number, with a warning. */
+bool write_outputs(const struct output *outputs, int count, struct job *job);
 
 /* What write_outputs() first asks of each, for a job that should not find out only at its end. */
 bool check_output(const char *path, const struct job *job);

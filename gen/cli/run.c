@@ -3,7 +3,7 @@
 #include "cli/tensors.h"
 #include "spec/npy.h"
 
-static bool save_outputs(const struct job *job, const char *const *paths, const struct ends *ends) {
+static bool save_outputs(struct job *job, const char *const *paths, const struct ends *ends) {
     struct text files[MAX_ENDS] = {0};
     struct output outputs[MAX_ENDS];
     int count = convgen_layer_count(job->layer, CONVGEN_OUTPUT);
@@ -12,6 +12,7 @@ static bool save_outputs(const struct job *job, const char *const *paths, const 
         struct tensor tensor = describe_tensor(job->layer, CONVGEN_OUTPUT, i);
         tensor.values = ends->outputs[i];
         print_npy(&files[i], &tensor);
+        mark_npy(&files[i]);
         outputs[i] = (struct output){paths[i], &files[i]};
         failed |= files[i].failed;
     }

@@ -46,12 +46,17 @@ static struct phrase advice_for(const convgen_layer *handle, convgen_tensor kind
                   layout_name(&other).text);
 }
 
+/* In a file, a scalar and a list of one stand in for each other. */
+static void match_scalar(struct shape *given, const struct shape *wanted) {
+    if (given->rank + wanted->rank == 1 && shape_count(given) == shape_count(wanted)) *given = *wanted;
+}
+
 static bool load_tensor(const struct job *job, const char *path, convgen_tensor kind, int index, void **values) {
     struct tensor wanted = describe_tensor(job->layer, kind, index), given = {0};
     bool ok = !path || load_tensor_file(path, wanted.type, &given, job->error);
     *values = given.values;
     if (!path || !ok) return ok;
-    if (given.shape.rank == 0 && job->layer->network) given.shape = (struct shape){1, {1}};
+    if (job->layer->network) match_scalar(&given.shape, &wanted.shape);
     return (kind == CONVGEN_WEIGHTS ? weights_fit(&job->layer->layer, &given.shape)
                                     : same_shape(&given.shape, &wanted.shape)) ||
            REFUSE(job->error, "%s: has shape %s, but the %s takes %s (%s)%s", path, shape_phrase(&given.shape).text,

@@ -49,5 +49,7 @@ const char usage[] =
     "  --step N               for explain and check: take one step of explain's table as a layer\n"
     "  --input-shape SHAPE    fix a model's open sizes, as 1,3,224,224; NAME=SHAPE if it has several inputs\n"
     "  --constant NAME=FILE   bind one of a model's inputs to a .npy or .pb file\n"
+    "  --signature NAME       which of a TFLite model's signatures to take; the default is serving_default\n"
+    "  --tensors              for explain: list a model's tensors, also if it is refused\n"
     "\n"
     "Exit status: 0; 1 for a refused spec, a failed read or write, or a wrong output in check; 2 for wrong usage.\n";

@@ -32,6 +32,10 @@ struct flat_table flat_root(struct flatbuffer *file) {
     return (struct flat_table){file, follow(file, 0)};
 }
 
+bool flat_has(struct flat_table table, int slot) {
+    return field_at(table, slot) != 0;
+}
+
 double flat_number(struct flat_table table, int slot, struct stored_type type, double otherwise) {
     int64_t at = field_at(table, slot);
     return at ? read_at(table.file, at, type) : otherwise;

@@ -25,6 +25,7 @@ struct flat_vector {
 struct flat_table flat_root(struct flatbuffer *file);
 
 /* Fields go by their slots, in the schema's order. */
+bool flat_has(struct flat_table table, int slot);
 double flat_number(struct flat_table table, int slot, struct stored_type type, double otherwise);
 struct flat_table flat_child(struct flat_table table, int slot);
 struct flat_vector flat_numbers(struct flat_table table, int slot, struct stored_type type);

@@ -1,46 +1,67 @@
 #include "import/graph.h"
 
 #include "base/array.h"
+#include "base/json.h"
 
-#include <float.h>
 #include <math.h>
 
-enum type held_type(struct stored_type stored) {
-    if (stored.kind == 'f' || stored.kind == 'b') return TYPE_FLOAT32;
-    return stored.bytes > 1 ? TYPE_INT32 : stored.kind == 'u' ? TYPE_UINT8 : TYPE_INT8;
+enum type held_type(enum type type) {
+    if (is_float_type(type)) return TYPE_FLOAT32;
+    return type_bytes(type) > 1 ? TYPE_INT32 : type == TYPE_INT8 ? TYPE_INT8 : TYPE_UINT8;
 }
 
-void set_saturated(struct tensor *tensor, int64_t index, double value) {
-    if (tensor->type != TYPE_FLOAT32)
-        value = fmin(fmax(value, type_least(tensor->type)), type_most(tensor->type));
-    else if (fabs(value) > FLT_MAX)
-        value = copysign(INFINITY, value);
-    set_element(tensor->values, tensor->type, index, value);
+void warn_of_held_type(const struct graph *graph, const char *end, const char *name, enum type type) {
+    if (type != held_type(type))
+        add_warning(graph->warnings, "the %s %s is %s in the model, and %s here", end, quote_string(name).text,
+                    type_name(type), type_name(held_type(type)));
 }
 
 double tensor_at(const struct tensor *tensor, int64_t index) {
     return element_at(tensor->values, tensor->type, index);
 }
 
+void copy_element(const struct tensor *from, int64_t from_index, struct tensor *to, int64_t to_index) {
+    int bytes = type_bytes(from->type);
+    memcpy((char *)to->values + to_index * bytes, (const char *)from->values + from_index * bytes, (size_t)bytes);
+}
+
 void copy_values(const struct tensor *from, struct tensor *to) {
     memcpy(to->values, from->values, (size_t)(shape_count(&from->shape) * type_bytes(from->type)));
 }
 
-double decode_element(struct stored_type stored, const uint8_t *bytes) {
-    uint64_t bits = 0;
-    for (int byte = 0; byte < stored.bytes; byte++) bits |= (uint64_t)bytes[byte] << 8 * byte;
-    return stored_value(stored, bits);
+bool convert_values(const struct tensor *from, struct tensor *to, convgen_error *error) {
+    int64_t count = shape_count(&from->shape);
+    for (int64_t i = 0; i < count; i++) {
+        double value = tensor_at(from, i);
+        bool fits = is_float_type(to->type) || fits_type(to->type, value);
+        if (fits) set_element(to->values, to->type, i, value);
+        if (!fits || (isfinite(value) && !isfinite(tensor_at(to, i))))
+            return REFUSE(error, "the %s value %g does not fit %s, which stands for that type here",
+                          type_name(from->type), value, type_name(to->type));
+    }
+    return true;
 }
 
-void decode_elements(struct stored_type stored, const uint8_t *bytes, struct tensor *tensor) {
+static uint64_t little_endian(const uint8_t *bytes, int count) {
+    uint64_t bits = 0;
+    for (int byte = 0; byte < count; byte++) bits |= (uint64_t)bytes[byte] << 8 * byte;
+    return bits;
+}
+
+double decode_element(struct stored_type stored, const uint8_t *bytes) {
+    return stored_value(stored, little_endian(bytes, stored.bytes));
+}
+
+void decode_elements(const uint8_t *bytes, struct tensor *tensor) {
     const uint16_t one = 1;
     int64_t count = shape_count(&tensor->shape);
-    if (count > 0 && stored.bytes == type_bytes(tensor->type) && (stored.kind != 'u' || stored.bytes == 1) &&
-        *(const char *)&one) {
-        memcpy(tensor->values, bytes, (size_t)(count * stored.bytes));
+    int size = type_bytes(tensor->type);
+    if (count > 0 && tensor->type != TYPE_BOOL && *(const char *)&one) {
+        memcpy(tensor->values, bytes, (size_t)(count * size));
         return;
     }
-    for (int64_t i = 0; i < count; i++) set_saturated(tensor, i, decode_element(stored, bytes + i * stored.bytes));
+    for (int64_t i = 0; i < count; i++)
+        set_bits(tensor->values, tensor->type, i, little_endian(bytes + i * size, size));
 }
 
 /* An empty tensor may still have large sizes, which loops and strides must be able to take. */
@@ -51,6 +72,12 @@ static bool has_sane_sizes(const struct shape *shape) {
         filled.sizes[i] += shape->sizes[i] == 0;
     }
     return shape_count(&filled) <= MAX_ELEMENTS;
+}
+
+bool use_room(struct graph *graph, int64_t elements) {
+    if (elements > graph->room) return REFUSE(graph->error, "its constants are far too large for a file of this size");
+    graph->room -= elements;
+    return true;
 }
 
 int shelve(struct graph *graph, struct tensor *tensor) {
@@ -94,10 +121,6 @@ json_t *name_json(const char *bytes, size_t length) {
     if (!name && !escaped.failed) name = json_string(text_string(&escaped));
     text_free(&escaped);
     return name;
-}
-
-json_t *real_json(double value) {
-    return isnan(value) ? json_null() : json_real(fmin(fmax(value, -FLT_MAX), FLT_MAX));
 }
 
 size_t count_at(const json_t *object, const char *list) {

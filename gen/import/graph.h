@@ -1,10 +1,11 @@
 /* A model as both decoders give it. All that it holds comes from the file, so nothing about it has been checked.
  *
  *   node:   {"op", "name", "inputs": [names], "outputs": [names], "attributes": {}, "codings": [], "coding"}
- *   input:  {"name", "shape": [-1 where open], "dtype", "coding"}
+ *   tensor: {"name", "shape": [-1 where open], "dtype", "coding"}, as the file declares it
  *   coding: {"scale", "zero_point", "axis", "dtype"}, for each of a node's inputs and for its output; or null
  *
- * An input that is left out has an empty name. */
+ * An input that is left out has an empty name. A dtype is the name of any type, also of one that convgen lacks. A
+ * float attribute is as real_json() gives it, and a tensor attribute is {"dtype", "place" on the shelf}. */
 #ifndef CONVGEN_IMPORT_GRAPH_H
 #define CONVGEN_IMPORT_GRAPH_H
 
@@ -23,27 +24,39 @@ struct graph {
     int64_t opset;
     bool will_change; /* it is to be cut, or to have an input bound, so that more of it may fall away */
     json_t *nodes, *inputs, *outputs;
-    json_t *constants; /* each name with its place on the shelf */
+    json_t *declared;      /* tensors by their names, as far as the file describes them */
+    json_t *constants;     /* each name with its place on the shelf, where it has the file's own type */
+    const char *signature; /* of a TFLite model: the one to take, or NULL for the default */
     struct shelf *shelf;
     int64_t room; /* in elements: a small file cannot ask for much memory */
     const char *path;
     struct text *files;     /* that were read beside it */
     json_t *external_files; /* the same as a set, while an ONNX file is decoded */
+    struct warnings *warnings;
     convgen_error *error;
 };
 
-/* Floats become float32. Integers wider than a byte become int32, and saturate. */
-enum type held_type(struct stored_type stored);
-void set_saturated(struct tensor *tensor, int64_t index, double value);
+/* The type that a network has in its place: float32 for all floats, uint8 for bool, and int32 for wider integers. */
+enum type held_type(enum type type);
+
+/* For one of the model's inputs or outputs, which `end` says. */
+void warn_of_held_type(const struct graph *graph, const char *end, const char *name, enum type type);
 
 double tensor_at(const struct tensor *tensor, int64_t index);
 
-/* Into a tensor of the same type and as many elements. */
+/* Between tensors of one type. The second copies all, and they have as many elements. */
+void copy_element(const struct tensor *from, int64_t from_index, struct tensor *to, int64_t to_index);
 void copy_values(const struct tensor *from, struct tensor *to);
+
+/* From floats to floats, or from integers to integers. It refuses a value that is out of range. */
+bool convert_values(const struct tensor *from, struct tensor *to, convgen_error *error);
 
 /* Each has its least byte first. */
 double decode_element(struct stored_type stored, const uint8_t *bytes);
-void decode_elements(struct stored_type stored, const uint8_t *bytes, struct tensor *tensor);
+void decode_elements(const uint8_t *bytes, struct tensor *tensor);
+
+/* Counts work on so many elements against the room, for what takes no place on the shelf. */
+bool use_room(struct graph *graph, int64_t elements);
 
 /* Gives the tensor zeros and a place on the shelf, which it returns; or NO_TENSOR, with the error set. */
 int shelve(struct graph *graph, struct tensor *tensor);
@@ -58,9 +71,6 @@ int constant_place(const struct graph *graph, const char *name);
 
 /* Bytes that are not UTF-8 come out as %XX. `length` stops at a NUL too. */
 json_t *name_json(const char *bytes, size_t length);
-
-/* An infinite value saturates, and a NaN gives null. */
-json_t *real_json(double value);
 
 size_t count_at(const json_t *object, const char *list);
 

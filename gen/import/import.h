@@ -15,10 +15,19 @@ struct strings {
     const char *items[MAX_ENDS];
 };
 
-/* The values of --input-shape, --constant and --output. */
+/* What the command may ask to be told, also of a model that is refused. */
+struct model_report {
+    struct text refusal; /* the whole of one that lists blockers, for which an error may lack the room */
+    json_t *tensors;     /* NULL, or a list that gets {"name", "dtype", "shape", "op", "status"} for each */
+    bool is_complete;    /* every node was seen */
+};
+
+/* The values of --input-shape, --constant, --output and --signature. */
 struct model_changes {
     struct strings shapes, constants, cuts;
-    bool keeps_spec; /* once the network has been read from it */
+    const char *signature;
+    bool keeps_spec;             /* once the network has been read from it */
+    struct model_report *report; /* or NULL */
 };
 
 struct model {

@@ -1,8 +1,8 @@
 #include "import/inputs.h"
 
+#include "base/arith.h"
 #include "base/json.h"
 #include "import/convert.h"
-#include "spec/vocabulary.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,15 +45,19 @@ static bool fits_constant(const json_t *declared, const struct shape *shape) {
 static bool bind_constant(struct graph *graph, const char *setting) {
     const char *path = NULL;
     const json_t *input = find_input(graph, "--constant", setting, &path), *declared = json_object_get(input, "shape");
-    const struct word *type = find_word(type_words, text_at(input, "dtype"));
+    enum type type = TYPE_FLOAT32;
     struct tensor given = {0};
     bool ok = input &&
-              (type || REFUSE(graph->error, "--constant %.100s: the input's type is not supported", setting)) &&
-              load_tensor_file(path, (enum type)type->value, &given, graph->error);
+              (find_type(text_at(input, "dtype"), &type) ||
+               REFUSE(graph->error, "--constant %.100s: the input is %s, which is not supported", setting,
+                      text_at(input, "dtype"))) &&
+              load_tensor_file(path, type, &given, graph->error);
     if (ok && !fits_constant(declared, &given.shape))
         ok = REFUSE(graph->error, "%s: has shape %s, but the input is %s", path, shape_phrase(&given.shape).text,
                     quote(declared).text);
     struct tensor copy = given;
+    if (json_is_array(declared) && !fits_shape(declared, &given.shape))
+        copy.shape = (struct shape){(int)min64((int64_t)json_array_size(declared), 1), {1}};
     graph->room += ok ? ROOM_PER_BYTE * shape_count(&given.shape) : 0;
     ok = ok && name_constant(graph, text_at(input, "name"), shelve(graph, &copy));
     if (ok) {
@@ -77,7 +81,7 @@ static bool parse_shape(const char *text, struct shape *shape) {
 }
 
 /* A size that the model fixes may be changed too, since most convolutional networks take any. */
-static bool set_shape(struct graph *graph, const char *setting, struct warnings *warnings) {
+static bool set_shape(struct graph *graph, const char *setting) {
     const char *text = NULL;
     json_t *input = find_input(graph, "--input-shape", setting, &text), *declared = json_object_get(input, "shape");
     struct shape shape = {0};
@@ -89,25 +93,36 @@ static bool set_shape(struct graph *graph, const char *setting, struct warnings 
         return REFUSE(graph->error, "--input-shape %.100s: the input is %s, with %zu sizes", setting,
                       quote(declared).text, json_array_size(declared));
     if (!fits_shape(declared, &shape))
-        add_warning(warnings, "--input-shape: the model was made for %s", quote(declared).text);
+        add_warning(graph->warnings, "--input-shape: the model was made for %s", quote(declared).text);
     return set_in(graph, input, "shape", integers_json(shape.sizes, shape.rank));
 }
 
-static bool close_shape(struct graph *graph, const json_t *input, struct warnings *warnings) {
+/* In TFLite, 16-bit integers are quantised activations, which must not pass for int32. */
+static bool check_input_type(const struct graph *graph, const json_t *input) {
+    enum type type = TYPE_FLOAT32;
+    if (!find_type(text_at(input, "dtype"), &type) ||
+        (graph->framework == FRAMEWORK_TFLITE && (type == TYPE_INT16 || type == TYPE_UINT16)))
+        return REFUSE(graph->error, "the input %s is %s, which is not supported",
+                      quote(json_object_get(input, "name")).text, text_at(input, "dtype"));
+    warn_of_held_type(graph, "input", text_at(input, "name"), type);
+    return true;
+}
+
+static bool close_shape(struct graph *graph, const json_t *input, bool *chose_shapes) {
     json_t *shape = json_object_get(input, "shape");
     struct phrase name = quote(json_object_get(input, "name"));
     bool is_known = json_is_array(shape);
     for (size_t i = 1; i < json_array_size(shape); i++) is_known &= json_integer_value(json_array_get(shape, i)) > 0;
-    if (!*text_at(input, "dtype"))
-        return REFUSE(graph->error, "the input %s is of a type that is not supported", name.text);
+    if (json_array_size(shape) > MAX_DIMENSIONS)
+        return REFUSE(graph->error, "the input %s has more than %d axes", name.text, MAX_DIMENSIONS);
     if (!is_known)
         return REFUSE(graph->error,
                       "the input %s has open sizes, %s; give them all with --input-shape NAME=SIZE,SIZE,...", name.text,
                       quote(shape).text);
-    if (json_array_size(shape) == 0) return add_to(graph, shape, json_integer(1));
-    if (json_integer_value(json_array_get(shape, 0)) > 0) return true;
-    add_warning(warnings, "the input %s has an open batch size, which is taken as 1; --input-shape sets another",
+    if (json_array_size(shape) == 0 || json_integer_value(json_array_get(shape, 0)) > 0) return true;
+    add_warning(graph->warnings, "the input %s has an open batch size, which is taken as 1; --input-shape sets another",
                 name.text);
+    *chose_shapes = true;
     return json_array_set_new(shape, 0, json_integer(1)) == 0 || OUT_OF_MEMORY(graph->error);
 }
 
@@ -125,27 +140,40 @@ static bool find_read_tensors(struct graph *graph, const json_t *nodes, json_t *
     return add_names(graph, read, graph->outputs);
 }
 
+bool settle_inputs(struct graph *graph, const struct model_changes *changes, const json_t *nodes, bool *chose_shapes) {
+    json_t *kept = json_array(), *read = json_object();
+    bool ok = !changes->cuts.count || find_read_tensors(graph, nodes, read);
+    *chose_shapes = changes->shapes.count > 0;
+    for (int i = 0; ok && i < changes->constants.count; i++) ok = bind_constant(graph, changes->constants.items[i]);
+    for (int i = 0; ok && i < changes->shapes.count; i++) ok = set_shape(graph, changes->shapes.items[i]);
+    for (size_t i = 0; ok && i < json_array_size(graph->inputs); i++) {
+        json_t *input = json_array_get(graph->inputs, i);
+        if (!is_open(graph, input) || (changes->cuts.count && !json_object_get(read, text_at(input, "name")))) continue;
+        ok = add_to(graph, kept, json_incref(input)) &&
+             ((check_input_type(graph, input) && close_shape(graph, input, chose_shapes)) ||
+              set_in(graph, input, "fault", name_json(graph->error->message, SIZE_MAX)));
+    }
+    json_decref(read);
+    json_decref(graph->inputs);
+    graph->inputs = kept;
+    return ok &&
+           (json_array_size(kept) > 0 || REFUSE(graph->error, "the model has no input that its outputs depend on"));
+}
+
 static json_t *input_json(const json_t *input) {
     const json_t *coding = json_object_get(input, "coding");
-    return json_pack("{sO sO sO so*}", "name", json_object_get(input, "name"), "shape", json_object_get(input, "shape"),
-                     "dtype", json_object_get(input, "dtype"), "quantization",
+    enum type type = TYPE_FLOAT32;
+    (void)find_type(text_at(input, "dtype"), &type);
+    return json_pack("{sO sO ss so*}", "name", json_object_get(input, "name"), "shape", json_object_get(input, "shape"),
+                     "dtype", type_name(held_type(type)), "quantization",
                      json_is_object(coding) ? json_pack("{so}", "input", spec_coding(coding)) : NULL);
 }
 
-json_t *settle_inputs(struct graph *graph, const struct model_changes *changes, const json_t *nodes,
-                      struct warnings *warnings) {
-    json_t *inputs = json_array(), *read = json_object();
-    bool ok = !changes->cuts.count || find_read_tensors(graph, nodes, read);
-    for (int i = 0; ok && i < changes->constants.count; i++) ok = bind_constant(graph, changes->constants.items[i]);
-    for (int i = 0; ok && i < changes->shapes.count; i++) ok = set_shape(graph, changes->shapes.items[i], warnings);
-    for (size_t i = 0; ok && i < json_array_size(graph->inputs); i++) {
-        const json_t *input = json_array_get(graph->inputs, i);
-        if (is_open(graph, input) && (!changes->cuts.count || json_object_get(read, text_at(input, "name"))))
-            ok = close_shape(graph, input, warnings) && add_to(graph, inputs, input_json(input));
-    }
-    json_decref(read);
-    if (ok && json_array_size(inputs) > 0) return inputs;
-    if (ok) error_set(graph->error, "the model has no input that its outputs depend on");
-    json_decref(inputs);
-    return NULL;
+/* If all have a fault, the nodes are still checked, and for that the network needs an input that none of them reads. */
+json_t *spec_inputs(const struct graph *graph) {
+    json_t *inputs = json_array();
+    for (size_t i = 0; i < json_array_size(graph->inputs); i++)
+        if (!json_object_get(json_array_get(graph->inputs, i), "fault"))
+            inputs = appended(inputs, input_json(json_array_get(graph->inputs, i)));
+    return json_array_size(inputs) ? inputs : appended(inputs, json_pack("{ss s[]}", "name", "\n", "shape"));
 }

@@ -5,8 +5,11 @@
 #include "import/graph.h"
 #include "import/import.h"
 
-/* Gives the spec's "inputs", or NULL with the error set. After a cut, only those that `nodes` read are kept. */
-json_t *settle_inputs(struct graph *graph, const struct model_changes *changes, const json_t *nodes,
-                      struct warnings *warnings);
+/* Leaves in the graph the inputs that are no constants, and after a cut only those that `nodes` read. One that is
+ * refused gets a "fault" that says why. Sets `chose_shapes` if a size does not come from the file. */
+bool settle_inputs(struct graph *graph, const struct model_changes *changes, const json_t *nodes, bool *chose_shapes);
+
+/* The spec's "inputs": those without a fault. */
+json_t *spec_inputs(const struct graph *graph);
 
 #endif

@@ -10,11 +10,30 @@ struct positions {
     int input, weights, bias;
 };
 
+/* TFLite's convolutions take no notice of a zero point in int8 weights. With float inputs, its dense layers take none
+ * either, and read weights that are marked as uint8 as if they were int8. */
+static bool check_weights(const struct conversion *c, struct positions at) {
+    const json_t *coding = coding_of(c, at.weights);
+    enum type type = operand(c, at.weights).type;
+    bool is_hybrid = coding && is_float_type(operand(c, at.input).type), is_centred = true;
+    if (!is_tflite(c)) return true;
+    for (size_t i = 0; i < count_at(coding, "zero_point"); i++)
+        is_centred &= coding_entry(coding, "zero_point", i) == 0;
+    if (is_hybrid && type == TYPE_UINT8) return REFUSE(c->error, "uint8 weights with float inputs are not supported");
+    if (type == TYPE_INT8 && !is_centred && (is_hybrid || c->entry->convert != convert_dense))
+        return REFUSE(c->error, "int8 weights with a zero point are not supported");
+    if (is_hybrid)
+        add_warning(c->graph->warnings,
+                    "the model has int8 weights and float activations. convgen computes it in floats, where TFLite "
+                    "quantises each layer's input as it runs, so their results differ");
+    return true;
+}
+
 /* A float layer takes integer weights as what they stand for. */
 static bool set_weights(struct conversion *c, json_t *layer, struct positions at) {
     struct tensor bias = operand(c, at.bias);
-    bool floats = operand(c, at.input).type == TYPE_FLOAT32;
-    if (!set_file(c, layer, "weights", at.weights, floats, NULL) ||
+    bool floats = is_float_type(operand(c, at.input).type);
+    if (!check_weights(c, at) || !set_file(c, layer, "weights", at.weights, floats, NULL) ||
         (has_input(c, at.bias) &&
          !set_file(c, layer, "bias", at.bias, floats, &(struct shape){1, {shape_count(&bias.shape)}})))
         return false;
@@ -32,13 +51,23 @@ static bool finish(struct conversion *c, json_t *layer, bool ok) {
     return false;
 }
 
+/* ONNX forbids a node to have both. ONNX Runtime follows auto_pad in a pool, and ONNX's shape inference the pads. */
+static void doubt_pads(const struct conversion *c) {
+    const json_t *pads = attribute(c, "pads");
+    for (size_t i = 0; i < json_array_size(pads); i++)
+        if (json_integer_value(json_array_get(pads, i)) != 0)
+            add_warning(c->graph->warnings, "%s has both auto_pad and pads, and only auto_pad is followed",
+                        quote(json_object_get(c->node, "name")).text);
+}
+
 /* A spec knows ONNX's attributes by their own names. */
 static json_t *onnx_window(const struct conversion *c) {
     static const char *const keys[] = {
         "kernel_shape", "strides",        "dilations",    "group",     "auto_pad",
         "pads",         "output_padding", "output_shape", "ceil_mode", "count_include_pad"};
     bool is_automatic = !has_text(c, "auto_pad", "NOTSET") && !has_text(c, "auto_pad", "");
-    json_t *layer = json_pack("{ss}", "op", c->word);
+    json_t *layer = json_pack("{ss}", "op", c->entry->word);
+    if (is_automatic) doubt_pads(c);
     for (int i = 0; i < COUNT_OF(keys); i++) {
         json_t *value = attribute(c, keys[i]);
         bool is_empty = !value || (json_is_array(value) && json_array_size(value) == 0);
@@ -51,15 +80,31 @@ static json_t *onnx_window(const struct conversion *c) {
     return layer;
 }
 
+static bool refuse_channels(const struct conversion *c, const struct shape *input, const struct shape *weights) {
+    return REFUSE_SIZES(c, "its input, %s, does not go with weights of %s", shape_phrase(input).text,
+                        shape_phrase(weights).text);
+}
+
+static bool check_onnx_channels(const struct conversion *c, struct positions at) {
+    struct shape input = operand(c, at.input).shape, weights = operand(c, at.weights).shape;
+    int64_t channels =
+        is_variant(c, "conv_transpose") ? weights.sizes[0] : weights.sizes[1] * integer_attribute(c, "group", 1);
+    return (input.rank == weights.rank && input.sizes[1] == channels) || refuse_channels(c, &input, &weights);
+}
+
 bool convert_window(struct conversion *c) {
+    struct positions at = {0, 1, 2};
     json_t *layer = onnx_window(c);
-    return strstr(c->word, "pool") ? emit(c, layer)
-                                   : finish(c, layer, set_weights(c, layer, (struct positions){0, 1, 2}));
+    return strstr(c->entry->word, "pool") ? emit(c, layer)
+                                          : finish(c, layer, check_onnx_channels(c, at) && set_weights(c, layer, at));
 }
 
 /* QLinearConv and ConvInteger have their codings among their inputs. The weights' goes to both places that the weights
  * may have. */
 static bool take_codings(struct conversion *c, int weights_scale, bool scaled) {
+    int weights_at = scaled ? 3 : 1;
+    if (has_input(c, weights_scale + 1) && operand(c, weights_scale + 1).type != operand(c, weights_at).type)
+        return REFUSE(c->error, "its weights and their zero point differ in type");
     json_t *input = coding_from_inputs(c, 1, scaled, TYPE_UINT8);
     json_t *weights = input ? coding_from_inputs(c, weights_scale, scaled, TYPE_UINT8) : NULL;
     bool ok = weights && set_in(c->graph, c->node, "codings", json_pack("[O O n O]", input, weights, weights));
@@ -71,7 +116,8 @@ static bool take_codings(struct conversion *c, int weights_scale, bool scaled) {
 static bool emit_integer_conv(struct conversion *c, const char *output_type, struct positions at) {
     json_t *layer = onnx_window(c);
     return finish(c, layer,
-                  set_in(c->graph, layer, "output_dtype", json_string(output_type)) && set_weights(c, layer, at));
+                  set_in(c->graph, layer, "output_dtype", json_string(output_type)) && check_onnx_channels(c, at) &&
+                      set_weights(c, layer, at));
 }
 
 bool convert_qlinear_conv(struct conversion *c) {
@@ -95,35 +141,41 @@ static json_t *per_axis(const struct conversion *c, const char *prefix) {
     return NULL;
 }
 
+/* In 2-D a convolution may have groups, and a depthwise one a multiplier. */
+static bool has_tflite_channels(const struct conversion *c, const struct shape *input, const struct shape *weights) {
+    int64_t given = input->sizes[input->rank - 1];
+    if (is_variant(c, "conv_transpose")) return given == weights->sizes[weights->rank - 1];
+    if (input->rank == 5) return given == weights->sizes[3];
+    return is_variant(c, "conv") ? given % weights->sizes[3] == 0 : given > 0 && weights->sizes[3] % given == 0;
+}
+
 /* What TFLite leaves to the shapes of the weights. */
 static bool set_tflite_channels(struct conversion *c, json_t *layer, struct positions at) {
     struct shape input = operand(c, at.input).shape, weights = operand(c, at.weights).shape;
     struct numbers sizes;
-    if (input.rank < 4 || weights.rank != input.rank || shape_count(&weights) == 0)
-        return REFUSE(c->error, "its input and its weights do not go together");
+    if (weights.rank != input.rank || shape_count(&weights) == 0 || !has_tflite_channels(c, &input, &weights))
+        return refuse_channels(c, &input, &weights);
     if (input.rank == 5 && !set_in(c->graph, layer, "weights_layout", json_string(at.input ? "DHWOI" : "DHWIO")))
         return false;
     if (at.input)
         return read_numbers(c, 0, "output_shape", &sizes) &&
                set_in(c->graph, layer, "output_shape", integers_json(sizes.at, sizes.count));
-    if (same_word(c->word, "depthwise_conv"))
-        return set_in(c->graph, layer, "kernel", integers_json(weights.sizes + 1, 2));
+    if (is_variant(c, "depthwise_conv")) return set_in(c->graph, layer, "kernel", integers_json(weights.sizes + 1, 2));
     return input.rank == 5 || input.sizes[3] <= weights.sizes[3] ||
            set_in(c->graph, layer, "groups", json_integer(input.sizes[3] / weights.sizes[3]));
 }
 
 bool convert_tflite_window(struct conversion *c) {
-    struct positions at =
-        same_word(c->word, "conv_transpose") ? (struct positions){2, 1, 3} : (struct positions){0, 1, 2};
+    struct positions at = is_variant(c, "conv_transpose") ? (struct positions){2, 1, 3} : (struct positions){0, 1, 2};
+    int rank = attribute(c, "stride_d") ? 5 : 4;
+    if (operand(c, at.input).shape.rank != rank) return REFUSE(c->error, "its input needs %d axes", rank);
     if (!value_name(c, at.input)) return false;
     json_t *layer =
-        json_pack("{ss s[O] so* so* so* ss}", "op", c->word, "inputs", value_name(c, at.input), "kernel",
+        json_pack("{ss s[O] so* so* so* ss}", "op", c->entry->word, "inputs", value_name(c, at.input), "kernel",
                   per_axis(c, "kernel"), "strides", per_axis(c, "stride"), "dilations", per_axis(c, "dilation"),
                   "padding", integer_attribute(c, "padding", 0) ? "valid" : "same");
-    if (!strstr(c->word, "pool"))
-        return finish(c, layer, set_tflite_channels(c, layer, at) && set_weights(c, layer, at));
-    json_object_del(c->node, "coding"); /* TFLite's pools take no notice of it */
-    return emit_last(c, layer);
+    return finish(c, layer,
+                  strstr(c->entry->word, "pool") || (set_tflite_channels(c, layer, at) && set_weights(c, layer, at)));
 }
 
 /* Gemm's alpha * product + beta * C, as (alpha / beta * product + C) * beta. The passes fold what they can of it. */
@@ -136,64 +188,51 @@ static bool add_gemm_terms(struct conversion *c) {
            (beta == 1 || emit(c, json_pack("{ss so}", "op", "mul", "value", real_json(beta))));
 }
 
+bool check_dense(const struct conversion *c) {
+    struct tensor weights = operand(c, 1);
+    return !weights.values || weights.shape.rank == 2 ||
+           REFUSE(c->error, "supported only with a plain matrix of weights");
+}
+
+bool has_plain_bias(const struct conversion *c) {
+    struct shape weights = operand(c, 1).shape, bias = operand(c, 2).shape;
+    int64_t outputs = weights.sizes[!(is_tflite(c) || integer_attribute(c, "transB", 0))];
+    return real_attribute(c, "alpha", 1) == 1 && real_attribute(c, "beta", 1) == 1 &&
+           (!has_input(c, 2) ||
+            (bias.rank > 0 && shape_count(&bias) == outputs && bias.sizes[bias.rank - 1] == outputs));
+}
+
+/* Gemm's transA swaps the last two axes, if there are two. It gives the shape that the product then reads. */
+static bool transpose_input(struct conversion *c, struct shape *input) {
+    int64_t order[MAX_RANK] = {0, 1, 2, 3, 4, 5, 6, 7};
+    struct shape given = *input;
+    int last = given.rank - 1;
+    if (!integer_attribute(c, "transA", 0) || last < 1) return true;
+    order[last] = last - 1;
+    order[last - 1] = last;
+    for (int axis = 0; axis <= last; axis++) input->sizes[axis] = given.sizes[order[axis]];
+    return emit(c, json_pack("{ss so}", "op", "transpose", "order", integers_json(order, given.rank)));
+}
+
+/* Gemm's C is repeated to fill the product, and may not be larger. */
+static bool check_addend(const struct conversion *c, struct shape product, int64_t outputs) {
+    struct shape addend = operand(c, 2).shape, both;
+    if (product.rank > 0) product.sizes[product.rank - 1] = outputs;
+    return is_tflite(c) || (broadcast_shapes(&product, &addend, &both) && same_shape(&both, &product)) ||
+           REFUSE_SIZES(c, "C, %s, does not broadcast to %s", shape_phrase(&addend).text, shape_phrase(&product).text);
+}
+
 bool convert_dense(struct conversion *c) {
     struct shape input = operand(c, 0).shape;
-    struct tensor weights, bias = operand(c, 2);
-    if (!need_constant(c, 1, &weights)) return false;
-    if (weights.shape.rank != 2 || integer_attribute(c, "shuffled", 0))
-        return REFUSE(c->error, "supported only with a plain matrix of weights");
+    struct tensor weights = operand(c, 1);
     bool outputs_first = is_tflite(c) || integer_attribute(c, "transB", 0);
     bool flattens = is_tflite(c) && !integer_attribute(c, "keepdims", 0) &&
                     (input.rank != 2 || input.sizes[1] != weights.shape.sizes[1]);
-    if (integer_attribute(c, "transA", 0) && !emit(c, json_pack("{ss s[ii]}", "op", "transpose", "order", 1, 0)))
-        return false;
+    if (!transpose_input(c, &input) || !check_addend(c, input, weights.shape.sizes[!outputs_first])) return false;
     if (flattens && !emit(c, reshape_layer(&(struct shape){2, {-1, weights.shape.sizes[1]}}))) return false;
-    int64_t outputs = weights.shape.sizes[!outputs_first];
-    bool is_plain = real_attribute(c, "alpha", 1) == 1 && real_attribute(c, "beta", 1) == 1 &&
-                    (!has_input(c, 2) || (bias.shape.rank > 0 && shape_count(&bias.shape) == outputs &&
-                                          bias.shape.sizes[bias.shape.rank - 1] == outputs));
+    bool is_plain = has_plain_bias(c);
+    if (is_tflite(c) && !is_plain) return REFUSE(c->error, "its bias needs one value for each output");
     json_t *layer = json_pack("{ss ss}", "op", "dense", "weights_layout", outputs_first ? "OI" : "IO");
     return finish(c, layer, set_weights(c, layer, (struct positions){0, 1, is_plain ? 2 : input_count(c)})) &&
            (is_plain || add_gemm_terms(c));
-}
-
-/* A bit for each axis. A node that names none takes those of `usual` that it has. */
-static bool reduced_axes(const struct conversion *c, int rank, unsigned usual, unsigned *mask) {
-    struct numbers axes;
-    if (!read_numbers(c, 1, "axes", &axes)) return false;
-    *mask = axes.count || integer_attribute(c, "noop_with_empty_axes", 0) ? 0 : usual & ((1U << rank) - 1);
-    for (int i = 0, axis = 0; i < axes.count; i++) {
-        if (!check_axis(c, axes.at[i], rank, &axis)) return false;
-        *mask |= 1U << axis;
-    }
-    return true;
-}
-
-/* Any run of neighbouring axes is the one spatial axis of some reshaped tensor. */
-static bool reduce(struct conversion *c, unsigned usual_axes) {
-    struct shape given = operand(c, 0).shape, result = {0}, seen = {3, {1, 1, 1}};
-    unsigned mask = 0, spatial = given.rank >= 3 && given.rank <= MAX_DIMENSIONS ? (1U << (given.rank - 2)) - 1 : 0;
-    bool keeps = integer_attribute(c, "keepdims", 1) != 0;
-    if (!reduced_axes(c, given.rank, usual_axes, &mask)) return false;
-    if (mask == 0) return convert_identity(c);
-    if (mask == spatial << 1 || mask == spatial << 2)
-        return emit_last(c, json_pack("{ss ss sb}", "op", c->word, "layout",
-                                      mask & 2 ? "channels_last" : "channels_first", "keep_dims", keeps));
-    if ((mask + (mask & -mask)) & mask) return REFUSE(c->error, "supported only over neighbouring axes");
-    for (int i = 0; i < given.rank; i++) {
-        seen.sizes[mask >> i & 1 ? 1 : mask >> i ? 0 : 2] *= given.sizes[i];
-        if (keeps || !(mask >> i & 1)) result.sizes[result.rank++] = mask >> i & 1 ? 1 : given.sizes[i];
-    }
-    return emit(c, reshape_layer(&seen)) &&
-           emit_last(c, json_pack("{ss ss}", "op", c->word, "layout", "channels_last")) &&
-           emit(c, reshape_layer(&result));
-}
-
-/* Over all axes but the batch and the channels. */
-bool convert_global_pool(struct conversion *c) {
-    return reduce(c, ~3U);
-}
-
-bool convert_reduction(struct conversion *c) {
-    return reduce(c, ~0U);
 }

@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "import/external.h"
 #include "import/onnx_types.h"
+#include "import/operators.h"
 #include "import/outline.h"
 #include "wire.pb-c.h"
 
@@ -9,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { INTEGERS_KIND = 7 };
+/* The kinds of attribute. Any other is one that no operator takes. */
+enum { NO_KIND, FLOAT_KIND, INTEGER_KIND, STRING_KIND, TENSOR_KIND, FLOATS_KIND = 6, INTEGERS_KIND };
 
 static json_t *text_json(const char *text) {
     return name_json(text, SIZE_MAX);
@@ -23,27 +25,41 @@ static const char *external_entry(const Wire__Tensor *wire, const char *key) {
 }
 
 /* A tensor has one of these lists, by its type. Narrow types, float16 among them, have their bits in `words`. */
-static double listed_value(const Wire__Tensor *wire, size_t index) {
-    if (index < wire->n_floats) return wire->floats[index];
-    if (index < wire->n_doubles) return wire->doubles[index];
-    if (index < wire->n_longs) return (double)wire->longs[index];
-    if (index < wire->n_unsigned_longs) return (double)wire->unsigned_longs[index];
-    return index < wire->n_words ? stored_value(onnx_element_type(wire->element), (uint32_t)wire->words[index]) : 0;
+static size_t listed_count(const Wire__Tensor *wire, enum type type) {
+    switch (type) {
+    case TYPE_FLOAT32: return wire->n_floats;
+    case TYPE_FLOAT64: return wire->n_doubles;
+    case TYPE_INT64: return wire->n_longs;
+    case TYPE_UINT32:
+    case TYPE_UINT64: return wire->n_unsigned_longs;
+    default: return wire->n_words;
+    }
 }
 
-static bool check_length(struct graph *graph, const Wire__Tensor *wire, const struct shape *shape) {
-    size_t listed = wire->n_floats + wire->n_doubles + wire->n_longs + wire->n_unsigned_longs + wire->n_words;
-    int64_t count = shape_count(shape);
+static void take_listed(const Wire__Tensor *wire, struct tensor *tensor, int64_t index) {
+    switch (tensor->type) {
+    case TYPE_FLOAT32: set_element(tensor->values, tensor->type, index, wire->floats[index]); break;
+    case TYPE_FLOAT64: set_element(tensor->values, tensor->type, index, wire->doubles[index]); break;
+    case TYPE_INT64: set_integer_element(tensor->values, tensor->type, index, wire->longs[index]); break;
+    case TYPE_UINT32:
+    case TYPE_UINT64: set_bits(tensor->values, tensor->type, index, wire->unsigned_longs[index]); break;
+    default: set_bits(tensor->values, tensor->type, index, (uint32_t)wire->words[index]);
+    }
+}
+
+static bool check_length(struct graph *graph, const Wire__Tensor *wire, const struct tensor *tensor) {
+    int64_t count = shape_count(&tensor->shape);
     return wire->is_external ||
-           (wire->has_raw ? (int64_t)wire->raw.len == count * onnx_element_type(wire->element).bytes
-                          : (int64_t)listed == count) ||
+           (wire->has_raw ? (int64_t)wire->raw.len == count * type_bytes(tensor->type)
+                          : (int64_t)listed_count(wire, tensor->type) == count) ||
            REFUSE(graph->error, "the model is corrupt: a tensor of shape %s has too much or too little data",
-                  shape_phrase(shape).text);
+                  shape_phrase(&tensor->shape).text);
 }
 
-static bool read_shape(struct graph *graph, const Wire__Tensor *wire, struct shape *shape) {
-    if (!onnx_element_type(wire->element).kind)
-        return REFUSE(graph->error, "ONNX's element type %d is not supported", wire->element);
+static bool read_type_and_shape(struct graph *graph, const Wire__Tensor *wire, struct tensor *tensor) {
+    struct shape *shape = &tensor->shape;
+    if (!find_type(onnx_type_name(wire->element), &tensor->type))
+        return REFUSE(graph->error, "its type, %s, is not supported", onnx_type_name(wire->element));
     if (wire->n_sizes > MAX_RANK) return REFUSE(graph->error, "a tensor has more than %d axes", MAX_RANK);
     for (shape->rank = 0; (size_t)shape->rank < wire->n_sizes; shape->rank++) {
         shape->sizes[shape->rank] = wire->sizes[shape->rank];
@@ -52,30 +68,42 @@ static bool read_shape(struct graph *graph, const Wire__Tensor *wire, struct sha
     }
     return (shape_count(shape) <= MAX_ELEMENTS ||
             REFUSE(graph->error, "a tensor has more than %" PRId64 " elements", MAX_ELEMENTS)) &&
-           check_length(graph, wire, shape);
+           check_length(graph, wire, tensor);
 }
 
 static int read_tensor_message(struct graph *graph, const Wire__Tensor *wire) {
-    struct stored_type stored = onnx_element_type(wire->element);
-    struct tensor tensor = {.type = held_type(stored)};
-    if (!read_shape(graph, wire, &tensor.shape)) return NO_TENSOR;
+    struct tensor tensor = {0};
+    if (!read_type_and_shape(graph, wire, &tensor)) return NO_TENSOR;
     int64_t count = shape_count(&tensor.shape);
-    uint8_t *external = wire->is_external
-                            ? read_external(graph, external_entry(wire, "location"),
-                                            strtoll(external_entry(wire, "offset"), NULL, 10), count * stored.bytes)
-                            : NULL;
+    uint8_t *external = wire->is_external ? read_external(graph, external_entry(wire, "location"),
+                                                          strtoll(external_entry(wire, "offset"), NULL, 10),
+                                                          count * type_bytes(tensor.type))
+                                          : NULL;
     int place = external || !wire->is_external ? shelve(graph, &tensor) : NO_TENSOR;
     if (place != NO_TENSOR && (external || wire->has_raw))
-        decode_elements(stored, external ? external : wire->raw.data, &tensor);
+        decode_elements(external ? external : wire->raw.data, &tensor);
     for (int64_t i = 0; place != NO_TENSOR && !external && !wire->has_raw && i < count; i++)
-        set_saturated(&tensor, i, listed_value(wire, (size_t)i));
+        take_listed(wire, &tensor, i);
     free(external);
     return place;
 }
 
-/* One of another type is left out, and missed only if something reads it. */
+static bool has_known_type(const Wire__Tensor *wire) {
+    return find_type(onnx_type_name(wire->element), &(enum type){0});
+}
+
+/* Takes the tensor's description. */
+static bool declare(struct graph *graph, json_t *tensor) {
+    return set_in(graph, graph->declared, text_at(tensor, "name"), tensor);
+}
+
+/* A constant that cannot be read is only declared, so that it is missed only if something reads it. */
+static bool declare_unread(struct graph *graph, const Wire__Tensor *wire, const char *type) {
+    return !wire || declare(graph, json_pack("{so ss}", "name", text_json(wire->name), "dtype", type));
+}
+
 static bool read_constant(struct graph *graph, const Wire__Tensor *wire) {
-    if (!onnx_element_type(wire->element).kind) return true;
+    if (!has_known_type(wire)) return declare_unread(graph, wire, onnx_type_name(wire->element));
     json_t *name = text_json(wire->name);
     bool ok = (name || OUT_OF_MEMORY(graph->error)) &&
               name_constant(graph, json_string_value(name), read_tensor_message(graph, wire));
@@ -84,24 +112,39 @@ static bool read_constant(struct graph *graph, const Wire__Tensor *wire) {
     return ok;
 }
 
-static json_t *attribute_json(const Wire__Attribute *wire) {
-    if (wire->text) return text_json(wire->text);
-    if (wire->n_integers || wire->kind == INTEGERS_KIND) return integers_json(wire->integers, (int)wire->n_integers);
-    if (!wire->n_reals) return wire->has_real ? real_json(wire->real) : json_integer(wire->integer);
+/* The oldest files do not give an attribute's kind. */
+static int kind_of(const Wire__Attribute *wire) {
+    if (wire->kind != NO_KIND) return wire->kind;
+    if (wire->text || wire->tensor) return wire->text ? STRING_KIND : TENSOR_KIND;
+    if (wire->n_integers || wire->n_reals) return wire->n_integers ? INTEGERS_KIND : FLOATS_KIND;
+    return wire->has_real ? FLOAT_KIND : INTEGER_KIND;
+}
+
+static json_t *reals_json(const Wire__Attribute *wire) {
     json_t *list = json_array();
     for (size_t i = 0; i < wire->n_reals; i++) list = appended(list, real_json(wire->reals[i]));
     return list;
 }
 
-/* A tensor comes as {"place": its place on the shelf}. */
+static json_t *attribute_json(const Wire__Attribute *wire) {
+    switch (kind_of(wire)) {
+    case FLOAT_KIND: return real_json(wire->real);
+    case INTEGER_KIND: return json_integer(wire->integer);
+    case STRING_KIND: return text_json(wire->text);
+    case TENSOR_KIND: return json_pack("{ss}", "dtype", onnx_type_name(wire->tensor ? wire->tensor->element : 0));
+    case FLOATS_KIND: return reals_json(wire);
+    case INTEGERS_KIND: return integers_json(wire->integers, (int)wire->n_integers);
+    default: return json_true();
+    }
+}
+
 static bool read_attribute(struct graph *graph, const Wire__Attribute *wire, json_t *attributes) {
-    if (wire->tensor && !onnx_element_type(wire->tensor->element).kind) return true;
-    int place = wire->tensor ? read_tensor_message(graph, wire->tensor) : 0;
-    json_t *name = text_json(wire->name);
-    bool ok = place != NO_TENSOR && set_in(graph, attributes, json_string_value(name),
-                                           wire->tensor ? json_pack("{si}", "place", place) : attribute_json(wire));
+    json_t *name = text_json(wire->name), *value = attribute_json(wire);
+    bool ok = set_in(graph, attributes, json_string_value(name), value);
     json_decref(name);
-    return ok;
+    if (!ok || kind_of(wire) != TENSOR_KIND || !wire->tensor || !has_known_type(wire->tensor)) return ok;
+    int place = read_tensor_message(graph, wire->tensor);
+    return place != NO_TENSOR && set_in(graph, value, "place", json_integer(place));
 }
 
 static json_t *names_json(char *const *names, size_t count) {
@@ -127,15 +170,26 @@ static bool read_node(struct graph *graph, const Wire__Node *wire) {
     return true;
 }
 
-static bool read_input(struct graph *graph, const Wire__End *wire) {
+static json_t *tensor_json(const Wire__End *wire) {
     const Wire__TensorType *type = wire->type ? wire->type->tensor : NULL;
-    struct stored_type stored = onnx_element_type(type ? type->element : 0);
     json_t *shape = type && type->shape ? json_array() : json_null();
     for (size_t i = 0; type && type->shape && i < type->shape->n_axes; i++)
         shape = appended(shape, json_integer(type->shape->axes[i]->size > 0 ? type->shape->axes[i]->size : -1));
-    return add_to(graph, graph->inputs,
-                  json_pack("{so so ss*}", "name", text_json(wire->name), "shape", shape, "dtype",
-                            stored.kind ? type_name(held_type(stored)) : NULL));
+    return json_pack("{so so ss}", "name", text_json(wire->name), "shape", shape, "dtype",
+                     onnx_type_name(type ? type->element : 0));
+}
+
+static bool read_ends(struct graph *graph, const Wire__Graph *wire) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < wire->n_inner; i++) ok = declare(graph, tensor_json(wire->inner[i]));
+    for (size_t i = 0; ok && i < wire->n_outputs; i++)
+        ok = declare(graph, tensor_json(wire->outputs[i])) &&
+             add_to(graph, graph->outputs, text_json(wire->outputs[i]->name));
+    for (size_t i = 0; ok && i < wire->n_inputs; i++) {
+        json_t *input = tensor_json(wire->inputs[i]);
+        ok = add_to(graph, graph->inputs, input) && declare(graph, json_incref(input));
+    }
+    return ok;
 }
 
 /* One that memory does not suffice for stays unknown, which only makes the count smaller. */
@@ -170,12 +224,16 @@ static bool read_model(struct graph *graph, const Wire__Model *model) {
     for (size_t i = 0; i < model->n_opsets; i++)
         if (is_own_domain(model->opsets[i]->domain)) graph->opset = model->opsets[i]->version;
     if (graph->opset < 1) return REFUSE(graph->error, "the model names no opset; it may be truncated");
-    bool ok = check_size(graph, wire);
+    if (graph->opset > LATEST_OPSET)
+        add_warning(graph->warnings,
+                    "opset %" PRId64
+                    " is newer than %d, the last that convgen knows; its operators are read as in that",
+                    graph->opset, LATEST_OPSET);
+    bool ok = check_size(graph, wire) && read_ends(graph, wire);
     for (size_t i = 0; ok && i < wire->n_constants; i++) ok = read_constant(graph, wire->constants[i]);
+    for (size_t i = 0; ok && i < wire->n_sparse_constants; i++)
+        ok = declare_unread(graph, wire->sparse_constants[i]->values, "sparse");
     for (size_t i = 0; ok && i < wire->n_nodes; i++) ok = read_node(graph, wire->nodes[i]);
-    for (size_t i = 0; ok && i < wire->n_inputs; i++) ok = read_input(graph, wire->inputs[i]);
-    for (size_t i = 0; ok && i < wire->n_outputs; i++)
-        ok = add_to(graph, graph->outputs, text_json(wire->outputs[i]->name));
     return ok;
 }
 

@@ -3,16 +3,15 @@
 #define CONVGEN_IMPORT_ONNX_TYPES_H
 
 #include "base/arith.h"
-#include "base/type.h"
 
-enum { ONNX_UINT8 = 2 };
-
-/* Its kind is 0 if convgen has no use for it. Booleans are bytes. */
-static inline struct stored_type onnx_element_type(int64_t number) {
-    static const struct stored_type types[] = {{0, 0},   {'f', 4}, {'u', 1}, {'i', 1}, {'u', 2}, {'i', 2},
-                                               {'i', 4}, {'i', 8}, {0, 0},   {'u', 1}, {'f', 2}, {'f', 8},
-                                               {'u', 4}, {'u', 8}, {0, 0},   {0, 0},   {'b', 2}};
-    return types[number > 0 && number < COUNT_OF(types) ? number : 0];
+/* Of those that convgen has, it is what type_name() gives. */
+static inline const char *onnx_type_name(int64_t number) {
+    static const char *const names[] = {
+        "unknown",   "float32",    "uint8",      "int8",         "uint16",         "int16",      "int32",
+        "int64",     "string",     "bool",       "float16",      "float64",        "uint32",     "uint64",
+        "complex64", "complex128", "bfloat16",   "float8e4m3fn", "float8e4m3fnuz", "float8e5m2", "float8e5m2fnuz",
+        "uint4",     "int4",       "float4e2m1", "float8e8m0",   "uint2",          "int2"};
+    return names[number > 0 && number < COUNT_OF(names) ? number : 0];
 }
 
 #endif

@@ -3,6 +3,7 @@
 #include "import/graph.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum mark { UNSEEN, NEEDED, OPEN, PLACED };
 
@@ -59,6 +60,18 @@ static bool visit_from(struct sorter *sorter, size_t first, enum mark from, enum
     return true;
 }
 
+/* Nodes without outputs set variables, and so matter once a variable is read. */
+static bool visit_assignments(struct sorter *sorter) {
+    const json_t *nodes = sorter->graph->nodes;
+    bool reads_variable = false;
+    for (size_t i = 0; i < json_array_size(nodes); i++)
+        reads_variable |=
+            sorter->marks[i] == NEEDED && strcmp(text_at(json_array_get(nodes, i), "op"), "READ_VARIABLE") == 0;
+    for (size_t i = 0; reads_variable && i < json_array_size(nodes); i++)
+        if (count_at(json_array_get(nodes, i), "outputs") == 0 && !visit_from(sorter, i, UNSEEN, NEEDED)) return false;
+    return true;
+}
+
 static bool sort(struct sorter *sorter) {
     const struct graph *graph = sorter->graph;
     for (size_t i = 0; i < json_array_size(graph->outputs); i++) {
@@ -66,6 +79,7 @@ static bool sort(struct sorter *sorter) {
             json_object_get(sorter->producers, json_string_value(json_array_get(graph->outputs, i)));
         if (producer && !visit_from(sorter, (size_t)json_integer_value(producer), UNSEEN, NEEDED)) return false;
     }
+    if (!visit_assignments(sorter)) return false;
 
     /* Nodes without inputs come first, so that a quantised node can see the scale of its output. */
     for (int pass = 0; pass < 2; pass++)

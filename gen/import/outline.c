@@ -22,7 +22,7 @@ bool needs_outline(const struct graph *graph, size_t nodes) {
 }
 
 int outline_node(struct outline *outline, const char *op) {
-    struct outlined_node node = {.entry = find_operator(outline->graph->framework, op)};
+    struct outlined_node node = {.entry = find_operator(outline->graph, op)};
     outline->failed = outline->failed || !APPEND(outline->nodes, outline->node_count, node);
     return outline->failed ? UNKNOWN_SOURCE : FIRST_NODE_SOURCE + outline->node_count - 1;
 }
@@ -38,7 +38,7 @@ static bool follows_next_input(const struct outlined_node *node) {
 }
 
 static bool is_onnx_op(const struct outlined_node *node, const char *op) {
-    return node->entry && strcmp(node->entry->onnx, op) == 0;
+    return node->entry && strcmp(node->entry->name, op) == 0;
 }
 
 void outline_input(struct outline *outline, int source) {

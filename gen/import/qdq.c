@@ -5,21 +5,32 @@
 #include <math.h>
 #include <string.h>
 
-/* One of the QDQ traits, or 0. */
-static unsigned fusion_of(const json_t *node) {
-    const struct operator_entry *entry = find_operator(FRAMEWORK_ONNX, text_at(node, "op"));
-    return entry ? entry->traits & (QDQ_KERNEL | QDQ_RESCALES | QDQ_KEEPS) : 0;
+/* One of the traits that say how it computes in integers, or 0. */
+static unsigned fusion_of(const struct conversion *c) {
+    return c->entry ? c->entry->traits & (INTEGER_KERNEL | RESCALES | KEEPS_CODING) : 0;
 }
 
 static bool is_op(const json_t *node, const char *op) {
     return strcmp(text_at(node, "op"), op) == 0;
 }
 
-/* Of a QuantizeLinear or a DequantizeLinear. */
-static json_t *own_coding(struct conversion c, json_t *node) {
-    c.node = node;
-    if (!has_input(&c, 2) && is_op(node, "QuantizeLinear") && attribute(&c, "output_dtype")) return NULL;
-    return coding_from_inputs(&c, 1, true, is_op(node, "QuantizeLinear") ? TYPE_UINT8 : operand(&c, 0).type);
+static bool has_constant_coding(const struct conversion *c) {
+    return operand(c, 1).values && (!has_input(c, 2) || operand(c, 2).values);
+}
+
+static bool has_positive_scales(const json_t *coding) {
+    for (size_t i = 0; i < count_at(coding, "scale"); i++)
+        if (!(coding_entry(coding, "scale", i) > 0)) return false;
+    return true;
+}
+
+/* Of a QuantizeLinear or a DequantizeLinear. NULL if that would be refused, or has what no integer layer takes. */
+static json_t *own_coding(const struct conversion *c, json_t *node) {
+    struct conversion own = at_node(c, node);
+    json_t *coding = own.entry && check_declaration(&own) && has_constant_coding(&own) ? linear_coding(&own) : NULL;
+    if (has_positive_scales(coding)) return coding;
+    json_decref(coding);
+    return NULL;
 }
 
 static size_t scales(const json_t *coding) {
@@ -36,8 +47,8 @@ static bool fits_kernel(const struct conversion *c) {
     const json_t *weights = coding_of(c, 1), *bias = coding_of(c, 2);
     bool outputs_first = is_op(c->node, "Conv") || integer_attribute(c, "transB", 0);
     if (!weights || !operand(c, 1).values || type_bytes(operand(c, 1).type) != 1 ||
-        (has_input(c, 2) && (!bias || operand(c, 2).type != TYPE_INT32)) || real_attribute(c, "alpha", 1) != 1 ||
-        real_attribute(c, "beta", 1) != 1)
+        (has_input(c, 2) && (!bias || operand(c, 2).type != TYPE_INT32)) ||
+        (c->entry->convert == convert_dense && !has_plain_bias(c)))
         return false;
     if (scales(weights) > 1 && (json_integer_value(json_object_get(weights, "axis")) != !outputs_first ||
                                 (!outputs_first && integer_attribute(c, "group", 1) > 1)))
@@ -59,17 +70,18 @@ static bool fits_input(const struct conversion *c, int index, unsigned fusion) {
     if (scales(coding) != 1 || type_bytes(operand(c, index).type) != 1 ||
         strcmp(type_name(operand(c, index).type), text_at(coding_of(c, OUTPUT), "dtype")) != 0)
         return false;
-    if (fusion == QDQ_KERNEL || !value) return fusion != QDQ_KEEPS;
-    return is_same(coding, value->coding.type, value->coding.scale, value->coding.zero_point) &&
-           (fusion == QDQ_RESCALES ||
+    if (fusion == INTEGER_KERNEL || operand(c, index).values) return fusion != KEEPS_CODING;
+    return value && is_same(coding, value->coding.type, value->coding.scale, value->coding.zero_point) &&
+           (fusion == RESCALES ||
             is_same(coding_of(c, OUTPUT), value->coding.type, value->coding.scale, value->coding.zero_point));
 }
 
 static bool fits(const struct conversion *c, unsigned fusion) {
-    bool takes_all = fusion == QDQ_RESCALES && !is_op(c->node, "ReduceMean");
+    bool takes_all = fusion == RESCALES && !is_op(c->node, "ReduceMean");
+    if (has_only_constants(c)) return false;
     for (int i = 0; i < input_count(c); i++)
-        if (i == 0 || takes_all ? !fits_input(c, i, fusion) : fusion != QDQ_KERNEL && coding_of(c, i)) return false;
-    return scales(coding_of(c, OUTPUT)) == 1 && (fusion != QDQ_KERNEL || fits_kernel(c));
+        if (i == 0 || takes_all ? !fits_input(c, i, fusion) : fusion != INTEGER_KERNEL && coding_of(c, i)) return false;
+    return scales(coding_of(c, OUTPUT)) == 1 && (fusion != INTEGER_KERNEL || fits_kernel(c));
 }
 
 /* Has the node read what each DequantizeLinear reads. */
@@ -78,27 +90,29 @@ static bool skip_dequantising(const struct conversion *c, const json_t *deferred
     bool ok = json_object_set_new(c->node, "codings", codings) == 0;
     for (int i = 0; ok && i < input_count(c); i++) {
         json_t *source = json_object_get(deferred, input_name(c, i));
-        ok = json_array_append_new(codings, source ? own_coding(*c, source) : json_null()) == 0 &&
+        ok = json_array_append_new(codings, source ? own_coding(c, source) : json_null()) == 0 &&
              (!source || json_array_set(inputs, (size_t)i, json_array_get(json_object_get(source, "inputs"), 0)) == 0);
     }
     return ok;
 }
 
 json_t *fuse_quantised(const struct conversion *c, const json_t *deferred, const json_t *readers) {
-    unsigned fusion = fusion_of(c->node);
+    unsigned fusion = fusion_of(c);
     json_t *next = json_object_get(readers, name_at(c->node, "outputs", 0)), *relu = NULL;
-    if (is_op(next, "Relu") && (fusion == QDQ_KERNEL || is_op(c->node, "Add"))) {
+    if (is_op(next, "Relu") && json_object_size(json_object_get(next, "attributes")) == 0 &&
+        (fusion == INTEGER_KERNEL || is_op(c->node, "Add"))) {
         relu = next;
         next = json_object_get(readers, name_at(relu, "outputs", 0));
     }
-    if (!fusion || !is_op(next, "QuantizeLinear") || *name_at(c->node, "outputs", 1)) return NULL;
+    if (!fusion || !is_op(next, "QuantizeLinear") || *name_at(c->node, "outputs", 1) || attribute(c, "activation"))
+        return NULL;
     struct conversion fused = *c;
     fused.node = json_deep_copy(c->node);
     bool ok =
-        skip_dequantising(&fused, deferred) && json_object_set_new(fused.node, "coding", own_coding(*c, next)) == 0 &&
+        skip_dequantising(&fused, deferred) && json_object_set_new(fused.node, "coding", own_coding(c, next)) == 0 &&
         json_object_set(fused.node, "outputs", json_object_get(next, "outputs")) == 0 &&
         (!relu ||
-         json_object_set_new(json_object_get(fused.node, "attributes"), "activation", json_integer(FUSED_RELU)) == 0) &&
+         json_object_set_new(json_object_get(fused.node, "attributes"), "activation", json_string("relu")) == 0) &&
         fits(&fused, fusion);
     if (!ok) {
         json_decref(fused.node);

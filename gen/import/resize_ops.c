@@ -3,36 +3,71 @@
 #include "base/json.h"
 #include "import/convert.h"
 
-/* One for every axis, from the node's list for some of them. */
-static json_t *for_all_axes(const struct conversion *c, const struct tensor *list, bool are_scales) {
+/* A scale or a size for every axis, from the node's list for all of them or for its `axes`. */
+static bool for_all_axes(const struct conversion *c, int index, bool are_scales, double *all) {
     struct shape shape = operand(c, 0).shape;
-    const json_t *axes = attribute(c, "axes");
-    json_t *all = json_array();
-    for (int axis = 0; axis < shape.rank; axis++) {
-        double value = are_scales ? 1 : (double)shape.sizes[axis];
-        for (int64_t i = 0; i < shape_count(&list->shape) && i < shape.rank; i++)
-            if ((axes ? floor_mod(json_integer_value(json_array_get(axes, (size_t)i)), shape.rank) : i) == axis)
-                value = tensor_at(list, i);
-        all = appended(all,
-                       are_scales || list->type == TYPE_FLOAT32 ? real_json(value) : json_integer((json_int_t)value));
-    }
-    return all;
+    struct tensor list = operand(c, index);
+    const json_t *stated = attribute(c, "scales");
+    struct numbers axes;
+    if (!read_numbers(c, input_count(c), "axes", &axes) || !check_axes(c, &axes, shape.rank, &(unsigned){0}))
+        return false;
+    int count = axes.count ? axes.count : shape.rank;
+    if ((list.values ? shape_count(&list.shape) : (int64_t)json_array_size(stated)) != count)
+        return REFUSE(c->error, "it needs a scale or a size for each of %d axes", count);
+    for (int axis = 0; axis < shape.rank; axis++) all[axis] = are_scales ? 1 : (double)shape.sizes[axis];
+    for (int i = 0; i < count; i++)
+        all[axes.count ? axes.at[i] : i] =
+            list.values ? tensor_at(&list, i) : real_value_of(json_array_get(stated, (size_t)i));
+    return true;
+}
+
+/* It takes the last two. */
+static bool emit_resize(struct conversion *c, const double *all, bool are_scales, json_t *coordinates,
+                        json_t *rounding) {
+    json_t *list = json_array();
+    for (int axis = 0; axis < operand(c, 0).shape.rank; axis++)
+        list = appended(list, are_scales ? real_json(all[axis]) : json_integer((json_int_t)smaller(all[axis], 0x1p62)));
+    return emit(c, json_pack("{ss so sO* so* so*}", "op", "resize", are_scales ? "scale" : "output_shape", list, "mode",
+                             attribute(c, "mode"), "coordinates", coordinates, "rounding", rounding));
+}
+
+static bool is_nearest(const struct conversion *c) {
+    return !attribute(c, "mode") || has_text(c, "mode", "nearest");
+}
+
+/* ONNX does not say how the results would be rounded. */
+static bool check_interpolation(const struct conversion *c) {
+    return is_nearest(c) || is_float_type(operand(c, 0).type) || coding_of(c, 0) ||
+           REFUSE(c->error, "linear resizing is not supported on stored integers; dequantise them first");
+}
+
+static bool has_list(const struct conversion *c, int index) {
+    struct tensor list = operand(c, index);
+    return list.values && shape_count(&list.shape) > 0;
 }
 
 bool convert_resize(struct conversion *c) {
-    bool is_old = c->graph->opset < 11;
-    struct tensor list = operand(c, 3);
-    bool has_sizes = has_input(c, 3) && shape_count(&list.shape) > 0;
-    if (integer_attribute(c, "antialias", 0) ||
-        (attribute(c, "keep_aspect_ratio_policy") && !has_text(c, "keep_aspect_ratio_policy", "stretch")))
-        return REFUSE(c->error, "antialias and keep_aspect_ratio_policy are not supported");
-    if (!attribute(c, "scales") && !need_constant(c, has_sizes ? 3 : is_old ? 1 : 2, &list)) return false;
-    json_t *values = attribute(c, "scales") ? json_incref(attribute(c, "scales")) : for_all_axes(c, &list, !has_sizes);
-    return emit(
-        c, json_pack("{ss so sO* so* so*}", "op", "resize", has_sizes ? "output_shape" : "scale", values, "mode",
-                     attribute(c, "mode"), "coordinates",
-                     is_old ? json_string("asymmetric") : json_incref(attribute(c, "coordinate_transformation_mode")),
-                     "rounding", is_old ? json_string("floor") : json_incref(attribute(c, "nearest_mode"))));
+    double all[MAX_RANK];
+    bool are_scales = has_list(c, 2);
+    if (are_scales == has_list(c, 3)) return REFUSE(c->error, "it needs either scales or sizes");
+    return check_interpolation(c) && for_all_axes(c, are_scales ? 2 : 3, are_scales, all) &&
+           emit_resize(c, all, are_scales, json_incref(attribute(c, "coordinate_transformation_mode")),
+                       json_incref(attribute(c, "nearest_mode")));
+}
+
+/* Before opset 11, ONNX Runtime's nearest index is rounded up along an axis that shrinks, and else down. */
+bool convert_old_resize(struct conversion *c) {
+    double scales[MAX_RANK], shrinking[MAX_RANK];
+    bool shrinks = false;
+    if (!check_interpolation(c) || !for_all_axes(c, 1, true, scales)) return false;
+    for (int axis = 0; axis < operand(c, 0).shape.rank; axis++) {
+        shrinking[axis] = is_nearest(c) && scales[axis] < 1 ? scales[axis] : 1;
+        if (shrinking[axis] == 1) continue;
+        scales[axis] = 1;
+        shrinks = true;
+    }
+    return (!shrinks || emit_resize(c, shrinking, true, json_string("asymmetric"), json_string("ceil"))) &&
+           emit_resize(c, scales, true, json_string("asymmetric"), json_string("floor"));
 }
 
 static const char *tflite_coordinates(const struct conversion *c, bool linear) {
@@ -43,10 +78,13 @@ static const char *tflite_coordinates(const struct conversion *c, bool linear) {
 
 bool convert_tflite_resize(struct conversion *c) {
     struct numbers sizes;
-    bool linear = same_word(c->word, "linear");
+    bool linear = is_variant(c, "linear");
     const char *rounding = integer_attribute(c, "align_corners", 0) ? "round_prefer_ceil" : "floor";
-    return read_numbers(c, 1, "size", &sizes) &&
-           emit(c, json_pack("{ss so ss ss ss*}", "op", "resize", "output_shape", integers_json(sizes.at, sizes.count),
-                             "mode", c->word, "coordinates", tflite_coordinates(c, linear), "rounding",
+    if (!read_numbers(c, 1, "size", &sizes)) return false;
+    if (sizes.count != 2 || operand(c, 0).shape.rank != 4) return REFUSE(c->error, "it needs 4 axes, and 2 sizes");
+    if (integer_attribute(c, "align_corners", 0) && integer_attribute(c, "half_pixel", 0))
+        return REFUSE(c->error, "align_corners together with half_pixel_centers is not supported");
+    return emit(c, json_pack("{ss so ss ss ss*}", "op", "resize", "output_shape", integers_json(sizes.at, sizes.count),
+                             "mode", c->entry->word, "coordinates", tflite_coordinates(c, linear), "rounding",
                              linear ? NULL : rounding));
 }

@@ -21,6 +21,18 @@ bool convert_identity(struct conversion *c) {
                               : name_constant(c->graph, name_at(c->node, "outputs", 0), place);
 }
 
+/* Before opset 7 it trains unless it says otherwise. It then drops values at random, unless its ratio is 0. */
+bool check_dropout(const struct conversion *c) {
+    struct tensor ratio = operand(c, 1), mode = operand(c, 2);
+    bool trains = c->graph->opset < 7 ? !integer_attribute(c, "is_test", 0) : mode.values && tensor_at(&mode, 0) != 0;
+    bool drops = ratio.values ? tensor_at(&ratio, 0) != 0 : real_attribute(c, "ratio", 0.5) != 0;
+    return !trains || !drops || REFUSE(c->error, "training mode is not supported; export the model for inference");
+}
+
+bool convert_dropout(struct conversion *c) {
+    return convert_identity(c);
+}
+
 bool convert_reshape(struct conversion *c) {
     struct shape given = operand(c, 0).shape, shape;
     struct numbers sizes;
@@ -30,32 +42,36 @@ bool convert_reshape(struct conversion *c) {
     return reshape_to(c, shape);
 }
 
+/* TFLite takes the second input if it is a flat list, and else the option, where [0] stands for a scalar. */
+bool convert_tflite_reshape(struct conversion *c) {
+    bool has_list = operand(c, 1).shape.rank == 1;
+    struct numbers sizes;
+    struct shape shape;
+    if (!read_numbers(c, has_list ? 1 : input_count(c), "shape", &sizes)) return false;
+    if (!has_list && sizes.count == 1 && sizes.at[0] == 0) sizes.count = 0;
+    return shape_from(c, &sizes, &shape) && reshape_to(c, shape);
+}
+
 bool convert_flatten(struct conversion *c) {
-    struct shape given = operand(c, 0).shape;
-    int axis = given.rank;
-    return (integer_attribute(c, "axis", 1) == given.rank ||
-            check_axis(c, integer_attribute(c, "axis", 1), given.rank, &axis)) &&
-           reshape_to(c, (struct shape){2, {-1, shape_stride(&given, axis - 1)}});
+    struct shape given = operand(c, 0).shape, outer = given;
+    if (integer_attribute(c, "axis", 1) != given.rank &&
+        !check_axis(c, integer_attribute(c, "axis", 1), given.rank, &outer.rank))
+        return false;
+    return reshape_to(c, (struct shape){2, {shape_count(&outer), shape_stride(&given, outer.rank - 1)}});
 }
 
-/* A bit for each of the node's axes, which count among `rank` and `added` more for each of them. */
-static bool read_axes(const struct conversion *c, int rank, int added, unsigned *mask, int *count) {
-    struct numbers axes;
-    if (!read_numbers(c, 1, "axes", &axes)) return false;
-    for (*count = 0; *count < axes.count; ++*count) {
-        int axis = 0;
-        if (!check_axis(c, axes.at[*count], rank + added * axes.count, &axis)) return false;
-        if (*mask >> axis & 1) return REFUSE(c->error, "axis %d is there twice", axis);
-        *mask |= 1U << axis;
-    }
-    return true;
-}
-
+/* TFLite lets an axis be named twice. */
 bool convert_squeeze(struct conversion *c) {
     struct shape given = operand(c, 0).shape, shape = {0};
+    struct numbers axes;
     unsigned mask = 0;
-    int count = 0;
-    if (!read_axes(c, given.rank, 0, &mask, &count)) return false;
+    if (!read_numbers(c, 1, "axes", &axes)) return false;
+    for (int i = 0, axis = 0; i < axes.count; i++) {
+        if (!check_axis(c, axes.at[i], given.rank, &axis)) return false;
+        if (given.sizes[axis] != 1)
+            return REFUSE_SIZES(c, "axis %d of %s is not of size 1", axis, shape_phrase(&given).text);
+        mask |= 1U << axis;
+    }
     for (int i = 0; i < given.rank; i++)
         if (mask ? !(mask >> i & 1) : given.sizes[i] != 1) shape.sizes[shape.rank++] = given.sizes[i];
     return reshape_to(c, shape);
@@ -63,10 +79,12 @@ bool convert_squeeze(struct conversion *c) {
 
 bool convert_unsqueeze(struct conversion *c) {
     struct shape given = operand(c, 0).shape, shape = {0};
+    struct numbers axes;
     unsigned mask = 0;
-    int count = 0;
-    if (!read_axes(c, given.rank, 1, &mask, &count) || !check_rank(c, given.rank + count)) return false;
-    for (int next = 0; shape.rank < given.rank + count; shape.rank++)
+    if (!read_numbers(c, 1, "axes", &axes) || !check_rank(c, given.rank + axes.count) ||
+        !check_axes(c, &axes, given.rank + axes.count, &mask))
+        return false;
+    for (int next = 0; shape.rank < given.rank + axes.count; shape.rank++)
         shape.sizes[shape.rank] = mask >> shape.rank & 1 ? 1 : given.sizes[next++];
     return reshape_to(c, shape);
 }
@@ -80,18 +98,15 @@ bool convert_transpose(struct conversion *c) {
     struct shape shape = given.shape;
     struct numbers order;
     int64_t strides[MAX_RANK] = {0};
-    unsigned seen = 0;
-    if (!read_numbers(c, 1, "perm", &order)) return false;
-    for (int i = 0; i < shape.rank; i++) {
-        int axis = shape.rank - 1 - i;
-        if (order.count && !check_axis(c, order.at[i], shape.rank, &axis)) return false;
-        seen |= 1U << axis;
-        order.at[i] = axis;
-        shape.sizes[i] = given.shape.sizes[axis];
-        strides[i] = shape_stride(&given.shape, axis);
-    }
-    if (seen != (1U << shape.rank) - 1 || order.count > shape.rank)
+    if (!read_numbers(c, 1, "perm", &order) || !check_axes(c, &order, shape.rank, &(unsigned){0})) return false;
+    if (order.count != shape.rank && (order.count > 0 || is_tflite(c)))
         return REFUSE(c->error, "its order must have each axis once");
+    if (shape.rank == 0) return convert_identity(c);
+    for (int i = 0; i < shape.rank; i++) {
+        if (order.count == 0) order.at[i] = shape.rank - 1 - i;
+        shape.sizes[i] = given.shape.sizes[order.at[i]];
+        strides[i] = shape_stride(&given.shape, (int)order.at[i]);
+    }
     return given.values ? fold_strided(c, shape, 0, strides) : emit(c, transpose_layer(order.at, shape.rank));
 }
 
@@ -100,7 +115,7 @@ bool convert_expand(struct conversion *c) {
     struct numbers sizes;
     if (!read_numbers(c, 1, "shape", &sizes) || !shape_from(c, &sizes, &result.shape)) return false;
     if (!broadcast_shapes(&result.shape, &given.shape, &result.shape))
-        return REFUSE(c->error, "its input does not broadcast to the shape");
+        return REFUSE_SIZES(c, "its input does not broadcast to the shape");
     if (!given.values && shape_count(&result.shape) == shape_count(&given.shape)) return reshape_to(c, result.shape);
 
     /* A resize repeats the axes of size 1. */
@@ -116,9 +131,9 @@ bool convert_expand(struct conversion *c) {
 }
 
 bool convert_concat(struct conversion *c) {
-    if (has_only_constants(c)) return fold_concat(c);
+    if (has_only_constants(c) && !has_codings(c)) return fold_concat(c);
     json_t *names = json_array(), *layer = json_pack("{ss sO sI}", "op", "concat", "inputs", names, "axis",
-                                                     (json_int_t)integer_attribute(c, "axis", 0));
+                                                     (json_int_t)integer_attribute(c, "axis", 1));
     bool ok = emit_last(c, layer);
     for (int i = 0; ok && i < input_count(c); i++) {
         struct tensor piece = operand(c, i);
@@ -131,21 +146,27 @@ bool convert_concat(struct conversion *c) {
 
 /* Between channels and square blocks of pixels. */
 bool convert_blocks(struct conversion *c) {
-    static const int64_t orders[2][6] = {{0, 3, 5, 1, 2, 4}, {0, 1, 3, 2, 4, 5}};
+    enum { DCR, CRD, CHANNELS_LAST };
+    static const int64_t orders[][6] = {
+        [DCR] = {0, 3, 5, 1, 2, 4}, [CRD] = {0, 1, 3, 5, 2, 4}, [CHANNELS_LAST] = {0, 1, 3, 2, 4, 5}};
     int64_t block = integer_attribute(c, "blocksize", 0);
-    if (same_word(c->word, "pixel_shuffle"))
-        return emit(c, json_pack("{ss sI ss}", "op", c->word, "factor", (json_int_t)block, "mode",
+    if (is_variant(c, "pixel_shuffle"))
+        return emit(c, json_pack("{ss sI ss}", "op", c->entry->word, "factor", (json_int_t)block, "mode",
                                  has_text(c, "mode", "CRD") ? "crd" : "dcr"));
     struct shape given = operand(c, 0).shape;
     bool last = is_tflite(c);
     int64_t batch = given.sizes[0], height = given.sizes[last ? 1 : 2], width = given.sizes[last ? 2 : 3],
             channels = given.sizes[last ? 3 : 1];
     if (given.rank != 4 || block < 1 || height % block || width % block)
-        return REFUSE(c->error, "its blocks do not divide %s", shape_phrase(&given).text);
+        return REFUSE_SIZES(c, "its blocks do not divide %s", shape_phrase(&given).text);
     struct shape split = last ? (struct shape){6, {batch, height / block, block, width / block, block, channels}}
                               : (struct shape){6, {batch, channels, height / block, block, width / block, block}};
     struct shape joined = last ? (struct shape){4, {batch, height / block, width / block, -1}}
                                : (struct shape){4, {batch, -1, height / block, width / block}};
-    return emit(c, reshape_layer(&split)) && emit(c, transpose_layer(orders[last], 6)) &&
+    return emit(c, reshape_layer(&split)) &&
+           emit(c, transpose_layer(orders[last                         ? CHANNELS_LAST
+                                          : has_text(c, "mode", "CRD") ? CRD
+                                                                       : DCR],
+                                   6)) &&
            emit(c, reshape_layer(&joined));
 }

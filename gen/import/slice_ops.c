@@ -1,4 +1,4 @@
-/* The operators that cut a tensor or pad it, which may be to crop it. */
+/* The operators that cut a tensor, split it, or pad it, which may be to crop it. */
 #include "base/arith.h"
 #include "base/json.h"
 #include "import/convert.h"
@@ -29,14 +29,16 @@ static bool slice_to(struct conversion *c, const struct slicing *slicing) {
     struct shape shape = {0};
     int64_t strides[MAX_RANK] = {0}, offset = 0;
     for (int i = 0; i < slicing->given.rank; i++) {
+        if (slicing->steps[i] == 0) return REFUSE(c->error, "a step is 0");
         int64_t start = slicing->starts[i],
                 length = slice_length(slicing->given.sizes[i], &start, slicing->ends[i], slicing->steps[i]);
         offset += start * shape_stride(&slicing->given, i);
-        if (slicing->dropped >> i & 1 && length != 1) return REFUSE(c->error, "an index is out of range");
+        if (slicing->dropped >> i & 1 && length != 1) return REFUSE_SIZES(c, "an index is out of range");
         if (slicing->dropped >> i & 1) continue;
         strides[shape.rank] = slicing->steps[i] * shape_stride(&slicing->given, i);
         shape.sizes[shape.rank++] = length;
     }
+    if (slicing->given.rank == 0) return convert_identity(c);
     if (operand(c, 0).values) return fold_strided(c, shape, offset, strides);
     return emit(c, slice_layer(slicing)) && (!slicing->dropped || emit(c, reshape_layer(&shape)));
 }
@@ -53,10 +55,14 @@ bool convert_slice(struct conversion *c) {
     if (!read_numbers(c, 1, "starts", &starts) || !read_numbers(c, 2, "ends", &ends) ||
         !read_numbers(c, 3, "axes", &axes) || !read_numbers(c, 4, "steps", &steps))
         return false;
+    if (ends.count != starts.count || (axes.count && axes.count != starts.count) ||
+        (steps.count && steps.count != starts.count))
+        return REFUSE(c->error, "its lists differ in length");
+    for (; axes.count < starts.count; axes.count++) axes.at[axes.count] = axes.count;
+    if (!check_axes(c, &axes, slicing.given.rank, &(unsigned){0})) return false;
     for (int i = 0; i < starts.count; i++) {
-        int axis = 0;
-        if (!check_axis(c, axes.count ? axes.at[i] : i, slicing.given.rank, &axis)) return false;
-        slicing.starts[axis] = starts.at[i];
+        int64_t axis = axes.at[i];
+        slicing.starts[axis] = max64(starts.at[i], -slicing.given.sizes[axis]); /* also backwards, unlike Python */
         slicing.ends[axis] = ends.at[i];
         slicing.steps[axis] = steps.count ? steps.at[i] : 1;
     }
@@ -67,9 +73,13 @@ bool convert_sized_slice(struct conversion *c) {
     struct slicing slicing = whole_slicing(c);
     struct numbers starts, sizes;
     if (!read_numbers(c, 1, "begin", &starts) || !read_numbers(c, 2, "size", &sizes)) return false;
-    for (int i = 0; i < starts.count && i < slicing.given.rank; i++) {
+    if (starts.count != slicing.given.rank || sizes.count != starts.count)
+        return REFUSE(c->error, "it needs a start and a size for each axis");
+    for (int i = 0; i < starts.count; i++) {
         slicing.starts[i] = starts.at[i];
-        if (sizes.at[i] >= 0) slicing.ends[i] = starts.at[i] + sizes.at[i];
+        if (sizes.at[i] != -1) slicing.ends[i] = starts.at[i] + sizes.at[i];
+        if (starts.at[i] < 0 || slicing.ends[i] < starts.at[i] || slicing.ends[i] > slicing.given.sizes[i])
+            return REFUSE_SIZES(c, "it reaches outside %s", shape_phrase(&slicing.given).text);
     }
     return slice_to(c, &slicing);
 }
@@ -84,9 +94,13 @@ bool convert_strided_slice(struct conversion *c) {
     if (!read_numbers(c, 1, "begin", &starts) || !read_numbers(c, 2, "end", &ends) ||
         !read_numbers(c, 3, "strides", &steps))
         return false;
-    if (integer_attribute(c, "new_axis_mask", 0) || integer_attribute(c, "offset", 0))
-        return REFUSE(c->error, "new axes and offsets are not supported");
-    for (int i = 0, axis = 0; i < starts.count && axis >= 0 && axis < slicing.given.rank; i++, axis++) {
+    int ellipses = 0;
+    for (int i = 0; i < starts.count; i++) ellipses += has_bit(c, "ellipsis_mask", i);
+    if (ends.count != starts.count || steps.count != starts.count)
+        return REFUSE(c->error, "its lists differ in length");
+    if (ellipses > 1 || starts.count - ellipses > slicing.given.rank)
+        return REFUSE(c->error, "it has more than one ellipsis, or more indices than axes");
+    for (int i = 0, axis = 0; i < starts.count; i++, axis++) {
         if (has_bit(c, "ellipsis_mask", i)) {
             axis = slicing.given.rank - (starts.count - i);
             continue;
@@ -101,12 +115,16 @@ bool convert_strided_slice(struct conversion *c) {
     return slice_to(c, &slicing);
 }
 
+bool check_gather(const struct conversion *c) {
+    struct tensor index = operand(c, 1);
+    return !is_computed(c, 0) || !index.values || (index.shape.rank <= 1 && shape_count(&index.shape) == 1) ||
+           REFUSE(c->error, "on a computed tensor, only a single index is supported");
+}
+
 bool convert_gather(struct conversion *c) {
-    if (integer_attribute(c, "batch_dims", 0)) return REFUSE(c->error, "batch_dims is not supported");
     struct slicing slicing = whole_slicing(c);
     struct tensor index = operand(c, 1);
-    if (has_only_constants(c) || !index.values || index.shape.rank > 1 || shape_count(&index.shape) != 1)
-        return fold_gather(c);
+    if (has_only_constants(c)) return fold_gather(c);
     struct numbers indices;
     int axis = 0;
     if (!read_numbers(c, 1, "indices", &indices) ||
@@ -117,35 +135,53 @@ bool convert_gather(struct conversion *c) {
     return slice_to(c, &slicing);
 }
 
-/* Equal pieces, of which the last may be smaller; or the sizes as given, where one may be -1. */
-static json_t *piece_sizes(const struct conversion *c, int index, int64_t total) {
+/* From opset 18, the last of equal pieces may be smaller. In TFLite, one of the given sizes may be -1. */
+static bool read_piece_sizes(const struct conversion *c, int index, int64_t total, int64_t *sizes, int count) {
     struct tensor given = operand(c, index);
-    int64_t count = (int64_t)count_at(c->node, "outputs"), left = total;
-    if (!given.values && attribute(c, "split")) return json_incref(attribute(c, "split"));
-    if (given.values) count = min64(shape_count(&given.shape), MAX_ENDS + 1);
-    for (int64_t i = 0; given.values && given.type == TYPE_INT32 && i < count; i++)
-        left -= max64(0, ((const int32_t *)given.values)[i]);
-    json_t *sizes = json_array();
-    for (int64_t i = 0; i < count; i++) {
-        double size = given.values ? tensor_at(&given, i)
-                                   : (double)min64(ceil_div(total, count), total - i * ceil_div(total, count));
-        sizes = appended(sizes, json_integer(size >= 0 && size <= INT32_MAX ? (json_int_t)size : left));
+    const json_t *stated = attribute(c, "split");
+    int64_t listed = given.values ? shape_count(&given.shape) : (int64_t)json_array_size(stated), left = total;
+    int64_t even = !is_tflite(c) && attribute(c, "num_outputs") ? ceil_div(total, count) : total / count;
+    int rest = listed == 0 && even * count > total ? count - 1 : -1;
+    if ((listed > 0 && listed != count) || integer_attribute(c, "num_outputs", count) != count)
+        return REFUSE(c->error, "it has %d outputs, but asks for another number of pieces", count);
+    for (int i = 0; i < count; i++) {
+        sizes[i] = listed == 0    ? even
+                   : given.values ? integer_element_at(given.values, given.type, i)
+                                  : json_integer_value(json_array_get(stated, (size_t)i));
+        if (is_tflite(c) && sizes[i] == -1 && rest < 0) rest = i;
+        if (i != rest) left -= sizes[i] >= 0 && sizes[i] <= total ? sizes[i] : total + 1;
     }
-    return sizes;
+    if (rest >= 0) sizes[rest] = left;
+    return (rest >= 0 ? left >= 0 : left == 0) || REFUSE_SIZES(c, "its pieces do not add up to %d", (int)total);
+}
+
+static bool fold_pieces(const struct conversion *c, int input, int axis, const int64_t *sizes) {
+    struct tensor given = operand(c, input);
+    int64_t inner = shape_stride(&given.shape, axis), row = given.shape.sizes[axis] * inner, start = 0;
+    for (size_t i = 0; i < count_at(c->node, "outputs"); start += sizes[i++] * inner) {
+        struct tensor piece = given;
+        int64_t length = (piece.shape.sizes[axis] = sizes[i]) * inner;
+        if (!name_constant(c->graph, name_at(c->node, "outputs", i), shelve(c->graph, &piece))) return false;
+        for (int64_t j = 0; length > 0 && j < shape_count(&piece.shape); j++)
+            copy_element(&given, j / length * row + start + j % length, &piece, j);
+    }
+    return true;
 }
 
 /* The arguments say which of the node's inputs are the tensor, the pieces' sizes and the axis. */
-static bool split_input(struct conversion *c, int input, int sizes, int axis_input) {
-    int axis = 0;
-    struct shape shape = operand(c, input).shape;
+static bool split_input(struct conversion *c, int input, int sizes_input, int axis_input) {
+    struct tensor tensor = operand(c, input);
     struct numbers given;
-    if ((has_input(c, sizes) && !need_constant(c, sizes, &(struct tensor){0})) ||
-        !read_numbers(c, axis_input, "", &given) ||
-        !check_axis(c, given.count ? given.at[0] : integer_attribute(c, "axis", 0), shape.rank, &axis) ||
-        !value_name(c, input))
+    int64_t sizes[MAX_ENDS] = {0};
+    int axis = 0, count = (int)min64((int64_t)count_at(c->node, "outputs"), MAX_ENDS + 1);
+    if (count < 1 || count > MAX_ENDS) return REFUSE(c->error, "from 1 to %d pieces are supported", MAX_ENDS);
+    if (!read_numbers(c, axis_input, "", &given) ||
+        !check_axis(c, given.count ? given.at[0] : integer_attribute(c, "axis", 0), tensor.shape.rank, &axis) ||
+        !read_piece_sizes(c, sizes_input, tensor.shape.sizes[axis], sizes, count))
         return false;
+    if (tensor.values) return fold_pieces(c, input, axis, sizes);
     return emit(c, json_pack("{ss s[O] si so sO}", "op", "split", "inputs", value_name(c, input), "axis", axis, "sizes",
-                             piece_sizes(c, sizes, shape.sizes[axis]), "outputs", json_object_get(c->node, "outputs")));
+                             integers_json(sizes, count), "outputs", json_object_get(c->node, "outputs")));
 }
 
 bool convert_split(struct conversion *c) {
@@ -159,12 +195,13 @@ bool convert_even_split(struct conversion *c) {
 /* All starts, and then all ends. */
 static bool read_pads(const struct conversion *c, int rank, int64_t *pads) {
     struct numbers given, axes;
-    if (!read_numbers(c, 1, "pads", &given) || !read_numbers(c, 3, "axes", &axes)) return false;
-    int count = axes.count ? axes.count : rank;
+    if (!read_numbers(c, 1, "pads", &given) || !read_numbers(c, 3, "axes", &axes) ||
+        !check_axes(c, &axes, rank, &(unsigned){0}))
+        return false;
+    int count = has_input(c, 3) ? axes.count : rank;
     if (given.count != 2 * count) return REFUSE(c->error, "it needs two pads for each of %d axes", count);
     for (int i = 0; i < count; i++) {
-        int axis = i;
-        if (axes.count && !check_axis(c, axes.at[i], rank, &axis)) return false;
+        int64_t axis = axes.count ? axes.at[i] : i;
         pads[axis] = given.at[is_tflite(c) ? 2 * i : i];
         pads[rank + axis] = given.at[is_tflite(c) ? 2 * i + 1 : count + i];
     }
@@ -182,12 +219,14 @@ static const char *padding_mode(const struct conversion *c, const int64_t *pads,
 
 /* As a real number, which is how a spec has it. */
 static bool read_filling(const struct conversion *c, float *value) {
-    struct tensor given = {0};
+    struct tensor given = operand(c, 2);
     double real = real_attribute(c, "value", 0);
-    if (has_input(c, 2) && !need_constant(c, 2, &given)) return false;
-    if (given.values && shape_count(&given.shape) == 1 && !read_real(c, 2, &real)) return false;
+    if (given.values && shape_count(&given.shape) > 0 && !read_real(c, 2, &real)) return false;
+    set_element(value, TYPE_FLOAT32, 0, real);
+    if (held_type(operand(c, 0).type) == TYPE_INT32 && (*value != real || !fits_type(TYPE_INT32, real)))
+        return REFUSE(c->error, "padding integers with so large a value is not supported");
     const struct coding *stored = stored_coding(c, 0);
-    *value = stored ? ((float)real - (float)stored->zero_point) * scale_of(stored) : (float)real;
+    if (stored) *value = (*value - (float)stored->zero_point) * scale_of(stored);
     return true;
 }
 
@@ -210,6 +249,7 @@ bool convert_pad(struct conversion *c) {
     int64_t pads[2 * MAX_RANK] = {0};
     float value = 0;
     if (!read_pads(c, rank, pads) || !read_filling(c, &value)) return false;
+    if (rank == 0) return convert_identity(c);
     if (take_crops(pads, &crop) && !emit(c, slice_layer(&crop))) return false;
     const char *mode = padding_mode(c, pads, 2 * rank);
     if (!mode) return REFUSE(c->error, "symmetric padding by more than 1 is not supported");

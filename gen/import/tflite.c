@@ -1,8 +1,10 @@
-/* Decodes a TFLite file into a graph. Only its first subgraph is read. */
+/* Decodes a TFLite file into a graph. One subgraph is read: that of the chosen signature. */
 #include "base/arith.h"
 #include "base/json.h"
+#include "import/operators.h"
 #include "import/outline.h"
-#include "import/tflite_operators.h"
+#include "import/tflite_schema.h"
+#include "import/tflite_signature.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -13,9 +15,9 @@ enum { MODEL_CODES = 1, MODEL_SUBGRAPHS, MODEL_BUFFERS = 4 };
 enum { GRAPH_TENSORS, GRAPH_INPUTS, GRAPH_OUTPUTS, GRAPH_OPERATORS };
 enum { TENSOR_SHAPE, TENSOR_TYPE, TENSOR_BUFFER, TENSOR_NAME, TENSOR_CODING, TENSOR_SPARSITY = 6, TENSOR_SIGNATURE };
 enum { BUFFER_DATA, BUFFER_OFFSET, BUFFER_SIZE };
-enum { OPERATOR_CODE, OPERATOR_INPUTS, OPERATOR_OUTPUTS, OPERATOR_OPTIONS = 4 };
-enum { CODE_OLD, CODE_CUSTOM, CODE_BUILTIN = 3 };
-enum { CODING_SCALE = 2, CODING_ZERO_POINT, CODING_AXIS = 6 };
+enum { OPERATOR_CODE, OPERATOR_INPUTS, OPERATOR_OUTPUTS, OPERATOR_OPTIONS_TYPE, OPERATOR_OPTIONS };
+enum { CODE_OLD, CODE_CUSTOM, CODE_VERSION, CODE_BUILTIN };
+enum { CODING_SCALE = 2, CODING_ZERO_POINT, CODING_DETAILS_TYPE, CODING_AXIS = 6 };
 
 enum { LONGEST_NAME = 4096, JSON_COST = 16 };
 
@@ -25,8 +27,7 @@ struct decoder {
     struct graph *graph;
     struct flatbuffer file;
     struct flat_vector tensors, buffers, codes;
-    json_t *known; /* for each tensor, as for a graph's input */
-    json_t *taken; /* names */
+    json_t *known; /* the declared tensors, by their indices */
 };
 
 /* Tables may share their vectors, so a small file could describe a huge model. */
@@ -36,12 +37,11 @@ static bool spend(struct decoder *decoder, int64_t items) {
     return !decoder->file.broken;
 }
 
-static struct stored_type tensor_type(struct flat_table tensor) {
-    static const struct stored_type types[] = {{'f', 4}, {'f', 2}, {'i', 4}, {'u', 1}, {'i', 8}, {0, 0},
-                                               {'u', 1}, {0, 0},   {0, 0},   {'i', 1}, {'f', 8}};
-    int type = (int)flat_number(tensor, TENSOR_TYPE, byte, 0);
-    return type >= 0 && type < COUNT_OF(types) && !flat_child(tensor, TENSOR_SPARSITY).at ? types[type]
-                                                                                          : (struct stored_type){0, 0};
+/* A tensor whose values are stored or scaled in some special way counts as one of another type. */
+static const char *tensor_type(struct flat_table tensor) {
+    if (flat_has(tensor, TENSOR_SPARSITY)) return "sparse";
+    if (flat_number(flat_child(tensor, TENSOR_CODING), CODING_DETAILS_TYPE, byte, 0) != 0) return "specially quantised";
+    return tflite_type_name((int64_t)flat_number(tensor, TENSOR_TYPE, byte, 0));
 }
 
 static json_t *text_json(struct flat_table table, int slot, int64_t longest) {
@@ -52,21 +52,22 @@ static json_t *text_json(struct flat_table table, int slot, int64_t longest) {
 /* Names need not differ in the file. */
 static json_t *unique_name(struct decoder *decoder, struct flat_table tensor, int64_t index) {
     json_t *name = text_json(tensor, TENSOR_NAME, LONGEST_NAME);
-    while (name && (json_string_length(name) == 0 || json_object_get(decoder->taken, json_string_value(name)))) {
+    while (name &&
+           (json_string_length(name) == 0 || json_object_get(decoder->graph->declared, json_string_value(name)))) {
         json_t *longer = json_sprintf("%s#%" PRId64, json_string_value(name), index);
         json_decref(name);
         name = longer;
     }
-    if (name && json_object_set_new(decoder->taken, json_string_value(name), json_true()) == 0) return name;
-    json_decref(name);
-    return NULL;
+    return name;
 }
 
-static json_t *coding_json(struct decoder *decoder, struct flat_table tensor, enum type type) {
+static json_t *coding_json(struct decoder *decoder, struct flat_table tensor) {
+    enum type type = TYPE_FLOAT32;
+    (void)find_type(tensor_type(tensor), &type);
     struct flat_table coding = flat_child(tensor, TENSOR_CODING);
     struct flat_vector scales = flat_numbers(coding, CODING_SCALE, (struct stored_type){'f', 4}),
                        zero_points = flat_numbers(coding, CODING_ZERO_POINT, wide);
-    if (type == TYPE_FLOAT32 || scales.count == 0 || !spend(decoder, scales.count + zero_points.count))
+    if (is_float_type(type) || scales.count == 0 || !spend(decoder, scales.count + zero_points.count))
         return json_null();
     return json_pack("{so so si ss}", "scale", flat_json(scales), "zero_point",
                      zero_points.count ? flat_json(zero_points) : json_pack("[i]", 0), "axis",
@@ -86,15 +87,15 @@ static struct flat_vector data_of(struct decoder *decoder, struct flat_table ten
 }
 
 static bool read_data(struct decoder *decoder, struct flat_table tensor, struct flat_vector sizes, const char *name) {
-    struct stored_type stored = tensor_type(tensor);
     struct flat_vector data = data_of(decoder, tensor);
-    struct tensor constant = {{.rank = (int)sizes.count}, held_type(stored), NULL};
+    struct tensor constant = {.shape = {.rank = (int)sizes.count}};
     for (int i = 0; i < constant.shape.rank; i++) constant.shape.sizes[i] = max64(0, (int64_t)flat_number_at(sizes, i));
-    if (!stored.kind || (data.count == 0 && shape_count(&constant.shape) > 0)) return true;
+    if (!find_type(tensor_type(tensor), &constant.type) || (data.count == 0 && shape_count(&constant.shape) > 0))
+        return true;
     const uint8_t *bytes = flat_bytes(&decoder->file, data.at, data.count);
-    decoder->file.broken |= saturating_mul(shape_count(&constant.shape), stored.bytes) != data.count;
+    decoder->file.broken |= saturating_mul(shape_count(&constant.shape), type_bytes(constant.type)) != data.count;
     if (decoder->file.broken || !name_constant(decoder->graph, name, shelve(decoder->graph, &constant))) return false;
-    decode_elements(stored, bytes, &constant);
+    decode_elements(bytes, &constant);
     return true;
 }
 
@@ -111,13 +112,12 @@ static bool read_tensor_table(struct decoder *decoder, int64_t index) {
     struct flat_table tensor = flat_child_at(decoder->tensors, index);
     struct flat_vector sizes = flat_numbers(tensor, TENSOR_SHAPE, word),
                        signature = flat_numbers(tensor, TENSOR_SIGNATURE, word);
-    struct stored_type stored = tensor_type(tensor);
     if (sizes.count > MAX_RANK) return REFUSE(decoder->graph->error, "a tensor has more than %d axes", MAX_RANK);
-    json_t *known =
-        json_pack("{so so ss* so}", "name", unique_name(decoder, tensor, index), "shape",
-                  declared_shape(sizes, signature), "dtype", stored.kind ? type_name(held_type(stored)) : NULL,
-                  "coding", coding_json(decoder, tensor, held_type(stored)));
+    json_t *known = json_pack("{so so ss so}", "name", unique_name(decoder, tensor, index), "shape",
+                              declared_shape(sizes, signature), "dtype", tensor_type(tensor), "coding",
+                              coding_json(decoder, tensor));
     return add_to(decoder->graph, decoder->known, known) &&
+           set_in(decoder->graph, decoder->graph->declared, text_at(known, "name"), json_incref(known)) &&
            spend(decoder, 8 + (int64_t)strlen(text_at(known, "name")) / 32) &&
            read_data(decoder, tensor, sizes, text_at(known, "name"));
 }
@@ -144,18 +144,35 @@ static struct phrase code_name(struct flat_table code) {
         (int64_t)larger(flat_number(code, CODE_OLD, byte, 0), flat_number(code, CODE_BUILTIN, word, 0)));
 }
 
+/* As TFLite does, it takes options of another operator's type for absent. */
+static json_t *read_options(const struct operator_entry *entry, struct flat_table table) {
+    int type = entry ? tflite_options_type(entry) : 0;
+    bool has_own = type && flat_number(table, OPERATOR_OPTIONS_TYPE, (struct stored_type){'u', 1}, 0) == type;
+    return tflite_options(entry ? entry->attributes : "",
+                          has_own ? flat_child(table, OPERATOR_OPTIONS) : (struct flat_table){table.file, 0});
+}
+
+static void check_version(struct graph *graph, const struct operator_entry *entry, struct flat_table code) {
+    int version = (int)flat_number(code, CODE_VERSION, word, 1);
+    if (entry && version > entry->version)
+        add_warning(graph->warnings, "%s has version %d, and is read as in %d, the last that convgen knows",
+                    entry->name, version, entry->version);
+}
+
 static bool read_operator(struct decoder *decoder, struct flat_table table) {
     struct flat_table code = code_of(decoder, table);
     struct phrase op = code_name(code);
     json_t *custom = strcmp(op.text, "CUSTOM") == 0 ? text_json(code, CODE_CUSTOM, 60) : NULL;
     json_t *results = list_tensors(decoder, table, OPERATOR_OUTPUTS, NULL), *first = json_array_get(results, 0);
     if (custom) phrase_append(&op, " %s", json_string_value(custom));
-    json_t *node = json_pack("{ss ss so so so so sO* ss}", "op", op.text, "name", text_at(first, "name"), "inputs",
-                             list_tensors(decoder, table, OPERATOR_INPUTS, "name"), "outputs",
-                             list_tensors(decoder, table, OPERATOR_OUTPUTS, "name"), "attributes",
-                             tflite_options(op.text, flat_child(table, OPERATOR_OPTIONS)), "codings",
-                             list_tensors(decoder, table, OPERATOR_INPUTS, "coding"), "coding",
-                             json_object_get(first, "coding"), "dtype", text_at(first, "dtype"));
+    const struct operator_entry *entry = find_tflite_operator(op.text);
+    struct phrase number = phrase("operator %zu", json_array_size(decoder->graph->nodes));
+    check_version(decoder->graph, entry, code);
+    json_t *node = json_pack(
+        "{ss ss so so so so sO*}", "op", op.text, "name", first ? text_at(first, "name") : number.text, "inputs",
+        list_tensors(decoder, table, OPERATOR_INPUTS, "name"), "outputs",
+        list_tensors(decoder, table, OPERATOR_OUTPUTS, "name"), "attributes", read_options(entry, table), "codings",
+        list_tensors(decoder, table, OPERATOR_INPUTS, "coding"), "coding", json_object_get(first, "coding"));
     json_decref(custom);
     json_decref(results);
     return add_to(decoder->graph, decoder->graph->nodes, node) && spend(decoder, 16);
@@ -204,8 +221,10 @@ static bool check_size(struct decoder *decoder, struct flat_table subgraph, stru
 }
 
 static bool read_model(struct decoder *decoder) {
-    struct flat_table model = flat_root(&decoder->file),
-                      subgraph = flat_child_at(flat_children(model, MODEL_SUBGRAPHS), 0);
+    struct flat_table model = flat_root(&decoder->file);
+    int64_t index = 0;
+    if (!choose_subgraph(decoder->graph, model, &index)) return false;
+    struct flat_table subgraph = flat_child_at(flat_children(model, MODEL_SUBGRAPHS), index);
     struct flat_vector operators = flat_children(subgraph, GRAPH_OPERATORS);
     decoder->tensors = flat_children(subgraph, GRAPH_TENSORS);
     decoder->buffers = flat_children(model, MODEL_BUFFERS);
@@ -221,12 +240,9 @@ bool decode_tflite(const struct text *file, struct graph *graph) {
     graph->framework = FRAMEWORK_TFLITE;
     if (file->length < 8 || memcmp(file->bytes + 4, "TFL3", 4) != 0)
         return REFUSE(graph->error, "this is not a TFLite model: it lacks the mark TFL3");
-    struct decoder decoder = {.graph = graph,
-                              .file = {(const uint8_t *)file->bytes, (int64_t)file->length, false},
-                              .known = json_array(),
-                              .taken = json_object()};
+    struct decoder decoder = {
+        .graph = graph, .file = {(const uint8_t *)file->bytes, (int64_t)file->length, false}, .known = json_array()};
     bool ok = read_model(&decoder);
     json_decref(decoder.known);
-    json_decref(decoder.taken);
     return decoder.file.broken ? REFUSE(graph->error, "the model is truncated or corrupt") : ok;
 }

@@ -1,102 +1,113 @@
-#include "import/tflite_operators.h"
-
+/* Every TFLite operator that is taken, with the schema's number for the table of its options. */
 #include "base/arith.h"
-#include "base/json.h"
+#include "import/convert.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-/* By their codes, from 0. */
-static const char names[] =
-    "ADD AVERAGE_POOL_2D CONCATENATION CONV_2D DEPTHWISE_CONV_2D DEPTH_TO_SPACE DEQUANTIZE EMBEDDING_LOOKUP FLOOR "
-    "FULLY_CONNECTED HASHTABLE_LOOKUP L2_NORMALIZATION L2_POOL_2D LOCAL_RESPONSE_NORMALIZATION LOGISTIC "
-    "LSH_PROJECTION LSTM MAX_POOL_2D MUL RELU RELU_N1_TO_1 RELU6 RESHAPE RESIZE_BILINEAR RNN SOFTMAX "
-    "SPACE_TO_DEPTH SVDF TANH CONCAT_EMBEDDINGS SKIP_GRAM CALL CUSTOM EMBEDDING_LOOKUP_SPARSE PAD "
-    "UNIDIRECTIONAL_SEQUENCE_RNN GATHER BATCH_TO_SPACE_ND SPACE_TO_BATCH_ND TRANSPOSE MEAN SUB DIV SQUEEZE "
-    "UNIDIRECTIONAL_SEQUENCE_LSTM STRIDED_SLICE BIDIRECTIONAL_SEQUENCE_RNN EXP TOPK_V2 SPLIT LOG_SOFTMAX DELEGATE "
-    "BIDIRECTIONAL_SEQUENCE_LSTM CAST PRELU MAXIMUM ARG_MAX MINIMUM LESS NEG PADV2 GREATER GREATER_EQUAL "
-    "LESS_EQUAL SELECT SLICE SIN TRANSPOSE_CONV SPARSE_TO_DENSE TILE EXPAND_DIMS EQUAL NOT_EQUAL LOG SUM SQRT "
-    "RSQRT SHAPE POW ARG_MIN FAKE_QUANT REDUCE_PROD REDUCE_MAX PACK LOGICAL_OR ONE_HOT LOGICAL_AND LOGICAL_NOT "
-    "UNPACK REDUCE_MIN FLOOR_DIV REDUCE_ANY SQUARE ZEROS_LIKE FILL FLOOR_MOD RANGE RESIZE_NEAREST_NEIGHBOR "
-    "LEAKY_RELU SQUARED_DIFFERENCE MIRROR_PAD ABS SPLIT_V UNIQUE CEIL REVERSE_V2 ADD_N GATHER_ND COS WHERE RANK "
-    "ELU REVERSE_SEQUENCE MATRIX_DIAG QUANTIZE MATRIX_SET_DIAG ROUND HARD_SWISH IF WHILE NON_MAX_SUPPRESSION_V4 "
-    "NON_MAX_SUPPRESSION_V5 SCATTER_ND SELECT_V2 DENSIFY SEGMENT_SUM BATCH_MATMUL "
-    "PLACEHOLDER_FOR_GREATER_OP_CODES CUMSUM CALL_ONCE BROADCAST_TO RFFT2D CONV_3D IMAG REAL COMPLEX_ABS "
-    "HASHTABLE HASHTABLE_FIND HASHTABLE_IMPORT HASHTABLE_SIZE REDUCE_ALL CONV_3D_TRANSPOSE VAR_HANDLE "
-    "READ_VARIABLE ASSIGN_VARIABLE BROADCAST_ARGS RANDOM_STANDARD_NORMAL BUCKETIZE RANDOM_UNIFORM MULTINOMIAL "
-    "GELU DYNAMIC_UPDATE_SLICE RELU_0_TO_1 UNSORTED_SEGMENT_PROD UNSORTED_SEGMENT_MAX UNSORTED_SEGMENT_SUM ATAN2 "
-    "UNSORTED_SEGMENT_MIN SIGN BITCAST BITWISE_XOR RIGHT_SHIFT ";
+/* TFLite's kernels ignore a fused tanh, which its schema allows. */
+#define ACTIVATION "activation:fused=none|relu|relu_n1_to_1|relu6 "
+#define WINDOW "padding:byte=0|1 stride_w:int stride_h:int "
+#define DILATION "dilation_w:one dilation_h:one "
+#define VOLUME "padding:byte=0|1 stride_d:int stride_w:int stride_h:int " ACTIVATION "dilation_d:one " DILATION
+#define POOL WINDOW "kernel_w:int kernel_h:int " ACTIVATION
+#define BIAS_TYPE "quantized_bias_type:byte=0|2 " /* not given, or int32 */
+#define CORNERS "align_corners:byte half_pixel:byte "
 
-/* The fields in the order of their slots. A letter gives each one's type: a byte, an int32, an int32 that is 1 where it
- * is absent, a float, or a list. */
-static const char *const option_fields[][2] = {
-    {"CONV_2D", "b:padding i:stride_w i:stride_h b:activation 1:dilation_w 1:dilation_h "},
-    {"DEPTHWISE_CONV_2D", "b:padding i:stride_w i:stride_h i:multiplier b:activation 1:dilation_w 1:dilation_h "},
-    {"CONV_3D", "b:padding i:stride_d i:stride_w i:stride_h b:activation 1:dilation_d 1:dilation_w 1:dilation_h "},
-    {"CONV_3D_TRANSPOSE",
-     "b:padding i:stride_d i:stride_w i:stride_h b:activation 1:dilation_d 1:dilation_w 1:dilation_h "},
-    {"TRANSPOSE_CONV", "b:padding i:stride_w i:stride_h b:activation "},
-    {"AVERAGE_POOL_2D", "b:padding i:stride_w i:stride_h i:kernel_w i:kernel_h b:activation "},
-    {"MAX_POOL_2D", "b:padding i:stride_w i:stride_h i:kernel_w i:kernel_h b:activation "},
-    {"FULLY_CONNECTED", "b:activation b:shuffled b:keepdims "},
-    {"ADD", "b:activation "},
-    {"SUB", "b:activation "},
-    {"MUL", "b:activation "},
-    {"DIV", "b:activation "},
-    {"CONCATENATION", "i:axis b:activation "},
-    {"SOFTMAX", "f:beta "},
-    {"LEAKY_RELU", "f:alpha "},
-    {"MEAN", "b:keepdims "},
-    {"REDUCE_MAX", "b:keepdims "},
-    {"REDUCE_PROD", "b:keepdims "},
-    {"RESIZE_BILINEAR", "i:height i:width b:align_corners b:half_pixel "},
-    {"RESIZE_NEAREST_NEIGHBOR", "b:align_corners b:half_pixel "},
-    {"STRIDED_SLICE", "i:begin_mask i:end_mask i:ellipsis_mask i:new_axis_mask i:shrink_mask b:offset "},
-    {"RESHAPE", "l:shape "},
-    {"SQUEEZE", "l:axes "},
-    {"PACK", "i:count i:axis "},
-    {"GATHER", "i:axis i:batch_dims "},
-    {"MIRROR_PAD", "b:symmetric "},
-    {"DEPTH_TO_SPACE", "i:blocksize "},
-    {"SPACE_TO_DEPTH", "i:blocksize "},
+#define KERNEL "real, const real, const number?"
+#define ARITHMETIC (MAKES_NODE | ON_REALS)
+#define MOVES (MAKES_NODE | KEEPS_CODING)
+
+/* clang-format off */
+static const struct tflite_operator {
+    struct operator_entry entry;
+    int options_type;
+} operators[] = {
+    {{"CONV_2D", 8, KERNEL, WINDOW ACTIVATION DILATION BIAS_TYPE, convert_tflite_window, "conv", MAKES_NODE}, 1},
+    {{"CONV_3D", 1, KERNEL, VOLUME, convert_tflite_window, "conv", MAKES_NODE}, 106},
+    {{"DEPTHWISE_CONV_2D", 7, KERNEL, WINDOW "multiplier:int " ACTIVATION DILATION,
+      convert_tflite_window, "depthwise_conv", MAKES_NODE}, 2},
+    {{"TRANSPOSE_CONV", 5, "const index, const real, real, const number?", WINDOW ACTIVATION BIAS_TYPE,
+      convert_tflite_window, "conv_transpose", MAKES_NODE}, 49},
+    {{"CONV_3D_TRANSPOSE", 1, "const index, const real, real, const number?", VOLUME,
+      convert_tflite_window, "conv_transpose", MAKES_NODE}, 106},
+    {{"MAX_POOL_2D", 3, "number", POOL, convert_tflite_window, "max_pool", MOVES}, 5},
+    {{"AVERAGE_POOL_2D", 3, "number", POOL, convert_tflite_window, "average_pool", MOVES}, 5},
+    {{"FULLY_CONNECTED", 17, KERNEL, ACTIVATION "weights_format:byte=0 keepdims:byte asymmetric_inputs:byte " BIAS_TYPE,
+      convert_dense, "", MAKES_NODE}, 8},
+    {{"MEAN", 3, "real, const index", "keepdims:byte", convert_reduction, "global_average_pool", 0}, 27},
+    {{"REDUCE_MAX", 3, "number, const index", "keepdims:byte", convert_reduction, "global_max_pool", KEEPS_CODING}, 27},
+
+    {{"ADD", 6, "number, same", ACTIVATION "pot_scale_int16:byte", convert_arithmetic, "add", ARITHMETIC}, 11},
+    {{"ADD_N", 1, "number, same...", "", convert_arithmetic, "add", ON_REALS}, 82},
+    {{"SUB", 5, "number, same", ACTIVATION "pot_scale_int16:byte", convert_arithmetic, "sub", ARITHMETIC}, 28},
+    {{"MUL", 8, "number, same", ACTIVATION, convert_arithmetic, "mul", ARITHMETIC}, 21},
+    {{"DIV", 2, "number, same", ACTIVATION, convert_arithmetic, "div", ARITHMETIC}, 29},
+    {{"NEG", 1, "number", "", convert_arithmetic, "neg", ARITHMETIC}, 42},
+    {{"PRELU", 1, "real, real", "", convert_arithmetic, "prelu", ARITHMETIC}, 0},
+    {{"MAXIMUM", 4, "number, same", "", convert_extreme, "max", ON_REALS | KEEPS_CODING}, 39},
+    {{"MINIMUM", 4, "number, same", "", convert_extreme, "min", ON_REALS | KEEPS_CODING}, 39},
+    {{"RELU_0_TO_1", 1, "real", "", convert_unit_clip, "unsigned", ARITHMETIC}, 0},
+    {{"RELU_N1_TO_1", 1, "real", "", convert_unit_clip, "signed", ARITHMETIC}, 0},
+    {{"RELU", 3, "real", "", convert_activation, "relu", ARITHMETIC}, 0},
+    {{"RELU6", 3, "real", "", convert_activation, "relu6", ARITHMETIC}, 0},
+    {{"LEAKY_RELU", 2, "real", "alpha:float", convert_activation, "leaky_relu", ARITHMETIC}, 75},
+    {{"ELU", 1, "real", "", convert_activation, "elu", ARITHMETIC}, 0},
+    {{"LOGISTIC", 3, "real", "", convert_activation, "sigmoid", ARITHMETIC}, 0},
+    {{"TANH", 3, "real", "", convert_activation, "tanh", ARITHMETIC}, 0},
+    {{"HARD_SWISH", 1, "real", "", convert_activation, "hard_swish", ARITHMETIC}, 91},
+    {{"SOFTMAX", 4, "real", "beta:float", convert_softmax, "", ARITHMETIC}, 9},
+    {{"CAST", 10, "any", "in_data_type:byte out_data_type:byte", convert_cast, "", KEEPS_CODING}, 37},
+    {{"QUANTIZE", 6, "real", "", convert_coding, "quantize", 0}, 89},
+    {{"DEQUANTIZE", 10, "number", "", convert_coding, "dequantize", 0}, 38},
+
+    {{"RESHAPE", 1, "any, const index?", "shape:ints", convert_tflite_reshape, "", KEEPS_CODING}, 17},
+    {{"SQUEEZE", 2, "any", "axes:ints", convert_squeeze, "", KEEPS_CODING}, 30},
+    {{"EXPAND_DIMS", 1, "any, const index", "", convert_unsqueeze, "", KEEPS_CODING}, 52},
+    {{"TRANSPOSE", 9, "any, const index", "", convert_transpose, "", MOVES}, 26},
+    {{"BROADCAST_TO", 5, "any, const index", "", convert_expand, "", KEEPS_CODING}, 104},
+    {{"CONCATENATION", 7, "any, same...", "axis:int activation:fused=none", convert_concat, "", MAKES_NODE}, 10},
+    {{"DEPTH_TO_SPACE", 2, "any", "blocksize:int", convert_blocks, "pixel_shuffle", MOVES}, 94},
+    {{"SPACE_TO_DEPTH", 2, "any", "blocksize:int", convert_blocks, "", MOVES}, 19},
+    {{"SLICE", 8, "any, const index, const index", "", convert_sized_slice, "", MOVES}, 48},
+    {{"STRIDED_SLICE", 8, "any, const index, const index, const index",
+      "begin_mask:int end_mask:int ellipsis_mask:int new_axis_mask:int=0 shrink_mask:int offset:byte=0",
+      convert_strided_slice, "", MOVES}, 32},
+    {{"GATHER", 8, "any, const index", "axis:int batch_dims:int=0", convert_gather, "", MOVES}, 23},
+    {{"SPLIT_V", 3, "any, const index, const index", "num_outputs:int", convert_split, "", MOVES | MANY_OUTPUTS}, 79},
+    {{"SPLIT", 5, "const index, any", "num_outputs:int", convert_even_split, "", MOVES | MANY_OUTPUTS}, 35},
+    {{"PAD", 6, "any, const index, const same?", "", convert_pad, "", MOVES}, 22},
+    {{"PADV2", 6, "any, const index, const same?", "", convert_pad, "", MOVES}, 43},
+    {{"MIRROR_PAD", 3, "any, const index", "symmetric:byte=0|1", convert_pad, "", MOVES}, 77},
+    {{"RESIZE_BILINEAR", 4, "real, const index", "height:int width:int " CORNERS,
+      convert_tflite_resize, "linear", KEEPS_CODING}, 15},
+    {{"RESIZE_NEAREST_NEIGHBOR", 4, "any, const index", CORNERS, convert_tflite_resize, "nearest", KEEPS_CODING}, 74},
+
+    {{"SHAPE", 1, "any", "out_type:byte", fold_shape, "shape", 0}, 55},
+    {{"FILL", 5, "const index, const any", "", fold_fill, "", 0}, 68},
+    {{"RANGE", 2, "const number, const same, const same", "", fold_range, "", 0}, 73},
+    {{"REDUCE_PROD", 2, "const number, const index", "keepdims:byte", fold_product, "", 0}, 27},
+    {{"PACK", 5, "const any, const same...", "count:int axis:int", fold_concat, "stack", 0}, 59},
+    {{"FLOOR_DIV", 3, "const number, const same", "", fold_elementwise, "floor_div", 0}, 65},
+    {{"FLOOR_MOD", 2, "const number, const same", "", fold_elementwise, "mod", 0}, 72},
+    {{"POW", 1, "const number, const same", "", fold_elementwise, "pow", 0}, 56},
+    {{"SQRT", 2, "const float", "", fold_elementwise, "sqrt", 0}, 0},
+    {{"FLOOR", 1, "const float", "", fold_elementwise, "floor", 0}, 0},
+    {{"CEIL", 1, "const float", "", fold_elementwise, "ceil", 0}, 0},
+    {{"ABS", 5, "const number", "", fold_elementwise, "abs", 0}, 78},
+    {{"SELECT_V2", 2, "const bool, const any, const same", "", fold_elementwise, "where", 0}, 98},
+    {{"EQUAL", 5, "const any, const same", "", fold_elementwise, "equal", 0}, 53},
+    {{"LESS", 3, "const number, const same", "", fold_elementwise, "less", 0}, 41},
+    {{"GREATER", 3, "const number, const same", "", fold_elementwise, "greater", 0}, 44},
+    {{"LOGICAL_NOT", 1, "const bool", "", fold_elementwise, "not", 0}, 63},
 };
+/* clang-format on */
 
-struct phrase tflite_operator_name(int64_t code) {
-    const char *name = names;
-    for (int64_t i = 0; i < code && *name; i++) name = strchr(name, ' ') + 1;
-    return code >= 0 && *name ? phrase("%.*s", (int)strcspn(name, " "), name) : phrase("operator %" PRId64, code);
+const struct operator_entry *find_tflite_operator(const char *op) {
+    for (int i = 0; i < COUNT_OF(operators); i++)
+        if (strcmp(operators[i].entry.name, op) == 0) return &operators[i].entry;
+    return NULL;
 }
 
-json_t *flat_json(struct flat_vector vector) {
-    json_t *list = json_array();
-    for (int64_t i = 0; i < vector.count; i++) {
-        double number = flat_number_at(vector, i);
-        list = appended(list, vector.type.kind == 'f' ? real_json(number)
-                                                      : json_integer((json_int_t)smaller(number, 0x1p62)));
-    }
-    return list;
-}
-
-static json_t *field_json(struct flat_table options, int slot, char letter) {
-    const struct stored_type integer = {'i', letter == 'b' ? 1 : 4};
-    if (letter == 'f') return real_json(flat_number(options, slot, (struct stored_type){'f', 4}, 0));
-    if (letter != 'l') return json_integer((json_int_t)flat_number(options, slot, integer, letter == '1'));
-    struct flat_vector list = flat_numbers(options, slot, integer);
-    list.count = min64(list.count, (int64_t)2 * MAX_RANK);
-    return list.at ? flat_json(list) : json_null();
-}
-
-json_t *tflite_options(const char *op, struct flat_table options) {
-    const char *field = "";
-    for (int i = 0; i < COUNT_OF(option_fields); i++)
-        if (strcmp(option_fields[i][0], op) == 0) field = option_fields[i][1];
-    json_t *attributes = json_object();
-    for (int slot = 0; *field; slot++, field = strchr(field, ' ') + 1) {
-        if (json_object_set_new(attributes, phrase("%.*s", (int)strcspn(field + 2, " "), field + 2).text,
-                                field_json(options, slot, *field)) == 0)
-            continue;
-        json_decref(attributes);
-        return NULL;
-    }
-    return attributes;
+int tflite_options_type(const struct operator_entry *entry) {
+    return ((const struct tflite_operator *)entry)->options_type;
 }

@@ -1,38 +1,52 @@
 /* The ops that work on each element. */
 #include "base/arith.h"
+#include "network/limit.h"
 #include "network/op.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
+/* A single number is a scalar. */
+static int read_number(struct op_reader *op, enum type type) {
+    json_t *given = op->keys.values[KEY_VALUE];
+    if (type == TYPE_FLOAT32) {
+        struct tensor tensor = {.values = calloc(1, sizeof(float))};
+        int index = share_tensor(op, tensor);
+        return index != NO_VALUE && read_float_or_infinity(&op->keys, KEY_VALUE, given, tensor.values) ? index
+                                                                                                       : NO_VALUE;
+    }
+    op->keys.values[KEY_VALUE] = json_pack("[O]", given);
+    int index = read_shared_tensor(op, KEY_VALUE, type);
+    json_decref(op->keys.values[KEY_VALUE]);
+    op->keys.values[KEY_VALUE] = given;
+    if (index != NO_VALUE) op->all->network->tensors[index].tensor.shape.rank = 0;
+    return index;
+}
+
 /* A number, nested lists or a .npy path. */
-static int read_constant_value(struct op_reader *op, enum key key, struct coding coding) {
-    struct tensor tensor = {0};
-    json_t *given = op->keys.values[key], *list = json_is_number(given) ? json_pack("[O]", given) : NULL;
-    if (list) op->keys.values[key] = list;
-    bool ok = require(op, key) && read_tensor(&op->keys, key, coding.type, &tensor);
-    op->keys.values[key] = given;
-    json_decref(list);
-    if (ok && tensor.shape.rank == 0) tensor.shape = (struct shape){1, {1}};
-    if (ok) return add_constant(op, tensor, coding);
-    free(tensor.values);
-    return NO_VALUE;
+static int read_constant_value(struct op_reader *op, struct coding coding) {
+    bool is_number = is_real_json(op->keys.values[KEY_VALUE]);
+    return add_constant(op, is_number ? read_number(op, coding.type) : read_shared_tensor(op, KEY_VALUE, coding.type),
+                        coding);
 }
 
 bool read_constant(struct op_reader *op) {
     int type = TYPE_FLOAT32;
     if (!read_choice(&op->keys, KEY_DTYPE, type_words, &type)) return false;
     struct coding coding = {.type = (enum type)type};
-    op->result = read_output_coding(op, &coding) ? read_constant_value(op, KEY_VALUE, coding) : NO_VALUE;
-    return op->result != NO_VALUE;
+    op->result = read_output_coding(op, &coding) ? read_constant_value(op, coding) : NO_VALUE;
+    if (op->result == NO_VALUE) return false;
+    struct shape *shape = &op->all->network->values[op->result].shape;
+    *shape = at_least_1d(*shape);
+    return !op->keys.values[KEY_SHAPE] || read_new_shape(op, shape);
 }
 
 static bool broadcast(const struct op_reader *op, const int inputs[2], struct shape *shape) {
     const struct shape *a = &op->all->network->values[inputs[0]].shape, *b = &op->all->network->values[inputs[1]].shape;
     return broadcast_shapes(a, b, shape) ||
-           REFUSE(op->keys.error, "%s and %s do not broadcast: from the last axis back, sizes must be equal or 1",
-                  shape_phrase(a).text, shape_phrase(b).text);
+           REFUSE_SHAPES(op, "%s and %s do not broadcast: from the last axis back, sizes must be equal or 1",
+                         shape_phrase(a).text, shape_phrase(b).text);
 }
 
 static bool produce_binary(struct op_reader *op, struct node node, int first, int second, struct coding coding) {
@@ -46,7 +60,7 @@ static bool produce_binary(struct op_reader *op, struct node node, int first, in
 /* Gives a flat list with one for each channel the axes that put it there. */
 static void align_with_channels(const struct op_reader *op, const struct shape *tensor, struct shape *list) {
     int channel = channel_axis(op, tensor->rank);
-    if (list->rank != 1 || list->sizes[0] != tensor->sizes[channel]) return;
+    if (list->rank != 1 || tensor->rank == 0 || list->sizes[0] != tensor->sizes[channel]) return;
     for (; list->rank < tensor->rank - channel; list->rank++) list->sizes[list->rank] = 1;
 }
 
@@ -67,7 +81,7 @@ bool read_arithmetic(struct op_reader *op) {
     struct coding output = first.coding;
     if (!read_activation(&op->keys) || !read_output_coding(op, &output)) return false;
     int operands[] = {op->inputs[0],
-                      op->input_count == 2 ? op->inputs[1] : read_constant_value(op, KEY_VALUE, (struct coding){0})};
+                      op->input_count == 2 ? op->inputs[1] : read_constant_value(op, (struct coding){0})};
     if (operands[1] == NO_VALUE) return false;
     struct value *second = &op->all->network->values[operands[1]];
     if (op->variant == NODE_PRELU && op->input_count == 1) align_with_channels(op, &first.shape, &second->shape);
@@ -90,8 +104,8 @@ static bool read_statistics(struct op_reader *op, int64_t channels, struct tenso
         if (i < MEAN && !op->keys.values[keys[i]]) continue;
         if (!require(op, keys[i]) || !read_tensor(&op->keys, keys[i], TYPE_FLOAT32, &tensors[i])) return false;
         if (shape_count(&tensors[i].shape) != channels)
-            return REFUSE_KEY(&op->keys, keys[i], "needs %" PRId64 " values, one for each channel; the shape is %s",
-                              channels, shape_phrase(&tensors[i].shape).text);
+            return REFUSE_SHAPES_AT(op, keys[i], "needs %" PRId64 " values, one for each channel; the shape is %s",
+                                    channels, shape_phrase(&tensors[i].shape).text);
     }
     return true;
 }
@@ -115,7 +129,7 @@ static bool apply_per_channel(struct op_reader *op, struct node node, struct ten
     struct tensor taken = {{1, {shape_count(&tensor->shape)}}, TYPE_FLOAT32, tensor->values};
     tensor->values = NULL;
     align_with_channels(op, &input.shape, &taken.shape);
-    return produce_binary(op, node, op->result, add_constant(op, taken, input.coding), input.coding);
+    return produce_binary(op, node, op->result, add_constant(op, share_tensor(op, taken), input.coding), input.coding);
 }
 
 bool read_batch_norm(struct op_reader *op) {
@@ -127,6 +141,7 @@ bool read_batch_norm(struct op_reader *op) {
     bool ok =
         (input.coding.type == TYPE_FLOAT32 || REFUSE(op->keys.error, "a batch norm takes floats; dequantize first")) &&
         read_activation(&op->keys) && (!given || read_float(&op->keys, KEY_EPSILON, given, &epsilon)) &&
+        spend_bytes(op->all->network, 2 * channels * (int64_t)sizeof(float), op->keys.error) &&
         read_statistics(op, channels, tensors) && fold_statistics(op, channels, epsilon, tensors) &&
         apply_per_channel(op, (struct node){.kind = NODE_MUL}, &tensors[VARIANCE]) &&
         apply_per_channel(op, (struct node){.kind = NODE_ADD, .activation = op->keys.layer->activation},

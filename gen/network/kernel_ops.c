@@ -1,6 +1,7 @@
 /* The ops that become kernels. Each is given to the reader of single layers, with what the network knows filled in. */
 #include "base/arith.h"
 #include "base/json.h"
+#include "network/limit.h"
 #include "network/op.h"
 #include "network/rounding.h"
 
@@ -41,10 +42,6 @@ static void fill_in(struct op_reader *op, struct reader *keys, enum op kind) {
 static struct layer *read_as_layer(struct op_reader *op, struct reader keys, const struct shape *seen) {
     enum op kind = OP_CONV;
     (void)recognise_op(json_string_value(keys.values[KEY_OP]), &kind, &(int){0});
-    if (!is_pool(kind) && !keys.values[KEY_WEIGHTS]) {
-        blame_key(&keys, KEY_WEIGHTS, "missing; a network's weights are in its spec, as a .npy path or nested lists");
-        return NULL;
-    }
     fill_in(op, &keys, kind);
     json_t *made[] = {integers_json(seen->sizes, seen->rank), json_string(type_name(result_value(op).coding.type)),
                       completed_quantization(op, is_pool(kind))};
@@ -66,75 +63,101 @@ static void pass_on_warnings(const struct op_reader *op, const struct warnings *
         add_warning(&op->all->network->warnings, "%s: %s", layer_phrase(op->name).text, warnings->messages[i]);
 }
 
-/* It takes the layer, which may be NULL after a refusal. */
-static bool produce_kernel(struct op_reader *op, struct layer *layer, bool is_dense) {
-    if (!layer) return false;
-    struct node node = {.kind = NODE_KERNEL, .layer = layer, .is_dense = is_dense};
-    struct value input = result_value(op);
+static bool fit_kernel(struct op_reader *op, const struct layer *layer, struct geometry *geometry) {
     struct warnings warnings = {0};
-    struct geometry geometry;
-    layer->streams = op->all->network->streams && !is_dense;
-    text_take(&op->all->network->files, &layer->files);
-    bool ok = (!layer->streams || !is_pool(layer->op) || REFUSE(op->keys.error, "a stream cannot have a pool")) &&
-              resolve_geometry(layer, &geometry, &warnings, op->keys.error) &&
-              (!layer->streams || join_history(op, geometry.stream.history));
-    if (!ok) {
-        remove_node(&node);
+    int64_t lists = (layer->bias.values != NULL) + (layer->quantization.channel_scales != NULL);
+    if (layer->streams && is_pool(layer->op)) return REFUSE(op->keys.error, "a stream cannot have a pool");
+    if (!spend_bytes(op->all->network, lists * layer->out_channels * (int64_t)sizeof(float), op->keys.error))
+        return false;
+    if (!resolve_geometry(layer, geometry, &warnings, op->keys.error)) {
+        op->all->blames_shapes = true;
         return false;
     }
     pass_on_warnings(op, &warnings);
+    return !layer->streams || join_history(op, geometry->stream.history);
+}
+
+/* It takes the node's layer, which may be NULL after a refusal. */
+static bool produce_kernel(struct op_reader *op, struct node node) {
+    struct layer *layer = node.layer;
+    struct value input = result_value(op);
+    struct geometry geometry;
+    if (!layer) return false;
+    node.kind = NODE_KERNEL;
+    layer->streams = op->all->network->streams && !node.is_dense;
+    text_take(&op->all->network->files, &layer->files);
+    if (!fit_kernel(op, layer, &geometry)) {
+        remove_node(&node);
+        return false;
+    }
     adopt_coding(op, layer);
-    struct shape shape = is_dense ? input.shape : geometry.output_shape;
-    if (is_dense) shape.sizes[shape.rank - 1] = layer->out_channels;
+    struct shape shape = node.is_dense ? input.shape : geometry.output_shape;
+    if (node.is_dense) shape.sizes[shape.rank - 1] = layer->out_channels;
     return produce(op, node, shape,
                    is_pool(layer->op) && input.coding.scale == 0 ? input.coding : layer->quantization.output);
 }
 
-bool read_kernel_op(struct op_reader *op) {
-    struct shape shape = result_value(op).shape;
-    return produce_kernel(op, read_as_layer(op, op->keys, &shape), false);
+/* Gives the index of the shared tensor, and a view of it for the layer to borrow. */
+static bool read_shared_weights(struct op_reader *op, int *index, struct tensor *weights) {
+    int type = result_value(op).coding.type == TYPE_FLOAT32 ? TYPE_FLOAT32 : TYPE_INT8;
+    if (!op->keys.values[KEY_WEIGHTS])
+        return REFUSE_KEY(&op->keys, KEY_WEIGHTS,
+                          "missing; a network's weights are in its spec, as a .npy path or nested lists");
+    if (!read_choice(&op->keys, KEY_WEIGHTS_DTYPE, type_words, &type)) return false;
+    *index = read_shared_tensor(op, KEY_WEIGHTS, (enum type)type);
+    if (*index != NO_VALUE) *weights = op->all->network->tensors[*index].tensor;
+    return *index != NO_VALUE;
 }
 
-/* The same, where `changes` holds keys in their usual spellings that stand in for the layer's own. It takes them. */
-static bool produce_changed(struct op_reader *op, json_t *changes, const struct shape *seen,
-                            const struct tensor *weights) {
+bool read_kernel_op(struct op_reader *op) {
+    struct shape shape = result_value(op).shape;
+    struct node node = {0};
+    struct tensor weights;
+    enum op kind = OP_CONV;
+    (void)recognise_op(json_string_value(op->keys.values[KEY_OP]), &kind, &(int){0});
+    if (!is_pool(kind) && !read_shared_weights(op, &node.weights, &weights)) return false;
+    struct reader keys = op->keys;
+    keys.given_weights = is_pool(kind) ? NULL : &weights;
+    node.layer = read_as_layer(op, keys, &shape);
+    return produce_kernel(op, node);
+}
+
+/* A layer in which `changes`, with keys in their usual spellings, stand in for its own. It takes them. */
+static struct layer *read_changed(struct op_reader *op, json_t *changes, const struct shape *seen,
+                                  const struct tensor *weights) {
     struct reader keys = op->keys;
     for (enum key key = 0; key < FIRST_NETWORK_KEY; key++) {
         json_t *value = json_object_get(changes, word_for(key_words, (int)key));
         if (value) keys.values[key] = value;
     }
     keys.given_weights = weights;
-    bool ok =
-        (changes || OUT_OF_MEMORY(keys.error)) && produce_kernel(op, read_as_layer(op, keys, seen), weights != NULL);
+    struct layer *layer = changes || OUT_OF_MEMORY(keys.error) ? read_as_layer(op, keys, seen) : NULL;
     json_decref(changes);
-    return ok;
+    return layer;
 }
 
 /* A pointwise convolution over the rows. */
 bool read_dense(struct op_reader *op) {
     static const struct word layouts[] = {{"OI", false}, {"IO", true}, {NULL, 0}};
-    struct value input = result_value(op);
-    enum framework framework = op->keys.layer->framework;
+    struct shape input = result_value(op).shape;
     int transposed = op_habits(op)->inputs_first;
-    int type = input.coding.type == TYPE_FLOAT32 ? TYPE_FLOAT32 : TYPE_INT8;
-    struct tensor weights = {0};
-    bool ok = require(op, KEY_WEIGHTS) && read_choice(&op->keys, KEY_WEIGHTS_LAYOUT, layouts, &transposed) &&
-              read_choice(&op->keys, KEY_WEIGHTS_DTYPE, type_words, &type) &&
-              read_tensor(&op->keys, KEY_WEIGHTS, (enum type)type, &weights);
-    int64_t inputs = input.shape.sizes[input.shape.rank - 1];
-    if (ok && (weights.shape.rank != 2 || weights.shape.sizes[!transposed] != inputs))
-        ok = REFUSE_KEY(&op->keys, KEY_WEIGHTS, "shape %s (%s) does not fit the last axis of the input, %s",
-                        shape_phrase(&weights.shape).text, word_for(layouts, transposed),
-                        shape_phrase(&input.shape).text);
-    struct shape rows = {3, {1, shape_count(&input.shape) / inputs, inputs}};
+    struct node node = {.is_dense = true};
+    struct tensor weights;
+    if (!read_choice(&op->keys, KEY_WEIGHTS_LAYOUT, layouts, &transposed) ||
+        !read_shared_weights(op, &node.weights, &weights))
+        return false;
+    int64_t inputs = input.sizes[input.rank - 1];
+    if (weights.shape.rank != 2 || weights.shape.sizes[!transposed] != inputs)
+        return REFUSE_SHAPES_AT(op, KEY_WEIGHTS, "shape %s (%s) does not fit the last axis of the input, %s",
+                                shape_phrase(&weights.shape).text, word_for(layouts, transposed),
+                                shape_phrase(&input).text);
+    struct shape rows = {3, {1, shape_count(&input) / inputs, inputs}};
     weights.shape = (struct shape){3, {weights.shape.sizes[0], weights.shape.sizes[1], 1}};
-    ok = ok && produce_changed(op,
-                               json_pack("{ss ss ss ss}", "op", "conv", "framework",
-                                         word_for(framework_words, (int)framework), "layout", "channels_last",
-                                         "weights_layout", transposed ? "IOW" : "OIW"),
-                               &rows, &weights);
-    free(weights.values);
-    return ok;
+    json_t *changes =
+        json_pack("{ss ss ss ss}", "op", "conv", "framework", word_for(framework_words, (int)op->keys.layer->framework),
+                  "layout", "channels_last", "weights_layout", transposed ? "IOW" : "OIW");
+    node.layer = read_changed(op, changes, &rows, &weights);
+    return produce_kernel(op, node);
 }
 
 bool read_global_pool(struct op_reader *op) {
@@ -151,7 +174,8 @@ bool read_global_pool(struct op_reader *op) {
     op->keys.values[KEY_QUANTIZATION] = NULL;
     json_t *changes = json_pack("{ss so}", "op", word_for(op_words, op->variant), "kernel",
                                 integers_json(&input.shape.sizes[first_spatial_axis(op)], rank - 2));
-    return produce_changed(op, changes, &input.shape, NULL) && convert_result(op, output) &&
+    return produce_kernel(op, (struct node){.layer = read_changed(op, changes, &input.shape, NULL)}) &&
+           convert_result(op, output) &&
            (keeps ||
             reshape_result(op, (struct shape){2, {input.shape.sizes[0], input.shape.sizes[channel_axis(op, rank)]}}));
 }

@@ -2,7 +2,8 @@
 
 #include "base/arith.h"
 #include "base/json.h"
-#include "network/network.h"
+
+enum { MAX_DERIVED_BYTES = 256 << 20 };
 
 /* Some ops make no node if they would leave their input as it is. */
 static bool makes_a_node(json_t *layer) {
@@ -25,4 +26,16 @@ bool refuse_size(size_t layers, convgen_error *error) {
     if (layers > MAX_NODES) return REFUSE(error, "the network has %zu layers, and the limit is %d", layers, MAX_NODES);
     return REFUSE(error, "the network has %zu layers, but some count as several, and the limit is %d", layers,
                   MAX_NODES);
+}
+
+bool afford_bytes(struct network *network, int64_t bytes) {
+    if (bytes > MAX_DERIVED_BYTES - network->derived_bytes) return false;
+    network->derived_bytes += bytes;
+    return true;
+}
+
+bool spend_bytes(struct network *network, int64_t bytes, convgen_error *error) {
+    return afford_bytes(network, bytes) ||
+           REFUSE(error, "the network's index tables, biases and batch norms pass their limit of %d MB in all",
+                  MAX_DERIVED_BYTES >> 20);
 }

@@ -1,8 +1,9 @@
-/* The limit on a network's size. It is one on nodes, of which a layer may make several, or none. */
+/* The limits on a network's size. One is on nodes, of which a layer may make several, or none. The other is on memory
+ * that grows with the layers but not with the file: index tables, values for each channel, and copies of weights. */
 #ifndef CONVGEN_NETWORK_LIMIT_H
 #define CONVGEN_NETWORK_LIMIT_H
 
-#include "base/error.h"
+#include "network/network.h"
 
 #include <jansson.h>
 
@@ -11,5 +12,9 @@ bool check_layer_count(const json_t *layers, convgen_error *error);
 
 /* For a network of so many layers, whose nodes are too many. */
 bool refuse_size(size_t layers, convgen_error *error);
+
+/* Counts so many bytes against the second limit. False, with nothing counted, if they do not fit. */
+bool afford_bytes(struct network *network, int64_t bytes);
+bool spend_bytes(struct network *network, int64_t bytes, convgen_error *error);
 
 #endif

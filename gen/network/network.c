@@ -20,10 +20,9 @@ void remove_node(struct node *node) {
 
 void network_free(struct network *network) {
     for (int i = 0; i < network->node_count; i++) remove_node(&network->nodes[i]);
-    for (int i = 0; i < network->value_count; i++) {
-        free(network->values[i].name);
-        free(network->values[i].constant);
-    }
+    for (int i = 0; i < network->value_count; i++) free(network->values[i].name);
+    for (int i = 0; i < network->tensor_count; i++) free(network->tensors[i].tensor.values);
+    free(network->tensors);
     free(network->nodes);
     free(network->values);
     text_free(&network->files);
@@ -56,6 +55,13 @@ int add_node(struct network *network, struct node node, convgen_error *error) {
     }
     if (node.output != NO_VALUE) network->values[node.output].producer = network->node_count - 1;
     return network->node_count - 1;
+}
+
+int add_shared_tensor(struct network *network, struct tensor tensor) {
+    struct shared_tensor shared = {tensor, 1};
+    if (tensor.values && APPEND(network->tensors, network->tensor_count, shared)) return network->tensor_count - 1;
+    free(tensor.values);
+    return NO_VALUE;
 }
 
 struct phrase layer_phrase(const char *name) {

@@ -13,9 +13,15 @@ struct value {
     char *name; /* the user's own text */
     struct shape shape;
     struct coding coding;
-    void *constant;  /* in C order, or NULL */
-    bool is_history; /* of a stream: it lasts from one call to the next */
+    const void *constant; /* the values of a shared tensor, in C order; or NULL */
+    bool is_history;      /* of a stream: it lasts from one call to the next */
     int producer;
+};
+
+/* Weights or a constant. The network holds each once, however many layers use it. */
+struct shared_tensor {
+    struct tensor tensor;
+    int users;
 };
 
 enum node_kind {
@@ -44,6 +50,7 @@ struct node {
     enum rounding rounding;
 
     struct layer *layer;
+    int weights;   /* the shared tensor that the layer borrows, unless it is a pool */
     bool is_dense; /* the layer is pointwise, over the last axis of its input */
 
     int axis;
@@ -62,7 +69,9 @@ struct network {
     char name[MAX_NAME_LENGTH + 1]; /* may be empty */
     struct value *values;
     struct node *nodes;
-    int value_count, node_count;
+    struct shared_tensor *tensors;
+    int value_count, node_count, tensor_count;
+    int64_t derived_bytes; /* see network/limit.h */
     int inputs[MAX_ENDS], outputs[MAX_ENDS], input_count, output_count;
     bool is_overfull; /* a node was refused, since it had MAX_NODES */
     bool streams;
@@ -79,6 +88,9 @@ int add_value(struct network *network, const char *name, struct shape shape, str
               convgen_error *error);
 int add_node(struct network *network, struct node node, convgen_error *error);
 void remove_node(struct node *node);
+
+/* Takes the values, also if it fails. Gives the index of a tensor with one user, or NO_VALUE if memory runs out. */
+int add_shared_tensor(struct network *network, struct tensor tensor);
 
 /* As `layer "stem"`, for a message. */
 struct phrase layer_phrase(const char *name);

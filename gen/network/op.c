@@ -32,12 +32,38 @@ bool produce(struct op_reader *op, struct node node, struct shape shape, struct 
     return added;
 }
 
-int add_constant(struct op_reader *op, struct tensor tensor, struct coding coding) {
-    int index = add_value(op->all->network, op->name, tensor.shape, coding, op->keys.error);
-    if (index == NO_VALUE)
-        free(tensor.values);
+int share_tensor(struct op_reader *op, struct tensor tensor) {
+    int index = add_shared_tensor(op->all->network, tensor);
+    if (index == NO_VALUE) error_set(op->keys.error, "out of memory");
+    return index;
+}
+
+int read_shared_tensor(struct op_reader *op, enum key key, enum type type) {
+    struct network *network = op->all->network;
+    const char *path = json_string_value(op->keys.values[key]);
+    json_t *label = path ? json_sprintf("%d %d %s", key, type, path) : NULL;
+    const json_t *known = json_object_get(op->all->tensors, json_string_value(label));
+    int index = known ? (int)json_integer_value(known) : NO_VALUE;
+    struct tensor tensor = {0};
+    if (known)
+        network->tensors[index].users++;
+    else if (require(op, key) && read_tensor(&op->keys, key, type, &tensor))
+        index = share_tensor(op, tensor);
     else
-        op->all->network->values[index].constant = tensor.values;
+        free(tensor.values);
+
+    /* If memory does not suffice to note it, it is only read again. */
+    if (label && index != NO_VALUE)
+        (void)json_object_set_new(op->all->tensors, json_string_value(label), json_integer(index));
+    json_decref(label);
+    return index;
+}
+
+int add_constant(struct op_reader *op, int tensor, struct coding coding) {
+    struct network *network = op->all->network;
+    if (tensor == NO_VALUE) return NO_VALUE;
+    int index = add_value(network, op->name, network->tensors[tensor].tensor.shape, coding, op->keys.error);
+    if (index != NO_VALUE) network->values[index].constant = network->tensors[tensor].tensor.values;
     return index;
 }
 

@@ -25,8 +25,17 @@ struct value result_value(const struct op_reader *op);
 /* Adds the node and its output, which becomes the result. If it names no inputs, it takes the result so far. */
 bool produce(struct op_reader *op, struct node node, struct shape shape, struct coding coding);
 
-/* It takes the values. The result stays as it is. */
-int add_constant(struct op_reader *op, struct tensor tensor, struct coding coding);
+/* These give an index among the network's shared tensors, or NO_VALUE. The first takes the values. The second reads
+ * what the key names, unless an earlier layer named the same path. */
+int share_tensor(struct op_reader *op, struct tensor tensor);
+int read_shared_tensor(struct op_reader *op, enum key key, enum type type);
+
+/* Gives a value that holds the shared tensor, which may be NO_VALUE after a refusal. The result stays as it is. */
+int add_constant(struct op_reader *op, int tensor, struct coding coding);
+
+/* A refusal whose cause is the size of an input, which another --input-shape might mend. */
+#define REFUSE_SHAPES(op, ...) ((op)->all->blames_shapes = true, REFUSE((op)->keys.error, __VA_ARGS__))
+#define REFUSE_SHAPES_AT(op, ...) ((op)->all->blames_shapes = true, REFUSE_KEY(&(op)->keys, __VA_ARGS__))
 
 bool name_result(struct op_reader *op, const char *name);
 
@@ -47,6 +56,9 @@ bool read_axis(struct op_reader *op, int rank, int *axis);
 
 /* A list of exactly `count` whole numbers, from `least` up. Leaves them alone if the key is absent. */
 bool read_list(struct op_reader *op, enum key key, int count, int64_t least, int64_t *numbers);
+
+/* Turns a shape into the one that the key "shape" gives for as many elements. */
+bool read_new_shape(struct op_reader *op, struct shape *shape);
 bool require(struct op_reader *op, enum key key);
 
 /* Where `keys` lack this one, they take the network's. */

@@ -1,6 +1,6 @@
 /* The graph passes. Each looks at one node, and at what produces its inputs. */
 #include "base/arith.h"
-#include "network/network.h"
+#include "network/limit.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -121,11 +121,33 @@ static void scale_weights(struct layer *layer, const float *factors, int64_t ste
     }
 }
 
-/* False if memory runs out, and the layer is then as it was. */
-static bool fold_constant_into(struct layer *layer, enum node_kind kind, const struct value *constant) {
-    if (!layer->bias.values) layer->bias.values = calloc((size_t)layer->out_channels, sizeof(float));
+/* Weights that other layers use too are copied before they are scaled. */
+static bool own_weights(struct network *network, struct node *kernel) {
+    struct tensor *weights = &kernel->layer->weights, copy;
+    if (network->tensors[kernel->weights].users == 1) return true;
+    if (!afford_bytes(network, shape_count(&weights->shape) * type_bytes(weights->type)) ||
+        !copy_tensor(weights, &copy))
+        return false;
+    int index = add_shared_tensor(network, copy);
+    if (index == NO_VALUE) return false;
+    network->tensors[kernel->weights].users--;
+    kernel->weights = index;
+    weights->values = copy.values;
+    return true;
+}
+
+static bool own_bias(struct network *network, struct layer *layer) {
+    if (!layer->bias.values && afford_bytes(network, layer->out_channels * (int64_t)sizeof(float)))
+        layer->bias.values = calloc((size_t)layer->out_channels, sizeof(float));
+    return layer->bias.values != NULL;
+}
+
+/* False if that would take too much memory. The kernel then computes what it did. */
+static bool fold_constant_into(struct network *network, struct node *kernel, enum node_kind kind,
+                               const struct value *constant) {
+    struct layer *layer = kernel->layer;
+    if ((kind == NODE_MUL && !own_weights(network, kernel)) || !own_bias(network, layer)) return false;
     float *bias = layer->bias.values;
-    if (!bias) return false;
     const float *numbers = constant->constant;
     int64_t step = shape_count(&constant->shape) > 1;
     for (int64_t c = 0; c < layer->out_channels; c++)
@@ -145,7 +167,7 @@ static void fold_scale_or_shift(const struct pass *pass, struct node *node) {
             !same_shape(shape, &input_of(pass, node, i)->shape) || !is_per_channel(kernel, shape, &constant->shape) ||
             !is_modest_factor(constant->constant, shape_count(&constant->shape)))
             continue;
-        if (fold_constant_into(kernel->layer, node->kind, constant)) absorb(pass, kernel, node);
+        if (fold_constant_into(pass->network, kernel, node->kind, constant)) absorb(pass, kernel, node);
     }
 }
 

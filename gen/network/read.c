@@ -23,7 +23,7 @@ static const struct op_entry {
          KEY(QUANTIZATION) | KEY(ROUNDING) | KEY(OUTPUT_DTYPE)},
     {"global_average_pool", read_global_pool, OP_AVERAGE_POOL, 1, KEY(KEEP_DIMS) | KEY(QUANTIZATION)},
     {"global_max_pool", read_global_pool, OP_MAX_POOL, 1, KEY(KEEP_DIMS) | KEY(QUANTIZATION)},
-    {"constant", read_constant, 0, 0, KEY(VALUE) | KEY(QUANTIZATION)},
+    {"constant", read_constant, 0, 0, KEY(VALUE) | KEY(SHAPE) | KEY(QUANTIZATION)},
     {"add", read_arithmetic, NODE_ADD, 2, ARITHMETIC},
     {"sub", read_arithmetic, NODE_SUB, 2, ARITHMETIC},
     {"mul", read_arithmetic, NODE_MUL, 2, ARITHMETIC},
@@ -130,11 +130,18 @@ static bool read_inputs(struct op_reader *op, int most) {
     return true;
 }
 
-static bool check_input(struct op_reader *op) {
+static bool takes_scalars(const struct op_entry *entry) {
+    return entry->read == read_arithmetic || entry->read == read_activation_op || entry->read == read_conversion ||
+           entry->read == read_reshape;
+}
+
+static bool check_input(struct op_reader *op, const struct op_entry *entry) {
     struct value input = input_value(op, 0);
     struct shape stated = input.shape;
     int type = (int)input.coding.type;
     if (op->input_count == 0) return true;
+    if (input.shape.rank == 0 && !takes_scalars(entry))
+        return REFUSE(op->keys.error, "the input is a single number, with no axes; reshape it first");
     if (!json_is_string(op->keys.values[KEY_INPUT]) && !read_list(op, KEY_INPUT, stated.rank, 1, stated.sizes))
         return false;
     if (!same_shape(&stated, &input.shape))
@@ -170,7 +177,7 @@ static bool read_op(struct op_reader *op) {
     if (name && !json_is_string(name)) return REFUSE_KEY(keys, KEY_NAME, "%s is not a string", quote(name).text);
     int first_node = op->all->network->node_count;
     op->variant = entry->variant;
-    return read_conventions(keys) && read_inputs(op, entry->most_inputs) && check_input(op) && entry->read(op) &&
+    return read_conventions(keys) && read_inputs(op, entry->most_inputs) && check_input(op, entry) && entry->read(op) &&
            (!op->all->network->streams || entry == &kernel_op || check_framewise(op, first_node)) &&
            (!name || name_result(op, op->name));
 }
@@ -185,7 +192,6 @@ bool read_network_layer(struct network_reader *reader, json_t *json) {
         .json = json,
         .name = name ? name : number.text};
     bool ok = read_op(&op);
-    if (!ok) error_locate(reader->error, name ? layer_phrase(name).text : number.text);
     if (ok) reader->previous = op.result;
     text_take(&reader->network->files, &conventions.files);
     layer_free(&conventions);
@@ -193,13 +199,19 @@ bool read_network_layer(struct network_reader *reader, json_t *json) {
     return ok;
 }
 
+bool add_stand_in(struct network_reader *reader, const char *name, struct shape shape, struct coding coding) {
+    struct op_reader op = {.keys = {.error = reader->error}, .all = reader};
+    op.result = add_value(reader->network, name, shape, coding, reader->error);
+    return op.result != NO_VALUE && name_result(&op, name);
+}
+
 /* `key` is the one that holds its shape. */
 static bool read_input(struct network_reader *reader, struct reader *keys, enum key key, const char *name) {
     struct network *network = reader->network;
     struct op_reader op = {.keys = *keys, .all = reader};
     size_t rank = json_array_size(keys->values[key]);
-    if (rank < 1 || rank > MAX_DIMENSIONS)
-        return REFUSE_KEY(keys, key, "give the whole shape, with 1 to %d sizes, as [1, 3, 224, 224]", MAX_DIMENSIONS);
+    if (!json_is_array(keys->values[key]) || rank > MAX_DIMENSIONS)
+        return REFUSE_KEY(keys, key, "give the whole shape, with up to %d sizes, as [1, 3, 224, 224]", MAX_DIMENSIONS);
     if (network->input_count == MAX_ENDS) return REFUSE(reader->error, "a network has at most %d inputs", MAX_ENDS);
     struct shape shape = {.rank = (int)rank};
     int type = TYPE_FLOAT32;
@@ -265,8 +277,10 @@ bool open_network(struct network_reader *reader, json_t *head) {
     struct layer conventions = {0};
     struct reader keys = {.path = reader->path, .layer = &conventions, .error = reader->error};
     reader->names = json_object();
+    reader->tensors = json_object();
     reader->defaults = json_object();
-    return ((reader->names && reader->defaults) || OUT_OF_MEMORY(reader->error)) && read_head(reader, &keys, head);
+    return ((reader->names && reader->tensors && reader->defaults) || OUT_OF_MEMORY(reader->error)) &&
+           read_head(reader, &keys, head);
 }
 
 /* A layer without a name is shown as "layer 3", and an output may be asked for so. It is the last value made. */
@@ -300,14 +314,18 @@ bool read_network_outputs(struct network_reader *reader, const json_t *names) {
 
 void close_network(struct network_reader *reader) {
     json_decref(reader->names);
+    json_decref(reader->tensors);
     json_decref(reader->defaults);
 }
 
 static bool read_layers(struct network_reader *reader, const json_t *layers) {
     if (!json_is_array(layers)) return REFUSE(reader->error, "layers: expected a list, not %s", quote(layers).text);
     bool ok = check_layer_count(layers, reader->error);
-    for (size_t i = 0; ok && i < json_array_size(layers); i++)
+    for (size_t i = 0; ok && i < json_array_size(layers); i++) {
+        const char *name = json_string_value(find_member(json_array_get(layers, i), "name"));
         ok = read_network_layer(reader, json_array_get(layers, i));
+        if (!ok) error_locate(reader->error, (name ? layer_phrase(name) : phrase("layer %d", reader->layers)).text);
+    }
     return reader->network->is_overfull ? refuse_size(json_array_size(layers), reader->error) : ok;
 }
 

@@ -12,9 +12,11 @@ struct network_reader {
     const char *path; /* its folder is where the spec's own paths start */
     const struct shelf *shelf;
     json_t *names;    /* of values, each with its index */
+    json_t *tensors;  /* the shared tensors that came from paths, each with its index */
     json_t *defaults; /* the keys that layers take from the network */
     int previous, layers;
-    int rounding; /* which of TFLite's two ways the network takes */
+    int rounding;       /* which of TFLite's two ways the network takes */
+    bool blames_shapes; /* a layer was refused for the sizes of its inputs */
     convgen_error *error;
 };
 
@@ -29,7 +31,12 @@ bool check_layer_op(json_t *spec, convgen_error *error);
 
 /* `head` is the spec, of which this reads all but the layers and the outputs. Close the reader either way. */
 bool open_network(struct network_reader *reader, json_t *head);
+
+/* A refusal does not say which layer it is about. */
 bool read_network_layer(struct network_reader *reader, json_t *layer);
+
+/* A value that no node makes, for an importer to go on with after a refusal. */
+bool add_stand_in(struct network_reader *reader, const char *name, struct shape shape, struct coding coding);
 
 /* `names` is a list, or NULL for the last layer. */
 bool read_network_outputs(struct network_reader *reader, const json_t *names);

@@ -1,5 +1,6 @@
 /* Pads and resizes: the ops in which each output index has a source, worked out here. */
 #include "base/arith.h"
+#include "network/limit.h"
 #include "network/op.h"
 
 #include <inttypes.h>
@@ -11,6 +12,7 @@ enum { LONGEST_TABLE = 1 << 20 };
 static bool make_table(struct op_reader *op, int64_t length, int32_t **table) {
     if (length > LONGEST_TABLE)
         return REFUSE(op->keys.error, "an axis would have %" PRId64 " indices; the most is %d", length, LONGEST_TABLE);
+    if (!spend_bytes(op->all->network, length * (int64_t)sizeof **table, op->keys.error)) return false;
     *table = calloc((size_t)length, sizeof **table);
     return *table || OUT_OF_MEMORY(op->keys.error);
 }
@@ -40,7 +42,7 @@ bool read_pad(struct op_reader *op) {
     int border = BORDER_ZEROS;
     bool ok = require(op, KEY_PADS) && read_list(op, KEY_PADS, 2 * shape.rank, 0, pads) &&
               read_choice(&op->keys, KEY_PADDING_MODE, border_words, &border) &&
-              (!value || read_float(&op->keys, KEY_VALUE, value, &node.number));
+              (!value || read_float_or_infinity(&op->keys, KEY_VALUE, value, &node.number));
     node.border = (enum border)border;
     for (int axis = 0; ok && axis < shape.rank; axis++) {
         node.starts[axis] = pads[axis];
@@ -99,7 +101,8 @@ static bool interpolate_axis(struct op_reader *op, const struct resizing *how, i
     int64_t size = shape.sizes[axis], length = shape.sizes[axis] = how->shape.sizes[axis];
     struct node *node = begin_node(op, (struct node){.kind = NODE_RESAMPLE, .axis = axis}, shape);
     if (!node) return false;
-    bool ok = make_table(op, length, &node->sources[axis]) && make_table(op, length, &node->next_sources);
+    bool ok = make_table(op, length, &node->sources[axis]) && make_table(op, length, &node->next_sources) &&
+              spend_bytes(op->all->network, length * (int64_t)sizeof(float), op->keys.error);
     node->shares = ok ? calloc((size_t)length, sizeof(float)) : NULL;
     ok = ok && (node->shares || OUT_OF_MEMORY(op->keys.error));
     for (int64_t i = 0; ok && i < length; i++) {
@@ -137,7 +140,7 @@ static bool read_size(struct op_reader *op, enum key key, const json_t *entry, i
     }
     if (!read_float(&op->keys, key, entry, scale)) return false;
     if (!(given * *scale >= 1 && given * *scale < 0x1p31F))
-        return REFUSE_KEY(&op->keys, key, "%s leaves no valid size", quote(entry).text);
+        return REFUSE_SHAPES_AT(op, key, "%s leaves no valid size", quote(entry).text);
     *size = (int64_t)(given * *scale);
     return true;
 }

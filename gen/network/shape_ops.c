@@ -4,16 +4,21 @@
 
 #include <inttypes.h>
 
+bool read_new_shape(struct op_reader *op, struct shape *shape) {
+    const json_t *list = op->keys.values[KEY_SHAPE];
+    struct shape given = *shape;
+    if (!json_is_array(list) || json_array_size(list) > MAX_RANK)
+        return REFUSE_KEY(&op->keys, KEY_SHAPE, "give a list of up to %d sizes", MAX_RANK);
+    shape->rank = (int)json_array_size(list);
+    return read_list(op, KEY_SHAPE, shape->rank, -1, shape->sizes) &&
+           (fill_open_size(shape, shape_count(&given)) ||
+            REFUSE_SHAPES_AT(op, KEY_SHAPE, "%s cannot hold the input, %s; one size may be -1", quote(list).text,
+                             shape_phrase(&given).text));
+}
+
 bool read_reshape(struct op_reader *op) {
-    struct shape given = result_value(op).shape;
-    size_t rank = json_array_size(op->keys.values[KEY_SHAPE]);
-    if (rank < 1 || rank > MAX_RANK) return REFUSE_KEY(&op->keys, KEY_SHAPE, "give a list of 1 to %d sizes", MAX_RANK);
-    struct shape shape = {.rank = (int)rank};
-    if (!read_list(op, KEY_SHAPE, shape.rank, -1, shape.sizes)) return false;
-    return (fill_open_size(&shape, shape_count(&given)) ||
-            REFUSE_KEY(&op->keys, KEY_SHAPE, "%s cannot hold the input, %s; one size may be -1",
-                       quote(op->keys.values[KEY_SHAPE]).text, shape_phrase(&given).text)) &&
-           reshape_result(op, shape);
+    struct shape shape = result_value(op).shape;
+    return read_new_shape(op, &shape) && reshape_result(op, shape);
 }
 
 bool read_flatten(struct op_reader *op) {
@@ -34,7 +39,7 @@ bool read_squeeze(struct op_reader *op) {
                           shape_phrase(&given).text, axis);
     for (int i = 0; i < given.rank; i++)
         if (only_one ? i != axis : given.sizes[i] != 1) shape.sizes[shape.rank++] = given.sizes[i];
-    return reshape_result(op, shape.rank ? shape : (struct shape){1, {1}});
+    return reshape_result(op, at_least_1d(shape));
 }
 
 bool read_transpose(struct op_reader *op) {
@@ -68,7 +73,7 @@ bool read_slice(struct op_reader *op) {
     for (int i = 0; i < shape.rank; i++) {
         shape.sizes[i] = slice_length(input.shape.sizes[i], &node.starts[i], ends[i], node.steps[i]);
         if (shape.sizes[i] == 0)
-            return REFUSE(op->keys.error, "the slice is empty along axis %d of %s", i, shape_phrase(&input.shape).text);
+            return REFUSE_SHAPES(op, "the slice is empty along axis %d of %s", i, shape_phrase(&input.shape).text);
     }
     return produce(op, node, shape, input.coding);
 }
@@ -86,8 +91,8 @@ bool read_split(struct op_reader *op) {
     if (!read_list(op, KEY_SIZES, (int)count, 1, sizes)) return false;
     for (size_t i = 0; i < count; i++) total += sizes[i];
     if (total != input.shape.sizes[axis])
-        return REFUSE_KEY(&op->keys, KEY_SIZES, "the pieces must add up to %" PRId64 ", the size of axis %d",
-                          input.shape.sizes[axis], axis);
+        return REFUSE_SHAPES_AT(op, KEY_SIZES, "the pieces must add up to %" PRId64 ", the size of axis %d",
+                                input.shape.sizes[axis], axis);
     struct node node = {.kind = NODE_SLICE, .input_count = 1, .inputs = op->inputs, .steps = {1, 1, 1, 1, 1, 1, 1, 1}};
     for (size_t i = 0; i < count; node.starts[axis] += sizes[i++]) {
         op->name = json_string_value(json_array_get(names, i));
@@ -111,8 +116,8 @@ bool read_concat(struct op_reader *op) {
         struct shape piece = input_value(op, i).shape, fitting = first.shape;
         fitting.sizes[node.axis] = piece.sizes[node.axis];
         if (!same_shape(&piece, &fitting))
-            return REFUSE(op->keys.error, "%s and %s may differ only along axis %d", shape_phrase(&first.shape).text,
-                          shape_phrase(&piece).text, node.axis);
+            return REFUSE_SHAPES(op, "%s and %s may differ only along axis %d", shape_phrase(&first.shape).text,
+                                 shape_phrase(&piece).text, node.axis);
         shape.sizes[node.axis] += piece.sizes[node.axis];
         op->result = op->inputs[i];
         if (!convert_result(op, first.coding)) return false;
@@ -134,8 +139,8 @@ bool read_pixel_shuffle(struct op_reader *op) {
         !read_choice(&op->keys, KEY_MODE, modes, &blocks_first))
         return false;
     if (given.rank != 4 || given.sizes[channel_axis(op, 4)] % (factor * factor) != 0)
-        return REFUSE_KEY(&op->keys, KEY_FACTOR, "the input, %s, must be 2-D with a multiple of %" PRId64 " channels",
-                          shape_phrase(&given).text, factor * factor);
+        return REFUSE_SHAPES_AT(op, KEY_FACTOR, "the input, %s, must be 2-D with a multiple of %" PRId64 " channels",
+                                shape_phrase(&given).text, factor * factor);
     int64_t batch = given.sizes[0], channels = given.sizes[channel_axis(op, 4)] / (factor * factor);
     int64_t height = given.sizes[first_spatial_axis(op)], width = given.sizes[first_spatial_axis(op) + 1];
     int64_t a = blocks_first ? factor : channels, c = blocks_first ? channels : factor;

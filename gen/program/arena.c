@@ -114,8 +114,8 @@ static bool place_arena(struct program *program) {
 }
 
 static void append_store(const struct program *program, struct store *store, int64_t *end) {
-    store->start = *end;
-    *end += round_up(store->bytes, program->alignment);
+    store->start = store->original == NO_STORE ? *end : program->stores[store->original].start;
+    if (store->original == NO_STORE) *end += round_up(store->bytes, program->alignment);
 }
 
 static void place_end_to_end(struct program *program) {

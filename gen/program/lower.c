@@ -14,8 +14,10 @@ struct lowering {
     convgen_error *error;
 };
 
+/* In memory, a scalar is a list of one. */
 static const struct shape *shape_of(const struct lowering *lowering, int value) {
-    return &lowering->values[value].shape;
+    static const struct shape one = {1, {1}};
+    return lowering->values[value].shape.rank ? &lowering->values[value].shape : &one;
 }
 
 /* After a failure it gives the first store, so that callers need no check. */
@@ -25,7 +27,7 @@ static struct site new_site(struct lowering *lowering, int value, struct store s
     struct site site = {add_store(lowering->program, store, lowering->error), own->coding, 0, {0}};
     lowering->failed |= site.store == NO_STORE;
     if (site.store == NO_STORE) site.store = 0;
-    set_dense_strides(&site, &own->shape, order);
+    set_dense_strides(&site, shape_of(lowering, value), order);
     return site;
 }
 
@@ -100,10 +102,10 @@ static struct site arranged(struct lowering *lowering, int value, struct order o
 static bool can_overwrite(const struct lowering *lowering, int value, struct order order, const struct site *other) {
     const struct site *site = &lowering->sites[value];
     const struct store *store = &lowering->program->stores[site->store];
-    const struct value *result = &lowering->values[lowering->value];
+    const struct shape *shape = shape_of(lowering, lowering->value);
     return store->kind == STORE_ARENA && store->last_node == lowering->node &&
-           output_index(lowering, lowering->value) < 0 && same_shape(shape_of(lowering, value), &result->shape) &&
-           site->coding.type == result->coding.type && is_dense(site, &result->shape, order) &&
+           output_index(lowering, lowering->value) < 0 && same_shape(shape_of(lowering, value), shape) &&
+           site->coding.type == lowering->values[lowering->value].coding.type && is_dense(site, shape, order) &&
            (!other || other->store != site->store);
 }
 
@@ -185,6 +187,7 @@ static void lower_kernel(struct lowering *lowering, const struct node *node) {
         return;
     }
     step.kernel->layer = node->layer;
+    step.kernel->weights = node->weights;
     if (node->is_dense) {
         step.map.sites[MAP_FIRST] = arranged(lowering, node->inputs[0], c_order());
         step.map.sites[MAP_OUTPUT] = result_site(lowering, c_order());

@@ -8,6 +8,7 @@
 
 int add_store(struct program *program, struct store store, convgen_error *error) {
     store.first_step = store.last_step = -1;
+    store.original = NO_STORE;
     if (APPEND(program->stores, program->store_count, store)) return program->store_count - 1;
     error_set(error, "out of memory");
     return NO_STORE;
@@ -76,7 +77,7 @@ bool plan_program(struct program *program, const struct options *options, convge
     each.threads = 1;
     program->slots = each.parts;
     if ((each.limits_scratch && !share_out_scratch(program, &each, error)) || !plan_kernels(program, each, error) ||
-        !place_stores(program, error))
+        !find_repeated_stores(program, error) || !place_stores(program, error))
         return false;
     return !options->limits_scratch || program->scratch_bytes <= options->max_scratch ||
            REFUSE(error, "--max-scratch: with its gaps the arena takes %" PRId64 " bytes; try another limit",
@@ -93,6 +94,7 @@ void program_free(struct program *program) {
 void pack_program(const struct program *program, char *bytes) {
     for (int i = 0; i < program->store_count; i++) {
         const struct store *store = &program->stores[i];
+        if (store->original != NO_STORE) continue;
         if (store->kind == STORE_CONSTANT)
             memcpy(bytes + store->start, program->network->values[store->index].constant, (size_t)store->bytes);
         if (store->kind != STORE_WEIGHTS) continue;

@@ -15,6 +15,7 @@ struct store {
     int index; /* among the inputs or the outputs; a history's or a constant's value; the weights' step */
     int64_t bytes, start;
     bool is_scratch;
+    int original; /* the earlier store with the same contents, whose place it shares; or NO_STORE */
     int first_step, last_step;
     int last_node; /* that needs what it holds */
 };
@@ -49,6 +50,7 @@ static inline int map_sites(const struct map *map) {
 /* Each part points at the one before it. */
 struct kernel {
     const struct layer *layer;
+    int weights;              /* among the network's shared tensors, unless it is a pool */
     struct geometry geometry; /* it takes its weights as if they were given at run time */
     struct stencil stencil;
     struct schedule schedule;
@@ -84,8 +86,9 @@ bool begin_program(const struct network *network, const struct target *target, s
 bool plan_program(struct program *program, const struct options *options, convgen_error *error);
 void program_free(struct program *program);
 
-/* Their parts: steps and stores, and a start for each store. */
+/* Their parts: steps and stores, the stores that repeat others, and a start for each store. */
 bool lower_network(struct program *program, convgen_error *error);
+bool find_repeated_stores(struct program *program, convgen_error *error);
 bool place_stores(struct program *program, convgen_error *error);
 
 /* Gives the store's index, or NO_STORE. */

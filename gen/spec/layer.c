@@ -4,7 +4,7 @@
 #include <string.h>
 
 void layer_free(struct layer *layer) {
-    free(layer->weights.values);
+    if (!layer->borrows_weights) free(layer->weights.values);
     free(layer->bias.values);
     free(layer->quantization.channel_scales);
     text_free(&layer->files);

@@ -104,6 +104,7 @@ struct layer {
     char weights_layout[MAX_DIMENSIONS + 1]; /* a permutation of O, I and the last `rank` letters of DHW */
     bool has_bias;
     struct tensor weights, bias; /* without values unless they are baked in */
+    bool borrows_weights;        /* from its network, where other layers may use them too */
     struct text files;           /* the paths of those that came from files, each ending in a NUL */
     struct activation activation;
     struct quantization quantization;

@@ -39,7 +39,8 @@ static const char *find_value(const char *dictionary, const char *key) {
 static bool parse_type(const char *value, struct npy_header *header, convgen_error *error) {
     const char *type = *value ? value + 1 : value;
     int length = (int)strspn(type, "<>|=0123456789abcfiuOSUV");
-    bool floats = header->wanted == TYPE_FLOAT32;
+    bool floats = is_float_type(header->wanted), booleans = length == 3 && strncmp(type, "|b1", 3) == 0;
+    if (booleans && (header->wanted == TYPE_BOOL || header->wanted == TYPE_UINT8)) type = "|u1";
     if (length != 3 || !strchr(type[2] == '1' ? "<>=|" : "<>=", type[0]) || !strchr(floats ? "f" : "iu", type[1]) ||
         !strchr(floats ? "248" : "1248", type[2]))
         return REFUSE(error, "holds elements of type '%.*s'; %s it as %s, with astype(numpy.%s)", length, type,
@@ -121,14 +122,22 @@ static int64_t file_index(const struct npy_header *header, int64_t index) {
     return reversed;
 }
 
-static bool store_element(struct tensor *tensor, int64_t index, double value, convgen_error *error) {
+static bool store_float(struct tensor *tensor, int64_t index, double value, convgen_error *error) {
+    set_element(tensor->values, tensor->type, index, value);
+    return !isfinite(value) || isfinite(element_at(tensor->values, tensor->type, index)) ||
+           REFUSE(error, "value %" PRId64 " is too large for %s", index, type_name(tensor->type));
+}
+
+/* It goes by the bits, since a double cannot hold every 64-bit integer. */
+static bool store_integer(struct tensor *tensor, int64_t index, struct stored_type stored, uint64_t bits,
+                          convgen_error *error) {
     enum type type = tensor->type;
-    if (type == TYPE_FLOAT32 && isfinite(value) && !isfinite((float)value))
-        return REFUSE(error, "value %" PRId64 " is too large for float32", index);
-    if (type != TYPE_FLOAT32 && (value < type_least(type) || value > type_most(type)))
+    double value = stored_value(stored, bits);
+    bool keeps_type = stored.bytes == 8 && type == (stored.kind == 'i' ? TYPE_INT64 : TYPE_UINT64);
+    if (!keeps_type && !fits_type(type, value))
         return REFUSE(error, "value %" PRId64 " is %.0f, but the layer takes %s: from %" PRId32 " to %" PRId32, index,
                       value, type_name(type), type_least(type), type_most(type));
-    set_element(tensor->values, type, index, value);
+    set_integer_element(tensor->values, type, index, stored.bytes == 8 ? (int64_t)bits : (int64_t)value);
     return true;
 }
 
@@ -140,7 +149,9 @@ static bool convert_data(const struct npy_header *header, const char *data, stru
     if (!tensor->values) return OUT_OF_MEMORY(error);
     for (int64_t i = 0; i < count; i++) {
         uint64_t bits = load_unsigned(data + file_index(header, i) * bytes, bytes, header->big_endian);
-        if (!store_element(tensor, i, stored_value(header->stored, bits), error)) return false;
+        if (header->stored.kind == 'f' ? !store_float(tensor, i, stored_value(header->stored, bits), error)
+                                       : !store_integer(tensor, i, header->stored, bits, error))
+            return false;
     }
     return true;
 }
@@ -161,12 +172,20 @@ void print_npy(struct text *file, const struct tensor *tensor) {
     enum { PREFIX_BYTES = 10, ALIGNMENT = 64 };
     int bytes = type_bytes(tensor->type);
     const char *order = bytes == 1 ? "|" : is_big_endian() ? ">" : "<";
-    struct phrase dictionary = phrase("{'descr': '%s%c%d', 'fortran_order': False, 'shape': (%s,), }", order,
-                                      type_name(tensor->type)[0], bytes, shape_join(&tensor->shape, ", ").text);
+    struct phrase dictionary =
+        phrase("{'descr': '%s%c%d', 'fortran_order': False, 'shape': (%s%s), }", order, type_name(tensor->type)[0],
+               bytes, shape_join(&tensor->shape, ", ").text, tensor->shape.rank ? "," : "");
     int length = (int)round_up(PREFIX_BYTES + (int64_t)strlen(dictionary.text) + 1, ALIGNMENT) - PREFIX_BYTES;
     const char version_and_length[] = {1, 0, (char)(length & 0xFF), (char)(length >> 8)};
     text_add(file, "\x93NUMPY");
     text_add_bytes(file, version_and_length, sizeof version_and_length);
     text_printf(file, "%-*s\n", length - 1, dictionary.text);
     text_add_bytes(file, tensor->values, (size_t)(shape_count(&tensor->shape) * bytes));
+}
+
+void mark_npy(struct text *file) {
+    char *end = file->failed ? NULL : strstr(file->bytes + LENGTH_OFFSET + 2, " }");
+    if (!end) return;
+    end[0] = '}';
+    end[1] = ' ';
 }

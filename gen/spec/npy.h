@@ -11,4 +11,7 @@ bool load_npy(const char *path, enum type type, struct tensor *tensor, convgen_e
 
 void print_npy(struct text *file, const struct tensor *tensor);
 
+/* Moves a blank in what print_npy() wrote. Readers do not mind, and convgen can tell the file from one of NumPy's. */
+void mark_npy(struct text *file);
+
 #endif

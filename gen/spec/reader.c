@@ -2,6 +2,7 @@
 
 #include <float.h>
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -62,6 +63,12 @@ bool read_float(struct reader *reader, enum key key, const json_t *value, float 
     if (real >= overflow || real <= -overflow)
         return REFUSE_KEY(reader, key, "%s is too large for float32", quote(value).text);
     *number = real > FLT_MAX ? FLT_MAX : real < -FLT_MAX ? -FLT_MAX : (float)real;
+    return true;
+}
+
+bool read_float_or_infinity(struct reader *reader, enum key key, const json_t *value, float *number) {
+    if (!isinf(real_value_of(value))) return read_float(reader, key, value, number);
+    *number = (float)real_value_of(value);
     return true;
 }
 

@@ -10,7 +10,7 @@ struct reader {
     json_t *values[KEY_COUNT]; /* NULL where a key is absent or null */
     const char *path;
     const struct shelf *shelf;          /* or NULL */
-    const struct tensor *given_weights; /* in place of those that the key names, or NULL */
+    const struct tensor *given_weights; /* read already, for the layer to borrow; or NULL */
     struct layer *layer;
     convgen_error *error;
 };
@@ -26,6 +26,7 @@ void blame_key(struct reader *reader, enum key key, const char *format, ...) PRI
 /* `value` is the key's value or a part of it. */
 bool read_whole_number(struct reader *reader, enum key key, const json_t *value, int64_t least, int64_t *number);
 bool read_float(struct reader *reader, enum key key, const json_t *value, float *number);
+bool read_float_or_infinity(struct reader *reader, enum key key, const json_t *value, float *number);
 bool read_word(struct reader *reader, enum key key, const json_t *value, const struct word *words, int *meaning);
 
 /* These leave the result alone when the key is absent. */

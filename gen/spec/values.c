@@ -49,13 +49,14 @@ static bool read_lists(struct reader *reader, enum key key, struct tensor *tenso
     return tensor->values ? walk_lists(reader, key, value, tensor, 0, 0) : OUT_OF_MEMORY(reader->error);
 }
 
-static bool check_finite(const char *path, const struct tensor *tensor, convgen_error *error) {
+/* A network's constant may be infinite, as a mask before a softmax is. */
+static bool check_finite(enum key key, const char *path, const struct tensor *tensor, convgen_error *error) {
     int64_t count = tensor->type == TYPE_FLOAT32 ? shape_count(&tensor->shape) : 0;
     for (int64_t i = 0; i < count; i++) {
         float value = ((const float *)tensor->values)[i];
-        if (isfinite(value)) continue;
-        error_set(error, "value %" PRId64 " is %s; only finite values can be baked in", i,
-                  isnan(value) ? "NaN" : "infinite");
+        if (isfinite(value) || (key == KEY_VALUE && isinf(value))) continue;
+        error_set(error, "value %" PRId64 " is %s; only %s can be baked in", i, isnan(value) ? "NaN" : "infinite",
+                  key == KEY_VALUE ? "numbers and infinities" : "finite values");
         error_locate(error, path);
         return false;
     }
@@ -70,7 +71,8 @@ static bool read_npy_file(struct reader *reader, enum key key, struct tensor *te
     text_add_bytes(files, name, strlen(name) + 1);
     if (files->failed) return OUT_OF_MEMORY(reader->error);
     const char *path = files->bytes + start;
-    if (load_npy(path, tensor->type, tensor, reader->error) && check_finite(path, tensor, reader->error)) return true;
+    if (load_npy(path, tensor->type, tensor, reader->error) && check_finite(key, path, tensor, reader->error))
+        return true;
     error_locate(reader->error, reader->layer->spellings[key]);
     return false;
 }
@@ -82,14 +84,13 @@ static bool read_from_memory(struct reader *reader, enum key key, const struct t
         return REFUSE_KEY(reader, key, "shape %s is empty, or has more than %d axes", shape_phrase(&from->shape).text,
                           MAX_DIMENSIONS);
     return (copy_tensor(from, tensor) || OUT_OF_MEMORY(reader->error)) &&
-           check_finite(reader->layer->spellings[key], tensor, reader->error);
+           check_finite(key, reader->layer->spellings[key], tensor, reader->error);
 }
 
 bool read_tensor(struct reader *reader, enum key key, enum type type, struct tensor *tensor) {
     tensor->type = type;
     const json_t *value = reader->values[key];
-    const struct tensor *known = key == KEY_WEIGHTS ? reader->given_weights : NULL;
-    if (!known && json_is_string(value)) known = find_on_shelf(reader->shelf, json_string_value(value));
+    const struct tensor *known = json_is_string(value) ? find_on_shelf(reader->shelf, json_string_value(value)) : NULL;
     if (known) return read_from_memory(reader, key, known, tensor);
     if (json_is_string(value)) return read_npy_file(reader, key, tensor);
     if (json_is_array(value)) return read_lists(reader, key, tensor);

@@ -52,7 +52,11 @@ static void doubt_layout(const struct reader *reader, const struct shape *shape)
 static bool read_baked_weights(struct reader *reader) {
     struct layer *layer = reader->layer;
     struct shape *shape = &layer->weights.shape;
-    if (!read_tensor(reader, KEY_WEIGHTS, layer->quantization.weights.type, &layer->weights)) return false;
+    layer->borrows_weights = reader->given_weights != NULL;
+    if (reader->given_weights)
+        layer->weights = *reader->given_weights;
+    else if (!read_tensor(reader, KEY_WEIGHTS, layer->quantization.weights.type, &layer->weights))
+        return false;
     if (shape->rank != layer->rank + 2)
         return REFUSE_KEY(reader, KEY_WEIGHTS, "a %d-D layer needs %d axes (%s), but the shape is %s", layer->rank,
                           layer->rank + 2, layer->weights_layout, shape_phrase(shape).text);

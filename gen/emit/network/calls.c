@@ -63,8 +63,13 @@ static const char *use_base(struct caller *caller, enum store_kind kind) {
     return "weights";
 }
 
+/* A store that repeats another is not written again. */
+static const struct store *written_store(const struct program *program, int index) {
+    return &program->stores[program->stores[index].original == NO_STORE ? index : program->stores[index].original];
+}
+
 static struct phrase address(struct caller *caller, int index, int64_t bytes_on) {
-    const struct store *store = &caller->program->stores[index];
+    const struct store *store = written_store(caller->program, index);
     if (store->kind == STORE_WEIGHTS && !caller->options->separates_weights)
         return phrase("&%s_baked", baked_name(caller->options, store).text);
     return phrase("%s + %" PRId64, use_base(caller, store->kind), store->start + bytes_on);
@@ -72,7 +77,7 @@ static struct phrase address(struct caller *caller, int index, int64_t bytes_on)
 
 static struct phrase pointer_to(struct caller *caller, const struct site *site) {
     const struct network *network = caller->program->network;
-    const struct store *store = &caller->program->stores[site->store];
+    const struct store *store = written_store(caller->program, site->store);
     struct phrase array;
     if (store->kind == STORE_INPUT) caller->uses_input[store->index] = true;
     if (store->kind == STORE_INPUT)

@@ -74,7 +74,8 @@ static void print_end_macros(struct text *out, const struct file *file, const ch
         const struct value *value = &file->program->network->values[ends[i]];
         struct phrase name = end_name(kind, i, count);
         text_printf(out, "/* %s: %s */\n", name.text, harmless(value->name).text);
-        print_tensor_macros(out, phrase("%s_%s", file->unit.macro_name.text, upper_case(name.text).text), &value->shape,
+        struct shape shape = at_least_1d(value->shape); /* C has no empty initialiser */
+        print_tensor_macros(out, phrase("%s_%s", file->unit.macro_name.text, upper_case(name.text).text), &shape,
                             &value->coding);
         text_add(out, "\n");
     }

@@ -63,6 +63,7 @@ struct text emit_baked_stores(const struct program *program, const struct option
     struct text packed = packed_stores(program), out = {.failed = packed.failed};
     for (int i = 0; i < program->store_count && !out.failed; i++) {
         const struct store *store = &program->stores[i];
+        if (store->original != NO_STORE) continue;
         if (store->kind == STORE_WEIGHTS) bake_weights(&out, program, options, store, packed.bytes);
         if (store->kind == STORE_CONSTANT) bake_constant(&out, program, options, store, packed.bytes);
     }
