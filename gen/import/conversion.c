@@ -56,8 +56,7 @@ static const char *type_in_file(const struct conversion *c, const char *name) {
     return strcmp(type, "unknown") == 0 ? "" : type;
 }
 
-const char *input_type_name(const struct conversion *c, int index) {
-    const char *name = input_name(c, index);
+const char *tensor_type_name(const struct conversion *c, const char *name) {
     return tensor_exists(c, name) ? type_name(named_tensor(c, name).type) : type_in_file(c, name);
 }
 

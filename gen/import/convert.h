@@ -51,7 +51,7 @@ struct tensor operand(const struct conversion *c, int index);
 bool tensor_exists(const struct conversion *c, const char *name);
 
 /* These two also know what the file says of a lost tensor. The name is empty if it says nothing. */
-const char *input_type_name(const struct conversion *c, int index);
+const char *tensor_type_name(const struct conversion *c, const char *name);
 bool is_computed(const struct conversion *c, int index);
 
 /* For an input that must be a constant. */

@@ -105,7 +105,7 @@ static bool next_input(const char **list, struct declared_input *input) {
 
 /* In a node that was fused with its DequantizeLinear, an input is of the type that this gave. */
 static const char *seen_type(const struct conversion *c, int index) {
-    return !is_tflite(c) && coding_of(c, index) ? type_name(TYPE_FLOAT32) : input_type_name(c, index);
+    return !is_tflite(c) && coding_of(c, index) ? type_name(TYPE_FLOAT32) : tensor_type_name(c, input_name(c, index));
 }
 
 static bool has_type_of(const struct conversion *c, int index, enum type type) {

@@ -7,7 +7,7 @@
 /* Empty if it is that of a lost tensor. */
 static const char *cast_type_name(const struct conversion *c) {
     if (is_tflite(c)) return declared_type_name(c);
-    return has_input(c, 1) ? input_type_name(c, 1) : onnx_type_name(integer_attribute(c, "to", 0));
+    return has_input(c, 1) ? tensor_type_name(c, input_name(c, 1)) : onnx_type_name(integer_attribute(c, "to", 0));
 }
 
 /* Whether the values that a network holds for a computed tensor stay as they are. */
@@ -19,7 +19,7 @@ bool check_cast(const struct conversion *c) {
     const char *name = cast_type_name(c);
     enum type from = TYPE_FLOAT32, to = TYPE_FLOAT32;
     if (*name && !find_type(name, &to)) return REFUSE(c->error, "a cast to %s is not supported", name);
-    return !is_computed(c, 0) || !find_type(input_type_name(c, 0), &from) || is_float_type(to) ||
+    return !is_computed(c, 0) || !find_type(tensor_type_name(c, input_name(c, 0)), &from) || is_float_type(to) ||
            keeps_values(from, to) ||
            REFUSE(c->error, "a cast from %s to %s is supported only on constants and shapes", type_name(from), name);
 }
@@ -60,7 +60,7 @@ static bool find_result_type(const struct conversion *c, const json_t *coding, e
     const char *name = is_tflite(c) ? declared_type_name(c)
                        : quantises  ? text_at(coding, "dtype")
                        : asked      ? onnx_type_name(asked)
-                                    : input_type_name(c, 1);
+                                    : tensor_type_name(c, input_name(c, 1));
     return (find_type(name, type) && (quantises ? *type == TYPE_INT8 || *type == TYPE_UINT8 : is_float_type(*type))) ||
            REFUSE(c->error, "its result is %s, and only %s are supported", name,
                   quantises ? "int8 and uint8" : "floats");

@@ -30,16 +30,15 @@ static bool find_readers(struct walk_state *walk, const json_t *nodes) {
 }
 
 bool list_tensor(const struct conversion *c, json_t *listing, const char *name, const char *op, const char *status) {
-    const json_t *declared = json_object_get(c->graph->declared, name);
+    if (!listing || !*name) return true;
     struct tensor tensor = named_tensor(c, name);
-    bool exists = tensor_exists(c, name);
-    return !listing || !*name ||
-           add_to(
-               c->graph, listing,
-               json_pack("{ss so? so? ss? ss}", "name", name, "dtype",
-                         exists ? json_string(type_name(tensor.type)) : json_incref(json_object_get(declared, "dtype")),
-                         "shape", exists ? shape_json(&tensor.shape) : json_incref(json_object_get(declared, "shape")),
-                         "op", op, "status", status));
+    const char *type = tensor_type_name(c, name);
+    json_t *shape = tensor_exists(c, name)
+                        ? shape_json(&tensor.shape)
+                        : json_incref(json_object_get(json_object_get(c->graph->declared, name), "shape"));
+    return add_to(c->graph, listing,
+                  json_pack("{ss ss? so? ss? ss}", "name", name, "dtype", *type ? type : NULL, "shape", shape, "op", op,
+                            "status", status));
 }
 
 static bool list_outputs(const struct walk_state *walk, const struct conversion *c, bool is_refused) {

@@ -10,7 +10,7 @@ PROJECT = Path(__file__).parents[2]
 sys.path.append(str(PROJECT / "tests/models"))
 
 import numpy as np  # noqa: E402
-import test_tflite  # noqa: E402
+import tflite_models  # noqa: E402
 from harness import CONVGEN, Case  # noqa: E402
 from onnx_models import Graph  # noqa: E402
 
@@ -62,7 +62,7 @@ class Pages(Case):
         graph = Graph()
         output = graph.Conv(graph.input(self.floats(1, 2, 5, 5)), self.floats(3, 2, 3, 3))
         (self.folder / "model.onnx").write_bytes(graph.model(output).SerializeToString())
-        graph = test_tflite.Graph(np.float32, self.dice)
+        graph = tflite_models.Graph(np.float32, self.dice)
         (self.folder / "model.tflite").write_bytes(graph.file([graph.add("RELU", [graph.input(1, 4)], [1, 4])]))
 
     def test_specs_give_c_that_compiles(self):

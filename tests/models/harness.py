@@ -91,7 +91,11 @@ class Case(unittest.TestCase):
         """Integers may differ by `steps`."""
         for output, right in zip(outputs, expected, strict=True):
             self.assertEqual((output.shape, output.dtype), (right.shape, right.dtype))
-            bound = 1e-4 * np.abs(right[np.isfinite(right)]).max(initial=1) if right.dtype.kind == "f" and not steps else steps
+            bound = (
+                1e-4 * np.abs(right[np.isfinite(right)]).max(initial=1)
+                if right.dtype.kind == "f" and not steps
+                else steps
+            )
             np.testing.assert_allclose(output.astype(float), right.astype(float), rtol=0, atol=bound)
 
     def check(self, model, inputs, expected, *options, steps=0, targets=("portable", "native")):

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import onnx
-import test_tflite
+import tflite_models
 from onnx_models import Graph, OnnxCase, reference
 
 LIMIT = 65536
@@ -50,7 +50,7 @@ class Limits(OnnxCase):
         self.too_large(self.save("model.onnx", model.SerializeToString()), OVER)
 
     def test_a_tflite_model_is_counted_before_it_is_decoded(self):
-        g = test_tflite.Graph(np.float32, self.dice)
+        g = tflite_models.Graph(np.float32, self.dice)
         last = chain(lambda x: g.add("RELU", [x], (1, 4)), g.input(1, 4), OVER)
         g.tensors[last].shape = [1] * 9
         self.too_large(self.save("model.tflite", g.file([last])), OVER)

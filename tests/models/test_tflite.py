@@ -1,115 +1,13 @@
 """TFLite's operators, against LiteRT's reference kernels."""
 
-import flatbuffers
 import numpy as np
-from ai_edge_litert import interpreter
 from ai_edge_litert import schema_py_generated as schema
-from harness import Case
+from tflite_models import Graph, TfliteCase
 
 i32 = np.int32
 
 
-def table(kind, **fields):
-    made = getattr(schema, kind + "T")()
-    for key, value in fields.items():
-        assert hasattr(made, key), key
-        setattr(made, key, value)
-    return made
-
-
-class Graph:
-    """Tensors are indices. In an integer graph each has a scale and a zero point of its own."""
-
-    def __init__(self, dtype, dice):
-        self.dtype, self.dice = np.dtype(dtype), dice
-        self.tensors, self.operators, self.codes, self.buffers, self.inputs = [], [], [], [table("Buffer")], {}
-
-    def coding(self, scale):
-        zero_point = int(self.dice.integers(-20, 20)) + 128 * (self.dtype == np.uint8)
-        return table("QuantizationParameters", scale=[scale * self.dice.uniform(0.7, 1.4)], zeroPoint=[zero_point])
-
-    def tensor(self, shape, dtype, coding=None, values=None):
-        if values is not None:
-            self.buffers.append(table("Buffer", data=np.frombuffer(values.tobytes(), np.uint8)))
-        kind = getattr(schema.TensorType, np.dtype(dtype).name.upper())
-        coding = coding if np.dtype(dtype).itemsize == 1 or values is not None and values.dtype == i32 else None
-        self.tensors.append(
-            table(
-                "Tensor",
-                shape=list(shape),
-                type=kind,
-                quantization=coding,
-                buffer=0 if values is None else len(self.buffers) - 1,
-            )
-        )
-        return len(self.tensors) - 1
-
-    def random(self, shape):
-        if self.dtype.kind == "f":
-            return self.dice.standard_normal(shape).astype(np.float32)
-        return self.dice.integers(np.iinfo(self.dtype).min + 1, np.iinfo(self.dtype).max, shape, self.dtype)
-
-    def input(self, *shape):
-        self.inputs[self.tensor(shape, self.dtype, self.coding(0.02))] = self.random(shape)
-        return len(self.tensors) - 1
-
-    def weights(self, x, shape, axis):
-        """With a bias."""
-        scales = self.dice.uniform(0.001, 0.002, shape[axis]).astype(np.float32)
-        zeros = [0] * len(scales)
-        coding = table("QuantizationParameters", scale=scales, zeroPoint=zeros, quantizedDimension=axis)
-        weights = self.tensor(shape, self.dtype, coding, self.random(shape))
-        if self.dtype.kind == "f":
-            return weights, self.tensor(scales.shape, self.dtype, None, self.random(scales.shape))
-        coding = table(
-            "QuantizationParameters", scale=scales * np.float32(self.tensors[x].quantization.scale[0]), zeroPoint=zeros
-        )
-        return weights, self.tensor(scales.shape, i32, coding, self.dice.integers(-9000, 9000, scales.shape, i32))
-
-    def add(self, op, inputs, shape, options=None, coding=None, dtype=None, **fields):
-        """`coding` is "same", a scale and a zero point, or else a new one."""
-        inputs = [x if isinstance(x, int) else self.tensor(x.shape, x.dtype, None, x) for x in inputs]
-        if isinstance(coding, tuple):
-            coding = table("QuantizationParameters", scale=coding[:1], zeroPoint=coding[1:])
-        coding = self.tensors[inputs[0]].quantization if coding == "same" else coding or self.coding(0.03)
-        output, code = self.tensor(shape, dtype or self.dtype, coding), getattr(schema.BuiltinOperator, op)
-        self.codes.append(table("OperatorCode", builtinCode=code, deprecatedBuiltinCode=min(code, 127), version=1))
-        self.operators.append(table("Operator", opcodeIndex=len(self.codes) - 1, inputs=inputs, outputs=[output]))
-        if options:
-            self.operators[-1].builtinOptionsType = getattr(schema.BuiltinOptions, options + "Options")
-            self.operators[-1].builtinOptions = table(options + "Options", **fields)
-        return output
-
-    def file(self, outputs):
-        graph = table(
-            "SubGraph", tensors=self.tensors, inputs=list(self.inputs), outputs=outputs, operators=self.operators
-        )
-        builder = flatbuffers.Builder()
-        builder.Finish(
-            table("Model", version=3, operatorCodes=self.codes, subgraphs=[graph], buffers=self.buffers).Pack(builder),
-            b"TFL3",
-        )
-        return bytes(builder.Output())
-
-
-class Operators(Case):
-    def graphs(self):
-        return [Graph(dtype, self.dice) for dtype in (np.float32, np.int8)]
-
-    def agrees(self, g, *outputs, steps=0):
-        content = g.file(list(outputs))
-        peer = interpreter.Interpreter(
-            model_content=content, experimental_op_resolver_type=interpreter.OpResolverType.BUILTIN_REF
-        )
-        peer.allocate_tensors()
-        for index, values in g.inputs.items():
-            peer.set_tensor(index, values)
-        peer.invoke()
-        expected = [peer.get_tensor(index) for index in outputs]
-        self.check(
-            self.save("model.tflite", content), list(g.inputs.values()), expected, steps=steps * (g.dtype.kind != "f")
-        )
-
+class Operators(TfliteCase):
     def test_kernels(self):
         for g in self.graphs():
             x, strides = g.input(1, 7, 6, 4), {"strideH": 2, "strideW": 1}
