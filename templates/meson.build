@@ -61,6 +61,7 @@ templates = custom_target(
     'target/helium_saturate.c.in',
     'target/helium_times.c.in',
     'target/helium_widen.c.in',
+    'target/m4_gather.c.in',
     'target/m4_multiply_high.c.in',
     'target/m4_prelude.c.in',
     'target/m4_select.c.in',

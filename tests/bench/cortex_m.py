@@ -66,6 +66,13 @@ def check_output(convgen: Path, spec: Path, layer: dict[str, Any], values: bytes
         raise RuntimeError(f"{layer['name']}: the board and this machine give different outputs")
 
 
+def build(arguments: argparse.Namespace, board: str, folder: Path) -> None:
+    """clang would look for a C library's headers if it were told that there is one."""
+    hosted = "-fhosted" if arguments.compiler == "gcc" else "-fbuiltin"
+    call([BOARD, board, arguments.compiler, "-O2", hosted, *arguments.cflags.split(), "layer.c"], folder)
+    call([BOARD, board, "cc", "-O2", "-fhosted", "-I.", HERE / "measure.c", "layer.o", "-o", "layer.elf"], folder)
+
+
 def measure(arguments: argparse.Namespace, board: str, layer: dict[str, Any]) -> Result:
     dice = random.Random(0)
     with tempfile.TemporaryDirectory(prefix="convgen-count-") as name:
@@ -77,7 +84,7 @@ def measure(arguments: argparse.Namespace, board: str, layer: dict[str, Any]) ->
         options = [spec, "--target", board, "--optimize", arguments.optimize]
         facts = json.loads(call([arguments.convgen, "explain", *options, "--json"], folder))
         call([arguments.convgen, *options, "-o", "layer.c"], folder)
-        call([BOARD, board, "cc", "-O2", "-fhosted", "-I.", HERE / "measure.c", "layer.c", "-o", "layer.elf"], folder)
+        build(arguments, board, folder)
         stack = int(call([BOARD, board, "run", "layer.elf", "-d", "exec,nochain", "-D", "log"], folder))
         check_output(arguments.convgen, spec, layer, values, folder)
         code = disassemble(folder / "layer.elf")
@@ -129,6 +136,8 @@ def main() -> int:
     parser.add_argument("--models", nargs="+", metavar="NAME=FILE", help="whole int8 models: ds_cnn, resnet8 or others")
     parser.add_argument("--cores", nargs="+", choices=["m4", "m55"], default=["m4", "m55"])
     parser.add_argument("--optimize", choices=["speed", "size"], default="speed")
+    parser.add_argument("--compiler", choices=["gcc", "clang"], default="gcc", help="of the kernel")
+    parser.add_argument("--cflags", default="", help="for the kernel, as in --cflags=-mno-unaligned-access")
     parser.add_argument("--convgen", type=lambda path: Path(path).resolve(), default=HERE.parents[1] / "build/convgen")
     arguments = parser.parse_args()
     recorded = json.loads((HERE / "cmsis_nn.json").read_text())

@@ -25,16 +25,16 @@ static const struct dialect singles = {
                [TYPE_UINT8] = "$e = $n_to_uint8($a[0]);",
                [TYPE_INT32] = "$e = $a[0];"},
     .subtraction = "$d[0] -= $z;",
-    .copies = {[TYPE_INT8] = {[TYPE_INT16] = "$N_WIDEN(\"sxtab16\", $p, $n_word($q), $z);"},
-               [TYPE_UINT8] = {[TYPE_INT16] = "$N_WIDEN(\"uxtab16\", $p, $n_word($q), $z);"}},
+    .copies = {[TYPE_INT8] = {[TYPE_INT16] = "$N_WIDEN(\"sxtab16\", $P, $N_WORD($Q), $z);"},
+               [TYPE_UINT8] = {[TYPE_INT16] = "$N_WIDEN(\"uxtab16\", $P, $N_WORD($Q), $z);"}},
     .pieces = 1,
 };
 
 /* Two channels by two inputs. One word holds the four weights, so that each channel's pair is one sxtb16 away. */
 static const struct dialect pairs = {
     .base = &singles,
-    .narrow_forms = {[V_BROADCAST] = "$d = $n_word($p);", [V_FMA] = "$N_SMLAD($d[$l], $a, $b[$l]);"},
-    .loads = {[TYPE_INT8] = "$N_SPLIT($d, $n_word($p));"},
+    .narrow_forms = {[V_BROADCAST] = "$d = $N_WORD($P);", [V_FMA] = "$N_SMLAD($d[$l], $a, $b[$l]);"},
+    .loads = {[TYPE_INT8] = "$N_SPLIT($d, $N_WORD($P));"},
     .stores =
         {
             [TYPE_INT8] = "($p)[0] = $n_to_int8($a[0]), ($p)[1] = $n_to_int8($a[1]);",
@@ -50,31 +50,26 @@ static const struct dialect bytes = {
     .forms =
         {
             [V_BROADCAST] = "$d = (int32_t)((uint8_t)$e * 0x01010101u);",
-            [V_GATHER] = "$d = $n_word((const int8_t[]){$L});",
+            [V_GATHER] = "$d = $N_GATHER($L);",
             [V_CONSTANT] = "$d = (int32_t)((uint8_t)$j * 0x01010101u);",
             [V_ADD] = "$d = __sadd8($a, $b);",
             [V_MIN] = "$N_SELECT($d, $b, $a, $a, $b);",
             [V_MAX] = "$N_SELECT($d, $a, $b, $a, $b);",
         },
-    .loads = {[TYPE_INT8] = "$d = $n_word($p);", [TYPE_UINT8] = "$d = $n_word($p);"},
-    .stores = {[TYPE_INT8] = "__builtin_memcpy($p, &$a, 4);", [TYPE_UINT8] = "__builtin_memcpy($p, &$a, 4);"},
+    .loads = {[TYPE_INT8] = "$d = $N_WORD($P);", [TYPE_UINT8] = "$d = $N_WORD($P);"},
+    .stores = {[TYPE_INT8] = "$N_PUT_WORD($P, $a);", [TYPE_UINT8] = "$N_PUT_WORD($P, $a);"},
     .subtraction = "$d = __ssub8($d, (int32_t)($z * 0x01010101u));",
-    .copies = {[TYPE_INT8] = {[TYPE_INT8] = "__builtin_memcpy($p, $q, 4);"}},
+    .copies = {[TYPE_INT8] = {[TYPE_INT8] = "$N_PUT_WORD($P, $N_WORD($Q));"}},
     .cast = "(int8_t)",
 };
 
-static const struct helper helpers[] = {{"RELOAD", template_reload},
-                                        {"SMLABB", template_m4_smlabb},
-                                        {"SMLAD", template_m4_smlad},
-                                        {"SPLIT", template_m4_split},
-                                        {"SELECT", template_m4_select},
-                                        {"WIDEN", template_m4_widen},
-                                        {"word", template_word},
-                                        {"multiply_high", template_m4_multiply_high},
-                                        {"scale", template_scale},
-                                        {"to_int8", template_m4_to_int8},
-                                        {"to_uint8", template_m4_to_uint8},
-                                        {0}};
+static const struct helper helpers[] = {
+    {"RELOAD", template_reload},        {"SMLABB", template_m4_smlabb},
+    {"SMLAD", template_m4_smlad},       {"SPLIT", template_m4_split},
+    {"SELECT", template_m4_select},     {"WIDEN", template_m4_widen},
+    {"GATHER", template_m4_gather},     {"multiply_high", template_m4_multiply_high},
+    {"scale", template_scale},          {"to_int8", template_m4_to_int8},
+    {"to_uint8", template_m4_to_uint8}, {0}};
 
 #define M4_FACTS                                                                                                       \
     SMALL_CORE_FACTS, .name = "cortex-m4", .cpu = CPU_CORTEX_M, .prelude = template_m4_prelude,                        \
