@@ -114,6 +114,7 @@ generator_sources = files(
   'emit/activation.c',
   'emit/box.c',
   'emit/bundle.c',
+  'emit/carry.c',
   'emit/copy.c',
   'emit/entry.c',
   'emit/fill.c',

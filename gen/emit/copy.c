@@ -2,7 +2,7 @@
 
 #include "base/arith.h"
 #include "emit/access.h"
-#include "emit/loop.h"
+#include "emit/carry.h"
 
 enum { VECTORS_PER_TRIP = 8, TRANSPOSE_REGISTERS = 2 * QUAD };
 
@@ -101,8 +101,9 @@ static void reduce_taps(const struct copier *copier, const struct steps *steps, 
         return;
     }
     const struct walk *walk = schedule->outer[level];
-    for (struct loop loop = loop_over_taps(function, copier->copy->rows, level); next_trip(&loop);) {
-        struct place from = advanced(ends.from, &loop, walk->spacing * walk->input_stride);
+    struct loop taps = loop_over_taps(function, copier->copy->rows, level);
+    for (struct summing each = in_blocks(taps, taps_from_level(schedule, level + 1)); next_summed_trip(&each);) {
+        struct place from = advanced(ends.from, &each.loop, walk->spacing * walk->input_stride);
         reduce_taps(copier, steps, (struct ends){bind_pointer(function, READ_ONLY, names[walk->role], from), ends.to},
                     level + 1);
     }
@@ -110,7 +111,9 @@ static void reduce_taps(const struct copier *copier, const struct steps *steps, 
 
 static void reduce_vectors(const struct copier *copier, const struct steps *steps, struct ends ends) {
     for (int i = 0; i < steps->count; i++) set_empty(copier->function, i);
+    if (outer_taps(copier->function->schedule) > BLOCK_TERMS) begin_long_sums(copier->function, (int)steps->count);
     reduce_taps(copier, steps, ends, 0);
+    end_long_sums(copier->function);
     for (int i = 0; i < steps->count; i++) {
         struct place to = nth_step(ends, steps, i).to;
         store(copier->function, i, &to, 0, 1, copier->along.width);

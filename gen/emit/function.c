@@ -65,7 +65,7 @@ static void release_loop(struct function *function) {
     function->held.index = NULL;
 }
 
-static void print_block(struct function *function) {
+void print_block(struct function *function) {
     release_loop(function);
     print_instructions(function, NULL);
 }

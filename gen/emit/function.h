@@ -31,6 +31,7 @@ struct function {
     struct register_name names[MAX_REGISTERS];
     struct held_loop held;
     int sums;
+    int carried;                   /* how many of those have totals: see emit/carry.h */
     int named[REGISTER_USE_COUNT]; /* the most registers that each use has had */
 };
 
@@ -41,6 +42,9 @@ struct cursor take_parameters(struct function *function, const struct cursor *ca
 
 /* Gives the declarations and the statements, and frees the rest. */
 struct text end_function(struct function *function);
+
+/* Prints the instructions so far, with the names that their registers have now. */
+void print_block(struct function *function);
 
 void line(struct function *function, const char *format, ...) PRINTF_LIKE(2);
 void blank_line(struct function *function);

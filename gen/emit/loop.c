@@ -33,6 +33,8 @@ bool next_trip(struct loop *loop) {
 }
 
 struct place advanced(struct place place, const struct loop *loop, int64_t stride) {
+    place = moved(place, loop->start.trips * stride);
+    if (loop->start.index) place = indexed(place, loop->start.index, loop->start.step * stride);
     return loop->index ? indexed(place, loop->index, stride) : moved(place, loop->trip * stride);
 }
 

@@ -11,6 +11,12 @@ struct loop {
     const char *index; /* NULL if unrolled */
     const char *bound; /* a variable, or NULL for `count` */
     int64_t count, trip;
+
+    /* Where it covers only a part of a longer loop, its first trip is that one's `trips + index * step`. */
+    struct {
+        int64_t trips, step;
+        const char *index; /* or NULL */
+    } start;
 };
 
 struct loop loop_over(struct function *function, const char *index, int64_t count);

@@ -28,12 +28,12 @@ void prefetch_for_tile(struct function *function, const struct tile *tile, const
 }
 
 void prefetch_for_trip(struct function *function, const struct stretch *all, const struct stretch *some,
-                       const struct loop *loop) {
+                       const struct loop *loop, int64_t trips) {
     const struct schedule *schedule = function->schedule;
     const struct prefetching *plan = &schedule->prefetching;
     if (plan->next_tile) {
         int64_t next = schedule->tile.pixels * schedule->inner->input_step * schedule->input.pixel;
-        int64_t share = ceil_div(next, loop->count);
+        int64_t share = ceil_div(next, trips);
         struct place ahead = bind_pointer(function, READ_ONLY, "x_ahead", advanced(all->input, loop, share));
         prefetch_run(function, &ahead, next, share);
     }

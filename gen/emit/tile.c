@@ -3,6 +3,7 @@
 
 #include "base/arith.h"
 #include "emit/activation.h"
+#include "emit/carry.h"
 
 static void start_sum(struct function *function, const struct tile *tile, const struct cursor *cursor, int sum) {
     const struct schedule *schedule = tile->schedule;
@@ -53,24 +54,46 @@ static struct stretch bind_stretch(struct function *function, struct stretch str
     return stretch;
 }
 
+/* The terms that one sum gains from a stretch. */
+static int64_t terms_of(const struct schedule *schedule, int64_t inputs, int64_t taps) {
+    return ceil_div(inputs, schedule->vector.inputs) * ceil_div(taps, schedule->vector.taps);
+}
+
+/* Taps that no loop covers. In a long sum they are cut into blocks, less those that lie in empty padding. */
+static void add_unrolled_taps(struct function *function, const struct tile *tile, struct stretch row) {
+    int64_t width = tile->schedule->vector.taps, end = row.first_tap + row.taps;
+    int64_t block = max64(1, BLOCK_TERMS / terms_of(tile->schedule, row.inputs, 1)) * width;
+    while (function->carried && row.taps > block) {
+        row.first_tap = max64(row.first_tap, next_live_tap(tile, row.first_tap) / width * width);
+        if (row.first_tap >= end) return;
+        row.taps = min64(block, end - row.first_tap);
+        add_terms(function, tile, &row);
+        carry(function);
+        row.first_tap += row.taps;
+        row.taps = end - row.first_tap;
+    }
+    add_terms(function, tile, &row);
+}
+
 static void reduce_row(struct function *function, const struct tile *tile, struct stretch row) {
     const struct schedule *schedule = tile->schedule;
     const struct walk *inner = schedule->inner;
     bool is_long = row.taps > LONGEST_UNROLLED_ROW * schedule->vector.taps && is_regular(tile) && !schedule->loopless;
     int64_t pieces = is_long ? row.taps / schedule->piece : 0;
-    for (struct loop loop = loop_over(function, "piece", pieces); next_trip(&loop);) {
+    int64_t terms = terms_of(schedule, row.inputs, schedule->piece);
+    for (struct summing each = in_blocks(loop_over(function, "piece", pieces), terms); next_summed_trip(&each);) {
         struct stretch piece = row;
         int64_t positions = schedule->piece * inner->spacing;
         piece.taps = schedule->piece;
-        piece.input = advanced(row.input, &loop, positions / schedule->input.residues * schedule->input.pixel);
-        piece.weights = advanced(row.weights, &loop, schedule->piece * schedule->packing.next_tap);
+        piece.input = advanced(row.input, &each.loop, positions / schedule->input.residues * schedule->input.pixel);
+        piece.weights = advanced(row.weights, &each.loop, schedule->piece * schedule->packing.next_tap);
         piece = bind_stretch(function, piece, "x_piece", "w_piece");
         instruct(function, (struct instruction){.opcode = V_FENCE});
         add_terms(function, tile, &piece);
     }
     row.first_tap = pieces * schedule->piece;
     row.taps -= row.first_tap;
-    add_terms(function, tile, &row);
+    add_unrolled_taps(function, tile, row);
 }
 
 /* A run of weights may start with what makes up for the input's zero point. */
@@ -90,15 +113,16 @@ static struct stretch correct_sums(struct function *function, const struct tile 
 
 static void reduce_inputs(struct function *function, const struct tile *tile, struct stretch all) {
     const struct schedule *schedule = tile->schedule;
-    int64_t step = schedule->tile.inputs, trips = all.inputs / step > 1 ? all.inputs / step : 0;
+    int64_t step = function->carried && schedule->loopless ? schedule->vector.inputs : schedule->tile.inputs;
+    int64_t trips = all.inputs / step > 1 ? all.inputs / step : 0, terms = terms_of(schedule, step, all.taps);
     all.all_inputs = trips == 0;
-    for (struct loop loop = loop_over(function, "c", trips); next_trip(&loop);) {
+    for (struct summing each = in_blocks(loop_over(function, "c", trips), terms); next_summed_trip(&each);) {
         struct stretch some = all;
         some.inputs = step;
-        some.input = advanced(all.input, &loop, step * schedule->input.channel);
-        some.weights = advanced(all.weights, &loop, step * schedule->packing.input);
+        some.input = advanced(all.input, &each.loop, step * schedule->input.channel);
+        some.weights = advanced(all.weights, &each.loop, step * schedule->packing.input);
         some = bind_stretch(function, some, "x", "w");
-        prefetch_for_trip(function, &all, &some, &loop);
+        prefetch_for_trip(function, &all, &some, &each.loop, trips);
         reduce_row(function, tile, some);
     }
     all.first_input = trips * step;
@@ -127,11 +151,13 @@ static void reduce(struct function *function, const struct tile *tile, const str
     const struct walk *walk = schedule->outer[level];
     struct loop loop = loop_over_taps(function, cursor, level);
     if (schedule->unrolls_rows) loop.index = NULL;
-    while (next_trip(&loop)) {
+    int64_t terms =
+        saturating_mul(terms_of(schedule, stretch.inputs, stretch.taps), taps_from_level(schedule, level + 1));
+    for (struct summing each = in_blocks(loop, terms); next_summed_trip(&each);) {
         struct stretch slice = stretch;
         if (schedule->unrolls_rows) instruct(function, (struct instruction){.opcode = V_FENCE});
-        slice.input = outer_input(schedule, cursor, level, &loop, stretch.input);
-        slice.weights = advanced(stretch.weights, &loop, walk->tap_step * schedule->packing.outer[level]);
+        slice.input = outer_input(schedule, cursor, level, &each.loop, stretch.input);
+        slice.weights = advanced(stretch.weights, &each.loop, walk->tap_step * schedule->packing.outer[level]);
         reduce(function, tile, cursor, level + 1,
                bind_stretch(function, slice, input_names[walk->role], weights_names[walk->role]));
     }
@@ -254,7 +280,9 @@ static void emit_tile(struct function *function, const struct tile *tile, const 
                               .inputs = row_inputs(tile->schedule, tile->phase.taps),
                               .taps = tile->schedule->joins_taps ? 1 : tile->phase.taps};
         blank_line(function);
+        begin_long_sums(function, tile->shape.accumulators);
         reduce(function, tile, cursor, 0, all);
+        end_long_sums(function);
     }
     blank_line(function);
     finish_sums(function, tile, cursor);

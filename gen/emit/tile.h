@@ -60,7 +60,7 @@ void add_terms(struct function *function, const struct tile *tile, const struct 
 /* What the schedule's prefetching asks for at a tile's start, and in a trip of its loop over input channels. */
 void prefetch_for_tile(struct function *function, const struct tile *tile, const struct cursor *cursor);
 void prefetch_for_trip(struct function *function, const struct stretch *all, const struct stretch *some,
-                       const struct loop *loop);
+                       const struct loop *loop, int64_t trips);
 
 /* Whether tiles leave out the taps that fall outside the input. */
 bool meets_empty_padding(const struct schedule *schedule);
