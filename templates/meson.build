@@ -39,6 +39,7 @@ templates = custom_target(
     'network/all_steps.c.in',
     'network/check.c.in',
     'network/check_prototype.h.in',
+    'network/exact.c.in',
     'network/hosted.c.in',
     'network/hosted_push.c.in',
     'network/hosted_reset.c.in',

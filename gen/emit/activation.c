@@ -20,13 +20,13 @@ static void clamp(struct function *function, int value, float min, float max) {
     if (!isinf(max)) with_constant(function, V_MIN, value, max, value);
 }
 
-/* Splits e^x, with x in T0, as T1 * (1 + T2): a power of two, and a series for what is left, less its leading 1. From
- * 88.4 up the power is infinite. */
+/* Splits e^x, with x in T0, as T1 * (1 + T2): a power of two, and a series for what is left, less its leading 1. The
+ * power stays finite, since -ffast-math divides by way of a reciprocal, which turns an infinity into a NaN. */
 static void split_exponential(struct function *function) {
     static const float series[] = {1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1};
     const float log2_e = 1.44269504F, bias = 127;
     const float ln2_head = 0.693359375F, ln2_tail = -2.12194440e-4F; /* a whole number times the head is exact */
-    clamp(function, T0, -87, 88.8F);
+    clamp(function, T0, -87, 88);
     with_constant(function, V_MUL, T1, log2_e, T0);
     with_constant(function, V_ADD, T1, bias + 0.5F, T1);
     set_constant(function, CONSTANT, 0);
@@ -47,21 +47,24 @@ static void split_exponential(struct function *function) {
     compute(function, V_MUL, T2, T2, T0);
 }
 
-/* T0 = 1 + e^-x */
-static void logistic_denominator(struct function *function) {
+/* The sigmoid is T1 / T0, where T0 is 1 + e^-x. That stops growing at x = -88, so from there T1 falls from 1 to 0. */
+static void logistic_fraction(struct function *function) {
     with_constant(function, V_MUL, T0, -1, VALUE);
     split_exponential(function);
     with_constant(function, V_ADD, T2, 1, T2);
     multiply_add(function, T0, T1, T2, CONSTANT);
+    with_constant(function, V_ADD, T1, 89, VALUE);
+    clamp(function, T1, 0, 1);
 }
 
 static void sigmoid(struct function *function) {
-    logistic_denominator(function);
-    with_constant(function, V_DIV, VALUE, 1, T0);
+    logistic_fraction(function);
+    compute(function, V_DIV, VALUE, T1, T0);
 }
 
 static void silu(struct function *function) {
-    logistic_denominator(function);
+    logistic_fraction(function);
+    compute(function, V_MUL, VALUE, VALUE, T1);
     compute(function, V_DIV, VALUE, VALUE, T0);
 }
 
@@ -76,10 +79,11 @@ static void hyperbolic_tangent(struct function *function) {
     compute(function, V_DIV, VALUE, T0, T1);
 }
 
+/* The clamp comes last, or -ffast-math could multiply by 6 before it divides, and overflow. */
 static void hard_swish(struct function *function) {
     with_constant(function, V_ADD, T0, 3, VALUE);
-    clamp(function, T0, 0, 6);
     with_constant(function, V_MUL, T0, 1.0F / 6, T0);
+    clamp(function, T0, 0, 1);
     compute(function, V_MUL, VALUE, VALUE, T0);
 }
 

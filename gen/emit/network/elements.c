@@ -1,4 +1,5 @@
 /* The maps that have integers, and softmax. They are plain C, an element at a time. */
+#include "emit/carry.h"
 #include "emit/network/map.h"
 #include "emit/template.h"
 #include "emit/weights.h"
@@ -56,9 +57,19 @@ static void store_centred(const struct element *element, const char *value) {
                phrase("(%s)(%s)", type_in_c(element->output->type), plus(value, element->output->zero_point).text));
 }
 
+/* Defines the type of a float that the compiler must compute as it is written. */
+static struct phrase exact_type(const struct element *element) {
+    struct unit *unit = element->function->unit;
+    if (!mentions(&unit->tables, phrase("%s_exact", unit->name).text))
+        fill_template(&unit->tables, template_exact, (struct hole[]){{"name", .string = unit->name}, {0}});
+    return phrase("%s_exact", unit->name);
+}
+
 static void quantise_float(const struct element *element, struct phrase real) {
     struct function *function = element->function;
-    line(function, "float value = (%s) / %s;", real.text, float_literal(scale_of(element->output)).text);
+    line(function, "%s real = %s, scale = %s;", exact_type(element).text, real.text,
+         float_literal(scale_of(element->output)).text);
+    line(function, "float value = real / scale;");
     clamp_value(element);
     line(function, "int32_t whole = (int32_t)value;");
     line(function, "value -= (float)whole;");
@@ -85,8 +96,8 @@ static void emit_arithmetic(const struct element *element) {
     const struct map *map = element->map;
     char sign = "+-*"[map->op - MAP_ADD];
     if (map->rounding == ROUNDING_EVEN) {
-        line(element->function, "float left = %s, right = %s;", real_value(element, MAP_FIRST).text,
-             real_value(element, MAP_SECOND).text);
+        line(element->function, "%s left = %s, right = %s;", exact_type(element).text,
+             real_value(element, MAP_FIRST).text, real_value(element, MAP_SECOND).text);
         quantise_float(element, phrase("left %c right", sign));
     } else if (map->op == MAP_MUL) {
         rescale_integer(element, centred(element, MAP_FIRST), sign, centred(element, MAP_SECOND));
@@ -124,7 +135,7 @@ void define_softmax(struct unit *unit, const struct map *map) {
     const struct hole holes[] = {{"name", .string = unit->name},
                                  {"type", .string = type_in_c(output->type)},
                                  {"beta", .string = beta.text},
-
+                                 {"total", .string = map->loops.sizes[1] > LONGEST_PLAIN_SUM ? "double" : "float"},
                                  {"length", .number = map->loops.sizes[1]},
                                  {"factor", .number = floats ? 0 : softmax_factor(map)},
                                  {"shift", .number = SOFTMAX_SHIFT},
