@@ -95,6 +95,7 @@ generator_sources = files(
   'plan/workload.c',
   'target/dialect.c',
   'target/form.c',
+  'target/headers.c',
   'target/plain_c.c',
   'target/pool.c',
   'target/portable.c',

@@ -1,5 +1,6 @@
 /* Options, and the C that a layer gives with them. */
 #include "handles.h"
+#include "target/headers.h"
 #include "tune/file.h"
 
 #include <string.h>
@@ -45,6 +46,7 @@ bool write_source(const convgen_layer *layer, const struct options *options, str
     struct design design;
     struct program program = {0};
     *source = (struct source){0};
+    if (!check_name(options->name, options->target, error)) return false;
     bool ok = layer->network ? design_network(layer->network, options, &program, error) &&
                                    generate_network(&program, options, source, error)
                              : design_kernel(&layer->layer, options, &design, error) &&

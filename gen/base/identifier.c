@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 static const char letters_and_digits[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
@@ -25,6 +26,20 @@ static const char library_names[] =
     " strcpy strlen strncmp strncpy strstr strtod strtok strtol system tan tanh trunc uint ulong unix ushort y0 y1 yn"
     " drand48 fprintf isalpha isdigit isinf isnan posix_memalign sprintf tolower toupper ";
 
+/* The macros of <stdint.h> start and end like these. */
+static const char integer_types[] = "INT[1368]* UINT[1368]* INTMAX_* UINTMAX_* INTPTR_* UINTPTR_* INT_FAST* UINT_FAST*"
+                                    " INT_LEAST* UINT_LEAST* PTRDIFF_* SIG_ATOMIC_* SIZE_* WCHAR_* WINT_*";
+static const char integer_facts[] = "*_MIN *_MAX *_WIDTH *INT*_C";
+
+bool matches_any(const char *patterns, const char *name) {
+    while (*patterns) {
+        size_t length = strcspn(patterns, " ");
+        if (fnmatch(phrase("%.*s", (int)length, patterns).text, name, 0) == 0) return true;
+        patterns += length + strspn(patterns + length, " ");
+    }
+    return false;
+}
+
 bool is_name_character(char c) {
     return c != '\0' && strchr(letters_and_digits, c) != NULL;
 }
@@ -44,7 +59,7 @@ static bool is_standard_type(const char *name) {
     size_t length = strlen(name);
     if (length < 3 || strcmp(name + length - 2, "_t") != 0) return false;
     return strncmp(name, "int", 3) == 0 || strncmp(name, "uint", 4) == 0 ||
-           is_listed(" div_t ldiv_t max_align_t ptrdiff_t size_t ssize_t time_t ", name);
+           is_listed(" div_t ldiv_t max_align_t nullptr_t ptrdiff_t size_t ssize_t time_t ", name);
 }
 
 const char *identifier_fault(const char *name) {
@@ -53,7 +68,8 @@ const char *identifier_fault(const char *name) {
     if (strlen(name) > MAX_NAME_LENGTH) return "is longer than 63 characters";
     if (*name == '_') return "starts with an underscore, which C reserves";
     if (is_listed(keywords, name)) return "is a keyword of C or C++";
-    if (is_library_name(name) || is_standard_type(name)) return "is taken by the C library";
+    bool is_limit = matches_any(integer_types, name) && matches_any(integer_facts, name);
+    if (is_library_name(name) || is_standard_type(name) || is_limit) return "is taken by the C library";
     return NULL;
 }
 

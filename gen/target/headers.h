@@ -1,0 +1,10 @@
+/* The names that a target's headers take, beyond those that no kernel may have. */
+#ifndef CONVGEN_TARGET_HEADERS_H
+#define CONVGEN_TARGET_HEADERS_H
+
+#include "target/target.h"
+
+/* Refuses a name that the generated file's own includes would declare. */
+bool check_name(const char *name, const struct target *target, convgen_error *error);
+
+#endif
