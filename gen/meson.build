@@ -78,6 +78,7 @@ generator_sources = files(
   'runs/walk.c',
   'plan/buffers.c',
   'plan/bundle.c',
+  'plan/causality.c',
   'plan/counted_cost.c',
   'plan/derive.c',
   'plan/direct_cost.c',

@@ -53,7 +53,7 @@ static void report(struct job *job, const struct timing *timing) {
 
 bool bench_command(struct job *job) {
     double start = now();
-    convgen_kernel *kernel = convgen_compile(job->layer, &job->arguments->options, job->error);
+    convgen_kernel *kernel = compile_job(job);
     if (!kernel) return false;
     struct timing timing = {.compile_seconds = now() - start,
                             .target = convgen_kernel_target(kernel),

@@ -22,7 +22,10 @@ struct request {
     struct options options;
 };
 
-bool make_request(const struct job *job, struct request *request);
+bool make_request(struct job *job, struct request *request);
+
+/* convgen_compile(), but the job gets the plan's warnings. */
+convgen_kernel *compile_job(struct job *job);
 
 /* Puts the spec's name before the message, and is false. */
 bool blame_spec(const struct job *job);

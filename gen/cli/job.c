@@ -24,18 +24,29 @@ bool program_job(const struct job *job, const struct options *options, struct pr
     return design_network(job->layer->network, options, program, job->error) || blame_spec(job);
 }
 
-bool make_request(const struct job *job, struct request *request) {
+bool make_request(struct job *job, struct request *request) {
     convgen_options given = job->arguments->options;
     request->name = default_name(job);
     if (!given.name) given.name = request->name.text;
     if (!resolve_options(job->layer, &given, "portable", &request->options, job->error)) return false;
+    request->options.warnings = &job->warnings;
     request->options.separates_weights = job->arguments->weights_file != NULL;
     if (job->layer->network || !request->options.separates_weights) return true;
     error_set(job->error, "--weights-file is for networks; leave \"weights\" out of a layer to give them at run time");
     return blame_spec(job);
 }
 
-static const struct layer *find_step(const struct job *job) {
+convgen_kernel *compile_job(struct job *job) {
+    const convgen_options *given = &job->arguments->options;
+    struct options options;
+    if (!resolve_options(job->layer, given, "native", &options, job->error) ||
+        !check_request(job->layer, &options, given->compiler, job->error))
+        return NULL;
+    options.warnings = &job->warnings;
+    return compile_kernel(job->layer, options, given->compiler, job->error);
+}
+
+static const struct layer *find_step(struct job *job) {
     struct program program = {0};
     struct request request;
     long step = job->arguments->step;
@@ -51,6 +62,7 @@ static const struct layer *find_step(const struct job *job) {
         if (!layer) (void)blame_spec(job);
     }
     program_free(&program);
+    job->warnings.count = 0; /* they were about all the steps */
     return layer;
 }
 

@@ -73,7 +73,7 @@ bool load_tensors(const struct job *job, struct samples *tensors) {
 }
 
 bool run_once(struct job *job, const struct samples *tensors) {
-    convgen_kernel *kernel = convgen_compile(job->layer, &job->arguments->options, job->error);
+    convgen_kernel *kernel = compile_job(job);
     if (!kernel) return false;
     if (tensors->weights) convgen_set_weights(kernel, tensors->weights, tensors->bias);
     struct crew *crew = start_crew(kernel, job->arguments->options.threads, &tensors->ends, job->error);

@@ -78,6 +78,7 @@ struct options {
     int64_t max_scratch;
     bool follows_choice; /* or else the cost model decides */
     struct choice choice;
+    struct warnings *warnings; /* takes those about the plan; may be NULL */
 
     /* Only for networks. */
     const char *schedule_file; /* has a choice for each kernel, in place of that one */
