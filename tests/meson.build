@@ -16,6 +16,7 @@ support = static_library(
   'support/library.c',
   'support/reference.c',
   'support/shell.c',
+  'support/sums.c',
   'support/trials.c',
   c_args: '-D_GNU_SOURCE',
   dependencies: [cmocka, generator_headers],
@@ -41,7 +42,7 @@ foreach name : ['check', 'code', 'command', 'encoder', 'examples', 'explain', 'e
 endforeach
 
 patches = executable('test_patches', 'test_patches.c', link_with: support, dependencies: test_dependencies)
-test('patches', patches, env: test_environment, suite: 'slow', timeout: 1800)
+test('patches', patches, env: test_environment, depends: convgen, suite: 'slow', timeout: 1800)
 
 kernels = executable('test_kernels', 'test_kernels.c', link_with: support, dependencies: test_dependencies)
 foreach target, suite : {'avx512': 'slow', 'portable': 'slow', 'avx2': 'kernels'}
@@ -64,6 +65,22 @@ foreach board : [['neon', 'aarch64'], ['cortex-m4', 'cortex-m4'], ['cortex-m55',
 endforeach
 test('int-sdot', integers, args: ['neon-dotprod', 'aarch64'], env: test_environment, suite: 'boards', timeout: 1800)
 test('int-cortex-m0', integers, args: ['scalar', 'cortex-m0'], env: test_environment, suite: 'boards', timeout: 1800)
+
+names = executable('test_names', 'test_names.c', link_with: support, dependencies: test_dependencies)
+foreach target : ['portable', 'native']
+  test('names-' + target, names, args: target, env: test_environment, suite: 'slow', timeout: 600)
+endforeach
+foreach board : [['neon-dotprod', 'aarch64'], ['cortex-m4', 'cortex-m4'], ['cortex-m55', 'cortex-m55']]
+  test('names-' + board[1], names, args: board, env: test_environment, suite: 'boards', timeout: 600)
+endforeach
+
+# These need clang.
+builds = executable('test_builds', 'test_builds.c', link_with: support, dependencies: test_dependencies)
+foreach arguments : [['portable'], ['avx2'], ['neon-dotprod', 'aarch64'], ['cortex-m4', 'cortex-m4'],
+                     ['cortex-m55', 'cortex-m55'], ['scalar', 'cortex-m0'], ['scalar', 'rv32']]
+  test('builds-' + arguments[-1], builds, args: arguments, env: test_environment, depends: convgen, suite: 'boards',
+       timeout: 1800)
+endforeach
 
 if has_tcc
   foreach target, suite : {'avx512': 'slow', 'avx512-vnni': 'slow', 'avx2': 'kernels', 'portable': 'slow'}

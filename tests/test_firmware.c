@@ -64,6 +64,40 @@ static void arm_kernels_compile_with_clang_and_for_later_cores(void **state) {
                  builds[i][0], builds[i][1]);
 }
 
+static void the_host_keeps_its_instructions_after_a_dotprod_kernel(void **state) {
+    (void)state;
+    put_spec("dense.json", "{'op': 'conv', 'framework': 'tflite', 'input': [1, 8, 8, 64], 'filters': 16, 'kernel': 1, "
+                           "'dtype': 'int8', 'output_dtype': 'int32'}");
+    put_file("host.c", "#include \"k.c\"\nuint8x16_t host(uint8x16_t a, uint8x16_t b) { return vaeseq_u8(a, b); }\n");
+    SHELL_OK("\"$CONVGEN\" dense.json --target neon-dotprod -o k.c && aarch64-linux-gnu-gcc -O2 -march=armv8-a+crypto "
+             "-c host.c && aarch64-linux-gnu-objdump -d host.o");
+    assert_contains(shell_output(), "sdot");
+    assert_contains(shell_output(), "aese");
+}
+
+/* It also checks the output. */
+static long instructions(const char *options, const char *alignment) {
+    SHELL_OK("python3 -B \"$PROJECT/tests/bench/cortex_m.py\" --convgen \"$CONVGEN\" %s --cflags=%s >counts && "
+             "awk 'NR > 3 {total += $3} END {print total}' counts",
+             options, alignment);
+    long count = strtol(shell_output(), NULL, 10);
+    assert_true(count > 0);
+    return count;
+}
+
+static void strict_alignment_costs_few_instructions(void **state) {
+    (void)state;
+    static const char *const builds[] = {"--cores m4 -m ds_cnn_0[12]", "--cores m4 -m ds_cnn_0[12] --compiler clang",
+                                         "--cores m4 --models pool=pool.json", "--cores m55 -m ds_cnn_0[12]",
+                                         "--cores m55 --models pool=pool.json --compiler clang"};
+    put_spec("pool.json",
+             "{'input': [1, 16, 16, 19], 'framework': 'tflite', 'dtype': 'int8', 'quantization': {'input': "
+             "{'scale': 1}}, 'layers': [{'op': 'max_pool', 'kernel': 3, 'strides': 2, 'padding': 'same'}]}");
+    for (int i = 0; i < LENGTH(builds); i++)
+        assert_in_range(instructions(builds[i], "-mno-unaligned-access"), 1,
+                        instructions(builds[i], "-munaligned-access") * 11 / 10);
+}
+
 static void a_very_long_kernel_takes_scratch_rather_than_code(void **state) {
     (void)state;
     static const char *const types[] = {"", ", \"dtype\": \"int8\", \"output_dtype\": \"int32\""};
@@ -90,6 +124,8 @@ int main(void) {
         cmocka_unit_test(baked_weights_go_to_the_named_section_once),
         cmocka_unit_test(the_wrong_compiler_stops_with_advice),
         cmocka_unit_test(arm_kernels_compile_with_clang_and_for_later_cores),
+        cmocka_unit_test(the_host_keeps_its_instructions_after_a_dotprod_kernel),
+        cmocka_unit_test(strict_alignment_costs_few_instructions),
         cmocka_unit_test(a_very_long_kernel_takes_scratch_rather_than_code),
         cmocka_unit_test(neon_inner_loops_do_not_spill),
     };

@@ -1,6 +1,7 @@
 /* Generated kernels against the naive reference, for the target that the first argument names; with a second, through
  * libtcc or on that board. */
 #include "support/shell.h"
+#include "support/sums.h"
 #include "support/testing.h"
 #include "support/trials.h"
 
@@ -194,6 +195,29 @@ static void padding_never_wins_a_maximum(void **state) {
     runner.run(trials.list, trials.count, runner.target, &dice);
 }
 
+static void long_sums_do_not_drift(void **state) {
+    (void)state;
+    struct trials trials = {0};
+    struct dice dice = seeded_dice(15);
+    bool is_slow = !board_name && !cpu_runs(runner.target, false); /* through SIMDe, or a trap for each instruction */
+    add_long_sums(&trials, is_slow ? 1 : 1 + runner.rounds);
+    if (runner.rounds > 1) add_unrolled_long_sums(&trials); /* which only libtcc compiles quickly */
+    runner.run(trials.list, trials.count, runner.target, &dice);
+}
+
+/* What a block's addition rounds off is a difference, which infinities would turn into a NaN. */
+static void long_sums_keep_an_infinity(void **state) {
+    (void)state;
+    enum { TAPS = 4200 };
+    static float input[3][TAPS];
+    for (int i = 0; i < TAPS; i++) input[0][i] = input[1][i] = input[2][i] = 0.7F;
+    input[0][3] = INFINITY, input[1][2000] = -INFINITY;
+    struct naive_layer layer = line_layer(AVERAGE_POOL, 3, 3, (struct naive_axis){TAPS, 0, TAPS, 1, 1, 0, 0});
+    struct trial trial = {.layer = layer, .input = (const float *)input, .tolerance = 1e-5};
+    struct dice dice = seeded_dice(16);
+    runner.run(&trial, 1, runner.target, &dice);
+}
+
 int main(int argc, char **argv) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(planned_schedules_match_the_reference),
@@ -209,6 +233,8 @@ int main(int argc, char **argv) {
         cmocka_unit_test(chunks_keep_their_variables_apart),
         cmocka_unit_test(activations_keep_their_precision_at_every_size),
         cmocka_unit_test(padding_never_wins_a_maximum),
+        cmocka_unit_test(long_sums_do_not_drift),
+        cmocka_unit_test(long_sums_keep_an_infinity),
     };
     int status = choose_runner(argc, argv, &runner);
     return status ? status : cmocka_run_group_tests(tests, enter_folder, leave_folder);

@@ -152,18 +152,23 @@ static double worst_error(const struct naive_layer *layer, const struct choice *
     return worst / sqrt(squares / (double)count);
 }
 
-/* With as many input channels as the planner would allow these forms, up to 1,024. */
-static struct naive_layer deepest_layer(const struct choice *choice) {
+static struct naive_layer square_layer(const struct choice *choice, long inputs) {
     struct naive_layer layer = {.channels_last = true,
                                 .rank = 2,
                                 .batch = 1,
-                                .inputs = 1024,
+                                .inputs = inputs,
                                 .outputs = 16,
                                 .groups = 1,
                                 .weights_layout = "OHWI"};
     for (int i = 0; i < 2; i++)
         layer.axes[i] = (struct naive_axis){23 + choice->forms[i].taps, 0, choice->forms[i].taps, 1, 1, 0, 0};
     assert_true(size_outputs(&layer, false));
+    return layer;
+}
+
+/* With as many input channels as the planner would allow these forms, up to 1,024. */
+static struct naive_layer deepest_layer(const struct choice *choice) {
+    struct naive_layer layer = square_layer(choice, 1024);
     while (layer.inputs > 0 && !fits(&layer, choice, native_target(false))) layer.inputs -= 1 + layer.inputs / 32;
     assert_true(layer.inputs > 0);
     return layer;
@@ -185,6 +190,95 @@ static void the_error_stays_within_its_bound(void **state) {
     }
 }
 
+static float *sparse_values(struct dice *dice, long count, long one_in) {
+    float *values = full_values(dice, count, -1);
+    for (long i = 0; i < count; i++)
+        if (roll(dice, 1, one_in) > 1) values[i] = 0;
+    return values;
+}
+
+/* The largest input that can share a patch with this output, in a plain layer with its channels last. */
+static double largest_nearby(const struct naive_layer *layer, const float *input, long pixel) {
+    const struct naive_axis *rows = &layer->axes[0], *columns = &layer->axes[1];
+    long y = pixel / columns->output, x = pixel % columns->output, reach = MAX_POINTS - 2;
+    double largest = 0;
+    for (long i = max64(0, y - reach); i < min64(rows->input, y + rows->kernel + reach); i++)
+        for (long j = max64(0, x - reach); j < min64(columns->input, x + columns->kernel + reach); j++)
+            for (long c = 0; c < layer->inputs; c++)
+                largest = fmax(largest, fabsf(input[(i * columns->input + j) * layer->inputs + c]));
+    return largest;
+}
+
+/* The largest error, as a share of the largest nearby input times the sum of its channel's weights' sizes. */
+static double worst_sparse_error(const struct naive_layer *layer, const struct choice *choice, long input_gap,
+                                 long weights_gap, struct dice *dice) {
+    long shape[5], count = naive_output_count(layer), filter = naive_weights_shape(layer, shape) / layer->outputs;
+    float *input = sparse_values(dice, naive_input_count(layer), input_gap);
+    float *weights = sparse_values(dice, filter * layer->outputs, weights_gap);
+    float *output = run_choice(layer, choice, input, weights);
+    double *expected = zeroed((size_t)count, sizeof(double)), worst = 0, nearby = 0;
+    naive_compute(layer, input, weights, NULL, expected);
+    for (long i = 0; i < count; i++) {
+        double error = isnan(output[i]) ? INFINITY : fabs(output[i] - expected[i]), sizes = 0;
+        for (long k = 0; k < filter; k++) sizes += fabsf(weights[i % layer->outputs * filter + k]);
+        if (i % layer->outputs == 0) nearby = largest_nearby(layer, input, i / layer->outputs);
+        if (error > 0) worst = fmax(worst, error / (nearby * sizes));
+    }
+    free(expected);
+    free(output);
+    free(weights);
+    free(input);
+    return worst;
+}
+
+/* Spots on black and dense inputs, with full filters and nearly empty ones. One channel is the worst case, since the
+ * errors of several partly cancel. */
+static void the_error_follows_the_largest_nearby_input(void **state) {
+    (void)state;
+    if (!HAS_LIBTCC) skip();
+    struct dice dice = seeded_dice(4);
+    double worst = 0;
+    int tried = 0;
+    for (int i = 0; i < (FORMS + 1) * FORMS; i += 1 + (int)roll(&dice, 0, 5)) {
+        struct choice choice = {ALGORITHM_PATCHES, 1, 24, 2, .forms = {nth_form(i / FORMS), nth_form(i % FORMS)}};
+        struct naive_layer layer = square_layer(&choice, 1);
+        if (!fits(&layer, &choice, native_target(false))) continue;
+        long taps = layer.axes[0].kernel * layer.axes[1].kernel;
+        for (int kind = 0; kind < 4; kind++, tried++)
+            worst = fmax(worst, worst_sparse_error(&layer, &choice, kind & 1 ? 150 : 1, kind & 2 ? taps : 1, &dice));
+    }
+    printf("%d sparse and dense cases: %.1e\n", tried, worst);
+    assert_true(tried > 0 && worst < 1e-4);
+}
+
+static void assert_warns(const char *spec, const char *options, bool warns) {
+    put_spec("layer.json", spec);
+    SHELL_OK("\"$CONVGEN\" layer.json --target avx2 %s -o layer.c", options);
+    if (!strstr(options, "--exact")) assert_contains(file_text("layer.c"), "_scatter1(");
+    (warns ? assert_contains : assert_lacks)(shell_errors(), "warning");
+    (warns ? assert_contains : assert_lacks)(shell_errors(), "--exact");
+}
+
+static void causal_layers_warn_of_winograd(void **state) {
+    (void)state;
+    static const char *const keys[] = {"'padding': 'causal'", "'pads': [4, 0]", "'padding': 'causal', 'stream': true",
+                                       "'padding': 'same'"};
+    struct dice dice = seeded_dice(5);
+    struct tensor weights = {.shape = {.rank = 3, .sizes = {64, 64, 5}}, .values = random_values(&dice, 64L * 64 * 5)};
+    put_npy("w.npy", &weights);
+    free(weights.values);
+    for (int i = 0; i < LENGTH(keys); i++) {
+        bool streams = strstr(keys[i], "stream") != NULL, is_causal = !strstr(keys[i], "same");
+        struct phrase conv = phrase("'op': 'conv', 'weights': 'w.npy', %s", keys[streams ? 0 : i]);
+        struct phrase layer = phrase("{'input': [1, 64, 512], 'op': 'conv', 'weights': 'w.npy', %s}", keys[i]);
+        struct phrase network = phrase("{'input': [1, 64, 512], 'stream': %s, 'layers': [{%s}, {%s}]}",
+                                       streams ? "true" : "false", conv.text, conv.text);
+        assert_warns(layer.text, "", is_causal);
+        assert_warns(network.text, "", is_causal);
+        assert_warns(network.text, "--exact", false);
+    }
+}
+
 static void forms_that_would_round_too_much_are_refused(void **state) {
     (void)state;
     struct choice choice = {ALGORITHM_PATCHES, 1, 24, 2, .forms = {{5, 3}, {5, 3}}};
@@ -199,6 +293,8 @@ int main(void) {
         cmocka_unit_test(every_form_works_on_every_kind_of_axis),
         cmocka_unit_test(every_form_works_in_written_c),
         cmocka_unit_test(the_error_stays_within_its_bound),
+        cmocka_unit_test(the_error_follows_the_largest_nearby_input),
+        cmocka_unit_test(causal_layers_warn_of_winograd),
         cmocka_unit_test(forms_that_would_round_too_much_are_refused),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);

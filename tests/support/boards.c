@@ -45,6 +45,16 @@ static void check_outputs(const struct entry *entries, int count) {
     text_free(&outputs);
 }
 
+void build_for_board(const char *code, const char *host) {
+    const char *board = "\"$PROJECT/examples/bare-metal/board\"";
+    const char *flags = "-O2 -Wall -Wextra -Werror -I. -I\"$PROJECT/tests/boards\"";
+    const char *maxima = kernel_build.has_fast_math ? "\"$PROJECT/tests/boards/maxima.c\"" : "";
+    SHELL_OK("%s %s %s -std=c99 %s %s %s -o kernels.o && %s %s cc %s \"$PROJECT/tests/boards/%s\" %s kernels.o "
+             "-Wl,-z,noexecstack -o kernels.elf",
+             board, board_name, kernel_build.by_clang ? "clang" : "gcc", flags, kernel_build.flags, code, board,
+             board_name, flags, host, maxima);
+}
+
 void run_board_trials(const struct trial *trials, int count, const struct target *target, struct dice *dice) {
     struct entry *entries = zeroed((size_t)count, sizeof *entries);
     struct text code = {0}, table = {0}, tensors = {0};
@@ -64,9 +74,7 @@ void run_board_trials(const struct trial *trials, int count, const struct target
     text_printf(&code, "#include \"kernels.h\"\nconst struct kernel kernels[] = {\n%s{0}};\n", text_string(&table));
     put_file("kernels.c", text_string(&code));
     put_bytes("tensors.bin", tensors.bytes, tensors.length);
-    SHELL_OK("\"$PROJECT/examples/bare-metal/board\" %s cc -std=c99 -O2 -Wall -Wextra -Werror "
-             "-I\"$PROJECT/tests/boards\" \"$PROJECT/tests/boards/main.c\" kernels.c -o kernels.elf",
-             board_name);
+    build_for_board("kernels.c", "main.c");
     int status = shell("timeout 300 \"$PROJECT/examples/bare-metal/board\" %s run kernels.elf 2>&1", board_name);
     check_outputs(entries, fitting);
     assert_succeeded(status);

@@ -130,6 +130,7 @@ static struct options options_for(const struct entry *entry, const struct target
                             .target = target,
                             .full_unroll = trial->full_unroll,
                             .optimizes_size = trial->optimizes_size,
+                            .exact = trial->is_exact,
                             .threads = trial->threads ? trial->threads : 1};
 }
 
@@ -164,6 +165,11 @@ void compile_entry(struct entry *entry, const struct target *target, struct dice
         assert_int_equal(convgen_set_weights(entry->kernel, entry->weights.start, entry->bias.start), 0);
 }
 
+static double own_slack(const struct trial *trial, double expected) {
+    if (trial->tolerance > 0) return trial->tolerance * fabs(expected);
+    return kernel_build.has_fast_math ? 1e-5 * fabs(expected) + 1e-6 : 1e-6 * fabs(expected) + 1e-35;
+}
+
 void compare_output(const struct entry *entry, const void *output, const char *how) {
     double squares = 0;
     for (size_t i = 0; i < entry->output_count; i++) squares += entry->expected[i] * entry->expected[i];
@@ -171,9 +177,10 @@ void compare_output(const struct entry *entry, const void *output, const char *h
     for (size_t i = 0; i < entry->output_count; i++) {
         double got = element_at(output, entry->output_type, (int64_t)i), expected = entry->expected[i];
         double slack = entry->output_type != TYPE_FLOAT32 ? 0
-                       : entry->trial->input              ? 1e-6 * fabs(expected) + 1e-35
+                       : entry->trial->input              ? own_slack(entry->trial, expected)
                                                           : overall;
-        if (isnan(expected) ? !isnan(got) : !(got == expected || fabs(got - expected) <= slack))
+        bool is_near = isfinite(expected) && fabs(got - expected) <= slack;
+        if (isnan(expected) ? !isnan(got) : got != expected && !is_near)
             FAIL("%.900s\n%s, %s: output %zu is %.10g, expected %.10g", text_string(&entry->spec), entry->choice.text,
                  how, i, got, expected);
     }

@@ -2,6 +2,7 @@
 
 #include "support/shell.h"
 #include "support/testing.h"
+#include "support/trials.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -12,8 +13,13 @@ void *load_library(const struct text *code, bool runs_natively, bool openmp) {
     static int count;
     struct phrase path = phrase("./kernels%d.so", count++);
     put_file("kernels.c", text_string(code));
-    SHELL_OK("$CC -std=c99 -pedantic -O1 -Wall -Wextra -Werror -shared -fPIC $KERNEL_CFLAGS %s %s kernels.c -o %s",
-             runs_natively ? "" : "-Wno-psabi -include \"$SIMDE_SHIM\"", openmp ? "-fopenmp" : "", path.text);
+
+    /* Linked with -ffast-math, the library would make this whole process flush small numbers to zero. */
+    const char *compiler = kernel_build.by_clang ? "clang" : "$CC $KERNEL_CFLAGS", *threads = openmp ? "-fopenmp" : "";
+    SHELL_OK(
+        "%s -std=c99 -pedantic -O1 -Wall -Wextra -Werror -fPIC %s %s %s -c kernels.c && %s -shared %s kernels.o -o %s",
+        compiler, kernel_build.flags, runs_natively ? "" : "-Wno-psabi -include \"$SIMDE_SHIM\"", threads, compiler,
+        threads, path.text);
 
     /* OpenMP's threads outlive the call that made them, and need their code. */
     void *library = dlopen(path.text, RTLD_NOW | RTLD_NODELETE);

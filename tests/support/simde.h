@@ -95,7 +95,10 @@ SHIM int32_t shim_add_lanes(simde__m512i vector) {
 
 SHIM simde__m512i shim_to_nearest(simde__m512 vector) {
     union shim_lanes lanes = {.wide = vector};
-    for (int l = 0; l < 16; l++) lanes.integers[l] = (int32_t)((double)lanes.values[l] + 0x1.8p52 - 0x1.8p52);
+    for (int l = 0; l < 16; l++) {
+        volatile double whole = (double)lanes.values[l] + 0x1.8p52; /* -ffast-math would cancel the two */
+        lanes.integers[l] = (int32_t)(whole - 0x1.8p52);
+    }
     return lanes.wide_integers;
 }
 

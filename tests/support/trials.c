@@ -7,6 +7,8 @@
 
 #include <dlfcn.h>
 
+struct build kernel_build = {.flags = ""};
+
 typedef void pack_function(const void *, const void *, void *);
 typedef void packed_whole(const void *, const void *, void *, void *);
 typedef void packed_part(const void *, const void *, void *, void *, int, int);

@@ -12,11 +12,22 @@ struct trial {
     bool any_schedule;           /* one drawn from all that the layer allows, in place of the planner's */
     bool prefers_patches;        /* that draw is from the schedules with patches, if there are any */
     const struct choice *choice; /* or else this very one */
+    bool is_exact;               /* no Winograd */
     int threads;                 /* 0 is 1 */
 
     /* If set, these stand in for random values. With them each output must be right to its own size. */
     const float *input, *weights, *bias;
+    double tolerance; /* that size's share; 0 is 1e-6 */
 };
+
+/* How written C is compiled. The flags come after the usual ones. */
+struct build {
+    bool by_clang; /* or else by $CC, or by the board's gcc */
+    const char *flags;
+    bool has_fast_math; /* and so only the bounds hold that the manual gives for that */
+};
+
+extern struct build kernel_build;
 
 /* The kernels share one file, which compiles much faster than many. */
 void run_trials(const struct trial *trials, int count, const struct target *target, struct dice *dice);
@@ -27,6 +38,9 @@ void run_jit_trials(const struct trial *trials, int count, const struct target *
 /* The same on the emulated board of this name; examples/bare-metal/board lists them. */
 extern const char *board_name;
 void run_board_trials(const struct trial *trials, int count, const struct target *target, struct dice *dice);
+
+/* Makes kernels.elf of generated C and of a host in tests/boards. */
+void build_for_board(const char *code, const char *host);
 
 enum { MOST_TRIALS = 128 };
 
