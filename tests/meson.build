@@ -36,7 +36,7 @@ if get_option('b_sanitize') != 'none'
 endif
 
 foreach name : ['check', 'code', 'command', 'encoder', 'examples', 'explain', 'extremes', 'files', 'library', 'networks',
-                'quantization', 'reported', 'run', 'shapes', 'spec', 'streams', 'translate', 'tune']
+                'outputs', 'quantization', 'reported', 'run', 'shapes', 'spec', 'streams', 'translate', 'tune']
   program = executable('test_' + name, 'test_' + name + '.c', link_with: support, dependencies: test_dependencies)
   test(name, program, env: test_environment, depends: [convgen, examples], timeout: 600)
 endforeach

@@ -275,6 +275,8 @@ static void causal_layers_warn_of_winograd(void **state) {
                                        streams ? "true" : "false", conv.text, conv.text);
         assert_warns(layer.text, "", is_causal);
         assert_warns(network.text, "", is_causal);
+        SHELL_OK("\"$CONVGEN\" explain layer.json --target avx2 --json");
+        (is_causal ? assert_contains : assert_lacks)(shell_output(), "--exact");
         assert_warns(network.text, "--exact", false);
     }
 }

@@ -93,8 +93,9 @@ json_t *lines_json(const struct text *text) {
     return lines;
 }
 
-json_t *warnings_json(const struct warnings *warnings) {
+json_t *warnings_json(const struct warnings *warnings, const struct warnings *more) {
     json_t *list = json_array();
     for (int i = 0; i < warnings->count; i++) list = appended(list, json_string(warnings->messages[i]));
+    for (int i = 0; more && i < more->count; i++) list = appended(list, json_string(more->messages[i]));
     return list;
 }

@@ -21,7 +21,9 @@ double real_value_of(const json_t *value);
 
 json_t *integers_json(const int64_t *numbers, int count);
 json_t *shape_json(const struct shape *shape);
-json_t *warnings_json(const struct warnings *warnings);
+
+/* Those of both lists. The second may be NULL. */
+json_t *warnings_json(const struct warnings *warnings, const struct warnings *more);
 
 /* The text is whole lines. */
 json_t *lines_json(const struct text *text);

@@ -22,12 +22,12 @@ static bool translate(struct job *job, const struct design *design, const struct
     enum framework framework = (enum framework)find_word(framework_words, job->arguments->as_framework)->value;
     struct recipe recipe;
     if (!make_recipe(design->layer, &design->geometry, framework, &recipe, job->error)) return blame_spec(job);
+    json_t *json = job->arguments->json ? layer_json(design, options) : NULL;
     job->warnings = recipe_warnings(&recipe);
     if (!job->arguments->json) {
         *out = report_recipe(&recipe);
         return true;
     }
-    json_t *json = layer_json(design, options);
     bool ok = set_member(json, "as", recipe_json(&recipe));
     *out = print_json(json);
     return ok || OUT_OF_MEMORY(job->error);

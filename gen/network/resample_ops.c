@@ -108,7 +108,7 @@ static bool interpolate_axis(struct op_reader *op, const struct resizing *how, i
     for (int64_t i = 0; ok && i < length; i++) {
         float at = fminf(fmaxf(source_coordinate(how, axis, size, i), 0), (float)(size - 1));
         node->sources[axis][i] = within(at, size);
-        node->next_sources[i] = within(at + 1, size);
+        node->next_sources[i] = (int32_t)min64(node->sources[axis][i] + 1, size - 1); /* at + 1 could round up */
         node->shares[i] = at - floorf(at);
     }
     return ok;

@@ -103,7 +103,7 @@ json_t *layer_json(const struct design *design, const struct options *options) {
         set_member(report, "state_bytes", json_integer(state_bytes(&design->schedule))) &&
         set_member(report, "scratch_bytes", json_integer(scratch_bytes(&design->schedule, options))) &&
         set_member(report, "schedule", schedule_json(&design->schedule)) &&
-        set_member(report, "warnings", warnings_json(&design->warnings));
+        set_member(report, "warnings", warnings_json(&design->warnings, options->warnings));
     if (!ok) json_decref(report);
     return ok ? report : NULL;
 }

@@ -177,13 +177,14 @@ static json_t *steps_json(const struct program *program) {
 
 json_t *network_json(const struct program *program, const struct options *options) {
     const struct network *network = program->network;
-    return json_pack(
-        "{so so so so ss sI sI sI sI sI so so}", "input", shape_json(&network->values[network->inputs[0]].shape),
-        "output", shape_json(&network->values[network->outputs[0]].shape), "inputs",
-        ends_json(network, network->inputs, network->input_count), "outputs",
-        ends_json(network, network->outputs, network->output_count), "target", options->target->name, "multiply_adds",
-        (json_int_t)network_multiply_adds(network), "weights_bytes",
-        (json_int_t)program->weights_bytes - WEIGHTS_HEADER_BYTES, "state_bytes",
-        (json_int_t)program_state_bytes(program), "scratch_bytes", (json_int_t)program->scratch_bytes, "live_bytes",
-        (json_int_t)program->live_bytes, "steps", steps_json(program), "warnings", warnings_json(&network->warnings));
+    return json_pack("{so so so so ss sI sI sI sI sI so so}", "input",
+                     shape_json(&network->values[network->inputs[0]].shape), "output",
+                     shape_json(&network->values[network->outputs[0]].shape), "inputs",
+                     ends_json(network, network->inputs, network->input_count), "outputs",
+                     ends_json(network, network->outputs, network->output_count), "target", options->target->name,
+                     "multiply_adds", (json_int_t)network_multiply_adds(network), "weights_bytes",
+                     (json_int_t)program->weights_bytes - WEIGHTS_HEADER_BYTES, "state_bytes",
+                     (json_int_t)program_state_bytes(program), "scratch_bytes", (json_int_t)program->scratch_bytes,
+                     "live_bytes", (json_int_t)program->live_bytes, "steps", steps_json(program), "warnings",
+                     warnings_json(&network->warnings, options->warnings));
 }

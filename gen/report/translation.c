@@ -134,7 +134,7 @@ json_t *recipe_json(const struct recipe *recipe) {
         "weights_permutation", weights.rank ? shape_json(&weights) : NULL, "extra_pad",
         recipe->pads ? amounts_json(whole, recipe->before, recipe->after) : NULL, "extra_crop",
         recipe->crops ? amounts_json(whole, before, after) : NULL, "adjustment", added.rank ? shape_json(&added) : NULL,
-        "notes", lines_json(&remarks), "warnings", warnings_json(&warnings));
+        "notes", lines_json(&remarks), "warnings", warnings_json(&warnings, NULL));
     text_free(&remarks);
     text_free(&python);
     return json;

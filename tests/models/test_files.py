@@ -33,6 +33,12 @@ class Files(OnnxCase):
         self.refused(["import", self.path, "-o", "out"], "network.json", "other contents")
         self.assertEqual((self.folder / "out/network.json").read_text(), "edited")
 
+    def test_a_tensor_that_numpy_saved_is_not_lost(self):
+        for count, values in enumerate([np.float32(1), np.ones(3, np.float32), np.ones((2, 3), np.float32)], 1):
+            np.save(self.folder / "y0.npy", values)
+            self.same(self.in_memory(self.path, self.inputs, 1), self.expected)
+            self.same([np.load(self.folder / f"y0.npy.~{count}~")], [np.asarray(values)])
+
     def test_equal_layers_share_their_code(self):
         self.assertEqual(self.convgen(self.path, "--name", "n").stdout.count("_part(const"), 3)
 

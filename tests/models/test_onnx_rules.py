@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 import onnx
+from harness import Written
 from onnx import TensorProto, helper
 from onnx_models import Graph, OnnxCase, reference
 
@@ -233,6 +234,14 @@ class Codings(OnnxCase):
         g = self.g
         weights = g.DequantizeLinear(i8([[-2, -1], [0, 1], [2, 3]]), f32(0.5))
         self.agrees(g, self.coded(g.Gemm(self.x, weights, g.DequantizeLinear(np.int32([40]), f32(0.125))), 0.125))
+
+    def test_sums_round_alike_where_the_compiler_fuses_multiply_adds(self):
+        g, every_pair = Graph(), np.meshgrid(*[np.arange(-128, 128, dtype=f32)] * 2)
+        self.g, scales = g, (0.1, 0.3)
+        addends = [self.coded(g.input(x * f32(scale)), scale) for x, scale in zip(every_pair, scales, strict=True)]
+        output = g.QuantizeLinear(g.Add(*addends), f32(0.2), i8(0))
+        written = Written(self, self.file_of(g, output), flags=["-O2", "-march=native", "-ffp-contract=fast"])
+        self.same(written.run(list(g.inputs.values())), reference(g.model(output), g.inputs))
 
     def test_output_dtype(self):
         g = self.g

@@ -22,6 +22,12 @@ class Rules(TfliteCase):
         mean = g.add("MEAN", [g.input(2, 3), i32([0, 1])], (), "Reducer")
         self.agrees(g, mean, g.add("RESHAPE", [g.input(1, 1)], (), "Reshape", newShape=[0]))
 
+    def test_a_source_just_below_a_power_of_two(self):
+        """Row 97 comes from 7.9999995, and that plus 1 is 9 in float32."""
+        g = Graph(np.float32, self.dice)
+        inputs = [g.input(1, 17, 2, 1), i32([195, 2])]
+        self.agrees(g, g.add("RESIZE_BILINEAR", inputs, (1, 195, 2, 1), "ResizeBilinear", alignCorners=True))
+
     def test_bytes_that_are_only_moved_take_the_scale_of_the_output(self):
         g, shape = Graph(np.int8, self.dice), (1, 4, 4, 2)
         x = g.input(*shape)

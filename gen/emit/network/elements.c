@@ -96,7 +96,8 @@ static void emit_arithmetic(const struct element *element) {
     const struct map *map = element->map;
     char sign = "+-*"[map->op - MAP_ADD];
     if (map->rounding == ROUNDING_EVEN) {
-        line(element->function, "%s left = %s, right = %s;", exact_type(element).text,
+        /* gcc would otherwise fuse one of the products into the sum, and so move ties. */
+        line(element->function, "%s left = %s, right = %s;", sign == '*' ? exact_type(element).text : "volatile float",
              real_value(element, MAP_FIRST).text, real_value(element, MAP_SECOND).text);
         quantise_float(element, phrase("left %c right", sign));
     } else if (map->op == MAP_MUL) {
