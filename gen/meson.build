@@ -37,6 +37,7 @@ generator_sources = files(
   'import/result.c',
   'import/shape_ops.c',
   'import/slice_ops.c',
+  'import/split_ops.c',
   'import/tflite.c',
   'import/tflite_operators.c',
   'import/tflite_schema.c',

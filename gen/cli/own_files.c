@@ -10,7 +10,7 @@
 
 /* As extended regular expressions, on text in which "~" stands for each byte that is not printable. */
 static const char *const beginnings[] = {
-    "^[^\n]*" GENERATED_MARK,                              /* C and headers */
+    ("^[^\n]*" GENERATED_MARK),                            /* C and headers */
     "^convgen~~",                                          /* weights */
     "^~NUMPY[^\n]*(\\),\\}|[0-9], [0-9]+,\\), \\})",       /* tensors, by commas that NumPy lacks */
     "^\\{\n  \"format_version\": [0-9]+,\n  \"target\": ", /* schedules */

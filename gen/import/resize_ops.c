@@ -47,7 +47,7 @@ static bool has_list(const struct conversion *c, int index) {
 }
 
 bool convert_resize(struct conversion *c) {
-    double all[MAX_RANK];
+    double all[MAX_RANK] = {0};
     bool are_scales = has_list(c, 2);
     if (are_scales == has_list(c, 3)) return REFUSE(c->error, "it needs either scales or sizes");
     return check_interpolation(c) && for_all_axes(c, are_scales ? 2 : 3, are_scales, all) &&
@@ -57,7 +57,7 @@ bool convert_resize(struct conversion *c) {
 
 /* Before opset 11, ONNX Runtime's nearest index is rounded up along an axis that shrinks, and else down. */
 bool convert_old_resize(struct conversion *c) {
-    double scales[MAX_RANK], shrinking[MAX_RANK];
+    double scales[MAX_RANK] = {0}, shrinking[MAX_RANK] = {0};
     bool shrinks = false;
     if (!check_interpolation(c) || !for_all_axes(c, 1, true, scales)) return false;
     for (int axis = 0; axis < operand(c, 0).shape.rank; axis++) {

@@ -47,6 +47,13 @@ struct byte_table unary_table(const struct map *map) {
     return table;
 }
 
+struct byte_table real_table(const struct map *map, int site) {
+    const struct coding *coding = &map->sites[site].coding;
+    struct byte_table table = {.type = TYPE_FLOAT32};
+    for (int i = 0; i < BYTE_VALUES; i++) table.reals[i] = (float)centred_value(coding, i) * scale_of(coding);
+    return table;
+}
+
 static double common_scale(const struct map *map) {
     return 2 * larger(map->sites[MAP_FIRST].coding.scale, map->sites[MAP_SECOND].coding.scale);
 }

@@ -11,11 +11,17 @@ enum { BYTE_VALUES = 256, SOFTMAX_SHIFT = 40 };
 /* Each entry is for one stored value, from the least up. */
 struct byte_table {
     enum type type;
-    int32_t entries[BYTE_VALUES]; /* room for them, in that type */
+    union {
+        int32_t entries[BYTE_VALUES]; /* room for integers, in that type */
+        float reals[BYTE_VALUES];
+    };
 };
 
 /* The whole of a map with one input. */
 struct byte_table unary_table(const struct map *map);
+
+/* The floats that an operand's bytes stand for. */
+struct byte_table real_table(const struct map *map, int site);
 
 /* TFLite brings both addends to one fine scale, and rescales their sum. A product it rescales at once. */
 struct byte_table addend_table(const struct map *map, int site);

@@ -1,9 +1,10 @@
 /* Finds the constants and the packed weights that several steps have in common, so that each is stored once. Layers
  * with the same weights may still need them packed differently: for another bias, scale or schedule. */
-#include "base/array.h"
 #include "base/catalog.h"
 #include "plan/packing_key.h"
 #include "program/program.h"
+
+#include <stdlib.h>
 
 /* Such further packings may take so many bytes in all, and so many for each byte of the first ones. */
 enum { REPACKING_BYTES = 256 << 20, REPACKING_FACTOR = 8 };
@@ -11,8 +12,8 @@ enum { REPACKING_BYTES = 256 << 20, REPACKING_FACTOR = 8 };
 struct repeats {
     struct program *program;
     struct catalog keys;
-    int *stores, count; /* the first store with each key */
-    bool *is_packed;    /* for each shared tensor */
+    int *stores;     /* the first store with each key */
+    bool *is_packed; /* for each shared tensor */
     int64_t first_bytes, further_bytes;
 };
 
@@ -35,7 +36,10 @@ static bool find_original(struct repeats *repeats, int index) {
     struct text key = key_of(repeats->program, store);
     if (key.length == 0) return !key.failed;
     int known = key.failed ? NOT_LISTED : catalog_find(&repeats->keys, &key);
-    if (known == NOT_LISTED) return catalog_add(&repeats->keys, &key) && APPEND(repeats->stores, repeats->count, index);
+    if (known == NOT_LISTED) {
+        repeats->stores[repeats->keys.count] = index;
+        return catalog_add(&repeats->keys, &key);
+    }
     store->original = repeats->stores[known];
     text_free(&key);
     return true;
@@ -49,8 +53,9 @@ static void count_packing(struct repeats *repeats, const struct store *store) {
 }
 
 bool find_repeated_stores(struct program *program, convgen_error *error) {
-    struct repeats repeats = {program, .is_packed = calloc((size_t)program->network->tensor_count + 1, sizeof(bool))};
-    bool ok = repeats.is_packed != NULL;
+    struct repeats repeats = {program, .stores = calloc((size_t)program->store_count, sizeof(int)),
+                              .is_packed = calloc((size_t)program->network->tensor_count + 1, sizeof(bool))};
+    bool ok = repeats.stores && repeats.is_packed;
     for (int i = 0; ok && i < program->store_count; i++) {
         ok = find_original(&repeats, i);
         count_packing(&repeats, &program->stores[i]);

@@ -92,13 +92,18 @@ static void rescale_integer(const struct element *element, struct phrase first, 
     store_centred(element, "value");
 }
 
+/* An addend comes from a table. As a product, gcc would fuse it into the sum, and so move ties. */
+static struct phrase real_operand(const struct element *element, int site) {
+    if (element->map->op == MAP_MUL) return real_value(element, site);
+    return looked_up(element, site, real_table(element->map, site));
+}
+
 static void emit_arithmetic(const struct element *element) {
     const struct map *map = element->map;
     char sign = "+-*"[map->op - MAP_ADD];
     if (map->rounding == ROUNDING_EVEN) {
-        /* gcc would otherwise fuse one of the products into the sum, and so move ties. */
-        line(element->function, "%s left = %s, right = %s;", sign == '*' ? exact_type(element).text : "volatile float",
-             real_value(element, MAP_FIRST).text, real_value(element, MAP_SECOND).text);
+        struct phrase left = real_operand(element, MAP_FIRST), right = real_operand(element, MAP_SECOND);
+        line(element->function, "%s left = %s, right = %s;", exact_type(element).text, left.text, right.text);
         quantise_float(element, phrase("left %c right", sign));
     } else if (map->op == MAP_MUL) {
         rescale_integer(element, centred(element, MAP_FIRST), sign, centred(element, MAP_SECOND));
