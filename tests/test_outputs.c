@@ -54,6 +54,7 @@ static void empty_files_and_convgen_s_own_are_just_replaced(void **state) {
         assert_replaced_quietly(writers[i], "layer.json", "net.json");
         assert_replaced_quietly(writers[i], "net.json", "layer.json");
     }
+    assert_replaced_quietly("net.json --depfile out", "-o k.c", "-o other.c");
     assert_replaced_quietly("explain layer.json -o out", "--as pytorch", "--as keras");
     assert_replaced_quietly("net.json -o k.c --weights-file out", "--target scalar", "--target avx2");
 }

@@ -65,8 +65,11 @@ bool is_earlier_depfile(const char *path, const struct text *rule) {
     struct text old = {0};
     size_t target = 0;
     while (rule->bytes[target] != ':') target += rule->bytes[target] == '\\' ? 2 : 1;
-    bool is_one = read_file(path, MAX_JSON_BYTES, &old, &(convgen_error){0}) &&
-                  strncmp(text_string(&old), rule->bytes, target + 1) == 0 && old.bytes[old.length - 1] == '\n';
+    bool is_one = read_file(path, MAX_JSON_BYTES, &old, &(convgen_error){0}) && old.length > 0 &&
+                  old.bytes[old.length - 1] == '\n';
+    const char *c_target = is_one ? strstr(old.bytes, ".c: ") : NULL;
+    is_one = is_one &&
+             (strncmp(old.bytes, rule->bytes, target + 1) == 0 || (c_target && c_target + 2 == strchr(old.bytes, ':')));
     const char *end = is_one ? strchr(old.bytes, '\n') : NULL;
     while (end && (end = strchr(end + 1, '\n'))) is_one &= end[-1] == ':';
     text_free(&old);

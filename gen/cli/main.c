@@ -28,21 +28,24 @@ static void show_progress(const char *line) {
     }
 }
 
+static const char *origin_of(const struct arguments *arguments) {
+    return strcmp(arguments->spec, "-") == 0 ? "<stdin>" : arguments->spec;
+}
+
 static convgen_layer *load_layer(const struct arguments *arguments, convgen_error *error) {
     if (strcmp(arguments->spec, "-") != 0) return layer_from_file(arguments->spec, &arguments->changes, error);
     struct text json = {0};
     convgen_layer *layer = NULL;
     if (read_stream(stdin, MAX_JSON_BYTES, &json, error))
-        layer = layer_from_text(&json, "<stdin>", &arguments->changes, error);
+        layer = layer_from_text(&json, origin_of(arguments), &arguments->changes, error);
     else
-        error_locate(error, "<stdin>");
+        error_locate(error, origin_of(arguments));
     text_free(&json);
     return layer;
 }
 
-static void print_warnings(const convgen_layer *layer, const struct warnings *warnings) {
-    for (int i = 0; i < warnings->count; i++)
-        (void)fprintf(stderr, "%s: warning: %s\n", text_string(&layer->origin), warnings->messages[i]);
+static void print_warnings(const char *origin, const struct warnings *warnings) {
+    for (int i = 0; i < warnings->count; i++) (void)fprintf(stderr, "%s: warning: %s\n", origin, warnings->messages[i]);
 }
 
 static bool do_job(struct job *job) {
@@ -52,11 +55,11 @@ static bool do_job(struct job *job) {
         [COMMAND_IMPORT] = import_command};
     convgen_layer alone;
     const convgen_layer *whole = job->layer;
-    print_warnings(whole, &whole->warnings);
+    print_warnings(text_string(&whole->origin), &whole->warnings);
     bool ok = narrow_job(job, &alone) && commands[job->arguments->command](job);
     job->layer = whole;
     if (job->arguments->command == COMMAND_TUNE) show_progress("");
-    print_warnings(job->layer, &job->warnings);
+    print_warnings(text_string(&whole->origin), &job->warnings);
     ok = ok && (!job->printed.failed || OUT_OF_MEMORY(job->error)) && print(text_string(&job->printed), job->error);
     if (ok && job->note.text[0]) (void)fprintf(stderr, "%s\n", job->note.text);
     text_free(&job->printed);
@@ -77,6 +80,7 @@ static bool list_tensors(const struct arguments *arguments, convgen_error *error
     if (!report->tensors) return OUT_OF_MEMORY(error);
     convgen_layer_free(load_layer(arguments, error));
     text_free(&report->refusal);
+    print_warnings(origin_of(arguments), &report->warnings);
     bool ok =
         report->is_complete && print_text(arguments->json ? print_json(json_pack("{sO}", "tensors", report->tensors))
                                                           : report_tensors(report->tensors),
@@ -88,8 +92,7 @@ static bool list_tensors(const struct arguments *arguments, convgen_error *error
 static void print_refusal(const struct arguments *arguments, const convgen_error *error) {
     const struct text *whole = &arguments->changes.report->refusal;
     if (whole->length > 0 && !whole->failed)
-        (void)fprintf(stderr, "%s: %s\n", strcmp(arguments->spec, "-") == 0 ? "<stdin>" : arguments->spec,
-                      whole->bytes);
+        (void)fprintf(stderr, "%s: %s\n", origin_of(arguments), whole->bytes);
     else
         (void)fprintf(stderr, "%s\n", error->message);
 }

@@ -12,7 +12,7 @@ static bool save_outputs(struct job *job, const char *const *paths, const struct
         struct tensor tensor = describe_tensor(job->layer, CONVGEN_OUTPUT, i);
         tensor.values = ends->outputs[i];
         print_npy(&files[i], &tensor);
-        mark_npy(&files[i]);
+        if (tensor.shape.rank < 2) mark_npy(&files[i]);
         outputs[i] = (struct output){paths[i], &files[i]};
         failed |= files[i].failed;
     }

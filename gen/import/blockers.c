@@ -8,7 +8,7 @@ struct blockers open_blockers(bool trusts_shapes) {
 }
 
 void close_blockers(struct blockers *blockers) {
-    json_decref(blockers->inputs);
+    json_decref(blockers->ends);
     json_decref(blockers->operators);
     json_decref(blockers->blocked);
     json_decref(blockers->producers);
@@ -16,7 +16,7 @@ void close_blockers(struct blockers *blockers) {
 }
 
 bool has_blockers(const struct blockers *blockers) {
-    return json_array_size(blockers->inputs) > 0 || json_object_size(blockers->operators) > 0;
+    return json_array_size(blockers->ends) > 0 || json_object_size(blockers->operators) > 0;
 }
 
 bool reads_any(const json_t *node, const json_t *names) {
@@ -65,8 +65,18 @@ bool skip_node(struct blockers *blockers, const struct conversion *c) {
     return ok;
 }
 
+/* A layer of constants alone is computed too, but the model could not end there. */
+static bool depends_on_input(const struct blockers *blockers, const struct conversion *c) {
+    for (int i = 0; i < input_count(c); i++) {
+        const struct value *value = find_value(c->reader, input_name(c, i));
+        if (value && value->producer == NO_NODE && !value->constant) return true;
+    }
+    return reads_any(c->node, blockers->producers);
+}
+
 bool pass_node(struct blockers *blockers, const struct conversion *c) {
     if (reads_any(c->node, blockers->blocked)) return skip_node(blockers, c);
+    if (!depends_on_input(blockers, c)) return true;
     for (size_t i = 0; i < count_at(c->node, "outputs"); i++) {
         const char *name = name_at(c->node, "outputs", i);
         bool is_computed = find_value(c->reader, name) && constant_place(c->graph, name) == NO_TENSOR;
@@ -76,7 +86,7 @@ bool pass_node(struct blockers *blockers, const struct conversion *c) {
 }
 
 bool refuse_input(struct blockers *blockers, const struct conversion *c, const char *name) {
-    return add_to(c->graph, blockers->inputs, name_json(c->error->message, SIZE_MAX)) &&
+    return add_to(c->graph, blockers->ends, name_json(c->error->message, SIZE_MAX)) &&
            block_tensor(blockers, c, name, true);
 }
 
@@ -85,7 +95,7 @@ bool refuse_node(struct blockers *blockers, const struct conversion *c) {
     json_t *reason = name_json(c->error->message, SIZE_MAX),
            *key = reason ? json_sprintf("%s\n%s", op, json_string_value(reason)) : NULL;
     const char *label = json_string_value(key);
-    blockers->blames_shapes |= c->reader->blames_shapes;
+    blockers->blames_shapes |= c->reader->blames_shapes && !has_only_constants(c);
     bool ok =
         json_object_get(blockers->operators, label) ||
         set_in(c->graph, blockers->operators, label, json_pack("{ss sO s[]}", "op", op, "reason", reason, "nodes"));
@@ -94,6 +104,17 @@ bool refuse_node(struct blockers *blockers, const struct conversion *c) {
     json_decref(reason);
     json_decref(key);
     return ok && skip_node(blockers, c);
+}
+
+bool check_output_ranks(struct blockers *blockers, const struct conversion *c) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(c->graph->outputs); i++) {
+        const json_t *name = json_array_get(c->graph->outputs, i);
+        if (json_is_string(name) && named_tensor(c, json_string_value(name)).shape.rank > MAX_DIMENSIONS)
+            ok = add_to(c->graph, blockers->ends,
+                        json_sprintf("the output %s has more than %d axes", quote(name).text, MAX_DIMENSIONS));
+    }
+    return ok;
 }
 
 /* A tensor with too many axes for an output gives way to those that it is made from. They join the set's end. */

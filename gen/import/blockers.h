@@ -9,7 +9,7 @@
 #include "import/convert.h"
 
 struct blockers {
-    json_t *inputs;     /* a sentence for each of the model's inputs that is refused */
+    json_t *ends;       /* a sentence for each of the model's inputs and outputs that is refused */
     json_t *operators;  /* {"op", "reason", "nodes": [names]} for each operator and reason */
     json_t *blocked;    /* the set of tensors that depend on a blocker */
     json_t *producers;  /* the node of each tensor that does not */
@@ -29,6 +29,9 @@ bool refuse_node(struct blockers *blockers, const struct conversion *c);
 /* For a node that reads a lost tensor, and for one that was converted. */
 bool skip_node(struct blockers *blockers, const struct conversion *c);
 bool pass_node(struct blockers *blockers, const struct conversion *c);
+
+/* Notes each output that has more axes than a network's may. */
+bool check_output_ranks(struct blockers *blockers, const struct conversion *c);
 
 /* The outputs of the largest part of the model that has no blocker. NULL if memory runs out. */
 json_t *suggest_cut(struct blockers *blockers, const struct conversion *c);

@@ -152,7 +152,7 @@ bool set_file(struct conversion *c, json_t *layer, const char *key, int index, b
 bool fold_strided(struct conversion *c, struct shape shape, int64_t offset, const int64_t *strides);
 bool has_only_constants(const struct conversion *c);
 
-/* Whether an input or the output has a scale, so that its integers are not the numbers that they stand for. */
+/* Whether an input or the output is of bytes with a scale, which are not the numbers that they stand for. */
 bool has_codings(const struct conversion *c);
 
 /* Where an element lies, by its index in C order. */

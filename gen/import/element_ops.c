@@ -48,6 +48,7 @@ static bool add_further_inputs(struct conversion *c, json_t *layer) {
 bool convert_arithmetic(struct conversion *c) {
     if (has_only_constants(c) && !is_variant(c, "prelu") && !has_codings(c) && !has_activation(c))
         return fold_elementwise(c);
+    if (is_variant(c, "neg") && has_codings(c)) return REFUSE(c->error, "not supported on quantised tensors");
     if (is_variant(c, "neg")) return emit_last(c, json_pack("{ss si}", "op", "mul", "value", -1));
     if (input_count(c) == 1) return convert_identity(c);
     int value = can_be_value(c, 1) ? 1 : can_be_value(c, 0) ? 0 : -1;
@@ -59,12 +60,12 @@ bool convert_arithmetic(struct conversion *c) {
     return emit_last(c, layer) && (value < 0 || set_value(c, layer, value)) && add_further_inputs(c, layer);
 }
 
-/* A bound as large as a float can be counts as none. Where they cross, the upper one wins. */
+/* Exporters write a relu as a clip from 0 to the largest float. Where the bounds cross, the upper one wins. */
 static json_t *clip_layer(double min, double max) {
-    if (min <= -FLT_MAX && max >= FLT_MAX) return json_pack("{ss}", "op", "none");
+    if (min < -FLT_MAX && max > FLT_MAX) return json_pack("{ss}", "op", "none");
     if (min == 0 && (max == 6 || max >= FLT_MAX)) return json_pack("{ss}", "op", max == 6 ? "relu6" : "relu");
-    return json_pack("{ss so* so*}", "op", "clip", "min", min <= -FLT_MAX ? NULL : real_json(min > max ? max : min),
-                     "max", max >= FLT_MAX ? NULL : real_json(max));
+    return json_pack("{ss so* so*}", "op", "clip", "min", min < -FLT_MAX ? NULL : real_json(min > max ? max : min),
+                     "max", max > FLT_MAX ? NULL : real_json(max));
 }
 
 bool convert_clip(struct conversion *c) {
@@ -141,12 +142,21 @@ bool convert_batch_norm(struct conversion *c) {
     return ok;
 }
 
+/* TFLite's kernels give 256ths from the least value up, whatever the output is said to hold. */
+static bool check_probabilities(const struct conversion *c) {
+    struct coding output = value_coding(coding_of(c, OUTPUT), operand(c, 0).type);
+    return !is_tflite(c) || !coding_of(c, OUTPUT) ||
+           (fabsf(256 * output.scale - 1) < 1e-3F && output.zero_point == type_least(output.type)) ||
+           REFUSE(c->error, "its output needs a scale of 1/256, and the least value as its zero point");
+}
+
 /* Before opset 13, ONNX takes all axes from `axis` on as one. */
 bool convert_softmax(struct conversion *c) {
     struct shape shape = operand(c, 0).shape;
     bool is_old = !is_tflite(c) && c->graph->opset < 13;
     int axis = 0;
-    if (!check_axis(c, integer_attribute(c, "axis", is_old ? 1 : -1), shape.rank, &axis)) return false;
+    if (!check_probabilities(c) || !check_axis(c, integer_attribute(c, "axis", is_old ? 1 : -1), shape.rank, &axis))
+        return false;
     bool joins = is_old && axis < shape.rank - 1;
     return (!joins || emit(c, reshape_layer(&(struct shape){2, {-1, shape_stride(&shape, axis - 1)}}))) &&
            emit_last(

@@ -14,7 +14,9 @@ bool has_only_constants(const struct conversion *c) {
 
 bool has_codings(const struct conversion *c) {
     for (int i = OUTPUT; i < input_count(c); i++)
-        if (coding_of(c, i)) return true;
+        if (same_word(text_at(coding_of(c, i), "dtype"), "int8") ||
+            same_word(text_at(coding_of(c, i), "dtype"), "uint8"))
+            return true;
     return false;
 }
 
@@ -93,13 +95,16 @@ bool fold_range(struct conversion *c) {
     double start = 0, end = 0, step = 0;
     enum type type = operand(c, 0).type;
     if (!read_real(c, 0, &start) || !read_real(c, 1, &end) || !read_real(c, 2, &step)) return false;
-    double count = ceil((end - start) / step);
+    bool in_float32 = is_tflite(c) && type == TYPE_FLOAT32; /* which counts so, and adds up its steps */
+    double count = in_float32 ? ceilf(((float)end - (float)start) / (float)step) : ceil((end - start) / step);
     if (!isfinite(count) || has_codings(c)) return REFUSE(c->error, "it needs finite numbers, and a step other than 0");
     if (!is_float_type(type) && larger(fabs(start), fabs(end)) > LARGEST_WHOLE)
         return REFUSE(c->error, "integers beyond 2^51 are not supported");
     struct tensor result = {{1, {(int64_t)fmin(fmax(count, 0), 0x1p40)}}, type, NULL};
     if (!new_result(c, &result)) return false;
-    for (int64_t i = 0; i < result.shape.sizes[0]; i++) set_element(result.values, type, i, start + (double)i * step);
+    for (int64_t i = 0; i < result.shape.sizes[0]; i++)
+        set_element(result.values, type, i,
+                    in_float32 && i > 0 ? tensor_at(&result, i - 1) + step : start + (double)i * step);
     return true;
 }
 

@@ -85,8 +85,12 @@ static bool convert_all(const struct conversion *c, const json_t *nodes, const s
                         bool chose_shapes) {
     struct blockers blockers = open_blockers(changes->shapes.count == 0);
     json_t *listing = changes->report ? changes->report->tensors : NULL;
-    bool ok = take_inputs(c, &blockers, listing) && convert_nodes(c, nodes, &blockers, listing);
-    if (changes->report) changes->report->is_complete = ok;
+    bool ok = take_inputs(c, &blockers, listing) && convert_nodes(c, nodes, &blockers, listing) &&
+              check_output_ranks(&blockers, c);
+    if (changes->report) {
+        changes->report->is_complete = ok;
+        changes->report->warnings = *c->graph->warnings;
+    }
     ok = ok && (has_blockers(&blockers) ? refuse_model(c, &blockers, chose_shapes, changes->report)
                                         : define_outputs(c) && read_network_outputs(c->reader, c->graph->outputs));
     close_blockers(&blockers);

@@ -19,7 +19,8 @@ struct strings {
 struct model_report {
     struct text refusal; /* the whole of one that lists blockers, for which an error may lack the room */
     json_t *tensors;     /* NULL, or a list that gets {"name", "dtype", "shape", "op", "status"} for each */
-    bool is_complete;    /* every node was seen */
+    struct warnings warnings;
+    bool is_complete; /* every node was seen */
 };
 
 /* The values of --input-shape, --constant, --output and --signature. */

@@ -10,8 +10,8 @@ struct positions {
     int input, weights, bias;
 };
 
-/* TFLite's convolutions take no notice of a zero point in int8 weights. With float inputs, its dense layers take none
- * either, and read weights that are marked as uint8 as if they were int8. */
+/* TFLite takes no notice of a zero point in int8 weights, except in a dense integer layer with one scale. It reads
+ * weights as bytes of the input's type, and with a float input as int8. */
 static bool check_weights(const struct conversion *c, struct positions at) {
     const json_t *coding = coding_of(c, at.weights);
     enum type type = operand(c, at.weights).type;
@@ -19,8 +19,11 @@ static bool check_weights(const struct conversion *c, struct positions at) {
     if (!is_tflite(c)) return true;
     for (size_t i = 0; i < count_at(coding, "zero_point"); i++)
         is_centred &= coding_entry(coding, "zero_point", i) == 0;
-    if (is_hybrid && type == TYPE_UINT8) return REFUSE(c->error, "uint8 weights with float inputs are not supported");
-    if (type == TYPE_INT8 && !is_centred && (is_hybrid || c->entry->convert != convert_dense))
+    if (coding && type != (is_hybrid ? TYPE_INT8 : operand(c, at.input).type))
+        return REFUSE(c->error, "%s weights with %s inputs are not supported", type_name(type),
+                      type_name(operand(c, at.input).type));
+    bool heeds_zero_point = c->entry->convert == convert_dense && !is_hybrid && count_at(coding, "scale") == 1;
+    if (type == TYPE_INT8 && !is_centred && !heeds_zero_point)
         return REFUSE(c->error, "int8 weights with a zero point are not supported");
     if (is_hybrid)
         add_warning(c->graph->warnings,
@@ -178,14 +181,23 @@ bool convert_tflite_window(struct conversion *c) {
                   strstr(c->entry->word, "pool") || (set_tflite_channels(c, layer, at) && set_weights(c, layer, at)));
 }
 
-/* Gemm's alpha * product + beta * C, as (alpha / beta * product + C) * beta. The passes fold what they can of it. */
+/* Has the node read a constant input times a factor. */
+static bool scale_constant(struct conversion *c, int index, double factor) {
+    struct tensor given = operand(c, index), scaled = {given.shape, TYPE_FLOAT32, NULL};
+    if (!rename_input(c, index) || !name_constant(c->graph, input_name(c, index), shelve(c->graph, &scaled)))
+        return false;
+    for (int64_t i = 0; i < shape_count(&given.shape); i++)
+        set_element(scaled.values, scaled.type, i, factor * tensor_at(&given, i));
+    return true;
+}
+
+/* Gemm's alpha * product + beta * C. The passes fold what they can of it. */
 static bool add_gemm_terms(struct conversion *c) {
     double alpha = real_attribute(c, "alpha", 1), beta = has_input(c, 2) ? real_attribute(c, "beta", 1) : 0;
-    if (beta == 0) return alpha == 1 || emit(c, json_pack("{ss so}", "op", "mul", "value", real_json(alpha)));
-    if (alpha != beta && !emit(c, json_pack("{ss so}", "op", "mul", "value", real_json(alpha / beta)))) return false;
+    if (alpha != 1 && !emit(c, json_pack("{ss so}", "op", "mul", "value", real_json(alpha)))) return false;
+    if (beta == 0) return true;
     json_t *sum = json_pack("{ss}", "op", "add");
-    return emit(c, sum) && set_file(c, sum, "value", 2, false, NULL) &&
-           (beta == 1 || emit(c, json_pack("{ss so}", "op", "mul", "value", real_json(beta))));
+    return emit(c, sum) && (beta == 1 || scale_constant(c, 2, beta)) && set_file(c, sum, "value", 2, false, NULL);
 }
 
 bool check_dense(const struct conversion *c) {

@@ -89,13 +89,27 @@ static json_t *working_copy(json_t *node) {
     return NULL;
 }
 
+/* Constants of stored integers can be folded, but the layers of such an operator cannot take them. */
+static bool check_layers_fit(const struct conversion *c) {
+    enum type type = operand(c, 0).type;
+    bool computes = c->entry->traits & ON_REALS || (c->entry->convert == convert_reduction && type_bytes(type) > 1);
+    return json_array_size(c->layers) == 0 || !computes || is_float_type(type) || coding_of(c, 0) ||
+           REFUSE(c->error, "this form is not supported on %s", type_name(type));
+}
+
+/* The input whose type the outputs have. TFLite's SPLIT starts with its axis. */
+static int data_input(const struct conversion *c) {
+    return c->entry->convert == convert_even_split ? 1 : 0;
+}
+
 bool convert_node(const struct conversion *given) {
     struct conversion c = *given;
-    enum type first = operand(given, given->entry->convert == convert_even_split).type; /* SPLIT starts with its axis */
+    enum type first = operand(given, data_input(given)).type;
     c.node = working_copy(given->node);
     c.layers = json_array();
     bool ok = (c.node || OUT_OF_MEMORY(c.error)) && check_inputs_exist(&c) && check_joined_integers(&c) &&
-              take_output_coding(&c) && c.entry->convert(&c) && feed_layers(&c) && finish_outputs(&c, first);
+              take_output_coding(&c) && c.entry->convert(&c) && check_layers_fit(&c) && feed_layers(&c) &&
+              finish_outputs(&c, first);
     json_decref(c.layers);
     json_decref(c.node);
     return ok;

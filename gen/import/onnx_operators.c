@@ -7,7 +7,7 @@
 #define WINDOW "auto_pad:string=NOTSET|VALID|SAME_UPPER|SAME_LOWER| pads:ints strides:ints dilations:ints "
 #define CONV WINDOW "kernel_shape:ints group:int "
 #define POOL WINDOW "kernel_shape:ints! ceil_mode:int=0|1 "
-#define REDUCE "keepdims:int=0|1 "
+#define REDUCE "keepdims:int "
 #define BROADCAST "broadcast:int<7 axis:int<7 "
 #define CAST "saturate:int round_mode:string " /* both are only for float8 */
 #define CODING "axis:int block_size:int=0 output_dtype:int "

@@ -37,9 +37,9 @@ static size_t scales(const json_t *coding) {
     return count_at(coding, "scale");
 }
 
-static bool is_same(const json_t *coding, enum type type, double scale, double zero_point) {
-    return scales(coding) == 1 && strcmp(text_at(coding, "dtype"), type_name(type)) == 0 &&
-           coding_entry(coding, "scale", 0) == scale && coding_entry(coding, "zero_point", 0) == zero_point;
+static bool is_same(const json_t *coding, const struct coding *held) {
+    struct coding given = value_coding(coding, held->type);
+    return strcmp(text_at(coding, "dtype"), type_name(held->type)) == 0 && same_coding(&given, held);
 }
 
 /* The weights' scales must run along the outputs, and the bias must be in units of the sums. */
@@ -66,22 +66,25 @@ static bool fits_kernel(const struct conversion *c) {
 /* Only a kernel can read integers with another coding than they were made with. */
 static bool fits_input(const struct conversion *c, int index, unsigned fusion) {
     const json_t *coding = coding_of(c, index);
-    const struct value *value = find_value(c->reader, input_name(c, index));
-    if (scales(coding) != 1 || type_bytes(operand(c, index).type) != 1 ||
-        strcmp(type_name(operand(c, index).type), text_at(coding_of(c, OUTPUT), "dtype")) != 0)
+    struct tensor given = operand(c, index);
+    if (scales(coding) != 1 || type_bytes(given.type) != 1 ||
+        strcmp(type_name(given.type), text_at(coding_of(c, OUTPUT), "dtype")) != 0)
         return false;
-    if (fusion == INTEGER_KERNEL || operand(c, index).values) return fusion != KEEPS_CODING;
-    return value && is_same(coding, value->coding.type, value->coding.scale, value->coding.zero_point) &&
-           (fusion == RESCALES ||
-            is_same(coding_of(c, OUTPUT), value->coding.type, value->coding.scale, value->coding.zero_point));
+    if (fusion == INTEGER_KERNEL) return true;
+    if (given.values) return fusion == RESCALES;
+    const struct value *value = find_value(c->reader, input_name(c, index));
+    return value && is_same(coding, &value->coding) &&
+           (fusion == RESCALES || is_same(coding_of(c, OUTPUT), &value->coding));
 }
 
+/* The further inputs are more operands of a node that rescales, and otherwise settings such as axes. */
 static bool fits(const struct conversion *c, unsigned fusion) {
-    bool takes_all = fusion == RESCALES && !is_op(c->node, "ReduceMean");
-    if (has_only_constants(c)) return false;
-    for (int i = 0; i < input_count(c); i++)
-        if (i == 0 || takes_all ? !fits_input(c, i, fusion) : fusion != INTEGER_KERNEL && coding_of(c, i)) return false;
-    return scales(coding_of(c, OUTPUT)) == 1 && (fusion != INTEGER_KERNEL || fits_kernel(c));
+    if (has_only_constants(c) || scales(coding_of(c, OUTPUT)) != 1 || !fits_input(c, 0, fusion)) return false;
+    if (fusion == INTEGER_KERNEL) return fits_kernel(c);
+    bool has_operands = fusion == RESCALES && !is_op(c->node, "ReduceMean");
+    for (int i = 1; i < input_count(c); i++)
+        if (has_operands ? !fits_input(c, i, fusion) : coding_of(c, i) != NULL) return false;
+    return true;
 }
 
 /* Has the node read what each DequantizeLinear reads. */

@@ -69,8 +69,8 @@ static void describe_cut(struct text *out, const json_t *cut) {
 
 struct text describe_blockers(const struct blockers *blockers, const json_t *cut, bool chose_shapes) {
     struct text out = {.failed = cut == NULL};
-    for (size_t i = 0; i < json_array_size(blockers->inputs); i++)
-        text_printf(&out, "%s%s", i ? "\n  " : "", json_string_value(json_array_get(blockers->inputs, i)));
+    for (size_t i = 0; i < json_array_size(blockers->ends); i++)
+        text_printf(&out, "%s%s", i ? "\n  " : "", json_string_value(json_array_get(blockers->ends, i)));
     if (json_object_size(blockers->operators) == 0) return out;
     if (out.length > 0) text_add(&out, "\n  Also, ");
     describe_operators(&out, blockers->operators);

@@ -21,10 +21,24 @@ static bool for_all_axes(const struct conversion *c, int index, bool are_scales,
     return true;
 }
 
+static void doubt_scales(const struct conversion *c, const double *scales) {
+    struct shape shape = operand(c, 0).shape;
+    bool keeps_shape = true, has_scale = false;
+    for (int axis = 0; axis < shape.rank; axis++) {
+        keeps_shape &= scales[axis] >= 1 && scales[axis] * (double)shape.sizes[axis] < (double)shape.sizes[axis] + 1;
+        has_scale |= scales[axis] != 1 && shape.sizes[axis] > 1;
+    }
+    if (keeps_shape && has_scale)
+        add_warning(c->graph->warnings,
+                    "%s has scales that change no size, so ONNX Runtime copies where ONNX resamples",
+                    quote(json_object_get(c->node, "name")).text);
+}
+
 /* It takes the last two. */
 static bool emit_resize(struct conversion *c, const double *all, bool are_scales, json_t *coordinates,
                         json_t *rounding) {
     json_t *list = json_array();
+    if (are_scales) doubt_scales(c, all);
     for (int axis = 0; axis < operand(c, 0).shape.rank; axis++)
         list = appended(list, are_scales ? real_json(all[axis]) : json_integer((json_int_t)smaller(all[axis], 0x1p62)));
     return emit(c, json_pack("{ss so sO* so* so*}", "op", "resize", are_scales ? "scale" : "output_shape", list, "mode",
@@ -35,10 +49,10 @@ static bool is_nearest(const struct conversion *c) {
     return !attribute(c, "mode") || has_text(c, "mode", "nearest");
 }
 
-/* ONNX does not say how the results would be rounded. */
 static bool check_interpolation(const struct conversion *c) {
-    return is_nearest(c) || is_float_type(operand(c, 0).type) || coding_of(c, 0) ||
-           REFUSE(c->error, "linear resizing is not supported on stored integers; dequantise them first");
+    const struct coding *stored = stored_coding(c, 0);
+    return is_nearest(c) || is_float_type(operand(c, 0).type) || coding_of(c, 0) || (stored && stored->scale > 0) ||
+           REFUSE(c->error, "linear resizing is not supported on integers without a scale; dequantise them first");
 }
 
 static bool has_list(const struct conversion *c, int index) {

@@ -42,9 +42,10 @@ bool convert_reshape(struct conversion *c) {
     return reshape_to(c, shape);
 }
 
-/* TFLite takes the second input if it is a flat list, and else the option, where [0] stands for a scalar. */
+/* TFLite takes the second input if it is a flat list of int32, and else the option, where [0] stands for a scalar. */
 bool convert_tflite_reshape(struct conversion *c) {
-    bool has_list = operand(c, 1).shape.rank == 1;
+    struct tensor list = operand(c, 1);
+    bool has_list = list.shape.rank == 1 && (list.type == TYPE_INT32 || json_array_size(attribute(c, "shape")) == 0);
     struct numbers sizes;
     struct shape shape;
     if (!read_numbers(c, has_list ? 1 : input_count(c), "shape", &sizes)) return false;

@@ -180,7 +180,7 @@ static bool take_crops(int64_t *pads, struct slicing *crop) {
     for (int axis = 0; axis < rank; axis++) {
         crops |= pads[axis] < 0 || pads[rank + axis] < 0;
         crop->starts[axis] -= min64(pads[axis], 0);
-        crop->ends[axis] += min64(pads[rank + axis], 0);
+        crop->ends[axis] = max64(crop->ends[axis] + min64(pads[rank + axis], 0), 0);
     }
     for (int i = 0; i < 2 * rank; i++) pads[i] = max64(pads[i], 0);
     return crops;
@@ -193,6 +193,7 @@ bool convert_pad(struct conversion *c) {
     float value = 0;
     if (!read_pads(c, rank, pads) || !read_filling(c, &value)) return false;
     if (rank == 0) return convert_identity(c);
+    if (coding_of(c, 0) && !coding_of(c, OUTPUT)) return REFUSE(c->error, "its output has no zero point to pad with");
     if (take_crops(pads, &crop) && !emit(c, slice_layer(&crop))) return false;
     const char *mode = padding_mode(c, pads, 2 * rank);
     if (!mode) return REFUSE(c->error, "symmetric padding by more than 1 is not supported");

@@ -67,8 +67,8 @@ static json_t *coding_json(struct decoder *decoder, struct flat_table tensor) {
     struct flat_table coding = flat_child(tensor, TENSOR_CODING);
     struct flat_vector scales = flat_numbers(coding, CODING_SCALE, (struct stored_type){'f', 4}),
                        zero_points = flat_numbers(coding, CODING_ZERO_POINT, wide);
-    if (is_float_type(type) || scales.count == 0 || !spend(decoder, scales.count + zero_points.count))
-        return json_null();
+    bool is_blank = scales.count == 0 || (scales.count == 1 && flat_number_at(scales, 0) == 0);
+    if (is_float_type(type) || is_blank || !spend(decoder, scales.count + zero_points.count)) return json_null();
     return json_pack("{so so si ss}", "scale", flat_json(scales), "zero_point",
                      zero_points.count ? flat_json(zero_points) : json_pack("[i]", 0), "axis",
                      (int)flat_number(coding, CODING_AXIS, word, 0), "dtype", type_name(type));

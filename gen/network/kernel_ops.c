@@ -63,6 +63,16 @@ static void pass_on_warnings(const struct op_reader *op, const struct warnings *
         add_warning(&op->all->network->warnings, "%s: %s", layer_phrase(op->name).text, warnings->messages[i]);
 }
 
+/* Whether a layer that was refused might fit an input of another size. */
+static bool wants_other_input(const struct layer *layer) {
+    struct layer larger = *layer;
+    struct geometry geometry;
+    for (int axis = 0; axis < layer->rank; axis++)
+        larger.input[axis] += layer->kernel[axis] * layer->dilations[axis] + layer->before[axis] + layer->after[axis];
+    return layer->op == OP_CONV_TRANSPOSE ||
+           resolve_geometry(&larger, &geometry, &(struct warnings){0}, &(convgen_error){0});
+}
+
 static bool fit_kernel(struct op_reader *op, const struct layer *layer, struct geometry *geometry) {
     struct warnings warnings = {0};
     int64_t lists = (layer->bias.values != NULL) + (layer->quantization.channel_scales != NULL);
@@ -70,7 +80,7 @@ static bool fit_kernel(struct op_reader *op, const struct layer *layer, struct g
     if (!spend_bytes(op->all->network, lists * layer->out_channels * (int64_t)sizeof(float), op->keys.error))
         return false;
     if (!resolve_geometry(layer, geometry, &warnings, op->keys.error)) {
-        op->all->blames_shapes = true;
+        op->all->blames_shapes = wants_other_input(layer);
         return false;
     }
     pass_on_warnings(op, &warnings);

@@ -11,7 +11,8 @@ bool load_npy(const char *path, enum type type, struct tensor *tensor, convgen_e
 
 void print_npy(struct text *file, const struct tensor *tensor);
 
-/* Moves a blank in what print_npy() wrote. Readers do not mind, and convgen can tell the file from one of NumPy's. */
+/* With two axes or more, a last comma in the shape tells what print_npy() wrote from NumPy's files. For fewer, this
+ * moves a blank in the header, which readers do not mind. */
 void mark_npy(struct text *file);
 
 #endif

@@ -138,6 +138,21 @@ class Forms(OnnxCase):
         masked = [g.Add(x, mask), g.Softmax(g.Add(self.conv(g, x, 2, 2, rank=1), mask)), g.Sub(x, f32(-np.inf))]
         self.survives_import(g, padded, g.MaxPool(padded, kernel_shape=[3]), *masked, g.Min(x, f32(np.inf)))
 
+    def test_the_largest_float_is_a_bound(self):
+        g, most = Graph(), np.finfo(f32).max
+        masked = g.Add(g.input(self.floats(2, 3)), f32([[-np.inf] * 3, [0, np.inf, 0]]))
+        finite = g.Clip(masked, -most, most)
+        self.survives_import(g, g.Mul(finite, f32(0)), g.Softmax(g.Min(g.Max(masked, -most), f32(9))))
+
+    def test_gemm_scales_each_term_alone(self):
+        g = Graph()
+        self.agrees(g, g.Gemm(g.input(f32([[1e4]])), f32([[1e4]]), f32([2]), beta=1e-35), targets=[])
+
+    def test_scales_that_change_no_size_are_warned_of(self):
+        g = Graph()
+        path = self.file_of(g, g.Resize(g.input(self.floats(4)), "", f32([1.2])))
+        self.assertIn("ONNX Runtime copies", self.explain(path)["warnings"][0])
+
     def test_a_bound_may_stand_anywhere(self):
         g = Graph()
         x = g.input(self.floats(5))
@@ -193,6 +208,7 @@ class Forms(OnnxCase):
             "either scales or sizes": g.Resize(x, "", f32([1, 1, 2, 2]), [1, 2, 4, 4]),
             'mode "mirror"': g.Pad(x, [0] * 8, mode="mirror"),
             'mode "RCD"': g.DepthToSpace(x, blocksize=1, mode="RCD"),
+            "slice is empty": g.Pad(x, [0, 0, 0, 3, 0, 0, 0, -5]),
             "single number": g.Pad(x, [1] * 8, f32([1, 2])),
             "do not add up": g.Split(x, axis=3, outputs=3)[0],
             '"axes" is not supported': g.ReduceMean(x, axes=[1]),

@@ -56,12 +56,16 @@ class Refusals(OnnxCase):
         model.graph.input[0].type.tensor_type.shape.dim[2].dim_param = "height"
         self.refused([self.save("model.onnx", model.SerializeToString())], "open sizes", "Erf")
 
+    def test_an_output_with_too_many_axes_is_listed_too(self):
+        g = self.g
+        self.refused([self.file_of(g, g.Erf(self.x), g.Reshape(self.x, [1, 2, 2, 2, 2, 2]))], "than 5 axes", "Erf")
+
     def test_the_cut_keeps_every_branch(self):
         g = self.g
         left, right, fine = g.Relu(self.x), g.Tanh(self.x), g.Sigmoid(self.x)
         before_many_axes = g.Neg(self.x)
         many_axes = g.Erf(g.Reshape(before_many_axes, [1, 2, 2, 2, 2, 2]))
-        path = self.file_of(g, g.Add(g.Erf(left), right), fine, many_axes)
+        path = self.file_of(g, g.Add(g.Erf(left), right), fine, many_axes, g.Erf(g.Relu(self.floats(2))))
         names = self.cut_outputs(path)
         self.assertCountEqual(names, [left, right, fine, before_many_axes])
         options = [f"--output={name}" for name in names]
@@ -76,9 +80,21 @@ class Refusals(OnnxCase):
     def test_the_shape_is_blamed_only_if_it_is_the_cause(self):
         g, other = self.g, ["--input-shape", "1,2,5,5"]
         flat = g.Flatten(self.x)
-        for output in (g.MatMul(flat, self.floats(32, 3)), g.Reshape(self.x, [32]), g.Add(self.x, self.floats(4))):
+        for output in (
+            g.MaxPool(self.x, kernel_shape=[6, 6]),
+            g.MatMul(flat, self.floats(32, 3)),
+            g.Reshape(self.x, [32]),
+            g.Add(self.x, self.floats(4)),
+        ):
             self.refused([self.file_of(g, output), *other], "another --input-shape")
-        for output in (g.Erf(self.x), g.Add(self.x, f32(np.nan)), g.ReduceMean(self.x, axes=[1, -1])):
+        wide_pads, constant = g.MaxPool(self.x, kernel_shape=[2, 2], pads=[3] * 4), g.Reshape(self.floats(3), [2])
+        for output in (
+            wide_pads,
+            g.Add(self.x, constant),
+            g.Erf(self.x),
+            g.Add(self.x, f32(np.nan)),
+            g.ReduceMean(self.x, axes=[1, -1]),
+        ):
             self.assertNotIn("--input-shape", self.refused([self.file_of(g, output), *other]))
 
     def test_the_tensors_of_a_refused_model_are_listed(self):

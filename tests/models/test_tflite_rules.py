@@ -68,6 +68,28 @@ class Rules(TfliteCase):
         for cause, output in cases.items():
             self.refused([self.file_of(g, output)], cause)
 
+    def test_scales_that_tflite_ignores_are_refused(self):
+        g = Graph(np.int8, self.dice)
+        x = g.input(1, 4)
+        weights, bias = g.weights(x, (2, 4), 0)
+        g.tensors[weights].quantization.zeroPoint = [3, 3]
+        unsigned = g.tensor((2, 4), np.uint8, g.coding(0.1), np.ones((2, 4), np.uint8))
+        cases = {
+            "with a zero point": g.add("FULLY_CONNECTED", [x, weights, bias], (1, 2), "FullyConnected"),
+            "uint8 weights with int8": g.add("FULLY_CONNECTED", [x, unsigned], (1, 2), "FullyConnected"),
+            "1/256": g.add("SOFTMAX", [x], (1, 4), "Softmax", (1 / 128, -128), beta=1.0),
+            "on quantised tensors": g.add("NEG", [x], (1, 4)),
+            "no zero point": g.add("PAD", [x, i32([[0, 0], [1, 0]])], (1, 5)),
+        }
+        g.tensors[cases["no zero point"]].quantization = None
+        for cause, output in cases.items():
+            self.refused([self.file_of(g, output)], cause)
+
+    def test_a_range_counts_in_float32(self):
+        g = Graph(np.float32, self.dice)
+        steps = g.add("RANGE", [np.array(value, np.float32) for value in (0, 1, 0.01)], (100,))
+        self.agrees(g, g.add("ADD", [g.input(1), steps], (100,), "Add"))
+
     def test_a_newer_version_is_warned_of(self):
         g = Graph(np.float32, self.dice)
         y = g.add("RELU", [g.input(2)], (2,))
@@ -107,4 +129,5 @@ class Signatures(TfliteCase):
         path = self.model("negate", "rectify")
         self.gives(path, [1, 0, -2])
         self.assertIn('--signature picks one of "negate", "rectify"', self.explain(path)["warnings"][0])
+        self.assertIn("--signature picks", self.convgen("explain", path, "--tensors").stderr)
         self.assertEqual(self.explain(path, "--signature", "rectify")["warnings"], [])
