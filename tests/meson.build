@@ -97,6 +97,7 @@ if has_tcc
   endif
 endif
 
+executable('hashes', 'hashes.c', link_with: support, dependencies: test_dependencies)
 executable('bench_jit', 'bench/jit.c', dependencies: convgen_dep)
 
 foreach reader : ['models', 'npy', 'spec']

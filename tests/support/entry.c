@@ -134,21 +134,26 @@ static struct options options_for(const struct entry *entry, const struct target
                             .threads = trial->threads ? trial->threads : 1};
 }
 
-void generate_entry(struct entry *entry, const struct target *target, struct dice *dice, struct text *code) {
+struct source write_entry(struct entry *entry, const struct target *target, struct dice *dice) {
     struct options options = options_for(entry, target);
     convgen_layer *layer = choose_schedule(entry, &options, dice);
     struct design design;
     struct source source;
     convgen_error error;
-    if (!design_kernel(&layer->layer, &options, &design, &error) ||
+    if (!design_geometry(&layer->layer, &layer->geometry, &options, &design, &error) ||
         !generate_source(&design, &options, &source, &error))
         FAIL("%.600s\n%s: %s", text_string(&entry->spec), entry->choice.text, error.message);
     entry->packed_bytes = (size_t)packed_bytes(&design.schedule);
     entry->scratch_bytes = (size_t)scratch_bytes(&design.schedule, &options);
     entry->part_scratch_bytes = (size_t)part_scratch_bytes(&design.schedule);
+    convgen_layer_free(layer);
+    return source;
+}
+
+void generate_entry(struct entry *entry, const struct target *target, struct dice *dice, struct text *code) {
+    struct source source = write_entry(entry, target, dice);
     text_take(code, &source.code);
     source_free(&source);
-    convgen_layer_free(layer);
 }
 
 void compile_entry(struct entry *entry, const struct target *target, struct dice *dice) {

@@ -26,7 +26,8 @@ struct entry {
 struct entry make_entry(const struct trial *trial, int number, struct dice *dice);
 void free_entry(struct entry *entry);
 
-/* The first appends the kernel's C to `code`. */
+/* The caller frees the first's source. The second appends the kernel's C to `code`. */
+struct source write_entry(struct entry *entry, const struct target *target, struct dice *dice);
 void generate_entry(struct entry *entry, const struct target *target, struct dice *dice, struct text *code);
 void compile_entry(struct entry *entry, const struct target *target, struct dice *dice);
 
