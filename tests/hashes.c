@@ -9,10 +9,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const struct target *const targets[] = {&portable_target,     &scalar_target,      &avx2_target,
-                                               &avx512_target,       &avx512_vnni_target, &neon_target,
-                                               &neon_dotprod_target, &cortex_m4_target,   &cortex_m55_target};
-
 static void print_hash(const char *label, const char *extension, const struct text *text) {
     const char *folder = getenv("KEEP");
     if (text->length == 0) return;
@@ -86,14 +82,15 @@ static void hash_spec(const char *name, const struct text *text, const char *ori
     convgen_error error;
     convgen_layer *layer = layer_from_text(text, origin, NULL, &error);
     if (!layer) printf("refused %s\n", name);
-    for (int i = 0; layer && i < LENGTH(targets); i++) {
-        struct options options = default_options(targets[i]);
+    for (int i = 0; layer && i < TARGET_COUNT; i++) {
+        struct options options = default_options(all_targets[i]);
         options.separates_weights = layer->network && text->length > MOST_BAKED_BYTES;
         hash_source(name, "written", layer, options);
         options.separates_weights = layer->network != NULL;
-        if (targets[i]->print_machine_code || targets[i] == &portable_target) hash_for_tcc(name, layer, options);
+        if (all_targets[i]->print_machine_code || all_targets[i] == &portable_target)
+            hash_for_tcc(name, layer, options);
         options.threads = 2;
-        options.optimizes_size = targets[i]->is_small;
+        options.optimizes_size = all_targets[i]->is_small;
         hash_source(name, "threads", layer, options);
     }
     convgen_layer_free(layer);
@@ -127,8 +124,8 @@ static void hash_file(const char *path) {
 }
 
 int main(int argc, char **argv) {
-    for (int i = 0; i < LENGTH(kinds) * LENGTH(targets) * 2; i++)
-        hash_layers(&kinds[i / 2 / LENGTH(targets)], targets[i / 2 % LENGTH(targets)], i % 2);
+    for (int i = 0; i < LENGTH(kinds) * TARGET_COUNT * 2; i++)
+        hash_layers(&kinds[i / 2 / TARGET_COUNT], all_targets[i / 2 % TARGET_COUNT], i % 2);
     hash_streams();
     for (int i = 1; i < argc; i++) hash_file(argv[i]);
     return 0;

@@ -36,7 +36,7 @@ if get_option('b_sanitize') != 'none'
 endif
 
 foreach name : ['check', 'code', 'command', 'encoder', 'examples', 'explain', 'extremes', 'files', 'library', 'networks',
-                'outputs', 'quantization', 'reported', 'run', 'shapes', 'spec', 'streams', 'translate', 'tune']
+                'outputs', 'printers', 'quantization', 'reported', 'run', 'shapes', 'spec', 'streams', 'translate', 'tune']
   program = executable('test_' + name, 'test_' + name + '.c', link_with: support, dependencies: test_dependencies)
   test(name, program, env: test_environment, depends: [convgen, examples], timeout: 600)
 endforeach
@@ -45,7 +45,7 @@ patches = executable('test_patches', 'test_patches.c', link_with: support, depen
 test('patches', patches, env: test_environment, depends: convgen, suite: 'slow', timeout: 1800)
 
 kernels = executable('test_kernels', 'test_kernels.c', link_with: support, dependencies: test_dependencies)
-foreach target, suite : {'avx512': 'slow', 'portable': 'slow', 'avx2': 'kernels'}
+foreach target, suite : {'avx512': 'slow', 'portable': 'portable', 'avx2': 'kernels'}
   test(target, kernels, args: target, env: test_environment, suite: suite, timeout: 1800, priority: 1)
 endforeach
 
@@ -54,8 +54,11 @@ foreach target, suite : {'avx512-vnni': 'slow', 'portable': 'kernels', 'avx2': '
   test('int-' + target, integers, args: target, env: test_environment, suite: suite, timeout: 1800, priority: 1)
 endforeach
 
+# By default the slow suite is left out, and the others try a sample of their random layers.
+add_test_setup('quick', exclude_suites: ['boards', 'slow'], env: ['CONVGEN_TEST_SAMPLE=1'], is_default: true)
+add_test_setup('all', exclude_suites: 'boards')
+
 # These need cross compilers and QEMU, so they run only when asked for: scripts/test-boards does that.
-add_test_setup('host', exclude_suites: 'boards', is_default: true)
 add_test_setup('boards')
 firmware = executable('test_firmware', 'test_firmware.c', link_with: support, dependencies: test_dependencies)
 test('firmware', firmware, env: test_environment, depends: convgen, suite: 'boards', timeout: 1800)

@@ -231,6 +231,6 @@ int main(int argc, char **argv) {
         cmocka_unit_test(fast_math_keeps_a_long_softmax),
         cmocka_unit_test(fast_math_keeps_quantising_exact),
     };
-    int status = choose_runner(argc, argv, &runner);
+    int status = choose_runner(argc, argv, false, &runner);
     return status ? status : cmocka_run_group_tests(tests, enter_folder, leave_folder);
 }

@@ -136,6 +136,6 @@ int main(int argc, char **argv) {
         cmocka_unit_test(every_shift_and_every_tie_is_rounded_right),
         cmocka_unit_test(averages_round_their_ties_right),
     };
-    int status = choose_runner(argc, argv, &runner);
+    int status = choose_runner(argc, argv, true, &runner);
     return status ? status : cmocka_run_group_tests(tests, enter_folder, leave_folder);
 }

@@ -40,6 +40,22 @@ static void threaded_kernels_match_the_reference(void **state) {
     run_random(5, 10, 1000000, (struct trial){.threads = 3, .any_schedule = true});
 }
 
+static void every_kind_of_schedule_accumulates(void **state) {
+    (void)state;
+    struct dice dice = seeded_dice(17);
+    if (board_name) skip();
+    for (int round = 0; round < runner.rounds; round++) {
+        struct trials trials = {0};
+        while (trials.count < 24) {
+            struct trial trial = {random_layer(&dice, 500000), .any_schedule = true, .accumulates = true,
+                                  .prefers_patches = trials.count % 3 == 0};
+            trial.layer.channels_last = true;
+            if (trial.layer.op <= CONV_TRANSPOSE) add_trial(&trials, trial);
+        }
+        runner.run(trials.list, trials.count, runner.target, &dice);
+    }
+}
+
 static struct extent widest_tile(const struct naive_layer *naive) {
     struct options options = default_options(runner.target);
     struct text spec = spec_for(naive, NULL, NULL);
@@ -121,8 +137,10 @@ static void prefetching_tiles_match_the_reference(void **state) {
         struct naive_layer layer = line_layer(kind < 2 ? CONV : CONV_TRANSPOSE, kind < 2 ? 60 : 1, 1, axis);
         layer.outputs = kind == 1 ? 6 : 16;
         layer.channels_last = kind != 1;
-        bool forced = kind == 1 && runner.target == &avx2_target;
-        add_trial(&trials, (struct trial){.layer = layer, .choice = forced ? &line_wide : NULL});
+        bool is_avx2 = runner.target == &avx2_target; /* the sizes suit its caches */
+        add_trial(&trials, (struct trial){.layer = layer,
+                                          .choice = is_avx2 && kind == 1 ? &line_wide : NULL,
+                                          .expected_code = is_avx2 ? "prefetch(" : NULL});
     }
     struct dice dice = seeded_dice(13);
     runner.run(trials.list, trials.count, runner.target, &dice);
@@ -225,6 +243,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(patches_of_random_layers_match_the_reference),
         cmocka_unit_test(fully_unrolled_kernels_match_the_reference),
         cmocka_unit_test(threaded_kernels_match_the_reference),
+        cmocka_unit_test(every_kind_of_schedule_accumulates),
         cmocka_unit_test(sizes_around_tile_edges_match_the_reference),
         cmocka_unit_test(long_kernel_rows_match_the_reference),
         cmocka_unit_test(large_weights_match_the_reference),
@@ -236,6 +255,6 @@ int main(int argc, char **argv) {
         cmocka_unit_test(long_sums_do_not_drift),
         cmocka_unit_test(long_sums_keep_an_infinity),
     };
-    int status = choose_runner(argc, argv, &runner);
+    int status = choose_runner(argc, argv, false, &runner);
     return status ? status : cmocka_run_group_tests(tests, enter_folder, leave_folder);
 }

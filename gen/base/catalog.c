@@ -75,3 +75,7 @@ void catalog_free(struct catalog *catalog) {
     free(catalog->slots);
     *catalog = (struct catalog){0};
 }
+
+void add_numbers(struct text *key, const int64_t *numbers, int count) {
+    text_add_bytes(key, (const char *)numbers, (size_t)count * sizeof *numbers);
+}

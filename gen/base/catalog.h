@@ -2,6 +2,7 @@
 #ifndef CONVGEN_BASE_CATALOG_H
 #define CONVGEN_BASE_CATALOG_H
 
+#include "base/arith.h"
 #include "base/text.h"
 
 enum { NOT_LISTED = -1 };
@@ -17,6 +18,12 @@ int catalog_find(const struct catalog *catalog, const struct text *key);
 /* Takes the key, which must be new. False if memory has run out, here or for the key. */
 bool catalog_add(struct catalog *catalog, struct text *key);
 void catalog_free(struct catalog *catalog);
+
+/* A key takes a struct field by field, since the gaps between its fields hold no fixed value. */
+void add_numbers(struct text *key, const int64_t *numbers, int count);
+
+#define ADD_NUMBERS(key, ...)                                                                                          \
+    add_numbers(key, (const int64_t[]){__VA_ARGS__}, COUNT_OF(((const int64_t[]){__VA_ARGS__})))
 
 uint64_t hash_bytes(const void *bytes, size_t count);
 

@@ -5,9 +5,14 @@
 #include <stdio.h>
 #include <string.h>
 
+/* A text that is cut ends in dots. A reader sees that, and a compiler refuses it. */
 static void append(char *text, size_t capacity, const char *format, va_list arguments) {
+    static const char dots[] = "...";
     size_t length = strlen(text);
-    (void)vsnprintf(text + length, capacity - length, format, arguments);
+    if (vsnprintf(text + length, capacity - length, format, arguments) < (int)(capacity - length)) return;
+    size_t end = capacity - sizeof dots;
+    while (end > 0 && (text[end] & 0xC0) == 0x80) end--; /* not within a character of UTF-8 */
+    memcpy(text + end, dots, sizeof dots);
 }
 
 /* Appends the caller's variadic arguments to a character array, cutting what does not fit. */

@@ -32,7 +32,8 @@ struct warnings {
 /* One that is there already is not repeated. */
 void add_warning(struct warnings *warnings, const char *format, ...) PRINTF_LIKE(2);
 
-/* A short string held by value, so that it can be built inside an argument list. */
+/* A short string held by value, so that it can be built inside an argument list. One that is too long ends in
+ * "...", as a message does. */
 struct phrase {
     char text[240];
 };

@@ -30,6 +30,15 @@ void withdraw(struct entrant *entrant) {
     entrant->kernel = NULL;
 }
 
+/* The output starts as NaNs, which show where nothing is written; or as addends, if the kernel accumulates. */
+static void run_afresh(const struct contest *contest) {
+    float *output = contest->samples.ends.outputs[0];
+    size_t addends = contest->job->layer->geometry.accumulates ? output_bytes(contest) / sizeof *output : 0;
+    memset(output, 0xFF, output_bytes(contest));
+    for (size_t i = 0; i < addends; i++) output[i] = (float)(i % 251) / 128 - 1;
+    run_crew(contest->crew, 1);
+}
+
 static bool record_expected(struct contest *contest) {
     const struct samples *samples = &contest->samples;
     struct options options = contest->options;
@@ -38,6 +47,7 @@ static bool record_expected(struct contest *contest) {
     if (kernel) contest->crew = start_crew(kernel, options.threads, &samples->ends, contest->job->error);
     if (contest->crew) {
         contest->calls = calls_per_turn(contest->crew);
+        run_afresh(contest);
         memcpy(contest->expected, samples->ends.outputs[0], output_bytes(contest));
     }
     convgen_kernel_free(kernel);
@@ -70,9 +80,8 @@ static bool floats_agree(const struct contest *contest, const float *output, con
 
 bool gives_right_output(const struct contest *contest, const struct entrant *entrant) {
     void *output = contest->samples.ends.outputs[0];
-    memset(output, 0xFF, output_bytes(contest)); /* NaNs, wherever the kernel writes nothing */
     switch_kernel(contest->crew, entrant->kernel);
-    run_crew(contest->crew, 1);
+    run_afresh(contest);
     if (is_integer(&contest->job->layer->layer.quantization))
         return memcmp(output, contest->expected, output_bytes(contest)) == 0;
     return floats_agree(contest, output, contest->expected);

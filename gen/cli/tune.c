@@ -31,12 +31,11 @@ static bool tune_layer(struct job *job, const struct options *options, struct ve
                                    : phrase("none is clearly faster than the default, so that is the one saved"));
 }
 
-/* The kernel stands alone here, as a layer that overwrites its output. */
+/* The kernel stands alone here, as a layer. */
 static bool tune_kernel(const struct job *job, const struct kernel *kernel, const struct options *options,
                         double budget, struct verdict *verdict) {
     convgen_layer layer = {.origin = job->layer->origin, .layer = *kernel->layer, .geometry = kernel->geometry};
     layer.layer.weights.values = layer.layer.bias.values = NULL;
-    layer.geometry.accumulates = false;
     struct job alone = *job;
     alone.layer = &layer;
     struct design design;

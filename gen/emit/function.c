@@ -38,6 +38,7 @@ static void print_instructions(struct function *function, const struct block_loo
                           .prefix = function->unit->name,
                           .macro_prefix = function->unit->macro_name.text,
                           .indent = INDENT * function->depth,
+                          .unprinted = &function->unit->unprinted,
                           .pool = &function->unit->pool,
                           .activation = function->unit->activation_steps,
                           .activation_length = function->unit->activation_length,

@@ -48,7 +48,8 @@ static bool emit_files(struct unit *unit, const struct options *options, const s
     if (!unit->target->for_tcc) emit_written_pieces(unit, options, summary, &pieces);
     if (is_streamed(unit->schedule->geometry)) pieces.extras = emit_stream(unit);
     emit_helpers(unit, &pieces);
-    return (assemble(unit, &pieces, source) && !unit_failed(unit)) || OUT_OF_MEMORY(error);
+    return ((assemble(unit, &pieces, source) && !unit_failed(unit)) || OUT_OF_MEMORY(error)) &&
+           check_printed(unit, error);
 }
 
 bool check_baked_size(int64_t bytes, const char *remedy, convgen_error *error) {

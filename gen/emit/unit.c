@@ -131,10 +131,6 @@ void call(struct function *caller, struct callee callee, const struct cursor *cu
     text_free(&statement);
 }
 
-void add_numbers(struct text *recipe, const int64_t *numbers, int count) {
-    text_add_bytes(recipe, (const char *)numbers, (size_t)count * sizeof *numbers);
-}
-
 void add_cursor(struct text *recipe, const struct cursor *cursor) {
     add_numbers(recipe, cursor->taps, MAX_OUTER_WALKS);
     add_numbers(recipe, &cursor->divisor, 1);
@@ -154,6 +150,12 @@ struct callee remember(struct unit *unit, struct text *recipe, struct callee cal
 
 void check_length(struct unit *unit, const struct text *text) {
     unit->too_long |= text->length > MAX_CODE_BYTES;
+}
+
+bool check_printed(const struct unit *unit, convgen_error *error) {
+    return !unit->unprinted.is_found ||
+           REFUSE(error, "the target %s cannot print the vector instruction %d; that is a bug in convgen",
+                  unit->target->name, (int)unit->unprinted.opcode);
 }
 
 bool unit_failed(const struct unit *unit) {

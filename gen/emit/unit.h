@@ -53,6 +53,7 @@ struct unit {
     struct callees by_body, by_recipe;
     int numbers[KIND_COUNT];
     bool has_float_vectors, too_long;
+    struct unprinted unprinted;
 };
 
 /* `prefix` is the name of the file's kernel or network, and of the unit unless it is given another. */
@@ -67,11 +68,7 @@ void call(struct function *caller, struct callee callee, const struct cursor *cu
 
 /* A recipe is all the numbers that a function follows from. With it, one that is called from many places is written
  * only once. A cursor adds what such a function knows of the outer walks. */
-void add_numbers(struct text *recipe, const int64_t *numbers, int count);
 void add_cursor(struct text *recipe, const struct cursor *cursor);
-
-#define ADD_NUMBERS(recipe, ...)                                                                                       \
-    add_numbers(recipe, (const int64_t[]){__VA_ARGS__}, COUNT_OF(((const int64_t[]){__VA_ARGS__})))
 
 /* The first frees the recipe if it knows it, and the second always does. Code without loops depends on where it stands,
  * so none of it is recalled. */
@@ -85,6 +82,9 @@ void print_list(struct text *out, int column, const char *head, struct text *ite
 struct phrase function_attributes(const struct unit *unit, bool is_tile);
 
 void check_length(struct unit *unit, const struct text *text);
+
+/* Refuses a unit that has an instruction which its target could not print. */
+bool check_printed(const struct unit *unit, convgen_error *error);
 bool unit_failed(const struct unit *unit);
 void free_unit(struct unit *unit);
 

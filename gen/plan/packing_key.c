@@ -1,11 +1,8 @@
 #include "plan/packing_key.h"
 
+#include "base/catalog.h"
 #include "plan/packing.h"
 #include "plan/scaling.h"
-
-/* Field by field, since the gaps between a struct's fields hold no fixed value. */
-#define ADD_NUMBERS(key, ...)                                                                                          \
-    text_add_bytes(key, (const char *)(const int64_t[]){__VA_ARGS__}, sizeof((const int64_t[]){__VA_ARGS__}))
 
 static void add_copies(struct text *key, const struct pack_copies *all) {
     ADD_NUMBERS(key, all->count);

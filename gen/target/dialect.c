@@ -34,7 +34,8 @@ static const char *form_for(const struct dialect *dialect, enum opcode opcode, e
 
 static void say(const struct speaker *speaker, const struct instruction *instruction, const char *form) {
     struct printer printer = speaker->printer;
-    int pieces = form && strstr(form, "$l") ? speaker->dialect->pieces : form != NULL;
+    if (instruction->opcode == V_SUM_LANES && printer.target->lanes == 1) return;
+    int pieces = form && strstr(form, "$l") ? speaker->dialect->pieces : 1;
     for (; printer.piece < pieces; printer.piece++) print_form(&printer, instruction, form);
 }
 
@@ -59,8 +60,10 @@ static void say_store(const struct speaker *speaker, const struct instruction *s
         say(speaker, store, FORM(dialect, stores[store->type]));
     else if (store->stride == 1 && dialect->masked)
         say(speaker, &masked, FORM(dialect->masked, stores[store->type]));
-    else
+    else if (FORM(dialect, stores[store->type]))
         print_store_by_lanes(&speaker->printer, store, FORM(dialect, stores[store->type]));
+    else
+        cannot_print(speaker->printer.block, store);
 }
 
 static void catch_up(struct speaker *speaker, int reg) {

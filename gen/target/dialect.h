@@ -5,7 +5,7 @@
 #include "target/form.h"
 
 struct dialect {
-    const struct dialect *base; /* has the forms that are NULL here; with none at all, nothing is printed */
+    const struct dialect *base; /* has the forms that are NULL here; only a hint may have none at all */
 
     /* The second table comes first for an instruction whose type is of 8 or 16 bits. V_GATHER serves partial loads. */
     const char *forms[OPCODE_COUNT], *narrow_forms[OPCODE_COUNT];

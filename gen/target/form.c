@@ -70,6 +70,8 @@ static void print_operand(const struct printer *printer, const struct instructio
 }
 
 void print_form(const struct printer *printer, const struct instruction *instruction, const char *form) {
+    if (!form && !is_hint(instruction->opcode)) cannot_print(printer->block, instruction);
+    if (!form) return;
     if (*form) text_indent(printer->out, printer->block->indent);
     while (*form) {
         size_t plain = strcspn(form, "$\n");

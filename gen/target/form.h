@@ -22,7 +22,7 @@ struct printer {
     int piece;
 };
 
-/* A form may have several lines. */
+/* A form may have several lines. It is NULL if the target has none for the instruction. */
 void print_form(const struct printer *printer, const struct instruction *instruction, const char *form);
 
 /* A store that the target has no quick way for: `whole` is the form that stores all lanes side by side. */

@@ -100,6 +100,12 @@ struct block_loop {
     } pointers[LOOP_POINTERS];
 };
 
+/* The first instruction that a target had no way to print, if there was one. */
+struct unprinted {
+    bool is_found;
+    enum opcode opcode;
+};
+
 struct block {
     const struct instruction *instructions;
     int count;
@@ -108,6 +114,7 @@ struct block {
     const char *prefix; /* of the file's own functions */
     const char *macro_prefix;
     int indent;
+    struct unprinted *unprinted;
 
     /* For machine code, which has no literals and calls no function. */
     struct pool *pool;
@@ -115,6 +122,16 @@ struct block {
     int activation_length;
     const struct block_loop *loop; /* or NULL */
 };
+
+/* Generation then fails. To leave the instruction out would give a kernel that is silently wrong. */
+static inline void cannot_print(const struct block *block, const struct instruction *instruction) {
+    if (!block->unprinted->is_found) *block->unprinted = (struct unprinted){true, instruction->opcode};
+}
+
+/* It changes no value, so a target with no use for it prints nothing. */
+static inline bool is_hint(enum opcode opcode) {
+    return opcode == V_BEGIN_DOTS || opcode == V_END_DOTS || opcode >= V_PREFETCH;
+}
 
 static inline uint32_t first_lanes(int count) {
     return ((uint32_t)1 << count) - 1;

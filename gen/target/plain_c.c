@@ -208,8 +208,10 @@ void print_plain_c(struct text *out, const struct block *block, const struct tar
             print_across_lanes(&printer, instruction);
         else if (opcode == V_PARAGRAPH && printer.lanes > 1)
             close_lane_loop(&printer);
-        else if (opcode != V_PARAGRAPH && opcode != V_FENCE && opcode != V_PREFETCH)
+        else if (opcode < V_STORE || opcode == V_ACTIVATE || statements[opcode])
             print_assignment(&printer, instruction);
+        else if (!is_hint(opcode))
+            cannot_print(block, instruction);
     }
     close_lane_loop(&printer);
 }

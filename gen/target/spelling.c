@@ -15,7 +15,10 @@ struct phrase joined_phrase(const char *const *strings) {
     struct phrase result;
     size_t length = 0;
     for (; *strings; strings++)
-        for (const char *c = *strings; *c && length + 1 < sizeof result.text; c++) result.text[length++] = *c;
+        for (const char *c = *strings; *c; c++) {
+            if (length + 1 == sizeof result.text) return phrase("%.*s...", (int)length, result.text);
+            result.text[length++] = *c;
+        }
     result.text[length] = '\0';
     return result;
 }

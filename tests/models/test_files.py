@@ -73,9 +73,26 @@ class Files(OnnxCase):
     def test_a_tuned_schedule_is_followed(self):
         self.convgen("tune", self.path, "--budget", 0.5, "-o", "tuned.json")
         self.same(self.in_memory(self.path, self.inputs, 1, "--schedule", "tuned.json"), self.expected)
-        self.assertEqual(len(json.loads((self.folder / "tuned.json").read_text())["kernels"]), 5)
+        tuned = json.loads((self.folder / "tuned.json").read_text())
+        self.assertEqual(len(tuned["kernels"]), 5)
+        for size in (2, 4):
+            patches = {"patch": [size] * 2, "piece": [3, 3], "channel_vectors": 1, "bundle": 4, "chunk": 0}
+            for kernel in tuned["kernels"][1:4]:
+                kernel["schedule"] = {"algorithm": "patches"} | patches
+            self.save("edited.json", json.dumps(tuned).encode())
+            for step in self.explain(self.path, "--schedule", "edited.json")["steps"][1:4]:
+                self.assertIn(f"F({size}x{size}, 3x3)", step["algorithm"])
+            self.same(self.in_memory(self.path, self.inputs, 1, "--schedule", "edited.json"), self.expected)
         self.refused([self.path, "--schedule", "tuned.json", "--output", self.stem], "schedule is for")
         self.assertGreater(json.loads(self.convgen("bench", self.path, "--json").stdout)["multiply_adds"], 10**6)
+
+    def test_a_residual_kernel_is_tuned_as_it_runs(self):
+        g = self.graph
+        last = self.conv(g, g.Relu(g.Add(self.stem, self.conv(g, self.conv(g, self.stem, 16, 16), 16, 16))), 16, 2)
+        path = self.file_of(g, last)
+        self.assertIn("conv+add+relu", self.ops(path))
+        self.assertNotIn("wrong output", self.convgen("tune", path, "--budget", 1, "-o", "tuned.json").stderr)
+        self.same(self.in_memory(path, self.inputs, 1, "--schedule", "tuned.json"), reference(g.model(last), g.inputs))
 
     def test_open_sizes(self):
         sizes = self.model.graph.input[0].type.tensor_type.shape.dim

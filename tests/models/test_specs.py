@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from harness import Case, Written
+from onnx_models import Graph, reference
 
 
 class Specs(Case):
@@ -15,15 +16,15 @@ class Specs(Case):
     def test_the_example_in_the_manual(self):
         manual = (Path(__file__).parents[2] / "docs/models.md").read_text()
         path = self.save("net.json", re.search(r"```json\n(.*?)```", manual, re.DOTALL)[1].encode())
-        bias = self.floats(10)
-        for name, values in {
-            "stem": self.floats(8, 3, 3, 3),
-            "body": self.floats(8, 8, 3, 3),
-            "head": self.floats(10, 8),
-            "head_bias": bias,
-        }.items():
+        shapes = {"stem": (8, 3, 3, 3), "body": (8, 8, 3, 3), "head": (10, 8), "head_bias": (10,)}
+        given, x = {name: self.floats(*shape, size=0.2) for name, shape in shapes.items()}, self.floats(1, 3, 32, 32)
+        for name, values in given.items():
             np.save(self.folder / name, values)
-        self.check(path, [np.zeros((1, 3, 32, 32), np.float32)], [np.exp([bias]) / np.exp(bias).sum()])
+        g = Graph()
+        stem = g.Relu(g.Conv(g.input(x), given["stem"], pads=[1] * 4))
+        body = g.Relu(g.Add(stem, g.Conv(stem, given["body"], pads=[1] * 4)))
+        last = g.Softmax(g.Gemm(g.Flatten(g.GlobalAveragePool(body)), given["head"], given["head_bias"], transB=1))
+        self.check(path, [x], reference(g.model(last), g.inputs))
 
     def test_a_stream_equals_the_whole_signal(self):
         layers = [

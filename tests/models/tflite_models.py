@@ -93,20 +93,20 @@ class Graph:
         return pack(table("Model", version=3, operatorCodes=self.codes, subgraphs=[graph], buffers=self.buffers))
 
 
+def reference(g, outputs):
+    kernels = interpreter.OpResolverType.BUILTIN_REF
+    peer = interpreter.Interpreter(model_content=g.file(outputs), experimental_op_resolver_type=kernels)
+    peer.allocate_tensors()
+    for index, values in g.inputs.items():
+        peer.set_tensor(index, values)
+    peer.invoke()
+    return [peer.get_tensor(index) for index in outputs]
+
+
 class TfliteCase(Case):
     def graphs(self):
         return [Graph(dtype, self.dice) for dtype in (np.float32, np.int8)]
 
     def agrees(self, g, *outputs, steps=0):
-        content = g.file(list(outputs))
-        peer = interpreter.Interpreter(
-            model_content=content, experimental_op_resolver_type=interpreter.OpResolverType.BUILTIN_REF
-        )
-        peer.allocate_tensors()
-        for index, values in g.inputs.items():
-            peer.set_tensor(index, values)
-        peer.invoke()
-        expected = [peer.get_tensor(index) for index in outputs]
-        self.check(
-            self.save("model.tflite", content), list(g.inputs.values()), expected, steps=steps * (g.dtype.kind != "f")
-        )
+        path, expected = self.save("model.tflite", g.file(list(outputs))), reference(g, list(outputs))
+        self.check(path, list(g.inputs.values()), expected, steps=steps * (g.dtype.kind != "f"))

@@ -27,6 +27,18 @@ static struct bytes as_bytes(float *values, long count, enum type type) {
     return bytes;
 }
 
+/* The activation comes after the sum with what the output held. */
+static void expect_accumulated(struct entry *entry, const float *input, const float *weights, const float *bias,
+                               struct dice *dice) {
+    struct naive_layer bare = entry->trial->layer;
+    float *addends = random_values(dice, (long)entry->output_count);
+    bare.activation = IDENTITY;
+    naive_compute(&bare, input, weights, bias, entry->expected);
+    for (size_t i = 0; i < entry->output_count; i++)
+        entry->expected[i] = naive_activate(entry->trial->layer.activation, entry->expected[i] + addends[i]);
+    entry->addends = (struct bytes){addends, entry->output_bytes};
+}
+
 struct entry make_entry(const struct trial *trial, int number, struct dice *dice) {
     const struct naive_layer *layer = &trial->layer;
     enum type type = type_of(layer->integers.input), weights_type = type_of(layer->integers.weights);
@@ -45,7 +57,10 @@ struct entry make_entry(const struct trial *trial, int number, struct dice *dice
     if (layer->has_bias && (trial->baked || trial->bias || roll(dice, 0, 7)))
         bias = values_or_random(trial->bias, layer->outputs, wide, dice);
     entry.expected = zeroed(entry.output_count, sizeof(double));
-    naive_compute(layer, input, weights, bias, entry.expected);
+    if (trial->accumulates)
+        expect_accumulated(&entry, input, weights, bias, dice);
+    else
+        naive_compute(layer, input, weights, bias, entry.expected);
     if (trial->spec)
         text_add(&entry.spec, trial->spec);
     else
@@ -62,6 +77,7 @@ void free_entry(struct entry *entry) {
     free(entry->input.start);
     free(entry->weights.start);
     free(entry->bias.start);
+    free(entry->addends.start);
     free(entry->expected);
 }
 
@@ -108,7 +124,8 @@ static convgen_layer *choose_schedule(struct entry *entry, struct options *optio
     char *json = double_quoted(text_string(&entry->spec));
     convgen_layer *layer = convgen_layer_parse(json, &error);
     free(json);
-    if (!layer || !design_kernel(&layer->layer, options, &design, &error))
+    if (layer) layer->geometry.accumulates = trial->accumulates;
+    if (!layer || !design_geometry(&layer->layer, &layer->geometry, options, &design, &error))
         FAIL("%.600s\nwas refused: %s", text_string(&entry->spec), error.message);
     assert_int_equal(shape_count(&design.geometry.output_shape), entry->output_count);
 
@@ -143,6 +160,7 @@ struct source write_entry(struct entry *entry, const struct target *target, stru
     if (!design_geometry(&layer->layer, &layer->geometry, &options, &design, &error) ||
         !generate_source(&design, &options, &source, &error))
         FAIL("%.600s\n%s: %s", text_string(&entry->spec), entry->choice.text, error.message);
+    if (entry->trial->expected_code) assert_contains(text_string(&source.code), entry->trial->expected_code);
     entry->packed_bytes = (size_t)packed_bytes(&design.schedule);
     entry->scratch_bytes = (size_t)scratch_bytes(&design.schedule, &options);
     entry->part_scratch_bytes = (size_t)part_scratch_bytes(&design.schedule);

@@ -15,7 +15,7 @@ struct entry {
     struct phrase name, choice;
     bool transformed;
     struct text spec;
-    struct bytes input, weights, bias;
+    struct bytes input, weights, bias, addends;
     enum type output_type;
     size_t output_count, output_bytes;
     size_t packed_bytes, scratch_bytes, part_scratch_bytes;

@@ -2,6 +2,10 @@
 
 #include "support/testing.h"
 
+const struct target *const all_targets[TARGET_COUNT] = {&portable_target,     &scalar_target,      &avx2_target,
+                                                        &avx512_target,       &avx512_vnni_target, &neon_target,
+                                                        &neon_dotprod_target, &cortex_m4_target,   &cortex_m55_target};
+
 struct options default_options(const struct target *target) {
     return (struct options){.name = "layer", .target = target, .threads = 1};
 }

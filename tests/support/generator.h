@@ -4,6 +4,9 @@
 
 #include "generate.h"
 
+enum { TARGET_COUNT = 9 };
+extern const struct target *const all_targets[TARGET_COUNT];
+
 struct options default_options(const struct target *target);
 
 /* The caller frees it. */

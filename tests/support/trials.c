@@ -41,7 +41,8 @@ static void call_function(any_function *function, const struct buffers *at, int 
     if (!at->packed && !parts) ((baked_whole *)function)(at->input, at->output, at->scratch);
 }
 
-/* `parts` of 0 calls the whole kernel. The output starts with `fill` in each byte, and the caller frees it. */
+/* `parts` of 0 calls the whole kernel. The output starts with the entry's addends, or else with `fill` in each byte.
+ * The caller frees it. */
 static struct fenced call_kernel(const struct entry *entry, void *library, const void *packed, int part, int parts,
                                  int fill) {
     bool at_start = parts > 0;
@@ -50,6 +51,7 @@ static struct fenced call_kernel(const struct entry *entry, void *library, const
     struct fenced output = fenced_copy(NULL, entry->output_bytes, at_start);
     struct fenced scratch = fenced_copy(NULL, scratch_size, at_start);
     memset(output.bytes, fill, entry->output_bytes);
+    if (entry->addends.start) memcpy(output.bytes, entry->addends.start, entry->output_bytes);
     struct buffers buffers = {input.bytes, packed, output.bytes, scratch.bytes};
     if (!entry->kernel)
         call_function(find_function(library, entry->name.text, parts ? "_part" : ""), &buffers, part, parts);
@@ -69,8 +71,28 @@ static void check_whole(const struct entry *entry, void *library) {
     fenced_free(&packed);
 }
 
+/* Each part adds to what the others left, so an element that two of them write comes out wrong. */
+static void check_accumulating_parts(const struct entry *entry, void *library, int parts) {
+    struct fenced packed = pack(entry, library, true),
+                  so_far = fenced_copy(entry->addends.start, entry->output_bytes, true);
+    struct entry next = *entry;
+    for (int part = parts - 1; part >= 0; part--) {
+        next.addends.start = so_far.bytes;
+        struct fenced output = call_kernel(&next, library, packed.bytes, part, parts, 0);
+        fenced_free(&so_far);
+        so_far = output;
+    }
+    compare_output(entry, so_far.bytes, "in parts");
+    fenced_free(&so_far);
+    fenced_free(&packed);
+}
+
 /* Each part gets outputs of its own, to show that no two write the same element. What it writes is the same in both. */
 static void check_parts(const struct entry *entry, void *library, int parts) {
+    if (entry->trial->accumulates) {
+        check_accumulating_parts(entry, library, parts);
+        return;
+    }
     struct fenced packed = pack(entry, library, true);
     unsigned char *joined = zeroed(entry->output_bytes, 1), *writers = zeroed(entry->output_bytes, 1);
     for (int part = parts - 1; part >= 0; part--) {
@@ -112,11 +134,13 @@ void run_trials(const struct trial *trials, int count, const struct target *targ
     free(entries);
 }
 
+static bool runs_machine_code(const struct target *target, bool integers) {
+    return cpu_runs(target, integers) ||
+           (target->cpu == CPU_AVX512 && !cpu_runs(target, false) && cpu_runs(&avx2_target, false) && emulate_avx512());
+}
+
 void run_jit_trials(const struct trial *trials, int count, const struct target *target, struct dice *dice) {
-    bool is_avx512 = target->cpu == CPU_AVX512;
-    if (!cpu_runs(target, trials[0].layer.integers.input) &&
-        !(is_avx512 && !cpu_runs(target, false) && cpu_runs(&avx2_target, false) && emulate_avx512()))
-        skip();
+    if (!runs_machine_code(target, trials[0].layer.integers.input)) skip();
     for (int i = 0; i < count; i++) {
         struct entry entry = make_entry(&trials[i], 0, dice);
         compile_entry(&entry, target, dice);
@@ -131,8 +155,8 @@ void add_trial(struct trials *trials, struct trial trial) {
     trials->list[trials->count++] = trial;
 }
 
-int choose_runner(int argc, char **argv, struct runner *runner) {
-    enum { JIT_ROUNDS = 8 };
+int choose_runner(int argc, char **argv, bool integers, struct runner *runner) {
+    enum { JIT_ROUNDS = 8, MESON_SKIP = 77 };
     convgen_error error;
     *runner = (struct runner){find_target(argc > 1 ? argv[1] : "portable", false, &error), run_trials, 1};
     if (argc > 2 && strcmp(argv[2], "jit") == 0) {
@@ -142,12 +166,15 @@ int choose_runner(int argc, char **argv, struct runner *runner) {
         runner->run = run_board_trials;
         board_name = argv[2];
     }
-    return runner->target == NULL;
+    if (!runner->target) return 1;
+    return runner->run == run_jit_trials && !runs_machine_code(runner->target, integers) ? MESON_SKIP : 0;
 }
 
 void run_random_trials(const struct runner *runner, uint64_t seed, int count, long most_multiply_adds,
                        struct trial kind, bool integers) {
+    enum { SAMPLE_DIVISOR = 5 };
     struct dice dice = seeded_dice(seed);
+    if (getenv("CONVGEN_TEST_SAMPLE")) count = (count + SAMPLE_DIVISOR - 1) / SAMPLE_DIVISOR;
     for (int round = 0; round < runner->rounds; round++) {
         struct trials trials = {0};
         for (int i = 0; i < count; i++) {

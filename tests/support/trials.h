@@ -13,6 +13,8 @@ struct trial {
     bool prefers_patches;        /* that draw is from the schedules with patches, if there are any */
     const struct choice *choice; /* or else this very one */
     bool is_exact;               /* no Winograd */
+    bool accumulates;            /* as in a residual sum: floats, channels last, and not on a board */
+    const char *expected_code;   /* if set, a part of the C */
     int threads;                 /* 0 is 1 */
 
     /* If set, these stand in for random values. With them each output must be right to its own size. */
@@ -57,10 +59,12 @@ struct runner {
     int rounds; /* libtcc compiles so much faster that it gets several times the layers */
 };
 
-/* From a program's arguments: a target, and then nothing, "jit" or a board. If it is not 0, exit with the result. */
-int choose_runner(int argc, char **argv, struct runner *runner);
+/* From a program's arguments: a target, and then nothing, "jit" or a board. If it is not 0, exit with the result:
+ * Meson then shows a suite that this CPU cannot run as skipped. */
+int choose_runner(int argc, char **argv, bool integers, struct runner *runner);
 
-/* In each round, `count` trials like `kind` of random layers: floats, or else integers. */
+/* In each round, `count` trials like `kind` of random layers: floats, or else integers. With
+ * $CONVGEN_TEST_SAMPLE, there are only a fifth as many. */
 void run_random_trials(const struct runner *runner, uint64_t seed, int count, long most_multiply_adds,
                        struct trial kind, bool integers);
 

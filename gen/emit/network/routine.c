@@ -37,8 +37,9 @@ static bool emit_routine(const struct step *step, const struct options *options,
     routine->target = unit.target;
     routine->has_float_vectors = unit.has_float_vectors;
     if (fits) join_pieces(&unit, &entries, &routine->code);
+    bool ok = fits && check_printed(&unit, error);
     free_unit(&unit);
-    return fits && (!routine->code.failed || OUT_OF_MEMORY(error));
+    return ok && (!routine->code.failed || OUT_OF_MEMORY(error));
 }
 
 /* The code with a `$` for each mention of its name, which is all that equal routines differ in. */

@@ -62,6 +62,7 @@ static const struct dialect integers = {
             [V_CONSTANT] = "$N_CONSTANT($d, $j);",
             [V_VALUES] = "$d = (int32x4_t){$i};",
             [V_ADD] = "$d = vaddq_s32($a, $b);",
+            [V_SUB] = "$d = vsubq_s32($a, $b);",
             [V_MUL] = "$d = vmulq_s32($a, $b);",
             [V_FMA] = "$N_ADD($d, vmulq_s32($a, $b));",
             [V_MIN] = "$d = vminq_s32($a, $b);",

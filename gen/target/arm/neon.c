@@ -46,6 +46,7 @@ static const struct dialect integers = {
             [V_CONSTANT] = "$d[$l] = vdupq_n_s32($j);",
             [V_VALUES] = "$d[$l] = vld1q_s32(((const int32_t[]){$i}) + 4 * $l);",
             [V_ADD] = "$d[$l] = vaddq_s32($a[$l], $b[$l]);",
+            [V_SUB] = "$d[$l] = vsubq_s32($a[$l], $b[$l]);",
             [V_MUL] = "$d[$l] = vmulq_s32($a[$l], $b[$l]);",
             [V_MIN] = "$d[$l] = vminq_s32($a[$l], $b[$l]);",
             [V_MAX] = "$d[$l] = vmaxq_s32($a[$l], $b[$l]);",
@@ -63,6 +64,7 @@ static const struct dialect integers = {
             [V_BROADCAST] = "$d = vdupq_n_s16($e);",
             [V_GATHER] = "$d = (int16x8_t){$L};",
             [V_ADD] = "$d[0] = vaddw_s16($a[0], vget_low_s16($b));\n$d[1] = vaddw_high_s16($a[1], $b);",
+            [V_SUB] = "$d[0] = vsubw_s16($a[0], vget_low_s16($b));\n$d[1] = vsubw_high_s16($a[1], $b);",
             [V_FMA] = "$N_MLA($d, $a, $b);",
         },
     .loads =
@@ -122,6 +124,7 @@ const struct dialect arm_bytes = {
             [V_GATHER] = "$d = (int8x16_t){$L};",
             [V_CONSTANT] = "$d = vdupq_n_s8((int8_t)$j);",
             [V_ADD] = "$d = vaddq_s8($a, $b);",
+            [V_SUB] = "$d = vsubq_s8($a, $b);",
             [V_MIN] = "$d = vminq_s8($a, $b);",
             [V_MAX] = "$d = vmaxq_s8($a, $b);",
         },

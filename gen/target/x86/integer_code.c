@@ -172,10 +172,13 @@ static void lower_scale(struct lowering *lowering, const struct instruction *sca
 }
 
 static bool lower_arithmetic(struct lowering *lowering, const struct instruction *instruction) {
-    static const enum x86_form of_words[OPCODE_COUNT] = {
-        [V_ADD] = X86_ADD_INT32, [V_MUL] = X86_MUL_INT32, [V_MIN] = X86_MIN_INT32, [V_MAX] = X86_MAX_INT32};
+    static const enum x86_form of_words[OPCODE_COUNT] = {[V_ADD] = X86_ADD_INT32,
+                                                         [V_SUB] = X86_SUB_INT32,
+                                                         [V_MUL] = X86_MUL_INT32,
+                                                         [V_MIN] = X86_MIN_INT32,
+                                                         [V_MAX] = X86_MAX_INT32};
     static const enum x86_form of_bytes[OPCODE_COUNT] = {
-        [V_ADD] = X86_ADD_INT8, [V_MIN] = X86_MIN_INT8, [V_MAX] = X86_MAX_INT8};
+        [V_ADD] = X86_ADD_INT8, [V_SUB] = X86_SUB_INT8, [V_MIN] = X86_MIN_INT8, [V_MAX] = X86_MAX_INT8};
     enum x86_form form = (holds_bytes(lowering) ? of_bytes : of_words)[instruction->opcode];
     if (form) emit(lowering, form, instruction->to, instruction->a, in_register(instruction->b));
     return form != 0;

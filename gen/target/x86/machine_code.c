@@ -169,6 +169,18 @@ static void lower_conversion(struct lowering *lowering, const struct instruction
         emit(lowering, X86_TO_FLOATS, to, 0, in_register(to));
 }
 
+/* Integer arithmetic that comes this far has no form of its own, and must not get that of floats. */
+static void lower_binary(struct lowering *lowering, const struct instruction *instruction) {
+    static const enum x86_form binary[OPCODE_COUNT] = {
+        [V_ADD] = X86_ADD, [V_SUB] = X86_SUB, [V_MUL] = X86_MUL,         [V_DIV] = X86_DIV,
+        [V_MIN] = X86_MIN, [V_MAX] = X86_MAX, [V_ZIP_LOW] = X86_ZIP_LOW, [V_ZIP_HIGH] = X86_ZIP_HIGH};
+    enum opcode opcode = instruction->opcode;
+    if (binary[opcode] && (!computes_integers(lowering->target) || opcode == V_ZIP_LOW || opcode == V_ZIP_HIGH))
+        emit(lowering, binary[opcode], instruction->to, instruction->a, in_register(instruction->b));
+    else if (!is_hint(opcode))
+        cannot_print(lowering->statement.block, instruction);
+}
+
 static void lower(struct lowering *lowering, const struct instruction *instruction);
 
 /* The activation's register 0 is the value, and its others are those after the sums. */
@@ -183,9 +195,6 @@ static void lower_activation(struct lowering *lowering, int value) {
 }
 
 static void lower(struct lowering *lowering, const struct instruction *instruction) {
-    static const enum x86_form binary[OPCODE_COUNT] = {
-        [V_ADD] = X86_ADD, [V_SUB] = X86_SUB, [V_MUL] = X86_MUL,         [V_DIV] = X86_DIV,
-        [V_MIN] = X86_MIN, [V_MAX] = X86_MAX, [V_ZIP_LOW] = X86_ZIP_LOW, [V_ZIP_HIGH] = X86_ZIP_HIGH};
     int to = instruction->to;
     if (instruction->opcode != V_CONSTANT && instruction->opcode != V_LOWEST && instruction->opcode != V_STORE)
         lowering->holds_constant[to] = false;
@@ -212,9 +221,7 @@ static void lower(struct lowering *lowering, const struct instruction *instructi
     case V_KEEP: lower_keep(lowering, instruction); break;
     case V_LOAD_QUADS: lower_load_quads(lowering, instruction); break;
     case V_PREFETCH: emit(lowering, X86_PREFETCH, 0, 0, element(lowering, instruction, 0)); break;
-    case V_PARAGRAPH:
-    case V_FENCE: break;
-    default: emit(lowering, binary[instruction->opcode], to, instruction->a, in_register(instruction->b));
+    default: lower_binary(lowering, instruction);
     }
 }
 

@@ -1,0 +1,106 @@
+/* A target's printer either prints an instruction or says that it cannot, and no name is too long for it. */
+#include "support/generator.h"
+#include "support/layers.h"
+#include "support/testing.h"
+#include "target/dialect.h"
+#include "target/pool.h"
+
+/* Gives the text, which is empty if the target cannot print it. */
+static struct text printed(const struct target *target, enum opcode opcode) {
+    static const struct register_name names[MAX_REGISTERS] = {{"d"}, {"a"}, {"b"}, {"c"}};
+    struct instruction instruction = {opcode, 0, 1, 2, 3, .pointer = "p"};
+    struct unprinted unprinted = {0};
+    struct pool pool = {0};
+    struct block block = {&instruction, 1, names, 4, "k", "K", .unprinted = &unprinted, .pool = &pool};
+    struct text out = {0};
+    target->print_block(&out, &block, target);
+    pool_free(&pool);
+    if (unprinted.is_found != (out.length == 0))
+        FAIL("%s, instruction %d: %s", target->name, opcode, text_string(&out));
+    return out;
+}
+
+static void check_arithmetic(const struct target *target) {
+    for (enum opcode opcode = V_ADD; opcode <= V_SCALE; opcode++) {
+        if (opcode == V_ACTIVATE || opcode == V_SUM_LANES || opcode == V_MAX_LANES) continue; /* these may be idle */
+        struct text text = printed(target, opcode);
+        text_free(&text);
+    }
+    struct text sum = printed(target, V_ADD), difference = printed(target, V_SUB);
+    assert_true(sum.length > 0 && difference.length > 0);
+    assert_string_not_equal(sum.bytes, difference.bytes);
+    text_free(&sum);
+    text_free(&difference);
+}
+
+static void check_with_twins(const struct target *target) {
+    const struct target *twins[] = {target->integers, target->dots, target->maxima};
+    check_arithmetic(target);
+    for (int i = 0; i < LENGTH(twins); i++)
+        if (twins[i]) check_arithmetic(twins[i]);
+}
+
+static void no_arithmetic_is_silently_left_out(void **state) {
+    (void)state;
+    struct family room;
+    for (int i = 0; i < TARGET_COUNT; i++) {
+        check_with_twins(all_targets[i]);
+        check_with_twins(tcc_target(all_targets[i], &room));
+    }
+}
+
+static void a_missing_form_fails_the_generation(void **state) {
+    (void)state;
+    struct dialect lacking = *neon_target.dialect;
+    struct target target = neon_target;
+    lacking.forms[V_MAX] = NULL;
+    target.dialect = &lacking;
+    struct options options = default_options(&target);
+    struct layer layer;
+    struct design design;
+    struct source source;
+    convgen_error error;
+    design_of("{'op': 'max_pool', 'input': [1, 8, 40], 'kernel': 2}", &options, &layer, &design);
+    assert_false(generate_source(&design, &options, &source, &error));
+    assert_contains(error.message, "neon cannot print");
+    source_free(&source);
+    layer_free(&layer);
+}
+
+static void a_phrase_that_is_cut_says_so(void **state) {
+    (void)state;
+    struct phrase cut = phrase("%235s\xC3\xA9 and more", "");
+    assert_string_equal(cut.text + 235, "...");
+    assert_contains(JOINED(phrase("%200s", "").text, phrase("%40s", "").text).text, "...");
+    assert_lacks(phrase("%239s", "").text, "...");
+}
+
+/* The generated C has no three dots of its own, but for those of a macro's parameters. */
+static void the_longest_name_cuts_no_line(void **state) {
+    (void)state;
+    struct phrase name = phrase("k%0*d", MAX_NAME_LENGTH - 1, 0);
+    struct dice dice = seeded_dice(1);
+    for (int i = 0; i < 30 * TARGET_COUNT; i++) {
+        struct naive_layer layer = random_layer(&dice, 1000000);
+        if (i % 2) quantise(&layer, &dice);
+        struct text spec = spec_for(&layer, NULL, NULL);
+        struct options options = default_options(all_targets[i % TARGET_COUNT]);
+        options.name = name.text;
+        options.threads = 1 + i % 4 / 2;
+        char *code = code_of(text_string(&spec), &options);
+        for (const char *dots = strstr(code, "..."); dots; dots = strstr(dots + 3, "..."))
+            if (strncmp(dots - 2, ", ...)", 6) != 0) FAIL("a line is cut: %.300s", dots - 236);
+        free(code);
+        text_free(&spec);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(no_arithmetic_is_silently_left_out),
+        cmocka_unit_test(a_missing_form_fails_the_generation),
+        cmocka_unit_test(a_phrase_that_is_cut_says_so),
+        cmocka_unit_test(the_longest_name_cuts_no_line),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
