@@ -54,7 +54,7 @@ foreach target, suite : {'avx512-vnni': 'slow', 'portable': 'kernels', 'avx2': '
   test('int-' + target, integers, args: target, env: test_environment, suite: suite, timeout: 1800, priority: 1)
 endforeach
 
-# By default the slow suite is left out, and the others try a sample of their random layers.
+# By default the slow suite is left out, and the others try a sample of their layers.
 add_test_setup('quick', exclude_suites: ['boards', 'slow'], env: ['CONVGEN_TEST_SAMPLE=1'], is_default: true)
 add_test_setup('all', exclude_suites: 'boards')
 

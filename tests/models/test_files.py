@@ -76,7 +76,7 @@ class Files(OnnxCase):
         tuned = json.loads((self.folder / "tuned.json").read_text())
         self.assertEqual(len(tuned["kernels"]), 5)
         for size in (2, 4):
-            patches = {"patch": [size] * 2, "piece": [3, 3], "channel_vectors": 1, "bundle": 4, "chunk": 0}
+            patches = {"patch": [size] * 2, "piece": [3, 3], "channel_vectors": 1, "bundle": 4, "chunk": 1}
             for kernel in tuned["kernels"][1:4]:
                 kernel["schedule"] = {"algorithm": "patches"} | patches
             self.save("edited.json", json.dumps(tuned).encode())

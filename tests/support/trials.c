@@ -155,6 +155,15 @@ void add_trial(struct trials *trials, struct trial trial) {
     trials->list[trials->count++] = trial;
 }
 
+static struct runner sampled;
+
+static void run_sample(const struct trial *trials, int count, const struct target *target, struct dice *dice) {
+    enum { ONE_IN = 5 };
+    struct trials sample = {0};
+    for (int i = 0; i < count; i += ONE_IN) add_trial(&sample, trials[i]);
+    sampled.run(sample.list, sample.count, target, dice);
+}
+
 int choose_runner(int argc, char **argv, bool integers, struct runner *runner) {
     enum { JIT_ROUNDS = 8, MESON_SKIP = 77 };
     convgen_error error;
@@ -167,14 +176,15 @@ int choose_runner(int argc, char **argv, bool integers, struct runner *runner) {
         board_name = argv[2];
     }
     if (!runner->target) return 1;
-    return runner->run == run_jit_trials && !runs_machine_code(runner->target, integers) ? MESON_SKIP : 0;
+    if (runner->run == run_jit_trials && !runs_machine_code(runner->target, integers)) return MESON_SKIP;
+    sampled = *runner;
+    if (getenv("CONVGEN_TEST_SAMPLE")) runner->run = run_sample;
+    return 0;
 }
 
 void run_random_trials(const struct runner *runner, uint64_t seed, int count, long most_multiply_adds,
                        struct trial kind, bool integers) {
-    enum { SAMPLE_DIVISOR = 5 };
     struct dice dice = seeded_dice(seed);
-    if (getenv("CONVGEN_TEST_SAMPLE")) count = (count + SAMPLE_DIVISOR - 1) / SAMPLE_DIVISOR;
     for (int round = 0; round < runner->rounds; round++) {
         struct trials trials = {0};
         for (int i = 0; i < count; i++) {

@@ -60,11 +60,11 @@ struct runner {
 };
 
 /* From a program's arguments: a target, and then nothing, "jit" or a board. If it is not 0, exit with the result:
- * Meson then shows a suite that this CPU cannot run as skipped. */
+ * Meson then shows a suite that this CPU cannot run as skipped. With $CONVGEN_TEST_SAMPLE, the runner takes only
+ * every fifth trial. */
 int choose_runner(int argc, char **argv, bool integers, struct runner *runner);
 
-/* In each round, `count` trials like `kind` of random layers: floats, or else integers. With
- * $CONVGEN_TEST_SAMPLE, there are only a fifth as many. */
+/* In each round, `count` trials like `kind` of random layers: floats, or else integers. */
 void run_random_trials(const struct runner *runner, uint64_t seed, int count, long most_multiply_adds,
                        struct trial kind, bool integers);
 
