@@ -74,9 +74,25 @@ static void a_stream_keeps_every_layers_history(void **state) {
     convgen_kernel_free(kernel);
 }
 
+static void a_scalar_counts_as_a_list_of_one(void **state) {
+    (void)state;
+    convgen_layer *layer = NULL;
+    convgen_kernel *kernel = compiled("{'input': [], 'layers': [{'op': 'mul', 'value': 3}]}", &layer);
+    int64_t sizes[CONVGEN_MAX_RANK];
+    assert_int_equal(convgen_layer_shape(layer, CONVGEN_OUTPUT, sizes), 1);
+    assert_int_equal(sizes[0], 1);
+    assert_int_equal(convgen_layer_bytes(layer, CONVGEN_INPUT), sizeof(float));
+    float input = 2, output = 0;
+    convgen_run(kernel, &input, &output, NULL);
+    assert_true(output == 6);
+    convgen_layer_free(layer);
+    convgen_kernel_free(kernel);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(several_tensors_go_in_arrays),
+        cmocka_unit_test(a_scalar_counts_as_a_list_of_one),
         cmocka_unit_test(a_stream_keeps_every_layers_history),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
