@@ -45,7 +45,7 @@ patches = executable('test_patches', 'test_patches.c', link_with: support, depen
 test('patches', patches, env: test_environment, depends: convgen, suite: 'slow', timeout: 1800)
 
 kernels = executable('test_kernels', 'test_kernels.c', link_with: support, dependencies: test_dependencies)
-foreach target, suite : {'avx512': 'slow', 'portable': 'portable', 'avx2': 'kernels'}
+foreach target, suite : {'avx512': 'slow', 'portable': 'kernels', 'avx2': 'kernels'}
   test(target, kernels, args: target, env: test_environment, suite: suite, timeout: 1800, priority: 1)
 endforeach
 
