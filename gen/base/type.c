@@ -114,7 +114,7 @@ static uint64_t short_float_bits(double value, int fraction_bits) {
 }
 
 /* C leaves it undefined to convert a double that no float is near. */
-static float nearest_float(double value) {
+float nearest_float(double value) {
     if (!(fabs(value) > FLT_MAX)) return (float)value;
     return (float)copysign(fabs(value) < 0x1.ffffffp127 ? FLT_MAX : INFINITY, value);
 }

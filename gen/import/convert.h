@@ -132,6 +132,7 @@ bool new_result(struct conversion *c, struct tensor *tensor);
 /* The first input in another shape, whether or not it is a constant. */
 bool reshape_to(struct conversion *c, struct shape shape);
 json_t *reshape_layer(const struct shape *shape);
+json_t *transpose_layer(const int64_t *order, int rank);
 
 /* ---- Constants that layers take ---- */
 

@@ -94,7 +94,7 @@ static bool set_shape(struct graph *graph, const char *setting) {
                       quote(declared).text, json_array_size(declared));
     if (!fits_shape(declared, &shape))
         add_warning(graph->warnings, "--input-shape: the model was made for %s", quote(declared).text);
-    return set_in(graph, input, "shape", integers_json(shape.sizes, shape.rank));
+    return set_in(graph, input, "shape", shape_json(&shape));
 }
 
 /* In TFLite, 16-bit integers are quantised activations, which must not pass for int32. */

@@ -206,9 +206,14 @@ bool check_dense(const struct conversion *c) {
            REFUSE(c->error, "supported only with a plain matrix of weights");
 }
 
+/* Whether the matrix of weights has a row for each output. */
+static bool has_outputs_first(const struct conversion *c) {
+    return is_tflite(c) || integer_attribute(c, "transB", 0);
+}
+
 bool has_plain_bias(const struct conversion *c) {
     struct shape weights = operand(c, 1).shape, bias = operand(c, 2).shape;
-    int64_t outputs = weights.sizes[!(is_tflite(c) || integer_attribute(c, "transB", 0))];
+    int64_t outputs = weights.sizes[!has_outputs_first(c)];
     return real_attribute(c, "alpha", 1) == 1 && real_attribute(c, "beta", 1) == 1 &&
            (!has_input(c, 2) ||
             (bias.rank > 0 && shape_count(&bias) == outputs && bias.sizes[bias.rank - 1] == outputs));
@@ -223,7 +228,7 @@ static bool transpose_input(struct conversion *c, struct shape *input) {
     order[last] = last - 1;
     order[last - 1] = last;
     for (int axis = 0; axis <= last; axis++) input->sizes[axis] = given.sizes[order[axis]];
-    return emit(c, json_pack("{ss so}", "op", "transpose", "order", integers_json(order, given.rank)));
+    return emit(c, transpose_layer(order, given.rank));
 }
 
 /* Gemm's C is repeated to fill the product, and may not be larger. */
@@ -237,7 +242,7 @@ static bool check_addend(const struct conversion *c, struct shape product, int64
 bool convert_dense(struct conversion *c) {
     struct shape input = operand(c, 0).shape;
     struct tensor weights = operand(c, 1);
-    bool outputs_first = is_tflite(c) || integer_attribute(c, "transB", 0);
+    bool outputs_first = has_outputs_first(c);
     bool flattens = is_tflite(c) && !integer_attribute(c, "keepdims", 0) &&
                     (input.rank != 2 || input.sizes[1] != weights.shape.sizes[1]);
     if (!transpose_input(c, &input) || !check_addend(c, input, weights.shape.sizes[!outputs_first])) return false;

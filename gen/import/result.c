@@ -70,6 +70,10 @@ json_t *reshape_layer(const struct shape *shape) {
     return json_pack("{ss so}", "op", "reshape", "shape", shape_json(shape));
 }
 
+json_t *transpose_layer(const int64_t *order, int rank) {
+    return json_pack("{ss so}", "op", "transpose", "order", integers_json(order, rank));
+}
+
 bool reshape_to(struct conversion *c, struct shape shape) {
     struct tensor given = operand(c, 0), result = {shape, given.type, NULL};
     if (!fill_open_size(&result.shape, shape_count(&given.shape)))

@@ -90,10 +90,6 @@ bool convert_unsqueeze(struct conversion *c) {
     return reshape_to(c, shape);
 }
 
-static json_t *transpose_layer(const int64_t *order, int rank) {
-    return json_pack("{ss so}", "op", "transpose", "order", integers_json(order, rank));
-}
-
 bool convert_transpose(struct conversion *c) {
     struct tensor given = operand(c, 0);
     struct shape shape = given.shape;

@@ -67,10 +67,9 @@ static bool try_node(struct walk_state *walk, json_t *node) {
     c.reader->blames_shapes = false;
     bool is_refused = !check_node(walk, &c) || (!is_lost && !convert_node(&c));
     if (c.reader->network->is_overfull) return false;
-    return (is_refused ? refuse_node
-            : is_lost  ? skip_node
-                       : pass_node)(walk->blockers, &c) &&
-           list_outputs(walk, &c, is_refused);
+    if (is_refused) return refuse_node(walk->blockers, &c) && list_outputs(walk, &c, true);
+    bool ok = is_lost ? skip_node(walk->blockers, &c) : pass_node(walk->blockers, &c);
+    return ok && list_outputs(walk, &c, false);
 }
 
 static bool catch_up(struct walk_state *walk, const json_t *names) {

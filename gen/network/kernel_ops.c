@@ -43,7 +43,7 @@ static struct layer *read_as_layer(struct op_reader *op, struct reader keys, con
     enum op kind = OP_CONV;
     (void)recognise_op(json_string_value(keys.values[KEY_OP]), &kind, &(int){0});
     fill_in(op, &keys, kind);
-    json_t *made[] = {integers_json(seen->sizes, seen->rank), json_string(type_name(result_value(op).coding.type)),
+    json_t *made[] = {shape_json(seen), json_string(type_name(result_value(op).coding.type)),
                       completed_quantization(op, is_pool(kind))};
     keys.values[KEY_INPUT] = made[0];
     keys.values[KEY_DTYPE] = made[1];

@@ -1,6 +1,5 @@
 #include "spec/reader.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
@@ -56,13 +55,10 @@ bool read_whole_number(struct reader *reader, enum key key, const json_t *value,
 }
 
 bool read_float(struct reader *reader, enum key key, const json_t *value, float *number) {
-    /* The usual nine-digit spellings of FLT_MAX lie just above it, and round to it. */
-    const double overflow = 0x1.ffffffp127;
     if (!json_is_number(value)) return REFUSE_KEY(reader, key, "expected a number, not %s", quote(value).text);
-    double real = json_number_value(value);
-    if (real >= overflow || real <= -overflow)
-        return REFUSE_KEY(reader, key, "%s is too large for float32", quote(value).text);
-    *number = real > FLT_MAX ? FLT_MAX : real < -FLT_MAX ? -FLT_MAX : (float)real;
+    float rounded = nearest_float(json_number_value(value));
+    if (isinf(rounded)) return REFUSE_KEY(reader, key, "%s is too large for float32", quote(value).text);
+    *number = rounded;
     return true;
 }
 

@@ -19,12 +19,12 @@ static json_t *layer_json(const struct layer *layer, const struct geometry *geom
     const struct shape *input = &geometry->input_shape, *output = &geometry->output_shape;
     return json_pack("{ss ss so so sI so so so so ss ss ss* sO*}", "op",
                      word_for(op_words, (int)(layer->op == OP_DEPTHWISE_CONV ? OP_CONV : layer->op)), "layout",
-                     layout_name(layer).text, "input", integers_json(input->sizes, input->rank), "output",
-                     integers_json(output->sizes, output->rank), "groups", (json_int_t)geometry->groups, "kernel",
-                     integers_json(layer->kernel, layer->rank), "strides", integers_json(layer->strides, layer->rank),
-                     "dilations", integers_json(layer->dilations, layer->rank), "padding_before",
-                     integers_json(before, layer->rank), "padding_mode", word_for(border_words, (int)layer->border),
-                     "activation", word_for(activation_words, (int)layer->activation.type), "dtype",
+                     layout_name(layer).text, "input", shape_json(input), "output", shape_json(output), "groups",
+                     (json_int_t)geometry->groups, "kernel", integers_json(layer->kernel, layer->rank), "strides",
+                     integers_json(layer->strides, layer->rank), "dilations",
+                     integers_json(layer->dilations, layer->rank), "padding_before", integers_json(before, layer->rank),
+                     "padding_mode", word_for(border_words, (int)layer->border), "activation",
+                     word_for(activation_words, (int)layer->activation.type), "dtype",
                      is_integer(&layer->quantization) ? type_name(layer->quantization.input.type) : NULL, "stream",
                      layer->streams ? json_true() : NULL);
 }
