@@ -1,9 +1,9 @@
 #include "generate.h"
 
-#include "emit/network/file.h"
-#include "plan/causality.h"
-#include "report/report.h"
-#include "tune/file.h"
+#include "kernel/winograd/causality.h"
+#include "module/network.h"
+#include "tools/report/report.h"
+#include "tools/tune/file.h"
 
 bool design_geometry(const struct layer *layer, const struct geometry *geometry, const struct options *options,
                      struct design *design, convgen_error *error) {

@@ -2,7 +2,7 @@
 #ifndef CONVGEN_GENERATE_H
 #define CONVGEN_GENERATE_H
 
-#include "emit/source.h"
+#include "module/source.h"
 #include "program/program.h"
 
 /* What the stages decide. Each part points at the one before it, so a design stays where it was made. */

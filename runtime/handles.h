@@ -2,8 +2,8 @@
 #ifndef CONVGEN_RUNTIME_HANDLES_H
 #define CONVGEN_RUNTIME_HANDLES_H
 
+#include "front/import/import.h"
 #include "generate.h"
-#include "import/import.h"
 
 struct convgen_layer {
     struct text origin;      /* the spec's name in messages */

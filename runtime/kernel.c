@@ -1,7 +1,7 @@
 /* Kernels: from a layer to something callable, and calling it. */
 #include "handles.h"
+#include "kernel/packing.h"
 #include "module.h"
-#include "plan/packing.h"
 
 #include <stdlib.h>
 

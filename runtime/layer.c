@@ -1,9 +1,9 @@
 /* Layers and networks: reading them, and asking about them. */
 #include "base/file.h"
 #include "base/json_text.h"
+#include "front/network/read.h"
+#include "front/spec/reader.h"
 #include "handles.h"
-#include "network/read.h"
-#include "spec/reader.h"
 
 #include <stdlib.h>
 #include <string.h>

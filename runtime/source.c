@@ -1,7 +1,7 @@
 /* Options, and the C that a layer gives with them. */
 #include "handles.h"
 #include "target/headers.h"
-#include "tune/file.h"
+#include "tools/tune/file.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* Prints a hash of all that is generated for many layers, and for the specs and models that the arguments name. A
  * change that should leave the output alone must leave these lines alone. With $KEEP, the files go to that folder. */
-#include "base/catalog.h"
 #include "base/file.h"
+#include "base/string_set.h"
 #include "handles.h"
 #include "support/entry.h"
 #include "support/testing.h"

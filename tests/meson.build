@@ -35,21 +35,33 @@ if get_option('b_sanitize') != 'none'
   test_environment.set('KERNEL_CFLAGS', '-fsanitize=@0@ -fno-sanitize-recover=all'.format(get_option('b_sanitize')))
 endif
 
-foreach name : ['check', 'code', 'command', 'encoder', 'examples', 'explain', 'extremes', 'files', 'library', 'networks',
-                'outputs', 'printers', 'quantization', 'reported', 'run', 'shapes', 'spec', 'streams', 'translate', 'tune']
-  program = executable('test_' + name, 'test_' + name + '.c', link_with: support, dependencies: test_dependencies)
-  test(name, program, env: test_environment, depends: [convgen, examples], timeout: 600)
+suites = {
+  'cli': ['command', 'examples', 'files', 'outputs', 'run'],
+  'front': ['quantization', 'reported', 'shapes', 'spec'],
+  'kernel': ['extremes'],
+  'module': ['code', 'streams'],
+  'program': ['networks'],
+  'runtime': ['library'],
+  'target': ['encoder', 'printers'],
+  'tools': ['check', 'explain', 'translate', 'tune'],
+}
+foreach folder, names : suites
+  foreach name : names
+    source = folder / 'test_' + name + '.c'
+    program = executable('test_' + name, source, link_with: support, dependencies: test_dependencies)
+    test(name, program, env: test_environment, depends: [convgen, examples], timeout: 600)
+  endforeach
 endforeach
 
-patches = executable('test_patches', 'test_patches.c', link_with: support, dependencies: test_dependencies)
+patches = executable('test_patches', 'kernel/test_patches.c', link_with: support, dependencies: test_dependencies)
 test('patches', patches, env: test_environment, depends: convgen, suite: 'slow', timeout: 1800)
 
-kernels = executable('test_kernels', 'test_kernels.c', link_with: support, dependencies: test_dependencies)
+kernels = executable('test_kernels', 'kernel/test_kernels.c', link_with: support, dependencies: test_dependencies)
 foreach target, suite : {'avx512': 'slow', 'portable': 'kernels', 'avx2': 'kernels'}
   test(target, kernels, args: target, env: test_environment, suite: suite, timeout: 1800, priority: 1)
 endforeach
 
-integers = executable('test_integers', 'test_integers.c', link_with: support, dependencies: test_dependencies)
+integers = executable('test_integers', 'kernel/test_integers.c', link_with: support, dependencies: test_dependencies)
 foreach target, suite : {'avx512-vnni': 'slow', 'portable': 'kernels', 'avx2': 'kernels', 'scalar': 'kernels'}
   test('int-' + target, integers, args: target, env: test_environment, suite: suite, timeout: 1800, priority: 1)
 endforeach
@@ -60,7 +72,7 @@ add_test_setup('all', exclude_suites: 'boards')
 
 # These need cross compilers and QEMU, so they run only when asked for: scripts/test-boards does that.
 add_test_setup('boards')
-firmware = executable('test_firmware', 'test_firmware.c', link_with: support, dependencies: test_dependencies)
+firmware = executable('test_firmware', 'module/test_firmware.c', link_with: support, dependencies: test_dependencies)
 test('firmware', firmware, env: test_environment, depends: convgen, suite: 'boards', timeout: 1800)
 foreach board : [['neon', 'aarch64'], ['cortex-m4', 'cortex-m4'], ['cortex-m55', 'cortex-m55'], ['scalar', 'rv32']]
   test(board[1], kernels, args: board, env: test_environment, suite: 'boards', timeout: 1800)
@@ -69,7 +81,7 @@ endforeach
 test('int-sdot', integers, args: ['neon-dotprod', 'aarch64'], env: test_environment, suite: 'boards', timeout: 1800)
 test('int-cortex-m0', integers, args: ['scalar', 'cortex-m0'], env: test_environment, suite: 'boards', timeout: 1800)
 
-names = executable('test_names', 'test_names.c', link_with: support, dependencies: test_dependencies)
+names = executable('test_names', 'module/test_names.c', link_with: support, dependencies: test_dependencies)
 foreach target : ['portable', 'native']
   test('names-' + target, names, args: target, env: test_environment, suite: 'slow', timeout: 600)
 endforeach
@@ -78,7 +90,7 @@ foreach board : [['neon-dotprod', 'aarch64'], ['cortex-m4', 'cortex-m4'], ['cort
 endforeach
 
 # These need clang.
-builds = executable('test_builds', 'test_builds.c', link_with: support, dependencies: test_dependencies)
+builds = executable('test_builds', 'module/test_builds.c', link_with: support, dependencies: test_dependencies)
 foreach arguments : [['portable'], ['avx2'], ['neon-dotprod', 'aarch64'], ['cortex-m4', 'cortex-m4'],
                      ['cortex-m55', 'cortex-m55'], ['scalar', 'cortex-m0'], ['scalar', 'rv32']]
   test('builds-' + arguments[-1], builds, args: arguments, env: test_environment, depends: convgen, suite: 'boards',
@@ -95,7 +107,7 @@ if has_tcc
 
   wrappers = ['-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=mmap64,--wrap=mprotect']
   if cc.has_function('mmap64')
-    memory = executable('test_memory', 'test_memory.c', link_args: wrappers, dependencies: [cmocka, convgen_dep, build_facts])
+    memory = executable('test_memory', 'runtime/test_memory.c', link_args: wrappers, dependencies: [cmocka, convgen_dep, build_facts])
     test('memory', memory, timeout: 600)
   endif
 endif

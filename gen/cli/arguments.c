@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/identifier.h"
 #include "base/words.h"
-#include "plan/schedule.h"
-#include "spec/vocabulary.h"
+#include "front/spec/vocabulary.h"
+#include "kernel/schedule.h"
 
 #include <stdlib.h>
 #include <string.h>

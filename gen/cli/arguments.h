@@ -2,7 +2,7 @@
 #ifndef CONVGEN_CLI_ARGUMENTS_H
 #define CONVGEN_CLI_ARGUMENTS_H
 
-#include "import/import.h"
+#include "front/import/import.h"
 
 enum command {
     COMMAND_GENERATE,

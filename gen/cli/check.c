@@ -1,6 +1,6 @@
 /* `convgen check`: another runtime's output against the right one. */
 #include "cli/tensors.h"
-#include "report/verdict.h"
+#include "tools/report/verdict.h"
 
 #include <stdlib.h>
 

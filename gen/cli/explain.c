@@ -1,8 +1,8 @@
 /* `convgen explain`: why a layer has its shape, what would be written for it, and how another framework says it. */
 #include "cli/output.h"
-#include "report/report.h"
-#include "report/translation.h"
-#include "spec/vocabulary.h"
+#include "front/spec/vocabulary.h"
+#include "tools/report/report.h"
+#include "tools/report/translation.h"
 
 static bool explain_network(const struct job *job, const struct options *options, struct text *out) {
     const struct arguments *arguments = job->arguments;

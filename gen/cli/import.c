@@ -2,7 +2,7 @@
 #include "base/json.h"
 #include "cli/output.h"
 #include "cli/own_files.h"
-#include "spec/npy.h"
+#include "front/spec/npy.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/stopwatch.h"
-#include "report/schema.h"
-#include "report/tensors.h"
+#include "tools/report/schema.h"
+#include "tools/report/tensors.h"
 
 #include <errno.h>
 #include <signal.h>

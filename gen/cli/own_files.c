@@ -2,7 +2,7 @@
 
 #include "base/arith.h"
 #include "base/file.h"
-#include "emit/source.h"
+#include "module/source.h"
 
 #include <regex.h>
 #include <string.h>

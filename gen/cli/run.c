@@ -1,7 +1,7 @@
 /* `convgen run`: .npy in, .npy out. */
 #include "cli/output.h"
 #include "cli/tensors.h"
-#include "spec/npy.h"
+#include "front/spec/npy.h"
 
 static bool save_outputs(struct job *job, const char *const *paths, const struct ends *ends) {
     struct text files[MAX_ENDS] = {0};

@@ -2,7 +2,7 @@
 #ifndef CONVGEN_CLI_STOPWATCH_H
 #define CONVGEN_CLI_STOPWATCH_H
 
-#include "cli/crew.h"
+#include "cli/thread_pool.h"
 
 /* In seconds, from some fixed moment. */
 double now(void);

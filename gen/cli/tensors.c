@@ -1,7 +1,7 @@
 #include "cli/tensors.h"
 
 #include "base/json.h"
-#include "spec/weights_layout.h"
+#include "front/spec/weights_layout.h"
 
 #include <stdlib.h>
 

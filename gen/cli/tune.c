@@ -2,8 +2,8 @@
 #include "cli/output.h"
 #include "cli/stopwatch.h"
 #include "cli/tuner.h"
-#include "plan/cost.h"
-#include "tune/file.h"
+#include "kernel/cost.h"
+#include "tools/tune/file.h"
 
 /* It takes the file. `outcome` ends the note, unless nothing was tried. */
 static bool save(struct job *job, struct text file, const struct verdict *verdict, struct phrase outcome) {

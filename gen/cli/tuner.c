@@ -1,7 +1,7 @@
 #include "cli/tuner.h"
 
-#include "cli/contest.h"
-#include "tune/candidates.h"
+#include "cli/benchmark.h"
+#include "tools/tune/candidates.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef CONVGEN_PROGRAM_BYTES_H
 #define CONVGEN_PROGRAM_BYTES_H
 
-#include "network/rounding.h"
-#include "plan/scaling.h"
+#include "front/network/rounding.h"
+#include "kernel/direct/scaling.h"
 #include "program/program.h"
 
 enum { BYTE_VALUES = 256, SOFTMAX_SHIFT = 40 };

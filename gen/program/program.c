@@ -2,7 +2,7 @@
 
 #include "base/arith.h"
 #include "base/array.h"
-#include "plan/packing.h"
+#include "kernel/packing.h"
 
 #include <inttypes.h>
 

@@ -2,8 +2,8 @@
 #ifndef CONVGEN_PROGRAM_PROGRAM_H
 #define CONVGEN_PROGRAM_PROGRAM_H
 
-#include "network/network.h"
-#include "plan/schedule.h"
+#include "front/network/network.h"
+#include "kernel/schedule.h"
 
 enum { NO_STORE = -1, WEIGHTS_HEADER_BYTES = 64 };
 

@@ -1,7 +1,7 @@
 /* Finds the constants and the packed weights that several steps have in common, so that each is stored once. Layers
  * with the same weights may still need them packed differently: for another bias, scale or schedule. */
-#include "base/catalog.h"
-#include "plan/packing_key.h"
+#include "base/string_set.h"
+#include "kernel/packing_key.h"
 #include "program/program.h"
 
 #include <stdlib.h>

@@ -11,7 +11,7 @@
 #ifndef CONVGEN_TARGET_FORM_H
 #define CONVGEN_TARGET_FORM_H
 
-#include "target/spelling.h"
+#include "base/spelling.h"
 #include "target/target.h"
 
 struct printer {

@@ -2,7 +2,7 @@
 #ifndef CONVGEN_TARGET_POOL_H
 #define CONVGEN_TARGET_POOL_H
 
-#include "base/catalog.h"
+#include "base/string_set.h"
 #include "target/instruction.h"
 
 struct pool {

@@ -1,5 +1,5 @@
 /* For libFuzzer: any bytes as a .npy file, and as the weights of a layer that they fit, through to C. */
-#include "spec/npy.h"
+#include "front/spec/npy.h"
 #include "handles.h"
 
 #include <stdio.h>

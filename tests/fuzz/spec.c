@@ -1,9 +1,9 @@
 /* For libFuzzer: any bytes as a spec, through to C and to all that `explain` prints. */
+#include "front/spec/reader.h"
+#include "front/spec/write.h"
 #include "handles.h"
-#include "report/report.h"
-#include "report/translation.h"
-#include "spec/reader.h"
-#include "spec/write.h"
+#include "tools/report/report.h"
+#include "tools/report/translation.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -25,7 +25,7 @@ class Refusals(OnnxCase):
         return [output["name"] for output in json.loads(done.stdout)["outputs"]]
 
     def test_every_operator_refuses_an_unknown_attribute(self):
-        table = (Path(__file__).parents[2] / "gen/import/onnx_operators.c").read_text()
+        table = (Path(__file__).parents[2] / "gen/front/import/onnx_operators.c").read_text()
         ops = set(re.findall(r'^    \{"(\w+)"', table, re.MULTILINE))
         self.assertGreater(len(ops), 50)
         outputs = [getattr(self.g, op)(self.x, made_up=1) for op in ops]

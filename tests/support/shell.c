@@ -1,7 +1,7 @@
 #include "support/shell.h"
 
 #include "base/file.h"
-#include "spec/npy.h"
+#include "front/spec/npy.h"
 #include "support/generator.h"
 #include "support/testing.h"
 

@@ -1,0 +1,123 @@
+#include "cwriter/access.h"
+
+#include "base/arith.h"
+
+#include <string.h>
+
+void add_lane(struct access *access, int lane, int64_t offset) {
+    access->low = access->live ? min64(access->low, offset) : offset;
+    access->high = access->live ? max64(access->high, offset + 1) : offset + 1;
+    access->live |= 1U << lane;
+    access->offsets[lane] = offset;
+}
+
+struct access strided_access(int64_t offset, int64_t stride, int64_t count) {
+    struct access access = {0};
+    for (int lane = 0; lane < count; lane++) add_lane(&access, lane, offset + lane * stride);
+    return access;
+}
+
+bool same_access(const struct access *a, const struct access *b) {
+    return a->live == b->live && a->zero == b->zero && memcmp(a->offsets, b->offsets, sizeof a->offsets) == 0;
+}
+
+static struct instruction reading(enum opcode opcode, int to, const struct place *place, int64_t offset,
+                                  uint32_t mask) {
+    return (struct instruction){.opcode = opcode,
+                                .to = to,
+                                .pointer = place->base,
+                                .offset = place->offset + offset,
+                                .type = place->type,
+                                .zero_point = place->zero_point,
+                                .mask = mask};
+}
+
+void load_vector(struct function *function, int to, const struct place *place, int64_t offset) {
+    instruct(function, reading(V_LOAD, to, place, offset, first_lanes(function->target->lanes)));
+}
+
+void load_broadcast(struct function *function, int to, const struct place *place, int64_t offset) {
+    instruct(function, reading(V_BROADCAST, to, place, offset, 0));
+}
+
+void prefetch(struct function *function, const struct place *place, int64_t offset) {
+    instruct(function, reading(V_PREFETCH, 0, place, offset, 0));
+}
+
+void store(struct function *function, int from, const struct place *place, int64_t offset, int64_t stride,
+           int64_t count) {
+    instruct(function, (struct instruction){.opcode = V_STORE,
+                                            .a = from,
+                                            .pointer = place->base,
+                                            .offset = place->offset + offset,
+                                            .stride = count > 1 ? stride : 1,
+                                            .type = place->type,
+                                            .count = (int)count});
+}
+
+/* Whether the live lanes lie `stride` apart, and if so where lane 0 would be. */
+static bool is_strided(const struct access *access, int64_t stride, int64_t *start) {
+    bool started = false;
+    for (int lane = 0; lane < MAX_LANES; lane++) {
+        if (!has_lane(access->live, lane)) continue;
+        if (started && access->offsets[lane] != *start + lane * stride) return false;
+        *start = access->offsets[lane] - lane * stride;
+        started = true;
+    }
+    return true;
+}
+
+/* One or two vectors' worth of memory, blended so that each wanted element keeps its lane, and then permuted. */
+struct shuffle {
+    int64_t first, second; /* where the vectors start */
+    uint32_t from_first, from_second;
+    struct instruction permute;
+};
+
+static bool plan_shuffle(const struct access *access, int lanes, struct shuffle *shuffle) {
+    shuffle->first = access->low;
+    shuffle->second = access->high - lanes;
+    int32_t *indices = shuffle->permute.indices;
+    for (int lane = 0; lane < lanes; lane++) {
+        /* An idle lane repeats the pattern of the first four, which may allow a cheaper permutation. */
+        indices[lane] = lane < QUAD ? lane : (lane - lane % QUAD + indices[lane % QUAD]) % lanes;
+        if (!has_lane(access->live, lane)) continue;
+        bool in_first = access->offsets[lane] < shuffle->first + lanes;
+        if (!in_first && access->offsets[lane] < shuffle->second) return false;
+        indices[lane] = (int32_t)(access->offsets[lane] - (in_first ? shuffle->first : shuffle->second));
+        *(in_first ? &shuffle->from_first : &shuffle->from_second) |= 1U << indices[lane];
+    }
+    return (shuffle->from_first & shuffle->from_second) == 0;
+}
+
+static bool load_by_shuffle(struct function *function, int to, const struct place *place, const struct access *access) {
+    int lanes = function->target->lanes;
+    struct shuffle shuffle = {.permute = {.opcode = V_PERMUTE, .to = to}};
+    if (!function->target->has_shuffles || !plan_shuffle(access, lanes, &shuffle)) return false;
+    uint32_t readable = first_lanes((int)min64(lanes, access->high - access->low));
+    instruct(function, reading(V_LOAD, to, place, shuffle.first, readable));
+    if (shuffle.from_second) instruct(function, reading(V_BLEND, to, place, shuffle.second, shuffle.from_second));
+    instruct(function, shuffle.permute);
+    if (access->zero) instruct(function, (struct instruction){.opcode = V_KEEP, .to = to, .mask = access->live});
+    return true;
+}
+
+static void load_by_gather(struct function *function, int to, const struct place *place, const struct access *access) {
+    struct instruction gather = reading(V_GATHER, to, place, access->low, access->live);
+    for (int lane = 0; lane < function->target->lanes; lane++)
+        if (has_lane(access->live, lane)) gather.indices[lane] = (int32_t)(access->offsets[lane] - access->low);
+    instruct(function, gather);
+}
+
+void load(struct function *function, int to, const struct place *place, const struct access *access) {
+    int64_t start = 0;
+    if (!access->zero && is_strided(access, 0, &start)) {
+        load_broadcast(function, to, place, start);
+    } else if (is_strided(access, 1, &start)) {
+        int lanes = function->target->lanes;
+        bool whole = !access->zero && start >= access->low && start + lanes <= access->high;
+        instruct(function, reading(V_LOAD, to, place, start, whole ? first_lanes(lanes) : access->live));
+    } else if (!load_by_shuffle(function, to, place, access)) {
+        load_by_gather(function, to, place, access);
+    }
+}

@@ -1,0 +1,252 @@
+#include "cwriter/function.h"
+
+#include "base/spelling.h"
+#include "cwriter/unit.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const register_prefixes[REGISTER_USE_COUNT] = {"acc", "v", "x", "w", "t"};
+
+static struct register_name register_name(enum register_use use, int number) {
+    struct register_name name = {{0}};
+    struct phrase text = JOINED(register_prefixes[use], numeral(number).text);
+    memcpy(name.text, text.text, strlen(text.text));
+    return name;
+}
+
+struct function begin_function(struct unit *unit) {
+    return (struct function){.unit = unit, .schedule = unit->schedule, .target = unit->target};
+}
+
+struct cursor take_parameters(struct function *function, const struct cursor *caller) {
+    for (enum parameter i = 0; i < PARAMETER_COUNT; i++) function->types[i] = caller->at[i].type;
+    return inside(caller);
+}
+
+static struct phrase pointed_type(enum access_right right, enum type type) {
+    return phrase("%s%s", right == READ_ONLY ? "const " : "", type_in_c(type));
+}
+
+static void print_instructions(struct function *function, const struct block_loop *loop) {
+    if (function->block_length == 0) return;
+    struct block block = {.instructions = function->block,
+                          .count = function->block_length,
+                          .names = function->names,
+                          .kept = function->sums,
+                          .prefix = function->unit->name,
+                          .macro_prefix = function->unit->macro_name.text,
+                          .indent = INDENT * function->depth,
+                          .unprinted = &function->unit->unprinted,
+                          .pool = &function->unit->pool,
+                          .activation = function->unit->activation_steps,
+                          .activation_length = function->unit->activation_length,
+                          .loop = loop};
+    function->target->print_block(&function->body, &block, function->target);
+    function->block_length = 0;
+}
+
+static struct phrase loop_head(const char *index, const char *bound) {
+    return phrase("for (ptrdiff_t %s = 0; %s < %s; %s++)", index, index, bound, index);
+}
+
+/* Prints the held loop's opening as C after all. */
+static void release_loop(struct function *function) {
+    const struct held_loop *held = &function->held;
+    if (!held->index) return;
+    text_printf(&function->body, "%*s%s {\n", INDENT * function->depth++, "",
+                loop_head(held->index, held->loop.count.text).text);
+    for (int i = 0; i < held->loop.pointer_count; i++) {
+        const struct loop_pointer *pointer = &held->loop.pointers[i];
+        text_printf(&function->body, "%*s%s *%s = %s + %s * %" PRId64 ";\n", INDENT * function->depth, "",
+                    pointed_type(held->rights[i], pointer->type).text, pointer->name, pointer->start.text, held->index,
+                    pointer->stride);
+    }
+    function->held.index = NULL;
+}
+
+void print_block(struct function *function) {
+    release_loop(function);
+    print_instructions(function, NULL);
+}
+
+static bool hold_pointer(struct function *function, enum access_right right, const char *name, struct place place) {
+    struct held_loop *held = &function->held;
+    int64_t stride = place.terms[--place.term_count].stride;
+    if (!held->index || place.terms[place.term_count].index != held->index || imaxabs(stride) >= LOOP_REACH ||
+        held->loop.pointer_count == LOOP_POINTERS)
+        return false;
+    held->rights[held->loop.pointer_count] = right;
+    held->loop.pointers[held->loop.pointer_count++] =
+        (struct loop_pointer){name, place_phrase(&place), stride, place.type};
+    return true;
+}
+
+void open_loop(struct function *function, const char *index, struct phrase count) {
+    print_block(function);
+    if (prints_machine_code(function->target))
+        function->held = (struct held_loop){.index = index, .loop = {.count = count}};
+    else
+        open_scope(function, loop_head(index, count.text).text);
+}
+
+static bool is_within_reach(const struct instruction *instruction) {
+    int64_t reach =
+        imaxabs(instruction->offset) + imaxabs(instruction->source.offset) + MAX_LANES * imaxabs(instruction->stride);
+    for (int lane = 0; lane < MAX_LANES && instruction->opcode == V_GATHER; lane++) reach += instruction->indices[lane];
+    return reach < LOOP_REACH;
+}
+
+void close_loop(struct function *function) {
+    bool is_leaf = function->held.index != NULL;
+    for (int i = 0; is_leaf && i < function->block_length; i++) is_leaf = is_within_reach(&function->block[i]);
+    if (!is_leaf) {
+        close_scope(function);
+        return;
+    }
+    print_instructions(function, &function->held.loop);
+    function->held.index = NULL;
+}
+
+static const struct declarator *declarator_for(const struct target *target, enum register_use use) {
+    const struct declarator *own = use == FOR_INPUTS ? &target->input : use == FOR_WEIGHTS ? &target->weights : NULL;
+    return own && own->type ? own : &target->vector;
+}
+
+static void declare_found(struct text *out, const struct declarator *declarator, const struct sought_name *names,
+                          int count) {
+    enum { PER_LINE = 12 };
+    int declared = 0;
+    for (int i = 0; i < count; i++) {
+        if (!names[i].is_found) continue;
+        if (declared++ % PER_LINE == 0)
+            text_printf(out, "%s%s ", declared > 1 ? ";\n" : "", declarator->type);
+        else
+            text_add(out, ", ");
+        text_add(out, names[i].name);
+        text_add(out, declarator->suffix);
+    }
+    if (declared > 0) text_add(out, ";\n");
+}
+
+static void declare_registers(struct text *out, const struct function *function) {
+    struct register_name texts[REGISTER_USE_COUNT * MAX_REGISTERS];
+    struct sought_name names[REGISTER_USE_COUNT * MAX_REGISTERS];
+    int starts[REGISTER_USE_COUNT], count = 0;
+    for (enum register_use use = 0; use < REGISTER_USE_COUNT; use++) {
+        starts[use] = count;
+        for (int i = 0; i < function->named[use]; i++, count++) {
+            texts[count] = register_name(use, i);
+            names[count] = (struct sought_name){.name = texts[count].text};
+        }
+    }
+    find_names(&function->body, names, count);
+    for (enum register_use use = 0; use < REGISTER_USE_COUNT; use++)
+        declare_found(out, declarator_for(function->target, use), names + starts[use], function->named[use]);
+}
+
+struct text end_function(struct function *function) {
+    print_block(function);
+    free(function->block);
+    struct text text = {0};
+    if (!unit_failed(function->unit)) declare_registers(&text, function);
+    if (text.length == 0 && !text.failed) return function->body;
+    text_add(&text, "\n");
+    text_take(&text, &function->body);
+    return text;
+}
+
+void line(struct function *function, const char *format, ...) {
+    print_block(function);
+    text_indent(&function->body, INDENT * function->depth);
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&function->body, format, arguments);
+    va_end(arguments);
+    text_add(&function->body, "\n");
+    check_length(function->unit, &function->body);
+}
+
+void blank_line(struct function *function) {
+    print_block(function);
+    text_add(&function->body, "\n");
+}
+
+void open_scope(struct function *function, const char *head) {
+    line(function, *head ? "%s {" : "%s{", head);
+    function->depth++;
+}
+
+void close_scope(struct function *function) {
+    print_block(function);
+    function->depth--;
+    line(function, "}");
+}
+
+struct place bind_pointer(struct function *function, enum access_right right, const char *name, struct place place) {
+    if (place.term_count == 0) return place;
+    struct place moving = moved(place, -place.offset);
+    if (!hold_pointer(function, right, name, moving))
+        line(function, "%s *%s = %s;", pointed_type(right, place.type).text, name, place_phrase(&moving).text);
+    return renamed(place, name);
+}
+
+struct cursor hoisted(struct function *function, struct cursor cursor, const char *const names[4]) {
+    if (!function->target->for_tcc) return cursor;
+    const bool exists[] = {true, has_weights(function->schedule), packs_bias(function->schedule), true};
+    for (enum parameter i = PARAMETER_INPUT; i <= PARAMETER_OUTPUT; i++)
+        if (exists[i])
+            cursor.at[i] = bind_pointer(function, i == PARAMETER_OUTPUT ? WRITABLE : READ_ONLY, names[i], cursor.at[i]);
+    return cursor;
+}
+
+void name_registers(struct function *function, enum register_use use, int first, int count) {
+    print_block(function);
+    for (int i = 0; i < count; i++) function->names[first + i] = register_name(use, i);
+    if (use == FOR_SUMS || use == FOR_VALUES) function->sums = count;
+    if (prints_machine_code(function->target)) return; /* it declares nothing */
+    if (count > function->named[use]) function->named[use] = count;
+}
+
+static bool grow_block(struct function *function) {
+    int capacity = 2 * function->block_capacity + 64;
+    struct instruction *block = realloc(function->block, (size_t)capacity * sizeof *block);
+    function->body.failed |= block == NULL;
+    if (!block) return false;
+    function->block = block;
+    function->block_capacity = capacity;
+    return true;
+}
+
+void instruct(struct function *function, struct instruction instruction) {
+    function->unit->has_float_vectors |= !computes_integers(function->target) || instruction.opcode == V_SCALE;
+    if (function->block_length < function->block_capacity || grow_block(function))
+        function->block[function->block_length++] = instruction;
+}
+
+/* A long block is printed as it grows, so that it neither fills the memory nor hides its length. */
+void begin_paragraph(struct function *function) {
+    enum { LONG_BLOCK = 8192 };
+    if (function->block_length == 0 || function->block[function->block_length - 1].opcode >= V_PARAGRAPH) return;
+    instruct(function, (struct instruction){.opcode = V_PARAGRAPH});
+    if (function->block_length < LONG_BLOCK) return;
+    print_block(function);
+    check_length(function->unit, &function->body);
+}
+
+void compute(struct function *function, enum opcode opcode, int to, int a, int b) {
+    instruct(function, (struct instruction){.opcode = opcode, .to = to, .a = a, .b = b});
+}
+
+void multiply_add(struct function *function, int to, int a, int b, int c) {
+    instruct(function, (struct instruction){.opcode = V_FMA, .to = to, .a = a, .b = b, .c = c});
+}
+
+void set_constant(struct function *function, int to, float value) {
+    instruct(function, (struct instruction){.opcode = V_CONSTANT, .to = to, .values = {value}});
+}
+
+void set_integer(struct function *function, int to, int32_t value) {
+    instruct(function, (struct instruction){.opcode = V_CONSTANT, .to = to, .indices = {value}});
+}

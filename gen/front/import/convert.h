@@ -1,0 +1,191 @@
+/* One node while it is converted, and the converters. A converter gives its node's output as a constant, or adds the
+ * layers that compute it: the first takes the node's first input unless it names others, and the last gets its name. */
+#ifndef CONVGEN_FRONT_IMPORT_CONVERT_H
+#define CONVGEN_FRONT_IMPORT_CONVERT_H
+
+#include "front/import/operators.h"
+#include "front/network/read.h"
+
+struct conversion {
+    struct graph *graph;
+    struct network_reader *reader;
+    json_t *spec_layers; /* all that the reader has taken */
+    json_t *types;       /* of the computed tensors that the network holds in another type, by their names */
+    json_t *lost;        /* the tensors that a refusal left undefined: true for one that is sure to be no constant */
+    json_t *held;        /* the constants that layers have taken; see held.c */
+
+    json_t *node, *layers;
+    const struct operator_entry *entry;
+    convgen_error *error;
+};
+
+/* The conversion, turned to another node. Its entry is NULL if the operator is not supported. */
+struct conversion at_node(const struct conversion *c, json_t *node);
+
+/* Whether the node keeps to what its operator declares. */
+bool check_declaration(const struct conversion *c);
+
+/* Converts a node that does, and hands its layers to the network's reader. */
+bool convert_node(const struct conversion *c);
+
+/* In QDQ form, a node between DequantizeLinear and QuantizeLinear is one integer node. `deferred` has the former by
+ * their outputs, and `readers` each tensor's only reader. Gives NULL if this node is none such. */
+json_t *fuse_quantised(const struct conversion *c, const json_t *deferred, const json_t *readers);
+
+/* A refusal whose cause is the size of an input, which another --input-shape might mend. */
+#define REFUSE_SIZES(c, ...) ((c)->reader->blames_shapes = true, REFUSE((c)->error, __VA_ARGS__))
+
+/* ---- The node ---- */
+
+int input_count(const struct conversion *c);
+const char *input_name(const struct conversion *c, int index);
+bool has_input(const struct conversion *c, int index);
+bool is_tflite(const struct conversion *c);
+
+/* Whether that is its entry's word. */
+bool is_variant(const struct conversion *c, const char *word);
+
+/* With the model's own type. It has values only if it is a constant, and is all zeros if it is absent or lost. */
+struct tensor named_tensor(const struct conversion *c, const char *name);
+struct tensor operand(const struct conversion *c, int index);
+bool tensor_exists(const struct conversion *c, const char *name);
+
+/* These two also know what the file says of a lost tensor. The name is empty if it says nothing. */
+const char *tensor_type_name(const struct conversion *c, const char *name);
+bool is_computed(const struct conversion *c, int index);
+
+/* For an input that must be a constant. */
+bool refuse_computed(const struct conversion *c, int index);
+
+/* The type that the file gives its first output. The name is empty if it gives none. */
+const char *declared_type_name(const struct conversion *c);
+
+json_t *attribute(const struct conversion *c, const char *name);
+int64_t integer_attribute(const struct conversion *c, const char *name, int64_t otherwise);
+double real_attribute(const struct conversion *c, const char *name, double otherwise);
+bool has_text(const struct conversion *c, const char *name, const char *text);
+
+struct numbers {
+    int count;
+    int64_t at[2 * MAX_RANK];
+};
+
+/* From the input if the node has it, or else from the attribute. There are none if it has neither. */
+bool read_numbers(const struct conversion *c, int index, const char *name, struct numbers *numbers);
+
+/* A negative one counts from the end. */
+bool check_axis(const struct conversion *c, int64_t given, int rank, int *axis);
+
+/* The same for a list, in which no axis may be twice. It also gives a bit for each. */
+bool check_axes(const struct conversion *c, struct numbers *axes, int rank, unsigned *mask);
+
+/* ---- Its codings ---- */
+
+/* The coding that the network has for a computed input of integers, which ONNX's own operators take as stored. NULL for
+ * any other input, and in a node that has codings. */
+const struct coding *stored_coding(const struct conversion *c, int index);
+
+/* NULL if there is none. An index of OUTPUT asks for the output's. */
+enum { OUTPUT = -1 };
+json_t *coding_of(const struct conversion *c, int index);
+
+/* ONNX gives a coding as a node's inputs: the scale at `index` if `scaled`, and the zero point after it. */
+json_t *coding_from_inputs(const struct conversion *c, int index, bool scaled, enum type type);
+
+/* That of a QuantizeLinear or a DequantizeLinear. */
+json_t *linear_coding(const struct conversion *c);
+
+/* A channel's "scale" or "zero_point". A list of one serves all channels. */
+double coding_entry(const json_t *coding, const char *key, size_t channel);
+
+/* A coding as a spec has it. NULL for NULL. */
+json_t *spec_coding(const json_t *coding);
+
+/* A coding as a network's value has it. All but the type is 0 for NULL. */
+struct coding value_coding(const json_t *coding, enum type type);
+
+/* Through a coding, in either direction by the two types. `to` has its values. */
+bool recode(const struct conversion *c, const struct tensor *from, const json_t *coding, struct tensor *to);
+
+/* What a constant input stands for, which must have one element. */
+bool read_real(const struct conversion *c, int index, double *real);
+
+/* ---- Its result ---- */
+
+/* A node's own activation is its attribute "activation", in TFLite's words. */
+bool has_activation(const struct conversion *c);
+
+/* These take their JSON. The second adds the node's own activation and its output's coding. */
+bool emit(struct conversion *c, json_t *layer);
+bool emit_last(struct conversion *c, json_t *layer);
+
+/* Hands a layer to the network's reader, and takes it; or all that was emitted. */
+bool feed_layer(const struct conversion *c, json_t *layer);
+bool feed_layers(struct conversion *c);
+
+/* Says that a computed tensor has this type in the model. */
+bool note_type(const struct conversion *c, const char *name, enum type type);
+
+/* Makes the node's output a constant of zeros, to be filled in. */
+bool new_result(struct conversion *c, struct tensor *tensor);
+
+/* The first input in another shape, whether or not it is a constant. */
+bool reshape_to(struct conversion *c, struct shape shape);
+json_t *reshape_layer(const struct shape *shape);
+json_t *transpose_layer(const int64_t *order, int rank);
+
+/* ---- Constants that layers take ---- */
+
+/* The input's name, for a layer's "inputs". A constant first becomes a layer. NULL after a refusal. */
+json_t *value_name(struct conversion *c, int index);
+
+/* Has the node read this input under a name that nothing else has, which it gives; or NULL. */
+const char *rename_input(struct conversion *c, int index);
+
+/* The path of a constant input, for a spec: as floats if it is coded and `as_floats`, and in `shape` unless that is
+ * NULL. */
+bool set_file(struct conversion *c, json_t *layer, const char *key, int index, bool as_floats,
+              const struct shape *shape);
+
+/* ---- Constants that are computed here ---- */
+
+/* The result is the first input, seen through these strides. */
+bool fold_strided(struct conversion *c, struct shape shape, int64_t offset, const int64_t *strides);
+bool has_only_constants(const struct conversion *c);
+
+/* Whether an input or the output is of bytes with a scale, which are not the numbers that they stand for. */
+bool has_codings(const struct conversion *c);
+
+/* Where an element lies, by its index in C order. */
+int64_t strided_index(const struct shape *shape, const int64_t *strides, int64_t index);
+
+/* The shape of a binary operator's second input, as NumPy would broadcast it. Before opset 7, ONNX's `axis` says where
+ * in the first it starts. */
+bool align_second(const struct conversion *c, struct shape *shape);
+
+/* ---- The converters ---- */
+
+converter fold_constant, fold_shape, fold_elementwise, fold_fill, fold_range, fold_product, fold_concat, fold_gather;
+converter convert_identity, convert_dropout, convert_reshape, convert_tflite_reshape, convert_flatten, convert_squeeze,
+    convert_unsqueeze, convert_transpose, convert_expand, convert_concat, convert_blocks;
+converter convert_slice, convert_sized_slice, convert_strided_slice, convert_gather, convert_split, convert_even_split,
+    convert_pad;
+converter convert_resize, convert_old_resize, convert_tflite_resize;
+converter convert_arithmetic, convert_extreme, convert_activation, convert_clip, convert_unit_clip, convert_batch_norm,
+    convert_softmax, convert_cast, convert_coding;
+converter convert_window, convert_qlinear_conv, convert_integer_conv, convert_tflite_window, convert_dense,
+    convert_global_pool, convert_reduction;
+
+/* Whether a dense layer is just a product, and a bias with one value for each output. */
+bool has_plain_bias(const struct conversion *c);
+
+/* The parts of check_declaration() that are particular to a converter. */
+bool check_extreme(const struct conversion *c);
+bool check_gather(const struct conversion *c);
+bool check_dense(const struct conversion *c);
+bool check_reduction(const struct conversion *c);
+bool check_cast(const struct conversion *c);
+bool check_dropout(const struct conversion *c);
+bool check_batch_norm(const struct conversion *c);
+
+#endif

@@ -1,0 +1,56 @@
+/* The import stage: a .onnx or .tflite model becomes a network's spec, with its tensors on a shelf.
+ *
+ * Each format is decoded into one kind of graph (graph.h). Its nodes are then converted in order (convert.h): those
+ * whose inputs are constants are computed, and the rest become layers. */
+#ifndef CONVGEN_FRONT_IMPORT_IMPORT_H
+#define CONVGEN_FRONT_IMPORT_IMPORT_H
+
+#include "front/network/network.h"
+#include "front/spec/tensor_table.h"
+
+#include <jansson.h>
+
+struct strings {
+    int count;
+    const char *items[MAX_ENDS];
+};
+
+/* What the command may ask to be told, also of a model that is refused. */
+struct model_report {
+    struct text refusal; /* the whole of one that lists blockers, for which an error may lack the room */
+    json_t *tensors;     /* NULL, or a list that gets {"name", "dtype", "shape", "op", "status"} for each */
+    struct warnings warnings;
+    bool is_complete; /* every node was seen */
+};
+
+/* The values of --input-shape, --constant, --output and --signature. */
+struct model_changes {
+    struct strings shapes, constants, cuts;
+    const char *signature;
+    bool keeps_spec;             /* once the network has been read from it */
+    struct model_report *report; /* or NULL */
+};
+
+struct model {
+    json_t *spec;
+    struct shelf shelf;
+};
+
+bool has_model_name(const char *path);
+bool is_model(const struct text *file, const char *path);
+
+/* Whether the path is that of a model, or of a regular file that holds a network's spec. */
+bool names_network(const char *path);
+
+/* The network is what the spec gives. Free both either way. */
+bool import_model(const struct text *file, const char *path, const struct model_changes *changes, struct model *model,
+                  struct network *network, convgen_error *error);
+void model_free(struct model *model);
+
+/* The cuts as a list, or NULL if there are none. */
+json_t *cut_names(const struct model_changes *changes);
+
+/* load_npy(), or for a name that ends in .pb one of ONNX's tensors. */
+bool load_tensor_file(const char *path, enum type type, struct tensor *tensor, convgen_error *error);
+
+#endif

@@ -1,0 +1,90 @@
+/* A model as both decoders give it. All that it holds comes from the file, so nothing about it has been checked.
+ *
+ *   node:   {"op", "name", "inputs": [names], "outputs": [names], "attributes": {}, "codings": [], "coding"}
+ *   tensor: {"name", "shape": [-1 where open], "dtype", "coding"}, as the file declares it
+ *   coding: {"scale", "zero_point", "axis", "dtype"}, for each of a node's inputs and for its output; or null
+ *
+ * An input that is left out has an empty name. A dtype is the name of any type, also of one that convgen lacks. A
+ * float attribute is as real_json() gives it, and a tensor attribute is {"dtype", "place" on the shelf}. */
+#ifndef CONVGEN_FRONT_IMPORT_MODEL_GRAPH_H
+#define CONVGEN_FRONT_IMPORT_MODEL_GRAPH_H
+
+#include "front/spec/layer.h"
+#include "front/spec/tensor_table.h"
+
+#include <jansson.h>
+
+enum { NO_TENSOR = -1 };
+
+/* Constants may have this many elements in all, and so many more for each byte that is read. */
+enum { BASE_ROOM = 1 << 24, ROOM_PER_BYTE = 8 };
+
+struct graph {
+    enum framework framework;
+    int64_t opset;
+    bool will_change; /* it is to be cut, or to have an input bound, so that more of it may fall away */
+    json_t *nodes, *inputs, *outputs;
+    json_t *declared;      /* tensors by their names, as far as the file describes them */
+    json_t *constants;     /* each name with its place on the shelf, where it has the file's own type */
+    const char *signature; /* of a TFLite model: the one to take, or NULL for the default */
+    struct shelf *shelf;
+    int64_t room; /* in elements: a small file cannot ask for much memory */
+    const char *path;
+    struct text *files;     /* that were read beside it */
+    json_t *external_files; /* the same as a set, while an ONNX file is decoded */
+    struct warnings *warnings;
+    convgen_error *error;
+};
+
+/* The type that a network has in its place: float32 for all floats, uint8 for bool, and int32 for wider integers. */
+enum type held_type(enum type type);
+
+/* For one of the model's inputs or outputs, which `end` says. */
+void warn_of_held_type(const struct graph *graph, const char *end, const char *name, enum type type);
+
+double tensor_at(const struct tensor *tensor, int64_t index);
+
+/* Between tensors of one type. The second copies all, and they have as many elements. */
+void copy_element(const struct tensor *from, int64_t from_index, struct tensor *to, int64_t to_index);
+void copy_values(const struct tensor *from, struct tensor *to);
+
+/* From floats to floats, or from integers to integers. It refuses a value that is out of range. */
+bool convert_values(const struct tensor *from, struct tensor *to, convgen_error *error);
+
+/* Each has its least byte first. */
+double decode_element(struct stored_type stored, const uint8_t *bytes);
+void decode_elements(const uint8_t *bytes, struct tensor *tensor);
+
+/* Counts work on so many elements against the room, for what takes no place on the shelf. */
+bool use_room(struct graph *graph, int64_t elements);
+
+/* Gives the tensor zeros and a place on the shelf, which it returns; or NO_TENSOR, with the error set. */
+int shelve(struct graph *graph, struct tensor *tensor);
+
+/* These take their JSON. */
+bool name_constant(struct graph *graph, const char *name, int place);
+bool add_to(struct graph *graph, json_t *list, json_t *item);
+bool set_in(struct graph *graph, json_t *object, const char *key, json_t *value);
+
+/* NO_TENSOR if it is no constant. */
+int constant_place(const struct graph *graph, const char *name);
+
+/* Bytes that are not UTF-8 come out as %XX. `length` stops at a NUL too. */
+json_t *name_json(const char *bytes, size_t length);
+
+size_t count_at(const json_t *object, const char *list);
+
+/* Never NULL. */
+const char *text_at(const json_t *object, const char *key);
+const char *name_at(const json_t *node, const char *list, size_t index);
+
+bool decode_onnx(const struct text *file, struct graph *graph);
+bool decode_tflite(const struct text *file, struct graph *graph);
+
+/* The file holds one tensor, which goes to the shelf. */
+int decode_onnx_tensor(const struct text *file, struct graph *graph);
+
+/* The nodes that the outputs need, each after those that it reads; or NULL, with the error set. */
+json_t *order_nodes(struct graph *graph);
+
+#endif

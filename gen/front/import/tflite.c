@@ -1,0 +1,248 @@
+/* Decodes a TFLite file into a graph. One subgraph is read: that of the chosen signature. */
+#include "base/arith.h"
+#include "base/json.h"
+#include "front/import/operators.h"
+#include "front/import/outline.h"
+#include "front/import/tflite_schema.h"
+#include "front/import/tflite_signature.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The slots of the schema's tables. */
+enum { MODEL_CODES = 1, MODEL_SUBGRAPHS, MODEL_BUFFERS = 4 };
+enum { GRAPH_TENSORS, GRAPH_INPUTS, GRAPH_OUTPUTS, GRAPH_OPERATORS };
+enum { TENSOR_SHAPE, TENSOR_TYPE, TENSOR_BUFFER, TENSOR_NAME, TENSOR_CODING, TENSOR_SPARSITY = 6, TENSOR_SIGNATURE };
+enum { BUFFER_DATA, BUFFER_OFFSET, BUFFER_SIZE };
+enum { OPERATOR_CODE, OPERATOR_INPUTS, OPERATOR_OUTPUTS, OPERATOR_OPTIONS_TYPE, OPERATOR_OPTIONS };
+enum { CODE_OLD, CODE_CUSTOM, CODE_VERSION, CODE_BUILTIN };
+enum { CODING_SCALE = 2, CODING_ZERO_POINT, CODING_DETAILS_TYPE, CODING_AXIS = 6 };
+
+enum { LONGEST_NAME = 4096, JSON_COST = 16 };
+
+static const struct stored_type byte = {'i', 1}, word = {'i', 4}, wide = {'i', 8};
+
+struct decoder {
+    struct graph *graph;
+    struct flatbuffer file;
+    struct flat_vector tensors, buffers, codes;
+    json_t *known; /* the declared tensors, by their indices */
+};
+
+/* Tables may share their vectors, so a small file could describe a huge model. */
+static bool spend(struct decoder *decoder, int64_t items) {
+    decoder->graph->room -= JSON_COST * items;
+    decoder->file.broken |= decoder->graph->room < 0;
+    return !decoder->file.broken;
+}
+
+/* A tensor whose values are stored or scaled in some special way counts as one of another type. */
+static const char *tensor_type(struct flat_table tensor) {
+    if (flat_has(tensor, TENSOR_SPARSITY)) return "sparse";
+    if (flat_number(flat_child(tensor, TENSOR_CODING), CODING_DETAILS_TYPE, byte, 0) != 0) return "specially quantised";
+    return tflite_type_name((int64_t)flat_number(tensor, TENSOR_TYPE, byte, 0));
+}
+
+static json_t *text_json(struct flat_table table, int slot, int64_t longest) {
+    struct flat_vector text = flat_numbers(table, slot, byte);
+    return name_json((const char *)table.file->bytes + text.at, (size_t)min64(text.count, longest));
+}
+
+/* Names need not differ in the file. */
+static json_t *unique_name(struct decoder *decoder, struct flat_table tensor, int64_t index) {
+    json_t *name = text_json(tensor, TENSOR_NAME, LONGEST_NAME);
+    while (name &&
+           (json_string_length(name) == 0 || json_object_get(decoder->graph->declared, json_string_value(name)))) {
+        json_t *longer = json_sprintf("%s#%" PRId64, json_string_value(name), index);
+        json_decref(name);
+        name = longer;
+    }
+    return name;
+}
+
+static json_t *coding_json(struct decoder *decoder, struct flat_table tensor) {
+    enum type type = TYPE_FLOAT32;
+    (void)find_type(tensor_type(tensor), &type);
+    struct flat_table coding = flat_child(tensor, TENSOR_CODING);
+    struct flat_vector scales = flat_numbers(coding, CODING_SCALE, (struct stored_type){'f', 4}),
+                       zero_points = flat_numbers(coding, CODING_ZERO_POINT, wide);
+    bool is_blank = scales.count == 0 || (scales.count == 1 && flat_number_at(scales, 0) == 0);
+    if (is_float_type(type) || is_blank || !spend(decoder, scales.count + zero_points.count)) return json_null();
+    return json_pack("{so so si ss}", "scale", flat_json(scales), "zero_point",
+                     zero_points.count ? flat_json(zero_points) : json_pack("[i]", 0), "axis",
+                     (int)flat_number(coding, CODING_AXIS, word, 0), "dtype", type_name(type));
+}
+
+/* In a very large file, data lies after the FlatBuffer. */
+static struct flat_vector data_of(struct decoder *decoder, struct flat_table tensor) {
+    int64_t index = (int64_t)flat_number(tensor, TENSOR_BUFFER, word, 0);
+    struct flat_table buffer = index ? flat_child_at(decoder->buffers, index) : (struct flat_table){&decoder->file, 0};
+    struct flat_vector data = flat_numbers(buffer, BUFFER_DATA, byte);
+    if (flat_number(buffer, BUFFER_OFFSET, wide, 0) > 1) {
+        data.at = (int64_t)smaller(flat_number(buffer, BUFFER_OFFSET, wide, 0), 0x1p62);
+        data.count = (int64_t)smaller(flat_number(buffer, BUFFER_SIZE, wide, 0), 0x1p62);
+    }
+    return data;
+}
+
+static bool read_data(struct decoder *decoder, struct flat_table tensor, struct flat_vector sizes, const char *name) {
+    struct flat_vector data = data_of(decoder, tensor);
+    struct tensor constant = {.shape = {.rank = (int)sizes.count}};
+    for (int i = 0; i < constant.shape.rank; i++) constant.shape.sizes[i] = max64(0, (int64_t)flat_number_at(sizes, i));
+    if (!find_type(tensor_type(tensor), &constant.type) || (data.count == 0 && shape_count(&constant.shape) > 0))
+        return true;
+    const uint8_t *bytes = flat_bytes(&decoder->file, data.at, data.count);
+    decoder->file.broken |= saturating_mul(shape_count(&constant.shape), type_bytes(constant.type)) != data.count;
+    if (decoder->file.broken || !name_constant(decoder->graph, name, shelve(decoder->graph, &constant))) return false;
+    decode_elements(bytes, &constant);
+    return true;
+}
+
+/* Converters leave nearly every batch size open, and TFLite then takes the one in the shape. */
+static json_t *declared_shape(struct flat_vector sizes, struct flat_vector signature) {
+    json_t *shape = json_array();
+    for (int64_t i = 0; i < sizes.count; i++)
+        shape = appended(shape, json_integer((json_int_t)flat_number_at(
+                                    i > 0 && signature.count == sizes.count ? signature : sizes, i)));
+    return shape;
+}
+
+static bool read_tensor_table(struct decoder *decoder, int64_t index) {
+    struct flat_table tensor = flat_child_at(decoder->tensors, index);
+    struct flat_vector sizes = flat_numbers(tensor, TENSOR_SHAPE, word),
+                       signature = flat_numbers(tensor, TENSOR_SIGNATURE, word);
+    if (sizes.count > MAX_RANK) return REFUSE(decoder->graph->error, "a tensor has more than %d axes", MAX_RANK);
+    json_t *known = json_pack("{so so ss so}", "name", unique_name(decoder, tensor, index), "shape",
+                              declared_shape(sizes, signature), "dtype", tensor_type(tensor), "coding",
+                              coding_json(decoder, tensor));
+    return add_to(decoder->graph, decoder->known, known) &&
+           set_in(decoder->graph, decoder->graph->declared, text_at(known, "name"), json_incref(known)) &&
+           spend(decoder, 8 + (int64_t)strlen(text_at(known, "name")) / 32) &&
+           read_data(decoder, tensor, sizes, text_at(known, "name"));
+}
+
+/* What is known under `key` of each tensor in the list, or all of it for NULL. An index of -1 stands for none. */
+static json_t *list_tensors(struct decoder *decoder, struct flat_table table, int slot, const char *key) {
+    struct flat_vector indices = flat_numbers(table, slot, word);
+    json_t *list = json_array();
+    for (int64_t i = 0; i < indices.count && spend(decoder, 1); i++) {
+        double index = flat_number_at(indices, i);
+        json_t *known = index < 0 ? NULL : json_array_get(decoder->known, (size_t)index);
+        decoder->file.broken |= !known && (index != -1 || slot != OPERATOR_INPUTS || !key);
+        list = appended(list, !known ? json_null() : json_incref(key ? json_object_get(known, key) : known));
+    }
+    return list;
+}
+
+static struct flat_table code_of(const struct decoder *decoder, struct flat_table table) {
+    return flat_child_at(decoder->codes, (int64_t)flat_number(table, OPERATOR_CODE, word, 0));
+}
+
+static struct phrase code_name(struct flat_table code) {
+    return tflite_operator_name(
+        (int64_t)larger(flat_number(code, CODE_OLD, byte, 0), flat_number(code, CODE_BUILTIN, word, 0)));
+}
+
+/* As TFLite does, it takes options of another operator's type for absent. */
+static json_t *read_options(const struct operator_entry *entry, struct flat_table table) {
+    int type = entry ? tflite_options_type(entry) : 0;
+    bool has_own = type && flat_number(table, OPERATOR_OPTIONS_TYPE, (struct stored_type){'u', 1}, 0) == type;
+    return tflite_options(entry ? entry->attributes : "",
+                          has_own ? flat_child(table, OPERATOR_OPTIONS) : (struct flat_table){table.file, 0});
+}
+
+static void check_version(struct graph *graph, const struct operator_entry *entry, struct flat_table code) {
+    int version = (int)flat_number(code, CODE_VERSION, word, 1);
+    if (entry && version > entry->version)
+        add_warning(graph->warnings, "%s has version %d, and is read as in %d, the last that convgen knows",
+                    entry->name, version, entry->version);
+}
+
+static bool read_operator(struct decoder *decoder, struct flat_table table) {
+    struct flat_table code = code_of(decoder, table);
+    struct phrase op = code_name(code);
+    json_t *custom = strcmp(op.text, "CUSTOM") == 0 ? text_json(code, CODE_CUSTOM, 60) : NULL;
+    json_t *results = list_tensors(decoder, table, OPERATOR_OUTPUTS, NULL), *first = json_array_get(results, 0);
+    if (custom) phrase_append(&op, " %s", json_string_value(custom));
+    const struct operator_entry *entry = find_tflite_operator(op.text);
+    struct phrase number = phrase("operator %zu", json_array_size(decoder->graph->nodes));
+    check_version(decoder->graph, entry, code);
+    json_t *node = json_pack(
+        "{ss ss so so so so sO*}", "op", op.text, "name", first ? text_at(first, "name") : number.text, "inputs",
+        list_tensors(decoder, table, OPERATOR_INPUTS, "name"), "outputs",
+        list_tensors(decoder, table, OPERATOR_OUTPUTS, "name"), "attributes", read_options(entry, table), "codings",
+        list_tensors(decoder, table, OPERATOR_INPUTS, "coding"), "coding", json_object_get(first, "coding"));
+    json_decref(custom);
+    json_decref(results);
+    return add_to(decoder->graph, decoder->graph->nodes, node) && spend(decoder, 16);
+}
+
+static bool extend(struct graph *graph, json_t *list, json_t *items) {
+    bool ok = json_array_extend(list, items) == 0 || OUT_OF_MEMORY(graph->error);
+    json_decref(items);
+    return ok;
+}
+
+/* The tensor's index, or else the one past them all. */
+static int64_t listed_tensor(const struct decoder *decoder, struct flat_vector indices, int64_t at) {
+    int64_t index = (int64_t)flat_number_at(indices, at);
+    return index >= 0 && index < decoder->tensors.count ? index : decoder->tensors.count;
+}
+
+static void outline_operator(struct decoder *decoder, struct flat_table table, struct outline *outline, int *sources) {
+    struct flat_vector inputs = flat_numbers(table, OPERATOR_INPUTS, word);
+    struct flat_vector outputs = flat_numbers(table, OPERATOR_OUTPUTS, word);
+    if (!spend(decoder, inputs.count + outputs.count)) return;
+    int source = outline_node(outline, code_name(code_of(decoder, table)).text);
+    for (int64_t i = 0; i < inputs.count; i++) outline_input(outline, sources[listed_tensor(decoder, inputs, i)]);
+    for (int64_t i = 0; i < outputs.count; i++) sources[listed_tensor(decoder, outputs, i)] = source;
+    sources[decoder->tensors.count] = UNKNOWN_SOURCE;
+}
+
+static bool check_size(struct decoder *decoder, struct flat_table subgraph, struct flat_vector operators) {
+    if (!needs_outline(decoder->graph, (size_t)operators.count)) return true;
+    struct flat_vector inputs = flat_numbers(subgraph, GRAPH_INPUTS, word);
+    struct flat_vector outputs = flat_numbers(subgraph, GRAPH_OUTPUTS, word);
+    struct outline outline = {.graph = decoder->graph};
+    int *sources = calloc((size_t)decoder->tensors.count + 1, sizeof *sources);
+    if (!sources) return OUT_OF_MEMORY(decoder->graph->error);
+    int64_t room = decoder->graph->room; /* what an outline spends, it gives back */
+    for (int64_t i = 0; i < inputs.count; i++) {
+        int64_t index = listed_tensor(decoder, inputs, i);
+        if (data_of(decoder, flat_child_at(decoder->tensors, index)).count == 0) sources[index] = MODEL_INPUT;
+    }
+    for (int64_t i = 0; i < operators.count; i++)
+        outline_operator(decoder, flat_child_at(operators, i), &outline, sources);
+    for (int64_t i = 0; i < outputs.count; i++) outline_output(&outline, sources[listed_tensor(decoder, outputs, i)]);
+    decoder->graph->room = room;
+    free(sources);
+    return check_outline(&outline);
+}
+
+static bool read_model(struct decoder *decoder) {
+    struct flat_table model = flat_root(&decoder->file);
+    int64_t index = 0;
+    if (!choose_subgraph(decoder->graph, model, &index)) return false;
+    struct flat_table subgraph = flat_child_at(flat_children(model, MODEL_SUBGRAPHS), index);
+    struct flat_vector operators = flat_children(subgraph, GRAPH_OPERATORS);
+    decoder->tensors = flat_children(subgraph, GRAPH_TENSORS);
+    decoder->buffers = flat_children(model, MODEL_BUFFERS);
+    decoder->codes = flat_children(model, MODEL_CODES);
+    bool ok = check_size(decoder, subgraph, operators);
+    for (int64_t i = 0; ok && i < decoder->tensors.count; i++) ok = read_tensor_table(decoder, i);
+    for (int64_t i = 0; ok && i < operators.count; i++) ok = read_operator(decoder, flat_child_at(operators, i));
+    return ok && extend(decoder->graph, decoder->graph->inputs, list_tensors(decoder, subgraph, GRAPH_INPUTS, NULL)) &&
+           extend(decoder->graph, decoder->graph->outputs, list_tensors(decoder, subgraph, GRAPH_OUTPUTS, "name"));
+}
+
+bool decode_tflite(const struct text *file, struct graph *graph) {
+    graph->framework = FRAMEWORK_TFLITE;
+    if (file->length < 8 || memcmp(file->bytes + 4, "TFL3", 4) != 0)
+        return REFUSE(graph->error, "this is not a TFLite model: it lacks the mark TFL3");
+    struct decoder decoder = {
+        .graph = graph, .file = {(const uint8_t *)file->bytes, (int64_t)file->length, false}, .known = json_array()};
+    bool ok = read_model(&decoder);
+    json_decref(decoder.known);
+    return decoder.file.broken ? REFUSE(graph->error, "the model is truncated or corrupt") : ok;
+}

@@ -1,0 +1,214 @@
+/* The ops that work on each element. */
+#include "base/arith.h"
+#include "front/network/limit.h"
+#include "front/network/op.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* A single number is a scalar. */
+static int read_number(struct op_reader *op, enum type type) {
+    json_t *given = op->keys.values[KEY_VALUE];
+    if (type == TYPE_FLOAT32) {
+        struct tensor tensor = {.values = calloc(1, sizeof(float))};
+        int index = share_tensor(op, tensor);
+        return index != NO_VALUE && read_float_or_infinity(&op->keys, KEY_VALUE, given, tensor.values) ? index
+                                                                                                       : NO_VALUE;
+    }
+    op->keys.values[KEY_VALUE] = json_pack("[O]", given);
+    int index = read_shared_tensor(op, KEY_VALUE, type);
+    json_decref(op->keys.values[KEY_VALUE]);
+    op->keys.values[KEY_VALUE] = given;
+    if (index != NO_VALUE) op->all->network->tensors[index].tensor.shape.rank = 0;
+    return index;
+}
+
+/* A number, nested lists or a .npy path. */
+static int read_constant_value(struct op_reader *op, struct coding coding) {
+    bool is_number = is_real_json(op->keys.values[KEY_VALUE]);
+    return add_constant(op, is_number ? read_number(op, coding.type) : read_shared_tensor(op, KEY_VALUE, coding.type),
+                        coding);
+}
+
+bool read_constant(struct op_reader *op) {
+    int type = TYPE_FLOAT32;
+    if (!read_choice(&op->keys, KEY_DTYPE, type_words, &type)) return false;
+    struct coding coding = {.type = (enum type)type};
+    op->result = read_output_coding(op, &coding) ? read_constant_value(op, coding) : NO_VALUE;
+    if (op->result == NO_VALUE) return false;
+    struct shape *shape = &op->all->network->values[op->result].shape;
+    *shape = at_least_1d(*shape);
+    return !op->keys.values[KEY_SHAPE] || read_new_shape(op, shape);
+}
+
+static bool broadcast(const struct op_reader *op, const int inputs[2], struct shape *shape) {
+    const struct shape *a = &op->all->network->values[inputs[0]].shape, *b = &op->all->network->values[inputs[1]].shape;
+    return broadcast_shapes(a, b, shape) ||
+           REFUSE_SHAPES(op, "%s and %s do not broadcast: from the last axis back, sizes must be equal or 1",
+                         shape_phrase(a).text, shape_phrase(b).text);
+}
+
+static bool produce_binary(struct op_reader *op, struct node node, int first, int second, struct coding coding) {
+    int inputs[] = {first, second};
+    struct shape shape = {0};
+    node.input_count = 2;
+    node.inputs = inputs;
+    return second != NO_VALUE && broadcast(op, inputs, &shape) && produce(op, node, shape, coding);
+}
+
+/* Gives a flat list with one for each channel the axes that put it there. */
+static void align_with_channels(const struct op_reader *op, const struct shape *tensor, struct shape *list) {
+    int channel = channel_axis(op, tensor->rank);
+    if (list->rank != 1 || tensor->rank == 0 || list->sizes[0] != tensor->sizes[channel]) return;
+    for (; list->rank < tensor->rank - channel; list->rank++) list->sizes[list->rank] = 1;
+}
+
+/* TFLite's integer sum and product are exact here. All else goes through floats. */
+static bool has_integer_form(const struct node *node, const struct coding *a, const struct coding *b,
+                             const struct coding *output) {
+    float largest = a->scale > b->scale ? a->scale : b->scale;
+    bool has_formula = node->kind == NODE_ADD || node->kind == NODE_SUB || node->kind == NODE_MUL;
+    return has_formula && only_clamps(&node->activation) && type_bytes(a->type) == 1 && a->type == b->type &&
+           a->scale > 0 && b->scale > 0 && largest < 0x1p18F * output->scale;
+}
+
+bool read_arithmetic(struct op_reader *op) {
+    if ((op->input_count == 2) == (op->keys.values[KEY_VALUE] != NULL))
+        return REFUSE(op->keys.error,
+                      "it takes two operands: name both in \"inputs\", or give the second as \"value\"");
+    struct value first = input_value(op, 0);
+    struct coding output = first.coding;
+    if (!read_activation(&op->keys) || !read_output_coding(op, &output)) return false;
+    int operands[] = {op->inputs[0],
+                      op->input_count == 2 ? op->inputs[1] : read_constant_value(op, (struct coding){0})};
+    if (operands[1] == NO_VALUE) return false;
+    struct value *second = &op->all->network->values[operands[1]];
+    if (op->variant == NODE_PRELU && op->input_count == 1) align_with_channels(op, &first.shape, &second->shape);
+    struct node node = {.kind = (enum node_kind)op->variant, .activation = op->keys.layer->activation};
+    if (has_integer_form(&node, &first.coding, &second->coding, &output))
+        return produce_binary(op, node, operands[0], operands[1], output);
+    for (int i = 0; i < 2; i++) {
+        op->result = operands[i];
+        if (!convert_result(op, (struct coding){0})) return false;
+        operands[i] = op->result;
+    }
+    return produce_binary(op, node, operands[0], operands[1], (struct coding){0}) && convert_result(op, output);
+}
+
+enum { SCALE, BIAS, MEAN, VARIANCE, STATISTICS };
+
+static bool read_statistics(struct op_reader *op, int64_t channels, struct tensor tensors[STATISTICS]) {
+    static const enum key keys[] = {KEY_SCALE, KEY_BIAS, KEY_MEAN, KEY_VARIANCE};
+    for (int i = 0; i < STATISTICS; i++) {
+        if (i < MEAN && !op->keys.values[keys[i]]) continue;
+        if (!require(op, keys[i]) || !read_tensor(&op->keys, keys[i], TYPE_FLOAT32, &tensors[i])) return false;
+        if (shape_count(&tensors[i].shape) != channels)
+            return REFUSE_SHAPES_AT(op, keys[i], "needs %" PRId64 " values, one for each channel; the shape is %s",
+                                    channels, shape_phrase(&tensors[i].shape).text);
+    }
+    return true;
+}
+
+/* The factors take the variances' place, and the shifts that of the means. */
+static bool fold_statistics(struct op_reader *op, int64_t channels, float epsilon, struct tensor tensors[STATISTICS]) {
+    const float *scales = tensors[SCALE].values, *biases = tensors[BIAS].values;
+    float *factors = tensors[VARIANCE].values, *shifts = tensors[MEAN].values;
+    for (int64_t c = 0; c < channels; c++) {
+        double factor = (scales ? scales[c] : 1) / sqrt((double)factors[c] + epsilon);
+        shifts[c] = (float)((biases ? biases[c] : 0) - shifts[c] * factor);
+        factors[c] = (float)factor;
+        if (!isfinite(factors[c]) || !isfinite(shifts[c]))
+            return REFUSE_KEY(&op->keys, KEY_VARIANCE, "value %" PRId64 ", with epsilon, must be above 0", c);
+    }
+    return true;
+}
+
+static bool apply_per_channel(struct op_reader *op, struct node node, struct tensor *tensor) {
+    struct value input = result_value(op);
+    struct tensor taken = {{1, {shape_count(&tensor->shape)}}, TYPE_FLOAT32, tensor->values};
+    tensor->values = NULL;
+    align_with_channels(op, &input.shape, &taken.shape);
+    return produce_binary(op, node, op->result, add_constant(op, share_tensor(op, taken), input.coding), input.coding);
+}
+
+bool read_batch_norm(struct op_reader *op) {
+    struct value input = result_value(op);
+    const json_t *given = op->keys.values[KEY_EPSILON];
+    int64_t channels = input.shape.sizes[channel_axis(op, input.shape.rank)];
+    float epsilon = op_habits(op)->epsilon;
+    struct tensor tensors[STATISTICS] = {0};
+    bool ok =
+        (input.coding.type == TYPE_FLOAT32 || REFUSE(op->keys.error, "a batch norm takes floats; dequantize first")) &&
+        read_activation(&op->keys) && (!given || read_float(&op->keys, KEY_EPSILON, given, &epsilon)) &&
+        spend_bytes(op->all->network, 2 * channels * (int64_t)sizeof(float), op->keys.error) &&
+        read_statistics(op, channels, tensors) && fold_statistics(op, channels, epsilon, tensors) &&
+        apply_per_channel(op, (struct node){.kind = NODE_MUL}, &tensors[VARIANCE]) &&
+        apply_per_channel(op, (struct node){.kind = NODE_ADD, .activation = op->keys.layer->activation},
+                          &tensors[MEAN]);
+    for (int i = 0; i < STATISTICS; i++) free(tensors[i].values);
+    return ok;
+}
+
+/* An op such as "leaky_relu" has the activation's parameters among its own keys. */
+static bool read_named_activation(struct op_reader *op) {
+    json_t **values = op->keys.values;
+    json_t *object = json_pack("{sO sO* sO* sO* sO*}", "type", values[KEY_OP], "alpha", values[KEY_ALPHA], "beta",
+                               values[KEY_BETA], "min", values[KEY_MIN], "max", values[KEY_MAX]);
+    values[KEY_ACTIVATION] = object;
+    bool ok = (object || OUT_OF_MEMORY(op->keys.error)) && read_activation(&op->keys);
+    json_decref(object);
+    return ok;
+}
+
+static bool check_scales(struct op_reader *op, const struct coding *input, const struct coding *output) {
+    if (input->type == TYPE_INT32) return REFUSE(op->keys.error, "the input is raw int32 sums; dequantize them first");
+    return input->type == TYPE_FLOAT32 || (input->scale > 0 && output->scale > 0) ||
+           REFUSE_KEY(&op->keys, KEY_QUANTIZATION, "the input has no scale; give it one");
+}
+
+bool read_activation_op(struct op_reader *op) {
+    struct value input = result_value(op);
+    struct coding output = input.coding;
+    if (!(op->variant ? read_named_activation(op) : require(op, KEY_ACTIVATION) && read_activation(&op->keys)) ||
+        !read_output_coding(op, &output))
+        return false;
+    struct node node = {.kind = NODE_ACTIVATE, .activation = op->keys.layer->activation};
+    if (node.activation.type == ACTIVATION_NONE) return convert_result(op, output);
+    return check_scales(op, &input.coding, &output) && produce(op, node, input.shape, output);
+}
+
+/* ONNX says at each reading what the integers stand for, so a dequantize may overrule its input. */
+static bool overrule_coding(struct op_reader *op) {
+    struct value input = result_value(op);
+    struct coding coding = input.coding;
+    if (!read_part_coding(&op->keys, "input", &coding)) return false;
+    if (input.coding.scale == 0) op->all->network->values[op->result].coding = coding;
+    return input.coding.scale == 0 || same_coding(&coding, &input.coding) ||
+           produce(op, (struct node){.kind = NODE_RESHAPE}, input.shape, coding);
+}
+
+bool read_conversion(struct op_reader *op) {
+    int type = op->variant ? TYPE_INT8 : TYPE_FLOAT32;
+    if (!read_choice(&op->keys, KEY_OUTPUT_DTYPE, type_words, &type) || !overrule_coding(op)) return false;
+    if (!op->variant) return convert_result(op, (struct coding){0});
+    struct coding output = {.type = (enum type)type};
+    if (type_bytes(output.type) != 1) return REFUSE_KEY(&op->keys, KEY_OUTPUT_DTYPE, "use int8 or uint8");
+    bool is_raw = result_value(op).coding.type == TYPE_INT32;
+    return read_output_coding(op, &output) && (!is_raw || convert_result(op, (struct coding){0})) &&
+           convert_result(op, output);
+}
+
+bool read_softmax(struct op_reader *op) {
+    struct value input = result_value(op);
+    const json_t *beta = op->keys.values[KEY_BETA];
+    struct node node = {.kind = NODE_SOFTMAX, .axis = -1, .number = 1};
+    struct coding output = {0};
+    if (input.coding.type != TYPE_FLOAT32)
+        output = (struct coding){input.coding.type, 1.0F / 256, type_least(input.coding.type)};
+    if (!read_axis(op, input.shape.rank, &node.axis) ||
+        (beta && !read_float(&op->keys, KEY_BETA, beta, &node.number)) || !read_output_coding(op, &output))
+        return false;
+    return (node.number > 0 || REFUSE_KEY(&op->keys, KEY_BETA, "must be above 0")) &&
+           check_scales(op, &input.coding, &output) && produce(op, node, input.shape, output);
+}

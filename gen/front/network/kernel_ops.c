@@ -1,0 +1,191 @@
+/* The ops that become kernels. Each is given to the reader of single layers, with what the network knows filled in. */
+#include "base/arith.h"
+#include "base/json.h"
+#include "front/network/limit.h"
+#include "front/network/op.h"
+#include "front/network/rounding.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static json_t *coding_json(const struct coding *coding) {
+    return json_pack("{sf si}", "scale", (double)scale_of(coding), "zero_point", coding->zero_point);
+}
+
+/* The layer's own, with the coding of the value that comes in unless the layer says otherwise. */
+static json_t *completed_quantization(const struct op_reader *op, bool is_pool) {
+    struct value input = result_value(op);
+    json_t *given = op->keys.values[KEY_QUANTIZATION];
+    if (input.coding.type == TYPE_FLOAT32 || (given && !json_is_object(given)) || find_member(given, "input") ||
+        (input.coding.scale == 0 && !is_pool))
+        return json_incref(given);
+    json_t *all = given ? json_copy(given) : json_object();
+    json_object_set_new(all, "input", coding_json(&input.coding));
+    return all;
+}
+
+/* An integer input has no coding of its own in ONNX, so it takes that of the first layer that reads it. */
+static void adopt_coding(const struct op_reader *op, const struct layer *layer) {
+    struct value *input = &op->all->network->values[op->inputs[0]];
+    if (input->coding.scale == 0 && !is_pool(layer->op)) input->coding = layer->quantization.input;
+}
+
+static void fill_in(struct op_reader *op, struct reader *keys, enum op kind) {
+    static const enum key network_keys[] = {KEY_NAME, KEY_INPUTS, KEY_KEEP_DIMS};
+    bool has_integers = result_value(op).coding.type != TYPE_FLOAT32;
+    for (int i = 0; i < COUNT_OF(network_keys); i++) keys->values[network_keys[i]] = NULL;
+    if (op->keys.layer->framework == FRAMEWORK_ONNX) inherit_key(op, keys, KEY_OPSET);
+    if (has_integers && !is_pool(kind) && !keys->values[KEY_OUTPUT_DTYPE]) inherit_key(op, keys, KEY_ROUNDING);
+}
+
+/* `keys` has the op and what else differs from the layer's own keys. The kernel sees the result so far as `seen`. */
+static struct layer *read_as_layer(struct op_reader *op, struct reader keys, const struct shape *seen) {
+    enum op kind = OP_CONV;
+    (void)recognise_op(json_string_value(keys.values[KEY_OP]), &kind, &(int){0});
+    fill_in(op, &keys, kind);
+    json_t *made[] = {shape_json(seen), json_string(type_name(result_value(op).coding.type)),
+                      completed_quantization(op, is_pool(kind))};
+    keys.values[KEY_INPUT] = made[0];
+    keys.values[KEY_DTYPE] = made[1];
+    keys.values[KEY_QUANTIZATION] = made[2];
+    keys.layer = calloc(1, sizeof *keys.layer);
+    if (keys.layer) memcpy(keys.layer->spellings, op->keys.layer->spellings, sizeof keys.layer->spellings);
+    bool ok = ((keys.layer && made[0] && made[1]) || OUT_OF_MEMORY(keys.error)) && read_layer_keys(&keys);
+    for (int i = 0; i < COUNT_OF(made); i++) json_decref(made[i]);
+    if (ok) return keys.layer;
+    if (keys.layer) layer_free(keys.layer);
+    free(keys.layer);
+    return NULL;
+}
+
+static void pass_on_warnings(const struct op_reader *op, const struct warnings *warnings) {
+    for (int i = 0; i < warnings->count; i++)
+        add_warning(&op->all->network->warnings, "%s: %s", layer_phrase(op->name).text, warnings->messages[i]);
+}
+
+/* Whether a layer that was refused might fit an input of another size. */
+static bool wants_other_input(const struct layer *layer) {
+    struct layer larger = *layer;
+    struct geometry geometry;
+    for (int axis = 0; axis < layer->rank; axis++)
+        larger.input[axis] += layer->kernel[axis] * layer->dilations[axis] + layer->before[axis] + layer->after[axis];
+    return layer->op == OP_CONV_TRANSPOSE ||
+           resolve_geometry(&larger, &geometry, &(struct warnings){0}, &(convgen_error){0});
+}
+
+static bool fit_kernel(struct op_reader *op, const struct layer *layer, struct geometry *geometry) {
+    struct warnings warnings = {0};
+    int64_t lists = (layer->bias.values != NULL) + (layer->quantization.channel_scales != NULL);
+    if (layer->streams && is_pool(layer->op)) return REFUSE(op->keys.error, "a stream cannot have a pool");
+    if (!spend_bytes(op->all->network, lists * layer->out_channels * (int64_t)sizeof(float), op->keys.error))
+        return false;
+    if (!resolve_geometry(layer, geometry, &warnings, op->keys.error)) {
+        op->all->blames_shapes = wants_other_input(layer);
+        return false;
+    }
+    pass_on_warnings(op, &warnings);
+    return !layer->streams || join_history(op, geometry->stream.history);
+}
+
+/* It takes the node's layer, which may be NULL after a refusal. */
+static bool produce_kernel(struct op_reader *op, struct node node) {
+    struct layer *layer = node.layer;
+    struct value input = result_value(op);
+    struct geometry geometry;
+    if (!layer) return false;
+    node.kind = NODE_KERNEL;
+    layer->streams = op->all->network->streams && !node.is_dense;
+    text_take(&op->all->network->files, &layer->files);
+    if (!fit_kernel(op, layer, &geometry)) {
+        remove_node(&node);
+        return false;
+    }
+    adopt_coding(op, layer);
+    struct shape shape = node.is_dense ? input.shape : geometry.output_shape;
+    if (node.is_dense) shape.sizes[shape.rank - 1] = layer->out_channels;
+    return produce(op, node, shape,
+                   is_pool(layer->op) && input.coding.scale == 0 ? input.coding : layer->quantization.output);
+}
+
+/* Gives the index of the shared tensor, and a view of it for the layer to borrow. */
+static bool read_shared_weights(struct op_reader *op, int *index, struct tensor *weights) {
+    int type = result_value(op).coding.type == TYPE_FLOAT32 ? TYPE_FLOAT32 : TYPE_INT8;
+    if (!op->keys.values[KEY_WEIGHTS])
+        return REFUSE_KEY(&op->keys, KEY_WEIGHTS,
+                          "missing; a network's weights are in its spec, as a .npy path or nested lists");
+    if (!read_choice(&op->keys, KEY_WEIGHTS_DTYPE, type_words, &type)) return false;
+    *index = read_shared_tensor(op, KEY_WEIGHTS, (enum type)type);
+    if (*index != NO_VALUE) *weights = op->all->network->tensors[*index].tensor;
+    return *index != NO_VALUE;
+}
+
+bool read_kernel_op(struct op_reader *op) {
+    struct shape shape = result_value(op).shape;
+    struct node node = {0};
+    struct tensor weights;
+    enum op kind = OP_CONV;
+    (void)recognise_op(json_string_value(op->keys.values[KEY_OP]), &kind, &(int){0});
+    if (!is_pool(kind) && !read_shared_weights(op, &node.weights, &weights)) return false;
+    struct reader keys = op->keys;
+    keys.given_weights = is_pool(kind) ? NULL : &weights;
+    node.layer = read_as_layer(op, keys, &shape);
+    return produce_kernel(op, node);
+}
+
+/* A layer in which `changes`, with keys in their usual spellings, stand in for its own. It takes them. */
+static struct layer *read_changed(struct op_reader *op, json_t *changes, const struct shape *seen,
+                                  const struct tensor *weights) {
+    struct reader keys = op->keys;
+    for (enum key key = 0; key < FIRST_NETWORK_KEY; key++) {
+        json_t *value = json_object_get(changes, word_for(key_words, (int)key));
+        if (value) keys.values[key] = value;
+    }
+    keys.given_weights = weights;
+    struct layer *layer = changes || OUT_OF_MEMORY(keys.error) ? read_as_layer(op, keys, seen) : NULL;
+    json_decref(changes);
+    return layer;
+}
+
+/* A pointwise convolution over the rows. */
+bool read_dense(struct op_reader *op) {
+    static const struct word layouts[] = {{"OI", false}, {"IO", true}, {NULL, 0}};
+    struct shape input = result_value(op).shape;
+    int transposed = op_habits(op)->inputs_first;
+    struct node node = {.is_dense = true};
+    struct tensor weights;
+    if (!read_choice(&op->keys, KEY_WEIGHTS_LAYOUT, layouts, &transposed) ||
+        !read_shared_weights(op, &node.weights, &weights))
+        return false;
+    int64_t inputs = input.sizes[input.rank - 1];
+    if (weights.shape.rank != 2 || weights.shape.sizes[!transposed] != inputs)
+        return REFUSE_SHAPES_AT(op, KEY_WEIGHTS, "shape %s (%s) does not fit the last axis of the input, %s",
+                                shape_phrase(&weights.shape).text, word_for(layouts, transposed),
+                                shape_phrase(&input).text);
+    struct shape rows = {3, {1, shape_count(&input) / inputs, inputs}};
+    weights.shape = (struct shape){3, {weights.shape.sizes[0], weights.shape.sizes[1], 1}};
+    json_t *changes =
+        json_pack("{ss ss ss ss}", "op", "conv", "framework", word_for(framework_words, (int)op->keys.layer->framework),
+                  "layout", "channels_last", "weights_layout", transposed ? "IOW" : "OIW");
+    node.layer = read_changed(op, changes, &rows, &weights);
+    return produce_kernel(op, node);
+}
+
+bool read_global_pool(struct op_reader *op) {
+    struct value input = result_value(op);
+    struct coding output = input.coding;
+    int rank = input.shape.rank;
+    bool keeps = !op->keys.layer->channels_last;
+    if (rank < 3 || rank > MAX_DIMENSIONS)
+        return REFUSE(op->keys.error, "the input is %s; it needs 1 to 3 spatial axes", shape_phrase(&input.shape).text);
+    if (!read_flag(&op->keys, KEY_KEEP_DIMS, &keeps) || !read_output_coding(op, &output)) return false;
+
+    /* A pool does not rescale, and rounding twice would cost precision. */
+    if (!same_coding(&input.coding, &output) && !convert_result(op, (struct coding){0})) return false;
+    op->keys.values[KEY_QUANTIZATION] = NULL;
+    json_t *changes = json_pack("{ss so}", "op", word_for(op_words, op->variant), "kernel",
+                                integers_json(&input.shape.sizes[first_spatial_axis(op)], rank - 2));
+    return produce_kernel(op, (struct node){.layer = read_changed(op, changes, &input.shape, NULL)}) &&
+           convert_result(op, output) &&
+           (keeps ||
+            reshape_result(op, (struct shape){2, {input.shape.sizes[0], input.shape.sizes[channel_axis(op, rank)]}}));
+}

@@ -1,0 +1,340 @@
+/* A network's own keys, its inputs and outputs, and which reader each layer goes to. */
+#include "base/arith.h"
+#include "front/network/limit.h"
+#include "front/network/op.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define KEY(name) ((uint64_t)1 << KEY_##name)
+#define EVERY_LAYER (KEY(OP) | KEY(NAME) | KEY(INPUT) | KEY(INPUTS) | KEY(FRAMEWORK) | KEY(LAYOUT) | KEY(DTYPE))
+#define ARITHMETIC (KEY(VALUE) | KEY(ACTIVATION) | KEY(QUANTIZATION))
+
+enum { ANY_NUMBER = MAX_NODES };
+
+static const struct op_entry {
+    const char *name;
+    bool (*read)(struct op_reader *op);
+    int variant, most_inputs;
+    uint64_t keys;
+} ops[] = {
+    {"dense", read_dense, 0, 1,
+     KEY(WEIGHTS) | KEY(WEIGHTS_LAYOUT) | KEY(WEIGHTS_DTYPE) | KEY(BIAS) | KEY(OUT_CHANNELS) | KEY(ACTIVATION) |
+         KEY(QUANTIZATION) | KEY(ROUNDING) | KEY(OUTPUT_DTYPE)},
+    {"global_average_pool", read_global_pool, OP_AVERAGE_POOL, 1, KEY(KEEP_DIMS) | KEY(QUANTIZATION)},
+    {"global_max_pool", read_global_pool, OP_MAX_POOL, 1, KEY(KEEP_DIMS) | KEY(QUANTIZATION)},
+    {"constant", read_constant, 0, 0, KEY(VALUE) | KEY(SHAPE) | KEY(QUANTIZATION)},
+    {"add", read_arithmetic, NODE_ADD, 2, ARITHMETIC},
+    {"sub", read_arithmetic, NODE_SUB, 2, ARITHMETIC},
+    {"mul", read_arithmetic, NODE_MUL, 2, ARITHMETIC},
+    {"div", read_arithmetic, NODE_DIV, 2, ARITHMETIC},
+    {"prelu", read_arithmetic, NODE_PRELU, 2, ARITHMETIC},
+    {"batch_norm", read_batch_norm, 0, 1,
+     KEY(SCALE) | KEY(BIAS) | KEY(MEAN) | KEY(VARIANCE) | KEY(EPSILON) | KEY(ACTIVATION)},
+    {"activation", read_activation_op, 0, 1, KEY(ACTIVATION) | KEY(QUANTIZATION)},
+    {"quantize", read_conversion, true, 1, KEY(OUTPUT_DTYPE) | KEY(QUANTIZATION)},
+    {"dequantize", read_conversion, false, 1, KEY(QUANTIZATION)},
+    {"softmax", read_softmax, 0, 1, KEY(AXIS) | KEY(BETA) | KEY(QUANTIZATION)},
+    {"reshape", read_reshape, 0, 1, KEY(SHAPE)},
+    {"flatten", read_flatten, 0, 1, KEY(AXIS)},
+    {"squeeze", read_squeeze, 0, 1, KEY(AXIS)},
+    {"transpose", read_transpose, 0, 1, KEY(ORDER)},
+    {"slice", read_slice, 0, 1, KEY(STARTS) | KEY(ENDS) | KEY(STEPS)},
+    {"split", read_split, 0, 1, KEY(AXIS) | KEY(SIZES) | KEY(OUTPUTS)},
+    {"concat", read_concat, 0, ANY_NUMBER, KEY(AXIS) | KEY(QUANTIZATION)},
+    {"pixel_shuffle", read_pixel_shuffle, 0, 1, KEY(FACTOR) | KEY(MODE)},
+    {"pad", read_pad, 0, 1, KEY(PADS) | KEY(PADDING_MODE) | KEY(VALUE)},
+    {"resize", read_resize, 0, 1, KEY(OUTPUT_SHAPE) | KEY(SCALE) | KEY(MODE) | KEY(COORDINATES) | KEY(ROUNDING)},
+};
+
+static const struct op_entry kernel_op = {"", read_kernel_op, 0, 1, ((uint64_t)1 << FIRST_NETWORK_KEY) - 1};
+static const struct op_entry named_activation = {"", read_activation_op, true, 1,
+                                                 KEY(ALPHA) | KEY(BETA) | KEY(MIN) | KEY(MAX) | KEY(QUANTIZATION)};
+
+void list_network_ops(struct word words[MAX_NETWORK_OPS + 1]) {
+    _Static_assert(COUNT_OF(ops) <= MAX_NETWORK_OPS, "the list needs more room");
+    for (int i = 0; i <= COUNT_OF(ops); i++) words[i] = (struct word){i < COUNT_OF(ops) ? ops[i].name : NULL, i};
+}
+
+bool is_network_spec(json_t *spec) {
+    return find_member(spec, word_for(key_words, KEY_LAYERS)) != NULL;
+}
+
+bool check_layer_op(json_t *spec, convgen_error *error) {
+    struct word words[MAX_NETWORK_OPS + 1];
+    list_network_ops(words);
+    const json_t *op = find_member(spec, word_for(key_words, KEY_OP));
+    return !json_is_string(op) || !find_word(words, json_string_value(op)) ||
+           REFUSE(error, "op: %s is only for networks; write {\"input\": [...], \"layers\": [this layer]}",
+                  quote(op).text);
+}
+
+struct value *find_value(const struct network_reader *reader, const char *name) {
+    const json_t *index = json_object_get(reader->names, name);
+    return index ? &reader->network->values[json_integer_value(index)] : NULL;
+}
+
+static bool find_named(struct network_reader *reader, const json_t *name, int *index) {
+    if (!json_is_string(name)) return REFUSE(reader->error, "expected a layer's name, not %s", quote(name).text);
+    const struct value *value = find_value(reader, json_string_value(name));
+    if (value) *index = (int)(value - reader->network->values);
+    return value || REFUSE(reader->error, "no input and no earlier layer is named %s", quote(name).text);
+}
+
+/* `words` are the table's names. "linear" is taken as PyTorch means it, and not as the activation. */
+static void blame_op(struct reader *keys, const struct word *words, const char *text) {
+    const json_t *value = keys->values[KEY_OP];
+    const struct word *nearest = same_word(text, "linear") ? find_word(words, "dense") : nearest_word(words, text);
+    if (!nearest) nearest = nearest_word(op_words, text);
+    blame_key(keys, KEY_OP, "%s; docs/models.md lists the ops%s",
+              value ? phrase("unknown value %s", quote(value).text).text : "missing",
+              value && nearest ? phrase("; did you mean \"%s\"?", nearest->text).text : "");
+}
+
+static const struct op_entry *find_op(struct reader *keys) {
+    const json_t *value = keys->values[KEY_OP];
+    const char *text = json_is_string(value) ? json_string_value(value) : "";
+    struct word words[MAX_NETWORK_OPS + 1];
+    list_network_ops(words);
+    const struct word *word = find_word(words, text);
+    if (word) return &ops[word->value];
+    if (recognise_op(text, &(enum op){0}, &(int){0})) return &kernel_op;
+    if (find_word(activation_words, text) && !same_word(text, "linear")) return &named_activation;
+    blame_op(keys, words, text);
+    return NULL;
+}
+
+static bool check_keys(struct reader *keys, uint64_t allowed, const char *subject) {
+    for (enum key key = 0; key < KEY_COUNT; key++)
+        if (keys->values[key] && !(allowed >> key & 1))
+            return REFUSE_KEY(keys, key, "does not apply to %s; remove it", subject);
+    return true;
+}
+
+/* `input` may be a name too. As a shape, it is only checked. */
+static bool read_inputs(struct op_reader *op, int most) {
+    const json_t *names = op->keys.values[KEY_INPUTS], *single = op->keys.values[KEY_INPUT];
+    if (!names && json_is_string(single)) names = single;
+    size_t count = json_is_array(names) ? json_array_size(names) : most > 0 || names;
+    if (count > (size_t)most || (count == 0 && most > 0))
+        return REFUSE_KEY(&op->keys, KEY_INPUTS, "has %zu, and this op takes %s%d", count, most > 1 ? "from 1 to " : "",
+                          most);
+    op->inputs = calloc(count + 1, sizeof *op->inputs);
+    if (!op->inputs) return OUT_OF_MEMORY(op->keys.error);
+    op->inputs[0] = op->all->previous;
+    for (op->input_count = 0; (size_t)op->input_count < count; op->input_count++)
+        if (names && !find_named(op->all, json_is_array(names) ? json_array_get(names, (size_t)op->input_count) : names,
+                                 &op->inputs[op->input_count]))
+            return false;
+    op->result = op->inputs[0];
+    return true;
+}
+
+static bool takes_scalars(const struct op_entry *entry) {
+    return entry->read == read_arithmetic || entry->read == read_activation_op || entry->read == read_conversion ||
+           entry->read == read_reshape;
+}
+
+static bool check_input(struct op_reader *op, const struct op_entry *entry) {
+    struct value input = input_value(op, 0);
+    struct shape stated = input.shape;
+    int type = (int)input.coding.type;
+    if (op->input_count == 0) return true;
+    if (input.shape.rank == 0 && !takes_scalars(entry))
+        return REFUSE(op->keys.error, "the input is a single number, with no axes; reshape it first");
+    if (!json_is_string(op->keys.values[KEY_INPUT]) && !read_list(op, KEY_INPUT, stated.rank, 1, stated.sizes))
+        return false;
+    if (!same_shape(&stated, &input.shape))
+        return REFUSE_KEY(&op->keys, KEY_INPUT, "the layer gets %s; remove the key, since shapes flow through",
+                          shape_phrase(&input.shape).text);
+    return read_choice(&op->keys, KEY_DTYPE, type_words, &type) &&
+           (type == (int)input.coding.type ||
+            REFUSE_KEY(&op->keys, KEY_DTYPE, "the layer gets %s; put a quantize or a dequantize layer before it",
+                       type_name(input.coding.type)));
+}
+
+/* A layout's letters must fit a convolution, but elsewhere only say at which end the channels are. */
+static bool read_conventions(struct reader *keys) {
+    int framework = FRAMEWORK_ONNX;
+    if (!read_choice(keys, KEY_FRAMEWORK, framework_words, &framework)) return false;
+    keys->layer->framework = (enum framework)framework;
+    int last = habits_of(keys->layer->framework)->channels_last;
+    bool ok = read_choice(keys, KEY_LAYOUT, layout_words, &last);
+    keys->layer->channels_last = last;
+    return ok;
+}
+
+static bool read_op(struct op_reader *op) {
+    struct reader *keys = &op->keys;
+    if (!json_is_object(op->json)) return REFUSE(keys->error, "expected an object, not %s", quote(op->json).text);
+    const struct op_entry *entry = collect_keys(keys, op->json) ? find_op(keys) : NULL;
+    if (!entry || !check_keys(keys, (entry->keys | EVERY_LAYER) & ~(KEY(STREAM) | KEY(FORMAT_VERSION)),
+                              quote(keys->values[KEY_OP]).text))
+        return false;
+    inherit_key(op, keys, KEY_FRAMEWORK);
+    inherit_key(op, keys, KEY_LAYOUT);
+    const json_t *name = keys->values[KEY_NAME];
+    if (name && !json_is_string(name)) return REFUSE_KEY(keys, KEY_NAME, "%s is not a string", quote(name).text);
+    int first_node = op->all->network->node_count;
+    op->variant = entry->variant;
+    return read_conventions(keys) && read_inputs(op, entry->most_inputs) && check_input(op, entry) && entry->read(op) &&
+           (!op->all->network->streams || entry == &kernel_op || check_framewise(op, first_node)) &&
+           (!name || name_result(op, op->name));
+}
+
+bool read_network_layer(struct network_reader *reader, json_t *json) {
+    struct layer conventions = {0};
+    const char *name = json_string_value(find_member(json, "name"));
+    struct phrase number = phrase("layer %d", ++reader->layers);
+    struct op_reader op = {
+        .keys = {.path = reader->path, .shelf = reader->shelf, .layer = &conventions, .error = reader->error},
+        .all = reader,
+        .json = json,
+        .name = name ? name : number.text};
+    bool ok = read_op(&op);
+    if (ok) reader->previous = op.result;
+    text_take(&reader->network->files, &conventions.files);
+    layer_free(&conventions);
+    free(op.inputs);
+    return ok;
+}
+
+bool add_stand_in(struct network_reader *reader, const char *name, struct shape shape, struct coding coding) {
+    struct op_reader op = {.keys = {.error = reader->error}, .all = reader};
+    op.result = add_value(reader->network, name, shape, coding, reader->error);
+    return op.result != NO_VALUE && name_result(&op, name);
+}
+
+/* `key` is the one that holds its shape. */
+static bool read_input(struct network_reader *reader, struct reader *keys, enum key key, const char *name) {
+    struct network *network = reader->network;
+    struct op_reader op = {.keys = *keys, .all = reader};
+    size_t rank = json_array_size(keys->values[key]);
+    if (!json_is_array(keys->values[key]) || rank > MAX_DIMENSIONS)
+        return REFUSE_KEY(keys, key, "give the whole shape, with up to %d sizes, as [1, 3, 224, 224]", MAX_DIMENSIONS);
+    if (network->input_count == MAX_ENDS) return REFUSE(reader->error, "a network has at most %d inputs", MAX_ENDS);
+    struct shape shape = {.rank = (int)rank};
+    int type = TYPE_FLOAT32;
+    if (!read_list(&op, key, shape.rank, 1, shape.sizes) || !read_choice(keys, KEY_DTYPE, type_words, &type))
+        return false;
+    struct coding coding = {.type = (enum type)type};
+    if (!read_part_coding(keys, "input", &coding)) return false;
+    op.result = network->inputs[network->input_count++] = add_value(network, name, shape, coding, reader->error);
+    return op.result != NO_VALUE && name_result(&op, name);
+}
+
+static bool read_other_input(struct network_reader *reader, struct reader keys, json_t *json, bool is_first_layer) {
+    json_t *dtype = keys.values[KEY_DTYPE];
+    memset((void *)keys.values, 0, sizeof keys.values);
+    if (!json_is_object(json))
+        return REFUSE_KEY(&keys, KEY_INPUTS, "each is an object with a \"name\" and a \"shape\"");
+    if (!collect_keys(&keys, json)) return false;
+    if (!keys.values[KEY_DTYPE]) keys.values[KEY_DTYPE] = dtype;
+    if (is_first_layer) return read_input(reader, &keys, KEY_INPUT, "input");
+    const char *name = json_string_value(keys.values[KEY_NAME]);
+    return check_keys(&keys, KEY(NAME) | KEY(SHAPE) | KEY(DTYPE) | KEY(QUANTIZATION), "an input") &&
+           (name || REFUSE_KEY(&keys, KEY_NAME, "each of the inputs needs one")) &&
+           read_input(reader, &keys, KEY_SHAPE, name);
+}
+
+static bool read_network_inputs(struct network_reader *reader, struct reader *keys) {
+    json_t *list = keys->values[KEY_INPUTS], *first = json_array_get(keys->values[KEY_LAYERS], 0);
+    if (list && (keys->values[KEY_INPUT] || json_array_size(list) == 0))
+        return REFUSE_KEY(keys, KEY_INPUTS, "give either a list of at least one here, or \"input\"");
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (!read_other_input(reader, *keys, json_array_get(list, i), false)) return false;
+    if (list) return true;
+    return !keys->values[KEY_INPUT] && find_member(first, "input") ? read_other_input(reader, *keys, first, true)
+                                                                   : read_input(reader, keys, KEY_INPUT, "input");
+}
+
+static bool read_head(struct network_reader *reader, struct reader *keys, json_t *head) {
+    static const enum key inherited[] = {KEY_FRAMEWORK, KEY_LAYOUT, KEY_OPSET, KEY_ROUNDING};
+    struct network *network = reader->network;
+    uint64_t own = KEY(NAME) | KEY(FORMAT_VERSION) | KEY(INPUT) | KEY(INPUTS) | KEY(DTYPE) | KEY(QUANTIZATION) |
+                   KEY(STREAM) | KEY(LAYERS) | KEY(OUTPUTS);
+    if (!check_format_version(keys, head) || !collect_keys(keys, head)) return false;
+    for (int i = 0; i < COUNT_OF(inherited); i++) {
+        json_t *value = keys->values[inherited[i]];
+        own |= (uint64_t)1 << inherited[i];
+        if (value && json_object_set(reader->defaults, word_for(key_words, (int)inherited[i]), value) != 0)
+            return OUT_OF_MEMORY(reader->error);
+    }
+    if (!check_keys(keys, own, "a network, but to its layers") ||
+        !read_count(keys, KEY_FORMAT_VERSION, &(int64_t){0}) || !read_conventions(keys) || !read_name(keys) ||
+        !read_choice(keys, KEY_ROUNDING, rounding_words, &reader->rounding) ||
+        !read_flag(keys, KEY_STREAM, &network->streams) || !read_network_inputs(reader, keys))
+        return false;
+    memcpy(network->name, keys->layer->name, sizeof network->name);
+    network->time_axis = keys->layer->channels_last ? 1 : 2;
+    for (int i = 0; i < network->input_count && network->streams; i++)
+        if (network->values[network->inputs[i]].shape.rank != 3)
+            return REFUSE_KEY(keys, KEY_STREAM, "needs 1-D inputs, each of 3 sizes");
+    return true;
+}
+
+bool open_network(struct network_reader *reader, json_t *head) {
+    struct layer conventions = {0};
+    struct reader keys = {.path = reader->path, .layer = &conventions, .error = reader->error};
+    reader->names = json_object();
+    reader->tensors = json_object();
+    reader->defaults = json_object();
+    return ((reader->names && reader->tensors && reader->defaults) || OUT_OF_MEMORY(reader->error)) &&
+           read_head(reader, &keys, head);
+}
+
+/* A layer without a name is shown as "layer 3", and an output may be asked for so. It is the last value made. */
+static bool find_output(struct network_reader *reader, const json_t *name, int *index) {
+    const char *text = json_string_value(name);
+    bool is_unnamed = text && strncmp(text, "layer ", strlen("layer ")) == 0 && !json_object_get(reader->names, text);
+    for (*index = reader->network->value_count - 1; is_unnamed && *index >= 0; --*index)
+        if (strcmp(reader->network->values[*index].name, text) == 0) return true;
+    return find_named(reader, name, index);
+}
+
+bool read_network_outputs(struct network_reader *reader, const json_t *names) {
+    struct network *network = reader->network;
+    size_t count = json_is_array(names) ? json_array_size(names) : 1;
+    if (count < 1 || count > MAX_ENDS) return REFUSE(reader->error, "outputs: give from 1 to %d names", MAX_ENDS);
+    network->output_count = (int)count;
+    network->outputs[0] = reader->previous;
+    for (size_t i = 0; i < count; i++) {
+        if (names &&
+            !find_output(reader, json_is_array(names) ? json_array_get(names, i) : names, &network->outputs[i])) {
+            error_locate(reader->error, "outputs");
+            return false;
+        }
+        const struct value *output = &network->values[network->outputs[i]];
+        if (output->shape.rank > MAX_DIMENSIONS || (network->streams && output->shape.rank != 3))
+            return REFUSE(reader->error, "outputs: %s has %d axes, which is too %s", quote_string(output->name).text,
+                          output->shape.rank, output->shape.rank > 3 ? "many" : "few");
+    }
+    return true;
+}
+
+void close_network(struct network_reader *reader) {
+    json_decref(reader->names);
+    json_decref(reader->tensors);
+    json_decref(reader->defaults);
+}
+
+static bool read_layers(struct network_reader *reader, const json_t *layers) {
+    if (!json_is_array(layers)) return REFUSE(reader->error, "layers: expected a list, not %s", quote(layers).text);
+    bool ok = check_layer_count(layers, reader->error);
+    for (size_t i = 0; ok && i < json_array_size(layers); i++) {
+        const char *name = json_string_value(find_member(json_array_get(layers, i), "name"));
+        ok = read_network_layer(reader, json_array_get(layers, i));
+        if (!ok) error_locate(reader->error, (name ? layer_phrase(name) : phrase("layer %d", reader->layers)).text);
+    }
+    return reader->network->is_overfull ? refuse_size(json_array_size(layers), reader->error) : ok;
+}
+
+bool read_network(json_t *spec, const char *path, const json_t *outputs, struct network *network,
+                  convgen_error *error) {
+    struct network_reader reader = {.network = network, .path = path, .error = error};
+    const json_t *layers = find_member(spec, "layers"), *named = find_member(spec, "outputs");
+    if (!outputs && !json_is_null(named)) outputs = named;
+    bool ok = open_network(&reader, spec) && read_layers(&reader, layers) && read_network_outputs(&reader, outputs);
+    close_network(&reader);
+    return ok;
+}

@@ -1,0 +1,97 @@
+/* What follows from an integer layer's scales and zero points. */
+#include "base/arith.h"
+#include "front/padding/rules.h"
+
+#include <inttypes.h>
+
+double channel_ratio(const struct quantization *all, int64_t channel) {
+    float weights = all->channel_scales ? all->channel_scales[channel] : all->weights.scale;
+    if (all->rounding != ROUNDING_EVEN) return (double)all->input.scale * weights / all->output.scale;
+    float product = all->input.scale * weights;
+    return (float)(product / all->output.scale);
+}
+
+/* Ties go away from zero. The bound may be infinite. */
+static int32_t quantised_bound(const struct coding *output, float bound) {
+    float steps = bound / output->scale;
+    double limited = steps > 1024 ? 1024 : steps < -1024 ? -1024 : steps;
+    int64_t whole = (int64_t)(limited + (limited < 0 ? -0.5 : 0.5));
+    return (int32_t)clamp64(output->zero_point + whole, type_least(output->type), type_most(output->type));
+}
+
+void quantised_bounds(const struct coding *output, const struct activation *activation, int32_t *least, int32_t *most) {
+    *least = type_least(output->type);
+    *most = type_most(output->type);
+    if (activation->type == ACTIVATION_NONE) return;
+    *least = quantised_bound(output, activation->type == ACTIVATION_CLIP ? activation->min : 0);
+    if (activation->type != ACTIVATION_RELU)
+        *most = quantised_bound(output, activation->type == ACTIVATION_CLIP ? activation->max : 6);
+}
+
+static double magnitude(double value) {
+    return value < 0 ? -value : value;
+}
+
+static double furthest_from_zero_point(const struct coding *coding) {
+    return (double)max64(type_most(coding->type) - coding->zero_point, coding->zero_point - type_least(coding->type));
+}
+
+static int64_t window_taps(const struct geometry *geometry) {
+    int64_t taps = 1;
+    for (int axis = 0; axis < geometry->rank; axis++) taps *= geometry->axes[axis].kernel;
+    return taps;
+}
+
+/* The sum of the magnitudes of one output channel's baked weights. */
+static double filter_weight(const struct geometry *geometry, int64_t channel) {
+    const struct coding *coding = &geometry->quantization.weights;
+    const struct weights_strides *strides = &geometry->weights;
+    int64_t output = take_digit(&channel, geometry->group_outputs), taps = window_taps(geometry);
+    double sum = 0;
+    for (int64_t tap = 0; tap < taps; tap++) {
+        int64_t at = channel * strides->group + output * strides->output, rest = tap;
+        for (int axis = 0; axis < geometry->rank; axis++)
+            at += take_digit(&rest, geometry->axes[axis].kernel) * strides->spatial[axis];
+        for (int64_t input = 0; input < geometry->group_inputs; input++, at += strides->input)
+            sum += magnitude(element_at(geometry->baked_weights, coding->type, at) - coding->zero_point);
+    }
+    return sum;
+}
+
+static double largest_sum(const struct geometry *geometry) {
+    const struct quantization *all = &geometry->quantization;
+    double input = furthest_from_zero_point(&all->input), largest = 0;
+    if (!geometry->baked_weights)
+        return input * furthest_from_zero_point(&all->weights) *
+               (double)(window_taps(geometry) * geometry->group_inputs);
+    for (int64_t channel = 0; channel < geometry->groups * geometry->group_outputs; channel++) {
+        double bias = geometry->baked_bias ? element_at(geometry->baked_bias, TYPE_INT32, channel) : 0;
+        double sum = magnitude(bias) + input * filter_weight(geometry, channel);
+        if (sum > largest) largest = sum;
+    }
+    return largest;
+}
+
+static void resolve_products(struct geometry *geometry, struct warnings *warnings) {
+    const struct quantization *all = &geometry->quantization;
+    int64_t ratios = has_raw_output(all) ? 0 : all->channel_scales ? geometry->groups * geometry->group_outputs : 1;
+    for (int64_t channel = 0; channel < ratios; channel++)
+        if (channel_ratio(all, channel) > geometry->largest_ratio)
+            geometry->largest_ratio = channel_ratio(all, channel);
+    double sum = largest_sum(geometry);
+    if (sum > INT32_MAX)
+        add_warning(
+            warnings,
+            "a sum could overflow int32: with the most extreme %s it reaches %.0f, and the result is then wrong",
+            geometry->baked_weights ? "input" : "input and weights", sum);
+}
+
+bool resolve_integers(const struct layer *layer, struct geometry *geometry, struct warnings *warnings,
+                      convgen_error *error) {
+    quantised_bounds(&geometry->quantization.output, &geometry->activation, &geometry->least_output,
+                     &geometry->most_output);
+    if (geometry->reduction == REDUCE_PRODUCTS) resolve_products(geometry, warnings);
+    return geometry->reduction != REDUCE_AVERAGE || window_taps(geometry) < MAX_AVERAGED ||
+           REFUSE(error, "%s: an integer average of %" PRId64 " values could overflow; the most is %d",
+                  layer->spellings[KEY_KERNEL], window_taps(geometry), MAX_AVERAGED - 1);
+}

@@ -1,0 +1,50 @@
+/* The cost model: a core with two multiply-add pipes and two load ports, in terms of the target's lanes, registers and
+ * caches. It uses only + - * and /, which round the same everywhere, so every machine picks the same schedule.
+ *
+ * Its constants were fitted to the times of many schedules for 100 layers in both layouts, on AMD Zen 3. */
+#ifndef CONVGEN_KERNEL_COST_H
+#define CONVGEN_KERNEL_COST_H
+
+#include "base/arith.h"
+#include "kernel/derive.h"
+
+enum {
+    LATENCY = 4,     /* of a multiply-add */
+    ISSUE_WIDTH = 4, /* instructions per cycle */
+    CALL_CYCLES = 7,
+    L2_BYTES_PER_CYCLE = 28,
+    STREAM_BYTES_PER_CYCLE = 11, /* from L3, front to back */
+    L3_BYTES_PER_CYCLE = 7,
+};
+
+/* Two limits on the same code. The nearer they are, the more they get in each other's way. */
+static inline double both(double a, double b) {
+    double high = larger(a, b), low = smaller(a, b);
+    return high > 0 ? high + 0.2 * low * low / high : 0;
+}
+
+static inline double ratio(int64_t a, int64_t b) {
+    return (double)a / (double)b;
+}
+
+static inline double bytes_of(int64_t floats) {
+    return (double)floats * sizeof(float);
+}
+
+/* The share of some data that a cache loses between one use and the next. */
+static inline double lost_share(double bytes, double cache_bytes) {
+    return bytes <= cache_bytes ? 0 : smaller(1, bytes / cache_bytes - 1);
+}
+
+/* Cycles for the whole layer; only the order of two estimates matters. */
+double direct_cycles(const struct schedule *schedule);
+double counted_cycles(const struct schedule *schedule);
+double patches_cycles(const struct schedule *schedule);
+
+/* About how long the code of a direct schedule is. */
+double text_instructions(const struct schedule *schedule);
+
+/* Less than patches_cycles() for any bundles of these patches. */
+double least_patches_cycles(const struct schedule *schedule);
+
+#endif

@@ -1,0 +1,72 @@
+/* The plan stage's own steps. */
+#ifndef CONVGEN_KERNEL_DERIVE_H
+#define CONVGEN_KERNEL_DERIVE_H
+
+#include "kernel/schedule.h"
+
+enum { ACTIVATION_REGISTERS = 4 }; /* free when a tile ends, unless the target asks for another number */
+
+int64_t unrolled_size(const struct geometry *geometry);
+struct schedule blank_schedule(const struct stencil *stencil, const struct options *options);
+
+/* Whether the count of its instructions is what a schedule costs. */
+bool counts_instructions(const struct schedule *schedule);
+bool can_use_patches(const struct schedule *schedule);
+bool fits_scratch(const struct schedule *schedule, const struct options *options);
+
+/* These complete a blank schedule that has its choice, in two halves for each algorithm. The second half can be
+ * repeated with other sizes. False if the layer does not allow the choice, or if another choice says the same. */
+bool derive_lanes(struct schedule *schedule);
+bool derive_tiles(struct schedule *schedule);
+bool derive_patches(struct schedule *schedule);
+bool derive_bundles(struct schedule *schedule);
+
+/* The fewest vectors per tile that need no more tiles. A larger choice would only give the same tiles. */
+bool is_balanced(int64_t total, int64_t each);
+
+/* For integer layers. The second puts the target's twin for dot products in the schedule, if the layer allows them. */
+const struct target *integer_twin(const struct target *target, const struct geometry *geometry);
+bool take_dots(struct schedule *schedule);
+bool derive_integer_lanes(struct schedule *schedule);
+void derive_integer_packing(struct schedule *schedule, int64_t blocks);
+void derive_staged_type(struct schedule *schedule);
+bool multiplies_bytes(const struct target *target);
+
+/* Whether the weights are signed bytes once their zero point is taken off. */
+bool has_centred_weights(const struct geometry *geometry);
+
+/* Strides are handed out from the innermost outwards. `size` stops just past MAX_ELEMENTS. */
+int64_t next_stride(int64_t *size, int64_t count);
+
+/* The type that the input is staged in, and the most bytes that a stage should take. */
+enum type staged_type(const struct schedule *schedule);
+int64_t stage_room(const struct schedule *schedule);
+int64_t stage_bytes(const struct schedule *schedule);
+
+void derive_packing(struct schedule *schedule);
+void derive_views(struct schedule *schedule);
+void derive_prefetching(struct schedule *schedule);
+
+enum { PREFETCH_FLOATS = 1024 }; /* far enough ahead to hide a miss in memory */
+
+void prefetch_large_weights(struct schedule *schedule, int64_t distance, int64_t share);
+
+/* The most patches that the registers allow in a product's tile. */
+int product_pixels(const struct target *target, int64_t vectors);
+
+/* The walk of one of a bundling's axes. */
+const struct walk *patched_walk(const struct stencil *stencil, int level);
+
+/* Whether rows of patches pass through a buffer on their way from or to the tensor. */
+bool buffers_rows(const struct bundling *bundling, const struct tensor_strides *tensor);
+
+/* Lines that lie a large power of two apart compete for a few sets of the cache. */
+int64_t off_power_of_two(int64_t floats);
+
+/* The weights that one block uses in one row of outputs. */
+int64_t row_panel_bytes(const struct schedule *schedule);
+
+/* The input channels that one chunk reads. */
+int64_t chunk_inputs(const struct schedule *schedule);
+
+#endif

@@ -1,0 +1,64 @@
+/* What an integer layer adds to a direct schedule: the twin of the target, and the form in which tiles get the input.
+ *
+ * Tiles take the zero point off each input, or the staging has done so, and then padding adds nothing. Only dot
+ * products of bytes cannot: their stage is padded with the zero point, and each run of weights has a correction. */
+#include "kernel/derive.h"
+
+const struct target *integer_twin(const struct target *target, const struct geometry *geometry) {
+    return geometry->reduction == REDUCE_MAX && target->maxima ? target->maxima : target->integers;
+}
+
+bool multiplies_bytes(const struct target *target) {
+    return target->multiplier.step > 1 && type_bytes(target->multiplier.staged) == 1;
+}
+
+bool take_dots(struct schedule *schedule) {
+    const struct target *dots = schedule->target->dots;
+    if (dots && multiplies_bytes(dots) && !has_centred_weights(schedule->geometry)) dots = dots->dots;
+    if (!dots || !has_weights(schedule) || schedule->loopless) return false;
+    schedule->target = dots;
+    return true;
+}
+
+static bool has_edges(const struct walk *walk) {
+    for (int64_t index = 0; index < walk->phases; index++) {
+        struct phase phase = walk_phase(walk, index);
+        if (walk_edge_outputs(walk, &phase) > 0) return true;
+    }
+    return false;
+}
+
+/* A dot product reads a whole step of neighbouring inputs, in the type that it multiplies. */
+static bool dots_read_in_place(const struct schedule *schedule) {
+    const struct geometry *geometry = schedule->geometry;
+    return geometry->quantization.input.type == schedule->target->multiplier.staged && geometry->input.channel == 1 &&
+           geometry->group_inputs % schedule->vector.inputs == 0 && !has_edges(schedule->inner);
+}
+
+bool derive_integer_lanes(struct schedule *schedule) {
+    const struct choice *choice = &schedule->choice;
+    const struct geometry *geometry = schedule->geometry;
+    const struct walk *inner = schedule->inner;
+    schedule->joins_taps = choice->lanes == LANES_DOTS && inner->spacing == 1 &&
+                           (choice->staging || inner->input_stride == geometry->group_inputs);
+    if (choice->staging == STAGE_REDUCED || choice->lanes == LANES_INPUTS) return false;
+    if (choice->lanes == LANES_TAPS) return geometry->reduction == REDUCE_AVERAGE;
+    return choice->lanes != LANES_DOTS || choice->staging || dots_read_in_place(schedule);
+}
+
+/* A maximum is taken of signed bytes. An average is of the stored values, and counted padding holds the zero point. */
+int32_t input_zero_point(const struct geometry *geometry) {
+    const struct coding *input = &geometry->quantization.input;
+    if (geometry->reduction == REDUCE_MAX) return input->type == TYPE_UINT8 ? 128 : 0;
+    return geometry->reduction == REDUCE_PRODUCTS || geometry->counts_padding ? input->zero_point : 0;
+}
+
+void derive_staged_type(struct schedule *schedule) {
+    struct view *view = &schedule->input;
+    enum type staged = schedule->target->multiplier.staged;
+    if (staged == TYPE_INT16)
+        view->zero_point = 0;
+    else
+        view->zero_point += type_least(staged) - type_least(view->type);
+    view->type = staged;
+}

@@ -1,0 +1,343 @@
+/* A tile's start, its loops over the kernel and the input channels, and its end. */
+#include "kernel/direct/tile.h"
+
+#include "base/arith.h"
+#include "kernel/activation.h"
+#include "kernel/carry.h"
+
+static void start_sum(struct function *function, const struct tile *tile, const struct cursor *cursor, int sum) {
+    const struct schedule *schedule = tile->schedule;
+    bool takes_largest = tile->schedule->geometry->reduction == REDUCE_MAX;
+    if (packs_bias(schedule) && !reduces_lanes(schedule))
+        load_channels(function, tile, cursor->at[PARAMETER_BIAS], sum, sum);
+    else if (computes_integers(schedule->target))
+        set_integer(function, sum, takes_largest ? INT8_MIN : 0);
+    else if (takes_largest)
+        instruct(function, (struct instruction){.opcode = V_LOWEST, .to = sum});
+    else
+        set_constant(function, sum, 0);
+    if (schedule->choice.lanes == LANES_DOTS) compute(function, V_BEGIN_DOTS, sum, sum, sum);
+}
+
+static void start_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+    name_registers(function, FOR_SUMS, 0, tile->shape.accumulators);
+    name_operands(function, tile);
+    prefetch_for_tile(function, tile, cursor);
+    for (int sum = 0; sum < tile->shape.accumulators; sum++) start_sum(function, tile, cursor, sum);
+}
+
+/* How many of the tile's pairs of pixel and tap meet an input. */
+static int64_t real_taps(const struct tile *tile) {
+    if (tile->schedule->choice.staging) return tile->pixels * tile->phase.taps;
+    int64_t taps = 0;
+    for (int64_t pixel = 0; pixel < tile->pixels; pixel++)
+        taps += walk_run(tile->schedule->inner, &tile->phase, tile->first + pixel).taps;
+    return taps;
+}
+
+static bool is_inside_input(const struct tile *tile) {
+    const struct walk *inner = tile->schedule->inner;
+    int64_t last = walk_position(inner, &tile->phase, tile->first + tile->pixels - 1, tile->phase.taps - 1);
+    return walk_position(inner, &tile->phase, tile->first, 0) >= 0 && last < inner->axis.input;
+}
+
+/* Whether every tap reads the same pattern as the one before it, a little further on. */
+static bool is_regular(const struct tile *tile) {
+    return tile->schedule->choice.staging || is_inside_input(tile);
+}
+
+static struct stretch bind_stretch(struct function *function, struct stretch stretch, const char *input_name,
+                                   const char *weights_name) {
+    stretch.input = bind_pointer(function, READ_ONLY, input_name, stretch.input);
+    if (has_weights(function->schedule))
+        stretch.weights = bind_pointer(function, READ_ONLY, weights_name, stretch.weights);
+    return stretch;
+}
+
+/* The terms that one sum gains from a stretch. */
+static int64_t terms_of(const struct schedule *schedule, int64_t inputs, int64_t taps) {
+    return ceil_div(inputs, schedule->vector.inputs) * ceil_div(taps, schedule->vector.taps);
+}
+
+/* Taps that no loop covers. In a long sum they are cut into blocks, less those that lie in empty padding. */
+static void add_unrolled_taps(struct function *function, const struct tile *tile, struct stretch row) {
+    int64_t width = tile->schedule->vector.taps, end = row.first_tap + row.taps;
+    int64_t block = max64(1, BLOCK_TERMS / terms_of(tile->schedule, row.inputs, 1)) * width;
+    while (function->carried && row.taps > block) {
+        row.first_tap = max64(row.first_tap, next_live_tap(tile, row.first_tap) / width * width);
+        if (row.first_tap >= end) return;
+        row.taps = min64(block, end - row.first_tap);
+        add_terms(function, tile, &row);
+        carry(function);
+        row.first_tap += row.taps;
+        row.taps = end - row.first_tap;
+    }
+    add_terms(function, tile, &row);
+}
+
+static void reduce_row(struct function *function, const struct tile *tile, struct stretch row) {
+    const struct schedule *schedule = tile->schedule;
+    const struct walk *inner = schedule->inner;
+    bool is_long = row.taps > LONGEST_UNROLLED_ROW * schedule->vector.taps && is_regular(tile) && !schedule->loopless;
+    int64_t pieces = is_long ? row.taps / schedule->piece : 0;
+    int64_t terms = terms_of(schedule, row.inputs, schedule->piece);
+    for (struct summing each = in_blocks(loop_over(function, "piece", pieces), terms); next_summed_trip(&each);) {
+        struct stretch piece = row;
+        int64_t positions = schedule->piece * inner->spacing;
+        piece.taps = schedule->piece;
+        piece.input = advanced(row.input, &each.loop, positions / schedule->input.residues * schedule->input.pixel);
+        piece.weights = advanced(row.weights, &each.loop, schedule->piece * schedule->packing.next_tap);
+        piece = bind_stretch(function, piece, "x_piece", "w_piece");
+        instruct(function, (struct instruction){.opcode = V_FENCE});
+        add_terms(function, tile, &piece);
+    }
+    row.first_tap = pieces * schedule->piece;
+    row.taps -= row.first_tap;
+    add_unrolled_taps(function, tile, row);
+}
+
+/* A run of weights may start with what makes up for the input's zero point. */
+static struct stretch correct_sums(struct function *function, const struct tile *tile, struct stretch run) {
+    for (int sum = 0; sum < tile->shape.accumulators && tile->schedule->packing.correction; sum++) {
+        struct corner corner = accumulator_corner(tile, sum);
+        instruct(function, (struct instruction){.opcode = V_CORRECT,
+                                                .to = sum,
+                                                .pointer = run.weights.base,
+                                                .offset = run.weights.offset + corner.output * (int64_t)sizeof(int32_t),
+                                                .type = run.weights.type});
+    }
+    if (tile->schedule->packing.correction) run.input.zero_point = 0;
+    run.weights = moved(run.weights, tile->schedule->packing.correction);
+    return run;
+}
+
+static void reduce_inputs(struct function *function, const struct tile *tile, struct stretch all) {
+    const struct schedule *schedule = tile->schedule;
+    int64_t step = function->carried && schedule->loopless ? schedule->vector.inputs : schedule->tile.inputs;
+    int64_t trips = all.inputs / step > 1 ? all.inputs / step : 0, terms = terms_of(schedule, step, all.taps);
+    all.all_inputs = trips == 0;
+    for (struct summing each = in_blocks(loop_over(function, "c", trips), terms); next_summed_trip(&each);) {
+        struct stretch some = all;
+        some.inputs = step;
+        some.input = advanced(all.input, &each.loop, step * schedule->input.channel);
+        some.weights = advanced(all.weights, &each.loop, step * schedule->packing.input);
+        some = bind_stretch(function, some, "x", "w");
+        prefetch_for_trip(function, &all, &some, &each.loop, trips);
+        reduce_row(function, tile, some);
+    }
+    all.first_input = trips * step;
+    all.inputs -= all.first_input;
+    if (all.inputs > 0) reduce_row(function, tile, all);
+}
+
+static struct place outer_input(const struct schedule *schedule, const struct cursor *cursor, int level,
+                                const struct loop *loop, struct place input) {
+    if (!schedule->loopless) return advanced(input, loop, schedule->input.outer[level]);
+    const struct walk *walk = schedule->outer[level];
+    int64_t first = cursor->position[level];
+    int64_t distance = walk_source(walk, first + loop->trip * walk->spacing) - walk_source(walk, first);
+    return moved(input, distance * walk->input_stride);
+}
+
+static void reduce(struct function *function, const struct tile *tile, const struct cursor *cursor, int level,
+                   struct stretch stretch) {
+    static const char *const input_names[] = {"x_image", "x_plane", "x_row", "x_column"};
+    static const char *const weights_names[] = {"w_image", "w_plane", "w_row", "w_column"};
+    const struct schedule *schedule = tile->schedule;
+    if (level == schedule->outer_count) {
+        reduce_inputs(function, tile, correct_sums(function, tile, stretch));
+        return;
+    }
+    const struct walk *walk = schedule->outer[level];
+    struct loop loop = loop_over_taps(function, cursor, level);
+    if (schedule->unrolls_rows) loop.index = NULL;
+    int64_t terms =
+        saturating_mul(terms_of(schedule, stretch.inputs, stretch.taps), taps_from_level(schedule, level + 1));
+    for (struct summing each = in_blocks(loop, terms); next_summed_trip(&each);) {
+        struct stretch slice = stretch;
+        if (schedule->unrolls_rows) instruct(function, (struct instruction){.opcode = V_FENCE});
+        slice.input = outer_input(schedule, cursor, level, &each.loop, stretch.input);
+        slice.weights = advanced(stretch.weights, &each.loop, walk->tap_step * schedule->packing.outer[level]);
+        reduce(function, tile, cursor, level + 1,
+               bind_stretch(function, slice, input_names[walk->role], weights_names[walk->role]));
+    }
+}
+
+static bool has_terms(const struct tile *tile, const struct cursor *cursor) {
+    for (int level = 0; level < tile->schedule->outer_count; level++)
+        if (cursor->taps[level] == 0) return false;
+    return real_taps(tile) > 0;
+}
+
+static void combine_lanes(struct function *function, const struct tile *tile, const struct cursor *cursor, int sum) {
+    int bias = tile->shape.accumulators;
+    compute(function, tile->schedule->geometry->reduction == REDUCE_MAX ? V_MAX_LANES : V_SUM_LANES, sum, sum, sum);
+    if (!tile->schedule->geometry->has_bias) return;
+    load_channels(function, tile, cursor->at[PARAMETER_BIAS], bias, sum);
+    compute(function, V_ADD, sum, sum, bias);
+}
+
+static struct instruction divisors_of(const struct tile *tile, const struct cursor *cursor, int sum) {
+    struct instruction divisors = {.opcode = V_CONSTANT, .to = tile->shape.accumulators};
+    int64_t outer = cursor->divisor == VARIES ? 1 : cursor->divisor;
+    for (int lane = 0; lane < tile->schedule->target->lanes; lane++) {
+        divisors.values[lane] = (float)(outer * lane_divisor(tile, sum, lane));
+        if (divisors.values[lane] != divisors.values[0]) divisors.opcode = V_VALUES;
+    }
+    return divisors;
+}
+
+static bool same_values(const struct instruction *a, const struct instruction *b) {
+    for (int lane = 0; lane < MAX_LANES; lane++)
+        if (a->values[lane] != b->values[lane]) return false;
+    return true;
+}
+
+/* A true division, so that the average of equal values is that value. */
+static void divide_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+    int divisor = tile->shape.accumulators, outer = divisor + 1;
+    bool varies = cursor->divisor == VARIES;
+    if (varies)
+        instruct(function,
+                 (struct instruction){.opcode = V_COUNT, .to = outer, .pointer = cursor->at[PARAMETER_DIVISOR].base});
+    struct instruction current = {0};
+    for (int sum = 0; sum < tile->shape.accumulators; sum++) {
+        struct instruction divisors = divisors_of(tile, cursor, sum);
+        if (!same_values(&divisors, &current)) {
+            current = divisors;
+            instruct(function, divisors);
+            if (varies) compute(function, V_MUL, divisor, divisor, outer);
+        }
+        compute(function, V_DIV, sum, sum, divisor);
+    }
+}
+
+/* The outputs that a sum holds. */
+struct outputs {
+    int64_t offset, stride, count;
+};
+
+static struct outputs outputs_of(const struct tile *tile, int sum) {
+    const struct schedule *schedule = tile->schedule;
+    int64_t pixel_stride = schedule->inner->output_step * schedule->output.pixel;
+    struct corner corner = accumulator_corner(tile, sum);
+    return (struct outputs){block_channel(tile, &corner) * schedule->output.channel + corner.pixel * pixel_stride,
+                            schedule->vector.pixels > 1 ? pixel_stride : schedule->output.channel,
+                            live_channels(tile, &corner) * min64(schedule->vector.pixels, tile->pixels - corner.pixel)};
+}
+
+static void store_sums(struct function *function, const struct tile *tile, const struct cursor *cursor, bool whole) {
+    for (int sum = 0; sum < tile->shape.accumulators; sum++) {
+        struct outputs outputs = outputs_of(tile, sum);
+        if ((outputs.count == tile->schedule->target->lanes) == whole)
+            store(function, sum, &cursor->at[PARAMETER_OUTPUT], outputs.offset, outputs.stride, outputs.count);
+    }
+}
+
+static void add_outputs(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+    int addend = tile->shape.accumulators;
+    for (int sum = 0; sum < tile->shape.accumulators; sum++) {
+        struct outputs outputs = outputs_of(tile, sum);
+        struct access access = strided_access(outputs.offset, outputs.stride, outputs.count);
+        load(function, addend, &cursor->at[PARAMETER_OUTPUT], &access);
+        compute(function, V_ADD, sum, sum, addend);
+    }
+}
+
+static void finish_floats(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+    if (tile->schedule->geometry->reduction == REDUCE_AVERAGE) divide_sums(function, tile, cursor);
+    if (tile->schedule->geometry->accumulates) add_outputs(function, tile, cursor);
+    if (tile->schedule->geometry->activation.type == ACTIVATION_NONE)
+        return; /* as in a product, whatever its unit has */
+    for (int sum = 0; sum < tile->shape.accumulators; sum++) activate(function, sum);
+}
+
+static void finish_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+    int sums = tile->shape.accumulators;
+    name_registers(function, FOR_TEMPORARIES, sums, 2);
+    for (int sum = 0; sum < sums && reduces_lanes(tile->schedule); sum++) combine_lanes(function, tile, cursor, sum);
+    (computes_integers(function->target) ? finish_integers : finish_floats)(function, tile, cursor);
+    store_sums(function, tile, cursor, true);
+    store_sums(function, tile, cursor, false);
+}
+
+static struct phrase describe(const struct tile *tile) {
+    int64_t missing = tile->pixels * tile->phase.taps - real_taps(tile);
+    struct phrase text = phrase("A tile of %s by %s", counted(tile->pixels, "pixel").text,
+                                counted(tile->groups * tile->outputs, "channel").text);
+    if (tile->phase.taps == 0) phrase_append(&text, " that no tap reaches");
+    if (missing > 0) phrase_append(&text, " at the edge, less %s outside the input", counted(missing, "tap").text);
+    phrase_append(&text, ".");
+    return text;
+}
+
+static void emit_tile(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+    start_sums(function, tile, cursor);
+    if (has_terms(tile, cursor)) {
+        struct stretch all = {.input = cursor->at[PARAMETER_INPUT],
+                              .weights = cursor->at[PARAMETER_WEIGHTS],
+                              .ahead = cursor->at[PARAMETER_AHEAD],
+                              .inputs = row_inputs(tile->schedule, tile->phase.taps),
+                              .taps = tile->schedule->joins_taps ? 1 : tile->phase.taps};
+        blank_line(function);
+        begin_long_sums(function, tile->shape.accumulators);
+        reduce(function, tile, cursor, 0, all);
+        end_long_sums(function);
+    }
+    blank_line(function);
+    finish_sums(function, tile, cursor);
+}
+
+/* An operand of machine code may be any expression, so no place needs a variable. */
+void emit_tile_in_place(struct function *function, const struct tile *tile, struct cursor cursor) {
+    struct phrase bases[PARAMETER_DIVISOR];
+    for (int i = 0; i < PARAMETER_DIVISOR; i++) {
+        struct place moving = moved(cursor.at[i], -cursor.at[i].offset);
+        if (moving.term_count == 0) continue;
+        bases[i] = place_phrase(&moving);
+        cursor.at[i] = renamed(cursor.at[i], bases[i].text);
+    }
+    emit_tile(function, tile, &cursor);
+    blank_line(function); /* which prints what still points at `bases` */
+}
+
+/* A pool has no weights, so it matters only which inputs each pixel reads, and not with which taps. */
+static void add_pool_windows(struct text *recipe, const struct tile *tile) {
+    const struct walk *inner = tile->schedule->inner;
+    for (int64_t pixel = tile->first; pixel < tile->first + tile->pixels; pixel++) {
+        struct run run = walk_run(inner, &tile->phase, pixel);
+        ADD_NUMBERS(recipe, walk_position(inner, &tile->phase, pixel, run.skipped) - tile->anchor, run.taps,
+                    run.divisor);
+    }
+}
+
+/* Where a tile stands shows in its code only if it meets an edge. The stage hides that, but for an average's divisors.
+ */
+static struct text tile_recipe(const struct tile *tile, const struct cursor *caller) {
+    const struct schedule *schedule = tile->schedule;
+    int64_t position = walk_position(schedule->inner, &tile->phase, tile->first, 0);
+    bool meets_edge = schedule->geometry->reduction == REDUCE_AVERAGE ? !is_inside_input(tile) : !is_regular(tile);
+    struct text recipe = {0};
+    ADD_NUMBERS(&recipe, KIND_TILE, tile->groups, tile->outputs, tile->pixels, tile->phase.taps,
+                schedule->prefetching.output_planes ? tile->phase.first_output : 0);
+    add_cursor(&recipe, caller);
+    if (next_live_tap(tile, 0) == tile->phase.taps) return recipe;
+    if (!meets_edge)
+        ADD_NUMBERS(&recipe, position - tile->anchor);
+    else if (!has_weights(schedule) && meets_empty_padding(schedule) && tile->phase.taps > VERY_LONG_ROW)
+        add_pool_windows(&recipe, tile);
+    else
+        ADD_NUMBERS(&recipe, position - tile->anchor, position);
+    return recipe;
+}
+
+struct callee define_tile(struct unit *unit, const struct tile *tile, const struct cursor *caller) {
+    struct text recipe = tile_recipe(tile, caller);
+    struct callee callee;
+    if (recall(unit, &recipe, &callee)) return callee;
+    struct function function = begin_function(unit);
+    function.schedule = tile->schedule;
+    struct cursor cursor = take_parameters(&function, caller);
+    emit_tile(&function, tile, &cursor);
+    return remember(unit, &recipe, define_function(&function, KIND_TILE, describe(tile).text));
+}

@@ -1,0 +1,135 @@
+#include "kernel/entry.h"
+
+#include "cwriter/fill.h"
+#include "kernel/activation.h"
+#include "kernel/direct/nest.h"
+#include "kernel/weights.h"
+#include "kernel/winograd/nest.h"
+#include "templates.h"
+
+struct writer {
+    struct unit *unit;
+    struct table tables[MAX_OUTER_WALKS];
+    bool uses_baked_weights;
+};
+
+/* A network hands each of its kernels the panels themselves. */
+static bool finds_panels(const struct unit *unit) {
+    return packs_at_run_time(unit->schedule) && aligns_buffers(unit->target) && !unit->is_step;
+}
+
+static struct phrase start_of_packed(const struct unit *unit) {
+    const struct schedule *schedule = unit->schedule;
+    if (!packs_at_run_time(schedule))
+        return phrase("%s_baked%s", unit->name, computes_integers(schedule->target) ? ".rows" : "");
+    if (finds_panels(unit)) return phrase("%s_panels(packed)", unit->name);
+    return phrase("(const %s *)packed", type_in_c(bias_type(&schedule->geometry->quantization)));
+}
+
+static void declare_weights(struct writer *writer, struct text *out, const struct text *nest) {
+    const struct unit *unit = writer->unit;
+    const struct schedule *schedule = unit->schedule;
+    const char *type = type_in_c(schedule->packing.type);
+    bool uses_bias = mentions(nest, "bias"), uses_weights = mentions(nest, "weights");
+    struct phrase start = start_of_packed(unit);
+    struct place panels = moved(place_at(uses_bias ? "bias" : start.text), schedule->packing.first_panel);
+    struct phrase weights = place_phrase(&panels);
+    if (computes_integers(schedule->target))
+        weights =
+            unit->packed ? phrase("%s_baked.weights", unit->name) : phrase("(const %s *)(%s)", type, weights.text);
+    if (uses_bias)
+        text_printf(out, "const %s *bias = %s;\n", type_in_c(bias_type(&schedule->geometry->quantization)), start.text);
+    if (uses_weights) text_printf(out, "const %s *weights = %s;\n", type, weights.text);
+    if (packs_at_run_time(schedule) && !uses_bias && !uses_weights) text_printf(out, "(void)%s;\n", start.text);
+    writer->uses_baked_weights = unit->packed && (uses_bias || uses_weights);
+}
+
+static void declare_stage(const struct schedule *schedule, struct text *out) {
+    const char *type = type_in_c(schedule->input.type);
+    if (aligns_buffers(schedule->target))
+        text_printf(out, "%s *stage = (%s *)((char *)scratch + (-(uintptr_t)scratch & %d));\n", type, type,
+                    CACHE_LINE - 1);
+    else
+        text_printf(out, "%s *stage = scratch;\n", type);
+}
+
+static bool has_patches(const struct writer *writer) {
+    return writer->unit->schedule->choice.algorithm == ALGORITHM_PATCHES;
+}
+
+/* The nest, after the variables that it needs. */
+static struct text entry_body(struct writer *writer, int64_t *total_work) {
+    struct text body = {0};
+    struct text nest = has_patches(writer) ? emit_bundles(writer->unit, total_work)
+                                           : emit_nest(writer->unit, writer->tables, total_work);
+    if (unit_failed(writer->unit)) {
+        text_free(&nest);
+        return body;
+    }
+    declare_weights(writer, &body, &nest);
+    if (mentions(&nest, "stage"))
+        declare_stage(writer->unit->schedule, &body);
+    else
+        text_add(&body, "(void)scratch;\n");
+    if (!mentions(&nest, "input")) text_add(&body, "(void)input;\n");
+    text_add(&body, "\n");
+    text_take(&body, &nest);
+    if (prints_machine_code(writer->unit->target)) text_add(&body, writer->unit->target->leave);
+    return body;
+}
+
+static void emit_part(struct writer *writer, struct text *out) {
+    int64_t work = 0;
+    struct text body = entry_body(writer, &work);
+    fill_kernel(writer->unit, out, template_part,
+                (struct hole[]){{"work", .number = work}, {"body", .text = &body}, {0}});
+}
+
+static void emit_whole(struct writer *writer, struct text *out) {
+    struct text body = entry_body(writer, NULL);
+    fill_kernel(writer->unit, out, template_whole, (struct hole[]){{"body", .text = &body}, {0}});
+}
+
+static void emit_threads(const struct unit *unit, int threads, struct text *out) {
+    struct phrase scratch = phrase("scratch");
+    if (part_scratch_bytes(unit->schedule) > 0)
+        scratch = phrase("(char *)scratch + (size_t)part * %s_PART_SCRATCH_BYTES", unit->macro_name.text);
+    const struct hole holes[] = {{"threads", .number = threads}, {"own_scratch", .string = scratch.text}, {0}};
+    fill_kernel(unit, out, template_threads, holes);
+}
+
+static void emit_constants(struct writer *writer, struct text *out) {
+    const struct schedule *schedule = writer->unit->schedule;
+    if (finds_panels(writer->unit)) fill_kernel(writer->unit, out, template_panels, NULL);
+    if (schedule->geometry->reduction == REDUCE_MAX && !computes_integers(schedule->target))
+        fill_unit(writer->unit, out, template_lowest, NULL);
+    emit_pool(writer->unit, out);
+    if (writer->uses_baked_weights) emit_baked(out, writer->unit);
+}
+
+static bool refuse_length(struct entries *entries, convgen_error *error) {
+    text_free(&entries->part);
+    text_free(&entries->whole);
+    return REFUSE(error,
+                  "the kernel would be over %d MB of C, because very many of its outputs lie in the padding; "
+                  "try --optimize size, or a larger --max-scratch",
+                  MAX_CODE_BYTES >> 20);
+}
+
+bool emit_entries(struct unit *unit, int threads, struct entries *entries, convgen_error *error) {
+    struct writer writer = {.unit = unit};
+    *entries = (struct entries){0};
+    if (has_too_long_edges(unit->schedule)) return refuse_length(entries, error);
+    define_activation(unit);
+    if (!unit->is_step)
+        fill_unit(unit, &unit->functions, has_patches(&writer) ? template_patches_legend : template_legend, NULL);
+    for (int level = 0; level < unit->schedule->outer_count; level++) writer.tables[level] = define_table(unit, level);
+    emit_part(&writer, &entries->part);
+    if (threads == 1)
+        emit_whole(&writer, &entries->whole);
+    else if (!unit->is_step)
+        emit_threads(unit, threads, &entries->whole);
+    if (unit->too_long) return refuse_length(entries, error);
+    emit_constants(&writer, &entries->constants);
+    return true;
+}

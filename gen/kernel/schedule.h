@@ -1,0 +1,266 @@
+/* The plan stage: what the lanes hold, the register tile, the loop order, the packing and the scratch. Later stages
+ * know nothing of caches or cost.
+ *
+ *   for each chunk of channel blocks       a chunk's weights stay in the L2 cache
+ *     for each row of outputs              the outer axes, driven by tables of runs
+ *       for each span of the row           its input may first be staged: copied, padded and rearranged
+ *         for each block of the chunk      its output may be staged too, and then transposed into place
+ *           for each phase and tile        the tile stays in registers through the whole reduction
+ *
+ * That is the direct algorithm. kernel/winograd/bundle.h has the other.
+ */
+#ifndef CONVGEN_KERNEL_SCHEDULE_H
+#define CONVGEN_KERNEL_SCHEDULE_H
+
+#include "base/words.h"
+#include "kernel/winograd/bundle.h"
+#include "target/target.h"
+
+enum {
+    AUTO_UNROLL_LIMIT = 1024,    /* multiply-adds up to which any layer is emitted without loops */
+    SMALL_UNROLL_LIMIT = 64,     /* the same on a small target */
+    SMALL_SCRATCH = 6 << 10,     /* bytes that a small target stays within, if it can and no limit is given */
+    FULL_UNROLL_LIMIT = 1 << 18, /* multiply-adds up to which that can be asked for */
+    LONGEST_UNROLLED_ROW = 32,   /* steps along a kernel row; a longer row is a loop over pieces */
+    CACHE_LINE = 64,
+    LINE_FLOATS = CACHE_LINE / sizeof(float),
+    MAX_THREADS = 1024,
+    MAX_OUTER_WALKS = ROLE_COUNT - 1,
+};
+
+enum algorithm { ALGORITHM_DIRECT, ALGORITHM_PATCHES };
+
+/* With dots the lanes hold output channels too, and each adds up several inputs in one step. */
+enum lanes { LANES_CHANNELS, LANES_PIXELS, LANES_INPUTS, LANES_TAPS, LANES_DOTS, LANES_COUNT };
+
+extern const struct word lanes_words[];
+
+/* What is copied to the scratch, for the tiles to read there. */
+enum staging {
+    STAGE_NOTHING,
+    STAGE_SPAN,    /* a span's input in each row that its taps reach */
+    STAGE_REDUCED, /* for a pool: one row, with the maximum or the sum of those rows */
+    STAGE_PLANE,   /* all rows of a chunk's input, once for all of its outputs */
+    STAGING_COUNT,
+};
+
+/* The free decisions. All else in a schedule follows from them. */
+struct choice {
+    enum algorithm algorithm;
+    int channel_vectors;
+
+    /* Direct: the tiles of a span and the blocks of a chunk, where 0 leaves them to a rule.
+     * Patches: the most patches of a bundle, and the vectors of a chunk. */
+    int span, chunk;
+
+    /* Direct only. */
+    enum lanes lanes;
+    int inner; /* the walk that tiles run along */
+    int pixel_vectors;
+    enum staging staging;
+
+    struct form forms[2]; /* patches only: of the last two walks */
+};
+
+/* Whether it is one of Winograd's algorithms, which round differently from a direct sum. */
+bool is_transformed(const struct choice *choice);
+
+enum { MALLOC_ALIGNMENT = 16 };
+
+struct options {
+    const char *name;
+    const struct target *target;
+    bool full_unroll, optimizes_size;
+    int threads;
+    int parts;           /* to plan for, where the host has the threads; 0 is `threads` */
+    bool exact;          /* no Winograd */
+    bool limits_scratch; /* to `max_scratch` bytes, for all threads together */
+    int64_t max_scratch;
+    bool follows_choice; /* or else the cost model decides */
+    struct choice choice;
+    struct warnings *warnings; /* takes those about the plan; may be NULL */
+
+    /* Only for networks. */
+    const char *schedule_file; /* has a choice for each kernel, in place of that one */
+    bool separates_weights;    /* from the C */
+    const char *host_name;     /* of more entry points, which take their tensors in arrays; or NULL */
+};
+
+/* A box of the computation. `outputs` and `inputs` count channels within a group. */
+struct extent {
+    int64_t groups, outputs, pixels, inputs, taps;
+};
+
+/* How tiles see a tensor, or the staging buffer that stands in for it. Strides are in elements. */
+struct view {
+    enum type type;
+    int32_t zero_point; /* what is still to be taken off an integer input */
+    bool is_planar;     /* of a stage: each channel has a line of its own */
+    int64_t channel, pixel;
+    int64_t outer[MAX_OUTER_WALKS]; /* from one tap of each outer walk to the next */
+    int64_t row;                    /* of a stage */
+    int64_t slack;                  /* after each of its rows, for a last step that reads past the end */
+
+    /* A strided row may be staged as `residues` rows, one for each remainder of the position, `residue` apart. */
+    int64_t residues, residue;
+};
+
+/* The packed weights: the bias of every block, then a panel of weights for every block. */
+struct packing {
+    int64_t width;              /* a block's channels, with any that only fill a vector */
+    int64_t rows;               /* from one block's bias to the next */
+    int64_t first_panel, words; /* where the panels start and end, in words of 4 bytes */
+
+    enum type type; /* of a panel's elements, which the rest counts */
+    int64_t panel;
+    int64_t channel, input, tap, outer[MAX_OUTER_WALKS]; /* strides within a panel */
+    int64_t next_tap;                                    /* of the same phase */
+
+    /* For integers: see kernel/direct/panels.h. */
+    int64_t row, correction;
+    int32_t zero_point;
+};
+
+/* What tiles ask the cache for, where the CPU would not foresee it. Distances are in floats, and 0 is never. */
+struct prefetching {
+    bool output_planes; /* which the stage will be transposed into */
+    int64_t output;     /* the outputs this far on, which phases write in turns */
+
+    bool next_tile; /* its inputs, which the CPU would see as many short streams */
+    bool next_line; /* the same for planes: a line on in each of them */
+
+    /* Weights from beyond L2: `share` for each input channel, from this far on. In a product, a block's tiles divide
+     * the next block between them. */
+    int64_t weights, share;
+};
+
+struct schedule {
+    const struct geometry *geometry; /* for its channels, strides and types; the walks stand for its axes */
+    const struct stencil *stencil;
+    const struct target *target;
+    struct choice choice;
+    bool loopless, drops_zeros;
+    bool saves_code, saves_memory; /* the latter keeps the weights about as large as they were given */
+    bool limits_scratch;           /* the user has set a limit, so there is no need to go below it */
+    int parts;
+
+    const struct walk *inner, *outer[MAX_OUTER_WALKS];
+    int outer_count;
+
+    struct extent vector, tile; /* what one register holds; what one step of a tile covers */
+    bool joins_taps;            /* a kernel row is one run of inputs, since they lie side by side */
+    int64_t piece;              /* taps per trip of the loop over a long row */
+
+    /* Blocks and chunks divide `units`, which are whole groups, or else the outputs of each group in turn. */
+    bool units_are_groups;
+    int64_t units, block, chunk;
+    int64_t span; /* in outputs of one phase */
+
+    bool spells_out_runs; /* each run of the outer walks has its own code, in place of a line in a table */
+    bool unrolls_rows;    /* and then a tile may have no loop over its rows of taps */
+    bool stages_output;
+    struct prefetching prefetching;
+    struct view input, output;
+    int64_t staged_inputs, staged_outputs; /* elements of scratch */
+    struct packing packing;
+
+    struct bundling bundling; /* with patches, only this, the tile, the block and the sizes of the memory are set */
+};
+
+/* One point's matrix product, as a pointwise layer. Each part points at the one before it. */
+struct product {
+    struct geometry geometry;
+    struct stencil stencil;
+    struct schedule schedule;
+};
+
+void plan_product(const struct schedule *schedule, struct product *product);
+
+/* The weights of one point and one chunk. */
+int64_t point_floats(const struct schedule *schedule);
+
+bool plan_schedule(const struct stencil *stencil, const struct options *options, struct schedule *schedule,
+                   convgen_error *error);
+
+struct search {
+    const struct options *options;
+    void (*visit)(const struct schedule *schedule, void *context);
+    void *context;
+    const double *ceiling; /* if set, choices that are sure to cost more cycles than it then holds may be left out */
+};
+
+/* Visits the choices that the layer and the options allow: for the cost model, for tuning and for tests. */
+void each_schedule(const struct stencil *stencil, const struct search *search);
+
+/* For the whole layer; only the order of two estimates matters. */
+double estimate_cycles(const struct schedule *schedule);
+
+/* How a tile of some size is laid over registers. */
+struct tile_shape {
+    int groups, outputs, pixels; /* in vectors */
+    int accumulators;
+    bool holds_weights; /* whether weights wait in registers while inputs stream past, or the reverse */
+    int batch;          /* steps along the kernel row that share their loads; 0 if the registers do not suffice */
+};
+
+struct tile_shape shape_tile(const struct schedule *schedule, int64_t groups, int64_t outputs, int64_t pixels);
+
+/* Whether a tile with so many taps along its row is written where it runs, in place of a call. */
+bool inlines_tile(const struct schedule *schedule, const struct tile_shape *shape, int64_t taps);
+
+/* Whether the rows are too few to share among parts whole, so that parts take single spans. */
+bool divides_rows(const struct schedule *schedule);
+
+/* The first tiles of a stretch of pixels, as many as have the same size. */
+struct tiling {
+    int64_t count, pixels;
+};
+
+struct tiling next_tiles(const struct schedule *schedule, int64_t pixels);
+
+/* Whether that outer walk reads the stage, and how far apart it finds the inputs. */
+bool walks_stage(const struct schedule *schedule, int level);
+int64_t outer_input_stride(const struct schedule *schedule, int level);
+
+/* The rows of taps that one output has at most, over all outer walks. */
+int64_t outer_taps(const struct schedule *schedule);
+
+/* The inputs along a kernel row of so many taps that the loop over input channels covers. */
+int64_t row_inputs(const struct schedule *schedule, int64_t taps);
+
+/* Where a phase's weights start in a row of the panel. */
+int64_t phase_weights(const struct schedule *schedule, int64_t first_tap);
+
+/* What tiles take off each element of an integer layer's own input. */
+int32_t input_zero_point(const struct geometry *geometry);
+
+bool lanes_hold_channels(const struct schedule *schedule);
+
+/* Whether the lanes hold parts of one output, which are combined at the end. */
+bool reduces_lanes(const struct schedule *schedule);
+
+/* The elements that staging moves at once. */
+int copy_lanes(const struct target *target);
+
+bool has_weights(const struct schedule *schedule);
+bool packs_at_run_time(const struct schedule *schedule);
+
+/* Whether the packed weights start with a bias. */
+bool packs_bias(const struct schedule *schedule);
+
+/* Whether the packed weights and the stage start on a cache line, wherever their buffers do. */
+bool aligns_buffers(const struct target *target);
+
+/* The start of a stream's scratch, which holds the history and the block. */
+int64_t joined_bytes(const struct schedule *schedule);
+int64_t framing_bytes(const struct framing *framing);
+int64_t state_bytes(const struct schedule *schedule);
+int64_t baked_bytes(const struct schedule *schedule);
+int64_t packed_bytes(const struct schedule *schedule);
+int64_t part_scratch_bytes(const struct schedule *schedule);
+int64_t scratch_bytes(const struct schedule *schedule, const struct options *options);
+
+/* As "direct", "gathered" or "Winograd F(4x4, 3x3)". */
+struct phrase algorithm_name(const struct choice *choice);
+
+#endif

@@ -1,0 +1,120 @@
+/* The choices that a layer allows. */
+#include "base/arith.h"
+#include "kernel/cost.h"
+
+enum { MAX_FORMS = MAX_POINTS * MAX_POINTS };
+
+/* An output that no tap reaches still takes a line of code. */
+int64_t unrolled_size(const struct geometry *geometry) {
+    return max64(multiply_adds(geometry), shape_count(&geometry->output_shape));
+}
+
+static int64_t auto_unroll_limit(const struct options *options) {
+    if (options->optimizes_size) return 0;
+    return options->target->is_small ? SMALL_UNROLL_LIMIT : AUTO_UNROLL_LIMIT;
+}
+
+struct schedule blank_schedule(const struct stencil *stencil, const struct options *options) {
+    const struct geometry *geometry = stencil->geometry;
+    struct schedule schedule = {.geometry = geometry, .stencil = stencil, .target = options->target};
+    schedule.parts = options->parts ? options->parts : options->threads;
+    schedule.loopless = options->full_unroll || unrolled_size(geometry) <= auto_unroll_limit(options);
+    schedule.drops_zeros = options->full_unroll && geometry->baked_weights;
+    schedule.saves_code = options->optimizes_size;
+    schedule.saves_memory = options->optimizes_size || options->target->is_small;
+    schedule.limits_scratch = options->limits_scratch;
+    if (schedule.loopless && options->target->loopless) schedule.target = options->target->loopless;
+    if (is_integer(&geometry->quantization)) schedule.target = integer_twin(schedule.target, geometry);
+    return schedule;
+}
+
+/* Winograd's weights are floats, and several times as many. */
+bool can_use_patches(const struct schedule *schedule) {
+    return !computes_integers(schedule->target) && !schedule->saves_memory;
+}
+
+bool fits_scratch(const struct schedule *schedule, const struct options *options) {
+    return !options->limits_scratch || scratch_bytes(schedule, options) <= options->max_scratch;
+}
+
+static void offer(const struct search *search, const struct schedule *schedule) {
+    if (fits_scratch(schedule, search->options)) search->visit(schedule, search->context);
+}
+
+static void each_tile(const struct search *search, struct schedule schedule) {
+    if (!derive_lanes(&schedule)) return;
+    int registers = schedule.target->registers;
+    for (int channels = 1; channels < registers; channels++) {
+        for (int pixels = 1; channels * pixels < registers; pixels++) {
+            schedule.choice.channel_vectors = channels;
+            schedule.choice.pixel_vectors = pixels;
+            if (derive_tiles(&schedule)) offer(search, &schedule);
+        }
+    }
+}
+
+static void each_direct(const struct search *search, struct schedule blank) {
+    for (int inner = blank.stencil->walk_count - 1; inner >= 0; inner--) {
+        for (enum lanes lanes = 0; lanes < LANES_COUNT; lanes++) {
+            for (enum staging staging = 0; staging < STAGING_COUNT; staging++) {
+                blank.choice = (struct choice){.lanes = lanes, .inner = inner, .staging = staging};
+                each_tile(search, blank);
+            }
+        }
+    }
+}
+
+/* Chunks and bundles of about every size, in multiples of the tile. */
+static void each_bundle(const struct search *search, struct schedule *schedule, int vectors) {
+    static const int tiles[] = {1, 2, 3, 4, 5, 6, 8, 11, 16, 24};
+    int64_t total = ceil_div(schedule->geometry->group_outputs, schedule->target->lanes);
+    int64_t unit = vectors / gcd64(vectors, schedule->bundling.axes[COLUMNS].phases), units = ceil_div(total, unit);
+    schedule->choice.channel_vectors = vectors;
+    for (int64_t most = 1; most < 2 * units; most *= 2) {
+        schedule->choice.chunk = (int)(ceil_div(units, ceil_div(units, most)) * unit);
+        int64_t last = 0;
+        for (int i = 0; i < COUNT_OF(tiles); i++) {
+            schedule->choice.span = tiles[i] * product_pixels(schedule->target, vectors);
+            if (!derive_bundles(schedule) || schedule->bundling.patches == last) continue;
+            last = schedule->bundling.patches;
+            offer(search, schedule);
+        }
+    }
+}
+
+/* Those that save multiplications on this walk, the larger patches first, and last the one that transforms nothing. */
+static int list_forms(const struct walk *walk, bool exact, struct form forms[MAX_FORMS]) {
+    int count = 0;
+    for (int points = MAX_POINTS; points > 2 && !exact && allows_patches(walk); points--) {
+        int64_t pieces = INT64_MAX;
+        for (struct form form = {points - 1, 2}; form.outputs > 1; form.outputs--, form.taps++) {
+            struct patching axis = cut_patches(walk, form);
+            if (axis.pieces < pieces && axis.count * axis.pieces * points < axis.steps * axis.taps)
+                forms[count++] = form;
+            pieces = axis.pieces;
+        }
+    }
+    forms[count++] = (struct form){1, 1};
+    return count;
+}
+
+static void each_patching(const struct search *search, struct schedule schedule) {
+    struct form rows[MAX_FORMS], columns[MAX_FORMS];
+    int row_count = list_forms(patched_walk(schedule.stencil, ROWS), search->options->exact, rows);
+    int column_count = list_forms(patched_walk(schedule.stencil, COLUMNS), search->options->exact, columns);
+    for (int i = 0; i < row_count * column_count; i++) {
+        schedule.choice = (struct choice){.algorithm = ALGORITHM_PATCHES,
+                                          .forms = {rows[i / column_count], columns[i % column_count]}};
+        if (!derive_patches(&schedule) || (search->ceiling && least_patches_cycles(&schedule) >= *search->ceiling))
+            continue;
+        for (int vectors = 1; vectors <= QUAD; vectors++) each_bundle(search, &schedule, vectors);
+    }
+}
+
+void each_schedule(const struct stencil *stencil, const struct search *search) {
+    struct schedule blank = blank_schedule(stencil, search->options);
+    each_direct(search, blank);
+    const struct geometry *geometry = stencil->geometry;
+    bool one_pixel = shape_count(&geometry->output_shape) == geometry->groups * geometry->group_outputs;
+    if (has_weights(&blank) && !blank.loopless && !one_pixel && can_use_patches(&blank)) each_patching(search, blank);
+}

@@ -1,0 +1,102 @@
+#include "kernel/weights.h"
+
+#include "cwriter/fill.h"
+#include "kernel/packing.h"
+#include "templates.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Packing is no part of the computation, so it keeps its loops even where that has none. */
+static void print_copy(struct text *out, int depth, const char *source, const struct pack_copy *copy) {
+    struct place from = {.offset = copy->from}, to = {.offset = copy->to};
+    for (int i = 0; i < copy->loop_count; i++) {
+        const struct pack_loop *loop = &copy->loops[i];
+        text_indent(out, INDENT * depth++);
+        text_printf(out, "for (ptrdiff_t %s = 0; %s < %" PRId64 "; %s++)\n", loop->index, loop->index, loop->count,
+                    loop->index);
+        from = indexed(from, loop->index, loop->from);
+        to = indexed(to, loop->index, loop->to);
+    }
+    struct phrase left = phrase("panels[%s] =", place_phrase(&to).text);
+    struct phrase right = phrase("%s[%s];", source, place_phrase(&from).text);
+    int indent = INDENT * depth;
+    bool fits = INDENT + indent + (int)(strlen(left.text) + 1 + strlen(right.text)) <= LINE_WIDTH;
+    text_printf(out, "%*s%s%s%*s%s\n", indent, "", left.text, fits ? "" : "\n", fits ? 1 : indent + INDENT, "",
+                right.text);
+}
+
+static void print_copies(struct text *out, int depth, const char *source, const struct pack_copies *all) {
+    for (int i = 0; i < all->count; i++) print_copy(out, depth, source, &all->copies[i]);
+}
+
+struct text emit_pack_loops(const struct unit *unit) {
+    struct text out = {0};
+    struct packer packer = make_packer(unit->schedule);
+    if (packer.has_integers) {
+        text_printf(&out, "%s%s_pack_channels(weights, %s, panels);\n", packer.takes_bias ? "" : "(void)bias;\n",
+                    unit->name, packer.takes_bias ? "bias" : "NULL");
+        return out;
+    }
+    if (packer.transforms)
+        text_printf(&out, "%s_transform_weights(weights, panels + %" PRId64 ");\n", unit->name,
+                    packer.filters.first_panel);
+    print_copies(&out, 0, "weights", &packer.weights);
+    if (!unit->schedule->geometry->has_bias) {
+        text_add(&out, "(void)bias;\n");
+        return out;
+    }
+    text_add(&out, "if (bias) {\n");
+    print_copies(&out, 1, "bias", &packer.bias);
+    text_add(&out, "}\n");
+    return out;
+}
+
+static struct text initialisers(const void *values, enum type type, int64_t count) {
+    struct text out = {0};
+    size_t line_start = 0;
+    for (int64_t i = 0; i < count && !out.failed; i++) {
+        double number = element_at(values, type, i);
+        struct phrase value = type == TYPE_FLOAT32 ? float_literal((float)number) : phrase("%" PRId32, (int32_t)number);
+        bool fits = INDENT + out.length - line_start + strlen(value.text) + 2 <= LINE_WIDTH;
+        if (i > 0) text_add(&out, fits ? " " : "\n");
+        if (!fits) line_start = out.length;
+        text_add(&out, value.text);
+        text_add(&out, ",");
+    }
+    return out;
+}
+
+void emit_array(struct text *out, const char *name, const void *values, enum type type, int64_t count) {
+    struct text lines = initialisers(values, type, count);
+    const struct hole holes[] = {{"name", .string = name},
+                                 {"type", .string = type_in_c(type)},
+                                 {"count", .number = count},
+                                 {"values", .text = &lines},
+                                 {0}};
+    fill_template(out, template_array, holes);
+    text_add(out, "\n");
+}
+
+void emit_placement(struct text *out, const struct unit *unit) {
+    const struct hole holes[] = {{"alignment", .number = aligns_buffers(unit->target) ? CACHE_LINE : 4}, {0}};
+    fill_unit(unit, out, template_placement, holes);
+}
+
+void emit_baked(struct text *out, const struct unit *unit) {
+    const struct packing *packing = &unit->schedule->packing;
+    bool integer = computes_integers(unit->target);
+    int64_t row_words = integer ? packing->first_panel : 0;
+    int64_t elements = (packing->words - row_words) * 4 / type_bytes(packing->type);
+    struct text rows = initialisers(unit->packed, TYPE_INT32, row_words), placement = {0};
+    struct text weights = initialisers((const int32_t *)unit->packed + row_words, packing->type, elements);
+    emit_placement(&placement, unit);
+    const struct hole holes[] = {{"placement", .text = &placement},
+                                 {"first_panel", .number = row_words},
+                                 {"rows", .text = &rows},
+                                 {"element", .string = type_in_c(packing->type)},
+                                 {"elements", .number = elements},
+                                 {"weights", .text = &weights},
+                                 {0}};
+    fill_unit(unit, out, integer ? template_baked_integers : template_baked, holes);
+}

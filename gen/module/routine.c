@@ -1,0 +1,96 @@
+#include "module/routine.h"
+
+#include "base/array.h"
+#include "cwriter/fill.h"
+#include "kernel/entry.h"
+#include "kernel/loops/map.h"
+
+/* Macros are left for the file, which defines each once. */
+static void join_pieces(struct unit *unit, struct entries *entries, struct text *code) {
+    const struct helper *helper = unit->target->helpers;
+    for (; helper && helper->suffix; helper++)
+        if (!is_macro(helper) &&
+            (uses_helper(unit, &unit->functions, helper) || uses_helper(unit, &entries->part, helper)))
+            fill_unit(unit, code, helper->definition, NULL);
+    if (code->length > 0) text_add(code, "\n");
+    code->failed |= unit_failed(unit);
+    struct text *pieces[] = {&entries->constants, &unit->tables,   &unit->functions,
+                             &entries->part,      &entries->whole, NULL};
+    for (int i = 0; pieces[i]; i++) {
+        text_take(code, pieces[i]);
+        if (code->length > 1 && code->bytes[code->length - 2] != '\n') text_add(code, "\n");
+    }
+}
+
+static bool emit_routine(const struct step *step, const struct options *options, struct routine *routine,
+                         convgen_error *error) {
+    struct entries entries = {0};
+    struct unit unit = step->kernel ? begin_kernel_unit(&step->kernel->schedule, options->name)
+                                    : begin_unit(options->target, options->name);
+    unit.name = routine->name.text;
+    unit.is_step = true;
+    bool fits = !step->kernel || emit_entries(&unit, options->threads, &entries, error);
+    if (!step->kernel) {
+        (step->kind == STEP_MAP ? define_map : define_softmax)(&unit, &step->map);
+        emit_pool(&unit, &entries.constants);
+    }
+    routine->target = unit.target;
+    routine->has_float_vectors = unit.has_float_vectors;
+    if (fits) join_pieces(&unit, &entries, &routine->code);
+    bool ok = fits && check_printed(&unit, error);
+    free_unit(&unit);
+    return ok && (!routine->code.failed || OUT_OF_MEMORY(error));
+}
+
+/* The code with a `$` for each mention of its name, which is all that equal routines differ in. */
+static struct text nameless_code(const struct routine *routine) {
+    struct text key = {0};
+    const char *rest = text_string(&routine->code), *name = routine->name.text;
+    for (const char *found = strstr(rest, name); found; found = strstr(rest, name)) {
+        text_add_bytes(&key, rest, (size_t)(found - rest));
+        text_add(&key, "$");
+        rest = found + strlen(name);
+    }
+    text_add(&key, rest);
+    return key;
+}
+
+/* Takes the routine, and gives its index or that of its like. NOT_LISTED if memory runs out. */
+static int keep_once(struct routines *routines, struct catalog *known, struct routine routine) {
+    struct text key = nameless_code(&routine);
+    int index = key.failed ? NOT_LISTED : catalog_find(known, &key);
+    if (index == NOT_LISTED && catalog_add(known, &key) && APPEND(routines->list, routines->count, routine))
+        return routines->count - 1;
+    text_free(&key);
+    text_free(&routine.code);
+    return index;
+}
+
+/* Numbers of one width keep the lines of equal routines breaking alike. */
+static struct phrase routine_name(const struct program *program, const struct options *options, const struct step *step,
+                                  int number) {
+    static const char *const kinds[] = {"kernel", "map", "softmax"};
+    return phrase("%s_%s%0*d", options->name, kinds[step->kind], (int)strlen(phrase("%d", program->step_count).text),
+                  number);
+}
+
+bool emit_routines(const struct program *program, const struct options *options, struct routines *routines,
+                   convgen_error *error) {
+    *routines = (struct routines){.of_step = calloc((size_t)program->step_count, sizeof(int))};
+    struct catalog known = {0};
+    bool ok = routines->of_step || OUT_OF_MEMORY(error);
+    for (int i = 0; ok && i < program->step_count; i++) {
+        struct routine routine = {.name = routine_name(program, options, &program->steps[i], routines->count + 1)};
+        ok = emit_routine(&program->steps[i], options, &routine, error);
+        routines->of_step[i] = keep_once(routines, &known, routine);
+        ok = ok && (routines->of_step[i] != NOT_LISTED || OUT_OF_MEMORY(error));
+    }
+    catalog_free(&known);
+    return ok;
+}
+
+void routines_free(struct routines *routines) {
+    for (int i = 0; i < routines->count; i++) text_free(&routines->list[i].code);
+    free(routines->list);
+    free(routines->of_step);
+}

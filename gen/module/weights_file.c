@@ -1,0 +1,72 @@
+#include "module/weights_file.h"
+
+#include "kernel/weights.h"
+#include "module/calls.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* FNV-1a over words, as the generated `_check` computes it. */
+static uint32_t checksum(const uint32_t *words, int64_t count) {
+    uint32_t sum = 2166136261U;
+    for (int64_t i = 0; i < count; i++) {
+        sum = (sum ^ words[i]) * 16777619U;
+        sum ^= sum >> 15;
+    }
+    return sum;
+}
+
+static void write_header(uint32_t *words, int64_t bytes) {
+    enum { FIRST = WEIGHTS_HEADER_BYTES / sizeof *words };
+    const uint32_t facts[] = {WEIGHTS_FORMAT_VERSION, (uint32_t)bytes, (uint32_t)(bytes >> 32),
+                              checksum(words + FIRST, bytes / 4 - FIRST)};
+    static const char mark[8] = "convgen";
+    memcpy(words, mark, sizeof mark);
+    memcpy(words + 2, facts, sizeof facts);
+}
+
+/* All of the file but its header. */
+static struct text packed_stores(const struct program *program) {
+    size_t bytes = (size_t)program->weights_bytes;
+    struct text file = {calloc(bytes + 1, 1), bytes, bytes + 1, false};
+    if (!file.bytes) return (struct text){.failed = true};
+    pack_program(program, file.bytes);
+    return file;
+}
+
+struct text emit_weights_file(const struct program *program) {
+    struct text file = packed_stores(program);
+    if (!file.failed) write_header((uint32_t *)file.bytes, program->weights_bytes);
+    return file;
+}
+
+static void bake_weights(struct text *out, const struct program *program, const struct options *options,
+                         const struct store *store, const char *packed) {
+    struct phrase name = baked_name(options, store);
+    struct unit unit = begin_kernel_unit(&program->steps[store->index].kernel->schedule, options->name);
+    unit.name = name.text;
+    unit.packed = packed + store->start;
+    emit_baked(out, &unit);
+    text_add(out, "\n");
+}
+
+static void bake_constant(struct text *out, const struct program *program, const struct options *options,
+                          const struct store *store, const char *packed) {
+    const struct value *value = &program->network->values[store->index];
+    struct unit unit = begin_unit(options->target, options->name);
+    emit_placement(out, &unit);
+    emit_array(out, baked_name(options, store).text, packed + store->start, value->coding.type,
+               shape_count(&value->shape));
+}
+
+struct text emit_baked_stores(const struct program *program, const struct options *options) {
+    struct text packed = packed_stores(program), out = {.failed = packed.failed};
+    for (int i = 0; i < program->store_count && !out.failed; i++) {
+        const struct store *store = &program->stores[i];
+        if (store->original != NO_STORE) continue;
+        if (store->kind == STORE_WEIGHTS) bake_weights(&out, program, options, store, packed.bytes);
+        if (store->kind == STORE_CONSTANT) bake_constant(&out, program, options, store, packed.bytes);
+    }
+    text_free(&packed);
+    return out;
+}

@@ -1,0 +1,111 @@
+#include "front/spec/vocabulary.h"
+#include "tools/report/report.h"
+
+#include <inttypes.h>
+
+static struct phrase per_axis(const struct layer *layer, const int64_t *values) {
+    struct shape shape = per_axis_shape(layer, values);
+    return shape_phrase(&shape);
+}
+
+static void describe_window(struct text *out, const struct layer *layer) {
+    text_printf(out, "kernel %s, stride %s", per_axis(layer, layer->kernel).text, per_axis(layer, layer->strides).text);
+    if (exceeds_one(layer, layer->dilations)) text_printf(out, ", dilation %s", per_axis(layer, layer->dilations).text);
+    if (layer->groups > 1 && !is_pool(layer->op)) text_printf(out, ", %" PRId64 " groups", layer->groups);
+    if (layer->ceil_mode) text_add(out, ", ceil_mode");
+    if (layer->op == OP_AVERAGE_POOL)
+        text_add(out, layer->count_include_pad ? ", padding counted" : ", padding not counted");
+    if (layer->activation.type != ACTIVATION_NONE)
+        text_printf(out, ", %s", word_for(activation_words, (int)layer->activation.type));
+    text_add(out, "\n");
+}
+
+static void describe_padding(struct text *out, const struct layer *layer, const struct geometry *geometry) {
+    const char *word = word_for(padding_words, (int)layer->padding);
+    text_printf(out, "padding %s", word ? word : "as given");
+    if (layer->border != BORDER_ZEROS) text_printf(out, " (%s)", word_for(border_words, (int)layer->border));
+    for (int index = 0; index < layer->rank; index++) {
+        const struct axis *axis = &geometry->axes[index];
+        const char *verb = geometry->transposed ? "cropped " : "";
+        text_printf(out, "%s %s %s%" PRId64 " before, ", index ? ";" : ":", axis_name(layer->rank, index), verb,
+                    axis->before);
+        text_printf(out, axis->after < 0 ? "%" PRId64 " added after" : "%" PRId64 " after",
+                    (int64_t)imaxabs(axis->after));
+    }
+    text_add(out, "\n");
+}
+
+static struct phrase coding_phrase(const struct coding *coding, bool per_channel) {
+    struct phrase text = phrase("%s, zero point %" PRId32, type_name(coding->type), coding->zero_point);
+    if (coding->scale > 0)
+        phrase_append(&text, ", %s",
+                      per_channel ? "a scale for each channel"
+                                  : phrase("scale %s", float_literal(coding->scale).text).text);
+    return text;
+}
+
+static void describe_integers(struct text *out, const struct geometry *geometry) {
+    static const char *const roundings[] = {"rounded twice, as TFLite does", "rounded once",
+                                            "rounded in float32, ties to even"};
+    const struct quantization *all = &geometry->quantization;
+    if (!is_integer(all)) return;
+    text_printf(out, "input: %s\n", coding_phrase(&all->input, false).text);
+    if (geometry->reduction != REDUCE_PRODUCTS) return;
+    text_printf(out, "weights: %s\n", coding_phrase(&all->weights, all->channel_scales).text);
+    if (has_raw_output(all))
+        text_add(out, "output: the raw sums, as int32\n");
+    else
+        text_printf(out, "output: %s; %s; from %" PRId32 " to %" PRId32 "\n", coding_phrase(&all->output, false).text,
+                    roundings[all->rounding], geometry->least_output, geometry->most_output);
+}
+
+static void describe_stream(struct text *out, const struct schedule *schedule) {
+    const struct geometry *geometry = schedule->stencil->geometry;
+    if (!is_streamed(geometry)) return;
+    text_printf(out, "a stream: %s of history, in %" PRId64 " bytes of state\n",
+                counted(geometry->stream.history, "frame").text, state_bytes(schedule));
+}
+
+static void describe_weights(struct text *out, const struct layer *layer, const struct schedule *schedule) {
+    const struct geometry *geometry = schedule->stencil->geometry;
+    if (is_pool(layer->op)) return;
+    text_printf(out, "weights %s (%s) %s, %s %" PRId64 " bytes\n", shape_phrase(&geometry->weights_shape).text,
+                layer->weights_layout, layer->has_bias ? "and bias" : "without bias",
+                geometry->baked_weights ? "baked in as" : "packed at run time into",
+                geometry->baked_weights ? baked_bytes(schedule) : packed_bytes(schedule));
+}
+
+static void describe_schedule(struct text *out, const struct schedule *schedule, const struct options *options) {
+    const struct extent *tile = &schedule->tile;
+    text_printf(out, "%s, %s: tiles of %s by %s", schedule->target->name, algorithm_name(&schedule->choice).text,
+                counted(tile->pixels, "pixel").text, counted(tile->groups * tile->outputs, "channel").text);
+    if (schedule->target->lanes > 1)
+        text_printf(out, ", %s in the lanes", word_for(lanes_words, (int)schedule->choice.lanes));
+    if (schedule->loopless) text_add(out, ", no loops");
+    if (options->threads > 1) text_printf(out, ", %d threads under OpenMP", options->threads);
+    int64_t scratch = scratch_bytes(schedule, options), work = multiply_adds(schedule->stencil->geometry);
+    text_printf(out, "\n%s; ", counted(work, has_weights(schedule) ? "multiply-add" : "tap").text);
+    text_add(out, scratch ? phrase("%" PRId64 " bytes of scratch\n", scratch).text : "no scratch\n");
+}
+
+void describe_layer(struct text *out, const struct layer *layer, const struct geometry *geometry) {
+    text_printf(out, "%s %s -> %s (%s, %s), by the rules of %s\n", word_for(op_words, (int)layer->op),
+                shape_phrase(&geometry->input_shape).text, shape_phrase(&geometry->output_shape).text,
+                layout_name(layer).text, type_name(layer->quantization.input.type), framework_title(layer->framework));
+    describe_window(out, layer);
+    describe_padding(out, layer, geometry);
+    describe_integers(out, geometry);
+}
+
+void describe_kernel(struct text *out, const struct design *design, const struct options *options) {
+    describe_stream(out, &design->schedule);
+    describe_weights(out, design->layer, &design->schedule);
+    describe_schedule(out, &design->schedule, options);
+}
+
+struct text report_summary(const struct design *design, const struct options *options) {
+    struct text out = {0};
+    describe_layer(&out, design->layer, &design->geometry);
+    describe_kernel(&out, design, options);
+    return out;
+}

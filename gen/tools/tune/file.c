@@ -1,0 +1,234 @@
+#include "tools/tune/file.h"
+
+#include "base/file.h"
+#include "base/json_text.h"
+#include "front/spec/vocabulary.h"
+
+#include <string.h>
+
+enum { LARGEST_COUNT = 1 << 20 };
+
+static const struct word algorithm_words[] = {{"direct", ALGORITHM_DIRECT}, {"patches", ALGORITHM_PATCHES}, {NULL, 0}};
+static const struct word staging_words[] = {
+    {"nothing", STAGE_NOTHING}, {"span", STAGE_SPAN}, {"reduced", STAGE_REDUCED}, {"plane", STAGE_PLANE}, {NULL, 0}};
+
+/* What makes two layers the same for a schedule: not their names, their weights' values or how they are spelt. */
+static json_t *layer_json(const struct layer *layer, const struct geometry *geometry) {
+    int64_t before[MAX_SPATIAL_AXES];
+    for (int axis = 0; axis < layer->rank; axis++) before[axis] = geometry->axes[axis].before;
+    const struct shape *input = &geometry->input_shape, *output = &geometry->output_shape;
+    return json_pack("{ss ss so so sI so so so so ss ss ss* sO*}", "op",
+                     word_for(op_words, (int)(layer->op == OP_DEPTHWISE_CONV ? OP_CONV : layer->op)), "layout",
+                     layout_name(layer).text, "input", shape_json(input), "output", shape_json(output), "groups",
+                     (json_int_t)geometry->groups, "kernel", integers_json(layer->kernel, layer->rank), "strides",
+                     integers_json(layer->strides, layer->rank), "dilations",
+                     integers_json(layer->dilations, layer->rank), "padding_before", integers_json(before, layer->rank),
+                     "padding_mode", word_for(border_words, (int)layer->border), "activation",
+                     word_for(activation_words, (int)layer->activation.type), "dtype",
+                     is_integer(&layer->quantization) ? type_name(layer->quantization.input.type) : NULL, "stream",
+                     layer->streams ? json_true() : NULL);
+}
+
+static json_t *choice_json(const struct choice *choice) {
+    const char *algorithm = word_for(algorithm_words, (int)choice->algorithm);
+    const struct form *forms = choice->forms;
+    if (choice->algorithm == ALGORITHM_PATCHES)
+        return json_pack("{ss s[ii] s[ii] si si si}", "algorithm", algorithm, "patch", forms[0].outputs,
+                         forms[1].outputs, "piece", forms[0].taps, forms[1].taps, "channel_vectors",
+                         choice->channel_vectors, "bundle", choice->span, "chunk", choice->chunk);
+    return json_pack("{ss ss si si si ss si si}", "algorithm", algorithm, "lanes",
+                     word_for(lanes_words, (int)choice->lanes), "axis", choice->inner, "channel_vectors",
+                     choice->channel_vectors, "pixel_vectors", choice->pixel_vectors, "staging",
+                     word_for(staging_words, (int)choice->staging), "span", choice->span, "chunk", choice->chunk);
+}
+
+struct text print_schedule_file(const struct design *design, const struct target *target) {
+    return print_json(json_pack("{si ss so so}", "format_version", SCHEDULE_FORMAT_VERSION, "target", target->name,
+                                "layer", layer_json(design->layer, &design->geometry), "schedule",
+                                choice_json(&design->schedule.choice)));
+}
+
+struct text print_network_schedule(const struct program *program) {
+    json_t *entries = json_array();
+    for (int i = 0; i < program->step_count; i++) {
+        const struct kernel *kernel = program->steps[i].kernel;
+        if (kernel)
+            entries = appended(entries, json_pack("{so so}", "layer", layer_json(kernel->layer, &kernel->geometry),
+                                                  "schedule", choice_json(&kernel->schedule.choice)));
+    }
+    return print_json(json_pack("{si ss so}", "format_version", SCHEDULE_FORMAT_VERSION, "target",
+                                program->target->name, "kernels", entries));
+}
+
+bool same_for_schedules(const struct kernel *a, const struct kernel *b) {
+    json_t *first = layer_json(a->layer, &a->geometry), *second = layer_json(b->layer, &b->geometry);
+    bool same = first && json_equal(first, second) && a->geometry.input.channel == b->geometry.input.channel &&
+                a->geometry.output.channel == b->geometry.output.channel &&
+                !is_integer(&a->geometry.quantization); /* zero points decide which schedules fit */
+    json_decref(first);
+    json_decref(second);
+    return same;
+}
+
+static bool refuse_fault(const json_error_t *fault, convgen_error *error) {
+    return REFUSE(error, "this is not a schedule as `convgen tune` writes it: %s", fault->text);
+}
+
+static bool read_meaning(const struct word *words, const char *key, const char *text, int *meaning,
+                         convgen_error *error) {
+    const struct word *word = find_word(words, text);
+    if (word) *meaning = word->value;
+    return word || REFUSE(error, "%s: %s is unknown%s", key, quote_string(text).text, word_advice(words, text).text);
+}
+
+static bool read_direct(json_t *json, struct choice *choice, convgen_error *error) {
+    const char *algorithm = NULL, *lanes_word = NULL, *staging_word = NULL;
+    int lanes = 0, staging = 0;
+    json_error_t fault;
+    if (json_unpack_ex(json, &fault, JSON_STRICT, "{ss ss si si si ss si si}", "algorithm", &algorithm, "lanes",
+                       &lanes_word, "axis", &choice->inner, "channel_vectors", &choice->channel_vectors,
+                       "pixel_vectors", &choice->pixel_vectors, "staging", &staging_word, "span", &choice->span,
+                       "chunk", &choice->chunk) != 0)
+        return refuse_fault(&fault, error);
+    bool ok = read_meaning(lanes_words, "lanes", lanes_word, &lanes, error) &&
+              read_meaning(staging_words, "staging", staging_word, &staging, error);
+    choice->lanes = (enum lanes)lanes;
+    choice->staging = (enum staging)staging;
+    return ok;
+}
+
+static bool read_patches(json_t *json, struct choice *choice, convgen_error *error) {
+    const char *algorithm = NULL;
+    struct form *forms = choice->forms;
+    json_error_t fault;
+    return json_unpack_ex(json, &fault, JSON_STRICT, "{ss s[ii] s[ii] si si si}", "algorithm", &algorithm, "patch",
+                          &forms[0].outputs, &forms[1].outputs, "piece", &forms[0].taps, &forms[1].taps,
+                          "channel_vectors", &choice->channel_vectors, "bundle", &choice->span, "chunk",
+                          &choice->chunk) == 0 ||
+           refuse_fault(&fault, error);
+}
+
+/* jansson would cut a number down to an int without a word. */
+static bool check_counts(json_t *value, const char *key, convgen_error *error) {
+    for (size_t i = 0; i < json_array_size(value); i++)
+        if (!check_counts(json_array_get(value, i), key, error)) return false;
+    return (json_integer_value(value) >= 0 && json_integer_value(value) <= LARGEST_COUNT) ||
+           REFUSE(error, "%s: %s is not from 0 to %d", quote_string(key).text, quote(value).text, LARGEST_COUNT);
+}
+
+static bool read_schedule(json_t *json, struct choice *choice, convgen_error *error) {
+    const char *algorithm = NULL;
+    int meaning = 0;
+    json_error_t fault;
+    if (json_unpack_ex(json, &fault, 0, "{ss}", "algorithm", &algorithm) != 0) return refuse_fault(&fault, error);
+    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at))
+        if (!check_counts(json_object_iter_value(at), json_object_iter_key(at), error)) return false;
+    if (!read_meaning(algorithm_words, "algorithm", algorithm, &meaning, error)) return false;
+    *choice = (struct choice){.algorithm = (enum algorithm)meaning};
+    return meaning == ALGORITHM_DIRECT ? read_direct(json, choice, error) : read_patches(json, choice, error);
+}
+
+/* Keys that only some layers have make it necessary to go through those of both. */
+static bool check_keys(json_t *keys, json_t *saved, json_t *own, convgen_error *error) {
+    for (void *at = json_object_iter(keys); at; at = json_object_iter_next(keys, at)) {
+        const char *key = json_object_iter_key(at);
+        json_t *value = json_object_get(own, key), *other = json_object_get(saved, key);
+        bool matters = value || strcmp(key, "dtype") == 0 || strcmp(key, "stream") == 0;
+        if (matters && !json_equal(value, other))
+            return REFUSE(error, "the schedule is for another layer: its %s is %s, and this one's is %s; tune this one",
+                          key, other ? quote(other).text : "missing", value ? quote(value).text : "the default");
+    }
+    return true;
+}
+
+static bool check_layer(json_t *saved, json_t *own, convgen_error *error) {
+    return (own || OUT_OF_MEMORY(error)) && check_keys(own, saved, own, error) && check_keys(saved, saved, own, error);
+}
+
+static bool check_target(const char *name, struct options *options, convgen_error *error) {
+    const struct target *target = find_target(name, false, error);
+    if (!target) return false;
+    if (!same_word(name, target->name))
+        return REFUSE(error, "target: %s is not the same on every machine", quote_string(name).text);
+    if (!options->target) options->target = target;
+    return options->target == target ||
+           REFUSE(error, "the schedule is for the target %s, not %s; tune again for that, or name no target",
+                  target->name, options->target->name);
+}
+
+static bool read_head(json_t *file, const char *key, struct options *options, convgen_error *error) {
+    const char *target = NULL;
+    json_int_t version = json_integer_value(json_object_get(file, "format_version"));
+    if (version > SCHEDULE_FORMAT_VERSION)
+        return REFUSE(error, "format_version: %lld is later than %d, which this convgen knows; use a newer one",
+                      (long long)version, SCHEDULE_FORMAT_VERSION);
+    json_error_t fault;
+    if (json_unpack_ex(file, &fault, 0, "{so ss sI}", key, &(json_t *){0}, "target", &target, "format_version",
+                       &version) != 0)
+        return refuse_fault(&fault, error);
+    if (version < 1) return REFUSE(error, "format_version: %lld is not a version; they start at 1", (long long)version);
+    return check_target(target, options, error);
+}
+
+static bool read_entry(json_t *entry, const struct layer *layer, const struct geometry *geometry, struct choice *choice,
+                       convgen_error *error) {
+    json_t *saved = NULL, *schedule = NULL;
+    json_error_t fault;
+    if (json_unpack_ex(entry, &fault, 0, "{so so}", "schedule", &schedule, "layer", &saved) != 0)
+        return refuse_fault(&fault, error);
+    json_t *own = layer_json(layer, geometry);
+    bool ok = check_layer(saved, own, error) && read_schedule(schedule, choice, error);
+    json_decref(own);
+    return ok;
+}
+
+static json_t *open_file(const char *path, convgen_error *error) {
+    struct text content = {0};
+    bool ok = read_file(path, MAX_JSON_BYTES, &content, error);
+    if (!ok) error_locate(error, path);
+    json_t *file = ok ? load_json(text_string(&content), content.length, path, "schedule", error) : NULL;
+    text_free(&content);
+    return file;
+}
+
+static bool close_file(json_t *file, bool ok, const char *path, convgen_error *error) {
+    if (file && !ok) error_locate(error, path);
+    json_decref(file);
+    return ok;
+}
+
+bool load_schedule_file(const char *path, const struct layer *layer, const struct geometry *geometry,
+                        struct options *options, convgen_error *error) {
+    json_t *file = open_file(path, error);
+    options->follows_choice = file && read_head(file, "schedule", options, error) &&
+                              read_entry(file, layer, geometry, &options->choice, error);
+    return close_file(file, options->follows_choice, path, error);
+}
+
+bool open_network_schedule(const char *path, struct options *options, convgen_error *error) {
+    json_t *file = open_file(path, error);
+    options->schedule_file = path;
+    options->follows_choice = file && read_head(file, "kernels", options, error);
+    return close_file(file, options->follows_choice, path, error);
+}
+
+static bool read_kernels(const json_t *entries, const struct program *program, convgen_error *error) {
+    size_t count = 0;
+    for (int i = 0; i < program->step_count; i++) {
+        struct kernel *kernel = program->steps[i].kernel;
+        if (!kernel || count++ >= json_array_size(entries)) continue;
+        if (read_entry(json_array_get(entries, count - 1), kernel->layer, &kernel->geometry, &kernel->schedule.choice,
+                       error))
+            continue;
+        error_locate(error, phrase("kernel %zu", count).text);
+        return false;
+    }
+    return count == json_array_size(entries) ||
+           REFUSE(error, "the schedule is for a network of %s, and this one has %zu; tune this one",
+                  counted((int64_t)json_array_size(entries), "kernel").text, count);
+}
+
+bool load_network_schedule(const char *path, const struct program *program, convgen_error *error) {
+    json_t *file = open_file(path, error);
+    return close_file(file, file && read_kernels(json_object_get(file, "kernels"), program, error), path, error);
+}
