@@ -132,7 +132,7 @@ struct tensor describe_tensor(const convgen_layer *layer, convgen_tensor tensor,
     if (!has_tensor(layer, tensor, index)) return (struct tensor){.type = layer_tensor(layer, tensor).type};
     if (!network) return layer_tensor(layer, tensor);
     const struct value *value = &network->values[(tensor == CONVGEN_INPUT ? network->inputs : network->outputs)[index]];
-    return (struct tensor){value->shape, value->coding.type, NULL};
+    return (struct tensor){value->shape, value->element_type.type, NULL};
 }
 
 int convgen_layer_shape_at(const convgen_layer *layer, convgen_tensor tensor, int index,

@@ -7,13 +7,13 @@
 #include <stdbool.h>
 
 /* How a stored value stands for a real one: scale * (stored - zero point). A scale that was not given is 0. */
-struct coding {
+struct element_type {
     enum type type;
     float scale;
     int32_t zero_point;
 };
 
-static inline bool same_coding(const struct coding *a, const struct coding *b) {
+static inline bool same_element_type(const struct element_type *a, const struct element_type *b) {
     return a->type == b->type && a->scale == b->scale && a->zero_point == b->zero_point;
 }
 
@@ -22,7 +22,7 @@ enum rounding { ROUNDING_DOUBLE, ROUNDING_SINGLE, ROUNDING_EVEN };
 
 /* All zeros in a float32 layer. */
 struct quantization {
-    struct coding input, weights, output;
+    struct element_type input, weights, output;
     float *channel_scales; /* of the weights, if each output channel has its own */
     enum rounding rounding;
 };

@@ -33,47 +33,46 @@ static bool holds(const struct listing *slot, uint64_t hash, const struct text *
 }
 
 /* The slot that holds the key, or else the free one that would. */
-static struct listing *slot_for(const struct catalog *catalog, uint64_t hash, const struct text *key) {
-    size_t at = (size_t)hash & (catalog->capacity - 1);
-    while (catalog->slots[at].is_taken && !holds(&catalog->slots[at], hash, key))
-        at = (at + 1) & (catalog->capacity - 1);
-    return &catalog->slots[at];
+static struct listing *slot_for(const struct string_set *set, uint64_t hash, const struct text *key) {
+    size_t at = (size_t)hash & (set->capacity - 1);
+    while (set->slots[at].is_taken && !holds(&set->slots[at], hash, key)) at = (at + 1) & (set->capacity - 1);
+    return &set->slots[at];
 }
 
-static bool grow(struct catalog *catalog) {
-    struct catalog larger = {.capacity = catalog->capacity ? 2 * catalog->capacity : 32, .count = catalog->count};
+static bool grow(struct string_set *set) {
+    struct string_set larger = {.capacity = set->capacity ? 2 * set->capacity : 32, .count = set->count};
     larger.slots = calloc(larger.capacity, sizeof *larger.slots);
     if (!larger.slots) return false;
-    for (size_t at = 0; at < catalog->capacity; at++) {
-        const struct listing *slot = &catalog->slots[at];
+    for (size_t at = 0; at < set->capacity; at++) {
+        const struct listing *slot = &set->slots[at];
         if (slot->is_taken) *slot_for(&larger, slot->hash, &slot->key) = *slot;
     }
-    free(catalog->slots);
-    *catalog = larger;
+    free(set->slots);
+    *set = larger;
     return true;
 }
 
-int catalog_find(const struct catalog *catalog, const struct text *key) {
-    if (catalog->count == 0) return NOT_LISTED;
-    const struct listing *slot = slot_for(catalog, hash_bytes(key->bytes, key->length), key);
+int string_set_find(const struct string_set *set, const struct text *key) {
+    if (set->count == 0) return NOT_LISTED;
+    const struct listing *slot = slot_for(set, hash_bytes(key->bytes, key->length), key);
     return slot->is_taken ? slot->number : NOT_LISTED;
 }
 
-bool catalog_add(struct catalog *catalog, struct text *key) {
-    if (key->failed || (2 * (size_t)catalog->count >= catalog->capacity && !grow(catalog))) {
+bool string_set_add(struct string_set *set, struct text *key) {
+    if (key->failed || (2 * (size_t)set->count >= set->capacity && !grow(set))) {
         text_free(key);
         return false;
     }
     uint64_t hash = hash_bytes(key->bytes, key->length);
-    *slot_for(catalog, hash, key) = (struct listing){true, catalog->count++, hash, *key};
+    *slot_for(set, hash, key) = (struct listing){true, set->count++, hash, *key};
     *key = (struct text){0};
     return true;
 }
 
-void catalog_free(struct catalog *catalog) {
-    for (size_t at = 0; at < catalog->capacity; at++) text_free(&catalog->slots[at].key);
-    free(catalog->slots);
-    *catalog = (struct catalog){0};
+void string_set_free(struct string_set *set) {
+    for (size_t at = 0; at < set->capacity; at++) text_free(&set->slots[at].key);
+    free(set->slots);
+    *set = (struct string_set){0};
 }
 
 void add_numbers(struct text *key, const int64_t *numbers, int count) {

@@ -7,17 +7,17 @@
 
 enum { NOT_LISTED = -1 };
 
-struct catalog {
+struct string_set {
     struct listing *slots;
     size_t capacity; /* a power of two, and at least twice the count */
     int count;
 };
 
-int catalog_find(const struct catalog *catalog, const struct text *key);
+int string_set_find(const struct string_set *set, const struct text *key);
 
 /* Takes the key, which must be new. False if memory has run out, here or for the key. */
-bool catalog_add(struct catalog *catalog, struct text *key);
-void catalog_free(struct catalog *catalog);
+bool string_set_add(struct string_set *set, struct text *key);
+void string_set_free(struct string_set *set);
 
 /* A key takes a struct field by field, since the gaps between its fields hold no fixed value. */
 void add_numbers(struct text *key, const int64_t *numbers, int count);

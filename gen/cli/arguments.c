@@ -178,8 +178,8 @@ static bool set_step(struct arguments *arguments, const char *value, convgen_err
 }
 
 static bool add_string(struct strings *list, enum flag flag, const char *value, convgen_error *error) {
-    if (list->count == MAX_ENDS)
-        return REFUSE(error, "%s is given more than %d times", word_for(flags, (int)flag), MAX_ENDS);
+    if (list->count == MAX_IO)
+        return REFUSE(error, "%s is given more than %d times", word_for(flags, (int)flag), MAX_IO);
     list->items[list->count++] = value;
     return true;
 }

@@ -13,11 +13,11 @@ struct timing {
     const char *target, *compiler;
 };
 
-static double median_call_seconds(struct crew *crew) {
-    int64_t calls = calls_per_turn(crew);
+static double median_call_seconds(struct thread_pool *pool) {
+    int64_t calls = calls_per_turn(pool);
     double times[MOST_TURNS], end = now() + BUDGET_SECONDS;
     int turns = 0;
-    while (turns < LEAST_TURNS || (turns < MOST_TURNS && now() < end)) times[turns++] = seconds_per_call(crew, calls);
+    while (turns < LEAST_TURNS || (turns < MOST_TURNS && now() < end)) times[turns++] = seconds_per_call(pool, calls);
     return median(times, turns);
 }
 
@@ -26,10 +26,10 @@ static bool time_kernel(const struct job *job, convgen_kernel *kernel, struct ti
     bool ok = make_samples(job->layer, &samples, job->error);
     if (ok && !job->layer->layer.weights.values) convgen_set_weights(kernel, samples.weights, NULL);
     int threads = job->arguments->options.threads;
-    struct crew *crew = ok ? start_crew(kernel, threads, &samples.ends, job->error) : NULL;
-    ok = crew != NULL;
-    if (ok) timing->call_seconds = median_call_seconds(crew);
-    stop_crew(crew);
+    struct thread_pool *pool = ok ? start_threads(kernel, threads, &samples.io, job->error) : NULL;
+    ok = pool != NULL;
+    if (ok) timing->call_seconds = median_call_seconds(pool);
+    stop_threads(pool);
     free_samples(&samples);
     return ok;
 }

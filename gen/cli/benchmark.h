@@ -5,32 +5,33 @@
 #include "cli/commands.h"
 #include "cli/stopwatch.h"
 
-struct contest {
+struct benchmark {
     const struct job *job;
     struct options options;
     struct samples samples;
-    struct crew *crew;
+    struct thread_pool *threads;
     void *expected;
     int64_t calls; /* in a turn */
 };
 
-struct entrant {
+struct timed_kernel {
     struct choice choice;
     convgen_kernel *kernel;
     double speed; /* as a multiple of the default's */
 };
 
 /* Close it either way. */
-bool open_contest(struct contest *contest, const struct job *job, const struct options *options);
-void close_contest(struct contest *contest);
+bool open_benchmark(struct benchmark *benchmark, const struct job *job, const struct options *options);
+void close_benchmark(struct benchmark *benchmark);
 
-/* Compiles the entrant's choice. Withdraw it either way; that also takes one which is all zeros. */
-bool enter(const struct contest *contest, struct entrant *entrant);
-void withdraw(struct entrant *entrant);
+/* Compiles the candidate's choice. Free it either way; that also takes one which is all zeros. */
+bool compile_candidate(const struct benchmark *benchmark, struct timed_kernel *candidate);
+void free_candidate(struct timed_kernel *candidate);
 
-bool gives_right_output(const struct contest *contest, const struct entrant *entrant);
+bool gives_right_output(const struct benchmark *benchmark, const struct timed_kernel *candidate);
 
-/* One turn each: how many times faster than `rival` the entrant is. */
-double race(const struct contest *contest, const struct entrant *entrant, const struct entrant *rival);
+/* One turn each: how many times faster than `rival` the candidate is. */
+double relative_speed(const struct benchmark *benchmark, const struct timed_kernel *candidate,
+                      const struct timed_kernel *rival);
 
 #endif

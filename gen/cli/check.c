@@ -10,11 +10,11 @@ static bool judge(const struct job *job, const struct samples *tensors, int inde
     double tolerance = job->arguments->tolerance;
     if (job->layer->network) {
         struct tensor right = describe_tensor(job->layer, CONVGEN_OUTPUT, index);
-        right.values = tensors->ends.outputs[index];
+        right.values = tensors->io.outputs[index];
         check_tensor(&right, given, tolerance, verdict);
         return true;
     }
-    struct operands operands = {tensors->ends.inputs[0], tensors->weights ? tensors->weights : layer->weights.values,
+    struct operands operands = {tensors->io.inputs[0], tensors->weights ? tensors->weights : layer->weights.values,
                                 tensors->weights ? tensors->bias : layer->bias.values};
     return check_layer(layer, &job->layer->geometry, &operands, given, tolerance, verdict, job->error);
 }

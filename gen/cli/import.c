@@ -18,7 +18,7 @@ struct folder {
     const char *path;
     struct text *paths, *contents;
     int count;
-    json_t *names; /* of the files, by the paths that their tensors have on the shelf */
+    json_t *names; /* of the files, by the paths that their tensors have in the tensor table */
 };
 
 /* Takes the content. */
@@ -31,7 +31,7 @@ static void add_file(struct folder *folder, const char *name, struct text conten
 static bool add_tensors(struct folder *folder, const struct model *model, json_t *layer, size_t number) {
     for (int i = 0; i < KEYS; i++) {
         const char *path = json_string_value(json_object_get(layer, tensor_keys[i]));
-        const struct tensor *tensor = path ? find_on_shelf(&model->shelf, path) : NULL;
+        const struct tensor *tensor = path ? find_in_table(&model->tensor_table, path) : NULL;
         if (!tensor) continue;
         if (!json_object_get(folder->names, path)) {
             struct phrase name =

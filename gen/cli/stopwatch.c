@@ -32,7 +32,7 @@ bool make_samples(const convgen_layer *layer, struct samples *samples, convgen_e
     *samples = (struct samples){.weights = sample(layer, CONVGEN_WEIGHTS, 0), .bias = sample(layer, CONVGEN_BIAS, 0)};
     bool ok = samples->weights && samples->bias;
     for (convgen_tensor kind = CONVGEN_INPUT; kind <= CONVGEN_OUTPUT; kind++) {
-        void **tensors = kind == CONVGEN_INPUT ? samples->ends.inputs : samples->ends.outputs;
+        void **tensors = kind == CONVGEN_INPUT ? samples->io.inputs : samples->io.outputs;
         for (int i = 0; ok && i < convgen_layer_count(layer, kind); i++) {
             tensors[i] = sample(layer, kind, i);
             ok = tensors[i] != NULL;
@@ -42,24 +42,24 @@ bool make_samples(const convgen_layer *layer, struct samples *samples, convgen_e
 }
 
 void free_samples(struct samples *samples) {
-    for (int i = 0; i < MAX_ENDS; i++) {
-        free(samples->ends.inputs[i]);
-        free(samples->ends.outputs[i]);
+    for (int i = 0; i < MAX_IO; i++) {
+        free(samples->io.inputs[i]);
+        free(samples->io.outputs[i]);
     }
     free(samples->weights);
     free(samples->bias);
 }
 
-double seconds_per_call(struct crew *crew, int64_t calls) {
+double seconds_per_call(struct thread_pool *pool, int64_t calls) {
     double start = now();
-    run_crew(crew, calls);
+    run_threads(pool, calls);
     return (now() - start) / (double)calls;
 }
 
-int64_t calls_per_turn(struct crew *crew) {
+int64_t calls_per_turn(struct thread_pool *pool) {
     int64_t calls = 1;
-    run_crew(crew, 1);
-    while (seconds_per_call(crew, calls) * (double)calls < TURN_SECONDS) calls *= 2;
+    run_threads(pool, 1);
+    while (seconds_per_call(pool, calls) * (double)calls < TURN_SECONDS) calls *= 2;
     return calls;
 }
 

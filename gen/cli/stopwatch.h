@@ -9,7 +9,7 @@ double now(void);
 
 /* Each starts on a cache line, as frameworks allocate their tensors, and holds floats between -1 and 1, or bytes. */
 struct samples {
-    struct ends ends;
+    struct io_buffers io;
     void *weights, *bias;
 };
 
@@ -18,8 +18,8 @@ bool make_samples(const convgen_layer *layer, struct samples *samples, convgen_e
 void free_samples(struct samples *samples);
 
 /* How many calls make a turn that is long enough to time. */
-int64_t calls_per_turn(struct crew *crew);
-double seconds_per_call(struct crew *crew, int64_t calls);
+int64_t calls_per_turn(struct thread_pool *pool);
+double seconds_per_call(struct thread_pool *pool, int64_t calls);
 
 /* Sorts the values. */
 double median(double *values, int count);

@@ -68,10 +68,10 @@ bool load_tensors(const struct job *job, struct samples *tensors) {
     const char *const *inputs = NULL;
     if (!check_flags(job) || !pick_files(job, CONVGEN_INPUT, &job->arguments->inputs, "--input", &inputs)) return false;
     for (int i = 0; i < convgen_layer_count(job->layer, CONVGEN_INPUT); i++)
-        if (!load_tensor(job, inputs[i], CONVGEN_INPUT, i, &tensors->ends.inputs[i])) return false;
+        if (!load_tensor(job, inputs[i], CONVGEN_INPUT, i, &tensors->io.inputs[i])) return false;
     for (int i = 0; i < convgen_layer_count(job->layer, CONVGEN_OUTPUT); i++) {
-        tensors->ends.outputs[i] = malloc(convgen_layer_bytes_at(job->layer, CONVGEN_OUTPUT, i));
-        if (!tensors->ends.outputs[i]) return OUT_OF_MEMORY(job->error);
+        tensors->io.outputs[i] = malloc(convgen_layer_bytes_at(job->layer, CONVGEN_OUTPUT, i));
+        if (!tensors->io.outputs[i]) return OUT_OF_MEMORY(job->error);
     }
     return load_tensor(job, job->arguments->weights, CONVGEN_WEIGHTS, 0, &tensors->weights) &&
            load_tensor(job, job->arguments->bias, CONVGEN_BIAS, 0, &tensors->bias);
@@ -81,12 +81,12 @@ bool run_once(struct job *job, const struct samples *tensors) {
     convgen_kernel *kernel = compile_job(job);
     if (!kernel) return false;
     if (tensors->weights) convgen_set_weights(kernel, tensors->weights, tensors->bias);
-    struct crew *crew = start_crew(kernel, job->arguments->options.threads, &tensors->ends, job->error);
-    bool ok = crew != NULL;
-    if (ok) run_crew(crew, 1);
+    struct thread_pool *threads = start_threads(kernel, job->arguments->options.threads, &tensors->io, job->error);
+    bool ok = threads != NULL;
+    if (ok) run_threads(threads, 1);
     struct shape shape = describe_tensor(job->layer, CONVGEN_OUTPUT, 0).shape;
     job->note = phrase("output %s, target %s", shape_phrase(&shape).text, convgen_kernel_target(kernel));
-    stop_crew(crew);
+    stop_threads(threads);
     convgen_kernel_free(kernel);
     return ok;
 }

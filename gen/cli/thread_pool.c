@@ -7,16 +7,16 @@
 #include <string.h>
 
 struct member {
-    struct crew *crew;
+    struct thread_pool *pool;
     pthread_t thread;
     void *scratch;
     int part;
 };
 
 /* Members wait by yielding: waking a sleeping thread takes longer than many layers do. */
-struct crew {
+struct thread_pool {
     const convgen_kernel *kernel;
-    struct ends ends;
+    struct io_buffers io;
     int step; /* at hand, in a network */
     size_t scratch_bytes;
     int size, started;
@@ -27,87 +27,88 @@ struct crew {
 
 /* A network's parts share one scratch. */
 static void run_share(const struct member *member) {
-    const struct crew *crew = member->crew;
-    const struct ends *ends = &crew->ends;
-    if (convgen_steps(crew->kernel))
-        convgen_run_step(crew->kernel, (const void *const *)ends->inputs, ends->outputs, NULL, crew->members[0].scratch,
-                         crew->step, member->part, crew->size);
+    const struct thread_pool *pool = member->pool;
+    const struct io_buffers *io = &pool->io;
+    if (convgen_steps(pool->kernel))
+        convgen_run_step(pool->kernel, (const void *const *)io->inputs, io->outputs, NULL, pool->members[0].scratch,
+                         pool->step, member->part, pool->size);
     else
-        convgen_run_part(crew->kernel, ends->inputs[0], ends->outputs[0], member->scratch, member->part, crew->size);
+        convgen_run_part(pool->kernel, io->inputs[0], io->outputs[0], member->scratch, member->part, pool->size);
 }
 
 static void *serve(void *context) {
     struct member *member = context;
     for (long long done = 0;; done++) {
         long long asked = 0;
-        while ((asked = atomic_load(&member->crew->calls)) == done) (void)sched_yield();
+        while ((asked = atomic_load(&member->pool->calls)) == done) (void)sched_yield();
         if (asked < 0) return NULL;
         run_share(member);
-        atomic_fetch_sub(&member->crew->busy, 1);
+        atomic_fetch_sub(&member->pool->busy, 1);
     }
 }
 
-static bool add_member(struct crew *crew, int part, convgen_error *error) {
-    struct member *member = &crew->members[part];
-    *member = (struct member){.crew = crew, .scratch = malloc(crew->scratch_bytes + 1), .part = part};
+static bool add_member(struct thread_pool *pool, int part, convgen_error *error) {
+    struct member *member = &pool->members[part];
+    *member = (struct member){.pool = pool, .scratch = malloc(pool->scratch_bytes + 1), .part = part};
     if (!member->scratch) return OUT_OF_MEMORY(error);
     int fault = part > 0 ? pthread_create(&member->thread, NULL, serve, member) : 0;
-    if (fault) return REFUSE(error, "cannot start thread %d of %d: %s", part + 1, crew->size, strerror(fault));
-    crew->started++;
+    if (fault) return REFUSE(error, "cannot start thread %d of %d: %s", part + 1, pool->size, strerror(fault));
+    pool->started++;
     return true;
 }
 
-struct crew *start_crew(const convgen_kernel *kernel, int threads, const struct ends *ends, convgen_error *error) {
+struct thread_pool *start_threads(const convgen_kernel *kernel, int threads, const struct io_buffers *io,
+                                  convgen_error *error) {
     if (threads == 0 || (convgen_steps(kernel) && convgen_state_bytes(kernel)))
         threads = 1; /* its steps need a state */
-    struct crew *crew = calloc(1, sizeof *crew + (size_t)threads * sizeof crew->members[0]);
-    bool ok = crew || OUT_OF_MEMORY(error);
-    if (crew)
-        *crew = (struct crew){
-            .kernel = kernel, .ends = *ends, .scratch_bytes = convgen_scratch_bytes(kernel), .size = threads};
-    for (int part = 0; ok && part < threads; part++) ok = add_member(crew, part, error);
-    if (ok) return crew;
-    stop_crew(crew);
+    struct thread_pool *pool = calloc(1, sizeof *pool + (size_t)threads * sizeof pool->members[0]);
+    bool ok = pool || OUT_OF_MEMORY(error);
+    if (pool)
+        *pool = (struct thread_pool){
+            .kernel = kernel, .io = *io, .scratch_bytes = convgen_scratch_bytes(kernel), .size = threads};
+    for (int part = 0; ok && part < threads; part++) ok = add_member(pool, part, error);
+    if (ok) return pool;
+    stop_threads(pool);
     return NULL;
 }
 
-bool make_room(struct crew *crew, const convgen_kernel *kernel, convgen_error *error) {
+bool make_room(struct thread_pool *pool, const convgen_kernel *kernel, convgen_error *error) {
     size_t bytes = convgen_scratch_bytes(kernel);
-    if (bytes <= crew->scratch_bytes) return true;
-    for (int part = 0; part < crew->size; part++) {
-        void *scratch = realloc(crew->members[part].scratch, bytes);
+    if (bytes <= pool->scratch_bytes) return true;
+    for (int part = 0; part < pool->size; part++) {
+        void *scratch = realloc(pool->members[part].scratch, bytes);
         if (!scratch) return OUT_OF_MEMORY(error);
-        crew->members[part].scratch = scratch;
+        pool->members[part].scratch = scratch;
     }
-    crew->scratch_bytes = bytes;
+    pool->scratch_bytes = bytes;
     return true;
 }
 
-void switch_kernel(struct crew *crew, const convgen_kernel *kernel) {
-    crew->kernel = kernel;
+void switch_kernel(struct thread_pool *pool, const convgen_kernel *kernel) {
+    pool->kernel = kernel;
 }
 
-static void run_together(struct crew *crew) {
-    atomic_store(&crew->busy, crew->size - 1);
-    atomic_fetch_add(&crew->calls, 1);
-    run_share(&crew->members[0]);
-    while (atomic_load(&crew->busy) > 0) (void)sched_yield();
+static void run_together(struct thread_pool *pool) {
+    atomic_store(&pool->busy, pool->size - 1);
+    atomic_fetch_add(&pool->calls, 1);
+    run_share(&pool->members[0]);
+    while (atomic_load(&pool->busy) > 0) (void)sched_yield();
 }
 
-void run_crew(struct crew *crew, int64_t calls) {
-    int steps = convgen_steps(crew->kernel) ? convgen_steps(crew->kernel) : 1;
+void run_threads(struct thread_pool *pool, int64_t calls) {
+    int steps = convgen_steps(pool->kernel) ? convgen_steps(pool->kernel) : 1;
     for (int64_t call = 0; call < calls; call++) {
-        if (crew->size == 1)
-            convgen_run_many(crew->kernel, (const void *const *)crew->ends.inputs, crew->ends.outputs, NULL,
-                             crew->members[0].scratch);
-        for (crew->step = 0; crew->size > 1 && crew->step < steps; crew->step++) run_together(crew);
+        if (pool->size == 1)
+            convgen_run_many(pool->kernel, (const void *const *)pool->io.inputs, pool->io.outputs, NULL,
+                             pool->members[0].scratch);
+        for (pool->step = 0; pool->size > 1 && pool->step < steps; pool->step++) run_together(pool);
     }
 }
 
-void stop_crew(struct crew *crew) {
-    if (!crew) return;
-    atomic_store(&crew->calls, -1);
-    for (int part = 1; part < crew->started; part++) (void)pthread_join(crew->members[part].thread, NULL);
-    for (int part = 0; part < crew->size; part++) free(crew->members[part].scratch);
-    free(crew);
+void stop_threads(struct thread_pool *pool) {
+    if (!pool) return;
+    atomic_store(&pool->calls, -1);
+    for (int part = 1; part < pool->started; part++) (void)pthread_join(pool->members[part].thread, NULL);
+    for (int part = 0; part < pool->size; part++) free(pool->members[part].scratch);
+    free(pool);
 }

@@ -4,21 +4,22 @@
 
 #include "front/network/network.h"
 
-struct crew;
+struct thread_pool;
 
-struct ends {
-    void *inputs[MAX_ENDS], *outputs[MAX_ENDS];
+struct io_buffers {
+    void *inputs[MAX_IO], *outputs[MAX_IO];
 };
 
 /* The calling thread is one of them; 0 threads are 1. */
-struct crew *start_crew(const convgen_kernel *kernel, int threads, const struct ends *ends, convgen_error *error);
-void run_crew(struct crew *crew, int64_t calls);
+struct thread_pool *start_threads(const convgen_kernel *kernel, int threads, const struct io_buffers *io,
+                                  convgen_error *error);
+void run_threads(struct thread_pool *pool, int64_t calls);
 
 /* Has it run another kernel of the same layer. That cannot fail once it has had room made for the kernel. */
-bool make_room(struct crew *crew, const convgen_kernel *kernel, convgen_error *error);
-void switch_kernel(struct crew *crew, const convgen_kernel *kernel);
+bool make_room(struct thread_pool *pool, const convgen_kernel *kernel, convgen_error *error);
+void switch_kernel(struct thread_pool *pool, const convgen_kernel *kernel);
 
 /* Takes NULL too. */
-void stop_crew(struct crew *crew);
+void stop_threads(struct thread_pool *pool);
 
 #endif

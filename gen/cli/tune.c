@@ -6,44 +6,44 @@
 #include "tools/tune/file.h"
 
 /* It takes the file. `outcome` ends the note, unless nothing was tried. */
-static bool save(struct job *job, struct text file, const struct verdict *verdict, struct phrase outcome) {
+static bool save(struct job *job, struct text file, const struct tuning *tuning, struct phrase outcome) {
     bool ok = (!file.failed || OUT_OF_MEMORY(job->error)) &&
               (!job->arguments->output || write_outputs(&(struct output){job->arguments->output, &file}, 1, job));
     if (!job->arguments->output) text_take(&job->printed, &file);
     text_free(&file);
     job->note =
-        phrase("%s", verdict->tried ? outcome.text
-                                    : "the default is saved, since it alone used up the time; give a larger --budget");
-    if (verdict->wrong > 0)
+        phrase("%s", tuning->tried ? outcome.text
+                                   : "the default is saved, since it alone used up the time; give a larger --budget");
+    if (tuning->wrong > 0)
         phrase_append(&job->note, "\nwarning: %d gave a wrong output and were left out; that is a bug in convgen",
-                      verdict->wrong);
+                      tuning->wrong);
     return ok;
 }
 
-static bool tune_layer(struct job *job, const struct options *options, struct verdict *verdict) {
+static bool tune_layer(struct job *job, const struct options *options, struct tuning *tuning) {
     struct design design;
-    if (!design_job(job, options, &design) || !tune_design(job, &design, options, job->arguments->budget, verdict))
+    if (!design_job(job, options, &design) || !tune_design(job, &design, options, job->arguments->budget, tuning))
         return false;
-    design.schedule.choice = verdict->choice;
-    return save(job, print_schedule_file(&design, options->target), verdict,
-                verdict->speed > 1 ? phrase("the best (%s) is %.2fx as fast as the default",
-                                            algorithm_name(&verdict->choice).text, verdict->speed)
-                                   : phrase("none is clearly faster than the default, so that is the one saved"));
+    design.schedule.choice = tuning->choice;
+    return save(job, print_schedule_file(&design, options->target), tuning,
+                tuning->speed > 1 ? phrase("the best (%s) is %.2fx as fast as the default",
+                                           algorithm_name(&tuning->choice).text, tuning->speed)
+                                  : phrase("none is clearly faster than the default, so that is the one saved"));
 }
 
 /* The kernel stands alone here, as a layer. */
 static bool tune_kernel(const struct job *job, const struct kernel *kernel, const struct options *options,
-                        double budget, struct verdict *verdict) {
+                        double budget, struct tuning *tuning) {
     convgen_layer layer = {.origin = job->layer->origin, .layer = *kernel->layer, .geometry = kernel->geometry};
     layer.layer.weights.values = layer.layer.bias.values = NULL;
     struct job alone = *job;
     alone.layer = &layer;
     struct design design;
     return design_geometry(&layer.layer, &layer.geometry, options, &design, job->error) &&
-           tune_design(&alone, &design, options, budget, verdict);
+           tune_design(&alone, &design, options, budget, tuning);
 }
 
-static const struct kernel *earlier_twin(const struct program *program, int step) {
+static const struct kernel *earlier_equal(const struct program *program, int step) {
     for (int i = 0; i < step; i++)
         if (program->steps[i].kernel && same_for_schedules(program->steps[i].kernel, program->steps[step].kernel))
             return program->steps[i].kernel;
@@ -52,35 +52,35 @@ static const struct kernel *earlier_twin(const struct program *program, int step
 
 /* Each kernel has a share of the time that is left, by its own share of the work that is left. */
 static bool tune_kernels(const struct job *job, const struct program *program, const struct options *options,
-                         struct verdict *all, int *faster) {
+                         struct tuning *all, int *faster) {
     double work = 0, end = now() + job->arguments->budget;
     for (int i = 0; i < program->step_count; i++)
-        if (program->steps[i].kernel && !earlier_twin(program, i))
+        if (program->steps[i].kernel && !earlier_equal(program, i))
             work += estimate_cycles(&program->steps[i].kernel->schedule);
     for (int i = 0; i < program->step_count; i++) {
         struct kernel *kernel = program->steps[i].kernel;
-        const struct kernel *twin = kernel ? earlier_twin(program, i) : NULL;
-        if (twin) kernel->schedule.choice = twin->schedule.choice;
-        if (!kernel || twin || now() >= end) continue;
-        struct verdict verdict;
+        const struct kernel *equal = kernel ? earlier_equal(program, i) : NULL;
+        if (equal) kernel->schedule.choice = equal->schedule.choice;
+        if (!kernel || equal || now() >= end) continue;
+        struct tuning tuning;
         double own = estimate_cycles(&kernel->schedule);
-        if (!tune_kernel(job, kernel, options, (end - now()) * own / (work > own ? work : own), &verdict)) return false;
+        if (!tune_kernel(job, kernel, options, (end - now()) * own / (work > own ? work : own), &tuning)) return false;
         work -= own;
-        kernel->schedule.choice = verdict.choice;
-        all->tried += verdict.tried;
-        all->wrong += verdict.wrong;
-        *faster += verdict.speed > 1;
+        kernel->schedule.choice = tuning.choice;
+        all->tried += tuning.tried;
+        all->wrong += tuning.wrong;
+        *faster += tuning.speed > 1;
     }
     return true;
 }
 
-static bool tune_network(struct job *job, struct options options, struct verdict *verdict) {
+static bool tune_network(struct job *job, struct options options, struct tuning *tuning) {
     struct program program;
     int faster = 0;
     bool ok = program_job(job, &options, &program);
     if (options.limits_scratch) options.max_scratch = program.kernel_scratch * options.threads;
-    ok = ok && tune_kernels(job, &program, &options, verdict, &faster) &&
-         save(job, print_network_schedule(&program), verdict,
+    ok = ok && tune_kernels(job, &program, &options, tuning, &faster) &&
+         save(job, print_network_schedule(&program), tuning,
               phrase("%s got a faster one than the default", counted(faster, "kernel").text));
     program_free(&program);
     return ok;
@@ -93,13 +93,13 @@ static bool check_tunable(const struct job *job, struct options options) {
 
 bool tune_command(struct job *job) {
     struct options options;
-    struct verdict verdict = {0};
+    struct tuning tuning = {0};
     double start = now();
     if (!resolve_options(job->layer, &job->arguments->options, "native", &options, job->error) ||
         !check_tunable(job, options) || (job->arguments->output && !check_output(job->arguments->output, job)) ||
-        !(job->layer->network ? tune_network(job, options, &verdict) : tune_layer(job, &options, &verdict)))
+        !(job->layer->network ? tune_network(job, options, &tuning) : tune_layer(job, &options, &tuning)))
         return false;
-    job->note = phrase("%s in %.1f s, target %s: %s", counted(verdict.tried, "schedule").text, now() - start,
+    job->note = phrase("%s in %.1f s, target %s: %s", counted(tuning.tried, "schedule").text, now() - start,
                        options.target->name, job->note.text);
     return true;
 }

@@ -1,10 +1,10 @@
-/* Tuning one kernel: heats in which each candidate races the default plan, and a final among the fastest. */
+/* Tuning one kernel: each candidate is timed briefly against the default plan, and the fastest are timed at length. */
 #ifndef CONVGEN_CLI_TUNER_H
 #define CONVGEN_CLI_TUNER_H
 
 #include "cli/commands.h"
 
-struct verdict {
+struct tuning {
     struct choice choice;
     double speed; /* 1 for the default plan */
     int tried, wrong;
@@ -12,6 +12,6 @@ struct verdict {
 
 /* The budget is in seconds. */
 bool tune_design(const struct job *job, const struct design *design, const struct options *options, double budget,
-                 struct verdict *verdict);
+                 struct tuning *tuning);
 
 #endif

@@ -21,37 +21,37 @@ bool same_access(const struct access *a, const struct access *b) {
     return a->live == b->live && a->zero == b->zero && memcmp(a->offsets, b->offsets, sizeof a->offsets) == 0;
 }
 
-static struct instruction reading(enum opcode opcode, int to, const struct place *place, int64_t offset,
+static struct instruction reading(enum opcode opcode, int to, const struct address *address, int64_t offset,
                                   uint32_t mask) {
     return (struct instruction){.opcode = opcode,
                                 .to = to,
-                                .pointer = place->base,
-                                .offset = place->offset + offset,
-                                .type = place->type,
-                                .zero_point = place->zero_point,
+                                .pointer = address->base,
+                                .offset = address->offset + offset,
+                                .type = address->type,
+                                .zero_point = address->zero_point,
                                 .mask = mask};
 }
 
-void load_vector(struct function *function, int to, const struct place *place, int64_t offset) {
-    instruct(function, reading(V_LOAD, to, place, offset, first_lanes(function->target->lanes)));
+void load_vector(struct function *function, int to, const struct address *address, int64_t offset) {
+    instruct(function, reading(V_LOAD, to, address, offset, first_lanes(function->target->lanes)));
 }
 
-void load_broadcast(struct function *function, int to, const struct place *place, int64_t offset) {
-    instruct(function, reading(V_BROADCAST, to, place, offset, 0));
+void load_broadcast(struct function *function, int to, const struct address *address, int64_t offset) {
+    instruct(function, reading(V_BROADCAST, to, address, offset, 0));
 }
 
-void prefetch(struct function *function, const struct place *place, int64_t offset) {
-    instruct(function, reading(V_PREFETCH, 0, place, offset, 0));
+void prefetch(struct function *function, const struct address *address, int64_t offset) {
+    instruct(function, reading(V_PREFETCH, 0, address, offset, 0));
 }
 
-void store(struct function *function, int from, const struct place *place, int64_t offset, int64_t stride,
+void store(struct function *function, int from, const struct address *address, int64_t offset, int64_t stride,
            int64_t count) {
     instruct(function, (struct instruction){.opcode = V_STORE,
                                             .a = from,
-                                            .pointer = place->base,
-                                            .offset = place->offset + offset,
+                                            .pointer = address->base,
+                                            .offset = address->offset + offset,
                                             .stride = count > 1 ? stride : 1,
-                                            .type = place->type,
+                                            .type = address->type,
                                             .count = (int)count});
 }
 
@@ -90,34 +90,36 @@ static bool plan_shuffle(const struct access *access, int lanes, struct shuffle 
     return (shuffle->from_first & shuffle->from_second) == 0;
 }
 
-static bool load_by_shuffle(struct function *function, int to, const struct place *place, const struct access *access) {
+static bool load_by_shuffle(struct function *function, int to, const struct address *address,
+                            const struct access *access) {
     int lanes = function->target->lanes;
     struct shuffle shuffle = {.permute = {.opcode = V_PERMUTE, .to = to}};
     if (!function->target->has_shuffles || !plan_shuffle(access, lanes, &shuffle)) return false;
     uint32_t readable = first_lanes((int)min64(lanes, access->high - access->low));
-    instruct(function, reading(V_LOAD, to, place, shuffle.first, readable));
-    if (shuffle.from_second) instruct(function, reading(V_BLEND, to, place, shuffle.second, shuffle.from_second));
+    instruct(function, reading(V_LOAD, to, address, shuffle.first, readable));
+    if (shuffle.from_second) instruct(function, reading(V_BLEND, to, address, shuffle.second, shuffle.from_second));
     instruct(function, shuffle.permute);
     if (access->zero) instruct(function, (struct instruction){.opcode = V_KEEP, .to = to, .mask = access->live});
     return true;
 }
 
-static void load_by_gather(struct function *function, int to, const struct place *place, const struct access *access) {
-    struct instruction gather = reading(V_GATHER, to, place, access->low, access->live);
+static void load_by_gather(struct function *function, int to, const struct address *address,
+                           const struct access *access) {
+    struct instruction gather = reading(V_GATHER, to, address, access->low, access->live);
     for (int lane = 0; lane < function->target->lanes; lane++)
         if (has_lane(access->live, lane)) gather.indices[lane] = (int32_t)(access->offsets[lane] - access->low);
     instruct(function, gather);
 }
 
-void load(struct function *function, int to, const struct place *place, const struct access *access) {
+void load(struct function *function, int to, const struct address *address, const struct access *access) {
     int64_t start = 0;
     if (!access->zero && is_strided(access, 0, &start)) {
-        load_broadcast(function, to, place, start);
+        load_broadcast(function, to, address, start);
     } else if (is_strided(access, 1, &start)) {
         int lanes = function->target->lanes;
         bool whole = !access->zero && start >= access->low && start + lanes <= access->high;
-        instruct(function, reading(V_LOAD, to, place, start, whole ? first_lanes(lanes) : access->live));
-    } else if (!load_by_shuffle(function, to, place, access)) {
-        load_by_gather(function, to, place, access);
+        instruct(function, reading(V_LOAD, to, address, start, whole ? first_lanes(lanes) : access->live));
+    } else if (!load_by_shuffle(function, to, address, access)) {
+        load_by_gather(function, to, address, access);
     }
 }

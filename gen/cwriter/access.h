@@ -4,7 +4,7 @@
 
 #include "cwriter/function.h"
 
-/* A lane that is neither live nor zero may hold anything. Offsets count from the place that goes with the access. */
+/* A lane that is neither live nor zero may hold anything. Offsets count from the address that goes with the access. */
 struct access {
     uint32_t live, zero;
     int64_t offsets[MAX_LANES];
@@ -15,12 +15,12 @@ void add_lane(struct access *access, int lane, int64_t offset);
 struct access strided_access(int64_t offset, int64_t stride, int64_t count);
 bool same_access(const struct access *a, const struct access *b);
 
-/* The place must not move with a loop: see bind_pointer(). */
-void load(struct function *function, int to, const struct place *place, const struct access *access);
-void load_vector(struct function *function, int to, const struct place *place, int64_t offset);
-void load_broadcast(struct function *function, int to, const struct place *place, int64_t offset);
-void prefetch(struct function *function, const struct place *place, int64_t offset);
-void store(struct function *function, int from, const struct place *place, int64_t offset, int64_t stride,
+/* The address must not move with a loop: see bind_pointer(). */
+void load(struct function *function, int to, const struct address *address, const struct access *access);
+void load_vector(struct function *function, int to, const struct address *address, int64_t offset);
+void load_broadcast(struct function *function, int to, const struct address *address, int64_t offset);
+void prefetch(struct function *function, const struct address *address, int64_t offset);
+void store(struct function *function, int from, const struct address *address, int64_t offset, int64_t stride,
            int64_t count);
 
 #endif

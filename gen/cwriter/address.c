@@ -21,25 +21,26 @@ struct phrase parameter_type(enum parameter parameter, enum type type) {
     return phrase("%s%s *restrict ", parameter >= PARAMETER_OUTPUT ? "" : "const ", type_in_c(type));
 }
 
-struct place place_at(const char *base) {
-    return (struct place){.base = base};
+struct address address_at(const char *base) {
+    return (struct address){.base = base};
 }
 
-struct place renamed(struct place place, const char *base) {
-    return (struct place){.base = base, .offset = place.offset, .type = place.type, .zero_point = place.zero_point};
+struct address renamed(struct address address, const char *base) {
+    return (struct address){
+        .base = base, .offset = address.offset, .type = address.type, .zero_point = address.zero_point};
 }
 
-struct place moved(struct place place, int64_t offset) {
-    place.offset += offset;
-    return place;
+struct address moved(struct address address, int64_t offset) {
+    address.offset += offset;
+    return address;
 }
 
-struct place indexed(struct place place, const char *index, int64_t stride) {
-    if (stride == 0) return place;
-    assert(place.term_count < MAX_TERMS);
-    place.terms[place.term_count].index = index;
-    place.terms[place.term_count++].stride = stride;
-    return place;
+struct address indexed(struct address address, const char *index, int64_t stride) {
+    if (stride == 0) return address;
+    assert(address.term_count < MAX_TERMS);
+    address.terms[address.term_count].index = index;
+    address.terms[address.term_count++].stride = stride;
+    return address;
 }
 
 static struct phrase plus_term(const struct phrase *sum, int64_t sign, const char *term) {
@@ -47,13 +48,13 @@ static struct phrase plus_term(const struct phrase *sum, int64_t sign, const cha
     return JOINED(sum->text, sign < 0 ? " - " : " + ", term);
 }
 
-struct phrase place_phrase(const struct place *place) {
-    struct phrase sum = JOINED(place->base ? place->base : "");
-    if (place->offset != 0 || (!place->base && place->term_count == 0))
-        sum = plus_term(&sum, place->offset, numeral(imaxabs(place->offset)).text);
-    for (int i = 0; i < place->term_count; i++) {
-        const char *index = place->terms[i].index;
-        int64_t stride = place->terms[i].stride;
+struct phrase address_phrase(const struct address *address) {
+    struct phrase sum = JOINED(address->base ? address->base : "");
+    if (address->offset != 0 || (!address->base && address->term_count == 0))
+        sum = plus_term(&sum, address->offset, numeral(imaxabs(address->offset)).text);
+    for (int i = 0; i < address->term_count; i++) {
+        const char *index = address->terms[i].index;
+        int64_t stride = address->terms[i].stride;
         sum = plus_term(&sum, stride,
                         imaxabs(stride) == 1 ? index : JOINED(index, " * ", numeral(imaxabs(stride)).text).text);
     }
@@ -75,12 +76,13 @@ struct cursor first_cursor(const struct schedule *schedule) {
     const struct quantization *types = &geometry->quantization;
     const struct packing *packing = &schedule->packing;
     struct cursor cursor = {.divisor = 1};
-    cursor.at[PARAMETER_INPUT] = (struct place){.type = types->input.type, .zero_point = input_zero_point(geometry)};
-    cursor.at[PARAMETER_WEIGHTS] = (struct place){.type = packing->type,
-                                                  .zero_point = packing->zero_point,
-                                                  .origin = packing->first_panel * 4 / type_bytes(packing->type)};
-    cursor.at[PARAMETER_BIAS] = (struct place){.type = bias_type(types)};
-    cursor.at[PARAMETER_OUTPUT] = (struct place){.type = types->output.type};
-    cursor.at[PARAMETER_STAGE] = (struct place){.type = schedule->input.type, .zero_point = schedule->input.zero_point};
+    cursor.at[PARAMETER_INPUT] = (struct address){.type = types->input.type, .zero_point = input_zero_point(geometry)};
+    cursor.at[PARAMETER_WEIGHTS] = (struct address){.type = packing->type,
+                                                    .zero_point = packing->zero_point,
+                                                    .origin = packing->first_panel * 4 / type_bytes(packing->type)};
+    cursor.at[PARAMETER_BIAS] = (struct address){.type = bias_type(types)};
+    cursor.at[PARAMETER_OUTPUT] = (struct address){.type = types->output.type};
+    cursor.at[PARAMETER_STAGE] =
+        (struct address){.type = schedule->input.type, .zero_point = schedule->input.zero_point};
     return inside(&cursor);
 }

@@ -7,7 +7,7 @@
 enum { MAX_TERMS = 12 };
 
 /* `base + index * stride + ... + offset`. Without a base it is an integer. */
-struct place {
+struct address {
     const char *base;
     int64_t offset;
     int64_t origin; /* where `base` points in the packed weights; meaningful only in code without loops */
@@ -20,13 +20,13 @@ struct place {
     } terms[MAX_TERMS];
 };
 
-struct place place_at(const char *base);
+struct address address_at(const char *base);
 
-/* The same place, now that `base` names all of it but the offset. */
-struct place renamed(struct place place, const char *base);
-struct place moved(struct place place, int64_t offset);
-struct place indexed(struct place place, const char *index, int64_t stride);
-struct phrase place_phrase(const struct place *place);
+/* The same address, now that `base` names all of it but the offset. */
+struct address renamed(struct address address, const char *base);
+struct address moved(struct address address, int64_t offset);
+struct address indexed(struct address address, const char *index, int64_t stride);
+struct phrase address_phrase(const struct address *address);
 
 enum parameter {
     PARAMETER_INPUT,
@@ -51,10 +51,10 @@ enum { VARIES = -1 };
 
 /* Where the computation stands. What is the same for every call is a number here; the rest travels as parameters. */
 struct cursor {
-    struct place at[PARAMETER_COUNT];
-    int64_t taps[MAX_OUTER_WALKS];     /* of each outer walk, or VARIES */
-    int64_t position[MAX_OUTER_WALKS]; /* of the first of those taps; meaningful only in code without loops */
-    int64_t divisor;                   /* the outer walks' factor in an average, or VARIES */
+    struct address at[PARAMETER_COUNT];
+    int64_t taps[MAX_OUTER_AXES];     /* of each outer axis, or VARIES */
+    int64_t position[MAX_OUTER_AXES]; /* of the first of those taps; meaningful only in code without loops */
+    int64_t divisor;                  /* the outer axes' factor in an average, or VARIES */
 };
 
 /* The cursor in the kernel's entry points. */

@@ -49,7 +49,8 @@ bool is_macro(const struct helper *helper) {
 }
 
 bool uses_helper(const struct unit *unit, const struct text *code, const struct helper *helper) {
-    return mentions(code, phrase("%s_%s", is_macro(helper) ? unit->macro_name.text : unit->name, helper->suffix).text);
+    return uses_identifier(code,
+                           phrase("%s_%s", is_macro(helper) ? unit->macro_name.text : unit->name, helper->suffix).text);
 }
 
 void emit_pool(const struct unit *unit, struct text *out) {

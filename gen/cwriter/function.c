@@ -71,15 +71,15 @@ void print_block(struct function *function) {
     print_instructions(function, NULL);
 }
 
-static bool hold_pointer(struct function *function, enum access_right right, const char *name, struct place place) {
+static bool hold_pointer(struct function *function, enum access_right right, const char *name, struct address address) {
     struct held_loop *held = &function->held;
-    int64_t stride = place.terms[--place.term_count].stride;
-    if (!held->index || place.terms[place.term_count].index != held->index || imaxabs(stride) >= LOOP_REACH ||
+    int64_t stride = address.terms[--address.term_count].stride;
+    if (!held->index || address.terms[address.term_count].index != held->index || imaxabs(stride) >= LOOP_REACH ||
         held->loop.pointer_count == LOOP_POINTERS)
         return false;
     held->rights[held->loop.pointer_count] = right;
     held->loop.pointers[held->loop.pointer_count++] =
-        (struct loop_pointer){name, place_phrase(&place), stride, place.type};
+        (struct loop_pointer){name, address_phrase(&address), stride, address.type};
     return true;
 }
 
@@ -184,12 +184,13 @@ void close_scope(struct function *function) {
     line(function, "}");
 }
 
-struct place bind_pointer(struct function *function, enum access_right right, const char *name, struct place place) {
-    if (place.term_count == 0) return place;
-    struct place moving = moved(place, -place.offset);
+struct address bind_pointer(struct function *function, enum access_right right, const char *name,
+                            struct address address) {
+    if (address.term_count == 0) return address;
+    struct address moving = moved(address, -address.offset);
     if (!hold_pointer(function, right, name, moving))
-        line(function, "%s *%s = %s;", pointed_type(right, place.type).text, name, place_phrase(&moving).text);
-    return renamed(place, name);
+        line(function, "%s *%s = %s;", pointed_type(right, address.type).text, name, address_phrase(&moving).text);
+    return renamed(address, name);
 }
 
 struct cursor hoisted(struct function *function, struct cursor cursor, const char *const names[4]) {

@@ -57,8 +57,9 @@ void close_scope(struct function *function);
 void open_loop(struct function *function, const char *index, struct phrase count);
 void close_loop(struct function *function);
 
-/* A pointer variable for a place that moves with a loop, so that instructions can add a constant to it. */
-struct place bind_pointer(struct function *function, enum access_right right, const char *name, struct place place);
+/* A pointer variable for an address that moves with a loop, so that instructions can add a constant to it. */
+struct address bind_pointer(struct function *function, enum access_right right, const char *name,
+                            struct address address);
 
 /* tcc moves no arithmetic out of a loop, so for it the input, weights, bias and output so far become variables. */
 struct cursor hoisted(struct function *function, struct cursor cursor, const char *const names[4]);

@@ -12,7 +12,7 @@ static bool stands_at(const char *code, const char *at, const char *name) {
     return (at == code || !is_name_character(at[-1])) && !is_name_character(*end);
 }
 
-bool mentions(const struct text *code, const char *name) {
+bool uses_identifier(const struct text *code, const char *name) {
     const char *start = text_string(code);
     for (const char *found = strstr(start, name); found; found = strstr(found + 1, name))
         if (stands_at(start, found, name)) return true;

@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-bool mentions(const struct text *code, const char *name);
+bool uses_identifier(const struct text *code, const char *name);
 
 struct sought_name {
     const char *name;

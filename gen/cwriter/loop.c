@@ -32,10 +32,10 @@ bool next_trip(struct loop *loop) {
     return loop->trip == 0;
 }
 
-struct place advanced(struct place place, const struct loop *loop, int64_t stride) {
-    place = moved(place, loop->start.trips * stride);
-    if (loop->start.index) place = indexed(place, loop->start.index, loop->start.step * stride);
-    return loop->index ? indexed(place, loop->index, stride) : moved(place, loop->trip * stride);
+struct address advanced(struct address address, const struct loop *loop, int64_t stride) {
+    address = moved(address, loop->start.trips * stride);
+    if (loop->start.index) address = indexed(address, loop->start.index, loop->start.step * stride);
+    return loop->index ? indexed(address, loop->index, stride) : moved(address, loop->trip * stride);
 }
 
 void begin_share(struct function *function, int64_t reach) {

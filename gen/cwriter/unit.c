@@ -77,7 +77,7 @@ static void print_definition(const struct function *function, struct callee call
 }
 
 static bool find_callee(const struct callees *callees, const struct text *key, struct callee *callee) {
-    int number = catalog_find(&callees->keys, key);
+    int number = string_set_find(&callees->keys, key);
     if (number != NOT_LISTED) *callee = callees->list[number];
     return number != NOT_LISTED;
 }
@@ -85,16 +85,16 @@ static bool find_callee(const struct callees *callees, const struct text *key, s
 /* Takes the key. */
 static void add_callee(struct unit *unit, struct callees *callees, struct text *key, struct callee callee) {
     if (!unit_failed(unit))
-        unit->functions.failed = !APPEND(callees->list, callees->count, callee) || !catalog_add(&callees->keys, key);
+        unit->functions.failed = !APPEND(callees->list, callees->count, callee) || !string_set_add(&callees->keys, key);
     text_free(key);
 }
 
 static void free_callees(struct callees *callees) {
-    catalog_free(&callees->keys);
+    string_set_free(&callees->keys);
     free(callees->list);
 }
 
-static unsigned mentioned_parameters(const struct text *body) {
+static unsigned used_parameters(const struct text *body) {
     struct sought_name names[PARAMETER_COUNT];
     for (enum parameter parameter = 0; parameter < PARAMETER_COUNT; parameter++)
         names[parameter] = (struct sought_name){.name = parameter_name(parameter)};
@@ -111,7 +111,7 @@ struct callee define_function(struct function *function, enum function_kind kind
     struct callee callee = {.kind = kind};
     unit->functions.failed |= body.failed;
     if (body.length > 0 && !unit_failed(unit) && !find_callee(&unit->by_body, &body, &callee)) {
-        callee = (struct callee){kind, ++unit->numbers[kind], mentioned_parameters(&body)};
+        callee = (struct callee){kind, ++unit->numbers[kind], used_parameters(&body)};
         print_definition(function, callee, &body, comment);
         add_callee(unit, &unit->by_body, &body, callee);
     }
@@ -124,27 +124,27 @@ void call(struct function *caller, struct callee callee, const struct cursor *cu
     struct text arguments = {0}, statement = {0};
     for (enum parameter parameter = 0; parameter < PARAMETER_COUNT; parameter++)
         if (callee.parameters >> parameter & 1)
-            text_printf(&arguments, "%s\n", place_phrase(&cursor->at[parameter]).text);
+            text_printf(&arguments, "%s\n", address_phrase(&cursor->at[parameter]).text);
     print_list(&statement, INDENT * caller->depth, callee_name(caller->unit, callee).text, &arguments, ";");
     line(caller, "%s", text_string(&statement));
     caller->body.failed |= statement.failed;
     text_free(&statement);
 }
 
-void add_cursor(struct text *recipe, const struct cursor *cursor) {
-    add_numbers(recipe, cursor->taps, MAX_OUTER_WALKS);
-    add_numbers(recipe, &cursor->divisor, 1);
+void add_cursor(struct text *key, const struct cursor *cursor) {
+    add_numbers(key, cursor->taps, MAX_OUTER_AXES);
+    add_numbers(key, &cursor->divisor, 1);
 }
 
-bool recall(const struct unit *unit, struct text *recipe, struct callee *callee) {
-    bool is_known = !recipe->failed && find_callee(&unit->by_recipe, recipe, callee);
-    if (is_known) text_free(recipe);
+bool find_cached(const struct unit *unit, struct text *key, struct callee *callee) {
+    bool is_known = !key->failed && find_callee(&unit->by_key, key, callee);
+    if (is_known) text_free(key);
     return is_known;
 }
 
-struct callee remember(struct unit *unit, struct text *recipe, struct callee callee) {
-    if (!unit->schedule->loopless) add_callee(unit, &unit->by_recipe, recipe, callee);
-    text_free(recipe);
+struct callee add_to_cache(struct unit *unit, struct text *key, struct callee callee) {
+    if (!unit->schedule->loopless) add_callee(unit, &unit->by_key, key, callee);
+    text_free(key);
     return callee;
 }
 
@@ -164,7 +164,7 @@ bool unit_failed(const struct unit *unit) {
 
 void free_unit(struct unit *unit) {
     free_callees(&unit->by_body);
-    free_callees(&unit->by_recipe);
+    free_callees(&unit->by_key);
     free(unit->activation_steps);
     pool_free(&unit->pool);
     text_free(&unit->tables);

@@ -30,9 +30,9 @@ struct callee {
     unsigned parameters; /* a bit for each that its body mentions */
 };
 
-/* The functions of a unit, found by their body or by their recipe. */
+/* The functions of a unit, found by their body or by their cache key. */
 struct callees {
-    struct catalog keys;
+    struct string_set keys;
     struct callee *list;
     int count;
 };
@@ -50,7 +50,7 @@ struct unit {
     struct pool pool;
     struct instruction *activation_steps; /* for machine code, which repeats them for every sum */
     int activation_length;
-    struct callees by_body, by_recipe;
+    struct callees by_body, by_key;
     int numbers[KIND_COUNT];
     bool has_float_vectors, too_long;
     struct unprinted unprinted;
@@ -66,14 +66,14 @@ struct phrase upper_case(const char *name);
 struct callee define_function(struct function *function, enum function_kind kind, const char *comment);
 void call(struct function *caller, struct callee callee, const struct cursor *cursor);
 
-/* A recipe is all the numbers that a function follows from. With it, one that is called from many places is written
- * only once. A cursor adds what such a function knows of the outer walks. */
-void add_cursor(struct text *recipe, const struct cursor *cursor);
+/* A cache key is all the numbers that a function follows from. With it, one that is called from many places is written
+ * only once. A cursor adds what such a function knows of the outer axes. */
+void add_cursor(struct text *key, const struct cursor *cursor);
 
-/* The first frees the recipe if it knows it, and the second always does. Code without loops depends on where it stands,
- * so none of it is recalled. */
-bool recall(const struct unit *unit, struct text *recipe, struct callee *callee);
-struct callee remember(struct unit *unit, struct text *recipe, struct callee callee);
+/* The first frees the cache key if it knows it, and the second always does. Code without loops depends on where it
+ * stands, so none of it is cached. */
+bool find_cached(const struct unit *unit, struct text *key, struct callee *callee);
+struct callee add_to_cache(struct unit *unit, struct text *key, struct callee callee);
 
 /* `head(a, b, c)tail`, broken into lines that fit; it takes the list, whose items each end with a newline. */
 void print_list(struct text *out, int column, const char *head, struct text *items, const char *tail);

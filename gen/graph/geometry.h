@@ -38,7 +38,7 @@ struct stream {
 /* What `_push` buffers between calls, for a layer or a network. */
 struct framing {
     struct shape block, output;
-    struct coding input_coding, output_coding;
+    struct element_type input_element_type, output_element_type;
     int dimension;
     int64_t history; /* frames of input that it keeps ahead of the block */
 };
@@ -87,7 +87,8 @@ int64_t framing_latency(const struct framing *framing);
 double channel_ratio(const struct quantization *all, int64_t channel);
 
 /* All that is left of an activation that only clamps, for an integer output. */
-void quantised_bounds(const struct coding *output, const struct activation *activation, int32_t *least, int32_t *most);
+void quantised_bounds(const struct element_type *output, const struct activation *activation, int32_t *least,
+                      int32_t *most);
 
 /* The distance that a dilated kernel covers. */
 static inline int64_t axis_span(const struct axis *axis) {

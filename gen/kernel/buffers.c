@@ -42,9 +42,9 @@ int64_t joined_bytes(const struct schedule *schedule) {
 int64_t framing_bytes(const struct framing *framing) {
     struct shape joined = framing->block;
     joined.sizes[framing->dimension] += framing->history;
-    int64_t output_bytes = shape_count(&framing->output) * type_bytes(framing->output_coding.type);
-    return round_up((int64_t)sizeof(int32_t) + round_up(output_bytes, type_bytes(framing->input_coding.type)) +
-                        shape_count(&joined) * type_bytes(framing->input_coding.type),
+    int64_t output_bytes = shape_count(&framing->output) * type_bytes(framing->output_element_type.type);
+    return round_up((int64_t)sizeof(int32_t) + round_up(output_bytes, type_bytes(framing->input_element_type.type)) +
+                        shape_count(&joined) * type_bytes(framing->input_element_type.type),
                     MALLOC_ALIGNMENT);
 }
 

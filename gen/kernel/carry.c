@@ -9,24 +9,24 @@ enum { OLD, NEW, LIMIT, TEMPORARIES };
 
 int64_t taps_from_level(const struct schedule *schedule, int level) {
     int64_t taps = 1;
-    for (; level < schedule->outer_count; level++) taps = saturating_mul(taps, walk_taps(schedule->outer[level]));
+    for (; level < schedule->outer_count; level++) taps = saturating_mul(taps, axis_taps(schedule->outer[level]));
     return taps;
 }
 
 bool has_long_sums(const struct schedule *schedule) {
     if (computes_integers(schedule->target) || schedule->geometry->reduction == REDUCE_MAX) return false;
-    int64_t row_terms = schedule->geometry->group_inputs * walk_taps(schedule->inner);
+    int64_t row_terms = schedule->geometry->group_inputs * axis_taps(schedule->inner);
     return saturating_mul(row_terms, outer_taps(schedule)) >
            (has_weights(schedule) ? LONGEST_PLAIN_PRODUCTS : LONGEST_PLAIN_SUM);
 }
 
 static void load_total(struct function *function, int to, int sum) {
-    load_vector(function, to, &(struct place){.base = "totals"}, (int64_t)sum * function->target->lanes);
+    load_vector(function, to, &(struct address){.base = "totals"}, (int64_t)sum * function->target->lanes);
 }
 
 static void store_total(struct function *function, int from, int sum) {
     int64_t lanes = function->target->lanes;
-    store(function, from, &(struct place){.base = "totals"}, sum * lanes, 1, lanes);
+    store(function, from, &(struct address){.base = "totals"}, sum * lanes, 1, lanes);
 }
 
 /* A step on every total. It borrows the registers after the sums, which hold nothing between terms. */

@@ -19,7 +19,8 @@ void end_long_sums(struct function *function);
 void carry(struct function *function);
 
 /* A loop that adds `terms` to each sum in a trip, and carries after each block of trips. It is written as
- * `for (struct summing each = in_blocks(loop, terms); next_summed_trip(&each);)`, and `each.loop` advances places. */
+ * `for (struct summing each = in_blocks(loop, terms); next_summed_trip(&each);)`, and `each.loop` advances addresses.
+ */
 struct summing {
     struct loop loop, whole, blocks;
     int64_t block_trips; /* 0 if the loop needs no carry */
@@ -30,7 +31,7 @@ struct summing {
 struct summing in_blocks(struct loop loop, int64_t terms);
 bool next_summed_trip(struct summing *each);
 
-/* The most taps that the outer walks from this level on have, together. */
+/* The most taps that the outer axes from this level on have, together. */
 int64_t taps_from_level(const struct schedule *schedule, int level);
 
 #endif

@@ -20,16 +20,16 @@ struct copier {
     bool transposes;
 };
 
-struct ends {
-    struct place from, to;
+struct copy_addresses {
+    struct address from, to;
 };
 
-static struct ends stepped(struct ends ends, const struct copy_axis *axis, int64_t elements) {
-    return (struct ends){moved(ends.from, elements * axis->from), moved(ends.to, elements * axis->to)};
+static struct copy_addresses stepped(struct copy_addresses ends, const struct copy_axis *axis, int64_t elements) {
+    return (struct copy_addresses){moved(ends.from, elements * axis->from), moved(ends.to, elements * axis->to)};
 }
 
-static struct ends looped(const struct copier *copier, struct ends ends, const struct loop *loop,
-                          const struct copy_axis *axis, int64_t elements, bool inner) {
+static struct copy_addresses looped(const struct copier *copier, struct copy_addresses ends, const struct loop *loop,
+                                    const struct copy_axis *axis, int64_t elements, bool inner) {
     ends.from = advanced(ends.from, loop, elements * axis->from);
     ends.to = advanced(ends.to, loop, elements * axis->to);
     if (!copier->copy->fills)
@@ -46,9 +46,9 @@ static void set_empty(struct function *function, int to) {
 }
 
 /* Padding holds what adds nothing to a sum, or what wins no maximum. */
-static void copy_integers(const struct copier *copier, const struct ends *ends) {
+static void copy_integers(const struct copier *copier, const struct copy_addresses *ends) {
     bool takes_largest = copier->function->schedule->geometry->reduction == REDUCE_MAX;
-    const struct place *from = &ends->from, *to = &ends->to;
+    const struct address *from = &ends->from, *to = &ends->to;
     struct instruction copy = {.opcode = V_FILL,
                                .pointer = to->base,
                                .offset = to->offset,
@@ -66,7 +66,7 @@ static void copy_integers(const struct copier *copier, const struct ends *ends) 
     instruct(copier->function, copy);
 }
 
-static void copy_vector(const struct copier *copier, const struct ends *ends) {
+static void copy_vector(const struct copier *copier, const struct copy_addresses *ends) {
     struct access access = strided_access(0, copier->along.axis.from, copier->along.width);
     if (copier->copy->fills)
         set_empty(copier->function, 0);
@@ -82,47 +82,48 @@ struct steps {
     int64_t first, count;
 };
 
-static struct ends nth_step(struct ends ends, const struct steps *steps, int64_t index) {
+static struct copy_addresses nth_step(struct copy_addresses ends, const struct steps *steps, int64_t index) {
     const struct sweep *sweep = steps->sweep;
     return stepped(ends, &sweep->axis, min64((steps->first + index) * sweep->width, sweep->axis.count - sweep->width));
 }
 
-static void reduce_taps(const struct copier *copier, const struct steps *steps, struct ends ends, int level) {
+static void reduce_taps(const struct copier *copier, const struct steps *steps, struct copy_addresses ends, int level) {
     static const char *const names[] = {"from_image", "from_plane", "from_row", "from_column"};
     struct function *function = copier->function;
     const struct schedule *schedule = function->schedule;
     struct access access = strided_access(0, copier->along.axis.from, copier->along.width);
     if (level == schedule->outer_count) {
         for (int i = 0; i < steps->count; i++) {
-            struct place from = nth_step(ends, steps, i).from;
+            struct address from = nth_step(ends, steps, i).from;
             load(function, VECTORS_PER_TRIP, &from, &access);
             compute(function, schedule->geometry->reduction == REDUCE_MAX ? V_MAX : V_ADD, i, i, VECTORS_PER_TRIP);
         }
         return;
     }
-    const struct walk *walk = schedule->outer[level];
+    const struct stencil_axis *axis = schedule->outer[level];
     struct loop taps = loop_over_taps(function, copier->copy->rows, level);
     for (struct summing each = in_blocks(taps, taps_from_level(schedule, level + 1)); next_summed_trip(&each);) {
-        struct place from = advanced(ends.from, &each.loop, walk->spacing * walk->input_stride);
-        reduce_taps(copier, steps, (struct ends){bind_pointer(function, READ_ONLY, names[walk->role], from), ends.to},
+        struct address from = advanced(ends.from, &each.loop, axis->spacing * axis->input_stride);
+        reduce_taps(copier, steps,
+                    (struct copy_addresses){bind_pointer(function, READ_ONLY, names[axis->role], from), ends.to},
                     level + 1);
     }
 }
 
-static void reduce_vectors(const struct copier *copier, const struct steps *steps, struct ends ends) {
+static void reduce_vectors(const struct copier *copier, const struct steps *steps, struct copy_addresses ends) {
     for (int i = 0; i < steps->count; i++) set_empty(copier->function, i);
     if (outer_taps(copier->function->schedule) > BLOCK_TERMS) begin_long_sums(copier->function, (int)steps->count);
     reduce_taps(copier, steps, ends, 0);
     end_long_sums(copier->function);
     for (int i = 0; i < steps->count; i++) {
-        struct place to = nth_step(ends, steps, i).to;
+        struct address to = nth_step(ends, steps, i).to;
         store(copier->function, i, &to, 0, 1, copier->along.width);
     }
 }
 
 /* Four lines at once. Each register takes four elements across for every fourth one along; two rounds of zips then
  * transpose every 4x4 square. */
-static void transpose_vectors(const struct copier *copier, const struct ends *ends) {
+static void transpose_vectors(const struct copier *copier, const struct copy_addresses *ends) {
     struct function *function = copier->function;
     for (int i = 0; i < QUAD; i++)
         instruct(function, (struct instruction){.opcode = V_LOAD_QUADS,
@@ -139,13 +140,13 @@ static void transpose_vectors(const struct copier *copier, const struct ends *en
     }
 }
 
-static void copy_steps(const struct copier *copier, struct steps steps, struct ends start) {
+static void copy_steps(const struct copier *copier, struct steps steps, struct copy_addresses start) {
     if (copier->copy->rows) {
         reduce_vectors(copier, &steps, start);
         return;
     }
     for (int64_t i = 0; i < steps.count; i++) {
-        struct ends ends = nth_step(start, &steps, i);
+        struct copy_addresses ends = nth_step(start, &steps, i);
         if (computes_integers(copier->function->target))
             copy_integers(copier, &ends);
         else
@@ -153,7 +154,7 @@ static void copy_steps(const struct copier *copier, struct steps steps, struct e
     }
 }
 
-static void copy_line(const struct copier *copier, const struct sweep *sweep, struct ends start) {
+static void copy_line(const struct copier *copier, const struct sweep *sweep, struct copy_addresses start) {
     int64_t per_trip = copier->transposes || copier->function->schedule->saves_code ? 1 : VECTORS_PER_TRIP,
             steps = ceil_div(sweep->axis.count, sweep->width);
     int64_t trips = sweep->axis.count / (per_trip * sweep->width);
@@ -194,7 +195,7 @@ void emit_copy(struct function *function, const struct copy *copy) {
     bool across_first = copy->pixels.to != 1 && copy->channels.from != 1 && !copy->fills;
     const struct sweep *inner = across_first ? &copier.across : &copier.along;
     const struct sweep *outer = across_first ? &copier.along : &copier.across;
-    struct ends start = {copy->from, copy->to};
+    struct copy_addresses start = {copy->from, copy->to};
     for (struct loop loop = loop_over(function, "i", outer->axis.count / outer->width); next_trip(&loop);)
         copy_line(&copier, inner, looped(&copier, start, &loop, &outer->axis, outer->width, false));
     if (outer->axis.count % outer->width != 0)

@@ -9,7 +9,7 @@ struct copy_axis {
 };
 
 struct copy {
-    struct place from, to;
+    struct address from, to;
     struct copy_axis pixels, channels; /* one of them has a stride of 1 in `to` */
     bool overreads;                    /* the source has room for whole vectors of pixels and fours of channels */
     bool fills;                        /* there is no source: the copy writes what empty padding holds */

@@ -54,8 +54,8 @@ void prefetch_large_weights(struct schedule *schedule, int64_t distance, int64_t
 /* The most patches that the registers allow in a product's tile. */
 int product_pixels(const struct target *target, int64_t vectors);
 
-/* The walk of one of a bundling's axes. */
-const struct walk *patched_walk(const struct stencil *stencil, int level);
+/* The axis of one of a bundling's axes. */
+const struct stencil_axis *patched_axis(const struct stencil *stencil, int level);
 
 /* Whether rows of patches pass through a buffer on their way from or to the tensor. */
 bool buffers_rows(const struct bundling *bundling, const struct tensor_strides *tensor);

@@ -7,9 +7,9 @@
 #include "kernel/winograd/nest.h"
 #include "templates.h"
 
-struct writer {
+struct entry_writer {
     struct unit *unit;
-    struct table tables[MAX_OUTER_WALKS];
+    struct table tables[MAX_OUTER_AXES];
     bool uses_baked_weights;
 };
 
@@ -26,14 +26,14 @@ static struct phrase start_of_packed(const struct unit *unit) {
     return phrase("(const %s *)packed", type_in_c(bias_type(&schedule->geometry->quantization)));
 }
 
-static void declare_weights(struct writer *writer, struct text *out, const struct text *nest) {
+static void declare_weights(struct entry_writer *writer, struct text *out, const struct text *nest) {
     const struct unit *unit = writer->unit;
     const struct schedule *schedule = unit->schedule;
     const char *type = type_in_c(schedule->packing.type);
-    bool uses_bias = mentions(nest, "bias"), uses_weights = mentions(nest, "weights");
+    bool uses_bias = uses_identifier(nest, "bias"), uses_weights = uses_identifier(nest, "weights");
     struct phrase start = start_of_packed(unit);
-    struct place panels = moved(place_at(uses_bias ? "bias" : start.text), schedule->packing.first_panel);
-    struct phrase weights = place_phrase(&panels);
+    struct address panels = moved(address_at(uses_bias ? "bias" : start.text), schedule->packing.first_panel);
+    struct phrase weights = address_phrase(&panels);
     if (computes_integers(schedule->target))
         weights =
             unit->packed ? phrase("%s_baked.weights", unit->name) : phrase("(const %s *)(%s)", type, weights.text);
@@ -53,12 +53,12 @@ static void declare_stage(const struct schedule *schedule, struct text *out) {
         text_printf(out, "%s *stage = scratch;\n", type);
 }
 
-static bool has_patches(const struct writer *writer) {
+static bool has_patches(const struct entry_writer *writer) {
     return writer->unit->schedule->choice.algorithm == ALGORITHM_PATCHES;
 }
 
 /* The nest, after the variables that it needs. */
-static struct text entry_body(struct writer *writer, int64_t *total_work) {
+static struct text entry_body(struct entry_writer *writer, int64_t *total_work) {
     struct text body = {0};
     struct text nest = has_patches(writer) ? emit_bundles(writer->unit, total_work)
                                            : emit_nest(writer->unit, writer->tables, total_work);
@@ -67,25 +67,25 @@ static struct text entry_body(struct writer *writer, int64_t *total_work) {
         return body;
     }
     declare_weights(writer, &body, &nest);
-    if (mentions(&nest, "stage"))
+    if (uses_identifier(&nest, "stage"))
         declare_stage(writer->unit->schedule, &body);
     else
         text_add(&body, "(void)scratch;\n");
-    if (!mentions(&nest, "input")) text_add(&body, "(void)input;\n");
+    if (!uses_identifier(&nest, "input")) text_add(&body, "(void)input;\n");
     text_add(&body, "\n");
     text_take(&body, &nest);
     if (prints_machine_code(writer->unit->target)) text_add(&body, writer->unit->target->leave);
     return body;
 }
 
-static void emit_part(struct writer *writer, struct text *out) {
+static void emit_part(struct entry_writer *writer, struct text *out) {
     int64_t work = 0;
     struct text body = entry_body(writer, &work);
     fill_kernel(writer->unit, out, template_part,
                 (struct hole[]){{"work", .number = work}, {"body", .text = &body}, {0}});
 }
 
-static void emit_whole(struct writer *writer, struct text *out) {
+static void emit_whole(struct entry_writer *writer, struct text *out) {
     struct text body = entry_body(writer, NULL);
     fill_kernel(writer->unit, out, template_whole, (struct hole[]){{"body", .text = &body}, {0}});
 }
@@ -98,7 +98,7 @@ static void emit_threads(const struct unit *unit, int threads, struct text *out)
     fill_kernel(unit, out, template_threads, holes);
 }
 
-static void emit_constants(struct writer *writer, struct text *out) {
+static void emit_constants(struct entry_writer *writer, struct text *out) {
     const struct schedule *schedule = writer->unit->schedule;
     if (finds_panels(writer->unit)) fill_kernel(writer->unit, out, template_panels, NULL);
     if (schedule->geometry->reduction == REDUCE_MAX && !computes_integers(schedule->target))
@@ -117,7 +117,7 @@ static bool refuse_length(struct entries *entries, convgen_error *error) {
 }
 
 bool emit_entries(struct unit *unit, int threads, struct entries *entries, convgen_error *error) {
-    struct writer writer = {.unit = unit};
+    struct entry_writer writer = {.unit = unit};
     *entries = (struct entries){0};
     if (has_too_long_edges(unit->schedule)) return refuse_length(entries, error);
     define_activation(unit);

@@ -18,8 +18,8 @@ static void add_reduction_loops(struct pack_copy *copy, const struct schedule *s
     add_loop(copy, (struct pack_loop){"c", geometry->group_inputs, geometry->weights.input, packing->input});
     for (int i = 0; i <= schedule->outer_count; i++) {
         bool inner = i == schedule->outer_count;
-        const struct walk *walk = inner ? schedule->inner : schedule->outer[i];
-        add_loop(copy, (struct pack_loop){role_name(walk->role), walk->axis.kernel, walk->weights_stride,
+        const struct stencil_axis *axis = inner ? schedule->inner : schedule->outer[i];
+        add_loop(copy, (struct pack_loop){role_name(axis->role), axis->sizes.kernel, axis->weights_stride,
                                           inner ? packing->tap : packing->outer[i]});
     }
     copy->from += schedule->stencil->weights_origin;

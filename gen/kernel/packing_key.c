@@ -20,7 +20,7 @@ static void add_filters(struct text *key, const struct filters *filters) {
                 filters->bundling.chunk);
     for (const struct patching *axis = filters->bundling.axes; axis < filters->bundling.axes + ROLE_COUNT; axis++)
         ADD_NUMBERS(key, axis->form.outputs, axis->form.taps, axis->phases, axis->pieces, axis->taps, axis->tap_gap,
-                    axis->walk.axis.kernel, axis->walk.weights_stride);
+                    axis->whole.sizes.kernel, axis->whole.weights_stride);
 }
 
 static void add_panels(struct text *key, const struct panels *panels) {
@@ -31,7 +31,7 @@ static void add_panels(struct text *key, const struct panels *panels) {
                 panels->groups, panels->outputs, panels->inputs, panels->strides.group, panels->strides.input,
                 panels->strides.output, panels->origin, panels->tap_step, panels->inner.count, panels->inner.stride,
                 panels->tap_rounding, panels->input_zero_point);
-    for (int i = 0; i < MAX_OUTER_WALKS; i++) ADD_NUMBERS(key, panels->outer[i].count, panels->outer[i].stride);
+    for (int i = 0; i < MAX_OUTER_AXES; i++) ADD_NUMBERS(key, panels->outer[i].count, panels->outer[i].stride);
 }
 
 static void add_scalings(struct text *key, const struct geometry *geometry, int64_t channels) {

@@ -25,7 +25,7 @@ enum {
     CACHE_LINE = 64,
     LINE_FLOATS = CACHE_LINE / sizeof(float),
     MAX_THREADS = 1024,
-    MAX_OUTER_WALKS = ROLE_COUNT - 1,
+    MAX_OUTER_AXES = ROLE_COUNT - 1,
 };
 
 enum algorithm { ALGORITHM_DIRECT, ALGORITHM_PATCHES };
@@ -55,11 +55,11 @@ struct choice {
 
     /* Direct only. */
     enum lanes lanes;
-    int inner; /* the walk that tiles run along */
+    int inner; /* the axis that tiles run along */
     int pixel_vectors;
     enum staging staging;
 
-    struct form forms[2]; /* patches only: of the last two walks */
+    struct winograd_size forms[2]; /* patches only: of the last two axes */
 };
 
 /* Whether it is one of Winograd's algorithms, which round differently from a direct sum. */
@@ -97,9 +97,9 @@ struct view {
     int32_t zero_point; /* what is still to be taken off an integer input */
     bool is_planar;     /* of a stage: each channel has a line of its own */
     int64_t channel, pixel;
-    int64_t outer[MAX_OUTER_WALKS]; /* from one tap of each outer walk to the next */
-    int64_t row;                    /* of a stage */
-    int64_t slack;                  /* after each of its rows, for a last step that reads past the end */
+    int64_t outer[MAX_OUTER_AXES]; /* from one tap of each outer axis to the next */
+    int64_t row;                   /* of a stage */
+    int64_t slack;                 /* after each of its rows, for a last step that reads past the end */
 
     /* A strided row may be staged as `residues` rows, one for each remainder of the position, `residue` apart. */
     int64_t residues, residue;
@@ -113,8 +113,8 @@ struct packing {
 
     enum type type; /* of a panel's elements, which the rest counts */
     int64_t panel;
-    int64_t channel, input, tap, outer[MAX_OUTER_WALKS]; /* strides within a panel */
-    int64_t next_tap;                                    /* of the same phase */
+    int64_t channel, input, tap, outer[MAX_OUTER_AXES]; /* strides within a panel */
+    int64_t next_tap;                                   /* of the same phase */
 
     /* For integers: see kernel/direct/panels.h. */
     int64_t row, correction;
@@ -135,7 +135,7 @@ struct prefetching {
 };
 
 struct schedule {
-    const struct geometry *geometry; /* for its channels, strides and types; the walks stand for its axes */
+    const struct geometry *geometry; /* for its channels, strides and types; the stencil stands for its axes */
     const struct stencil *stencil;
     const struct target *target;
     struct choice choice;
@@ -144,7 +144,7 @@ struct schedule {
     bool limits_scratch;           /* the user has set a limit, so there is no need to go below it */
     int parts;
 
-    const struct walk *inner, *outer[MAX_OUTER_WALKS];
+    const struct stencil_axis *inner, *outer[MAX_OUTER_AXES];
     int outer_count;
 
     struct extent vector, tile; /* what one register holds; what one step of a tile covers */
@@ -156,7 +156,7 @@ struct schedule {
     int64_t units, block, chunk;
     int64_t span; /* in outputs of one phase */
 
-    bool spells_out_runs; /* each run of the outer walks has its own code, in place of a line in a table */
+    bool spells_out_runs; /* each run of the outer axes has its own code, in place of a line in a table */
     bool unrolls_rows;    /* and then a tile may have no loop over its rows of taps */
     bool stages_output;
     struct prefetching prefetching;
@@ -218,11 +218,11 @@ struct tiling {
 
 struct tiling next_tiles(const struct schedule *schedule, int64_t pixels);
 
-/* Whether that outer walk reads the stage, and how far apart it finds the inputs. */
-bool walks_stage(const struct schedule *schedule, int level);
+/* Whether that outer axis reads the stage, and how far apart it finds the inputs. */
+bool reads_stage(const struct schedule *schedule, int level);
 int64_t outer_input_stride(const struct schedule *schedule, int level);
 
-/* The rows of taps that one output has at most, over all outer walks. */
+/* The rows of taps that one output has at most, over all outer axes. */
 int64_t outer_taps(const struct schedule *schedule);
 
 /* The inputs along a kernel row of so many taps that the loop over input channels covers. */

@@ -54,7 +54,7 @@ static void each_tile(const struct search *search, struct schedule schedule) {
 }
 
 static void each_direct(const struct search *search, struct schedule blank) {
-    for (int inner = blank.stencil->walk_count - 1; inner >= 0; inner--) {
+    for (int inner = blank.stencil->axis_count - 1; inner >= 0; inner--) {
         for (enum lanes lanes = 0; lanes < LANES_COUNT; lanes++) {
             for (enum staging staging = 0; staging < STAGING_COUNT; staging++) {
                 blank.choice = (struct choice){.lanes = lanes, .inner = inner, .staging = staging};
@@ -82,26 +82,25 @@ static void each_bundle(const struct search *search, struct schedule *schedule, 
     }
 }
 
-/* Those that save multiplications on this walk, the larger patches first, and last the one that transforms nothing. */
-static int list_forms(const struct walk *walk, bool exact, struct form forms[MAX_FORMS]) {
+/* Those that save multiplications on this axis, the larger patches first, and last the one that transforms nothing. */
+static int list_forms(const struct stencil_axis *axis, bool exact, struct winograd_size forms[MAX_FORMS]) {
     int count = 0;
-    for (int points = MAX_POINTS; points > 2 && !exact && allows_patches(walk); points--) {
+    for (int points = MAX_POINTS; points > 2 && !exact && allows_patches(axis); points--) {
         int64_t pieces = INT64_MAX;
-        for (struct form form = {points - 1, 2}; form.outputs > 1; form.outputs--, form.taps++) {
-            struct patching axis = cut_patches(walk, form);
-            if (axis.pieces < pieces && axis.count * axis.pieces * points < axis.steps * axis.taps)
-                forms[count++] = form;
-            pieces = axis.pieces;
+        for (struct winograd_size form = {points - 1, 2}; form.outputs > 1; form.outputs--, form.taps++) {
+            struct patching cut = cut_patches(axis, form);
+            if (cut.pieces < pieces && cut.count * cut.pieces * points < cut.steps * cut.taps) forms[count++] = form;
+            pieces = cut.pieces;
         }
     }
-    forms[count++] = (struct form){1, 1};
+    forms[count++] = (struct winograd_size){1, 1};
     return count;
 }
 
 static void each_patching(const struct search *search, struct schedule schedule) {
-    struct form rows[MAX_FORMS], columns[MAX_FORMS];
-    int row_count = list_forms(patched_walk(schedule.stencil, ROWS), search->options->exact, rows);
-    int column_count = list_forms(patched_walk(schedule.stencil, COLUMNS), search->options->exact, columns);
+    struct winograd_size rows[MAX_FORMS], columns[MAX_FORMS];
+    int row_count = list_forms(patched_axis(schedule.stencil, ROWS), search->options->exact, rows);
+    int column_count = list_forms(patched_axis(schedule.stencil, COLUMNS), search->options->exact, columns);
     for (int i = 0; i < row_count * column_count; i++) {
         schedule.choice = (struct choice){.algorithm = ALGORITHM_PATCHES,
                                           .forms = {rows[i / column_count], columns[i % column_count]}};

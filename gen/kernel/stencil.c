@@ -3,15 +3,15 @@
 
 #include "base/arith.h"
 
-static struct walk forward_walk(enum role role, struct axis axis) {
-    return (struct walk){.role = role,
-                         .axis = axis,
-                         .phases = 1,
-                         .output_step = 1,
-                         .input_step = axis.stride,
-                         .tap_step = 1,
-                         .spacing = axis.dilation,
-                         .reach = {-axis.before, axis_span(&axis)}};
+static struct stencil_axis forward_axis(enum role role, struct axis sizes) {
+    return (struct stencil_axis){.role = role,
+                                 .sizes = sizes,
+                                 .phases = 1,
+                                 .output_step = 1,
+                                 .input_step = sizes.stride,
+                                 .tap_step = 1,
+                                 .spacing = sizes.dilation,
+                                 .reach = {-sizes.before, axis_span(&sizes)}};
 }
 
 static int64_t modular_inverse(int64_t value, int64_t modulus) {
@@ -20,79 +20,79 @@ static int64_t modular_inverse(int64_t value, int64_t modulus) {
     return inverse;
 }
 
-static struct window reach_of_phases(const struct walk *walk) {
+static struct range reach_of_phases(const struct stencil_axis *axis) {
     int64_t start = INT64_MAX, end = INT64_MIN;
-    for (int64_t index = 0; index < walk->phases; index++) {
-        struct phase phase = walk_phase(walk, index);
+    for (int64_t index = 0; index < axis->phases; index++) {
+        struct phase phase = axis_phase(axis, index);
         if (phase.taps == 0) continue;
         start = min64(start, phase.origin);
-        end = max64(end, walk_position(walk, &phase, 0, phase.taps - 1) + 1);
+        end = max64(end, axis_position(axis, &phase, 0, phase.taps - 1) + 1);
     }
-    return start < end ? (struct window){start, end - start} : (struct window){0, 0};
+    return start < end ? (struct range){start, end - start} : (struct range){0, 0};
 }
 
-static void transpose(struct walk *walk) {
-    const struct axis *axis = &walk->axis;
-    int64_t common = gcd64(axis->stride, axis->dilation);
-    walk->transposed = true;
-    walk->phases = min64(axis->stride, axis->output);
-    walk->output_step = axis->stride;
-    walk->input_step = 1;
-    walk->tap_step = axis->stride / common;
-    walk->spacing = axis->dilation / common;
-    walk->weights_stride = -walk->weights_stride;
-    walk->inverse_spacing = modular_inverse(walk->spacing, walk->tap_step);
-    walk->reach = reach_of_phases(walk);
+static void transpose(struct stencil_axis *axis) {
+    const struct axis *sizes = &axis->sizes;
+    int64_t common = gcd64(sizes->stride, sizes->dilation);
+    axis->transposed = true;
+    axis->phases = min64(sizes->stride, sizes->output);
+    axis->output_step = sizes->stride;
+    axis->input_step = 1;
+    axis->tap_step = sizes->stride / common;
+    axis->spacing = sizes->dilation / common;
+    axis->weights_stride = -axis->weights_stride;
+    axis->inverse_spacing = modular_inverse(axis->spacing, axis->tap_step);
+    axis->reach = reach_of_phases(axis);
 }
 
-static struct walk batch_walk(const struct geometry *geometry) {
-    struct axis axis = {.input = geometry->batch, .output = geometry->batch, .kernel = 1, .stride = 1, .dilation = 1};
-    struct walk walk = forward_walk(ROLE_IMAGE, axis);
-    walk.input_stride = geometry->input.batch;
-    walk.output_stride = geometry->output.batch;
-    return walk;
+static struct stencil_axis batch_axis(const struct geometry *geometry) {
+    struct axis sizes = {.input = geometry->batch, .output = geometry->batch, .kernel = 1, .stride = 1, .dilation = 1};
+    struct stencil_axis axis = forward_axis(ROLE_IMAGE, sizes);
+    axis.input_stride = geometry->input.batch;
+    axis.output_stride = geometry->output.batch;
+    return axis;
 }
 
-static struct walk spatial_walk(const struct geometry *geometry, int index) {
-    struct walk walk = forward_walk((enum role)(ROLE_COUNT - geometry->rank + index), geometry->axes[index]);
-    walk.border = geometry->border;
-    walk.counts_padding = geometry->counts_padding;
-    walk.input_stride = geometry->input.spatial[index];
-    walk.output_stride = geometry->output.spatial[index];
-    walk.weights_stride = geometry->weights.spatial[index];
-    if (geometry->transposed) transpose(&walk);
-    return walk;
+static struct stencil_axis spatial_axis(const struct geometry *geometry, int index) {
+    struct stencil_axis axis = forward_axis((enum role)(ROLE_COUNT - geometry->rank + index), geometry->axes[index]);
+    axis.border = geometry->border;
+    axis.counts_padding = geometry->counts_padding;
+    axis.input_stride = geometry->input.spatial[index];
+    axis.output_stride = geometry->output.spatial[index];
+    axis.weights_stride = geometry->weights.spatial[index];
+    if (geometry->transposed) transpose(&axis);
+    return axis;
 }
 
 /* Each output reads the input of the same index, and nothing else. */
-static bool is_pointwise(const struct walk *walk) {
-    const struct axis *axis = &walk->axis;
-    return axis->kernel == 1 && axis->before == 0 && axis->input == axis->output &&
-           (axis->stride == 1 || axis->output == 1);
+static bool is_pointwise(const struct stencil_axis *axis) {
+    const struct axis *sizes = &axis->sizes;
+    return sizes->kernel == 1 && sizes->before == 0 && sizes->input == sizes->output &&
+           (sizes->stride == 1 || sizes->output == 1);
 }
 
-static bool can_merge(const struct walk *outer, const struct walk *inner) {
+static bool can_merge(const struct stencil_axis *outer, const struct stencil_axis *inner) {
     return is_pointwise(outer) && is_pointwise(inner) &&
-           outer->input_stride == inner->axis.input * inner->input_stride &&
-           outer->output_stride == inner->axis.output * inner->output_stride;
+           outer->input_stride == inner->sizes.input * inner->input_stride &&
+           outer->output_stride == inner->sizes.output * inner->output_stride;
 }
 
-static void add_walk(struct stencil *stencil, struct walk walk) {
-    if (is_pointwise(&walk) && walk.axis.output == 1) return;
-    if (stencil->walk_count > 0 && can_merge(&stencil->walks[stencil->walk_count - 1], &walk))
-        walk.axis.input = walk.axis.output = walk.axis.output * stencil->walks[--stencil->walk_count].axis.output;
-    stencil->walks[stencil->walk_count++] = walk;
+static void add_axis(struct stencil *stencil, struct stencil_axis axis) {
+    if (is_pointwise(&axis) && axis.sizes.output == 1) return;
+    if (stencil->axis_count > 0 && can_merge(&stencil->axes[stencil->axis_count - 1], &axis))
+        axis.sizes.input = axis.sizes.output = axis.sizes.output * stencil->axes[--stencil->axis_count].sizes.output;
+    stencil->axes[stencil->axis_count++] = axis;
 }
 
 struct stencil make_stencil(const struct geometry *geometry) {
     struct stencil stencil = {.geometry = geometry};
-    add_walk(&stencil, batch_walk(geometry));
+    add_axis(&stencil, batch_axis(geometry));
     for (int index = 0; index < geometry->rank; index++) {
-        add_walk(&stencil, spatial_walk(geometry, index));
+        add_axis(&stencil, spatial_axis(geometry, index));
         if (geometry->transposed)
             stencil.weights_origin += (geometry->axes[index].kernel - 1) * geometry->weights.spatial[index];
     }
-    if (stencil.walk_count == 0) stencil.walks[stencil.walk_count++] = spatial_walk(geometry, geometry->rank - 1);
+    if (stencil.axis_count == 0) stencil.axes[stencil.axis_count++] = spatial_axis(geometry, geometry->rank - 1);
     return stencil;
 }
 

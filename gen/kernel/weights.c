@@ -9,7 +9,7 @@
 
 /* Packing is no part of the computation, so it keeps its loops even where that has none. */
 static void print_copy(struct text *out, int depth, const char *source, const struct pack_copy *copy) {
-    struct place from = {.offset = copy->from}, to = {.offset = copy->to};
+    struct address from = {.offset = copy->from}, to = {.offset = copy->to};
     for (int i = 0; i < copy->loop_count; i++) {
         const struct pack_loop *loop = &copy->loops[i];
         text_indent(out, INDENT * depth++);
@@ -18,8 +18,8 @@ static void print_copy(struct text *out, int depth, const char *source, const st
         from = indexed(from, loop->index, loop->from);
         to = indexed(to, loop->index, loop->to);
     }
-    struct phrase left = phrase("panels[%s] =", place_phrase(&to).text);
-    struct phrase right = phrase("%s[%s];", source, place_phrase(&from).text);
+    struct phrase left = phrase("panels[%s] =", address_phrase(&to).text);
+    struct phrase right = phrase("%s[%s];", source, address_phrase(&from).text);
     int indent = INDENT * depth;
     bool fits = INDENT + indent + (int)(strlen(left.text) + 1 + strlen(right.text)) <= LINE_WIDTH;
     text_printf(out, "%*s%s%s%*s%s\n", indent, "", left.text, fits ? "" : "\n", fits ? 1 : indent + INDENT, "",

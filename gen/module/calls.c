@@ -24,7 +24,7 @@ struct phrase baked_name(const struct options *options, const struct store *stor
     return phrase("%s_%s%d", options->name, store->kind == STORE_WEIGHTS ? "step" : "constant", store->index);
 }
 
-struct phrase harmless(const char *text) {
+struct phrase comment_safe(const char *text) {
     struct phrase clean = phrase("%.80s", text);
     for (char *c = clean.text; *c; c++)
         if (!is_name_character(*c) && !strchr(" ./:;-", *c)) *c = '_';
@@ -35,7 +35,7 @@ static void list_ends(struct text *out, const struct network *network, bool inpu
     const char *kind = inputs ? "input" : "output";
     int count = inputs ? network->input_count : network->output_count;
     for (int i = 0; i < count; i++) {
-        enum type type = network->values[(inputs ? network->inputs : network->outputs)[i]].coding.type;
+        enum type type = network->values[(inputs ? network->inputs : network->outputs)[i]].element_type.type;
         if (out->length > 0) text_add(out, ", ");
         if (form == AS_PARAMETERS) text_printf(out, "%s%s *", inputs ? "const " : "", type_in_c(type));
         text_add(out, form == FROM_ARRAYS ? phrase("%ss[%d]", kind, i).text : end_name(kind, i, count).text);
@@ -87,8 +87,8 @@ static struct phrase pointer_to(struct caller *caller, const struct site *site) 
     else if (store->kind == STORE_CONSTANT && !caller->options->separates_weights)
         array = baked_name(caller->options, store);
     else
-        return phrase("(%s%s *)(%s)", store->kind == STORE_CONSTANT ? "const " : "", type_in_c(site->coding.type),
-                      address(caller, site->store, site->offset * type_bytes(site->coding.type)).text);
+        return phrase("(%s%s *)(%s)", store->kind == STORE_CONSTANT ? "const " : "", type_in_c(site->element_type.type),
+                      address(caller, site->store, site->offset * type_bytes(site->element_type.type)).text);
     if (site->offset) phrase_append(&array, " + %" PRId64, site->offset);
     return array;
 }
@@ -168,7 +168,7 @@ static void call_steps(struct caller *caller, const struct routines *routines, b
     for (int i = 0; i < program->step_count; i++) {
         const struct step *step = &program->steps[i];
         text_add(&caller->out, in_parts ? phrase("case %d: ", i).text : "\n");
-        text_printf(&caller->out, "/* %s */\n", harmless(program->network->values[step->value].name).text);
+        text_printf(&caller->out, "/* %s */\n", comment_safe(program->network->values[step->value].name).text);
         emit_call(caller, step, routines->list[routines->of_step[i]].name.text, in_parts);
         if (in_parts) text_add(&caller->out, "    break;\n");
     }

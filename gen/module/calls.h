@@ -16,7 +16,7 @@ struct phrase end_name(const char *kind, int index, int count);
 struct phrase baked_name(const struct options *options, const struct store *store);
 
 /* The user's text, less all that could end a comment or a line. */
-struct phrase harmless(const char *text);
+struct phrase comment_safe(const char *text);
 
 /* The body of the function that runs every step, or of the one that runs a part of one. */
 struct text emit_calls(const struct program *program, const struct options *options, const struct routines *routines,

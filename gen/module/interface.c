@@ -14,11 +14,12 @@ static void print_size_macros(struct text *out, const char *prefix, const struct
 }
 
 void print_tensor_macros(struct text *out, struct phrase prefix, const struct shape *shape,
-                         const struct coding *coding) {
-    print_size_macros(out, prefix.text, shape, coding->type);
-    if (coding->type == TYPE_FLOAT32) return;
-    text_printf(out, "#define %s_SCALE %s\n", prefix.text, float_literal(coding->scale > 0 ? coding->scale : 1).text);
-    text_printf(out, "#define %s_ZERO_POINT (%" PRId32 ")\n", prefix.text, coding->zero_point);
+                         const struct element_type *element_type) {
+    print_size_macros(out, prefix.text, shape, element_type->type);
+    if (element_type->type == TYPE_FLOAT32) return;
+    text_printf(out, "#define %s_SCALE %s\n", prefix.text,
+                float_literal(element_type->scale > 0 ? element_type->scale : 1).text);
+    text_printf(out, "#define %s_ZERO_POINT (%" PRId32 ")\n", prefix.text, element_type->zero_point);
 }
 
 static void print_pack_prototype(struct text *out, const struct unit *unit) {
@@ -39,14 +40,16 @@ static struct text emit_prototypes(const struct unit *unit) {
 struct text emit_interface(const struct unit *unit, const struct options *options) {
     const struct schedule *schedule = unit->schedule;
     const struct geometry *geometry = schedule->geometry;
-    const struct quantization *codings = &geometry->quantization;
+    const struct quantization *element_types = &geometry->quantization;
     struct text out = {0}, tensors = {0}, pack = {0}, prototypes = emit_prototypes(unit);
     const char *macro = unit->macro_name.text;
     print_tensor_macros(&tensors, phrase("%s_INPUT", macro),
-                        is_streamed(geometry) ? &geometry->stream.block : &geometry->input_shape, &codings->input);
-    print_tensor_macros(&tensors, phrase("%s_OUTPUT", macro), &geometry->output_shape, &codings->output);
+                        is_streamed(geometry) ? &geometry->stream.block : &geometry->input_shape,
+                        &element_types->input);
+    print_tensor_macros(&tensors, phrase("%s_OUTPUT", macro), &geometry->output_shape, &element_types->output);
     if (has_weights(schedule))
-        print_size_macros(&tensors, phrase("%s_WEIGHTS", macro).text, &geometry->weights_shape, codings->weights.type);
+        print_size_macros(&tensors, phrase("%s_WEIGHTS", macro).text, &geometry->weights_shape,
+                          element_types->weights.type);
     if (packs_at_run_time(schedule)) print_pack_prototype(&pack, unit);
     const struct hole holes[] = {{"tensor_macros", .text = &tensors},
                                  {"pack_prototype", .text = &pack},

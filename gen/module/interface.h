@@ -5,7 +5,7 @@
 #include "cwriter/unit.h"
 
 void print_tensor_macros(struct text *out, struct phrase prefix, const struct shape *shape,
-                         const struct coding *coding);
+                         const struct element_type *element_type);
 
 struct text emit_interface(const struct unit *unit, const struct options *options);
 

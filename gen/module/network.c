@@ -1,4 +1,4 @@
-/* Writes the pieces of a network's files. */
+/* Writes the sections of a network's files. */
 #include "module/network.h"
 
 #include "cwriter/fill.h"
@@ -17,7 +17,7 @@ struct file {
     struct routines routines;
     struct unit unit; /* has the file's names and target, and no code */
     struct text parameters, arguments, hosted_arguments;
-    struct pieces pieces;
+    struct sections sections;
 };
 
 static bool can_push(const struct network *network) {
@@ -58,12 +58,12 @@ static struct unit begin_file_unit(const struct routines *routines, const struct
 }
 
 static bool is_defined(const struct text *prelude, const struct unit *unit, const struct helper *helper) {
-    return mentions(prelude, phrase("#define %s_%s", unit->macro_name.text, helper->suffix).text);
+    return uses_identifier(prelude, phrase("#define %s_%s", unit->macro_name.text, helper->suffix).text);
 }
 
 static void emit_macros(struct file *file, const struct routine *routine) {
     struct unit unit = begin_unit(routine->target, file->options->name);
-    struct text *prelude = &file->pieces.prelude;
+    struct text *prelude = &file->sections.prelude;
     for (const struct helper *helper = routine->target->helpers; helper && helper->suffix; helper++)
         if (is_macro(helper) && !is_defined(prelude, &unit, helper) && uses_helper(&unit, &routine->code, helper))
             fill_unit(&unit, prelude, helper->definition, NULL);
@@ -73,10 +73,10 @@ static void print_end_macros(struct text *out, const struct file *file, const ch
     for (int i = 0; i < count; i++) {
         const struct value *value = &file->program->network->values[ends[i]];
         struct phrase name = end_name(kind, i, count);
-        text_printf(out, "/* %s: %s */\n", name.text, harmless(value->name).text);
+        text_printf(out, "/* %s: %s */\n", name.text, comment_safe(value->name).text);
         struct shape shape = at_least_1d(value->shape); /* C has no empty initialiser */
         print_tensor_macros(out, phrase("%s_%s", file->unit.macro_name.text, upper_case(name.text).text), &shape,
-                            &value->coding);
+                            &value->element_type);
         text_add(out, "\n");
     }
 }
@@ -90,7 +90,7 @@ static struct text history_resets(const struct file *file) {
         if (store->kind == STORE_HISTORY)
             text_printf(&out, "%s_MEMSET((char *)state + %" PRId64 ", %" PRId32 ", %" PRId64 ");\n",
                         file->unit.macro_name.text, first + store->start,
-                        program->network->values[store->index].coding.zero_point, store->bytes);
+                        program->network->values[store->index].element_type.zero_point, store->bytes);
     }
     return out;
 }
@@ -106,13 +106,13 @@ static void emit_streaming(struct file *file) {
                                  .resets = text_string(&resets),
                                  .framing = network_framing(program->network),
                                  .state_bytes = program_state_bytes(program)};
-    fill_stream(&file->pieces.interface, template_state_prototype, &words);
-    fill_stream(&file->pieces.extras, template_stream_state, &words);
+    fill_stream(&file->sections.interface, template_state_prototype, &words);
+    fill_stream(&file->sections.extras, template_stream_state, &words);
     if (can_push(program->network)) {
-        fill_stream(&file->pieces.interface, template_push_prototype, &words);
-        fill_stream(&file->pieces.extras, template_stream_push, &words);
+        fill_stream(&file->sections.interface, template_push_prototype, &words);
+        fill_stream(&file->sections.extras, template_stream_push, &words);
     }
-    file->pieces.extras.failed |= resets.failed;
+    file->sections.extras.failed |= resets.failed;
     text_free(&resets);
 }
 
@@ -120,15 +120,15 @@ static void emit_check(struct file *file, const struct text *weights) {
     struct text header = {0};
     for (int i = 0; i < WEIGHTS_HEADER_WORDS && !weights->failed; i++)
         text_printf(&header, "%s0x%" PRIx32, i ? ", " : "", ((const uint32_t *)weights->bytes)[i]);
-    fill(file, &file->pieces.interface, template_check_prototype, NULL);
-    fill(file, &file->pieces.extras, template_check, (struct hole[]){{"header", .text = &header}, {0}});
+    fill(file, &file->sections.interface, template_check_prototype, NULL);
+    fill(file, &file->sections.extras, template_check, (struct hole[]){{"header", .text = &header}, {0}});
 }
 
 static void emit_hosted(struct file *file) {
     const struct network *network = file->program->network;
-    fill(file, &file->pieces.extras, template_hosted, NULL);
-    if (network->streams) fill(file, &file->pieces.extras, template_hosted_reset, NULL);
-    if (can_push(network)) fill(file, &file->pieces.extras, template_hosted_push, NULL);
+    fill(file, &file->sections.extras, template_hosted, NULL);
+    if (network->streams) fill(file, &file->sections.extras, template_hosted_reset, NULL);
+    if (can_push(network)) fill(file, &file->sections.extras, template_hosted_push, NULL);
 }
 
 static void emit_network_interface(struct file *file) {
@@ -136,7 +136,7 @@ static void emit_network_interface(struct file *file) {
     struct text macros = {0};
     print_end_macros(&macros, file, "input", network->inputs, network->input_count);
     print_end_macros(&macros, file, "output", network->outputs, network->output_count);
-    fill(file, &file->pieces.interface, template_network_interface,
+    fill(file, &file->sections.interface, template_network_interface,
          (struct hole[]){{"tensor_macros", .text = &macros}, {0}});
 }
 
@@ -148,11 +148,11 @@ static void emit_caller(struct file *file, struct text *out, const char *skeleto
 static void emit_entry_points(struct file *file, const struct text *weights) {
     const struct options *options = file->options;
     emit_network_interface(file);
-    emit_caller(file, &file->pieces.part, template_step, true);
+    emit_caller(file, &file->sections.part, template_step, true);
     if (options->threads > 1)
-        fill(file, &file->pieces.whole, template_steps_on_threads, NULL);
+        fill(file, &file->sections.whole, template_steps_on_threads, NULL);
     else
-        emit_caller(file, &file->pieces.whole, template_all_steps, false);
+        emit_caller(file, &file->sections.whole, template_all_steps, false);
     if (file->program->network->streams) emit_streaming(file);
     if (options->host_name)
         emit_hosted(file);
@@ -164,19 +164,19 @@ static bool emit_files(struct file *file, const struct text *summary, struct sou
     const struct options *options = file->options;
     file->unit = begin_file_unit(&file->routines, options);
     if (!options->separates_weights)
-        file->pieces.constants = emit_baked_stores(file->program, options);
+        file->sections.constants = emit_baked_stores(file->program, options);
     else if (!options->host_name)
         source->weights = emit_weights_file(file->program);
     if (!options->target->for_tcc) {
-        emit_frame(&file->unit, summary, &file->pieces);
-        fill_unit(&file->unit, &file->pieces.memory, template_memory, NULL);
+        emit_frame(&file->unit, summary, &file->sections);
+        fill_unit(&file->unit, &file->sections.memory, template_memory, NULL);
     }
     for (int i = 0; i < file->routines.count; i++) {
         emit_macros(file, &file->routines.list[i]);
-        text_take(&file->pieces.functions, &file->routines.list[i].code);
+        text_take(&file->sections.functions, &file->routines.list[i].code);
     }
     emit_entry_points(file, &source->weights);
-    return assemble(&file->unit, &file->pieces, source) && !source->weights.failed && !file->parameters.failed &&
+    return assemble(&file->unit, &file->sections, source) && !source->weights.failed && !file->parameters.failed &&
            !file->arguments.failed && !file->hosted_arguments.failed;
 }
 

@@ -6,7 +6,7 @@
 #include "kernel/loops/map.h"
 
 /* Macros are left for the file, which defines each once. */
-static void join_pieces(struct unit *unit, struct entries *entries, struct text *code) {
+static void join_sections(struct unit *unit, struct entries *entries, struct text *code) {
     const struct helper *helper = unit->target->helpers;
     for (; helper && helper->suffix; helper++)
         if (!is_macro(helper) &&
@@ -14,10 +14,10 @@ static void join_pieces(struct unit *unit, struct entries *entries, struct text 
             fill_unit(unit, code, helper->definition, NULL);
     if (code->length > 0) text_add(code, "\n");
     code->failed |= unit_failed(unit);
-    struct text *pieces[] = {&entries->constants, &unit->tables,   &unit->functions,
-                             &entries->part,      &entries->whole, NULL};
-    for (int i = 0; pieces[i]; i++) {
-        text_take(code, pieces[i]);
+    struct text *sections[] = {&entries->constants, &unit->tables,   &unit->functions,
+                               &entries->part,      &entries->whole, NULL};
+    for (int i = 0; sections[i]; i++) {
+        text_take(code, sections[i]);
         if (code->length > 1 && code->bytes[code->length - 2] != '\n') text_add(code, "\n");
     }
 }
@@ -36,7 +36,7 @@ static bool emit_routine(const struct step *step, const struct options *options,
     }
     routine->target = unit.target;
     routine->has_float_vectors = unit.has_float_vectors;
-    if (fits) join_pieces(&unit, &entries, &routine->code);
+    if (fits) join_sections(&unit, &entries, &routine->code);
     bool ok = fits && check_printed(&unit, error);
     free_unit(&unit);
     return ok && (!routine->code.failed || OUT_OF_MEMORY(error));
@@ -56,10 +56,10 @@ static struct text nameless_code(const struct routine *routine) {
 }
 
 /* Takes the routine, and gives its index or that of its like. NOT_LISTED if memory runs out. */
-static int keep_once(struct routines *routines, struct catalog *known, struct routine routine) {
+static int keep_once(struct routines *routines, struct string_set *known, struct routine routine) {
     struct text key = nameless_code(&routine);
-    int index = key.failed ? NOT_LISTED : catalog_find(known, &key);
-    if (index == NOT_LISTED && catalog_add(known, &key) && APPEND(routines->list, routines->count, routine))
+    int index = key.failed ? NOT_LISTED : string_set_find(known, &key);
+    if (index == NOT_LISTED && string_set_add(known, &key) && APPEND(routines->list, routines->count, routine))
         return routines->count - 1;
     text_free(&key);
     text_free(&routine.code);
@@ -77,7 +77,7 @@ static struct phrase routine_name(const struct program *program, const struct op
 bool emit_routines(const struct program *program, const struct options *options, struct routines *routines,
                    convgen_error *error) {
     *routines = (struct routines){.of_step = calloc((size_t)program->step_count, sizeof(int))};
-    struct catalog known = {0};
+    struct string_set known = {0};
     bool ok = routines->of_step || OUT_OF_MEMORY(error);
     for (int i = 0; ok && i < program->step_count; i++) {
         struct routine routine = {.name = routine_name(program, options, &program->steps[i], routines->count + 1)};
@@ -85,7 +85,7 @@ bool emit_routines(const struct program *program, const struct options *options,
         routines->of_step[i] = keep_once(routines, &known, routine);
         ok = ok && (routines->of_step[i] != NOT_LISTED || OUT_OF_MEMORY(error));
     }
-    catalog_free(&known);
+    string_set_free(&known);
     return ok;
 }
 

@@ -1,11 +1,11 @@
-/* The pieces of the two generated files, for a layer or a network. templates/kernel.c.in gives their order. */
+/* The sections of the two generated files, for a layer or a network. templates/kernel.c.in gives their order. */
 #ifndef CONVGEN_MODULE_SECTIONS_H
 #define CONVGEN_MODULE_SECTIONS_H
 
 #include "cwriter/unit.h"
 #include "module/source.h"
 
-struct pieces {
+struct sections {
     struct text banner, memory, prelude, interface;
     struct text constants, tables, functions;
     struct text pack, part, whole;
@@ -15,9 +15,9 @@ struct pieces {
 
 /* What written C has and libtcc does without: the banner, the target's prelude and `_supported`. `summary` is whole
  * lines of plain text. */
-void emit_frame(const struct unit *unit, const struct text *summary, struct pieces *pieces);
+void emit_frame(const struct unit *unit, const struct text *summary, struct sections *sections);
 
-/* Frees the pieces. False if memory has run out, here or for any of them. */
-bool assemble(const struct unit *unit, struct pieces *pieces, struct source *source);
+/* Frees the sections. False if memory has run out, here or for any of them. */
+bool assemble(const struct unit *unit, struct sections *sections, struct source *source);
 
 #endif

@@ -1,4 +1,4 @@
-/* Writes the pieces of a layer's two files. */
+/* Writes the sections of a layer's two files. */
 #include "module/source.h"
 
 #include "cwriter/fill.h"
@@ -12,10 +12,10 @@
 
 #include <stdlib.h>
 
-static void emit_helpers(const struct unit *unit, struct pieces *pieces) {
+static void emit_helpers(const struct unit *unit, struct sections *sections) {
     for (const struct helper *helper = unit->target->helpers; helper && helper->suffix; helper++)
-        if (uses_helper(unit, &pieces->functions, helper) || uses_helper(unit, &pieces->part, helper))
-            fill_unit(unit, &pieces->prelude, helper->definition, NULL);
+        if (uses_helper(unit, &sections->functions, helper) || uses_helper(unit, &sections->part, helper))
+            fill_unit(unit, &sections->prelude, helper->definition, NULL);
 }
 
 static void emit_pack(const struct unit *unit, struct text *out) {
@@ -27,28 +27,28 @@ static void emit_pack(const struct unit *unit, struct text *out) {
 }
 
 /* libtcc needs none of these: its host packs the weights, and knows the sizes. */
-static void emit_written_pieces(const struct unit *unit, const struct options *options, const struct text *summary,
-                                struct pieces *pieces) {
+static void emit_written_sections(const struct unit *unit, const struct options *options, const struct text *summary,
+                                  struct sections *sections) {
     const struct schedule *schedule = unit->schedule;
-    emit_frame(unit, summary, pieces);
-    pieces->interface = emit_interface(unit, options);
-    if (packs_at_run_time(schedule)) emit_pack(unit, &pieces->pack);
+    emit_frame(unit, summary, sections);
+    sections->interface = emit_interface(unit, options);
+    if (packs_at_run_time(schedule)) emit_pack(unit, &sections->pack);
     if (packs_at_run_time(schedule) || is_streamed(schedule->geometry))
-        fill_unit(unit, &pieces->memory, template_memory, NULL);
+        fill_unit(unit, &sections->memory, template_memory, NULL);
 }
 
 static bool emit_files(struct unit *unit, const struct options *options, const struct text *summary,
                        struct source *source, convgen_error *error) {
     struct entries entries;
     if (!emit_entries(unit, options->threads, &entries, error)) return false;
-    struct pieces pieces = {.constants = entries.constants, .part = entries.part, .whole = entries.whole};
-    pieces.tables = unit->tables;
-    pieces.functions = unit->functions;
+    struct sections sections = {.constants = entries.constants, .part = entries.part, .whole = entries.whole};
+    sections.tables = unit->tables;
+    sections.functions = unit->functions;
     unit->tables = unit->functions = (struct text){0};
-    if (!unit->target->for_tcc) emit_written_pieces(unit, options, summary, &pieces);
-    if (is_streamed(unit->schedule->geometry)) pieces.extras = emit_stream(unit);
-    emit_helpers(unit, &pieces);
-    return ((assemble(unit, &pieces, source) && !unit_failed(unit)) || OUT_OF_MEMORY(error)) &&
+    if (!unit->target->for_tcc) emit_written_sections(unit, options, summary, &sections);
+    if (is_streamed(unit->schedule->geometry)) sections.extras = emit_stream(unit);
+    emit_helpers(unit, &sections);
+    return ((assemble(unit, &sections, source) && !unit_failed(unit)) || OUT_OF_MEMORY(error)) &&
            check_printed(unit, error);
 }
 

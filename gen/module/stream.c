@@ -11,8 +11,8 @@ void fill_stream(struct text *out, const char *skeleton, const struct stream_wor
     int64_t output_line = framing->output.sizes[framing->dimension] * output_width;
     const struct hole holes[] = {{"name", .string = words->name},
                                  {"NAME", .string = words->macro_name},
-                                 {"input", .string = type_in_c(framing->input_coding.type)},
-                                 {"output", .string = type_in_c(framing->output_coding.type)},
+                                 {"input", .string = type_in_c(framing->input_element_type.type)},
+                                 {"output", .string = type_in_c(framing->output_element_type.type)},
                                  {"tensors", .string = words->tensors},
                                  {"arguments", .string = words->arguments},
                                  {"packed", .string = words->takes_packed ? "packed, " : ""},
@@ -35,8 +35,8 @@ void fill_stream(struct text *out, const char *skeleton, const struct stream_wor
                                  {"output_count", .number = outputs},
                                  {"frames_in", .number = frames_in(framing)},
                                  {"frames_out", .number = frames_out(framing)},
-                                 {"input_zero", .number = framing->input_coding.zero_point},
-                                 {"output_zero", .number = framing->output_coding.zero_point},
+                                 {"input_zero", .number = framing->input_element_type.zero_point},
+                                 {"output_zero", .number = framing->output_element_type.zero_point},
                                  {0}};
     fill_template(out, skeleton, holes);
     text_add(out, "\n");

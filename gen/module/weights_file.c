@@ -55,7 +55,7 @@ static void bake_constant(struct text *out, const struct program *program, const
     const struct value *value = &program->network->values[store->index];
     struct unit unit = begin_unit(options->target, options->name);
     emit_placement(out, &unit);
-    emit_array(out, baked_name(options, store).text, packed + store->start, value->coding.type,
+    emit_array(out, baked_name(options, store).text, packed + store->start, value->element_type.type,
                shape_count(&value->shape));
 }
 

@@ -23,8 +23,8 @@ static const struct shape *shape_of(const struct lowering *lowering, int value) 
 /* After a failure it gives the first store, so that callers need no check. */
 static struct site new_site(struct lowering *lowering, int value, struct store store, struct order order) {
     const struct value *own = &lowering->values[value];
-    store.bytes = shape_count(&own->shape) * type_bytes(own->coding.type);
-    struct site site = {add_store(lowering->program, store, lowering->error), own->coding, 0, {0}};
+    store.bytes = shape_count(&own->shape) * type_bytes(own->element_type.type);
+    struct site site = {add_store(lowering->program, store, lowering->error), own->element_type, 0, {0}};
     lowering->failed |= site.store == NO_STORE;
     if (site.store == NO_STORE) site.store = 0;
     set_dense_strides(&site, shape_of(lowering, value), order);
@@ -82,7 +82,7 @@ static void add_map(struct lowering *lowering, struct map map) {
 
 /* The bytes stay as they are, whatever the two sites say that they stand for. */
 static void add_copy(struct lowering *lowering, struct site to, struct site from, const struct shape *shape) {
-    from.coding = to.coding;
+    from.element_type = to.element_type;
     add_map(lowering, (struct map){.op = MAP_UNARY, .loops = *shape, .sites = {to, from}});
 }
 
@@ -105,13 +105,13 @@ static bool can_overwrite(const struct lowering *lowering, int value, struct ord
     const struct shape *shape = shape_of(lowering, lowering->value);
     return store->kind == STORE_ARENA && store->last_node == lowering->node &&
            output_index(lowering, lowering->value) < 0 && same_shape(shape_of(lowering, value), shape) &&
-           site->coding.type == lowering->values[lowering->value].coding.type && is_dense(site, shape, order) &&
-           (!other || other->store != site->store);
+           site->element_type.type == lowering->values[lowering->value].element_type.type &&
+           is_dense(site, shape, order) && (!other || other->store != site->store);
 }
 
 static struct site overwrite(struct lowering *lowering, int value) {
     struct site site = lowering->sites[value];
-    site.coding = lowering->values[lowering->value].coding;
+    site.element_type = lowering->values[lowering->value].element_type;
     lowering->program->stores[site.store].last_node = lowering->last_nodes[lowering->value];
     return lowering->sites[lowering->value] = site;
 }
@@ -228,7 +228,7 @@ static void lower_concat(struct lowering *lowering, const struct node *node) {
 
 static void lower_resampling(struct lowering *lowering, const struct node *node) {
     struct site from = site_of(lowering, node->inputs[0]), to = result_site(lowering, order_for_result(lowering, node));
-    from.coding = to.coding;
+    from.element_type = to.element_type;
     struct map map = {.op = node->shares ? MAP_BLEND : MAP_UNARY,
                       .loops = *shape_of(lowering, node->output),
                       .sites = {to, from, from},
@@ -260,7 +260,7 @@ static void lower_view(struct lowering *lowering, const struct node *node) {
         set_dense_strides(&copy, from, c_order());
         add_copy(lowering, copy, given, from);
     }
-    site.coding = lowering->values[node->output].coding;
+    site.element_type = lowering->values[node->output].element_type;
     lowering->sites[node->output] = site;
 }
 

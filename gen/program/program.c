@@ -106,7 +106,8 @@ void pack_program(const struct program *program, char *bytes) {
 
 struct framing network_framing(const struct network *network) {
     const struct value *input = &network->values[network->inputs[0]], *output = &network->values[network->outputs[0]];
-    return (struct framing){input->shape, output->shape, input->coding, output->coding, network->time_axis, 0};
+    return (struct framing){input->shape,         output->shape,      input->element_type,
+                            output->element_type, network->time_axis, 0};
 }
 
 int64_t program_state_bytes(const struct program *program) {

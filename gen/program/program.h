@@ -23,7 +23,7 @@ struct store {
 /* Where a tensor lies in a store. All in elements. */
 struct site {
     int store;
-    struct coding coding;
+    struct element_type element_type;
     int64_t offset, strides[MAX_RANK];
 };
 

@@ -11,7 +11,7 @@ enum { REPACKING_BYTES = 256 << 20, REPACKING_FACTOR = 8 };
 
 struct repeats {
     struct program *program;
-    struct catalog keys;
+    struct string_set keys;
     int *stores;     /* the first store with each key */
     bool *is_packed; /* for each shared tensor */
     int64_t first_bytes, further_bytes;
@@ -35,10 +35,10 @@ static bool find_original(struct repeats *repeats, int index) {
     struct store *store = &repeats->program->stores[index];
     struct text key = key_of(repeats->program, store);
     if (key.length == 0) return !key.failed;
-    int known = key.failed ? NOT_LISTED : catalog_find(&repeats->keys, &key);
+    int known = key.failed ? NOT_LISTED : string_set_find(&repeats->keys, &key);
     if (known == NOT_LISTED) {
         repeats->stores[repeats->keys.count] = index;
-        return catalog_add(&repeats->keys, &key);
+        return string_set_add(&repeats->keys, &key);
     }
     store->original = repeats->stores[known];
     text_free(&key);
@@ -60,7 +60,7 @@ bool find_repeated_stores(struct program *program, convgen_error *error) {
         ok = find_original(&repeats, i);
         count_packing(&repeats, &program->stores[i]);
     }
-    catalog_free(&repeats.keys);
+    string_set_free(&repeats.keys);
     free(repeats.stores);
     free(repeats.is_packed);
     if (!ok) return OUT_OF_MEMORY(error);

@@ -11,9 +11,9 @@ static struct text key_of(const void *bytes, size_t size) {
 static void list_stretches(struct pool *pool, size_t size, size_t *listed) {
     for (; *listed + size <= pool->words.length && !pool->words.failed; *listed += size) {
         struct text key = key_of(pool->words.bytes + *listed, size);
-        if (catalog_find(&pool->stretches, &key) == NOT_LISTED)
+        if (string_set_find(&pool->stretches, &key) == NOT_LISTED)
             pool->words.failed =
-                !APPEND(pool->offsets, pool->offset_count, *listed) || !catalog_add(&pool->stretches, &key);
+                !APPEND(pool->offsets, pool->offset_count, *listed) || !string_set_add(&pool->stretches, &key);
         text_free(&key);
     }
 }
@@ -22,7 +22,7 @@ size_t pool_offset(struct pool *pool, const void *words, int count) {
     size_t size = (size_t)count * sizeof(uint32_t);
     list_stretches(pool, size, &pool->listed_bytes[count]);
     struct text key = key_of(words, size);
-    int number = catalog_find(&pool->stretches, &key);
+    int number = string_set_find(&pool->stretches, &key);
     if (number != NOT_LISTED) {
         text_free(&key);
         return pool->offsets[number];
@@ -36,6 +36,6 @@ size_t pool_offset(struct pool *pool, const void *words, int count) {
 
 void pool_free(struct pool *pool) {
     text_free(&pool->words);
-    catalog_free(&pool->stretches);
+    string_set_free(&pool->stretches);
     free(pool->offsets);
 }

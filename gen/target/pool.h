@@ -9,7 +9,7 @@ struct pool {
     struct text words;
 
     /* Any aligned stretch of the words can serve as a constant. They are listed when one of their size is asked for. */
-    struct catalog stretches;
+    struct string_set stretches;
     size_t *offsets; /* of each of those */
     int offset_count;
     size_t listed_bytes[MAX_LANES + 1]; /* by the count of words */

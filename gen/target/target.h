@@ -23,7 +23,7 @@ struct costs {
     double term, scalar_term; /* a multiply-add, and one with a broadcast operand */
     double weights, input;    /* loads */
     double subtraction;       /* of a zero point from what was loaded */
-    double finish;            /* from a sum to the output */
+    double epilogue;          /* from a sum to the output */
     double copy;              /* into the stage */
 };
 

@@ -59,7 +59,7 @@ static void sums_that_could_overflow_are_warned_of(void **state) {
     assert_true(warns_of_overflow("'input': [1, 1, 1], 'weights': [[[1]]], 'bias': [2147483520]"));
 }
 
-static void the_header_has_the_types_and_the_codings(void **state) {
+static void the_header_has_the_types_and_the_element_types(void **state) {
     (void)state;
     struct options options = default_options(&scalar_target);
     char *code = code_of(INT8 "'weights_dtype': 'uint8', " SCALES "}", &options);
@@ -121,7 +121,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(faults_are_refused_with_their_cause),
         cmocka_unit_test(sums_that_could_overflow_are_warned_of),
-        cmocka_unit_test(the_header_has_the_types_and_the_codings),
+        cmocka_unit_test(the_header_has_the_types_and_the_element_types),
         cmocka_unit_test(compact_weights_are_about_as_large_as_the_originals),
         cmocka_unit_test(run_takes_and_gives_integers_and_follows_a_tuned_schedule),
     };

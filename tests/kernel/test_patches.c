@@ -11,14 +11,14 @@
 enum { FORMS = 21 };
 enum axis_kind { PLAIN, PIECES, STRIDED, DILATED, STRIDED_AND_DILATED, FILLED, TRANSPOSED, AXIS_KINDS };
 
-static struct form nth_form(int index) {
+static struct winograd_size nth_form(int index) {
     for (int points = 3; points <= MAX_POINTS; points++)
         for (int taps = 2; taps < points; taps++)
-            if (index-- == 0) return (struct form){points + 1 - taps, taps};
-    return (struct form){1, 1};
+            if (index-- == 0) return (struct winograd_size){points + 1 - taps, taps};
+    return (struct winograd_size){1, 1};
 }
 
-static struct naive_axis axis_for(struct form form, enum axis_kind kind, struct dice *dice) {
+static struct naive_axis axis_for(struct winograd_size form, enum axis_kind kind, struct dice *dice) {
     struct naive_axis axis = {.kernel = form.taps, .stride = 1, .dilation = 1};
     if (kind == STRIDED || kind == STRIDED_AND_DILATED || kind == TRANSPOSED) axis.stride = roll(dice, 2, 4);
     if (kind == DILATED || kind == STRIDED_AND_DILATED) axis.dilation = roll(dice, 2, 4);
@@ -63,7 +63,7 @@ static bool fits(const struct naive_layer *naive, const struct choice *choice, c
     return ok;
 }
 
-static struct trial trial_for(struct form form, int axis, enum axis_kind kind, const struct target *target,
+static struct trial trial_for(struct winograd_size form, int axis, enum axis_kind kind, const struct target *target,
                               struct choice *choice, struct dice *dice) {
     for (int attempt = 0; attempt < 100; attempt++) {
         *choice = (struct choice){.algorithm = ALGORITHM_PATCHES,
@@ -71,7 +71,7 @@ static struct trial trial_for(struct form form, int axis, enum axis_kind kind, c
                                   .span = (int)roll(dice, 1, 1 << roll(dice, 1, 6)),
                                   .chunk = (int)roll(dice, 1, 5)};
         choice->forms[axis] = form;
-        choice->forms[1 - axis] = roll(dice, 0, 1) ? (struct form){2, 3} : (struct form){1, 1};
+        choice->forms[1 - axis] = roll(dice, 0, 1) ? (struct winograd_size){2, 3} : (struct winograd_size){1, 1};
         struct naive_layer layer = layer_for(choice, axis, kind, dice);
         if (fits(&layer, choice, target))
             return (struct trial){.layer = layer, .choice = choice, .baked = roll(dice, 0, 1)};
@@ -176,9 +176,9 @@ static struct naive_layer deepest_layer(const struct choice *choice) {
 
 static void the_error_stays_within_its_bound(void **state) {
     (void)state;
-    static const struct form pairs[][2] = {{{1, 1}, {6, 3}}, {{1, 1}, {7, 2}}, {{2, 3}, {2, 3}}, {{4, 3}, {4, 3}},
-                                           {{5, 3}, {5, 3}}, {{6, 3}, {4, 3}}, {{6, 3}, {5, 3}}, {{5, 2}, {5, 2}},
-                                           {{7, 2}, {5, 2}}, {{4, 5}, {4, 5}}, {{5, 4}, {5, 4}}};
+    static const struct winograd_size pairs[][2] = {
+        {{1, 1}, {6, 3}}, {{1, 1}, {7, 2}}, {{2, 3}, {2, 3}}, {{4, 3}, {4, 3}}, {{5, 3}, {5, 3}}, {{6, 3}, {4, 3}},
+        {{6, 3}, {5, 3}}, {{5, 2}, {5, 2}}, {{7, 2}, {5, 2}}, {{4, 5}, {4, 5}}, {{5, 4}, {5, 4}}};
     struct dice dice = seeded_dice(3);
     for (int i = 0; i < LENGTH(pairs); i++) {
         struct choice choice = {ALGORITHM_PATCHES, 1, 24, 2, .forms = {pairs[i][0], pairs[i][1]}};

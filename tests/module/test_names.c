@@ -42,18 +42,18 @@ static char *source_named(const struct sample *sample, const char *name) {
     return code;
 }
 
-static void try_once(const struct sample *sample, struct text name, struct catalog *tried, struct text *all) {
-    char *code = catalog_find(tried, &name) == NOT_LISTED ? source_named(sample, text_string(&name)) : NULL;
+static void try_once(const struct sample *sample, struct text name, struct string_set *tried, struct text *all) {
+    char *code = string_set_find(tried, &name) == NOT_LISTED ? source_named(sample, text_string(&name)) : NULL;
     if (code) {
         text_add(all, code);
-        assert_true(catalog_add(tried, &name));
+        assert_true(string_set_add(tried, &name));
     }
     free(code);
     text_free(&name);
 }
 
 /* The file adds suffixes to its name, so what stands before an underscore could collide too. */
-static void try_word(const struct sample *sample, const char *word, size_t length, struct catalog *tried,
+static void try_word(const struct sample *sample, const char *word, size_t length, struct string_set *tried,
                      struct text *all) {
     for (size_t end = 1; end <= length; end++) {
         if (end < length && word[end] != '_') continue;
@@ -74,7 +74,7 @@ static void every_word_of_a_file_can_name_it_or_is_refused(void **state) {
     (void)state;
     for (const struct sample *sample = samples; sample < samples + LENGTH(samples); sample++) {
         char *code = source_named(sample, "zz");
-        struct catalog tried = {0};
+        struct string_set tried = {0};
         struct text all = {0};
         for (const char *at = code; *at;) {
             size_t length = 0;
@@ -86,7 +86,7 @@ static void every_word_of_a_file_can_name_it_or_is_refused(void **state) {
         put_file("all.c", text_string(&all));
         SHELL_OK("%s -fsyntax-only -Wall -Wextra -Werror all.c", compiler);
         text_free(&all);
-        catalog_free(&tried);
+        string_set_free(&tried);
         free(code);
     }
 }

@@ -71,8 +71,8 @@ static void assert_same_layer(const struct geometry *found, const struct geometr
     assert_int_equal(found->activation.type, wanted->activation.type);
     assert_int_equal(found->least_output, wanted->least_output);
     assert_int_equal(found->most_output, wanted->most_output);
-    assert_true(same_coding(&found->quantization.input, &wanted->quantization.input));
-    assert_true(same_coding(&found->quantization.weights, &wanted->quantization.weights));
+    assert_true(same_element_type(&found->quantization.input, &wanted->quantization.input));
+    assert_true(same_element_type(&found->quantization.weights, &wanted->quantization.weights));
 }
 
 static void read_back(const struct design *design, enum framework framework) {

@@ -128,8 +128,8 @@ static void compare_with_fresh(const struct schedule *listed, void *context) {
     assert_true(estimate_cycles(&fresh) == estimate_cycles(listed));
     assert_int_equal(part_scratch_bytes(&fresh), part_scratch_bytes(listed));
     assert_memory_equal(&fresh.packing, &listed->packing, sizeof fresh.packing);
-    assert_memory_equal(&fresh.bundling.input_rows, &listed->bundling.input_rows, sizeof(struct buffer));
-    assert_memory_equal(&fresh.bundling.output_rows, &listed->bundling.output_rows, sizeof(struct buffer));
+    assert_memory_equal(&fresh.bundling.input_rows, &listed->bundling.input_rows, sizeof(struct point_buffer));
+    assert_memory_equal(&fresh.bundling.output_rows, &listed->bundling.output_rows, sizeof(struct point_buffer));
 }
 
 /* The search changes one schedule over and over, and nothing of an earlier choice may stay in it. */

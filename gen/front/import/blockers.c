@@ -45,7 +45,8 @@ static bool block_tensor(struct blockers *blockers, const struct conversion *c, 
     if (!is_computed || !blockers->trusts_shapes || !find_type(text_at(declared, "dtype"), &type) ||
         !read_fixed_shape(json_object_get(declared, "shape"), &shape))
         return set_in(c->graph, c->lost, name, json_boolean(is_computed));
-    return add_stand_in(c->reader, name, shape, value_coding(json_object_get(declared, "coding"), held_type(type))) &&
+    return add_stand_in(c->reader, name, shape,
+                        element_type_of(json_object_get(declared, "coding"), held_type(type))) &&
            note_type(c, name, type);
 }
 

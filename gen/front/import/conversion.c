@@ -36,11 +36,11 @@ bool is_variant(const struct conversion *c, const char *word) {
 
 struct tensor named_tensor(const struct conversion *c, const char *name) {
     int place = constant_place(c->graph, name);
-    if (place != NO_TENSOR) return c->graph->shelf->tensors[place];
+    if (place != NO_TENSOR) return c->graph->tensor_table->tensors[place];
     const struct value *value = find_value(c->reader, name);
     const json_t *type = json_object_get(c->types, name);
     if (!value) return (struct tensor){0};
-    return (struct tensor){value->shape, type ? (enum type)json_integer_value(type) : value->coding.type, NULL};
+    return (struct tensor){value->shape, type ? (enum type)json_integer_value(type) : value->element_type.type, NULL};
 }
 
 struct tensor operand(const struct conversion *c, int index) {
@@ -70,7 +70,7 @@ bool is_computed(const struct conversion *c, int index) {
     return find_value(c->reader, name) || json_is_true(json_object_get(c->lost, name));
 }
 
-static bool is_model_input(const struct graph *graph, const char *name) {
+static bool is_model_input(const struct model_graph *graph, const char *name) {
     for (size_t i = 0; i < json_array_size(graph->inputs); i++)
         if (strcmp(text_at(json_array_get(graph->inputs, i), "name"), name) == 0) return true;
     return false;

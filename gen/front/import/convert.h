@@ -7,7 +7,7 @@
 #include "front/network/read.h"
 
 struct conversion {
-    struct graph *graph;
+    struct model_graph *graph;
     struct network_reader *reader;
     json_t *spec_layers; /* all that the reader has taken */
     json_t *types;       /* of the computed tensors that the network holds in another type, by their names */
@@ -79,33 +79,33 @@ bool check_axis(const struct conversion *c, int64_t given, int rank, int *axis);
 /* The same for a list, in which no axis may be twice. It also gives a bit for each. */
 bool check_axes(const struct conversion *c, struct numbers *axes, int rank, unsigned *mask);
 
-/* ---- Its codings ---- */
+/* ---- Its quantizations ---- */
 
-/* The coding that the network has for a computed input of integers, which ONNX's own operators take as stored. NULL for
- * any other input, and in a node that has codings. */
-const struct coding *stored_coding(const struct conversion *c, int index);
+/* The quantization that the network has for a computed input of integers, which ONNX's own operators take as stored.
+ * NULL for any other input, and in a node that has quantizations. */
+const struct element_type *stored_type_of(const struct conversion *c, int index);
 
 /* NULL if there is none. An index of OUTPUT asks for the output's. */
 enum { OUTPUT = -1 };
-json_t *coding_of(const struct conversion *c, int index);
+json_t *quantization_of(const struct conversion *c, int index);
 
-/* ONNX gives a coding as a node's inputs: the scale at `index` if `scaled`, and the zero point after it. */
-json_t *coding_from_inputs(const struct conversion *c, int index, bool scaled, enum type type);
+/* ONNX gives a quantization as a node's inputs: the scale at `index` if `scaled`, and the zero point after it. */
+json_t *quantization_from_inputs(const struct conversion *c, int index, bool scaled, enum type type);
 
 /* That of a QuantizeLinear or a DequantizeLinear. */
-json_t *linear_coding(const struct conversion *c);
+json_t *linear_quantization(const struct conversion *c);
 
 /* A channel's "scale" or "zero_point". A list of one serves all channels. */
-double coding_entry(const json_t *coding, const char *key, size_t channel);
+double quantization_entry(const json_t *quantization, const char *key, size_t channel);
 
-/* A coding as a spec has it. NULL for NULL. */
-json_t *spec_coding(const json_t *coding);
+/* A quantization as a spec has it. NULL for NULL. */
+json_t *spec_quantization(const json_t *quantization);
 
-/* A coding as a network's value has it. All but the type is 0 for NULL. */
-struct coding value_coding(const json_t *coding, enum type type);
+/* A quantization as a network's value has it. All but the type is 0 for NULL. */
+struct element_type element_type_of(const json_t *quantization, enum type type);
 
-/* Through a coding, in either direction by the two types. `to` has its values. */
-bool recode(const struct conversion *c, const struct tensor *from, const json_t *coding, struct tensor *to);
+/* Through a quantization, in either direction by the two types. `to` has its values. */
+bool recode(const struct conversion *c, const struct tensor *from, const json_t *quantization, struct tensor *to);
 
 /* What a constant input stands for, which must have one element. */
 bool read_real(const struct conversion *c, int index, double *real);
@@ -115,7 +115,7 @@ bool read_real(const struct conversion *c, int index, double *real);
 /* A node's own activation is its attribute "activation", in TFLite's words. */
 bool has_activation(const struct conversion *c);
 
-/* These take their JSON. The second adds the node's own activation and its output's coding. */
+/* These take their JSON. The second adds the node's own activation and its output's quantization. */
 bool emit(struct conversion *c, json_t *layer);
 bool emit_last(struct conversion *c, json_t *layer);
 
@@ -154,7 +154,7 @@ bool fold_strided(struct conversion *c, struct shape shape, int64_t offset, cons
 bool has_only_constants(const struct conversion *c);
 
 /* Whether an input or the output is of bytes with a scale, which are not the numbers that they stand for. */
-bool has_codings(const struct conversion *c);
+bool is_quantised(const struct conversion *c);
 
 /* Where an element lies, by its index in C order. */
 int64_t strided_index(const struct shape *shape, const int64_t *strides, int64_t index);
@@ -172,7 +172,7 @@ converter convert_slice, convert_sized_slice, convert_strided_slice, convert_gat
     convert_pad;
 converter convert_resize, convert_old_resize, convert_tflite_resize;
 converter convert_arithmetic, convert_extreme, convert_activation, convert_clip, convert_unit_clip, convert_batch_norm,
-    convert_softmax, convert_cast, convert_coding;
+    convert_softmax, convert_cast, convert_quantization;
 converter convert_window, convert_qlinear_conv, convert_integer_conv, convert_tflite_window, convert_dense,
     convert_global_pool, convert_reduction;
 

@@ -63,8 +63,8 @@ static struct phrase listed(const char *values) {
 static bool check_attribute(const struct conversion *c, const char *name, const json_t *value) {
     struct declared_attribute declared;
     int64_t opset = c->graph->opset;
-    if (!is_tflite(c) && opset < 6 && strcmp(name, "consumed_inputs") == 0) return true;       /* a hint about memory */
-    if (!is_tflite(c) && coding_of(c, OUTPUT) && strcmp(name, "activation") == 0) return true; /* a fused Relu */
+    if (!is_tflite(c) && opset < 6 && strcmp(name, "consumed_inputs") == 0) return true; /* a hint about memory */
+    if (!is_tflite(c) && quantization_of(c, OUTPUT) && strcmp(name, "activation") == 0) return true; /* a fused Relu */
     if (!find_attribute(c->entry->attributes, name, &declared) || (declared.end && opset >= declared.end))
         return REFUSE(c->error, "the attribute %s is not supported", quote_string(name).text);
     if (!is_of_kind(value, declared.kind))
@@ -105,7 +105,8 @@ static bool next_input(const char **list, struct declared_input *input) {
 
 /* In a node that was fused with its DequantizeLinear, an input is of the type that this gave. */
 static const char *seen_type(const struct conversion *c, int index) {
-    return !is_tflite(c) && coding_of(c, index) ? type_name(TYPE_FLOAT32) : tensor_type_name(c, input_name(c, index));
+    return !is_tflite(c) && quantization_of(c, index) ? type_name(TYPE_FLOAT32)
+                                                      : tensor_type_name(c, input_name(c, index));
 }
 
 static bool has_type_of(const struct conversion *c, int index, enum type type) {
@@ -126,7 +127,7 @@ static const char *wanted_type(const struct conversion *c, int index, const char
         {"integer", "integers", !is_float && type != TYPE_BOOL},
         {"float", "floats", is_float},
         {"bool", "bool", type == TYPE_BOOL},
-        {"real", "floats, or int8 or uint8 with a scale", is_float || (is_byte && coding_of(c, index))},
+        {"real", "floats, or int8 or uint8 with a scale", is_float || (is_byte && quantization_of(c, index))},
         {"byte", "int8 or uint8", is_byte},
         {"index", "int32 or int64", type == TYPE_INT32 || type == TYPE_INT64},
         {"same", "inputs of one type", has_type_of(c, follows_condition, type)},
@@ -145,7 +146,7 @@ static bool check_type(const struct conversion *c, int index, const char *word) 
     if (wanted) return REFUSE(c->error, "input %d is %s, and only %s are supported", index, name, wanted);
     if (is_float_type(type) || !(c->entry->traits & ON_REALS) || !is_computed(c, index)) return true;
     if (type_bytes(type) > 1) return REFUSE(c->error, "on %s, it is supported only for constants and shapes", name);
-    return coding_of(c, index) || REFUSE(c->error, "not supported on stored integers; dequantise them first");
+    return quantization_of(c, index) || REFUSE(c->error, "not supported on stored integers; dequantise them first");
 }
 
 static bool check_inputs(const struct conversion *c) {

@@ -46,9 +46,9 @@ static bool add_further_inputs(struct conversion *c, json_t *layer) {
 }
 
 bool convert_arithmetic(struct conversion *c) {
-    if (has_only_constants(c) && !is_variant(c, "prelu") && !has_codings(c) && !has_activation(c))
+    if (has_only_constants(c) && !is_variant(c, "prelu") && !is_quantised(c) && !has_activation(c))
         return fold_elementwise(c);
-    if (is_variant(c, "neg") && has_codings(c)) return REFUSE(c->error, "not supported on quantised tensors");
+    if (is_variant(c, "neg") && is_quantised(c)) return REFUSE(c->error, "not supported on quantised tensors");
     if (is_variant(c, "neg")) return emit_last(c, json_pack("{ss si}", "op", "mul", "value", -1));
     if (input_count(c) == 1) return convert_identity(c);
     int value = can_be_value(c, 1) ? 1 : can_be_value(c, 0) ? 0 : -1;
@@ -144,8 +144,8 @@ bool convert_batch_norm(struct conversion *c) {
 
 /* TFLite's kernels give 256ths from the least value up, whatever the output is said to hold. */
 static bool check_probabilities(const struct conversion *c) {
-    struct coding output = value_coding(coding_of(c, OUTPUT), operand(c, 0).type);
-    return !is_tflite(c) || !coding_of(c, OUTPUT) ||
+    struct element_type output = element_type_of(quantization_of(c, OUTPUT), operand(c, 0).type);
+    return !is_tflite(c) || !quantization_of(c, OUTPUT) ||
            (fabsf(256 * output.scale - 1) < 1e-3F && output.zero_point == type_least(output.type)) ||
            REFUSE(c->error, "its output needs a scale of 1/256, and the least value as its zero point");
 }

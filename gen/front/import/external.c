@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static char *real_path(const struct graph *graph, const char *name) {
+static char *real_path(const struct model_graph *graph, const char *name) {
     struct text path = {0};
     text_printf(&path, "%.*s%s", (int)(base_name(graph->path) - graph->path), graph->path, name);
     char *real = path.failed ? NULL : realpath(text_string(&path), NULL);
@@ -19,7 +19,7 @@ static char *real_path(const struct graph *graph, const char *name) {
     return real;
 }
 
-static bool is_within_folder(const struct graph *graph, const char *path) {
+static bool is_within_folder(const struct model_graph *graph, const char *path) {
     char *folder = real_path(graph, ".");
     size_t length = folder ? strlen(folder) : 0;
     bool within = folder && strncmp(path, folder, length) == 0 && (path[length] == '/' || length == 1);
@@ -28,14 +28,14 @@ static bool is_within_folder(const struct graph *graph, const char *path) {
 }
 
 /* Each file makes room for its own tensors, once. */
-static bool note_file(struct graph *graph, const char *path, int64_t bytes) {
+static bool note_file(struct model_graph *graph, const char *path, int64_t bytes) {
     if (json_object_get(graph->external_files, path)) return true;
     text_add_bytes(graph->files, path, strlen(path) + 1);
     graph->room += ROOM_PER_BYTE * bytes;
     return json_object_set_new_nocheck(graph->external_files, path, json_true()) == 0 || OUT_OF_MEMORY(graph->error);
 }
 
-static bool read_range(struct graph *graph, const char *path, int64_t offset, int64_t count, uint8_t **bytes) {
+static bool read_range(struct model_graph *graph, const char *path, int64_t offset, int64_t count, uint8_t **bytes) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) return REFUSE(graph->error, "is not a regular file");
     if (offset < 0 || offset > status.st_size || count > status.st_size - offset)
@@ -49,7 +49,7 @@ static bool read_range(struct graph *graph, const char *path, int64_t offset, in
     return ok;
 }
 
-uint8_t *read_external(struct graph *graph, const char *location, int64_t offset, int64_t count) {
+uint8_t *read_external(struct model_graph *graph, const char *location, int64_t offset, int64_t count) {
     bool stays = location[0] != '/' && strncmp(location, "../", 3) != 0 && !strstr(location, "/../");
     char *path = stays ? real_path(graph, location) : NULL;
     uint8_t *bytes = NULL;

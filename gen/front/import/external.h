@@ -5,6 +5,6 @@
 #include "front/import/model_graph.h"
 
 /* Only from a regular file within the model's folder, wherever links lead. The caller frees the bytes. */
-uint8_t *read_external(struct graph *graph, const char *location, int64_t offset, int64_t count);
+uint8_t *read_external(struct model_graph *graph, const char *location, int64_t offset, int64_t count);
 
 #endif

@@ -12,10 +12,10 @@ bool has_only_constants(const struct conversion *c) {
     return true;
 }
 
-bool has_codings(const struct conversion *c) {
+bool is_quantised(const struct conversion *c) {
     for (int i = OUTPUT; i < input_count(c); i++)
-        if (same_word(text_at(coding_of(c, i), "dtype"), "int8") ||
-            same_word(text_at(coding_of(c, i), "dtype"), "uint8"))
+        if (same_word(text_at(quantization_of(c, i), "dtype"), "int8") ||
+            same_word(text_at(quantization_of(c, i), "dtype"), "uint8"))
             return true;
     return false;
 }
@@ -76,7 +76,7 @@ bool fold_shape(struct conversion *c) {
 bool fold_fill(struct conversion *c) {
     struct numbers sizes;
     struct tensor value =
-        place_in(c, "value") == NO_TENSOR ? operand(c, 1) : c->graph->shelf->tensors[place_in(c, "value")];
+        place_in(c, "value") == NO_TENSOR ? operand(c, 1) : c->graph->tensor_table->tensors[place_in(c, "value")];
     if (!read_numbers(c, 0, "shape", &sizes)) return false;
     if (sizes.count > MAX_RANK || shape_count(&value.shape) != 1)
         return REFUSE(c->error, "it needs one value, and at most %d axes", MAX_RANK);
@@ -97,7 +97,8 @@ bool fold_range(struct conversion *c) {
     if (!read_real(c, 0, &start) || !read_real(c, 1, &end) || !read_real(c, 2, &step)) return false;
     bool in_float32 = is_tflite(c) && type == TYPE_FLOAT32; /* which counts so, and adds up its steps */
     double count = in_float32 ? ceilf(((float)end - (float)start) / (float)step) : ceil((end - start) / step);
-    if (!isfinite(count) || has_codings(c)) return REFUSE(c->error, "it needs finite numbers, and a step other than 0");
+    if (!isfinite(count) || is_quantised(c))
+        return REFUSE(c->error, "it needs finite numbers, and a step other than 0");
     if (!is_float_type(type) && larger(fabs(start), fabs(end)) > LARGEST_WHOLE)
         return REFUSE(c->error, "integers beyond 2^51 are not supported");
     struct tensor result = {{1, {(int64_t)fmin(fmax(count, 0), 0x1p40)}}, type, NULL};
@@ -120,7 +121,7 @@ static struct shape piece_shape(const struct conversion *c, int index, int axis)
 bool fold_concat(struct conversion *c) {
     int axis = 0;
     if (!check_axis(c, integer_attribute(c, "axis", 1), piece_shape(c, 0, 0).rank, &axis)) return false;
-    if (has_codings(c)) return REFUSE(c->error, "quantised constants are not supported");
+    if (is_quantised(c)) return REFUSE(c->error, "quantised constants are not supported");
     struct tensor result = {piece_shape(c, 0, axis), operand(c, 0).type, NULL};
     for (int i = 1; i < input_count(c); i++) {
         struct shape piece = piece_shape(c, i, axis);

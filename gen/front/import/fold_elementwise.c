@@ -157,7 +157,7 @@ static bool fold_choice(struct conversion *c) {
 
 /* A unary formula gets its operand twice. With more than two, each further one joins the result so far. */
 bool fold_elementwise(struct conversion *c) {
-    if (has_codings(c)) return REFUSE(c->error, "quantised constants are not supported");
+    if (is_quantised(c)) return REFUSE(c->error, "quantised constants are not supported");
     if (is_variant(c, "where")) return fold_choice(c);
     enum formula formula =
         integer_attribute(c, "fmod", 0) ? REMAINDER : (enum formula)find_word(formulas, c->entry->word)->value;

@@ -16,7 +16,7 @@ static int converted(struct conversion *c, int index, struct tensor wanted) {
     int place = shelve(c->graph, &wanted);
     if (place == NO_TENSOR) return NO_TENSOR;
     if (wanted.type != held_type(given.type))
-        return recode(c, &given, coding_of(c, index), &wanted) ? place : NO_TENSOR;
+        return recode(c, &given, quantization_of(c, index), &wanted) ? place : NO_TENSOR;
     if (wanted.type != given.type) return convert_values(&given, &wanted, c->error) ? place : NO_TENSOR;
     copy_values(&given, &wanted);
     return place;
@@ -35,19 +35,19 @@ static int recalled(const struct conversion *c, struct phrase key) {
  * the first with the same shape and the same start is compared, which keeps this linear. */
 static int first_equal(const struct conversion *c, int place) {
     enum { SAMPLE_BYTES = 4096 };
-    const struct tensor *tensor = &c->graph->shelf->tensors[place];
+    const struct tensor *tensor = &c->graph->tensor_table->tensors[place];
     int64_t bytes = shape_count(&tensor->shape) * type_bytes(tensor->type);
     struct phrase key = phrase("%" PRIx64 " %d %s", hash_bytes(tensor->values, (size_t)min64(bytes, SAMPLE_BYTES)),
                                tensor->type, shape_phrase(&tensor->shape).text);
     int first = recalled(c, key);
     if (first == NO_TENSOR) return remember(c, key, place) ? place : NO_TENSOR;
-    return memcmp(c->graph->shelf->tensors[first].values, tensor->values, (size_t)bytes) == 0 ? first : place;
+    return memcmp(c->graph->tensor_table->tensors[first].values, tensor->values, (size_t)bytes) == 0 ? first : place;
 }
 
 bool set_file(struct conversion *c, json_t *layer, const char *key, int index, bool as_floats,
               const struct shape *shape) {
     struct tensor given = operand(c, index);
-    bool decodes = as_floats && coding_of(c, index);
+    bool decodes = as_floats && quantization_of(c, index);
     struct tensor wanted = {at_least_1d(shape ? *shape : given.shape), decodes ? TYPE_FLOAT32 : held_type(given.type),
                             NULL};
     struct phrase use = phrase("%s %d %d %s", key, constant_place(c->graph, input_name(c, index)), decodes,
@@ -58,7 +58,7 @@ bool set_file(struct conversion *c, json_t *layer, const char *key, int index, b
         if (place != NO_TENSOR && same_word(key, "weights")) place = first_equal(c, place);
         if (place == NO_TENSOR || !remember(c, use, place)) return false;
     }
-    return set_in(c->graph, layer, key, json_string(shelf_path(place).text));
+    return set_in(c->graph, layer, key, json_string(tensor_table_path(place).text));
 }
 
 const char *rename_input(struct conversion *c, int index) {
@@ -75,10 +75,11 @@ const char *rename_input(struct conversion *c, int index) {
 
 static bool feed_constant(struct conversion *c, int index) {
     struct tensor given = operand(c, index);
-    const json_t *coding = coding_of(c, index);
-    json_t *layer = json_pack("{ss ss ss so* so*}", "name", input_name(c, index), "op", "constant", "dtype",
-                              type_name(held_type(given.type)), "shape", given.shape.rank ? NULL : json_array(),
-                              "quantization", coding ? json_pack("{so}", "output", spec_coding(coding)) : NULL);
+    const json_t *quantization = quantization_of(c, index);
+    json_t *layer =
+        json_pack("{ss ss ss so* so*}", "name", input_name(c, index), "op", "constant", "dtype",
+                  type_name(held_type(given.type)), "shape", given.shape.rank ? NULL : json_array(), "quantization",
+                  quantization ? json_pack("{so}", "output", spec_quantization(quantization)) : NULL);
     bool ok = set_file(c, layer, "value", index, false, NULL) && feed_layer(c, json_incref(layer));
     json_decref(layer);
     return ok;
@@ -88,8 +89,8 @@ static bool feed_constant(struct conversion *c, int index) {
 json_t *value_name(struct conversion *c, int index) {
     int place = constant_place(c->graph, input_name(c, index));
     const struct value *value = find_value(c->reader, input_name(c, index));
-    struct coding wanted = value_coding(coding_of(c, index), held_type(operand(c, index).type));
-    bool differs = value && place != NO_TENSOR && !same_coding(&value->coding, &wanted);
+    struct element_type wanted = element_type_of(quantization_of(c, index), held_type(operand(c, index).type));
+    bool differs = value && place != NO_TENSOR && !same_element_type(&value->element_type, &wanted);
     if (differs && !(rename_input(c, index) && name_constant(c->graph, input_name(c, index), place))) return NULL;
     if ((differs || !value) && !feed_constant(c, index)) return NULL;
     return json_array_get(json_object_get(c->node, "inputs"), (size_t)index);

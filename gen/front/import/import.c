@@ -45,7 +45,7 @@ json_t *cut_names(const struct model_changes *changes) {
     return names;
 }
 
-static bool check_cut(const struct graph *graph, const char *name) {
+static bool check_cut(const struct model_graph *graph, const char *name) {
     for (size_t i = 0; i < json_array_size(graph->nodes); i++) {
         const json_t *node = json_array_get(graph->nodes, i);
         for (size_t j = 0; j < count_at(node, "outputs"); j++)
@@ -97,7 +97,7 @@ static bool convert_all(const struct conversion *c, const json_t *nodes, const s
     return ok;
 }
 
-static bool convert_graph(struct graph *graph, const struct model_changes *changes, const json_t *nodes,
+static bool convert_graph(struct model_graph *graph, const struct model_changes *changes, const json_t *nodes,
                           struct model *model, struct network *network) {
     bool is_onnx = graph->framework == FRAMEWORK_ONNX, chose_shapes = false;
     if (!settle_inputs(graph, changes, nodes, &chose_shapes)) return false;
@@ -105,7 +105,7 @@ static bool convert_graph(struct graph *graph, const struct model_changes *chang
                             is_onnx ? "onnx" : "tflite", "opset", is_onnx ? json_integer(graph->opset) : NULL, "inputs",
                             spec_inputs(graph), "layers", "outputs", graph->outputs);
     struct network_reader reader = {
-        .network = network, .path = graph->path, .shelf = graph->shelf, .error = graph->error};
+        .network = network, .path = graph->path, .tensor_table = graph->tensor_table, .error = graph->error};
     struct conversion conversion = {.graph = graph,
                                     .reader = &reader,
                                     .spec_layers = json_object_get(model->spec, "layers"),
@@ -122,7 +122,7 @@ static bool convert_graph(struct graph *graph, const struct model_changes *chang
     return ok;
 }
 
-static bool decode_model(const struct text *file, struct graph *graph) {
+static bool decode_model(const struct text *file, struct model_graph *graph) {
     if (has_extension(graph->path, ".tflite") || has_tflite_mark(file)) return decode_tflite(file, graph);
     return (!graph->signature || REFUSE(graph->error, "--signature applies only to a TFLite model")) &&
            decode_onnx(file, graph);
@@ -130,19 +130,19 @@ static bool decode_model(const struct text *file, struct graph *graph) {
 
 bool import_model(const struct text *file, const char *path, const struct model_changes *changes, struct model *model,
                   struct network *network, convgen_error *error) {
-    struct graph graph = {.will_change = changes->cuts.count || changes->constants.count,
-                          .signature = changes->signature,
-                          .nodes = json_array(),
-                          .inputs = json_array(),
-                          .outputs = json_array(),
-                          .declared = json_object(),
-                          .constants = json_object(),
-                          .shelf = &model->shelf,
-                          .room = BASE_ROOM + ROOM_PER_BYTE * (int64_t)file->length,
-                          .path = path,
-                          .files = &network->files,
-                          .warnings = &network->warnings,
-                          .error = error};
+    struct model_graph graph = {.will_change = changes->cuts.count || changes->constants.count,
+                                .signature = changes->signature,
+                                .nodes = json_array(),
+                                .inputs = json_array(),
+                                .outputs = json_array(),
+                                .declared = json_object(),
+                                .constants = json_object(),
+                                .tensor_table = &model->tensor_table,
+                                .room = BASE_ROOM + ROOM_PER_BYTE * (int64_t)file->length,
+                                .path = path,
+                                .files = &network->files,
+                                .warnings = &network->warnings,
+                                .error = error};
     bool ok = decode_model(file, &graph);
     for (int i = 0; ok && i < changes->cuts.count; i++) ok = check_cut(&graph, changes->cuts.items[i]);
     if (ok && changes->cuts.count) {
@@ -163,7 +163,7 @@ bool import_model(const struct text *file, const char *path, const struct model_
 
 void model_free(struct model *model) {
     json_decref(model->spec);
-    shelf_free(&model->shelf);
+    tensor_table_free(&model->tensor_table);
     model->spec = NULL;
 }
 
@@ -180,12 +180,13 @@ static bool take_tensor(const struct tensor *given, enum type type, struct tenso
 bool load_tensor_file(const char *path, enum type type, struct tensor *tensor, convgen_error *error) {
     if (!has_extension(path, ".pb")) return load_npy(path, type, tensor, error);
     struct text file = {0}, files = {0};
-    struct shelf shelf = {0};
-    struct graph graph = {.shelf = &shelf, .room = MAX_ELEMENTS, .path = path, .files = &files, .error = error};
+    struct tensor_table tensor_table = {0};
+    struct model_graph graph = {
+        .tensor_table = &tensor_table, .room = MAX_ELEMENTS, .path = path, .files = &files, .error = error};
     bool ok = read_file(path, MAX_MODEL_BYTES, &file, error) && decode_onnx_tensor(&file, &graph) != NO_TENSOR &&
-              take_tensor(shelf.tensors, type, tensor, error);
+              take_tensor(tensor_table.tensors, type, tensor, error);
     if (!ok) error_locate(error, path);
-    shelf_free(&shelf);
+    tensor_table_free(&tensor_table);
     text_free(&file);
     text_free(&files);
     return ok;

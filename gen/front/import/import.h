@@ -1,4 +1,4 @@
-/* The import stage: a .onnx or .tflite model becomes a network's spec, with its tensors on a shelf.
+/* The import stage: a .onnx or .tflite model becomes a network's spec, with its tensors in a tensor table.
  *
  * Each format is decoded into one kind of graph (graph.h). Its nodes are then converted in order (convert.h): those
  * whose inputs are constants are computed, and the rest become layers. */
@@ -12,7 +12,7 @@
 
 struct strings {
     int count;
-    const char *items[MAX_ENDS];
+    const char *items[MAX_IO];
 };
 
 /* What the command may ask to be told, also of a model that is refused. */
@@ -33,7 +33,7 @@ struct model_changes {
 
 struct model {
     json_t *spec;
-    struct shelf shelf;
+    struct tensor_table tensor_table;
 };
 
 bool has_model_name(const char *path);

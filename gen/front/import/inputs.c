@@ -7,12 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_open(const struct graph *graph, const json_t *input) {
+static bool is_open(const struct model_graph *graph, const json_t *input) {
     return constant_place(graph, text_at(input, "name")) == NO_TENSOR;
 }
 
 /* `setting` is NAME=VALUE, or just the value for the first input that is no constant. */
-static json_t *find_input(const struct graph *graph, const char *flag, const char *setting, const char **value) {
+static json_t *find_input(const struct model_graph *graph, const char *flag, const char *setting, const char **value) {
     struct phrase names = {""};
     for (size_t i = 0; i < json_array_size(graph->inputs); i++) {
         json_t *input = json_array_get(graph->inputs, i);
@@ -42,7 +42,7 @@ static bool fits_constant(const json_t *declared, const struct shape *shape) {
     return fits_shape(declared, shape) || (takes_one && shape_count(shape) == 1);
 }
 
-static bool bind_constant(struct graph *graph, const char *setting) {
+static bool bind_constant(struct model_graph *graph, const char *setting) {
     const char *path = NULL;
     const json_t *input = find_input(graph, "--constant", setting, &path), *declared = json_object_get(input, "shape");
     enum type type = TYPE_FLOAT32;
@@ -81,7 +81,7 @@ static bool parse_shape(const char *text, struct shape *shape) {
 }
 
 /* A size that the model fixes may be changed too, since most convolutional networks take any. */
-static bool set_shape(struct graph *graph, const char *setting) {
+static bool set_shape(struct model_graph *graph, const char *setting) {
     const char *text = NULL;
     json_t *input = find_input(graph, "--input-shape", setting, &text), *declared = json_object_get(input, "shape");
     struct shape shape = {0};
@@ -98,7 +98,7 @@ static bool set_shape(struct graph *graph, const char *setting) {
 }
 
 /* In TFLite, 16-bit integers are quantised activations, which must not pass for int32. */
-static bool check_input_type(const struct graph *graph, const json_t *input) {
+static bool check_input_type(const struct model_graph *graph, const json_t *input) {
     enum type type = TYPE_FLOAT32;
     if (!find_type(text_at(input, "dtype"), &type) ||
         (graph->framework == FRAMEWORK_TFLITE && (type == TYPE_INT16 || type == TYPE_UINT16)))
@@ -108,7 +108,7 @@ static bool check_input_type(const struct graph *graph, const json_t *input) {
     return true;
 }
 
-static bool close_shape(struct graph *graph, const json_t *input, bool *chose_shapes) {
+static bool close_shape(struct model_graph *graph, const json_t *input, bool *chose_shapes) {
     json_t *shape = json_object_get(input, "shape");
     struct phrase name = quote(json_object_get(input, "name"));
     bool is_known = json_is_array(shape);
@@ -126,7 +126,7 @@ static bool close_shape(struct graph *graph, const json_t *input, bool *chose_sh
     return json_array_set_new(shape, 0, json_integer(1)) == 0 || OUT_OF_MEMORY(graph->error);
 }
 
-static bool add_names(struct graph *graph, json_t *set, const json_t *names) {
+static bool add_names(struct model_graph *graph, json_t *set, const json_t *names) {
     for (size_t i = 0; i < json_array_size(names); i++) {
         const char *name = json_string_value(json_array_get(names, i));
         if (name && !set_in(graph, set, name, json_true())) return false;
@@ -134,13 +134,14 @@ static bool add_names(struct graph *graph, json_t *set, const json_t *names) {
     return true;
 }
 
-static bool find_read_tensors(struct graph *graph, const json_t *nodes, json_t *read) {
+static bool find_read_tensors(struct model_graph *graph, const json_t *nodes, json_t *read) {
     for (size_t i = 0; i < json_array_size(nodes); i++)
         if (!add_names(graph, read, json_object_get(json_array_get(nodes, i), "inputs"))) return false;
     return add_names(graph, read, graph->outputs);
 }
 
-bool settle_inputs(struct graph *graph, const struct model_changes *changes, const json_t *nodes, bool *chose_shapes) {
+bool settle_inputs(struct model_graph *graph, const struct model_changes *changes, const json_t *nodes,
+                   bool *chose_shapes) {
     json_t *kept = json_array(), *read = json_object();
     bool ok = !changes->cuts.count || find_read_tensors(graph, nodes, read);
     *chose_shapes = changes->shapes.count > 0;
@@ -161,16 +162,16 @@ bool settle_inputs(struct graph *graph, const struct model_changes *changes, con
 }
 
 static json_t *input_json(const json_t *input) {
-    const json_t *coding = json_object_get(input, "coding");
+    const json_t *quantization = json_object_get(input, "coding");
     enum type type = TYPE_FLOAT32;
     (void)find_type(text_at(input, "dtype"), &type);
     return json_pack("{sO sO ss so*}", "name", json_object_get(input, "name"), "shape", json_object_get(input, "shape"),
                      "dtype", type_name(held_type(type)), "quantization",
-                     json_is_object(coding) ? json_pack("{so}", "input", spec_coding(coding)) : NULL);
+                     json_is_object(quantization) ? json_pack("{so}", "input", spec_quantization(quantization)) : NULL);
 }
 
 /* If all have a fault, the nodes are still checked, and for that the network needs an input that none of them reads. */
-json_t *spec_inputs(const struct graph *graph) {
+json_t *spec_inputs(const struct model_graph *graph) {
     json_t *inputs = json_array();
     for (size_t i = 0; i < json_array_size(graph->inputs); i++)
         if (!json_object_get(json_array_get(graph->inputs, i), "fault"))

@@ -13,16 +13,16 @@ struct positions {
 /* TFLite takes no notice of a zero point in int8 weights, except in a dense integer layer with one scale. It reads
  * weights as bytes of the input's type, and with a float input as int8. */
 static bool check_weights(const struct conversion *c, struct positions at) {
-    const json_t *coding = coding_of(c, at.weights);
+    const json_t *quantization = quantization_of(c, at.weights);
     enum type type = operand(c, at.weights).type;
-    bool is_hybrid = coding && is_float_type(operand(c, at.input).type), is_centred = true;
+    bool is_hybrid = quantization && is_float_type(operand(c, at.input).type), is_centred = true;
     if (!is_tflite(c)) return true;
-    for (size_t i = 0; i < count_at(coding, "zero_point"); i++)
-        is_centred &= coding_entry(coding, "zero_point", i) == 0;
-    if (coding && type != (is_hybrid ? TYPE_INT8 : operand(c, at.input).type))
+    for (size_t i = 0; i < count_at(quantization, "zero_point"); i++)
+        is_centred &= quantization_entry(quantization, "zero_point", i) == 0;
+    if (quantization && type != (is_hybrid ? TYPE_INT8 : operand(c, at.input).type))
         return REFUSE(c->error, "%s weights with %s inputs are not supported", type_name(type),
                       type_name(operand(c, at.input).type));
-    bool heeds_zero_point = c->entry->convert == convert_dense && !is_hybrid && count_at(coding, "scale") == 1;
+    bool heeds_zero_point = c->entry->convert == convert_dense && !is_hybrid && count_at(quantization, "scale") == 1;
     if (type == TYPE_INT8 && !is_centred && !heeds_zero_point)
         return REFUSE(c->error, "int8 weights with a zero point are not supported");
     if (is_hybrid)
@@ -41,9 +41,10 @@ static bool set_weights(struct conversion *c, json_t *layer, struct positions at
          !set_file(c, layer, "bias", at.bias, floats, &(struct shape){1, {shape_count(&bias.shape)}})))
         return false;
     if (floats) return true;
-    json_t *codings = json_pack("{so* so*}", "input", is_tflite(c) ? NULL : spec_coding(coding_of(c, at.input)),
-                                "weights", spec_coding(coding_of(c, at.weights)));
-    return set_in(c->graph, layer, "quantization", codings) &&
+    json_t *quantizations =
+        json_pack("{so* so*}", "input", is_tflite(c) ? NULL : spec_quantization(quantization_of(c, at.input)),
+                  "weights", spec_quantization(quantization_of(c, at.weights)));
+    return set_in(c->graph, layer, "quantization", quantizations) &&
            set_in(c->graph, layer, "weights_dtype", json_string(type_name(operand(c, at.weights).type)));
 }
 
@@ -102,14 +103,14 @@ bool convert_window(struct conversion *c) {
                                           : finish(c, layer, check_onnx_channels(c, at) && set_weights(c, layer, at));
 }
 
-/* QLinearConv and ConvInteger have their codings among their inputs. The weights' goes to both places that the weights
- * may have. */
-static bool take_codings(struct conversion *c, int weights_scale, bool scaled) {
+/* QLinearConv and ConvInteger have their quantizations among their inputs. The weights' goes to both places that the
+ * weights may have. */
+static bool take_quantizations(struct conversion *c, int weights_scale, bool scaled) {
     int weights_at = scaled ? 3 : 1;
     if (has_input(c, weights_scale + 1) && operand(c, weights_scale + 1).type != operand(c, weights_at).type)
         return REFUSE(c->error, "its weights and their zero point differ in type");
-    json_t *input = coding_from_inputs(c, 1, scaled, TYPE_UINT8);
-    json_t *weights = input ? coding_from_inputs(c, weights_scale, scaled, TYPE_UINT8) : NULL;
+    json_t *input = quantization_from_inputs(c, 1, scaled, TYPE_UINT8);
+    json_t *weights = input ? quantization_from_inputs(c, weights_scale, scaled, TYPE_UINT8) : NULL;
     bool ok = weights && set_in(c->graph, c->node, "codings", json_pack("[O O n O]", input, weights, weights));
     json_decref(input);
     json_decref(weights);
@@ -124,13 +125,13 @@ static bool emit_integer_conv(struct conversion *c, const char *output_type, str
 }
 
 bool convert_qlinear_conv(struct conversion *c) {
-    json_t *output = take_codings(c, 4, true) ? coding_from_inputs(c, 6, true, TYPE_UINT8) : NULL;
+    json_t *output = take_quantizations(c, 4, true) ? quantization_from_inputs(c, 6, true, TYPE_UINT8) : NULL;
     return output && set_in(c->graph, c->node, "coding", output) &&
            emit_integer_conv(c, text_at(output, "dtype"), (struct positions){0, 3, 8});
 }
 
 bool convert_integer_conv(struct conversion *c) {
-    return take_codings(c, 2, false) && emit_integer_conv(c, "int32", (struct positions){0, 1, input_count(c)});
+    return take_quantizations(c, 2, false) && emit_integer_conv(c, "int32", (struct positions){0, 1, input_count(c)});
 }
 
 static json_t *per_axis(const struct conversion *c, const char *prefix) {

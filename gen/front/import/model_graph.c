@@ -10,7 +10,7 @@ enum type held_type(enum type type) {
     return type_bytes(type) > 1 ? TYPE_INT32 : type == TYPE_INT8 ? TYPE_INT8 : TYPE_UINT8;
 }
 
-void warn_of_held_type(const struct graph *graph, const char *end, const char *name, enum type type) {
+void warn_of_held_type(const struct model_graph *graph, const char *end, const char *name, enum type type) {
     if (type != held_type(type))
         add_warning(graph->warnings, "the %s %s is %s in the model, and %s here", end, quote_string(name).text,
                     type_name(type), type_name(held_type(type)));
@@ -74,13 +74,13 @@ static bool has_sane_sizes(const struct shape *shape) {
     return shape_count(&filled) <= MAX_ELEMENTS;
 }
 
-bool use_room(struct graph *graph, int64_t elements) {
+bool use_room(struct model_graph *graph, int64_t elements) {
     if (elements > graph->room) return REFUSE(graph->error, "its constants are far too large for a file of this size");
     graph->room -= elements;
     return true;
 }
 
-int shelve(struct graph *graph, struct tensor *tensor) {
+int shelve(struct model_graph *graph, struct tensor *tensor) {
     if (!has_sane_sizes(&tensor->shape) || shape_count(&tensor->shape) > graph->room) {
         error_set(graph->error, "a constant of shape %s is not valid, or far too large for a file of this size",
                   shape_phrase(&tensor->shape).text);
@@ -88,26 +88,27 @@ int shelve(struct graph *graph, struct tensor *tensor) {
     }
     graph->room -= shape_count(&tensor->shape);
     tensor->values = calloc((size_t)shape_count(&tensor->shape) + 1, (size_t)type_bytes(tensor->type));
-    if (tensor->values && APPEND(graph->shelf->tensors, graph->shelf->count, *tensor)) return graph->shelf->count - 1;
+    if (tensor->values && APPEND(graph->tensor_table->tensors, graph->tensor_table->count, *tensor))
+        return graph->tensor_table->count - 1;
     free(tensor->values);
     tensor->values = NULL;
     error_set(graph->error, "out of memory");
     return NO_TENSOR;
 }
 
-bool add_to(struct graph *graph, json_t *list, json_t *item) {
+bool add_to(struct model_graph *graph, json_t *list, json_t *item) {
     return json_array_append_new(list, item) == 0 || OUT_OF_MEMORY(graph->error);
 }
 
-bool set_in(struct graph *graph, json_t *object, const char *key, json_t *value) {
+bool set_in(struct model_graph *graph, json_t *object, const char *key, json_t *value) {
     return json_object_set_new(object, key, value) == 0 || OUT_OF_MEMORY(graph->error);
 }
 
-bool name_constant(struct graph *graph, const char *name, int place) {
+bool name_constant(struct model_graph *graph, const char *name, int place) {
     return place != NO_TENSOR && set_in(graph, graph->constants, name, json_integer(place));
 }
 
-int constant_place(const struct graph *graph, const char *name) {
+int constant_place(const struct model_graph *graph, const char *name) {
     const json_t *place = json_object_get(graph->constants, name);
     return place ? (int)json_integer_value(place) : NO_TENSOR;
 }

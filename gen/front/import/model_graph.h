@@ -1,11 +1,11 @@
 /* A model as both decoders give it. All that it holds comes from the file, so nothing about it has been checked.
  *
- *   node:   {"op", "name", "inputs": [names], "outputs": [names], "attributes": {}, "codings": [], "coding"}
- *   tensor: {"name", "shape": [-1 where open], "dtype", "coding"}, as the file declares it
- *   coding: {"scale", "zero_point", "axis", "dtype"}, for each of a node's inputs and for its output; or null
+ *   node:   {"op", "name", "inputs": [names], "outputs": [names], "attributes": {}, "quantizations": [],
+ * "quantization"} tensor: {"name", "shape": [-1 where open], "dtype", "quantization"}, as the file declares it
+ *   quantization: {"scale", "zero_point", "axis", "dtype"}, for each of a node's inputs and for its output; or null
  *
  * An input that is left out has an empty name. A dtype is the name of any type, also of one that convgen lacks. A
- * float attribute is as real_json() gives it, and a tensor attribute is {"dtype", "place" on the shelf}. */
+ * float attribute is as real_json() gives it, and a tensor attribute is {"dtype", "place" in the tensor table}. */
 #ifndef CONVGEN_FRONT_IMPORT_MODEL_GRAPH_H
 #define CONVGEN_FRONT_IMPORT_MODEL_GRAPH_H
 
@@ -19,15 +19,15 @@ enum { NO_TENSOR = -1 };
 /* Constants may have this many elements in all, and so many more for each byte that is read. */
 enum { BASE_ROOM = 1 << 24, ROOM_PER_BYTE = 8 };
 
-struct graph {
+struct model_graph {
     enum framework framework;
     int64_t opset;
     bool will_change; /* it is to be cut, or to have an input bound, so that more of it may fall away */
     json_t *nodes, *inputs, *outputs;
     json_t *declared;      /* tensors by their names, as far as the file describes them */
-    json_t *constants;     /* each name with its place on the shelf, where it has the file's own type */
+    json_t *constants;     /* each name with its place in the tensor table, where it has the file's own type */
     const char *signature; /* of a TFLite model: the one to take, or NULL for the default */
-    struct shelf *shelf;
+    struct tensor_table *tensor_table;
     int64_t room; /* in elements: a small file cannot ask for much memory */
     const char *path;
     struct text *files;     /* that were read beside it */
@@ -40,7 +40,7 @@ struct graph {
 enum type held_type(enum type type);
 
 /* For one of the model's inputs or outputs, which `end` says. */
-void warn_of_held_type(const struct graph *graph, const char *end, const char *name, enum type type);
+void warn_of_held_type(const struct model_graph *graph, const char *end, const char *name, enum type type);
 
 double tensor_at(const struct tensor *tensor, int64_t index);
 
@@ -55,19 +55,19 @@ bool convert_values(const struct tensor *from, struct tensor *to, convgen_error 
 double decode_element(struct stored_type stored, const uint8_t *bytes);
 void decode_elements(const uint8_t *bytes, struct tensor *tensor);
 
-/* Counts work on so many elements against the room, for what takes no place on the shelf. */
-bool use_room(struct graph *graph, int64_t elements);
+/* Counts work on so many elements against the room, for what takes no place in the tensor table. */
+bool use_room(struct model_graph *graph, int64_t elements);
 
-/* Gives the tensor zeros and a place on the shelf, which it returns; or NO_TENSOR, with the error set. */
-int shelve(struct graph *graph, struct tensor *tensor);
+/* Gives the tensor zeros and a place in the tensor table, which it returns; or NO_TENSOR, with the error set. */
+int shelve(struct model_graph *graph, struct tensor *tensor);
 
 /* These take their JSON. */
-bool name_constant(struct graph *graph, const char *name, int place);
-bool add_to(struct graph *graph, json_t *list, json_t *item);
-bool set_in(struct graph *graph, json_t *object, const char *key, json_t *value);
+bool name_constant(struct model_graph *graph, const char *name, int place);
+bool add_to(struct model_graph *graph, json_t *list, json_t *item);
+bool set_in(struct model_graph *graph, json_t *object, const char *key, json_t *value);
 
 /* NO_TENSOR if it is no constant. */
-int constant_place(const struct graph *graph, const char *name);
+int constant_place(const struct model_graph *graph, const char *name);
 
 /* Bytes that are not UTF-8 come out as %XX. `length` stops at a NUL too. */
 json_t *name_json(const char *bytes, size_t length);
@@ -78,13 +78,13 @@ size_t count_at(const json_t *object, const char *list);
 const char *text_at(const json_t *object, const char *key);
 const char *name_at(const json_t *node, const char *list, size_t index);
 
-bool decode_onnx(const struct text *file, struct graph *graph);
-bool decode_tflite(const struct text *file, struct graph *graph);
+bool decode_onnx(const struct text *file, struct model_graph *graph);
+bool decode_tflite(const struct text *file, struct model_graph *graph);
 
-/* The file holds one tensor, which goes to the shelf. */
-int decode_onnx_tensor(const struct text *file, struct graph *graph);
+/* The file holds one tensor, which goes to the tensor table. */
+int decode_onnx_tensor(const struct text *file, struct model_graph *graph);
 
 /* The nodes that the outputs need, each after those that it reads; or NULL, with the error set. */
-json_t *order_nodes(struct graph *graph);
+json_t *order_nodes(struct model_graph *graph);
 
 #endif

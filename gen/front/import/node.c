@@ -9,41 +9,43 @@ static bool check_inputs_exist(const struct conversion *c) {
     return true;
 }
 
-/* A concat would bring its inputs to one coding, where ONNX's copies their bytes. */
-static bool changes_bytes(const struct coding *first, const struct coding *other) {
-    if (first && other) return !same_coding(first, other);
+/* A concat would bring its inputs to one quantization, where ONNX's copies their bytes. */
+static bool changes_bytes(const struct element_type *first, const struct element_type *other) {
+    if (first && other) return !same_element_type(first, other);
     return (first && first->scale > 0) || (other && other->scale > 0);
 }
 
 static bool check_joined_integers(const struct conversion *c) {
     for (int i = 0; i < input_count(c) && c->entry->convert == convert_concat; i++)
-        if (stored_coding(c, i) && changes_bytes(stored_coding(c, 0), stored_coding(c, i)))
+        if (stored_type_of(c, i) && changes_bytes(stored_type_of(c, 0), stored_type_of(c, i)))
             return REFUSE(c->error, "not supported on stored integers; dequantise them first");
     return true;
 }
 
-/* Has the node read the same bytes with another coding. */
-static bool relabel_input(struct conversion *c, int index, json_t *coding) {
+/* Has the node read the same bytes with another quantization. */
+static bool relabel_input(struct conversion *c, int index, json_t *quantization) {
     enum type type = operand(c, index).type;
-    if (json_array_set(json_object_get(c->node, "codings"), (size_t)index, coding) != 0) return OUT_OF_MEMORY(c->error);
+    if (json_array_set(json_object_get(c->node, "codings"), (size_t)index, quantization) != 0)
+        return OUT_OF_MEMORY(c->error);
     if (operand(c, index).values) return true;
     json_t *source = json_pack("[s]", input_name(c, index));
     const char *name = rename_input(c, index);
     return feed_layer(c, json_pack("{ss ss so ss s{so so}}", "name", name, "op", "quantize", "inputs", source,
-                                   "output_dtype", type_name(type), "quantization", "input", spec_coding(coding),
-                                   "output", spec_coding(coding)));
+                                   "output_dtype", type_name(type), "quantization", "input",
+                                   spec_quantization(quantization), "output", spec_quantization(quantization)));
 }
 
 /* Where TFLite does not rescale, it still lets the output have a scale of its own, which later operators then follow.
  */
-static bool take_output_coding(struct conversion *c) {
-    json_t *coding = coding_of(c, OUTPUT);
-    if (!is_tflite(c) || !(c->entry->traits & KEEPS_CODING) || count_at(coding, "scale") != 1) return true;
+static bool take_output_quantization(struct conversion *c) {
+    json_t *quantization = quantization_of(c, OUTPUT);
+    if (!is_tflite(c) || !(c->entry->traits & KEEPS_SCALE) || count_at(quantization, "scale") != 1) return true;
     for (int i = 0; i < input_count(c); i++) {
         enum type type = operand(c, i).type;
-        struct coding given = value_coding(coding_of(c, i), type), wanted = value_coding(coding, type);
-        if (has_input(c, i) && same_word(type_name(type), text_at(coding, "dtype")) && type_bytes(type) == 1 &&
-            !same_coding(&given, &wanted) && !relabel_input(c, i, coding))
+        struct element_type given = element_type_of(quantization_of(c, i), type),
+                            wanted = element_type_of(quantization, type);
+        if (has_input(c, i) && same_word(type_name(type), text_at(quantization, "dtype")) && type_bytes(type) == 1 &&
+            !same_element_type(&given, &wanted) && !relabel_input(c, i, quantization))
             return false;
     }
     return true;
@@ -52,21 +54,22 @@ static bool take_output_coding(struct conversion *c) {
 /* A computed output is of the first input's type, unless the converter said otherwise or the network has another. */
 static bool type_output(const struct conversion *c, const char *name, enum type first) {
     const struct value *value = find_value(c->reader, name);
-    if (!value || json_object_get(c->types, name) || held_type(first) != value->coding.type) return true;
-    return first == value->coding.type || note_type(c, name, first);
+    if (!value || json_object_get(c->types, name) || held_type(first) != value->element_type.type) return true;
+    return first == value->element_type.type || note_type(c, name, first);
 }
 
 /* TFLite states every tensor's type and scale. A result with others would be misread by all that follows. */
 static bool check_output(const struct conversion *c, const char *name) {
-    const json_t *declared = json_object_get(c->graph->declared, name), *coding = json_object_get(declared, "coding");
+    const json_t *declared = json_object_get(c->graph->declared, name),
+                 *quantization = json_object_get(declared, "coding");
     const struct value *value = find_value(c->reader, name);
     enum type type = named_tensor(c, name).type;
-    struct coding wanted = value_coding(coding, held_type(type));
+    struct element_type wanted = element_type_of(quantization, held_type(type));
     if (!same_word(type_name(type), text_at(declared, "dtype")))
         return REFUSE(c->error, "its result is %s, where only %s is supported", text_at(declared, "dtype"),
                       type_name(type));
-    return !value || !json_is_object(coding) || type_bytes(type) > 1 ||
-           (count_at(coding, "scale") == 1 && same_coding(&value->coding, &wanted)) ||
+    return !value || !json_is_object(quantization) || type_bytes(type) > 1 ||
+           (count_at(quantization, "scale") == 1 && same_element_type(&value->element_type, &wanted)) ||
            REFUSE(c->error, "its result has a scale or a zero point that is not supported here");
 }
 
@@ -79,11 +82,11 @@ static bool finish_outputs(const struct conversion *c, enum type first) {
     return true;
 }
 
-/* Converters may change the inputs' names and codings, so they get a copy of those. */
+/* Converters may change the inputs' names and quantizations, so they get a copy of those. */
 static json_t *working_copy(json_t *node) {
-    json_t *copy = json_copy(node), *codings = json_object_get(node, "codings");
+    json_t *copy = json_copy(node), *quantizations = json_object_get(node, "codings");
     if (set_member(copy, "inputs", json_copy(json_object_get(node, "inputs"))) &&
-        (!codings || set_member(copy, "codings", json_copy(codings))))
+        (!quantizations || set_member(copy, "codings", json_copy(quantizations))))
         return copy;
     json_decref(copy);
     return NULL;
@@ -93,7 +96,7 @@ static json_t *working_copy(json_t *node) {
 static bool check_layers_fit(const struct conversion *c) {
     enum type type = operand(c, 0).type;
     bool computes = c->entry->traits & ON_REALS || (c->entry->convert == convert_reduction && type_bytes(type) > 1);
-    return json_array_size(c->layers) == 0 || !computes || is_float_type(type) || coding_of(c, 0) ||
+    return json_array_size(c->layers) == 0 || !computes || is_float_type(type) || quantization_of(c, 0) ||
            REFUSE(c->error, "this form is not supported on %s", type_name(type));
 }
 
@@ -108,7 +111,7 @@ bool convert_node(const struct conversion *given) {
     c.node = working_copy(given->node);
     c.layers = json_array();
     bool ok = (c.node || OUT_OF_MEMORY(c.error)) && check_inputs_exist(&c) && check_joined_integers(&c) &&
-              take_output_coding(&c) && c.entry->convert(&c) && check_layers_fit(&c) && feed_layers(&c) &&
+              take_output_quantization(&c) && c.entry->convert(&c) && check_layers_fit(&c) && feed_layers(&c) &&
               finish_outputs(&c, first);
     json_decref(c.layers);
     json_decref(c.node);

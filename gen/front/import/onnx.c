@@ -47,7 +47,7 @@ static void take_listed(const Wire__Tensor *wire, struct tensor *tensor, int64_t
     }
 }
 
-static bool check_length(struct graph *graph, const Wire__Tensor *wire, const struct tensor *tensor) {
+static bool check_length(struct model_graph *graph, const Wire__Tensor *wire, const struct tensor *tensor) {
     int64_t count = shape_count(&tensor->shape);
     return wire->is_external ||
            (wire->has_raw ? (int64_t)wire->raw.len == count * type_bytes(tensor->type)
@@ -56,7 +56,7 @@ static bool check_length(struct graph *graph, const Wire__Tensor *wire, const st
                   shape_phrase(&tensor->shape).text);
 }
 
-static bool read_type_and_shape(struct graph *graph, const Wire__Tensor *wire, struct tensor *tensor) {
+static bool read_type_and_shape(struct model_graph *graph, const Wire__Tensor *wire, struct tensor *tensor) {
     struct shape *shape = &tensor->shape;
     if (!find_type(onnx_type_name(wire->element), &tensor->type))
         return REFUSE(graph->error, "its type, %s, is not supported", onnx_type_name(wire->element));
@@ -71,7 +71,7 @@ static bool read_type_and_shape(struct graph *graph, const Wire__Tensor *wire, s
            check_length(graph, wire, tensor);
 }
 
-static int read_tensor_message(struct graph *graph, const Wire__Tensor *wire) {
+static int read_tensor_message(struct model_graph *graph, const Wire__Tensor *wire) {
     struct tensor tensor = {0};
     if (!read_type_and_shape(graph, wire, &tensor)) return NO_TENSOR;
     int64_t count = shape_count(&tensor.shape);
@@ -93,16 +93,16 @@ static bool has_known_type(const Wire__Tensor *wire) {
 }
 
 /* Takes the tensor's description. */
-static bool declare(struct graph *graph, json_t *tensor) {
+static bool declare(struct model_graph *graph, json_t *tensor) {
     return set_in(graph, graph->declared, text_at(tensor, "name"), tensor);
 }
 
 /* A constant that cannot be read is only declared, so that it is missed only if something reads it. */
-static bool declare_unread(struct graph *graph, const Wire__Tensor *wire, const char *type) {
+static bool declare_unread(struct model_graph *graph, const Wire__Tensor *wire, const char *type) {
     return !wire || declare(graph, json_pack("{so ss}", "name", text_json(wire->name), "dtype", type));
 }
 
-static bool read_constant(struct graph *graph, const Wire__Tensor *wire) {
+static bool read_constant(struct model_graph *graph, const Wire__Tensor *wire) {
     if (!has_known_type(wire)) return declare_unread(graph, wire, onnx_type_name(wire->element));
     json_t *name = text_json(wire->name);
     bool ok = (name || OUT_OF_MEMORY(graph->error)) &&
@@ -138,7 +138,7 @@ static json_t *attribute_json(const Wire__Attribute *wire) {
     }
 }
 
-static bool read_attribute(struct graph *graph, const Wire__Attribute *wire, json_t *attributes) {
+static bool read_attribute(struct model_graph *graph, const Wire__Attribute *wire, json_t *attributes) {
     json_t *name = text_json(wire->name), *value = attribute_json(wire);
     bool ok = set_in(graph, attributes, json_string_value(name), value);
     json_decref(name);
@@ -157,7 +157,7 @@ static bool is_own_domain(const char *domain) {
     return !domain || !*domain || strcmp(domain, "ai.onnx") == 0;
 }
 
-static bool read_node(struct graph *graph, const Wire__Node *wire) {
+static bool read_node(struct model_graph *graph, const Wire__Node *wire) {
     struct phrase op = phrase("%.40s%s%.60s", is_own_domain(wire->domain) ? "" : wire->domain,
                               is_own_domain(wire->domain) ? "" : ".", wire->op ? wire->op : "");
     const char *name = wire->name && *wire->name ? wire->name : wire->n_outputs ? wire->outputs[0] : "";
@@ -179,7 +179,7 @@ static json_t *tensor_json(const Wire__End *wire) {
                      onnx_type_name(type ? type->element : 0));
 }
 
-static bool read_ends(struct graph *graph, const Wire__Graph *wire) {
+static bool read_ends(struct model_graph *graph, const Wire__Graph *wire) {
     bool ok = true;
     for (size_t i = 0; ok && i < wire->n_inner; i++) ok = declare(graph, tensor_json(wire->inner[i]));
     for (size_t i = 0; ok && i < wire->n_outputs; i++)
@@ -201,7 +201,7 @@ static int source_of(const json_t *sources, const char *name) {
     return (int)json_integer_value(json_object_get(sources, name));
 }
 
-static bool check_size(struct graph *graph, const Wire__Graph *wire) {
+static bool check_size(struct model_graph *graph, const Wire__Graph *wire) {
     if (!needs_outline(graph, wire->n_nodes)) return true;
     struct outline outline = {.graph = graph};
     json_t *sources = json_object();
@@ -218,7 +218,7 @@ static bool check_size(struct graph *graph, const Wire__Graph *wire) {
     return check_outline(&outline);
 }
 
-static bool read_model(struct graph *graph, const Wire__Model *model) {
+static bool read_model(struct model_graph *graph, const Wire__Model *model) {
     const Wire__Graph *wire = model->graph;
     if (!wire) return REFUSE(graph->error, "this is not an ONNX model: it has no graph");
     for (size_t i = 0; i < model->n_opsets; i++)
@@ -237,7 +237,7 @@ static bool read_model(struct graph *graph, const Wire__Model *model) {
     return ok;
 }
 
-bool decode_onnx(const struct text *file, struct graph *graph) {
+bool decode_onnx(const struct text *file, struct model_graph *graph) {
     Wire__Model *model = wire__model__unpack(NULL, file->length, (const uint8_t *)text_string(file));
     graph->framework = FRAMEWORK_ONNX;
     if (!model) return REFUSE(graph->error, "this is not an ONNX model, or it is truncated or corrupt");
@@ -248,7 +248,7 @@ bool decode_onnx(const struct text *file, struct graph *graph) {
     return ok;
 }
 
-int decode_onnx_tensor(const struct text *file, struct graph *graph) {
+int decode_onnx_tensor(const struct text *file, struct model_graph *graph) {
     Wire__Tensor *tensor = wire__tensor__unpack(NULL, file->length, (const uint8_t *)text_string(file));
     if (!tensor) {
         error_set(graph->error, "this is not an ONNX tensor, or it is truncated or corrupt");

@@ -31,7 +31,7 @@ enum operator_trait {
     /* How it computes in integers, if it can: in ONNX, between DequantizeLinear and QuantizeLinear. */
     INTEGER_KERNEL = 8,
     RESCALES = 16,
-    KEEPS_CODING = 32, /* it works on the stored values, whatever the scales */
+    KEEPS_SCALE = 32, /* it works on the stored values, whatever the scales */
 };
 
 struct operator_entry {
@@ -47,7 +47,7 @@ struct operator_entry {
 const struct operator_entry *find_onnx_operator(const char *op, int64_t opset);
 const struct operator_entry *find_tflite_operator(const char *op);
 
-static inline const struct operator_entry *find_operator(const struct graph *graph, const char *op) {
+static inline const struct operator_entry *find_operator(const struct model_graph *graph, const char *op) {
     return graph->framework == FRAMEWORK_TFLITE ? find_tflite_operator(op) : find_onnx_operator(op, graph->opset);
 }
 

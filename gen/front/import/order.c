@@ -12,14 +12,14 @@ struct visit {
 };
 
 struct sorter {
-    struct graph *graph;
+    struct model_graph *graph;
     json_t *producers, *sorted;
     enum mark *marks;
     struct visit *stack;
 };
 
 static bool find_producers(struct sorter *sorter) {
-    struct graph *graph = sorter->graph;
+    struct model_graph *graph = sorter->graph;
     for (size_t i = 0; i < json_array_size(graph->nodes); i++) {
         const json_t *node = json_array_get(graph->nodes, i);
         for (size_t j = 0; j < count_at(node, "outputs"); j++) {
@@ -73,7 +73,7 @@ static bool visit_assignments(struct sorter *sorter) {
 }
 
 static bool sort(struct sorter *sorter) {
-    const struct graph *graph = sorter->graph;
+    const struct model_graph *graph = sorter->graph;
     for (size_t i = 0; i < json_array_size(graph->outputs); i++) {
         const json_t *producer =
             json_object_get(sorter->producers, json_string_value(json_array_get(graph->outputs, i)));
@@ -90,7 +90,7 @@ static bool sort(struct sorter *sorter) {
     return true;
 }
 
-json_t *order_nodes(struct graph *graph) {
+json_t *order_nodes(struct model_graph *graph) {
     size_t count = json_array_size(graph->nodes) + 1;
     struct sorter sorter = {graph, json_object(), json_array(), calloc(count, sizeof(enum mark)),
                             calloc(count, sizeof(struct visit))};

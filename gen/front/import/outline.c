@@ -13,11 +13,11 @@ struct outlined_node {
     bool is_needed, may_be_fused;
 };
 
-struct reading {
+struct outlined_input {
     int node, producer;
 };
 
-bool needs_outline(const struct graph *graph, size_t nodes) {
+bool needs_outline(const struct model_graph *graph, size_t nodes) {
     return nodes > MAX_NODES && nodes < INT_MAX - FIRST_NODE_SOURCE && !graph->will_change;
 }
 
@@ -48,7 +48,7 @@ void outline_input(struct outline *outline, int source) {
     node->has_input = true;
     if (!producer) return;
     producer->may_be_fused |= is_onnx_op(producer, "Relu") && is_onnx_op(node, "QuantizeLinear");
-    struct reading reading = {outline->node_count - 1, source - FIRST_NODE_SOURCE};
+    struct outlined_input reading = {outline->node_count - 1, source - FIRST_NODE_SOURCE};
     outline->failed = outline->reading_count == INT_MAX || !APPEND(outline->readings, outline->reading_count, reading);
 }
 

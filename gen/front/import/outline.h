@@ -10,15 +10,15 @@ enum { UNKNOWN_SOURCE, MODEL_INPUT, FIRST_NODE_SOURCE };
 
 /* All zeros at first, but for the graph. A failed allocation sticks. */
 struct outline {
-    struct graph *graph;
+    struct model_graph *graph;
     struct outlined_node *nodes;
-    struct reading *readings;
+    struct outlined_input *readings;
     int node_count, reading_count;
     bool failed;
 };
 
 /* Whether a model with so many nodes is worth an outline. */
-bool needs_outline(const struct graph *graph, size_t nodes);
+bool needs_outline(const struct model_graph *graph, size_t nodes);
 
 /* Each node in the file's order, followed by its inputs in theirs. Then the model's outputs. */
 int outline_node(struct outline *outline, const char *op);

@@ -7,44 +7,45 @@
 
 /* One of the traits that say how it computes in integers, or 0. */
 static unsigned fusion_of(const struct conversion *c) {
-    return c->entry ? c->entry->traits & (INTEGER_KERNEL | RESCALES | KEEPS_CODING) : 0;
+    return c->entry ? c->entry->traits & (INTEGER_KERNEL | RESCALES | KEEPS_SCALE) : 0;
 }
 
 static bool is_op(const json_t *node, const char *op) {
     return strcmp(text_at(node, "op"), op) == 0;
 }
 
-static bool has_constant_coding(const struct conversion *c) {
+static bool has_constant_quantization(const struct conversion *c) {
     return operand(c, 1).values && (!has_input(c, 2) || operand(c, 2).values);
 }
 
-static bool has_positive_scales(const json_t *coding) {
-    for (size_t i = 0; i < count_at(coding, "scale"); i++)
-        if (!(coding_entry(coding, "scale", i) > 0)) return false;
+static bool has_positive_scales(const json_t *quantization) {
+    for (size_t i = 0; i < count_at(quantization, "scale"); i++)
+        if (!(quantization_entry(quantization, "scale", i) > 0)) return false;
     return true;
 }
 
 /* Of a QuantizeLinear or a DequantizeLinear. NULL if that would be refused, or has what no integer layer takes. */
-static json_t *own_coding(const struct conversion *c, json_t *node) {
+static json_t *own_quantization(const struct conversion *c, json_t *node) {
     struct conversion own = at_node(c, node);
-    json_t *coding = own.entry && check_declaration(&own) && has_constant_coding(&own) ? linear_coding(&own) : NULL;
-    if (has_positive_scales(coding)) return coding;
-    json_decref(coding);
+    json_t *quantization =
+        own.entry && check_declaration(&own) && has_constant_quantization(&own) ? linear_quantization(&own) : NULL;
+    if (has_positive_scales(quantization)) return quantization;
+    json_decref(quantization);
     return NULL;
 }
 
-static size_t scales(const json_t *coding) {
-    return count_at(coding, "scale");
+static size_t scales(const json_t *quantization) {
+    return count_at(quantization, "scale");
 }
 
-static bool is_same(const json_t *coding, const struct coding *held) {
-    struct coding given = value_coding(coding, held->type);
-    return strcmp(text_at(coding, "dtype"), type_name(held->type)) == 0 && same_coding(&given, held);
+static bool is_same(const json_t *quantization, const struct element_type *held) {
+    struct element_type given = element_type_of(quantization, held->type);
+    return strcmp(text_at(quantization, "dtype"), type_name(held->type)) == 0 && same_element_type(&given, held);
 }
 
 /* The weights' scales must run along the outputs, and the bias must be in units of the sums. */
 static bool fits_kernel(const struct conversion *c) {
-    const json_t *weights = coding_of(c, 1), *bias = coding_of(c, 2);
+    const json_t *weights = quantization_of(c, 1), *bias = quantization_of(c, 2);
     bool outputs_first = is_op(c->node, "Conv") || integer_attribute(c, "transB", 0);
     if (!weights || !operand(c, 1).values || type_bytes(operand(c, 1).type) != 1 ||
         (has_input(c, 2) && (!bias || operand(c, 2).type != TYPE_INT32)) ||
@@ -54,46 +55,46 @@ static bool fits_kernel(const struct conversion *c) {
                                 (!outputs_first && integer_attribute(c, "group", 1) > 1)))
         return false;
     for (size_t i = 0; i < scales(weights) || i < scales(bias); i++) {
-        double unit = coding_entry(coding_of(c, 0), "scale", 0) * coding_entry(weights, "scale", i);
-        if (coding_entry(weights, "zero_point", i) != coding_entry(weights, "zero_point", 0) ||
-            (bias &&
-             (coding_entry(bias, "zero_point", i) != 0 || fabs(coding_entry(bias, "scale", i) - unit) > 1e-5 * unit)))
+        double unit = quantization_entry(quantization_of(c, 0), "scale", 0) * quantization_entry(weights, "scale", i);
+        if (quantization_entry(weights, "zero_point", i) != quantization_entry(weights, "zero_point", 0) ||
+            (bias && (quantization_entry(bias, "zero_point", i) != 0 ||
+                      fabs(quantization_entry(bias, "scale", i) - unit) > 1e-5 * unit)))
             return false;
     }
     return true;
 }
 
-/* Only a kernel can read integers with another coding than they were made with. */
+/* Only a kernel can read integers with another quantization than they were made with. */
 static bool fits_input(const struct conversion *c, int index, unsigned fusion) {
-    const json_t *coding = coding_of(c, index);
+    const json_t *quantization = quantization_of(c, index);
     struct tensor given = operand(c, index);
-    if (scales(coding) != 1 || type_bytes(given.type) != 1 ||
-        strcmp(type_name(given.type), text_at(coding_of(c, OUTPUT), "dtype")) != 0)
+    if (scales(quantization) != 1 || type_bytes(given.type) != 1 ||
+        strcmp(type_name(given.type), text_at(quantization_of(c, OUTPUT), "dtype")) != 0)
         return false;
     if (fusion == INTEGER_KERNEL) return true;
     if (given.values) return fusion == RESCALES;
     const struct value *value = find_value(c->reader, input_name(c, index));
-    return value && is_same(coding, &value->coding) &&
-           (fusion == RESCALES || is_same(coding_of(c, OUTPUT), &value->coding));
+    return value && is_same(quantization, &value->element_type) &&
+           (fusion == RESCALES || is_same(quantization_of(c, OUTPUT), &value->element_type));
 }
 
 /* The further inputs are more operands of a node that rescales, and otherwise settings such as axes. */
 static bool fits(const struct conversion *c, unsigned fusion) {
-    if (has_only_constants(c) || scales(coding_of(c, OUTPUT)) != 1 || !fits_input(c, 0, fusion)) return false;
+    if (has_only_constants(c) || scales(quantization_of(c, OUTPUT)) != 1 || !fits_input(c, 0, fusion)) return false;
     if (fusion == INTEGER_KERNEL) return fits_kernel(c);
     bool has_operands = fusion == RESCALES && !is_op(c->node, "ReduceMean");
     for (int i = 1; i < input_count(c); i++)
-        if (has_operands ? !fits_input(c, i, fusion) : coding_of(c, i) != NULL) return false;
+        if (has_operands ? !fits_input(c, i, fusion) : quantization_of(c, i) != NULL) return false;
     return true;
 }
 
 /* Has the node read what each DequantizeLinear reads. */
 static bool skip_dequantising(const struct conversion *c, const json_t *deferred) {
-    json_t *inputs = json_object_get(c->node, "inputs"), *codings = json_array();
-    bool ok = json_object_set_new(c->node, "codings", codings) == 0;
+    json_t *inputs = json_object_get(c->node, "inputs"), *quantizations = json_array();
+    bool ok = json_object_set_new(c->node, "codings", quantizations) == 0;
     for (int i = 0; ok && i < input_count(c); i++) {
         json_t *source = json_object_get(deferred, input_name(c, i));
-        ok = json_array_append_new(codings, source ? own_coding(c, source) : json_null()) == 0 &&
+        ok = json_array_append_new(quantizations, source ? own_quantization(c, source) : json_null()) == 0 &&
              (!source || json_array_set(inputs, (size_t)i, json_array_get(json_object_get(source, "inputs"), 0)) == 0);
     }
     return ok;
@@ -111,12 +112,12 @@ json_t *fuse_quantised(const struct conversion *c, const json_t *deferred, const
         return NULL;
     struct conversion fused = *c;
     fused.node = json_deep_copy(c->node);
-    bool ok =
-        skip_dequantising(&fused, deferred) && json_object_set_new(fused.node, "coding", own_coding(c, next)) == 0 &&
-        json_object_set(fused.node, "outputs", json_object_get(next, "outputs")) == 0 &&
-        (!relu ||
-         json_object_set_new(json_object_get(fused.node, "attributes"), "activation", json_string("relu")) == 0) &&
-        fits(&fused, fusion);
+    bool ok = skip_dequantising(&fused, deferred) &&
+              json_object_set_new(fused.node, "coding", own_quantization(c, next)) == 0 &&
+              json_object_set(fused.node, "outputs", json_object_get(next, "outputs")) == 0 &&
+              (!relu || json_object_set_new(json_object_get(fused.node, "attributes"), "activation",
+                                            json_string("relu")) == 0) &&
+              fits(&fused, fusion);
     if (!ok) {
         json_decref(fused.node);
         return NULL;

@@ -42,7 +42,8 @@ static bool reduce(struct conversion *c, unsigned usual_axes) {
     unsigned mask = 0, spatial = given.rank >= 3 && given.rank <= MAX_DIMENSIONS ? (1U << (given.rank - 2)) - 1 : 0;
     bool keeps = integer_attribute(c, "keepdims", 1) != 0;
     if (!reduced_axes(c, given.rank, usual_axes, &mask)) return false;
-    if (mask == 0) return coding_of(c, OUTPUT) ? emit_last(c, json_pack("{ss}", "op", "none")) : convert_identity(c);
+    if (mask == 0)
+        return quantization_of(c, OUTPUT) ? emit_last(c, json_pack("{ss}", "op", "none")) : convert_identity(c);
     if (mask == spatial << 1 || mask == spatial << 2)
         return emit_last(c, json_pack("{ss ss sb}", "op", c->entry->word, "layout",
                                       mask & 2 ? "channels_last" : "channels_first", "keep_dims", keeps));
@@ -76,7 +77,7 @@ bool fold_product(struct conversion *c) {
     struct tensor given = operand(c, 0);
     int64_t strides[MAX_RANK] = {0}, count = 1;
     unsigned mask = 0;
-    if (has_codings(c)) return REFUSE(c->error, "quantised constants are not supported");
+    if (is_quantised(c)) return REFUSE(c->error, "quantised constants are not supported");
     if (!reduced_axes(c, given.shape.rank, ~0U, &mask) || !use_room(c->graph, shape_count(&given.shape))) return false;
     struct tensor result = {reduced_shape(c, mask), given.type, NULL};
     if (!new_result(c, &result)) return false;

@@ -55,7 +55,7 @@ static void add_shell_word(struct text *out, const char *word) {
 
 /* Part of a cut would silently drop a branch, so it is given whole or not at all. */
 static void describe_cut(struct text *out, const json_t *cut) {
-    bool can_be_typed = json_array_size(cut) <= MAX_ENDS;
+    bool can_be_typed = json_array_size(cut) <= MAX_IO;
     for (size_t i = 0; i < json_array_size(cut); i++)
         can_be_typed &= !has_control_character(json_string_value(json_array_get(cut, i)));
     text_add(out, "\n  `convgen explain MODEL --tensors` lists every tensor, and what is blocked.");

@@ -50,8 +50,9 @@ static bool is_nearest(const struct conversion *c) {
 }
 
 static bool check_interpolation(const struct conversion *c) {
-    const struct coding *stored = stored_coding(c, 0);
-    return is_nearest(c) || is_float_type(operand(c, 0).type) || coding_of(c, 0) || (stored && stored->scale > 0) ||
+    const struct element_type *stored = stored_type_of(c, 0);
+    return is_nearest(c) || is_float_type(operand(c, 0).type) || quantization_of(c, 0) ||
+           (stored && stored->scale > 0) ||
            REFUSE(c->error, "linear resizing is not supported on integers without a scale; dequantise them first");
 }
 

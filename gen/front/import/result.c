@@ -18,9 +18,10 @@ static json_t *activation_json(const struct conversion *c) {
 bool emit_last(struct conversion *c, json_t *layer) {
     if (!emit(c, layer) || (has_activation(c) && !set_in(c->graph, layer, "activation", activation_json(c))))
         return false;
-    if (!coding_of(c, OUTPUT) || c->entry->traits & KEEPS_CODING) return true;
+    if (!quantization_of(c, OUTPUT) || c->entry->traits & KEEPS_SCALE) return true;
     return (json_object_get(layer, "quantization") || set_in(c->graph, layer, "quantization", json_object())) &&
-           set_in(c->graph, json_object_get(layer, "quantization"), "output", spec_coding(coding_of(c, OUTPUT)));
+           set_in(c->graph, json_object_get(layer, "quantization"), "output",
+                  spec_quantization(quantization_of(c, OUTPUT)));
 }
 
 bool feed_layer(const struct conversion *c, json_t *layer) {

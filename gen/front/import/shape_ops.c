@@ -128,7 +128,7 @@ bool convert_expand(struct conversion *c) {
 }
 
 bool convert_concat(struct conversion *c) {
-    if (has_only_constants(c) && !has_codings(c)) return fold_concat(c);
+    if (has_only_constants(c) && !is_quantised(c)) return fold_concat(c);
     json_t *names = json_array(), *layer = json_pack("{ss sO sI}", "op", "concat", "inputs", names, "axis",
                                                      (json_int_t)integer_attribute(c, "axis", 1));
     bool ok = emit_last(c, layer);

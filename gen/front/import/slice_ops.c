@@ -168,7 +168,7 @@ static bool read_filling(const struct conversion *c, float *value) {
     set_element(value, TYPE_FLOAT32, 0, real);
     if (held_type(operand(c, 0).type) == TYPE_INT32 && (*value != real || !fits_type(TYPE_INT32, real)))
         return REFUSE(c->error, "padding integers with so large a value is not supported");
-    const struct coding *stored = stored_coding(c, 0);
+    const struct element_type *stored = stored_type_of(c, 0);
     if (stored) *value = (*value - (float)stored->zero_point) * scale_of(stored);
     return true;
 }
@@ -193,7 +193,8 @@ bool convert_pad(struct conversion *c) {
     float value = 0;
     if (!read_pads(c, rank, pads) || !read_filling(c, &value)) return false;
     if (rank == 0) return convert_identity(c);
-    if (coding_of(c, 0) && !coding_of(c, OUTPUT)) return REFUSE(c->error, "its output has no zero point to pad with");
+    if (quantization_of(c, 0) && !quantization_of(c, OUTPUT))
+        return REFUSE(c->error, "its output has no zero point to pad with");
     if (take_crops(pads, &crop) && !emit(c, slice_layer(&crop))) return false;
     const char *mode = padding_mode(c, pads, 2 * rank);
     if (!mode) return REFUSE(c->error, "symmetric padding by more than 1 is not supported");

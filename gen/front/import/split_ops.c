@@ -57,9 +57,9 @@ static bool fold_pieces(const struct conversion *c, int input, int axis, const i
 static bool split_input(struct conversion *c, int input, int sizes_input, int axis_input) {
     struct tensor tensor = operand(c, input);
     struct numbers given;
-    int64_t sizes[MAX_ENDS] = {0};
-    int axis = 0, count = (int)min64((int64_t)count_at(c->node, "outputs"), MAX_ENDS + 1);
-    if (count < 1 || count > MAX_ENDS) return REFUSE(c->error, "from 1 to %d pieces are supported", MAX_ENDS);
+    int64_t sizes[MAX_IO] = {0};
+    int axis = 0, count = (int)min64((int64_t)count_at(c->node, "outputs"), MAX_IO + 1);
+    if (count < 1 || count > MAX_IO) return REFUSE(c->error, "from 1 to %d pieces are supported", MAX_IO);
     if (!read_numbers(c, axis_input, "", &given) ||
         !check_axis(c, given.count ? given.at[0] : integer_attribute(c, "axis", 0), tensor.shape.rank, &axis) ||
         !read_piece_sizes(c, sizes_input, tensor.shape.sizes[axis], sizes, count))

@@ -13,18 +13,26 @@
 /* The slots of the schema's tables. */
 enum { MODEL_CODES = 1, MODEL_SUBGRAPHS, MODEL_BUFFERS = 4 };
 enum { GRAPH_TENSORS, GRAPH_INPUTS, GRAPH_OUTPUTS, GRAPH_OPERATORS };
-enum { TENSOR_SHAPE, TENSOR_TYPE, TENSOR_BUFFER, TENSOR_NAME, TENSOR_CODING, TENSOR_SPARSITY = 6, TENSOR_SIGNATURE };
+enum {
+    TENSOR_SHAPE,
+    TENSOR_TYPE,
+    TENSOR_BUFFER,
+    TENSOR_NAME,
+    TENSOR_QUANTIZATION,
+    TENSOR_SPARSITY = 6,
+    TENSOR_SIGNATURE
+};
 enum { BUFFER_DATA, BUFFER_OFFSET, BUFFER_SIZE };
 enum { OPERATOR_CODE, OPERATOR_INPUTS, OPERATOR_OUTPUTS, OPERATOR_OPTIONS_TYPE, OPERATOR_OPTIONS };
 enum { CODE_OLD, CODE_CUSTOM, CODE_VERSION, CODE_BUILTIN };
-enum { CODING_SCALE = 2, CODING_ZERO_POINT, CODING_DETAILS_TYPE, CODING_AXIS = 6 };
+enum { QUANTIZATION_SCALE = 2, QUANTIZATION_ZERO_POINT, QUANTIZATION_DETAILS_TYPE, QUANTIZATION_AXIS = 6 };
 
 enum { LONGEST_NAME = 4096, JSON_COST = 16 };
 
 static const struct stored_type byte = {'i', 1}, word = {'i', 4}, wide = {'i', 8};
 
 struct decoder {
-    struct graph *graph;
+    struct model_graph *graph;
     struct flatbuffer file;
     struct flat_vector tensors, buffers, codes;
     json_t *known; /* the declared tensors, by their indices */
@@ -40,7 +48,8 @@ static bool spend(struct decoder *decoder, int64_t items) {
 /* A tensor whose values are stored or scaled in some special way counts as one of another type. */
 static const char *tensor_type(struct flat_table tensor) {
     if (flat_has(tensor, TENSOR_SPARSITY)) return "sparse";
-    if (flat_number(flat_child(tensor, TENSOR_CODING), CODING_DETAILS_TYPE, byte, 0) != 0) return "specially quantised";
+    if (flat_number(flat_child(tensor, TENSOR_QUANTIZATION), QUANTIZATION_DETAILS_TYPE, byte, 0) != 0)
+        return "specially quantised";
     return tflite_type_name((int64_t)flat_number(tensor, TENSOR_TYPE, byte, 0));
 }
 
@@ -61,17 +70,17 @@ static json_t *unique_name(struct decoder *decoder, struct flat_table tensor, in
     return name;
 }
 
-static json_t *coding_json(struct decoder *decoder, struct flat_table tensor) {
+static json_t *quantization_json(struct decoder *decoder, struct flat_table tensor) {
     enum type type = TYPE_FLOAT32;
     (void)find_type(tensor_type(tensor), &type);
-    struct flat_table coding = flat_child(tensor, TENSOR_CODING);
-    struct flat_vector scales = flat_numbers(coding, CODING_SCALE, (struct stored_type){'f', 4}),
-                       zero_points = flat_numbers(coding, CODING_ZERO_POINT, wide);
+    struct flat_table quantization = flat_child(tensor, TENSOR_QUANTIZATION);
+    struct flat_vector scales = flat_numbers(quantization, QUANTIZATION_SCALE, (struct stored_type){'f', 4}),
+                       zero_points = flat_numbers(quantization, QUANTIZATION_ZERO_POINT, wide);
     bool is_blank = scales.count == 0 || (scales.count == 1 && flat_number_at(scales, 0) == 0);
     if (is_float_type(type) || is_blank || !spend(decoder, scales.count + zero_points.count)) return json_null();
     return json_pack("{so so si ss}", "scale", flat_json(scales), "zero_point",
                      zero_points.count ? flat_json(zero_points) : json_pack("[i]", 0), "axis",
-                     (int)flat_number(coding, CODING_AXIS, word, 0), "dtype", type_name(type));
+                     (int)flat_number(quantization, QUANTIZATION_AXIS, word, 0), "dtype", type_name(type));
 }
 
 /* In a very large file, data lies after the FlatBuffer. */
@@ -115,7 +124,7 @@ static bool read_tensor_table(struct decoder *decoder, int64_t index) {
     if (sizes.count > MAX_RANK) return REFUSE(decoder->graph->error, "a tensor has more than %d axes", MAX_RANK);
     json_t *known = json_pack("{so so ss so}", "name", unique_name(decoder, tensor, index), "shape",
                               declared_shape(sizes, signature), "dtype", tensor_type(tensor), "coding",
-                              coding_json(decoder, tensor));
+                              quantization_json(decoder, tensor));
     return add_to(decoder->graph, decoder->known, known) &&
            set_in(decoder->graph, decoder->graph->declared, text_at(known, "name"), json_incref(known)) &&
            spend(decoder, 8 + (int64_t)strlen(text_at(known, "name")) / 32) &&
@@ -152,7 +161,7 @@ static json_t *read_options(const struct operator_entry *entry, struct flat_tabl
                           has_own ? flat_child(table, OPERATOR_OPTIONS) : (struct flat_table){table.file, 0});
 }
 
-static void check_version(struct graph *graph, const struct operator_entry *entry, struct flat_table code) {
+static void check_version(struct model_graph *graph, const struct operator_entry *entry, struct flat_table code) {
     int version = (int)flat_number(code, CODE_VERSION, word, 1);
     if (entry && version > entry->version)
         add_warning(graph->warnings, "%s has version %d, and is read as in %d, the last that convgen knows",
@@ -178,7 +187,7 @@ static bool read_operator(struct decoder *decoder, struct flat_table table) {
     return add_to(decoder->graph, decoder->graph->nodes, node) && spend(decoder, 16);
 }
 
-static bool extend(struct graph *graph, json_t *list, json_t *items) {
+static bool extend(struct model_graph *graph, json_t *list, json_t *items) {
     bool ok = json_array_extend(list, items) == 0 || OUT_OF_MEMORY(graph->error);
     json_decref(items);
     return ok;
@@ -236,7 +245,7 @@ static bool read_model(struct decoder *decoder) {
            extend(decoder->graph, decoder->graph->outputs, list_tensors(decoder, subgraph, GRAPH_OUTPUTS, "name"));
 }
 
-bool decode_tflite(const struct text *file, struct graph *graph) {
+bool decode_tflite(const struct text *file, struct model_graph *graph) {
     graph->framework = FRAMEWORK_TFLITE;
     if (file->length < 8 || memcmp(file->bytes + 4, "TFL3", 4) != 0)
         return REFUSE(graph->error, "this is not a TFLite model: it lacks the mark TFL3");

@@ -15,7 +15,7 @@
 
 #define KERNEL "real, const real, const number?"
 #define ARITHMETIC (MAKES_NODE | ON_REALS)
-#define MOVES (MAKES_NODE | KEEPS_CODING)
+#define MOVES (MAKES_NODE | KEEPS_SCALE)
 
 /* clang-format off */
 static const struct tflite_operator {
@@ -35,7 +35,7 @@ static const struct tflite_operator {
     {{"FULLY_CONNECTED", 17, KERNEL, ACTIVATION "weights_format:byte=0 keepdims:byte asymmetric_inputs:byte " BIAS_TYPE,
       convert_dense, "", MAKES_NODE}, 8},
     {{"MEAN", 3, "real, const index", "keepdims:byte", convert_reduction, "global_average_pool", 0}, 27},
-    {{"REDUCE_MAX", 3, "number, const index", "keepdims:byte", convert_reduction, "global_max_pool", KEEPS_CODING}, 27},
+    {{"REDUCE_MAX", 3, "number, const index", "keepdims:byte", convert_reduction, "global_max_pool", KEEPS_SCALE}, 27},
 
     {{"ADD", 6, "number, same", ACTIVATION "pot_scale_int16:byte", convert_arithmetic, "add", ARITHMETIC}, 11},
     {{"ADD_N", 1, "number, same...", "", convert_arithmetic, "add", ON_REALS}, 82},
@@ -44,8 +44,8 @@ static const struct tflite_operator {
     {{"DIV", 2, "number, same", ACTIVATION, convert_arithmetic, "div", ARITHMETIC}, 29},
     {{"NEG", 1, "number", "", convert_arithmetic, "neg", ARITHMETIC}, 42},
     {{"PRELU", 1, "real, real", "", convert_arithmetic, "prelu", ARITHMETIC}, 0},
-    {{"MAXIMUM", 4, "number, same", "", convert_extreme, "max", ON_REALS | KEEPS_CODING}, 39},
-    {{"MINIMUM", 4, "number, same", "", convert_extreme, "min", ON_REALS | KEEPS_CODING}, 39},
+    {{"MAXIMUM", 4, "number, same", "", convert_extreme, "max", ON_REALS | KEEPS_SCALE}, 39},
+    {{"MINIMUM", 4, "number, same", "", convert_extreme, "min", ON_REALS | KEEPS_SCALE}, 39},
     {{"RELU_0_TO_1", 1, "real", "", convert_unit_clip, "unsigned", ARITHMETIC}, 0},
     {{"RELU_N1_TO_1", 1, "real", "", convert_unit_clip, "signed", ARITHMETIC}, 0},
     {{"RELU", 3, "real", "", convert_activation, "relu", ARITHMETIC}, 0},
@@ -56,15 +56,15 @@ static const struct tflite_operator {
     {{"TANH", 3, "real", "", convert_activation, "tanh", ARITHMETIC}, 0},
     {{"HARD_SWISH", 1, "real", "", convert_activation, "hard_swish", ARITHMETIC}, 91},
     {{"SOFTMAX", 4, "real", "beta:float", convert_softmax, "", ARITHMETIC}, 9},
-    {{"CAST", 10, "any", "in_data_type:byte out_data_type:byte", convert_cast, "", KEEPS_CODING}, 37},
-    {{"QUANTIZE", 6, "real", "", convert_coding, "quantize", 0}, 89},
-    {{"DEQUANTIZE", 10, "number", "", convert_coding, "dequantize", 0}, 38},
+    {{"CAST", 10, "any", "in_data_type:byte out_data_type:byte", convert_cast, "", KEEPS_SCALE}, 37},
+    {{"QUANTIZE", 6, "real", "", convert_quantization, "quantize", 0}, 89},
+    {{"DEQUANTIZE", 10, "number", "", convert_quantization, "dequantize", 0}, 38},
 
-    {{"RESHAPE", 1, "any, const index?", "shape:ints", convert_tflite_reshape, "", KEEPS_CODING}, 17},
-    {{"SQUEEZE", 2, "any", "axes:ints", convert_squeeze, "", KEEPS_CODING}, 30},
-    {{"EXPAND_DIMS", 1, "any, const index", "", convert_unsqueeze, "", KEEPS_CODING}, 52},
+    {{"RESHAPE", 1, "any, const index?", "shape:ints", convert_tflite_reshape, "", KEEPS_SCALE}, 17},
+    {{"SQUEEZE", 2, "any", "axes:ints", convert_squeeze, "", KEEPS_SCALE}, 30},
+    {{"EXPAND_DIMS", 1, "any, const index", "", convert_unsqueeze, "", KEEPS_SCALE}, 52},
     {{"TRANSPOSE", 9, "any, const index", "", convert_transpose, "", MOVES}, 26},
-    {{"BROADCAST_TO", 5, "any, const index", "", convert_expand, "", KEEPS_CODING}, 104},
+    {{"BROADCAST_TO", 5, "any, const index", "", convert_expand, "", KEEPS_SCALE}, 104},
     {{"CONCATENATION", 7, "any, same...", "axis:int activation:fused=none", convert_concat, "", MAKES_NODE}, 10},
     {{"DEPTH_TO_SPACE", 2, "any", "blocksize:int", convert_blocks, "pixel_shuffle", MOVES}, 94},
     {{"SPACE_TO_DEPTH", 2, "any", "blocksize:int", convert_blocks, "", MOVES}, 19},
@@ -79,8 +79,8 @@ static const struct tflite_operator {
     {{"PADV2", 6, "any, const index, const same?", "", convert_pad, "", MOVES}, 43},
     {{"MIRROR_PAD", 3, "any, const index", "symmetric:byte=0|1", convert_pad, "", MOVES}, 77},
     {{"RESIZE_BILINEAR", 4, "real, const index", "height:int width:int " CORNERS,
-      convert_tflite_resize, "linear", KEEPS_CODING}, 15},
-    {{"RESIZE_NEAREST_NEIGHBOR", 4, "any, const index", CORNERS, convert_tflite_resize, "nearest", KEEPS_CODING}, 74},
+      convert_tflite_resize, "linear", KEEPS_SCALE}, 15},
+    {{"RESIZE_NEAREST_NEIGHBOR", 4, "any, const index", CORNERS, convert_tflite_resize, "nearest", KEEPS_SCALE}, 74},
 
     {{"SHAPE", 1, "any", "out_type:byte", fold_shape, "shape", 0}, 55},
     {{"FILL", 5, "const index, const any", "", fold_fill, "", 0}, 68},

@@ -37,7 +37,7 @@ static struct phrase list_signatures(struct flat_vector signatures) {
     return list;
 }
 
-bool choose_subgraph(struct graph *graph, struct flat_table model, int64_t *subgraph) {
+bool choose_subgraph(struct model_graph *graph, struct flat_table model, int64_t *subgraph) {
     struct flat_vector signatures = flat_children(model, MODEL_SIGNATURES);
     int64_t chosen = find_signature(signatures, graph->signature ? graph->signature : "serving_default");
     if (chosen == signatures.count && graph->signature)

@@ -5,6 +5,6 @@
 #include "front/import/flatbuffer.h"
 
 /* Gives the subgraph of the signature that was asked for, or else of "serving_default" or of the only one. */
-bool choose_subgraph(struct graph *graph, struct flat_table model, int64_t *subgraph);
+bool choose_subgraph(struct model_graph *graph, struct flat_table model, int64_t *subgraph);
 
 #endif

@@ -54,11 +54,11 @@ bool convert_cast(struct conversion *c) {
 }
 
 /* In ONNX, the floats are of the scale's type unless the node asks for another. */
-static bool find_result_type(const struct conversion *c, const json_t *coding, enum type *type) {
+static bool find_result_type(const struct conversion *c, const json_t *quantization, enum type *type) {
     int64_t asked = integer_attribute(c, "output_dtype", 0);
     bool quantises = is_variant(c, "quantize");
     const char *name = is_tflite(c) ? declared_type_name(c)
-                       : quantises  ? text_at(coding, "dtype")
+                       : quantises  ? text_at(quantization, "dtype")
                        : asked      ? onnx_type_name(asked)
                                     : tensor_type_name(c, input_name(c, 1));
     return (find_type(name, type) && (quantises ? *type == TYPE_INT8 || *type == TYPE_UINT8 : is_float_type(*type))) ||
@@ -66,26 +66,28 @@ static bool find_result_type(const struct conversion *c, const json_t *coding, e
                   quantises ? "int8 and uint8" : "floats");
 }
 
-static bool apply_coding(struct conversion *c, const json_t *coding) {
+static bool apply_quantization(struct conversion *c, const json_t *quantization) {
     bool quantises = is_variant(c, "quantize");
     struct tensor given = operand(c, 0), result = {.shape = given.shape};
-    if (!find_result_type(c, coding, &result.type)) return false;
+    if (!find_result_type(c, quantization, &result.type)) return false;
     if (given.values && is_float_type(given.type) == quantises)
-        return new_result(c, &result) && recode(c, &given, coding, &result);
+        return new_result(c, &result) && recode(c, &given, quantization, &result);
     if (!is_tflite(c) && quantises && type_bytes(given.type) == 1)
         return REFUSE(c->error, "not supported on stored integers; dequantise them first");
     return note_type(c, name_at(c->node, "outputs", 0), result.type) &&
            emit(c, json_pack("{ss ss* s{so}}", "op", c->entry->word, "output_dtype",
                              quantises ? type_name(result.type) : NULL, "quantization", quantises ? "output" : "input",
-                             spec_coding(coding)));
+                             spec_quantization(quantization)));
 }
 
 /* TFLite also dequantises float16, which is a cast. */
-bool convert_coding(struct conversion *c) {
+bool convert_quantization(struct conversion *c) {
     bool quantises = is_variant(c, "quantize");
     if (is_tflite(c) && !quantises && is_float_type(operand(c, 0).type)) return check_cast(c) && convert_cast(c);
-    json_t *coding = is_tflite(c) ? json_incref(coding_of(c, quantises ? OUTPUT : 0)) : linear_coding(c);
-    bool ok = coding ? apply_coding(c, coding) : is_tflite(c) && REFUSE(c->error, "its scale is missing");
-    json_decref(coding);
+    json_t *quantization =
+        is_tflite(c) ? json_incref(quantization_of(c, quantises ? OUTPUT : 0)) : linear_quantization(c);
+    bool ok =
+        quantization ? apply_quantization(c, quantization) : is_tflite(c) && REFUSE(c->error, "its scale is missing");
+    json_decref(quantization);
     return ok;
 }

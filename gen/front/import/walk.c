@@ -14,7 +14,7 @@ struct walk_state {
 };
 
 static bool find_readers(struct walk_state *walk, const json_t *nodes) {
-    struct graph *graph = walk->c->graph;
+    struct model_graph *graph = walk->c->graph;
     bool ok = true;
     for (size_t i = 0; i < json_array_size(nodes); i++) {
         json_t *node = json_array_get(nodes, i);

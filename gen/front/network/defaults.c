@@ -1,7 +1,7 @@
 #include "front/network/defaults.h"
 
 /* clang-format off */
-static const struct habits habits[] = {
+static const struct framework_defaults defaults[] = {
     /*                        channels                  inputs blocks
      *                        last   rounding           first  first  epsilon coordinates nearest    divides */
     [FRAMEWORK_ONNX]       = {false, ROUNDING_EVEN,     false, true,  1e-5F,  HALF_PIXEL, TIES_DOWN, true},
@@ -12,6 +12,6 @@ static const struct habits habits[] = {
 };
 /* clang-format on */
 
-const struct habits *habits_of(enum framework framework) {
-    return &habits[framework];
+const struct framework_defaults *defaults_of(enum framework framework) {
+    return &defaults[framework];
 }

@@ -8,7 +8,7 @@
 enum coordinates { HALF_PIXEL, PYTORCH_HALF_PIXEL, ALIGN_CORNERS, ASYMMETRIC, CENTRES };
 enum nearest { TIES_DOWN, TIES_UP, FLOOR, CEIL };
 
-struct habits {
+struct framework_defaults {
     bool channels_last;
     enum rounding rounding;
     bool inputs_first;            /* in a dense layer's weights */
@@ -19,6 +19,6 @@ struct habits {
     bool divides; /* a resize divides by its scale, or else it multiplies by the inverse */
 };
 
-const struct habits *habits_of(enum framework framework);
+const struct framework_defaults *defaults_of(enum framework framework);
 
 #endif

@@ -25,17 +25,18 @@ static int read_number(struct op_reader *op, enum type type) {
 }
 
 /* A number, nested lists or a .npy path. */
-static int read_constant_value(struct op_reader *op, struct coding coding) {
+static int read_constant_value(struct op_reader *op, struct element_type element_type) {
     bool is_number = is_real_json(op->keys.values[KEY_VALUE]);
-    return add_constant(op, is_number ? read_number(op, coding.type) : read_shared_tensor(op, KEY_VALUE, coding.type),
-                        coding);
+    return add_constant(
+        op, is_number ? read_number(op, element_type.type) : read_shared_tensor(op, KEY_VALUE, element_type.type),
+        element_type);
 }
 
 bool read_constant(struct op_reader *op) {
     int type = TYPE_FLOAT32;
     if (!read_choice(&op->keys, KEY_DTYPE, type_words, &type)) return false;
-    struct coding coding = {.type = (enum type)type};
-    op->result = read_output_coding(op, &coding) ? read_constant_value(op, coding) : NO_VALUE;
+    struct element_type element_type = {.type = (enum type)type};
+    op->result = read_output_scale(op, &element_type) ? read_constant_value(op, element_type) : NO_VALUE;
     if (op->result == NO_VALUE) return false;
     struct shape *shape = &op->all->network->values[op->result].shape;
     *shape = at_least_1d(*shape);
@@ -49,12 +50,13 @@ static bool broadcast(const struct op_reader *op, const int inputs[2], struct sh
                          shape_phrase(a).text, shape_phrase(b).text);
 }
 
-static bool produce_binary(struct op_reader *op, struct node node, int first, int second, struct coding coding) {
+static bool produce_binary(struct op_reader *op, struct node node, int first, int second,
+                           struct element_type element_type) {
     int inputs[] = {first, second};
     struct shape shape = {0};
     node.input_count = 2;
     node.inputs = inputs;
-    return second != NO_VALUE && broadcast(op, inputs, &shape) && produce(op, node, shape, coding);
+    return second != NO_VALUE && broadcast(op, inputs, &shape) && produce(op, node, shape, element_type);
 }
 
 /* Gives a flat list with one for each channel the axes that put it there. */
@@ -65,8 +67,8 @@ static void align_with_channels(const struct op_reader *op, const struct shape *
 }
 
 /* TFLite's integer sum and product are exact here. All else goes through floats. */
-static bool has_integer_form(const struct node *node, const struct coding *a, const struct coding *b,
-                             const struct coding *output) {
+static bool has_integer_form(const struct node *node, const struct element_type *a, const struct element_type *b,
+                             const struct element_type *output) {
     float largest = a->scale > b->scale ? a->scale : b->scale;
     bool has_formula = node->kind == NODE_ADD || node->kind == NODE_SUB || node->kind == NODE_MUL;
     return has_formula && only_clamps(&node->activation) && type_bytes(a->type) == 1 && a->type == b->type &&
@@ -78,22 +80,22 @@ bool read_arithmetic(struct op_reader *op) {
         return REFUSE(op->keys.error,
                       "it takes two operands: name both in \"inputs\", or give the second as \"value\"");
     struct value first = input_value(op, 0);
-    struct coding output = first.coding;
-    if (!read_activation(&op->keys) || !read_output_coding(op, &output)) return false;
+    struct element_type output = first.element_type;
+    if (!read_activation(&op->keys) || !read_output_scale(op, &output)) return false;
     int operands[] = {op->inputs[0],
-                      op->input_count == 2 ? op->inputs[1] : read_constant_value(op, (struct coding){0})};
+                      op->input_count == 2 ? op->inputs[1] : read_constant_value(op, (struct element_type){0})};
     if (operands[1] == NO_VALUE) return false;
     struct value *second = &op->all->network->values[operands[1]];
     if (op->variant == NODE_PRELU && op->input_count == 1) align_with_channels(op, &first.shape, &second->shape);
     struct node node = {.kind = (enum node_kind)op->variant, .activation = op->keys.layer->activation};
-    if (has_integer_form(&node, &first.coding, &second->coding, &output))
+    if (has_integer_form(&node, &first.element_type, &second->element_type, &output))
         return produce_binary(op, node, operands[0], operands[1], output);
     for (int i = 0; i < 2; i++) {
         op->result = operands[i];
-        if (!convert_result(op, (struct coding){0})) return false;
+        if (!convert_result(op, (struct element_type){0})) return false;
         operands[i] = op->result;
     }
-    return produce_binary(op, node, operands[0], operands[1], (struct coding){0}) && convert_result(op, output);
+    return produce_binary(op, node, operands[0], operands[1], (struct element_type){0}) && convert_result(op, output);
 }
 
 enum { SCALE, BIAS, MEAN, VARIANCE, STATISTICS };
@@ -129,23 +131,24 @@ static bool apply_per_channel(struct op_reader *op, struct node node, struct ten
     struct tensor taken = {{1, {shape_count(&tensor->shape)}}, TYPE_FLOAT32, tensor->values};
     tensor->values = NULL;
     align_with_channels(op, &input.shape, &taken.shape);
-    return produce_binary(op, node, op->result, add_constant(op, share_tensor(op, taken), input.coding), input.coding);
+    return produce_binary(op, node, op->result, add_constant(op, share_tensor(op, taken), input.element_type),
+                          input.element_type);
 }
 
 bool read_batch_norm(struct op_reader *op) {
     struct value input = result_value(op);
     const json_t *given = op->keys.values[KEY_EPSILON];
     int64_t channels = input.shape.sizes[channel_axis(op, input.shape.rank)];
-    float epsilon = op_habits(op)->epsilon;
+    float epsilon = op_defaults(op)->epsilon;
     struct tensor tensors[STATISTICS] = {0};
-    bool ok =
-        (input.coding.type == TYPE_FLOAT32 || REFUSE(op->keys.error, "a batch norm takes floats; dequantize first")) &&
-        read_activation(&op->keys) && (!given || read_float(&op->keys, KEY_EPSILON, given, &epsilon)) &&
-        spend_bytes(op->all->network, 2 * channels * (int64_t)sizeof(float), op->keys.error) &&
-        read_statistics(op, channels, tensors) && fold_statistics(op, channels, epsilon, tensors) &&
-        apply_per_channel(op, (struct node){.kind = NODE_MUL}, &tensors[VARIANCE]) &&
-        apply_per_channel(op, (struct node){.kind = NODE_ADD, .activation = op->keys.layer->activation},
-                          &tensors[MEAN]);
+    bool ok = (input.element_type.type == TYPE_FLOAT32 ||
+               REFUSE(op->keys.error, "a batch norm takes floats; dequantize first")) &&
+              read_activation(&op->keys) && (!given || read_float(&op->keys, KEY_EPSILON, given, &epsilon)) &&
+              spend_bytes(op->all->network, 2 * channels * (int64_t)sizeof(float), op->keys.error) &&
+              read_statistics(op, channels, tensors) && fold_statistics(op, channels, epsilon, tensors) &&
+              apply_per_channel(op, (struct node){.kind = NODE_MUL}, &tensors[VARIANCE]) &&
+              apply_per_channel(op, (struct node){.kind = NODE_ADD, .activation = op->keys.layer->activation},
+                                &tensors[MEAN]);
     for (int i = 0; i < STATISTICS; i++) free(tensors[i].values);
     return ok;
 }
@@ -161,7 +164,7 @@ static bool read_named_activation(struct op_reader *op) {
     return ok;
 }
 
-static bool check_scales(struct op_reader *op, const struct coding *input, const struct coding *output) {
+static bool check_scales(struct op_reader *op, const struct element_type *input, const struct element_type *output) {
     if (input->type == TYPE_INT32) return REFUSE(op->keys.error, "the input is raw int32 sums; dequantize them first");
     return input->type == TYPE_FLOAT32 || (input->scale > 0 && output->scale > 0) ||
            REFUSE_KEY(&op->keys, KEY_QUANTIZATION, "the input has no scale; give it one");
@@ -169,33 +172,33 @@ static bool check_scales(struct op_reader *op, const struct coding *input, const
 
 bool read_activation_op(struct op_reader *op) {
     struct value input = result_value(op);
-    struct coding output = input.coding;
+    struct element_type output = input.element_type;
     if (!(op->variant ? read_named_activation(op) : require(op, KEY_ACTIVATION) && read_activation(&op->keys)) ||
-        !read_output_coding(op, &output))
+        !read_output_scale(op, &output))
         return false;
     struct node node = {.kind = NODE_ACTIVATE, .activation = op->keys.layer->activation};
     if (node.activation.type == ACTIVATION_NONE) return convert_result(op, output);
-    return check_scales(op, &input.coding, &output) && produce(op, node, input.shape, output);
+    return check_scales(op, &input.element_type, &output) && produce(op, node, input.shape, output);
 }
 
 /* ONNX says at each reading what the integers stand for, so a dequantize may overrule its input. */
-static bool overrule_coding(struct op_reader *op) {
+static bool overrule_element_type(struct op_reader *op) {
     struct value input = result_value(op);
-    struct coding coding = input.coding;
-    if (!read_part_coding(&op->keys, "input", &coding)) return false;
-    if (input.coding.scale == 0) op->all->network->values[op->result].coding = coding;
-    return input.coding.scale == 0 || same_coding(&coding, &input.coding) ||
-           produce(op, (struct node){.kind = NODE_RESHAPE}, input.shape, coding);
+    struct element_type element_type = input.element_type;
+    if (!read_scale_of(&op->keys, "input", &element_type)) return false;
+    if (input.element_type.scale == 0) op->all->network->values[op->result].element_type = element_type;
+    return input.element_type.scale == 0 || same_element_type(&element_type, &input.element_type) ||
+           produce(op, (struct node){.kind = NODE_RESHAPE}, input.shape, element_type);
 }
 
 bool read_conversion(struct op_reader *op) {
     int type = op->variant ? TYPE_INT8 : TYPE_FLOAT32;
-    if (!read_choice(&op->keys, KEY_OUTPUT_DTYPE, type_words, &type) || !overrule_coding(op)) return false;
-    if (!op->variant) return convert_result(op, (struct coding){0});
-    struct coding output = {.type = (enum type)type};
+    if (!read_choice(&op->keys, KEY_OUTPUT_DTYPE, type_words, &type) || !overrule_element_type(op)) return false;
+    if (!op->variant) return convert_result(op, (struct element_type){0});
+    struct element_type output = {.type = (enum type)type};
     if (type_bytes(output.type) != 1) return REFUSE_KEY(&op->keys, KEY_OUTPUT_DTYPE, "use int8 or uint8");
-    bool is_raw = result_value(op).coding.type == TYPE_INT32;
-    return read_output_coding(op, &output) && (!is_raw || convert_result(op, (struct coding){0})) &&
+    bool is_raw = result_value(op).element_type.type == TYPE_INT32;
+    return read_output_scale(op, &output) && (!is_raw || convert_result(op, (struct element_type){0})) &&
            convert_result(op, output);
 }
 
@@ -203,12 +206,12 @@ bool read_softmax(struct op_reader *op) {
     struct value input = result_value(op);
     const json_t *beta = op->keys.values[KEY_BETA];
     struct node node = {.kind = NODE_SOFTMAX, .axis = -1, .number = 1};
-    struct coding output = {0};
-    if (input.coding.type != TYPE_FLOAT32)
-        output = (struct coding){input.coding.type, 1.0F / 256, type_least(input.coding.type)};
+    struct element_type output = {0};
+    if (input.element_type.type != TYPE_FLOAT32)
+        output = (struct element_type){input.element_type.type, 1.0F / 256, type_least(input.element_type.type)};
     if (!read_axis(op, input.shape.rank, &node.axis) ||
-        (beta && !read_float(&op->keys, KEY_BETA, beta, &node.number)) || !read_output_coding(op, &output))
+        (beta && !read_float(&op->keys, KEY_BETA, beta, &node.number)) || !read_output_scale(op, &output))
         return false;
     return (node.number > 0 || REFUSE_KEY(&op->keys, KEY_BETA, "must be above 0")) &&
-           check_scales(op, &input.coding, &output) && produce(op, node, input.shape, output);
+           check_scales(op, &input.element_type, &output) && produce(op, node, input.shape, output);
 }

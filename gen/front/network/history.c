@@ -8,7 +8,7 @@ static bool remember_end(struct op_reader *op, int history, int64_t start) {
     struct node end = {.kind = NODE_SLICE, .steps = {1, 1, 1}};
     int joined = op->result;
     end.starts[network->time_axis] = start;
-    if (!produce(op, end, past.shape, past.coding)) return false;
+    if (!produce(op, end, past.shape, past.element_type)) return false;
     int inputs[] = {op->result, history};
     struct node remember = {.kind = NODE_REMEMBER, .input_count = 2, .inputs = inputs, .output = NO_VALUE};
     op->result = joined;
@@ -25,11 +25,11 @@ bool join_history(struct op_reader *op, int64_t frames) {
     if (frames == 0) return true;
     past.sizes[axis] = frames;
     joined.sizes[axis] += frames;
-    int inputs[] = {add_value(network, op->name, past, block.coding, op->keys.error), op->result};
+    int inputs[] = {add_value(network, op->name, past, block.element_type, op->keys.error), op->result};
     if (inputs[0] == NO_VALUE) return false;
     network->values[inputs[0]].is_history = true;
     struct node join = {.kind = NODE_CONCAT, .input_count = 2, .inputs = inputs, .axis = axis};
-    return produce(op, join, joined, block.coding) && remember_end(op, inputs[0], block.shape.sizes[axis]);
+    return produce(op, join, joined, block.element_type) && remember_end(op, inputs[0], block.shape.sizes[axis]);
 }
 
 /* A constant may not vary with time, and anything else must. */

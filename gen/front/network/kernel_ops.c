@@ -8,31 +8,31 @@
 #include <stdlib.h>
 #include <string.h>
 
-static json_t *coding_json(const struct coding *coding) {
-    return json_pack("{sf si}", "scale", (double)scale_of(coding), "zero_point", coding->zero_point);
+static json_t *element_type_json(const struct element_type *element_type) {
+    return json_pack("{sf si}", "scale", (double)scale_of(element_type), "zero_point", element_type->zero_point);
 }
 
-/* The layer's own, with the coding of the value that comes in unless the layer says otherwise. */
+/* The layer's own, with the element type of the value that comes in unless the layer says otherwise. */
 static json_t *completed_quantization(const struct op_reader *op, bool is_pool) {
     struct value input = result_value(op);
     json_t *given = op->keys.values[KEY_QUANTIZATION];
-    if (input.coding.type == TYPE_FLOAT32 || (given && !json_is_object(given)) || find_member(given, "input") ||
-        (input.coding.scale == 0 && !is_pool))
+    if (input.element_type.type == TYPE_FLOAT32 || (given && !json_is_object(given)) || find_member(given, "input") ||
+        (input.element_type.scale == 0 && !is_pool))
         return json_incref(given);
     json_t *all = given ? json_copy(given) : json_object();
-    json_object_set_new(all, "input", coding_json(&input.coding));
+    json_object_set_new(all, "input", element_type_json(&input.element_type));
     return all;
 }
 
-/* An integer input has no coding of its own in ONNX, so it takes that of the first layer that reads it. */
-static void adopt_coding(const struct op_reader *op, const struct layer *layer) {
+/* An integer input has no element type of its own in ONNX, so it takes that of the first layer that reads it. */
+static void adopt_element_type(const struct op_reader *op, const struct layer *layer) {
     struct value *input = &op->all->network->values[op->inputs[0]];
-    if (input->coding.scale == 0 && !is_pool(layer->op)) input->coding = layer->quantization.input;
+    if (input->element_type.scale == 0 && !is_pool(layer->op)) input->element_type = layer->quantization.input;
 }
 
 static void fill_in(struct op_reader *op, struct reader *keys, enum op kind) {
     static const enum key network_keys[] = {KEY_NAME, KEY_INPUTS, KEY_KEEP_DIMS};
-    bool has_integers = result_value(op).coding.type != TYPE_FLOAT32;
+    bool has_integers = result_value(op).element_type.type != TYPE_FLOAT32;
     for (int i = 0; i < COUNT_OF(network_keys); i++) keys->values[network_keys[i]] = NULL;
     if (op->keys.layer->framework == FRAMEWORK_ONNX) inherit_key(op, keys, KEY_OPSET);
     if (has_integers && !is_pool(kind) && !keys->values[KEY_OUTPUT_DTYPE]) inherit_key(op, keys, KEY_ROUNDING);
@@ -43,7 +43,7 @@ static struct layer *read_as_layer(struct op_reader *op, struct reader keys, con
     enum op kind = OP_CONV;
     (void)recognise_op(json_string_value(keys.values[KEY_OP]), &kind, &(int){0});
     fill_in(op, &keys, kind);
-    json_t *made[] = {shape_json(seen), json_string(type_name(result_value(op).coding.type)),
+    json_t *made[] = {shape_json(seen), json_string(type_name(result_value(op).element_type.type)),
                       completed_quantization(op, is_pool(kind))};
     keys.values[KEY_INPUT] = made[0];
     keys.values[KEY_DTYPE] = made[1];
@@ -100,16 +100,17 @@ static bool produce_kernel(struct op_reader *op, struct node node) {
         remove_node(&node);
         return false;
     }
-    adopt_coding(op, layer);
+    adopt_element_type(op, layer);
     struct shape shape = node.is_dense ? input.shape : geometry.output_shape;
     if (node.is_dense) shape.sizes[shape.rank - 1] = layer->out_channels;
     return produce(op, node, shape,
-                   is_pool(layer->op) && input.coding.scale == 0 ? input.coding : layer->quantization.output);
+                   is_pool(layer->op) && input.element_type.scale == 0 ? input.element_type
+                                                                       : layer->quantization.output);
 }
 
 /* Gives the index of the shared tensor, and a view of it for the layer to borrow. */
 static bool read_shared_weights(struct op_reader *op, int *index, struct tensor *weights) {
-    int type = result_value(op).coding.type == TYPE_FLOAT32 ? TYPE_FLOAT32 : TYPE_INT8;
+    int type = result_value(op).element_type.type == TYPE_FLOAT32 ? TYPE_FLOAT32 : TYPE_INT8;
     if (!op->keys.values[KEY_WEIGHTS])
         return REFUSE_KEY(&op->keys, KEY_WEIGHTS,
                           "missing; a network's weights are in its spec, as a .npy path or nested lists");
@@ -150,7 +151,7 @@ static struct layer *read_changed(struct op_reader *op, json_t *changes, const s
 bool read_dense(struct op_reader *op) {
     static const struct word layouts[] = {{"OI", false}, {"IO", true}, {NULL, 0}};
     struct shape input = result_value(op).shape;
-    int transposed = op_habits(op)->inputs_first;
+    int transposed = op_defaults(op)->inputs_first;
     struct node node = {.is_dense = true};
     struct tensor weights;
     if (!read_choice(&op->keys, KEY_WEIGHTS_LAYOUT, layouts, &transposed) ||
@@ -172,15 +173,15 @@ bool read_dense(struct op_reader *op) {
 
 bool read_global_pool(struct op_reader *op) {
     struct value input = result_value(op);
-    struct coding output = input.coding;
+    struct element_type output = input.element_type;
     int rank = input.shape.rank;
     bool keeps = !op->keys.layer->channels_last;
     if (rank < 3 || rank > MAX_DIMENSIONS)
         return REFUSE(op->keys.error, "the input is %s; it needs 1 to 3 spatial axes", shape_phrase(&input.shape).text);
-    if (!read_flag(&op->keys, KEY_KEEP_DIMS, &keeps) || !read_output_coding(op, &output)) return false;
+    if (!read_flag(&op->keys, KEY_KEEP_DIMS, &keeps) || !read_output_scale(op, &output)) return false;
 
     /* A pool does not rescale, and rounding twice would cost precision. */
-    if (!same_coding(&input.coding, &output) && !convert_result(op, (struct coding){0})) return false;
+    if (!same_element_type(&input.element_type, &output) && !convert_result(op, (struct element_type){0})) return false;
     op->keys.values[KEY_QUANTIZATION] = NULL;
     json_t *changes = json_pack("{ss so}", "op", word_for(op_words, op->variant), "kernel",
                                 integers_json(&input.shape.sizes[first_spatial_axis(op)], rank - 2));

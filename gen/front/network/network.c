@@ -29,14 +29,14 @@ void network_free(struct network *network) {
     *network = (struct network){0};
 }
 
-int add_value(struct network *network, const char *name, struct shape shape, struct coding coding,
+int add_value(struct network *network, const char *name, struct shape shape, struct element_type element_type,
               convgen_error *error) {
     if (shape_count(&shape) < 1 || shape_count(&shape) > MAX_ELEMENTS) {
         error_set(error, "the result would be %s; a tensor has from 1 to %" PRId64 " elements",
                   shape_phrase(&shape).text, MAX_ELEMENTS);
         return NO_VALUE;
     }
-    struct value value = {.name = strdup(name), .shape = shape, .coding = coding, .producer = NO_NODE};
+    struct value value = {.name = strdup(name), .shape = shape, .element_type = element_type, .producer = NO_NODE};
     if (value.name && APPEND(network->values, network->value_count, value)) return network->value_count - 1;
     free(value.name);
     error_set(error, "out of memory");

@@ -7,12 +7,12 @@
 
 #include "front/padding/resolve.h"
 
-enum { NO_VALUE = -1, NO_NODE = -1, MAX_NODES = 1 << 16, MAX_ENDS = 64 };
+enum { NO_VALUE = -1, NO_NODE = -1, MAX_NODES = 1 << 16, MAX_IO = 64 };
 
 struct value {
     char *name; /* the user's own text */
     struct shape shape;
-    struct coding coding;
+    struct element_type element_type;
     const void *constant; /* the values of a shared tensor, in C order; or NULL */
     bool is_history;      /* of a stream: it lasts from one call to the next */
     int producer;
@@ -32,7 +32,7 @@ enum node_kind {
     NODE_MUL,
     NODE_DIV,
     NODE_PRELU,
-    NODE_ACTIVATE, /* it may also convert between codings */
+    NODE_ACTIVATE, /* it may also convert between element types */
     NODE_SOFTMAX,
     NODE_CONCAT,
     NODE_PAD,
@@ -72,7 +72,7 @@ struct network {
     struct shared_tensor *tensors;
     int value_count, node_count, tensor_count;
     int64_t derived_bytes; /* see front/network/limit.h */
-    int inputs[MAX_ENDS], outputs[MAX_ENDS], input_count, output_count;
+    int inputs[MAX_IO], outputs[MAX_IO], input_count, output_count;
     bool is_overfull; /* a node was refused, since it had MAX_NODES */
     bool streams;
     int time_axis;
@@ -84,7 +84,7 @@ void network_free(struct network *network);
 
 /* These give an index, or NO_VALUE or NO_NODE with the error set. The node takes a copy of its inputs, and keeps
  * whatever else it points at, even then. Pointers into the network do not outlast either call. */
-int add_value(struct network *network, const char *name, struct shape shape, struct coding coding,
+int add_value(struct network *network, const char *name, struct shape shape, struct element_type element_type,
               convgen_error *error);
 int add_node(struct network *network, struct node node, convgen_error *error);
 void remove_node(struct node *node);

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-const struct habits *op_habits(const struct op_reader *op) {
-    return habits_of(op->keys.layer->framework);
+const struct framework_defaults *op_defaults(const struct op_reader *op) {
+    return defaults_of(op->keys.layer->framework);
 }
 
 struct value input_value(const struct op_reader *op, int index) {
@@ -15,13 +15,13 @@ struct value result_value(const struct op_reader *op) {
     return op->all->network->values[op->result];
 }
 
-bool produce(struct op_reader *op, struct node node, struct shape shape, struct coding coding) {
+bool produce(struct op_reader *op, struct node node, struct shape shape, struct element_type element_type) {
     if (node.input_count == 0) {
         node.input_count = 1;
         node.inputs = &op->result;
     }
-    node.rounding = op_habits(op)->rounding == ROUNDING_EVEN ? ROUNDING_EVEN : (enum rounding)op->all->rounding;
-    node.output = add_value(op->all->network, op->name, shape, coding, op->keys.error);
+    node.rounding = op_defaults(op)->rounding == ROUNDING_EVEN ? ROUNDING_EVEN : (enum rounding)op->all->rounding;
+    node.output = add_value(op->all->network, op->name, shape, element_type, op->keys.error);
     if (node.output == NO_VALUE) {
         node.inputs = NULL;
         remove_node(&node);
@@ -59,10 +59,10 @@ int read_shared_tensor(struct op_reader *op, enum key key, enum type type) {
     return index;
 }
 
-int add_constant(struct op_reader *op, int tensor, struct coding coding) {
+int add_constant(struct op_reader *op, int tensor, struct element_type element_type) {
     struct network *network = op->all->network;
     if (tensor == NO_VALUE) return NO_VALUE;
-    int index = add_value(network, op->name, network->tensors[tensor].tensor.shape, coding, op->keys.error);
+    int index = add_value(network, op->name, network->tensors[tensor].tensor.shape, element_type, op->keys.error);
     if (index != NO_VALUE) network->values[index].constant = network->tensors[tensor].tensor.values;
     return index;
 }
@@ -74,7 +74,8 @@ bool name_result(struct op_reader *op, const char *name) {
 
 bool reshape_result(struct op_reader *op, struct shape shape) {
     struct value input = result_value(op);
-    return same_shape(&shape, &input.shape) || produce(op, (struct node){.kind = NODE_RESHAPE}, shape, input.coding);
+    return same_shape(&shape, &input.shape) ||
+           produce(op, (struct node){.kind = NODE_RESHAPE}, shape, input.element_type);
 }
 
 bool transpose_result(struct op_reader *op, const int *order) {
@@ -85,21 +86,21 @@ bool transpose_result(struct op_reader *op, const int *order) {
         node.order[axis] = order[axis];
         shape.sizes[axis] = input.shape.sizes[order[axis]];
     }
-    return produce(op, node, shape, input.coding);
+    return produce(op, node, shape, input.element_type);
 }
 
-bool convert_result(struct op_reader *op, struct coding coding) {
+bool convert_result(struct op_reader *op, struct element_type element_type) {
     struct value input = result_value(op);
-    if (same_coding(&input.coding, &coding)) return true;
-    if (coding.type != TYPE_FLOAT32 &&
-        (coding.scale == 0 || (input.coding.type != TYPE_FLOAT32 && input.coding.scale == 0)))
+    if (same_element_type(&input.element_type, &element_type)) return true;
+    if (element_type.type != TYPE_FLOAT32 &&
+        (element_type.scale == 0 || (input.element_type.type != TYPE_FLOAT32 && input.element_type.scale == 0)))
         return REFUSE_KEY(&op->keys, KEY_QUANTIZATION,
                           "a scale is missing; give \"output\": {\"scale\": ...}, and one for the input");
-    return produce(op, (struct node){.kind = NODE_ACTIVATE}, input.shape, coding);
+    return produce(op, (struct node){.kind = NODE_ACTIVATE}, input.shape, element_type);
 }
 
-bool read_output_coding(struct op_reader *op, struct coding *coding) {
-    return read_part_coding(&op->keys, "output", coding);
+bool read_output_scale(struct op_reader *op, struct element_type *element_type) {
+    return read_scale_of(&op->keys, "output", element_type);
 }
 
 int channel_axis(const struct op_reader *op, int rank) {

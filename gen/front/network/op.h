@@ -16,14 +16,14 @@ struct op_reader {
     int result; /* the last value that it made, or at first its first input */
 };
 
-const struct habits *op_habits(const struct op_reader *op);
+const struct framework_defaults *op_defaults(const struct op_reader *op);
 
 /* Copies, since adding to the network moves its values. */
 struct value input_value(const struct op_reader *op, int index);
 struct value result_value(const struct op_reader *op);
 
 /* Adds the node and its output, which becomes the result. If it names no inputs, it takes the result so far. */
-bool produce(struct op_reader *op, struct node node, struct shape shape, struct coding coding);
+bool produce(struct op_reader *op, struct node node, struct shape shape, struct element_type element_type);
 
 /* These give an index among the network's shared tensors, or NO_VALUE. The first takes the values. The second reads
  * what the key names, unless an earlier layer named the same path. */
@@ -31,7 +31,7 @@ int share_tensor(struct op_reader *op, struct tensor tensor);
 int read_shared_tensor(struct op_reader *op, enum key key, enum type type);
 
 /* Gives a value that holds the shared tensor, which may be NO_VALUE after a refusal. The result stays as it is. */
-int add_constant(struct op_reader *op, int tensor, struct coding coding);
+int add_constant(struct op_reader *op, int tensor, struct element_type element_type);
 
 /* A refusal whose cause is the size of an input, which another --input-shape might mend. */
 #define REFUSE_SHAPES(op, ...) ((op)->all->blames_shapes = true, REFUSE((op)->keys.error, __VA_ARGS__))
@@ -42,10 +42,10 @@ bool name_result(struct op_reader *op, const char *name);
 /* The result so far, in another shape or order. */
 bool reshape_result(struct op_reader *op, struct shape shape);
 bool transpose_result(struct op_reader *op, const int *order);
-bool convert_result(struct op_reader *op, struct coding coding);
+bool convert_result(struct op_reader *op, struct element_type element_type);
 
 /* What `quantization` says of the output, over this default. */
-bool read_output_coding(struct op_reader *op, struct coding *coding);
+bool read_output_scale(struct op_reader *op, struct element_type *element_type);
 
 /* Where a tensor of this rank has its channels, and its first spatial axis. */
 int channel_axis(const struct op_reader *op, int rank);

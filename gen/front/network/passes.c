@@ -65,7 +65,7 @@ static bool can_take_padding(const struct node *node) {
 static void fold_pad(const struct pass *pass, struct node *node) {
     struct node *pad = can_take_padding(node) ? sole_source(pass, node, 0) : NULL;
     if (!pad || pad->kind != NODE_PAD || pad->number != 0) return;
-    if (input_of(pass, node, 0)->coding.zero_point != node->layer->quantization.input.zero_point) return;
+    if (input_of(pass, node, 0)->element_type.zero_point != node->layer->quantization.input.zero_point) return;
     struct layer layer = *node->layer;
     if (!take_over_padding(&layer, pad, &input_of(pass, pad, 0)->shape)) return;
     *node->layer = layer;
@@ -78,7 +78,7 @@ static void find_gate(const struct pass *pass, struct node *node) {
     for (int i = 0; i < 2 && node->kind == NODE_MUL && node->activation.type == ACTIVATION_NONE; i++) {
         struct node *gate = sole_source(pass, node, i);
         if (!gate || gate->kind != NODE_ACTIVATE || gate->inputs[0] != node->inputs[1 - i] ||
-            input_of(pass, node, 1 - i)->coding.type != TYPE_FLOAT32)
+            input_of(pass, node, 1 - i)->element_type.type != TYPE_FLOAT32)
             continue;
         const struct activation *shape = &gate->activation;
         bool is_hard =
@@ -179,8 +179,9 @@ static bool can_take_activation(struct node *node) {
 static void fuse_activation(const struct pass *pass, struct node *node) {
     struct node *source = node->kind == NODE_ACTIVATE ? sole_source(pass, node, 0) : NULL;
     if (!source || !can_take_activation(source)) return;
-    const struct coding *from = &input_of(pass, node, 0)->coding, *to = &pass->network->values[node->output].coding;
-    if (same_coding(from, to) &&
+    const struct element_type *from = &input_of(pass, node, 0)->element_type,
+                              *to = &pass->network->values[node->output].element_type;
+    if (same_element_type(from, to) &&
         (from->type == TYPE_FLOAT32 || (type_bytes(from->type) == 1 && only_clamps(&node->activation))))
         absorb(pass, source, node);
 }

@@ -138,7 +138,7 @@ static bool takes_scalars(const struct op_entry *entry) {
 static bool check_input(struct op_reader *op, const struct op_entry *entry) {
     struct value input = input_value(op, 0);
     struct shape stated = input.shape;
-    int type = (int)input.coding.type;
+    int type = (int)input.element_type.type;
     if (op->input_count == 0) return true;
     if (input.shape.rank == 0 && !takes_scalars(entry))
         return REFUSE(op->keys.error, "the input is a single number, with no axes; reshape it first");
@@ -148,9 +148,9 @@ static bool check_input(struct op_reader *op, const struct op_entry *entry) {
         return REFUSE_KEY(&op->keys, KEY_INPUT, "the layer gets %s; remove the key, since shapes flow through",
                           shape_phrase(&input.shape).text);
     return read_choice(&op->keys, KEY_DTYPE, type_words, &type) &&
-           (type == (int)input.coding.type ||
+           (type == (int)input.element_type.type ||
             REFUSE_KEY(&op->keys, KEY_DTYPE, "the layer gets %s; put a quantize or a dequantize layer before it",
-                       type_name(input.coding.type)));
+                       type_name(input.element_type.type)));
 }
 
 /* A layout's letters must fit a convolution, but elsewhere only say at which end the channels are. */
@@ -158,7 +158,7 @@ static bool read_conventions(struct reader *keys) {
     int framework = FRAMEWORK_ONNX;
     if (!read_choice(keys, KEY_FRAMEWORK, framework_words, &framework)) return false;
     keys->layer->framework = (enum framework)framework;
-    int last = habits_of(keys->layer->framework)->channels_last;
+    int last = defaults_of(keys->layer->framework)->channels_last;
     bool ok = read_choice(keys, KEY_LAYOUT, layout_words, &last);
     keys->layer->channels_last = last;
     return ok;
@@ -186,11 +186,13 @@ bool read_network_layer(struct network_reader *reader, json_t *json) {
     struct layer conventions = {0};
     const char *name = json_string_value(find_member(json, "name"));
     struct phrase number = phrase("layer %d", ++reader->layers);
-    struct op_reader op = {
-        .keys = {.path = reader->path, .shelf = reader->shelf, .layer = &conventions, .error = reader->error},
-        .all = reader,
-        .json = json,
-        .name = name ? name : number.text};
+    struct op_reader op = {.keys = {.path = reader->path,
+                                    .tensor_table = reader->tensor_table,
+                                    .layer = &conventions,
+                                    .error = reader->error},
+                           .all = reader,
+                           .json = json,
+                           .name = name ? name : number.text};
     bool ok = read_op(&op);
     if (ok) reader->previous = op.result;
     text_take(&reader->network->files, &conventions.files);
@@ -199,9 +201,10 @@ bool read_network_layer(struct network_reader *reader, json_t *json) {
     return ok;
 }
 
-bool add_stand_in(struct network_reader *reader, const char *name, struct shape shape, struct coding coding) {
+bool add_stand_in(struct network_reader *reader, const char *name, struct shape shape,
+                  struct element_type element_type) {
     struct op_reader op = {.keys = {.error = reader->error}, .all = reader};
-    op.result = add_value(reader->network, name, shape, coding, reader->error);
+    op.result = add_value(reader->network, name, shape, element_type, reader->error);
     return op.result != NO_VALUE && name_result(&op, name);
 }
 
@@ -212,14 +215,14 @@ static bool read_input(struct network_reader *reader, struct reader *keys, enum 
     size_t rank = json_array_size(keys->values[key]);
     if (!json_is_array(keys->values[key]) || rank > MAX_DIMENSIONS)
         return REFUSE_KEY(keys, key, "give the whole shape, with up to %d sizes, as [1, 3, 224, 224]", MAX_DIMENSIONS);
-    if (network->input_count == MAX_ENDS) return REFUSE(reader->error, "a network has at most %d inputs", MAX_ENDS);
+    if (network->input_count == MAX_IO) return REFUSE(reader->error, "a network has at most %d inputs", MAX_IO);
     struct shape shape = {.rank = (int)rank};
     int type = TYPE_FLOAT32;
     if (!read_list(&op, key, shape.rank, 1, shape.sizes) || !read_choice(keys, KEY_DTYPE, type_words, &type))
         return false;
-    struct coding coding = {.type = (enum type)type};
-    if (!read_part_coding(keys, "input", &coding)) return false;
-    op.result = network->inputs[network->input_count++] = add_value(network, name, shape, coding, reader->error);
+    struct element_type element_type = {.type = (enum type)type};
+    if (!read_scale_of(keys, "input", &element_type)) return false;
+    op.result = network->inputs[network->input_count++] = add_value(network, name, shape, element_type, reader->error);
     return op.result != NO_VALUE && name_result(&op, name);
 }
 
@@ -295,7 +298,7 @@ static bool find_output(struct network_reader *reader, const json_t *name, int *
 bool read_network_outputs(struct network_reader *reader, const json_t *names) {
     struct network *network = reader->network;
     size_t count = json_is_array(names) ? json_array_size(names) : 1;
-    if (count < 1 || count > MAX_ENDS) return REFUSE(reader->error, "outputs: give from 1 to %d names", MAX_ENDS);
+    if (count < 1 || count > MAX_IO) return REFUSE(reader->error, "outputs: give from 1 to %d names", MAX_IO);
     network->output_count = (int)count;
     network->outputs[0] = reader->previous;
     for (size_t i = 0; i < count; i++) {

@@ -10,7 +10,7 @@
 struct network_reader {
     struct network *network;
     const char *path; /* its folder is where the spec's own paths start */
-    const struct shelf *shelf;
+    const struct tensor_table *tensor_table;
     json_t *names;    /* of values, each with its index */
     json_t *tensors;  /* the shared tensors that came from paths, each with its index */
     json_t *defaults; /* the keys that layers take from the network */
@@ -36,7 +36,8 @@ bool open_network(struct network_reader *reader, json_t *head);
 bool read_network_layer(struct network_reader *reader, json_t *layer);
 
 /* A value that no node makes, for an importer to go on with after a refusal. */
-bool add_stand_in(struct network_reader *reader, const char *name, struct shape shape, struct coding coding);
+bool add_stand_in(struct network_reader *reader, const char *name, struct shape shape,
+                  struct element_type element_type);
 
 /* `names` is a list, or NULL for the last layer. */
 bool read_network_outputs(struct network_reader *reader, const json_t *names);

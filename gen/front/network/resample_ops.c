@@ -20,7 +20,7 @@ static bool make_table(struct op_reader *op, int64_t length, int32_t **table) {
 /* The network then owns the node, and whatever tables it is given. NULL after a refusal. */
 static struct node *begin_node(struct op_reader *op, struct node node, struct shape shape) {
     struct network *network = op->all->network;
-    return produce(op, node, shape, result_value(op).coding) ? &network->nodes[network->node_count - 1] : NULL;
+    return produce(op, node, shape, result_value(op).element_type) ? &network->nodes[network->node_count - 1] : NULL;
 }
 
 static bool fill_pad_sources(struct op_reader *op, struct node *node, const struct shape *given,
@@ -51,9 +51,9 @@ bool read_pad(struct op_reader *op) {
     struct node *added = ok ? begin_node(op, node, shape) : NULL;
     if (!added || !fill_pad_sources(op, added, &given, &shape)) return false;
 
-    /* No later layer may give it a coding, since that would change what it is filled with. */
-    struct coding *coding = &op->all->network->values[op->result].coding;
-    if (coding->type != TYPE_FLOAT32 && coding->scale == 0) coding->scale = 1;
+    /* No later layer may give it an element type, since that would change what it is filled with. */
+    struct element_type *element_type = &op->all->network->values[op->result].element_type;
+    if (element_type->type != TYPE_FLOAT32 && element_type->scale == 0) element_type->scale = 1;
     return true;
 }
 
@@ -116,11 +116,11 @@ static bool interpolate_axis(struct op_reader *op, const struct resizing *how, i
 
 /* An axis at a time, in floats. */
 static bool resize_linearly(struct op_reader *op, const struct resizing *how) {
-    struct coding coding = result_value(op).coding;
-    if (!convert_result(op, (struct coding){0})) return false;
+    struct element_type element_type = result_value(op).element_type;
+    if (!convert_result(op, (struct element_type){0})) return false;
     for (int axis = how->shape.rank - 1; axis >= 0; axis--)
         if (how->scales[axis] != 1 && !interpolate_axis(op, how, axis)) return false;
-    return convert_result(op, coding);
+    return convert_result(op, element_type);
 }
 
 /* The entry for an axis, from one number for all spatial axes, a list for those, or a list for all axes. */
@@ -153,11 +153,11 @@ static bool read_method(struct op_reader *op, struct resizing *how) {
         {"asymmetric", ASYMMETRIC}, {"tf_half_pixel_for_nn", CENTRES},          {NULL, 0}};
     static const struct word roundings[] = {
         {"round_prefer_floor", TIES_DOWN}, {"round_prefer_ceil", TIES_UP}, {"floor", FLOOR}, {"ceil", CEIL}, {NULL, 0}};
-    const struct habits *habits = op_habits(op);
+    const struct framework_defaults *defaults = op_defaults(op);
     if (!read_choice(&op->keys, KEY_MODE, modes, &how->linear)) return false;
-    how->coordinates = (int)(how->linear ? HALF_PIXEL : habits->coordinates);
-    how->nearest = (int)habits->nearest;
-    how->divides = habits->divides;
+    how->coordinates = (int)(how->linear ? HALF_PIXEL : defaults->coordinates);
+    how->nearest = (int)defaults->nearest;
+    how->divides = defaults->divides;
     return read_choice(&op->keys, KEY_COORDINATES, coordinates, &how->coordinates) &&
            read_choice(&op->keys, KEY_ROUNDING, roundings, &how->nearest);
 }

@@ -4,13 +4,13 @@
 
 #include "base/element_type.h"
 
-/* A coding without a scale counts in ones. */
-float scale_of(const struct coding *coding);
+/* An element type without a scale counts in ones. */
+float scale_of(const struct element_type *element_type);
 
 /* The quotient in float32, rounded. It stops at 2^31 either way, and a NaN gives the least. */
 int64_t whole_steps(float value, float scale, enum rounding rounding);
 
 /* It saturates. */
-int32_t stored_as(const struct coding *coding, float value, enum rounding rounding);
+int32_t stored_as(const struct element_type *element_type, float value, enum rounding rounding);
 
 #endif

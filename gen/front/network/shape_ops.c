@@ -75,7 +75,7 @@ bool read_slice(struct op_reader *op) {
         if (shape.sizes[i] == 0)
             return REFUSE_SHAPES(op, "the slice is empty along axis %d of %s", i, shape_phrase(&input.shape).text);
     }
-    return produce(op, node, shape, input.coding);
+    return produce(op, node, shape, input.element_type);
 }
 
 bool read_split(struct op_reader *op) {
@@ -83,10 +83,10 @@ bool read_split(struct op_reader *op) {
     const json_t *names = op->keys.values[KEY_OUTPUTS];
     int axis = channel_axis(op, input.shape.rank);
     size_t count = json_array_size(names);
-    if (count < 1 || count > MAX_ENDS)
-        return REFUSE_KEY(&op->keys, KEY_OUTPUTS, "give a name for each piece, up to %d", MAX_ENDS);
+    if (count < 1 || count > MAX_IO)
+        return REFUSE_KEY(&op->keys, KEY_OUTPUTS, "give a name for each piece, up to %d", MAX_IO);
     if (!read_axis(op, input.shape.rank, &axis)) return false;
-    int64_t sizes[MAX_ENDS], total = 0;
+    int64_t sizes[MAX_IO], total = 0;
     for (size_t i = 0; i < count; i++) sizes[i] = input.shape.sizes[axis] / (int64_t)count;
     if (!read_list(op, KEY_SIZES, (int)count, 1, sizes)) return false;
     for (size_t i = 0; i < count; i++) total += sizes[i];
@@ -98,7 +98,7 @@ bool read_split(struct op_reader *op) {
         op->name = json_string_value(json_array_get(names, i));
         input.shape.sizes[axis] = sizes[i];
         if (!op->name) return REFUSE_KEY(&op->keys, KEY_OUTPUTS, "expected names, not %s", quote(names).text);
-        if (!produce(op, node, input.shape, input.coding) || !name_result(op, op->name)) return false;
+        if (!produce(op, node, input.shape, input.element_type) || !name_result(op, op->name)) return false;
     }
     return true;
 }
@@ -110,7 +110,7 @@ bool read_concat(struct op_reader *op) {
                         .inputs = op->inputs,
                         .axis = channel_axis(op, first.shape.rank)};
     struct shape shape = first.shape;
-    if (!read_axis(op, shape.rank, &node.axis) || !read_output_coding(op, &first.coding)) return false;
+    if (!read_axis(op, shape.rank, &node.axis) || !read_output_scale(op, &first.element_type)) return false;
     shape.sizes[node.axis] = 0;
     for (int i = 0; i < op->input_count; i++) {
         struct shape piece = input_value(op, i).shape, fitting = first.shape;
@@ -120,10 +120,10 @@ bool read_concat(struct op_reader *op) {
                                  shape_phrase(&piece).text, node.axis);
         shape.sizes[node.axis] += piece.sizes[node.axis];
         op->result = op->inputs[i];
-        if (!convert_result(op, first.coding)) return false;
+        if (!convert_result(op, first.element_type)) return false;
         op->inputs[i] = op->result;
     }
-    return produce(op, node, shape, first.coding);
+    return produce(op, node, shape, first.element_type);
 }
 
 /* The channels are split three ways, and two of the three go beside the rows and the columns. */
@@ -133,7 +133,7 @@ bool read_pixel_shuffle(struct op_reader *op) {
                                         {{0, 1, 4, 2, 5, 3}, {0, 1, 3, 2, 4, 5}}};
     struct shape given = result_value(op).shape;
     bool last = op->keys.layer->channels_last;
-    int blocks_first = op_habits(op)->blocks_first;
+    int blocks_first = op_defaults(op)->blocks_first;
     int64_t factor = 1;
     if (!require(op, KEY_FACTOR) || !read_count(&op->keys, KEY_FACTOR, &factor) ||
         !read_choice(&op->keys, KEY_MODE, modes, &blocks_first))

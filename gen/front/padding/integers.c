@@ -12,14 +12,15 @@ double channel_ratio(const struct quantization *all, int64_t channel) {
 }
 
 /* Ties go away from zero. The bound may be infinite. */
-static int32_t quantised_bound(const struct coding *output, float bound) {
+static int32_t quantised_bound(const struct element_type *output, float bound) {
     float steps = bound / output->scale;
     double limited = steps > 1024 ? 1024 : steps < -1024 ? -1024 : steps;
     int64_t whole = (int64_t)(limited + (limited < 0 ? -0.5 : 0.5));
     return (int32_t)clamp64(output->zero_point + whole, type_least(output->type), type_most(output->type));
 }
 
-void quantised_bounds(const struct coding *output, const struct activation *activation, int32_t *least, int32_t *most) {
+void quantised_bounds(const struct element_type *output, const struct activation *activation, int32_t *least,
+                      int32_t *most) {
     *least = type_least(output->type);
     *most = type_most(output->type);
     if (activation->type == ACTIVATION_NONE) return;
@@ -32,8 +33,9 @@ static double magnitude(double value) {
     return value < 0 ? -value : value;
 }
 
-static double furthest_from_zero_point(const struct coding *coding) {
-    return (double)max64(type_most(coding->type) - coding->zero_point, coding->zero_point - type_least(coding->type));
+static double furthest_from_zero_point(const struct element_type *element_type) {
+    return (double)max64(type_most(element_type->type) - element_type->zero_point,
+                         element_type->zero_point - type_least(element_type->type));
 }
 
 static int64_t window_taps(const struct geometry *geometry) {
@@ -44,7 +46,7 @@ static int64_t window_taps(const struct geometry *geometry) {
 
 /* The sum of the magnitudes of one output channel's baked weights. */
 static double filter_weight(const struct geometry *geometry, int64_t channel) {
-    const struct coding *coding = &geometry->quantization.weights;
+    const struct element_type *element_type = &geometry->quantization.weights;
     const struct weights_strides *strides = &geometry->weights;
     int64_t output = take_digit(&channel, geometry->group_outputs), taps = window_taps(geometry);
     double sum = 0;
@@ -53,7 +55,7 @@ static double filter_weight(const struct geometry *geometry, int64_t channel) {
         for (int axis = 0; axis < geometry->rank; axis++)
             at += take_digit(&rest, geometry->axes[axis].kernel) * strides->spatial[axis];
         for (int64_t input = 0; input < geometry->group_inputs; input++, at += strides->input)
-            sum += magnitude(element_at(geometry->baked_weights, coding->type, at) - coding->zero_point);
+            sum += magnitude(element_at(geometry->baked_weights, element_type->type, at) - element_type->zero_point);
     }
     return sum;
 }

@@ -9,7 +9,7 @@ enum part { PART_INPUT, PART_WEIGHTS, PART_OUTPUT };
 
 static const struct word part_words[] = {
     {"input", PART_INPUT}, {"weights", PART_WEIGHTS}, {"output", PART_OUTPUT}, {NULL, 0}};
-static const struct word coding_words[] = {{"scale", 0}, {"zero_point", 1}, {NULL, 0}};
+static const struct word element_type_words[] = {{"scale", 0}, {"zero_point", 1}, {NULL, 0}};
 
 static bool read_type(struct reader *reader, enum key key, enum type *type) {
     int word = (int)*type;
@@ -89,9 +89,10 @@ static bool read_scale(struct reader *reader, enum part part, const json_t *valu
                       quote(value).text);
 }
 
-static bool read_scales(struct reader *reader, enum part part, const json_t *value, struct coding *coding) {
+static bool read_scales(struct reader *reader, enum part part, const json_t *value, struct element_type *element_type) {
     struct quantization *all = &reader->layer->quantization;
-    if (!check_length(reader, part, "scale", value) || !read_scale(reader, part, list_entry(value, 0), &coding->scale))
+    if (!check_length(reader, part, "scale", value) ||
+        !read_scale(reader, part, list_entry(value, 0), &element_type->scale))
         return false;
     if (list_length(value) == 1) return true;
     all->channel_scales = calloc(list_length(value), sizeof(float));
@@ -101,51 +102,55 @@ static bool read_scales(struct reader *reader, enum part part, const json_t *val
     return true;
 }
 
-static bool read_zero_point(struct reader *reader, enum part part, const json_t *value, struct coding *coding) {
+static bool read_zero_point(struct reader *reader, enum part part, const json_t *value,
+                            struct element_type *element_type) {
     if (!check_length(reader, part, "zero_point", value)) return false;
-    int32_t least = has_raw_output(&reader->layer->quantization) && part == PART_OUTPUT ? 0 : type_least(coding->type);
-    int32_t most = least == type_least(coding->type) ? type_most(coding->type) : 0;
+    int32_t least =
+        has_raw_output(&reader->layer->quantization) && part == PART_OUTPUT ? 0 : type_least(element_type->type);
+    int32_t most = least == type_least(element_type->type) ? type_most(element_type->type) : 0;
     for (size_t i = 0; i < list_length(value); i++) {
         const json_t *entry = list_entry(value, i);
         double number = json_number_value(entry);
         if (!json_is_number(entry) || number < least || number > most || number != (int32_t)number)
             return REFUSE_KEY(reader, KEY_QUANTIZATION,
                               "%s: zero_point %s must be a whole number from %" PRId32 " to %" PRId32 " for %s%s",
-                              part_words[part].text, quote(entry).text, least, most, type_name(coding->type),
+                              part_words[part].text, quote(entry).text, least, most, type_name(element_type->type),
                               part == PART_WEIGHTS ? ", the weights_dtype" : "");
-        if (i > 0 && number != coding->zero_point)
+        if (i > 0 && number != element_type->zero_point)
             return REFUSE_KEY(reader, KEY_QUANTIZATION, "weights: zero_point %s must be the same for every channel",
                               quote(value).text);
-        coding->zero_point = (int32_t)number;
+        element_type->zero_point = (int32_t)number;
     }
     return true;
 }
 
-static bool read_coding(struct reader *reader, enum part part, bool needs_scale, struct coding *coding) {
+static bool read_element_type(struct reader *reader, enum part part, bool needs_scale,
+                              struct element_type *element_type) {
     static const char example[] = "{\"scale\": 0.02, \"zero_point\": 0}";
     json_t *object = given_member(reader->values[KEY_QUANTIZATION], part_words[part].text);
-    if (object && !check_members(reader, phrase("%s: ", part_words[part].text).text, object, coding_words, example))
+    if (object &&
+        !check_members(reader, phrase("%s: ", part_words[part].text).text, object, element_type_words, example))
         return false;
     const json_t *scale = given_member(object, "scale"), *zero_point = given_member(object, "zero_point");
     if (!scale && needs_scale)
         return REFUSE_KEY(reader, KEY_QUANTIZATION, "the scale of the %s is missing; give \"%s\": %s",
                           part_words[part].text, part_words[part].text, example);
-    return (!scale || read_scales(reader, part, scale, coding)) &&
-           (!zero_point || read_zero_point(reader, part, zero_point, coding));
+    return (!scale || read_scales(reader, part, scale, element_type)) &&
+           (!zero_point || read_zero_point(reader, part, zero_point, element_type));
 }
 
-static bool read_pool_codings(struct reader *reader) {
+static bool read_pool_element_types(struct reader *reader) {
     struct quantization *all = &reader->layer->quantization;
     if (given_member(reader->values[KEY_QUANTIZATION], "weights"))
         return REFUSE_KEY(reader, KEY_QUANTIZATION, "a pool has no weights; remove them");
-    if (!read_coding(reader, PART_INPUT, true, &all->input)) return false;
+    if (!read_element_type(reader, PART_INPUT, true, &all->input)) return false;
     all->output = all->input;
-    if (!read_coding(reader, PART_OUTPUT, false, &all->output)) return false;
+    if (!read_element_type(reader, PART_OUTPUT, false, &all->output)) return false;
     return (all->output.scale == all->input.scale && all->output.zero_point == all->input.zero_point) ||
            REFUSE_KEY(reader, KEY_QUANTIZATION, "a pool does not rescale, so its output is as its input; remove it");
 }
 
-static bool read_codings(struct reader *reader) {
+static bool read_element_types(struct reader *reader) {
     struct quantization *all = &reader->layer->quantization;
     json_t *object = reader->values[KEY_QUANTIZATION];
     bool pool = is_pool(reader->layer->op), scaled = !has_raw_output(all);
@@ -154,10 +159,10 @@ static bool read_codings(struct reader *reader) {
                           type_name(all->input.type),
                           pool ? "\"input\"" : "\"input\", \"weights\" and \"output\", or \"output_dtype\": \"int32\"");
     if (object && !check_members(reader, "", object, part_words, "{\"input\": {\"scale\": 0.02}, ...}")) return false;
-    if (pool) return read_pool_codings(reader);
-    return read_coding(reader, PART_INPUT, scaled, &all->input) &&
-           read_coding(reader, PART_WEIGHTS, scaled, &all->weights) &&
-           read_coding(reader, PART_OUTPUT, scaled, &all->output);
+    if (pool) return read_pool_element_types(reader);
+    return read_element_type(reader, PART_INPUT, scaled, &all->input) &&
+           read_element_type(reader, PART_WEIGHTS, scaled, &all->weights) &&
+           read_element_type(reader, PART_OUTPUT, scaled, &all->output);
 }
 
 static bool read_rounding(struct reader *reader) {
@@ -188,18 +193,18 @@ static bool check_activation(struct reader *reader) {
 bool read_quantization(struct reader *reader) {
     static const enum key keys[] = {KEY_QUANTIZATION, KEY_ROUNDING};
     if (is_integer(&reader->layer->quantization))
-        return read_codings(reader) && read_rounding(reader) && check_activation(reader);
+        return read_element_types(reader) && read_rounding(reader) && check_activation(reader);
     for (int i = 0; i < COUNT_OF(keys); i++)
         if (reader->values[keys[i]])
             return REFUSE_KEY(reader, keys[i], "does not apply to a float32 layer; remove it, or give a \"dtype\"");
     return true;
 }
 
-bool read_part_coding(struct reader *reader, const char *part, struct coding *coding) {
+bool read_scale_of(struct reader *reader, const char *part, struct element_type *element_type) {
     json_t *object = reader->values[KEY_QUANTIZATION];
     if (object && !check_members(reader, "", object, part_words, "{\"output\": {\"scale\": 0.02}}")) return false;
     if (!given_member(object, part)) return true;
-    if (coding->type == TYPE_FLOAT32)
+    if (element_type->type == TYPE_FLOAT32)
         return REFUSE_KEY(reader, KEY_QUANTIZATION, "the %s is float32, and has no scale", part);
-    return read_coding(reader, (enum part)find_word(part_words, part)->value, true, coding);
+    return read_element_type(reader, (enum part)find_word(part_words, part)->value, true, element_type);
 }

@@ -9,8 +9,8 @@
 struct reader {
     json_t *values[KEY_COUNT]; /* NULL where a key is absent or null */
     const char *path;
-    const struct shelf *shelf;          /* or NULL */
-    const struct tensor *given_weights; /* read already, for the layer to borrow; or NULL */
+    const struct tensor_table *tensor_table; /* or NULL */
+    const struct tensor *given_weights;      /* read already, for the layer to borrow; or NULL */
     struct layer *layer;
     convgen_error *error;
 };
@@ -45,8 +45,9 @@ bool read_layer(json_t *spec, const char *path, struct layer *layer, convgen_err
 /* The whole layer, from the keys that were collected. */
 bool read_layer_keys(struct reader *reader);
 
-/* The scale and the zero point of "input" or "output", if `quantization` has them. The coding has its type already. */
-bool read_part_coding(struct reader *reader, const char *part, struct coding *coding);
+/* The scale and the zero point of "input" or "output", if `quantization` has them. The element type has its type
+ * already. */
+bool read_scale_of(struct reader *reader, const char *part, struct element_type *element_type);
 
 /* The parts of a layer, each in a file of its own. */
 bool read_activation(struct reader *reader);

@@ -3,18 +3,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct phrase shelf_path(int index) {
+struct phrase tensor_table_path(int index) {
     return phrase("t%04d.npy", index);
 }
 
-const struct tensor *find_on_shelf(const struct shelf *shelf, const char *path) {
-    long index = shelf && path[0] == 't' ? strtol(path + 1, NULL, 10) : -1;
-    if (index < 0 || index >= shelf->count || strcmp(path, shelf_path((int)index).text) != 0) return NULL;
-    return &shelf->tensors[index];
+const struct tensor *find_in_table(const struct tensor_table *tensor_table, const char *path) {
+    long index = tensor_table && path[0] == 't' ? strtol(path + 1, NULL, 10) : -1;
+    if (index < 0 || index >= tensor_table->count || strcmp(path, tensor_table_path((int)index).text) != 0) return NULL;
+    return &tensor_table->tensors[index];
 }
 
-void shelf_free(struct shelf *shelf) {
-    for (int i = 0; i < shelf->count; i++) free(shelf->tensors[i].values);
-    free(shelf->tensors);
-    *shelf = (struct shelf){0};
+void tensor_table_free(struct tensor_table *tensor_table) {
+    for (int i = 0; i < tensor_table->count; i++) free(tensor_table->tensors[i].values);
+    free(tensor_table->tensors);
+    *tensor_table = (struct tensor_table){0};
 }

@@ -4,16 +4,16 @@
 
 #include "base/tensor.h"
 
-struct shelf {
+struct tensor_table {
     struct tensor *tensors;
     int count;
 };
 
-struct phrase shelf_path(int index);
+struct phrase tensor_table_path(int index);
 
-/* NULL if the path is not one of its own. The shelf may be NULL. */
-const struct tensor *find_on_shelf(const struct shelf *shelf, const char *path);
+/* NULL if the path is not one of its own. The tensor table may be NULL. */
+const struct tensor *find_in_table(const struct tensor_table *tensor_table, const char *path);
 
-void shelf_free(struct shelf *shelf);
+void tensor_table_free(struct tensor_table *tensor_table);
 
 #endif

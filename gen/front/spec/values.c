@@ -90,7 +90,8 @@ static bool read_from_memory(struct reader *reader, enum key key, const struct t
 bool read_tensor(struct reader *reader, enum key key, enum type type, struct tensor *tensor) {
     tensor->type = type;
     const json_t *value = reader->values[key];
-    const struct tensor *known = json_is_string(value) ? find_on_shelf(reader->shelf, json_string_value(value)) : NULL;
+    const struct tensor *known =
+        json_is_string(value) ? find_in_table(reader->tensor_table, json_string_value(value)) : NULL;
     if (known) return read_from_memory(reader, key, known, tensor);
     if (json_is_string(value)) return read_npy_file(reader, key, tensor);
     if (json_is_array(value)) return read_lists(reader, key, tensor);

@@ -38,12 +38,12 @@ static bool refuse_shape(struct reader *reader, const struct shape *shape) {
                       weights_layout_advice(layer, shape).text);
 }
 
-/* Keras's 3x3x3x32 is also a valid OIHW. A model's weights, which are on a shelf, leave no doubt. */
+/* Keras's 3x3x3x32 is also a valid OIHW. A model's weights, which are in a tensor table, leave no doubt. */
 static void doubt_layout(const struct reader *reader, const struct shape *shape) {
     struct layer *layer = reader->layer, complete = completed_by(layer, shape);
     struct phrase other = squarer_weights_layout(layer, shape);
     struct shape kernel = per_axis_shape(layer, complete.kernel);
-    if (!other.text[0] || reader->values[KEY_WEIGHTS_LAYOUT] || reader->shelf) return;
+    if (!other.text[0] || reader->values[KEY_WEIGHTS_LAYOUT] || reader->tensor_table) return;
     layer->doubt = phrase("weights: %s is read as %s, so the kernel is %s; if it is %s, say so in \"weights_layout\", "
                           "and if not, give \"kernel\"",
                           shape_phrase(shape).text, layer->weights_layout, shape_phrase(&kernel).text, other.text);

@@ -76,10 +76,10 @@ static json_t *activation_json(const struct activation *activation) {
                      isinf(activation->max) ? NULL : float_json(activation->max));
 }
 
-/* `scales`, if it is not NULL, stands in for the coding's own, and is taken. */
-static json_t *coding_spec(const struct coding *coding, json_t *scales) {
-    if (!scales && coding->scale > 0) scales = float_json(coding->scale);
-    return json_pack("{so* si}", "scale", scales, "zero_point", coding->zero_point);
+/* `scales`, if it is not NULL, stands in for the element type's own, and is taken. */
+static json_t *element_type_spec(const struct element_type *element_type, json_t *scales) {
+    if (!scales && element_type->scale > 0) scales = float_json(element_type->scale);
+    return json_pack("{so* si}", "scale", scales, "zero_point", element_type->zero_point);
 }
 
 static void put_integers(struct writer *writer) {
@@ -93,9 +93,9 @@ static void put_integers(struct writer *writer) {
     if (has_raw_output(all)) put_word(writer, KEY_OUTPUT_DTYPE, type_words, TYPE_INT32);
     if (all->rounding == ROUNDING_SINGLE) put_word(writer, KEY_ROUNDING, rounding_words, ROUNDING_SINGLE);
     put(writer, KEY_QUANTIZATION,
-        json_pack("{so so* so*}", "input", coding_spec(&all->input, NULL), "weights",
-                  pool ? NULL : coding_spec(&all->weights, scales), "output",
-                  pool || has_raw_output(all) ? NULL : coding_spec(&all->output, NULL)));
+        json_pack("{so so* so*}", "input", element_type_spec(&all->input, NULL), "weights",
+                  pool ? NULL : element_type_spec(&all->weights, scales), "output",
+                  pool || has_raw_output(all) ? NULL : element_type_spec(&all->output, NULL)));
 }
 
 json_t *layer_spec(const struct layer *layer) {

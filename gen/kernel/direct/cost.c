@@ -30,9 +30,9 @@ static struct fetch strided_fetch(const struct target *target, int64_t count, in
 /* Vectors of pixels that reach into the padding need masks, and a maximum needs more. */
 static struct fetch pixels_fetch(const struct schedule *schedule) {
     const struct target *target = schedule->target;
-    const struct walk *inner = schedule->inner;
+    const struct stencil_axis *inner = schedule->inner;
     int64_t stride = inner->input_step / schedule->input.residues * schedule->input.pixel;
-    struct fetch fetch = strided_fetch(target, target->lanes, stride, walk_taps(inner) == 1);
+    struct fetch fetch = strided_fetch(target, target->lanes, stride, axis_taps(inner) == 1);
     if (schedule->choice.staging) return fetch;
     double share = partial_vectors(schedule);
     bool permutes = stride > 1 || schedule->geometry->reduction == REDUCE_MAX;
@@ -45,7 +45,7 @@ static struct fetch input_fetch(const struct schedule *schedule) {
     const struct target *target = schedule->target;
     const struct extent *vector = &schedule->vector;
     const struct view *view = &schedule->input;
-    int64_t inputs = schedule->geometry->group_inputs, taps = walk_taps(schedule->inner);
+    int64_t inputs = schedule->geometry->group_inputs, taps = axis_taps(schedule->inner);
     bool aligned = view->pixel % target->lanes == 0;
     if (vector->pixels > 1) return pixels_fetch(schedule);
     if (vector->inputs > 1) return strided_fetch(target, min64(target->lanes, inputs), view->channel, aligned);
@@ -110,13 +110,13 @@ static double planar_traffic(const struct schedule *schedule, const struct footp
 
 /* Cycles to bring that input into L1. */
 static double input_traffic(const struct schedule *schedule, const struct tile_shape *shape) {
-    const struct walk *inner = schedule->inner;
+    const struct stencil_axis *inner = schedule->inner;
     if (schedule->choice.staging && schedule->staged_inputs * (int64_t)sizeof(float) <= schedule->target->l1_bytes)
         return 0;
     struct footprint tile;
     tile.reach =
-        (double)((schedule->tile.pixels - 1) * inner->input_step + (walk_taps(inner) - 1) * inner->spacing + 1);
-    tile.pixels = smaller(tile.reach, (double)(schedule->tile.pixels * walk_taps(inner)));
+        (double)((schedule->tile.pixels - 1) * inner->input_step + (axis_taps(inner) - 1) * inner->spacing + 1);
+    tile.pixels = smaller(tile.reach, (double)(schedule->tile.pixels * axis_taps(inner)));
     tile.channels = (double)(shape->groups * schedule->vector.groups * schedule->vector.inputs);
     return schedule->input.channel == 1 ? interleaved_traffic(schedule, &tile) : planar_traffic(schedule, &tile);
 }
@@ -131,7 +131,7 @@ static double weights_traffic(const struct schedule *schedule, const struct tile
 
 static double tile_cycles(const struct schedule *schedule, const struct tile_shape *shape) {
     const struct geometry *geometry = schedule->geometry;
-    double steps = schedule->vector.taps > 1 ? (double)ceil_div(walk_taps(schedule->inner), schedule->vector.taps)
+    double steps = schedule->vector.taps > 1 ? (double)ceil_div(axis_taps(schedule->inner), schedule->vector.taps)
                                              : mean_taps(schedule->inner);
     double share = schedule->choice.staging || schedule->vector.pixels > 1 ? 1 : real_share(schedule->inner);
     double terms = shape->accumulators * steps * share;
@@ -192,19 +192,19 @@ static double input_staging_cycles(const struct schedule *schedule) {
     double missed = lost_share(bytes_of(shape_count(&schedule->geometry->input_shape)), 2 * l2);
     if (rows <= 1) cycles += bytes_of(chunk_inputs(schedule) * length) * missed / STREAM_BYTES_PER_CYCLE / 1.5;
     if (schedule->choice.staging == STAGE_PLANE) {
-        const struct axis *axis = &schedule->outer[schedule->outer_count - 1]->axis;
+        const struct axis *axis = &schedule->outer[schedule->outer_count - 1]->sizes;
         double lost = lost_share(bytes_of(schedule->staged_inputs), l2 / 2);
         rows = ratio(axis->input, axis->output);
         cycles += bytes_of(schedule->input.row) * (1.0 / L2_BYTES_PER_CYCLE + lost / L3_BYTES_PER_CYCLE);
     }
-    return (double)ceil_div(walk_length(schedule->inner), schedule->span) * (rows * cycles + 4 * CALL_CYCLES);
+    return (double)ceil_div(axis_length(schedule->inner), schedule->span) * (rows * cycles + 4 * CALL_CYCLES);
 }
 
 /* Each tile that touches the padding has code of its own. */
 static double code_size(const struct schedule *schedule) {
-    const struct walk *inner = schedule->inner;
+    const struct stencil_axis *inner = schedule->inner;
     const struct extent *tile = &schedule->tile;
-    int64_t edges = edge_tiles(schedule), steps = ceil_div(walk_phase(inner, 0).taps, schedule->vector.taps);
+    int64_t edges = edge_tiles(schedule), steps = ceil_div(axis_phase(inner, 0).taps, schedule->vector.taps);
     double row_steps = (double)(edges * steps + 2 * min64(steps, LONGEST_UNROLLED_ROW));
     struct tile_shape shape = shape_tile(schedule, tile->groups, tile->outputs, tile->pixels);
     double step = shape.accumulators + shape.groups * shape.pixels * input_fetch(schedule).shuffles;
@@ -224,7 +224,7 @@ double direct_cycles(const struct schedule *schedule) {
     if (schedule->stages_output)
         row += (double)ceil_div(schedule->units, schedule->block) *
                (2 * CALL_CYCLES +
-                transpose_cycles(schedule->target, round_up(schedule->inner->axis.output, schedule->target->lanes) *
+                transpose_cycles(schedule->target, round_up(schedule->inner->sizes.output, schedule->target->lanes) *
                                                        round_up(schedule->tile.groups * schedule->tile.outputs, QUAD)));
 
     double cycles = all_rows(schedule, row);

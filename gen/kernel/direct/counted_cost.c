@@ -26,14 +26,14 @@ static double strided_load(const struct schedule *schedule, int64_t count, int64
 static double input_load(const struct schedule *schedule) {
     const struct extent *vector = &schedule->vector;
     const struct view *view = &schedule->input;
-    const struct walk *inner = schedule->inner;
+    const struct stencil_axis *inner = schedule->inner;
     int64_t lanes = schedule->target->lanes, inputs = schedule->geometry->group_inputs;
     if (vector->pixels > 1)
         return strided_load(schedule, lanes, inner->input_step / view->residues * view->pixel) +
                (schedule->choice.staging ? 0
                                          : partial_vectors(schedule) * LANE_INSTRUCTIONS *
                                                (schedule->target->has_masks ? 2 : (double)lanes));
-    if (vector->taps > 1) return strided_load(schedule, min64(lanes, walk_taps(inner)), inner->spacing * view->pixel);
+    if (vector->taps > 1) return strided_load(schedule, min64(lanes, axis_taps(inner)), inner->spacing * view->pixel);
     if (schedule->choice.lanes == LANES_INPUTS) return strided_load(schedule, min64(lanes, inputs), view->channel);
     if (vector->groups > 1 && vector->outputs > 1) return strided_load(schedule, vector->groups * vector->outputs, 0);
     return strided_load(schedule, vector->groups, inputs * view->channel);
@@ -47,7 +47,7 @@ static double sum_finish(const struct schedule *schedule) {
     bool is_whole = count == schedule->target->lanes && (stride == 1 || count == 1);
     if (stride == 1 && schedule->target->has_masks) count = 1;
     int across_lanes = reduces_lanes(schedule) ? 4 * LANE_INSTRUCTIONS : 0;
-    return schedule->target->costs.finish + across_lanes + (is_whole ? 0 : LANE_INSTRUCTIONS * (double)count);
+    return schedule->target->costs.epilogue + across_lanes + (is_whole ? 0 : LANE_INSTRUCTIONS * (double)count);
 }
 
 /* A kernel row has `taps` steps for each of its `inputs` steps. */
@@ -56,11 +56,11 @@ struct row_steps {
 };
 
 static struct row_steps row_steps(const struct schedule *schedule) {
-    const struct walk *inner = schedule->inner;
-    double inputs = (double)ceil_div(row_inputs(schedule, walk_taps(inner)), schedule->vector.inputs);
-    if (schedule->joins_taps) return (struct row_steps){1, inputs * mean_taps(inner) / (double)walk_taps(inner)};
+    const struct stencil_axis *inner = schedule->inner;
+    double inputs = (double)ceil_div(row_inputs(schedule, axis_taps(inner)), schedule->vector.inputs);
+    if (schedule->joins_taps) return (struct row_steps){1, inputs * mean_taps(inner) / (double)axis_taps(inner)};
     double taps =
-        schedule->vector.taps > 1 ? (double)ceil_div(walk_taps(inner), schedule->vector.taps) : mean_taps(inner);
+        schedule->vector.taps > 1 ? (double)ceil_div(axis_taps(inner), schedule->vector.taps) : mean_taps(inner);
     return (struct row_steps){taps, inputs};
 }
 
@@ -107,10 +107,10 @@ static double copy_instructions(const struct schedule *schedule) {
 
 /* One row of outputs of one chunk. */
 static double staging_instructions(const struct schedule *schedule) {
-    double rows = mean_outer_taps(schedule), spans = (double)ceil_div(walk_length(schedule->inner), schedule->span);
+    double rows = mean_outer_taps(schedule), spans = (double)ceil_div(axis_length(schedule->inner), schedule->span);
     if (schedule->choice.staging != STAGE_PLANE)
         return spans * (rows * copy_instructions(schedule) + 2 * CALL_INSTRUCTIONS);
-    const struct axis *axis = &schedule->outer[schedule->outer_count - 1]->axis;
+    const struct axis *axis = &schedule->outer[schedule->outer_count - 1]->sizes;
     double misses = lost_share((double)stage_bytes(schedule), (double)schedule->target->l2_bytes / 2);
     return ratio(axis->input, axis->output) * copy_instructions(schedule) *
            (schedule->target->is_small ? 1 : 1.5 + misses);
@@ -118,7 +118,7 @@ static double staging_instructions(const struct schedule *schedule) {
 
 double text_instructions(const struct schedule *schedule) {
     const struct extent *tile = &schedule->tile;
-    const struct walk *inner = schedule->inner;
+    const struct stencil_axis *inner = schedule->inner;
     struct tile_shape shape = shape_tile(schedule, tile->groups, tile->outputs, tile->pixels);
     struct row_steps steps = row_steps(schedule);
     double unrolled = ratio(tile->inputs, schedule->vector.inputs);
@@ -126,9 +126,9 @@ double text_instructions(const struct schedule *schedule) {
         steps.inputs < 2 * unrolled ? steps.inputs : unrolled + (double)((int64_t)steps.inputs % (int64_t)unrolled);
     double one = written * step_instructions(schedule, &shape, smaller(steps.taps, LONGEST_UNROLLED_ROW)) +
                  end_instructions(schedule, &shape) + (outer_taps(schedule) > 1) * 2 * LOOP_INSTRUCTIONS;
-    int64_t tiles = ceil_div(walk_length(inner), tile->pixels), spans = ceil_div(walk_length(inner), schedule->span);
+    int64_t tiles = ceil_div(axis_length(inner), tile->pixels), spans = ceil_div(axis_length(inner), schedule->span);
     double kinds =
-        smaller((double)tiles, 1 + (double)edge_tiles(schedule) + 0.7 * (walk_length(inner) % tile->pixels != 0));
+        smaller((double)tiles, 1 + (double)edge_tiles(schedule) + 0.7 * (axis_length(inner) % tile->pixels != 0));
     kinds *= (double)min64(inner->phases, 2) * (schedule->units % schedule->block ? 1.7 : 1);
 
     /* A tile at an edge has no loop over the pieces of a long row. */

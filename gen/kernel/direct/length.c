@@ -15,10 +15,10 @@ static int64_t least_term_bytes(const struct schedule *schedule) {
     return has_weights(schedule) ? 24 : 17;
 }
 
-static bool reads_input(const struct walk *walk) {
-    for (int64_t index = 0; index < walk->phases; index++) {
-        struct phase phase = walk_phase(walk, index);
-        if (next_real_tap(walk, &phase, (struct window){0, phase.outputs}, 0) < phase.taps) return true;
+static bool reads_input(const struct stencil_axis *axis) {
+    for (int64_t index = 0; index < axis->phases; index++) {
+        struct phase phase = axis_phase(axis, index);
+        if (next_real_tap(axis, &phase, (struct range){0, phase.outputs}, 0) < phase.taps) return true;
     }
     return false;
 }
@@ -28,7 +28,7 @@ static bool reads_input(const struct walk *walk) {
 static int64_t distinct_edge_taps(const struct schedule *schedule, const struct phase *phase) {
     int64_t total = 0, most = 0;
     for (int64_t output = 0; output < phase->outputs;) {
-        struct run run = walk_run(schedule->inner, phase, output);
+        struct run run = axis_run(schedule->inner, phase, output);
         output += run.length;
         if (run.taps == phase->taps || (!has_weights(schedule) && run.taps <= most)) continue;
         total += run.taps * (run.length >= 2 * schedule->tile.pixels ? schedule->vector.pixels : 1);
@@ -40,11 +40,11 @@ static int64_t distinct_edge_taps(const struct schedule *schedule, const struct 
 /* The same for filled padding, before the input. The tap at which the inputs start to rise evenly tells outputs apart,
  * but for neighbours. */
 static int64_t distinct_filled_taps(const struct schedule *schedule, const struct phase *phase) {
-    struct walk unfilled = *schedule->inner;
+    struct stencil_axis unfilled = *schedule->inner;
     unfilled.border = BORDER_ZEROS;
     int64_t kinds = 0, skipped = 0;
     for (int64_t output = 0; output < phase->outputs;) {
-        struct run run = walk_run(&unfilled, phase, output);
+        struct run run = axis_run(&unfilled, phase, output);
         output += run.length;
         if (run.skipped == 0 || run.skipped == skipped || run.taps < 2) continue;
         kinds++;
@@ -56,7 +56,7 @@ static int64_t distinct_filled_taps(const struct schedule *schedule, const struc
 /* Phases may share their tiles, so only one counts. Inlined tiles are spread over texts that have a limit each. */
 static int64_t least_tile_bytes(const struct schedule *schedule) {
     const struct extent *tile = &schedule->tile, *vector = &schedule->vector;
-    struct phase phase = walk_phase(schedule->inner, 0);
+    struct phase phase = axis_phase(schedule->inner, 0);
     struct tile_shape shape = shape_tile(schedule, tile->groups, tile->outputs, 1);
     if (inlines_tile(schedule, &(struct tile_shape){.accumulators = 1}, phase.taps)) return 0;
     int64_t taps =
@@ -67,8 +67,8 @@ static int64_t least_tile_bytes(const struct schedule *schedule) {
 
 /* Of the whole spans, those with positions on both sides of `edge`. */
 static int64_t spans_across(const struct schedule *schedule, int64_t edge) {
-    struct window window = span_window(schedule->inner, 0, schedule->span);
-    int64_t step = schedule->span * schedule->inner->input_step, spans = walk_length(schedule->inner) / schedule->span;
+    struct range window = span_window(schedule->inner, 0, schedule->span);
+    int64_t step = schedule->span * schedule->inner->input_step, spans = axis_length(schedule->inner) / schedule->span;
     int64_t first = floor_div(edge - window.start - window.length, step) + 1, end = ceil_div(edge - window.start, step);
     return max64(0, min64(end, spans) - max64(first, 0));
 }
@@ -76,14 +76,14 @@ static int64_t spans_across(const struct schedule *schedule, int64_t edge) {
 /* Each span across an edge finds the input at another place in its stage. */
 static int64_t least_stage_bytes(const struct schedule *schedule) {
     if (schedule->inner->border != BORDER_ZEROS) return 0;
-    int64_t spans = max64(spans_across(schedule, 0), spans_across(schedule, schedule->inner->axis.input));
+    int64_t spans = max64(spans_across(schedule, 0), spans_across(schedule, schedule->inner->sizes.input));
     return spans * (LEAST_STAGE_BYTES + (schedule->target->for_tcc ? 0 : LEAST_SPAN_BYTES));
 }
 
 /* With filled padding, each output at an edge has a line with a source for every tap. */
-static int64_t least_table_bytes(const struct walk *walk) {
-    struct phase phase = walk_phase(walk, 0);
-    return has_filled_padding(walk) ? walk_edge_outputs(walk, &phase) * phase.taps * LEAST_SOURCE_BYTES : 0;
+static int64_t least_table_bytes(const struct stencil_axis *axis) {
+    struct phase phase = axis_phase(axis, 0);
+    return has_filled_padding(axis) ? axis_edge_outputs(axis, &phase) * phase.taps * LEAST_SOURCE_BYTES : 0;
 }
 
 bool has_too_long_edges(const struct schedule *schedule) {

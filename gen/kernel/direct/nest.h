@@ -1,4 +1,4 @@
-/* The loops around the spans: groups, chunks of channels and the outer walks. */
+/* The loops around the spans: groups, chunks of channels and the outer axes. */
 #ifndef CONVGEN_KERNEL_DIRECT_NEST_H
 #define CONVGEN_KERNEL_DIRECT_NEST_H
 

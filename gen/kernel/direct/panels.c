@@ -16,32 +16,32 @@ static int64_t run_size(const struct schedule *schedule, int64_t taps) {
 /* The first few phases have one tap more than the others. */
 int64_t phase_weights(const struct schedule *schedule, int64_t first_tap) {
     if (!computes_integers(schedule->target)) return first_tap * schedule->packing.tap;
-    const struct walk *inner = schedule->inner;
-    int64_t taps = inner->axis.kernel / inner->tap_step,
-            longer = min64(first_tap, inner->axis.kernel % inner->tap_step);
+    const struct stencil_axis *inner = schedule->inner;
+    int64_t taps = inner->sizes.kernel / inner->tap_step,
+            longer = min64(first_tap, inner->sizes.kernel % inner->tap_step);
     return longer * run_size(schedule, taps + 1) + (first_tap - longer) * run_size(schedule, taps);
 }
 
-static int32_t weights_shift(const struct coding *given, enum type packed) {
+static int32_t weights_shift(const struct element_type *given, enum type packed) {
     if (packed != TYPE_INT8) return given->zero_point;
     return given->type == TYPE_UINT8 ? 128 : 0;
 }
 
 bool has_centred_weights(const struct geometry *geometry) {
-    const struct coding *given = &geometry->quantization.weights;
+    const struct element_type *given = &geometry->quantization.weights;
     return given->zero_point == weights_shift(given, TYPE_INT8);
 }
 
 static void derive_runs(struct schedule *schedule) {
     struct packing *packing = &schedule->packing;
-    const struct walk *inner = schedule->inner;
+    const struct stencil_axis *inner = schedule->inner;
     packing->correction = multiplies_bytes(schedule->target) ? packing->width * (int64_t)sizeof(int32_t) : 0;
     packing->channel = schedule->vector.inputs;
     packing->input = packing->width;
     packing->next_tap = round_up(schedule->geometry->group_inputs, schedule->vector.inputs) * packing->width;
-    packing->panel = min64(phase_weights(schedule, min64(inner->tap_step, inner->axis.kernel)), MAX_ELEMENTS + 1);
+    packing->panel = min64(phase_weights(schedule, min64(inner->tap_step, inner->sizes.kernel)), MAX_ELEMENTS + 1);
     for (int i = schedule->outer_count - 1; i >= 0; i--)
-        packing->outer[i] = next_stride(&packing->panel, schedule->outer[i]->axis.kernel);
+        packing->outer[i] = next_stride(&packing->panel, schedule->outer[i]->sizes.kernel);
 }
 
 /* A block's last vector may start at any channel, and its idle lanes must not meet the next row's large numbers. */
@@ -54,7 +54,7 @@ static int64_t row_words(const struct schedule *schedule) {
 
 void derive_integer_packing(struct schedule *schedule, int64_t blocks) {
     const struct geometry *geometry = schedule->geometry;
-    const struct coding *given = &geometry->quantization.weights;
+    const struct element_type *given = &geometry->quantization.weights;
     struct packing *packing = &schedule->packing;
     int64_t lanes = schedule->target->lanes;
     packing->type = schedule->saves_memory ? TYPE_INT8 : schedule->target->multiplier.weights;
@@ -70,7 +70,7 @@ void derive_integer_packing(struct schedule *schedule, int64_t blocks) {
 
 struct panels make_panels(const struct schedule *schedule) {
     const struct geometry *geometry = schedule->geometry;
-    const struct walk *inner = schedule->inner;
+    const struct stencil_axis *inner = schedule->inner;
     struct panels panels = {.packing = schedule->packing,
                             .lanes = schedule->target->lanes,
                             .step = schedule->vector.inputs,
@@ -86,11 +86,11 @@ struct panels make_panels(const struct schedule *schedule) {
                             .origin = schedule->stencil->weights_origin,
                             .tap_step = inner->tap_step,
                             .outer = {{1, 0}, {1, 0}, {1, 0}},
-                            .inner = {inner->axis.kernel, inner->weights_stride},
+                            .inner = {inner->sizes.kernel, inner->weights_stride},
                             .tap_rounding = schedule->joins_taps ? 1 : schedule->vector.inputs,
                             .input_zero_point = schedule->input.zero_point};
     for (int i = 0; i < schedule->outer_count; i++)
-        panels.outer[i] = (struct tap_axis){schedule->outer[i]->axis.kernel, schedule->outer[i]->weights_stride};
+        panels.outer[i] = (struct tap_axis){schedule->outer[i]->sizes.kernel, schedule->outer[i]->weights_stride};
     return panels;
 }
 
@@ -151,7 +151,7 @@ static void pack_run(struct filter_packer *filter, int64_t row, int64_t first_ta
 
 static void pack_rows(struct filter_packer *filter, int level, int64_t from) {
     const struct panels *panels = filter->panels;
-    if (level == MAX_OUTER_WALKS) {
+    if (level == MAX_OUTER_AXES) {
         for (int64_t tap = 0; tap < min64(panels->tap_step, panels->inner.count); tap++) pack_run(filter, from, tap);
         return;
     }

@@ -23,7 +23,7 @@ struct panels {
     int64_t groups, outputs, inputs;
     struct weights_strides strides;
     int64_t origin, tap_step;
-    struct tap_axis outer[MAX_OUTER_WALKS], inner;
+    struct tap_axis outer[MAX_OUTER_AXES], inner;
 
     int64_t tap_rounding;     /* a tap's weights fill a multiple of this */
     int32_t input_zero_point; /* which each run's correction takes off, if there is one */

@@ -38,7 +38,7 @@ int64_t row_inputs(const struct schedule *schedule, int64_t taps) {
 
 int64_t outer_taps(const struct schedule *schedule) {
     int64_t taps = 1;
-    for (int i = 0; i < schedule->outer_count; i++) taps *= walk_taps(schedule->outer[i]);
+    for (int i = 0; i < schedule->outer_count; i++) taps *= axis_taps(schedule->outer[i]);
     return taps;
 }
 
@@ -46,22 +46,22 @@ int64_t chunk_inputs(const struct schedule *schedule) {
     return schedule->geometry->group_inputs * (schedule->units_are_groups ? schedule->chunk : 1);
 }
 
-static bool derive_walks(struct schedule *schedule) {
+static bool derive_axes(struct schedule *schedule) {
     const struct stencil *stencil = schedule->stencil;
     const struct choice *choice = &schedule->choice;
-    const struct walk *innermost = &stencil->walks[stencil->walk_count - 1];
-    if (choice->inner < 0 || choice->inner >= stencil->walk_count) return false;
+    const struct stencil_axis *innermost = &stencil->axes[stencil->axis_count - 1];
+    if (choice->inner < 0 || choice->inner >= stencil->axis_count) return false;
     if (schedule->loopless && choice->staging) return false;
-    schedule->inner = &stencil->walks[choice->inner];
+    schedule->inner = &stencil->axes[choice->inner];
 
     /* Tiles leave the contiguous axis only if it is too short to fill them. */
-    if (schedule->inner != innermost && (walk_length(innermost) >= schedule->target->registers ||
-                                         walk_length(schedule->inner) <= walk_length(innermost)))
+    if (schedule->inner != innermost && (axis_length(innermost) >= schedule->target->registers ||
+                                         axis_length(schedule->inner) <= axis_length(innermost)))
         return false;
-    for (int i = 0; i < stencil->walk_count; i++) {
+    for (int i = 0; i < stencil->axis_count; i++) {
         if (i == choice->inner) continue;
-        if (has_filled_padding(&stencil->walks[i]) && !choice->staging && !schedule->loopless) return false;
-        schedule->outer[schedule->outer_count++] = &stencil->walks[i];
+        if (has_filled_padding(&stencil->axes[i]) && !choice->staging && !schedule->loopless) return false;
+        schedule->outer[schedule->outer_count++] = &stencil->axes[i];
     }
     return true;
 }
@@ -87,7 +87,7 @@ static bool derive_vector(struct schedule *schedule) {
         return true;
     case LANES_PIXELS:
         vector->pixels = lanes;
-        return lanes > 1 && walk_length(schedule->inner) > 1 && schedule->inner->input_step <= MAX_RESIDUES;
+        return lanes > 1 && axis_length(schedule->inner) > 1 && schedule->inner->input_step <= MAX_RESIDUES;
     case LANES_DOTS:
         vector->outputs = min64(lanes, geometry->group_outputs);
         vector->inputs = schedule->target->multiplier.step;
@@ -95,7 +95,7 @@ static bool derive_vector(struct schedule *schedule) {
     case LANES_INPUTS: vector->inputs = lanes; return lanes > 1 && geometry->group_inputs > 1;
     case LANES_TAPS:
         vector->taps = lanes;
-        return lanes > 1 && schedule->inner->tap_step == 1 && walk_taps(schedule->inner) > 1;
+        return lanes > 1 && schedule->inner->tap_step == 1 && axis_taps(schedule->inner) > 1;
     default: return false;
     }
 }
@@ -124,12 +124,12 @@ static bool derive_block(struct schedule *schedule) {
 
 /* Masks and permutations take registers too. */
 static int pattern_registers(const struct schedule *schedule) {
-    const struct walk *inner = schedule->inner;
+    const struct stencil_axis *inner = schedule->inner;
     if (!schedule->target->has_shuffles || schedule->loopless) return 0;
     if (schedule->vector.groups > 1) return schedule->vector.outputs > 1 || schedule->geometry->group_inputs > 1;
     if (schedule->vector.pixels == 1 || schedule->choice.staging) return 0;
-    struct phase phase = walk_phase(inner, 0);
-    return inner->input_step * inner->input_stride > 1 || walk_edge_outputs(inner, &phase) > 0 ? 2 : 0;
+    struct phase phase = axis_phase(inner, 0);
+    return inner->input_step * inner->input_stride > 1 || axis_edge_outputs(inner, &phase) > 0 ? 2 : 0;
 }
 
 struct tile_shape shape_tile(const struct schedule *schedule, int64_t groups, int64_t outputs, int64_t pixels) {
@@ -157,14 +157,14 @@ struct tile_shape shape_tile(const struct schedule *schedule, int64_t groups, in
 struct tiling next_tiles(const struct schedule *schedule, int64_t pixels) {
     int64_t lanes = schedule->vector.pixels, whole = schedule->tile.pixels;
     int64_t vectors = ceil_div(pixels, lanes), tiles = ceil_div(pixels, whole);
-    bool is_short = walk_length(schedule->inner) <= SHORT_ROW_TILES * whole;
+    bool is_short = axis_length(schedule->inner) <= SHORT_ROW_TILES * whole;
     int64_t size = min64(pixels, is_short ? ceil_div(vectors, tiles) * lanes : whole);
     int64_t count = is_short && vectors % tiles != 0 ? vectors % tiles : tiles;
     return (struct tiling){min64(count, pixels / size), size};
 }
 
 static int64_t input_steps_per_trip(const struct schedule *schedule, int64_t row_terms) {
-    int64_t steps = ceil_div(row_inputs(schedule, walk_taps(schedule->inner)), schedule->vector.inputs);
+    int64_t steps = ceil_div(row_inputs(schedule, axis_taps(schedule->inner)), schedule->vector.inputs);
     bool permuted = schedule->vector.groups > 1 && steps <= schedule->target->lanes; /* each step has its own pattern */
     bool is_small = schedule->target->is_small;
     if (schedule->loopless || (permuted && schedule->target->has_shuffles)) return steps;
@@ -178,16 +178,16 @@ static int64_t input_steps_per_trip(const struct schedule *schedule, int64_t row
 static bool derive_tile(struct schedule *schedule) {
     const struct extent *vector = &schedule->vector;
     struct extent *tile = &schedule->tile;
-    int64_t length = walk_length(schedule->inner);
+    int64_t length = axis_length(schedule->inner);
     if (!is_balanced(ceil_div(length, vector->pixels), schedule->choice.pixel_vectors)) return false;
     tile->pixels = min64(length, schedule->choice.pixel_vectors * vector->pixels);
     struct tile_shape shape = shape_tile(schedule, tile->groups, tile->outputs, tile->pixels);
     if (shape.batch == 0) return false;
 
-    int64_t row_steps = schedule->joins_taps ? 1 : ceil_div(walk_taps(schedule->inner), vector->taps);
+    int64_t row_steps = schedule->joins_taps ? 1 : ceil_div(axis_taps(schedule->inner), vector->taps);
     int64_t input_steps = input_steps_per_trip(schedule, row_steps * shape.accumulators);
     tile->inputs = input_steps * vector->inputs;
-    tile->taps = walk_taps(schedule->inner);
+    tile->taps = axis_taps(schedule->inner);
     int64_t terms = shape.accumulators * row_steps * input_steps * outer_taps(schedule);
     return !schedule->loopless || shape.accumulators == 1 || terms <= FUNCTION_TERMS;
 }
@@ -195,16 +195,16 @@ static bool derive_tile(struct schedule *schedule) {
 int64_t row_panel_bytes(const struct schedule *schedule) {
     int64_t elements = schedule->packing.panel;
     for (int i = 0; i < schedule->outer_count; i++)
-        elements = elements / schedule->outer[i]->axis.kernel * walk_taps(schedule->outer[i]);
+        elements = elements / schedule->outer[i]->sizes.kernel * axis_taps(schedule->outer[i]);
     return elements * type_bytes(schedule->packing.type);
 }
 
 /* As many blocks of groups as the stage has room for, in whole vectors of its copy. */
 static int64_t staged_blocks(const struct schedule *schedule) {
     bool is_plane = schedule->choice.staging == STAGE_PLANE;
-    int64_t rows = is_plane ? schedule->outer[schedule->outer_count - 1]->axis.input : outer_taps(schedule);
+    int64_t rows = is_plane ? schedule->outer[schedule->outer_count - 1]->sizes.input : outer_taps(schedule);
     int64_t length =
-        span_window(schedule->inner, 0, is_plane ? walk_length(schedule->inner) : schedule->tile.pixels).length;
+        span_window(schedule->inner, 0, is_plane ? axis_length(schedule->inner) : schedule->tile.pixels).length;
     int64_t channels = schedule->block * schedule->geometry->group_inputs,
             blocks = ceil_div(schedule->units, schedule->block);
     int64_t room = stage_room(schedule) / type_bytes(staged_type(schedule));
@@ -235,7 +235,7 @@ static int64_t blocks_per_chunk(const struct schedule *schedule) {
 
 /* With no cache to keep warm, a span is as long as its stage may be. */
 static int64_t small_span_tiles(const struct schedule *schedule) {
-    const struct walk *inner = schedule->inner;
+    const struct stencil_axis *inner = schedule->inner;
     if (!schedule->choice.staging) return MAX_ELEMENTS;
     int64_t rows = schedule->choice.staging == STAGE_REDUCED ? 1 : outer_taps(schedule);
     int64_t positions = stage_room(schedule) / type_bytes(staged_type(schedule)) / chunk_inputs(schedule) / rows;
@@ -244,7 +244,7 @@ static int64_t small_span_tiles(const struct schedule *schedule) {
 }
 
 static int64_t tiles_per_span(const struct schedule *schedule) {
-    const struct walk *inner = schedule->inner;
+    const struct stencil_axis *inner = schedule->inner;
     int64_t blocks = ceil_div(schedule->chunk, schedule->block);
     bool staged = schedule->choice.staging || schedule->stages_output;
     if (schedule->choice.span > 0) return schedule->choice.span;
@@ -265,7 +265,7 @@ static int64_t tiles_per_span(const struct schedule *schedule) {
     int64_t tiles = clamp64(fitting, least, max64(least, TILES_PER_SPAN));
 
     /* A staged span copies the kernel's reach too, and each span that touches the padding has code of its own. */
-    int64_t reach = (walk_taps(inner) - 1) * inner->spacing / inner->input_step;
+    int64_t reach = (axis_taps(inner) - 1) * inner->spacing / inner->input_step;
     return schedule->choice.staging ? max64(tiles, reach / schedule->tile.pixels) : tiles;
 }
 
@@ -274,11 +274,11 @@ static bool should_unroll_rows(const struct schedule *schedule) {
     enum { FEW_TAPS = 3, FEW_EDGES = 2 };
     if (!counts_instructions(schedule) || schedule->saves_code || schedule->geometry->group_inputs > 1) return false;
     for (int i = 0; i < schedule->outer_count; i++) {
-        const struct walk *walk = schedule->outer[i];
-        struct phase phase = walk_phase(walk, 0);
-        if (walk->phases > 1 || has_filled_padding(walk) || walk_edge_outputs(walk, &phase) > FEW_EDGES) return false;
+        const struct stencil_axis *axis = schedule->outer[i];
+        struct phase phase = axis_phase(axis, 0);
+        if (axis->phases > 1 || has_filled_padding(axis) || axis_edge_outputs(axis, &phase) > FEW_EDGES) return false;
     }
-    return outer_taps(schedule) > 1 && outer_taps(schedule) <= FEW_TAPS && walk_taps(schedule->inner) <= FEW_TAPS;
+    return outer_taps(schedule) > 1 && outer_taps(schedule) <= FEW_TAPS && axis_taps(schedule->inner) <= FEW_TAPS;
 }
 
 static void derive_loops(struct schedule *schedule) {
@@ -293,7 +293,7 @@ static void derive_loops(struct schedule *schedule) {
     schedule->spells_out_runs = schedule->loopless || schedule->unrolls_rows ||
                                 (computes_integers(schedule->target) && geometry->reduction == REDUCE_AVERAGE);
     schedule->chunk = min64(schedule->units, blocks_per_chunk(schedule) * schedule->block);
-    int64_t length = walk_length(schedule->inner), tiles = ceil_div(length, schedule->tile.pixels);
+    int64_t length = axis_length(schedule->inner), tiles = ceil_div(length, schedule->tile.pixels);
     int64_t spans = schedule->choice.staging == STAGE_PLANE ? 1 : ceil_div(tiles, tiles_per_span(schedule));
     schedule->span = min64(length, ceil_div(tiles, spans) * schedule->tile.pixels);
 }
@@ -302,7 +302,7 @@ bool divides_rows(const struct schedule *schedule) {
     enum { ENOUGH_ROWS = 64 };
     int64_t rows = ceil_div(schedule->units, schedule->chunk);
     if (!schedule->units_are_groups) rows *= schedule->geometry->groups;
-    for (int level = 0; level < schedule->outer_count; level++) rows *= schedule->outer[level]->axis.output;
+    for (int level = 0; level < schedule->outer_count; level++) rows *= schedule->outer[level]->sizes.output;
     return rows < ENOUGH_ROWS;
 }
 
@@ -316,7 +316,7 @@ bool inlines_tile(const struct schedule *schedule, const struct tile_shape *shap
 }
 
 bool derive_lanes(struct schedule *schedule) {
-    return (schedule->choice.lanes != LANES_DOTS || take_dots(schedule)) && derive_walks(schedule) &&
+    return (schedule->choice.lanes != LANES_DOTS || take_dots(schedule)) && derive_axes(schedule) &&
            allows_staging(schedule) && derive_vector(schedule) &&
            (!computes_integers(schedule->target) || derive_integer_lanes(schedule));
 }

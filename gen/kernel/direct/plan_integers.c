@@ -20,10 +20,10 @@ bool take_dots(struct schedule *schedule) {
     return true;
 }
 
-static bool has_edges(const struct walk *walk) {
-    for (int64_t index = 0; index < walk->phases; index++) {
-        struct phase phase = walk_phase(walk, index);
-        if (walk_edge_outputs(walk, &phase) > 0) return true;
+static bool has_edges(const struct stencil_axis *axis) {
+    for (int64_t index = 0; index < axis->phases; index++) {
+        struct phase phase = axis_phase(axis, index);
+        if (axis_edge_outputs(axis, &phase) > 0) return true;
     }
     return false;
 }
@@ -38,7 +38,7 @@ static bool dots_read_in_place(const struct schedule *schedule) {
 bool derive_integer_lanes(struct schedule *schedule) {
     const struct choice *choice = &schedule->choice;
     const struct geometry *geometry = schedule->geometry;
-    const struct walk *inner = schedule->inner;
+    const struct stencil_axis *inner = schedule->inner;
     schedule->joins_taps = choice->lanes == LANES_DOTS && inner->spacing == 1 &&
                            (choice->staging || inner->input_stride == geometry->group_inputs);
     if (choice->staging == STAGE_REDUCED || choice->lanes == LANES_INPUTS) return false;
@@ -48,7 +48,7 @@ bool derive_integer_lanes(struct schedule *schedule) {
 
 /* A maximum is taken of signed bytes. An average is of the stored values, and counted padding holds the zero point. */
 int32_t input_zero_point(const struct geometry *geometry) {
-    const struct coding *input = &geometry->quantization.input;
+    const struct element_type *input = &geometry->quantization.input;
     if (geometry->reduction == REDUCE_MAX) return input->type == TYPE_UINT8 ? 128 : 0;
     return geometry->reduction == REDUCE_PRODUCTS || geometry->counts_padding ? input->zero_point : 0;
 }

@@ -12,7 +12,7 @@ int64_t next_stride(int64_t *size, int64_t count) {
 static void derive_panel(struct schedule *schedule) {
     struct packing *packing = &schedule->packing;
     int64_t inputs = round_up(schedule->geometry->group_inputs, schedule->vector.inputs);
-    int64_t taps = round_up(schedule->inner->axis.kernel, schedule->vector.taps), size = 1;
+    int64_t taps = round_up(schedule->inner->sizes.kernel, schedule->vector.taps), size = 1;
     enum lanes lanes = schedule->choice.lanes;
 
     /* A phase uses only some of the taps, so each tap's weights stay together. */
@@ -24,7 +24,7 @@ static void derive_panel(struct schedule *schedule) {
     if (lanes != LANES_TAPS) packing->tap = next_stride(&size, taps);
     if (!inputs_first) packing->input = next_stride(&size, inputs);
     for (int i = schedule->outer_count - 1; i >= 0; i--)
-        packing->outer[i] = next_stride(&size, schedule->outer[i]->axis.kernel);
+        packing->outer[i] = next_stride(&size, schedule->outer[i]->sizes.kernel);
     packing->panel = size;
     packing->next_tap = schedule->inner->tap_step * packing->tap;
 }
@@ -60,12 +60,12 @@ int64_t off_power_of_two(int64_t floats) {
     return floats % ((int64_t)8 * LINE_FLOATS) == 0 ? floats + LINE_FLOATS : floats;
 }
 
-bool walks_stage(const struct schedule *schedule, int level) {
+bool reads_stage(const struct schedule *schedule, int level) {
     return schedule->choice.staging == STAGE_PLANE && level == schedule->outer_count - 1;
 }
 
 int64_t outer_input_stride(const struct schedule *schedule, int level) {
-    return walks_stage(schedule, level) ? schedule->input.row : schedule->outer[level]->input_stride;
+    return reads_stage(schedule, level) ? schedule->input.row : schedule->outer[level]->input_stride;
 }
 
 int copy_lanes(const struct target *target) {
@@ -110,9 +110,9 @@ static void derive_staged_input(struct schedule *schedule) {
     }
     view->row = size;
     for (int i = schedule->outer_count - 1; i >= 0 && schedule->choice.staging != STAGE_REDUCED; i--) {
-        const struct walk *walk = schedule->outer[i];
-        view->outer[i] = walks_stage(schedule, i) ? walk->spacing * next_stride(&size, walk->axis.input)
-                                                  : next_stride(&size, walk_taps(walk));
+        const struct stencil_axis *axis = schedule->outer[i];
+        view->outer[i] = reads_stage(schedule, i) ? axis->spacing * next_stride(&size, axis->sizes.input)
+                                                  : next_stride(&size, axis_taps(axis));
     }
 
     /* With a vector to spare, the last pixels need no masked load. */
@@ -121,7 +121,7 @@ static void derive_staged_input(struct schedule *schedule) {
 
 void derive_views(struct schedule *schedule) {
     const struct geometry *geometry = schedule->geometry;
-    const struct walk *inner = schedule->inner;
+    const struct stencil_axis *inner = schedule->inner;
     schedule->staged_inputs = schedule->staged_outputs = 0;
     schedule->input = (struct view){.type = geometry->quantization.input.type,
                                     .zero_point = input_zero_point(geometry),

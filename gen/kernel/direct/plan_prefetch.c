@@ -19,7 +19,7 @@ void prefetch_large_weights(struct schedule *schedule, int64_t distance, int64_t
 
 static void prefetch_weights(struct schedule *schedule) {
     int64_t pixels = 1;
-    for (int i = 0; i < schedule->stencil->walk_count; i++) pixels *= walk_length(&schedule->stencil->walks[i]);
+    for (int i = 0; i < schedule->stencil->axis_count; i++) pixels *= axis_length(&schedule->stencil->axes[i]);
 
     /* A single pixel does nothing but read the weights in order, which the CPU foresees well enough. */
     if (schedule->choice.lanes == LANES_CHANNELS && pixels > 1 && pixels <= FEW_TILES * schedule->tile.pixels)
@@ -29,8 +29,8 @@ static void prefetch_weights(struct schedule *schedule) {
 /* With more than one row of taps, there is arithmetic enough to hide the misses. */
 static void prefetch_inputs(struct schedule *schedule) {
     const struct geometry *geometry = schedule->geometry;
-    const struct walk *inner = schedule->inner;
-    if (schedule->choice.staging || outer_taps(schedule) > 1 || inner->input_step > walk_taps(inner) ||
+    const struct stencil_axis *inner = schedule->inner;
+    if (schedule->choice.staging || outer_taps(schedule) > 1 || inner->input_step > axis_taps(inner) ||
         !exceeds(schedule, shape_count(&geometry->input_shape), 1))
         return;
     schedule->prefetching.next_tile = geometry->input.channel == 1 && inner->input_stride == geometry->group_inputs;
@@ -43,7 +43,7 @@ static void prefetch_inputs(struct schedule *schedule) {
 
 static void prefetch_outputs(struct schedule *schedule) {
     const struct geometry *geometry = schedule->geometry;
-    const struct walk *inner = schedule->inner;
+    const struct stencil_axis *inner = schedule->inner;
     int64_t floats = shape_count(&geometry->output_shape);
     schedule->prefetching.output_planes = schedule->stages_output && exceeds(schedule, floats, 1);
     if (inner->phases > 1 && geometry->output.channel == 1 && schedule->vector.pixels == 1 &&

@@ -1,4 +1,4 @@
-/* The constant table that drives an outer walk: one line for each of its runs. */
+/* The constant table that drives an outer axis: one line for each of its runs. */
 #ifndef CONVGEN_KERNEL_DIRECT_RUN_TABLE_H
 #define CONVGEN_KERNEL_DIRECT_RUN_TABLE_H
 
@@ -14,9 +14,9 @@ struct table_line {
 struct table_line table_line(const struct schedule *schedule, int level, const struct phase *phase, int64_t output);
 
 struct table {
-    int64_t lines;         /* 0 if the walk needs no table: it has one run, or each has its own code */
+    int64_t lines;         /* 0 if the axis needs no table: it has one run, or each has its own code */
     int64_t taps, divisor; /* or VARIES, and then the table has a column for it */
-    int64_t work;          /* of the whole walk, where each output counts as its line's `work`, or else as 1 */
+    int64_t work;          /* of the whole axis, where each output counts as its line's `work`, or else as 1 */
 };
 
 struct table define_table(struct unit *unit, int level);

@@ -4,42 +4,42 @@
 #include "kernel/direct/tile.h"
 
 /* The first input that an output reads, which moves in step along a run. If it reads none, the nearest. */
-static int64_t first_source(const struct walk *walk, const struct phase *phase, int64_t output) {
-    int64_t position = walk_position(walk, phase, output, walk_run(walk, phase, output).skipped);
-    return clamp64(position, 0, walk->axis.input - 1);
+static int64_t first_source(const struct stencil_axis *axis, const struct phase *phase, int64_t output) {
+    int64_t position = axis_position(axis, phase, output, axis_run(axis, phase, output).skipped);
+    return clamp64(position, 0, axis->sizes.input - 1);
 }
 
 /* Spans repeat for as long as every phase stays in its run, and what is staged stays inside the input or
  * inside empty padding. */
 static int64_t count_repeats(const struct schedule *schedule, const struct span *span) {
-    const struct walk *inner = schedule->inner;
-    int64_t steady = inner->axis.output / inner->output_step - span->first;
+    const struct stencil_axis *inner = schedule->inner;
+    int64_t steady = inner->sizes.output / inner->output_step - span->first;
     for (int64_t index = 0; index < inner->phases && steady > 0; index++) {
-        struct phase phase = walk_phase(inner, index);
-        steady = min64(steady, walk_run(inner, &phase, span->first).length);
+        struct phase phase = axis_phase(inner, index);
+        steady = min64(steady, axis_run(inner, &phase, span->first).length);
     }
     int64_t repeats = max64(1, steady / span->count);
     if (!schedule->choice.staging || span->window.length == 0) return repeats;
     int64_t start = span->window.start, end = start + span->window.length;
-    bool is_empty = inner->border == BORDER_ZEROS && (end <= 0 || start >= inner->axis.input);
+    bool is_empty = inner->border == BORDER_ZEROS && (end <= 0 || start >= inner->sizes.input);
     if (is_empty && start > 0) return repeats;
-    int64_t room = is_empty ? -end : inner->axis.input - end;
+    int64_t room = is_empty ? -end : inner->sizes.input - end;
     if (!is_empty && (start < 0 || room < 0)) return 1;
     return min64(repeats, room / (span->count * inner->input_step) + 1);
 }
 
 static int64_t span_anchor(const struct schedule *schedule, const struct span *span) {
-    const struct walk *inner = schedule->inner;
+    const struct stencil_axis *inner = schedule->inner;
     for (int64_t index = 0; index < inner->phases && !schedule->choice.staging; index++) {
-        struct phase phase = walk_phase(inner, index);
-        if (walk_run(inner, &phase, span->first).taps > 0) return first_source(inner, &phase, span->first);
+        struct phase phase = axis_phase(inner, index);
+        if (axis_run(inner, &phase, span->first).taps > 0) return first_source(inner, &phase, span->first);
     }
-    return clamp64(span->window.start, 0, inner->axis.input - 1);
+    return clamp64(span->window.start, 0, inner->sizes.input - 1);
 }
 
 struct span span_from(const struct schedule *schedule, int64_t units, int64_t first) {
-    const struct walk *inner = schedule->inner;
-    struct span span = {.units = units, .first = first, .count = min64(schedule->span, walk_length(inner) - first)};
+    const struct stencil_axis *inner = schedule->inner;
+    struct span span = {.units = units, .first = first, .count = min64(schedule->span, axis_length(inner) - first)};
     span.window = span_window(inner, first, span.count);
     span.anchor = span_anchor(schedule, &span);
     span.repeats = count_repeats(schedule, &span);
@@ -47,8 +47,8 @@ struct span span_from(const struct schedule *schedule, int64_t units, int64_t fi
 }
 
 int64_t span_outputs(const struct schedule *schedule, const struct span *span) {
-    const struct walk *inner = schedule->inner;
-    return min64(span->count * inner->output_step, inner->axis.output - span->first * inner->output_step);
+    const struct stencil_axis *inner = schedule->inner;
+    return min64(span->count * inner->output_step, inner->sizes.output - span->first * inner->output_step);
 }
 
 struct cursor next_units(const struct schedule *schedule, struct cursor cursor, const struct loop *loop, int64_t units,
@@ -57,7 +57,7 @@ struct cursor next_units(const struct schedule *schedule, struct cursor cursor, 
     int64_t blocks = units / schedule->block;
     int64_t inputs = schedule->units_are_groups ? units * geometry->group_inputs : 0;
     int64_t outputs = schedule->units_are_groups ? units * geometry->group_outputs : units;
-    struct place *at = cursor.at;
+    struct address *at = cursor.at;
     at[PARAMETER_INPUT] = advanced(at[PARAMETER_INPUT], loop, inputs * input_channel);
     at[PARAMETER_WEIGHTS] = advanced(at[PARAMETER_WEIGHTS], loop, blocks * schedule->packing.panel);
     at[PARAMETER_BIAS] = advanced(at[PARAMETER_BIAS], loop, blocks * schedule->packing.rows);
@@ -68,13 +68,13 @@ struct cursor next_units(const struct schedule *schedule, struct cursor cursor, 
 /* Points the tile, and a cursor that stood at the start of the span, at the tile's first input, tap and output. */
 static struct cursor anchor_tile(struct tile *tile, const struct span *span, struct cursor cursor) {
     const struct schedule *schedule = tile->schedule;
-    const struct walk *inner = schedule->inner;
-    int64_t position = walk_position(inner, &tile->phase, tile->first, 0), residues = schedule->input.residues;
+    const struct stencil_axis *inner = schedule->inner;
+    int64_t position = axis_position(inner, &tile->phase, tile->first, 0), residues = schedule->input.residues;
     int64_t start = schedule->choice.staging ? span->window.start : span->anchor;
     tile->anchor = schedule->choice.staging ? position - floor_mod(position - start, residues)
                                             : first_source(inner, &tile->phase, tile->first);
     int64_t output = tile->phase.first_output + (tile->first - span->first) * inner->output_step;
-    struct place *at = cursor.at;
+    struct address *at = cursor.at;
     at[PARAMETER_INPUT] = moved(at[PARAMETER_INPUT], (tile->anchor - start) / residues * schedule->input.pixel);
     at[PARAMETER_WEIGHTS] = moved(at[PARAMETER_WEIGHTS], phase_weights(schedule, tile->phase.first_tap));
     at[PARAMETER_DESTINATION] = moved(at[PARAMETER_DESTINATION], output);
@@ -86,7 +86,7 @@ static struct cursor anchor_tile(struct tile *tile, const struct span *span, str
 static int64_t equal_tiles(const struct tile *tile) {
     const struct schedule *schedule = tile->schedule;
     if (schedule->choice.staging && schedule->geometry->reduction != REDUCE_AVERAGE) return INT64_MAX;
-    return max64(1, walk_run(schedule->inner, &tile->phase, tile->first).length / tile->pixels);
+    return max64(1, axis_run(schedule->inner, &tile->phase, tile->first).length / tile->pixels);
 }
 
 static int64_t prefetched_weights(const struct schedule *schedule) {
@@ -98,7 +98,7 @@ static struct cursor next_tile(const struct tile *tile, struct cursor cursor, co
     const struct schedule *schedule = tile->schedule;
     int64_t inputs = tile->pixels * schedule->inner->input_step / schedule->input.residues;
     int64_t outputs = tile->pixels * schedule->inner->output_step;
-    struct place *at = cursor.at;
+    struct address *at = cursor.at;
     at[PARAMETER_INPUT] = advanced(at[PARAMETER_INPUT], loop, saturating_mul(inputs, schedule->input.pixel));
     at[PARAMETER_OUTPUT] = advanced(at[PARAMETER_OUTPUT], loop, outputs * schedule->output.pixel);
     at[PARAMETER_DESTINATION] = advanced(at[PARAMETER_DESTINATION], loop, outputs);
@@ -110,7 +110,7 @@ static void call_tiles(struct function *function, struct tile tile, const struct
                        const struct cursor *block) {
     const struct schedule *schedule = function->schedule;
     int64_t end = min64(span->first + span->count, tile.phase.outputs);
-    struct place ahead = block->at[PARAMETER_WEIGHTS];
+    struct address ahead = block->at[PARAMETER_WEIGHTS];
     for (tile.first = span->first; tile.first < end && !unit_failed(function->unit);) {
         struct tiling tiling = next_tiles(schedule, end - tile.first);
         tile.pixels = tiling.pixels;
@@ -139,11 +139,11 @@ static void call_block(struct function *function, const struct span *span, int64
                         .outputs = schedule->units_are_groups ? schedule->tile.outputs : units};
     struct cursor cursor = *block;
     int64_t inputs = schedule->choice.staging == STAGE_PLANE ? 0 : schedule->staged_inputs;
-    struct place staged = moved(block->at[PARAMETER_STAGE], inputs);
+    struct address staged = moved(block->at[PARAMETER_STAGE], inputs);
     cursor.at[PARAMETER_DESTINATION] = block->at[PARAMETER_OUTPUT];
     if (schedule->stages_output) cursor.at[PARAMETER_OUTPUT] = staged;
     for (int64_t index = 0; index < schedule->inner->phases && !unit_failed(function->unit); index++) {
-        tile.phase = walk_phase(schedule->inner, index);
+        tile.phase = axis_phase(schedule->inner, index);
         call_tiles(function, tile, span, &cursor);
     }
     if (!schedule->stages_output) return;
@@ -176,15 +176,15 @@ void emit_span(struct function *function, const struct span *span, struct cursor
 
 struct callee define_span(struct unit *unit, const struct span *span, const struct cursor *caller) {
     const struct schedule *schedule = unit->schedule;
-    struct text recipe = {0};
-    ADD_NUMBERS(&recipe, KIND_SPAN, span->units, span->first);
-    add_cursor(&recipe, caller);
+    struct text key = {0};
+    ADD_NUMBERS(&key, KIND_SPAN, span->units, span->first);
+    add_cursor(&key, caller);
     struct callee callee;
-    if (recall(unit, &recipe, &callee)) return callee;
+    if (find_cached(unit, &key, &callee)) return callee;
     struct function function = begin_function(unit);
     emit_span(&function, span, take_parameters(&function, caller));
     int64_t channels = span->units * (schedule->units_are_groups ? schedule->tile.outputs : 1);
     struct phrase comment = phrase("A span of %s by %s.", counted(span_outputs(schedule, span), "pixel").text,
                                    counted(channels, "channel").text);
-    return remember(unit, &recipe, define_function(&function, KIND_SPAN, comment.text));
+    return add_to_cache(unit, &key, define_function(&function, KIND_SPAN, comment.text));
 }

@@ -8,7 +8,7 @@ struct span {
     int64_t units;        /* of the chunk */
     int64_t first, count; /* among each phase's outputs */
     int64_t repeats;      /* how many spans from this one on differ only in where they stand */
-    struct window window;
+    struct range window;
     int64_t anchor; /* the position that the span's input points at */
 };
 

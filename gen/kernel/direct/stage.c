@@ -4,17 +4,17 @@
 #include "kernel/direct/span.h"
 
 static void stage_row(struct function *function, const struct span *span, const struct cursor *cursor,
-                      struct place from, struct place to) {
+                      struct address from, struct address to) {
     const struct schedule *schedule = function->schedule;
     const struct geometry *geometry = schedule->geometry;
-    const struct walk *inner = schedule->inner;
+    const struct stencil_axis *inner = schedule->inner;
     const struct view *view = &schedule->input;
     int64_t channels = geometry->group_inputs * (schedule->units_are_groups ? span->units : 1);
     for (int64_t residue = 0; residue < view->residues; residue++) {
         int64_t count = ceil_div(span->window.length - residue, view->residues);
         for (int64_t done = 0; done < count;) {
             int64_t position = span->window.start + residue + done * view->residues;
-            struct segment segment = walk_segment(inner, position, view->residues, count - done);
+            struct segment segment = axis_segment(inner, position, view->residues, count - done);
             struct copy copy = {.from = moved(from, (segment.source - span->anchor) * inner->input_stride),
                                 .to = moved(to, residue * view->residue + done * view->pixel),
                                 .pixels = {segment.count, segment.source_step * inner->input_stride, view->pixel},
@@ -33,26 +33,26 @@ static void stage_row(struct function *function, const struct span *span, const 
     if (view->slack > 0) emit_copy(function, &slack);
 }
 
-static bool reads_input(const struct walk *inner, const struct window *window) {
-    return inner->border != BORDER_ZEROS || (window->start < inner->axis.input && window->start + window->length > 0);
+static bool reads_input(const struct stencil_axis *inner, const struct range *window) {
+    return inner->border != BORDER_ZEROS || (window->start < inner->sizes.input && window->start + window->length > 0);
 }
 
 static void stage_rows(struct function *function, const struct span *span, const struct cursor *cursor, int level,
-                       struct place from, struct place to) {
+                       struct address from, struct address to) {
     const struct schedule *schedule = function->schedule;
     if (level == schedule->outer_count || schedule->choice.staging == STAGE_REDUCED) {
         if (reads_input(schedule->inner, &span->window)) from = bind_pointer(function, READ_ONLY, "from_row", from);
         stage_row(function, span, cursor, from, bind_pointer(function, WRITABLE, "to_row", to));
         return;
     }
-    const struct walk *walk = schedule->outer[level];
-    const char *sources = parameter_name(PARAMETER_SOURCES + (enum parameter)walk->role);
-    int64_t spacing = walks_stage(schedule, level) ? 1 : walk->spacing;
-    int64_t stride = walks_stage(schedule, level) ? schedule->input.row : schedule->input.outer[level];
+    const struct stencil_axis *axis = schedule->outer[level];
+    const char *sources = parameter_name(PARAMETER_SOURCES + (enum parameter)axis->role);
+    int64_t spacing = reads_stage(schedule, level) ? 1 : axis->spacing;
+    int64_t stride = reads_stage(schedule, level) ? schedule->input.row : schedule->input.outer[level];
     for (struct loop loop = loop_over_taps(function, cursor, level); next_trip(&loop);) {
         struct phrase source = phrase("%s[%s]", sources, loop.index ? loop.index : "0");
-        struct place row = has_filled_padding(walk) ? indexed(from, source.text, 1)
-                                                    : advanced(from, &loop, spacing * walk->input_stride);
+        struct address row = has_filled_padding(axis) ? indexed(from, source.text, 1)
+                                                      : advanced(from, &loop, spacing * axis->input_stride);
         stage_rows(function, span, cursor, level + 1, row, advanced(to, &loop, stride));
     }
 }
@@ -71,8 +71,8 @@ struct callee define_stage(struct unit *unit, const struct span *span, const str
 struct callee define_unstage(struct unit *unit, int64_t pixels, int64_t channels) {
     const struct schedule *schedule = unit->schedule;
     struct function function = begin_function(unit);
-    struct copy copy = {.from = place_at(parameter_name(PARAMETER_STAGE)),
-                        .to = place_at(parameter_name(PARAMETER_OUTPUT)),
+    struct copy copy = {.from = address_at(parameter_name(PARAMETER_STAGE)),
+                        .to = address_at(parameter_name(PARAMETER_OUTPUT)),
                         .pixels = {pixels, schedule->output.pixel, 1},
                         .channels = {channels, 1, schedule->geometry->output.channel},
                         .overreads = true};

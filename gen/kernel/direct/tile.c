@@ -31,14 +31,14 @@ static int64_t real_taps(const struct tile *tile) {
     if (tile->schedule->choice.staging) return tile->pixels * tile->phase.taps;
     int64_t taps = 0;
     for (int64_t pixel = 0; pixel < tile->pixels; pixel++)
-        taps += walk_run(tile->schedule->inner, &tile->phase, tile->first + pixel).taps;
+        taps += axis_run(tile->schedule->inner, &tile->phase, tile->first + pixel).taps;
     return taps;
 }
 
 static bool is_inside_input(const struct tile *tile) {
-    const struct walk *inner = tile->schedule->inner;
-    int64_t last = walk_position(inner, &tile->phase, tile->first + tile->pixels - 1, tile->phase.taps - 1);
-    return walk_position(inner, &tile->phase, tile->first, 0) >= 0 && last < inner->axis.input;
+    const struct stencil_axis *inner = tile->schedule->inner;
+    int64_t last = axis_position(inner, &tile->phase, tile->first + tile->pixels - 1, tile->phase.taps - 1);
+    return axis_position(inner, &tile->phase, tile->first, 0) >= 0 && last < inner->sizes.input;
 }
 
 /* Whether every tap reads the same pattern as the one before it, a little further on. */
@@ -46,21 +46,20 @@ static bool is_regular(const struct tile *tile) {
     return tile->schedule->choice.staging || is_inside_input(tile);
 }
 
-static struct stretch bind_stretch(struct function *function, struct stretch stretch, const char *input_name,
-                                   const char *weights_name) {
-    stretch.input = bind_pointer(function, READ_ONLY, input_name, stretch.input);
-    if (has_weights(function->schedule))
-        stretch.weights = bind_pointer(function, READ_ONLY, weights_name, stretch.weights);
-    return stretch;
+static struct reduction_slice bind_slice(struct function *function, struct reduction_slice slice,
+                                         const char *input_name, const char *weights_name) {
+    slice.input = bind_pointer(function, READ_ONLY, input_name, slice.input);
+    if (has_weights(function->schedule)) slice.weights = bind_pointer(function, READ_ONLY, weights_name, slice.weights);
+    return slice;
 }
 
-/* The terms that one sum gains from a stretch. */
+/* The terms that one sum gains from a slice. */
 static int64_t terms_of(const struct schedule *schedule, int64_t inputs, int64_t taps) {
     return ceil_div(inputs, schedule->vector.inputs) * ceil_div(taps, schedule->vector.taps);
 }
 
 /* Taps that no loop covers. In a long sum they are cut into blocks, less those that lie in empty padding. */
-static void add_unrolled_taps(struct function *function, const struct tile *tile, struct stretch row) {
+static void add_unrolled_taps(struct function *function, const struct tile *tile, struct reduction_slice row) {
     int64_t width = tile->schedule->vector.taps, end = row.first_tap + row.taps;
     int64_t block = max64(1, BLOCK_TERMS / terms_of(tile->schedule, row.inputs, 1)) * width;
     while (function->carried && row.taps > block) {
@@ -75,19 +74,19 @@ static void add_unrolled_taps(struct function *function, const struct tile *tile
     add_terms(function, tile, &row);
 }
 
-static void reduce_row(struct function *function, const struct tile *tile, struct stretch row) {
+static void reduce_row(struct function *function, const struct tile *tile, struct reduction_slice row) {
     const struct schedule *schedule = tile->schedule;
-    const struct walk *inner = schedule->inner;
+    const struct stencil_axis *inner = schedule->inner;
     bool is_long = row.taps > LONGEST_UNROLLED_ROW * schedule->vector.taps && is_regular(tile) && !schedule->loopless;
     int64_t pieces = is_long ? row.taps / schedule->piece : 0;
     int64_t terms = terms_of(schedule, row.inputs, schedule->piece);
     for (struct summing each = in_blocks(loop_over(function, "piece", pieces), terms); next_summed_trip(&each);) {
-        struct stretch piece = row;
+        struct reduction_slice piece = row;
         int64_t positions = schedule->piece * inner->spacing;
         piece.taps = schedule->piece;
         piece.input = advanced(row.input, &each.loop, positions / schedule->input.residues * schedule->input.pixel);
         piece.weights = advanced(row.weights, &each.loop, schedule->piece * schedule->packing.next_tap);
-        piece = bind_stretch(function, piece, "x_piece", "w_piece");
+        piece = bind_slice(function, piece, "x_piece", "w_piece");
         instruct(function, (struct instruction){.opcode = V_FENCE});
         add_terms(function, tile, &piece);
     }
@@ -97,7 +96,8 @@ static void reduce_row(struct function *function, const struct tile *tile, struc
 }
 
 /* A run of weights may start with what makes up for the input's zero point. */
-static struct stretch correct_sums(struct function *function, const struct tile *tile, struct stretch run) {
+static struct reduction_slice correct_sums(struct function *function, const struct tile *tile,
+                                           struct reduction_slice run) {
     for (int sum = 0; sum < tile->shape.accumulators && tile->schedule->packing.correction; sum++) {
         struct corner corner = accumulator_corner(tile, sum);
         instruct(function, (struct instruction){.opcode = V_CORRECT,
@@ -111,17 +111,17 @@ static struct stretch correct_sums(struct function *function, const struct tile 
     return run;
 }
 
-static void reduce_inputs(struct function *function, const struct tile *tile, struct stretch all) {
+static void reduce_inputs(struct function *function, const struct tile *tile, struct reduction_slice all) {
     const struct schedule *schedule = tile->schedule;
     int64_t step = function->carried && schedule->loopless ? schedule->vector.inputs : schedule->tile.inputs;
     int64_t trips = all.inputs / step > 1 ? all.inputs / step : 0, terms = terms_of(schedule, step, all.taps);
     all.all_inputs = trips == 0;
     for (struct summing each = in_blocks(loop_over(function, "c", trips), terms); next_summed_trip(&each);) {
-        struct stretch some = all;
+        struct reduction_slice some = all;
         some.inputs = step;
         some.input = advanced(all.input, &each.loop, step * schedule->input.channel);
         some.weights = advanced(all.weights, &each.loop, step * schedule->packing.input);
-        some = bind_stretch(function, some, "x", "w");
+        some = bind_slice(function, some, "x", "w");
         prefetch_for_trip(function, &all, &some, &each.loop, trips);
         reduce_row(function, tile, some);
     }
@@ -130,36 +130,35 @@ static void reduce_inputs(struct function *function, const struct tile *tile, st
     if (all.inputs > 0) reduce_row(function, tile, all);
 }
 
-static struct place outer_input(const struct schedule *schedule, const struct cursor *cursor, int level,
-                                const struct loop *loop, struct place input) {
+static struct address outer_input(const struct schedule *schedule, const struct cursor *cursor, int level,
+                                  const struct loop *loop, struct address input) {
     if (!schedule->loopless) return advanced(input, loop, schedule->input.outer[level]);
-    const struct walk *walk = schedule->outer[level];
+    const struct stencil_axis *axis = schedule->outer[level];
     int64_t first = cursor->position[level];
-    int64_t distance = walk_source(walk, first + loop->trip * walk->spacing) - walk_source(walk, first);
-    return moved(input, distance * walk->input_stride);
+    int64_t distance = axis_source(axis, first + loop->trip * axis->spacing) - axis_source(axis, first);
+    return moved(input, distance * axis->input_stride);
 }
 
 static void reduce(struct function *function, const struct tile *tile, const struct cursor *cursor, int level,
-                   struct stretch stretch) {
+                   struct reduction_slice slice) {
     static const char *const input_names[] = {"x_image", "x_plane", "x_row", "x_column"};
     static const char *const weights_names[] = {"w_image", "w_plane", "w_row", "w_column"};
     const struct schedule *schedule = tile->schedule;
     if (level == schedule->outer_count) {
-        reduce_inputs(function, tile, correct_sums(function, tile, stretch));
+        reduce_inputs(function, tile, correct_sums(function, tile, slice));
         return;
     }
-    const struct walk *walk = schedule->outer[level];
+    const struct stencil_axis *axis = schedule->outer[level];
     struct loop loop = loop_over_taps(function, cursor, level);
     if (schedule->unrolls_rows) loop.index = NULL;
-    int64_t terms =
-        saturating_mul(terms_of(schedule, stretch.inputs, stretch.taps), taps_from_level(schedule, level + 1));
+    int64_t terms = saturating_mul(terms_of(schedule, slice.inputs, slice.taps), taps_from_level(schedule, level + 1));
     for (struct summing each = in_blocks(loop, terms); next_summed_trip(&each);) {
-        struct stretch slice = stretch;
+        struct reduction_slice inner_slice = slice;
         if (schedule->unrolls_rows) instruct(function, (struct instruction){.opcode = V_FENCE});
-        slice.input = outer_input(schedule, cursor, level, &each.loop, stretch.input);
-        slice.weights = advanced(stretch.weights, &each.loop, walk->tap_step * schedule->packing.outer[level]);
+        inner_slice.input = outer_input(schedule, cursor, level, &each.loop, slice.input);
+        inner_slice.weights = advanced(slice.weights, &each.loop, axis->tap_step * schedule->packing.outer[level]);
         reduce(function, tile, cursor, level + 1,
-               bind_stretch(function, slice, input_names[walk->role], weights_names[walk->role]));
+               bind_slice(function, inner_slice, input_names[axis->role], weights_names[axis->role]));
     }
 }
 
@@ -244,7 +243,7 @@ static void add_outputs(struct function *function, const struct tile *tile, cons
     }
 }
 
-static void finish_floats(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+static void float_epilogue(struct function *function, const struct tile *tile, const struct cursor *cursor) {
     if (tile->schedule->geometry->reduction == REDUCE_AVERAGE) divide_sums(function, tile, cursor);
     if (tile->schedule->geometry->accumulates) add_outputs(function, tile, cursor);
     if (tile->schedule->geometry->activation.type == ACTIVATION_NONE)
@@ -252,11 +251,11 @@ static void finish_floats(struct function *function, const struct tile *tile, co
     for (int sum = 0; sum < tile->shape.accumulators; sum++) activate(function, sum);
 }
 
-static void finish_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+static void end_tile(struct function *function, const struct tile *tile, const struct cursor *cursor) {
     int sums = tile->shape.accumulators;
     name_registers(function, FOR_TEMPORARIES, sums, 2);
     for (int sum = 0; sum < sums && reduces_lanes(tile->schedule); sum++) combine_lanes(function, tile, cursor, sum);
-    (computes_integers(function->target) ? finish_integers : finish_floats)(function, tile, cursor);
+    (computes_integers(function->target) ? integer_epilogue : float_epilogue)(function, tile, cursor);
     store_sums(function, tile, cursor, true);
     store_sums(function, tile, cursor, false);
 }
@@ -274,27 +273,27 @@ static struct phrase describe(const struct tile *tile) {
 static void emit_tile(struct function *function, const struct tile *tile, const struct cursor *cursor) {
     start_sums(function, tile, cursor);
     if (has_terms(tile, cursor)) {
-        struct stretch all = {.input = cursor->at[PARAMETER_INPUT],
-                              .weights = cursor->at[PARAMETER_WEIGHTS],
-                              .ahead = cursor->at[PARAMETER_AHEAD],
-                              .inputs = row_inputs(tile->schedule, tile->phase.taps),
-                              .taps = tile->schedule->joins_taps ? 1 : tile->phase.taps};
+        struct reduction_slice all = {.input = cursor->at[PARAMETER_INPUT],
+                                      .weights = cursor->at[PARAMETER_WEIGHTS],
+                                      .ahead = cursor->at[PARAMETER_AHEAD],
+                                      .inputs = row_inputs(tile->schedule, tile->phase.taps),
+                                      .taps = tile->schedule->joins_taps ? 1 : tile->phase.taps};
         blank_line(function);
         begin_long_sums(function, tile->shape.accumulators);
         reduce(function, tile, cursor, 0, all);
         end_long_sums(function);
     }
     blank_line(function);
-    finish_sums(function, tile, cursor);
+    end_tile(function, tile, cursor);
 }
 
-/* An operand of machine code may be any expression, so no place needs a variable. */
+/* An operand of machine code may be any expression, so no address needs a variable. */
 void emit_tile_in_place(struct function *function, const struct tile *tile, struct cursor cursor) {
     struct phrase bases[PARAMETER_DIVISOR];
     for (int i = 0; i < PARAMETER_DIVISOR; i++) {
-        struct place moving = moved(cursor.at[i], -cursor.at[i].offset);
+        struct address moving = moved(cursor.at[i], -cursor.at[i].offset);
         if (moving.term_count == 0) continue;
-        bases[i] = place_phrase(&moving);
+        bases[i] = address_phrase(&moving);
         cursor.at[i] = renamed(cursor.at[i], bases[i].text);
     }
     emit_tile(function, tile, &cursor);
@@ -302,42 +301,41 @@ void emit_tile_in_place(struct function *function, const struct tile *tile, stru
 }
 
 /* A pool has no weights, so it matters only which inputs each pixel reads, and not with which taps. */
-static void add_pool_windows(struct text *recipe, const struct tile *tile) {
-    const struct walk *inner = tile->schedule->inner;
+static void add_pool_windows(struct text *key, const struct tile *tile) {
+    const struct stencil_axis *inner = tile->schedule->inner;
     for (int64_t pixel = tile->first; pixel < tile->first + tile->pixels; pixel++) {
-        struct run run = walk_run(inner, &tile->phase, pixel);
-        ADD_NUMBERS(recipe, walk_position(inner, &tile->phase, pixel, run.skipped) - tile->anchor, run.taps,
-                    run.divisor);
+        struct run run = axis_run(inner, &tile->phase, pixel);
+        ADD_NUMBERS(key, axis_position(inner, &tile->phase, pixel, run.skipped) - tile->anchor, run.taps, run.divisor);
     }
 }
 
 /* Where a tile stands shows in its code only if it meets an edge. The stage hides that, but for an average's divisors.
  */
-static struct text tile_recipe(const struct tile *tile, const struct cursor *caller) {
+static struct text tile_key(const struct tile *tile, const struct cursor *caller) {
     const struct schedule *schedule = tile->schedule;
-    int64_t position = walk_position(schedule->inner, &tile->phase, tile->first, 0);
+    int64_t position = axis_position(schedule->inner, &tile->phase, tile->first, 0);
     bool meets_edge = schedule->geometry->reduction == REDUCE_AVERAGE ? !is_inside_input(tile) : !is_regular(tile);
-    struct text recipe = {0};
-    ADD_NUMBERS(&recipe, KIND_TILE, tile->groups, tile->outputs, tile->pixels, tile->phase.taps,
+    struct text key = {0};
+    ADD_NUMBERS(&key, KIND_TILE, tile->groups, tile->outputs, tile->pixels, tile->phase.taps,
                 schedule->prefetching.output_planes ? tile->phase.first_output : 0);
-    add_cursor(&recipe, caller);
-    if (next_live_tap(tile, 0) == tile->phase.taps) return recipe;
+    add_cursor(&key, caller);
+    if (next_live_tap(tile, 0) == tile->phase.taps) return key;
     if (!meets_edge)
-        ADD_NUMBERS(&recipe, position - tile->anchor);
+        ADD_NUMBERS(&key, position - tile->anchor);
     else if (!has_weights(schedule) && meets_empty_padding(schedule) && tile->phase.taps > VERY_LONG_ROW)
-        add_pool_windows(&recipe, tile);
+        add_pool_windows(&key, tile);
     else
-        ADD_NUMBERS(&recipe, position - tile->anchor, position);
-    return recipe;
+        ADD_NUMBERS(&key, position - tile->anchor, position);
+    return key;
 }
 
 struct callee define_tile(struct unit *unit, const struct tile *tile, const struct cursor *caller) {
-    struct text recipe = tile_recipe(tile, caller);
+    struct text key = tile_key(tile, caller);
     struct callee callee;
-    if (recall(unit, &recipe, &callee)) return callee;
+    if (find_cached(unit, &key, &callee)) return callee;
     struct function function = begin_function(unit);
     function.schedule = tile->schedule;
     struct cursor cursor = take_parameters(&function, caller);
     emit_tile(&function, tile, &cursor);
-    return remember(unit, &recipe, define_function(&function, KIND_TILE, describe(tile).text));
+    return add_to_cache(unit, &key, define_function(&function, KIND_TILE, describe(tile).text));
 }

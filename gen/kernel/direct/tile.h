@@ -32,13 +32,13 @@ int accumulator(const struct tile *tile, int group, int output, int pixel);
 struct corner accumulator_corner(const struct tile *tile, int sum);
 
 /* From a row that has a value for each channel of the block, those for the lanes of this sum. */
-void load_channels(struct function *function, const struct tile *tile, struct place row, int to, int sum);
+void load_channels(struct function *function, const struct tile *tile, struct address row, int to, int sum);
 
-/* The innermost walk's factor in the divisor of a lane's average. */
+/* The innermost axis's factor in the divisor of a lane's average. */
 int64_t lane_divisor(const struct tile *tile, int sum, int lane);
 
 /* All between the last term and the stores, in an integer layer. */
-void finish_integers(struct function *function, const struct tile *tile, const struct cursor *cursor);
+void integer_epilogue(struct function *function, const struct tile *tile, const struct cursor *cursor);
 
 /* The offset of a channel among those of the block. */
 int64_t block_channel(const struct tile *tile, const struct corner *corner);
@@ -46,20 +46,20 @@ int64_t block_channel(const struct tile *tile, const struct corner *corner);
 /* How many channels of the block a vector holds. */
 int64_t live_channels(const struct tile *tile, const struct corner *corner);
 
-/* A stretch of the reduction along one kernel row. The places point at input channel 0 and at the anchor. */
-struct stretch {
-    struct place input, weights, ahead;
+/* A slice of the reduction along one kernel row. The addresses point at input channel 0 and at the anchor. */
+struct reduction_slice {
+    struct address input, weights, ahead;
     int64_t first_input, inputs;
     int64_t first_tap, taps;
-    bool all_inputs; /* the stretch is not inside a loop over input channels */
+    bool all_inputs; /* the slice is not inside a loop over input channels */
 };
 
 void name_operands(struct function *function, const struct tile *tile);
-void add_terms(struct function *function, const struct tile *tile, const struct stretch *stretch);
+void add_terms(struct function *function, const struct tile *tile, const struct reduction_slice *slice);
 
 /* What the schedule's prefetching asks for at a tile's start, and in a trip of its loop over input channels. */
 void prefetch_for_tile(struct function *function, const struct tile *tile, const struct cursor *cursor);
-void prefetch_for_trip(struct function *function, const struct stretch *all, const struct stretch *some,
+void prefetch_for_trip(struct function *function, const struct reduction_slice *all, const struct reduction_slice *some,
                        const struct loop *loop, int64_t trips);
 
 /* Whether tiles leave out the taps that fall outside the input. */
@@ -69,9 +69,9 @@ bool meets_empty_padding(const struct schedule *schedule);
 int64_t next_live_tap(const struct tile *tile, int64_t tap);
 
 /* The tile's vectors of pixels to which a step from `tap` on may add anything. */
-struct window live_vectors(const struct tile *tile, int64_t tap);
+struct range live_vectors(const struct tile *tile, int64_t tap);
 
 /* What the lanes of one input vector read. */
-struct access input_access(const struct tile *tile, const struct stretch *stretch, const struct corner *corner);
+struct access input_access(const struct tile *tile, const struct reduction_slice *slice, const struct corner *corner);
 
 #endif

@@ -65,7 +65,7 @@ static int32_t missing_zero_point(const struct geometry *geometry) {
 
 /* A store saturates, so only bounds within the type's range take a step. A maximum's lanes may be signed bytes, which
  * is why its bounds come before the zero point. */
-void finish_integers(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+void integer_epilogue(struct function *function, const struct tile *tile, const struct cursor *cursor) {
     const struct geometry *geometry = tile->schedule->geometry;
     enum type type = geometry->quantization.output.type;
     int sums = tile->shape.accumulators;

@@ -14,7 +14,7 @@ struct corner accumulator_corner(const struct tile *tile, int sum) {
                            .pixel = sum / shape->outputs / shape->groups * vector->pixels};
 }
 
-void load_channels(struct function *function, const struct tile *tile, struct place row, int to, int sum) {
+void load_channels(struct function *function, const struct tile *tile, struct address row, int to, int sum) {
     struct corner corner = accumulator_corner(tile, sum);
     (lanes_hold_channels(tile->schedule) ? load_vector : load_broadcast)(function, to, &row,
                                                                          block_channel(tile, &corner));
@@ -22,7 +22,7 @@ void load_channels(struct function *function, const struct tile *tile, struct pl
 
 int64_t lane_divisor(const struct tile *tile, int sum, int lane) {
     int64_t pixel = min64(accumulator_corner(tile, sum).pixel + lane % tile->schedule->vector.pixels, tile->pixels - 1);
-    return walk_run(tile->schedule->inner, &tile->phase, tile->first + pixel).divisor;
+    return axis_run(tile->schedule->inner, &tile->phase, tile->first + pixel).divisor;
 }
 
 int64_t block_channel(const struct tile *tile, const struct corner *corner) {
@@ -40,18 +40,18 @@ bool meets_empty_padding(const struct schedule *schedule) {
 
 int64_t next_live_tap(const struct tile *tile, int64_t tap) {
     if (!meets_empty_padding(tile->schedule)) return tap;
-    return next_real_tap(tile->schedule->inner, &tile->phase, (struct window){tile->first, tile->pixels}, tap);
+    return next_real_tap(tile->schedule->inner, &tile->phase, (struct range){tile->first, tile->pixels}, tap);
 }
 
-struct window live_vectors(const struct tile *tile, int64_t tap) {
+struct range live_vectors(const struct tile *tile, int64_t tap) {
     const struct schedule *schedule = tile->schedule;
-    const struct walk *inner = schedule->inner;
-    if (!meets_empty_padding(schedule)) return (struct window){0, tile->shape.pixels};
-    int64_t lowest = walk_position(inner, &tile->phase, tile->first, tap);
+    const struct stencil_axis *inner = schedule->inner;
+    if (!meets_empty_padding(schedule)) return (struct range){0, tile->shape.pixels};
+    int64_t lowest = axis_position(inner, &tile->phase, tile->first, tap);
     int64_t highest = lowest + (schedule->vector.taps - 1) * inner->spacing;
     int64_t first = clamp64(ceil_div(-highest, inner->input_step), 0, tile->pixels) / schedule->vector.pixels;
-    int64_t end = clamp64(ceil_div(inner->axis.input - lowest, inner->input_step), 0, tile->pixels);
-    return (struct window){first, max64(0, ceil_div(end, schedule->vector.pixels) - first)};
+    int64_t end = clamp64(ceil_div(inner->sizes.input - lowest, inner->input_step), 0, tile->pixels);
+    return (struct range){first, max64(0, ceil_div(end, schedule->vector.pixels) - first)};
 }
 
 /* False if the lane has no output of this tile. */
@@ -68,15 +68,15 @@ static bool lane_element(const struct tile *tile, int64_t lane, struct corner *e
 }
 
 /* False if the element adds nothing: it lies in empty padding, or past the end of the reduction. */
-static bool element_offset(const struct tile *tile, const struct stretch *stretch, const struct corner *element,
+static bool element_offset(const struct tile *tile, const struct reduction_slice *slice, const struct corner *element,
                            int64_t *offset) {
     const struct schedule *schedule = tile->schedule;
     const struct view *view = &schedule->input;
-    if (element->input >= stretch->first_input + stretch->inputs || element->tap >= stretch->first_tap + stretch->taps)
+    if (element->input >= slice->first_input + slice->inputs || element->tap >= slice->first_tap + slice->taps)
         return false;
-    int64_t position = walk_position(schedule->inner, &tile->phase, tile->first + element->pixel, element->tap);
+    int64_t position = axis_position(schedule->inner, &tile->phase, tile->first + element->pixel, element->tap);
     if (!schedule->choice.staging) {
-        position = walk_source(schedule->inner, position);
+        position = axis_source(schedule->inner, position);
         if (position < 0) return false;
     }
     int64_t distance = position - tile->anchor;
@@ -88,11 +88,11 @@ static bool element_offset(const struct tile *tile, const struct stretch *stretc
 
 /* A zero could win a maximum, so such lanes read the nearest real tap of their own window once more. */
 static void repeat_real_taps(const struct tile *tile, const struct corner *corner, struct access *access) {
-    const struct stretch row = {.inputs = 1, .taps = tile->phase.taps};
+    const struct reduction_slice row = {.inputs = 1, .taps = tile->phase.taps};
     for (int lane = 0; lane < tile->schedule->target->lanes; lane++) {
         struct corner element = *corner;
         if (!has_lane(access->zero, lane) || !lane_element(tile, lane, &element)) continue;
-        struct run run = walk_run(tile->schedule->inner, &tile->phase, tile->first + element.pixel);
+        struct run run = axis_run(tile->schedule->inner, &tile->phase, tile->first + element.pixel);
         element.tap = clamp64(element.tap, run.skipped, run.skipped + run.taps - 1);
         int64_t offset = 0;
         if (element_offset(tile, &row, &element, &offset)) add_lane(access, lane, offset);
@@ -100,11 +100,11 @@ static void repeat_real_taps(const struct tile *tile, const struct corner *corne
     access->zero = 0;
 }
 
-static void widen_readable(const struct tile *tile, const struct stretch *stretch, const struct corner *corner,
+static void widen_readable(const struct tile *tile, const struct reduction_slice *slice, const struct corner *corner,
                            struct access *access) {
     const struct schedule *schedule = tile->schedule;
     int64_t lanes = schedule->target->lanes, inputs = schedule->geometry->group_inputs;
-    if (schedule->vector.groups > 1 && schedule->input.channel == 1 && stretch->all_inputs) {
+    if (schedule->vector.groups > 1 && schedule->input.channel == 1 && slice->all_inputs) {
         /* Every channel of these groups is there, so one plain load can serve each step's permutation. */
         int64_t channels = min64(schedule->vector.groups, tile->groups - corner->group) * inputs;
         if (channels <= lanes) {
@@ -115,19 +115,19 @@ static void widen_readable(const struct tile *tile, const struct stretch *stretc
     if (schedule->choice.staging) access->high = max64(access->high, access->low + lanes);
 }
 
-struct access input_access(const struct tile *tile, const struct stretch *stretch, const struct corner *corner) {
+struct access input_access(const struct tile *tile, const struct reduction_slice *slice, const struct corner *corner) {
     struct access access = {0};
     for (int lane = 0; lane < tile->schedule->target->lanes; lane++) {
         struct corner element = *corner;
         int64_t offset = 0;
         if (!lane_element(tile, lane, &element)) continue;
-        if (element_offset(tile, stretch, &element, &offset))
+        if (element_offset(tile, slice, &element, &offset))
             add_lane(&access, lane, offset);
         else
             access.zero |= 1U << lane;
     }
     if (!access.live) return access;
     if (tile->schedule->geometry->reduction == REDUCE_MAX) repeat_real_taps(tile, corner, &access);
-    widen_readable(tile, stretch, corner, &access);
+    widen_readable(tile, slice, corner, &access);
     return access;
 }

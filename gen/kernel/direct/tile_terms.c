@@ -6,7 +6,7 @@
 struct batch {
     struct function *function;
     const struct tile *tile;
-    const struct stretch *stretch;
+    const struct reduction_slice *slice;
     struct corner corner;
     int group, steps;
     uint32_t loaded; /* the held registers that have their value */
@@ -39,7 +39,7 @@ static struct corner corner_of(const struct batch *batch, int step, int output, 
 
 static struct access input_of(const struct batch *batch, int step, int pixel) {
     struct corner corner = corner_of(batch, step, 0, pixel);
-    return input_access(batch->tile, batch->stretch, &corner);
+    return input_access(batch->tile, batch->slice, &corner);
 }
 
 static int64_t weights_offset(const struct batch *batch, int step, int output) {
@@ -52,34 +52,34 @@ static int64_t weights_offset(const struct batch *batch, int step, int output) {
 static bool is_dropped(const struct batch *batch, int step, int output) {
     const struct schedule *schedule = batch->tile->schedule;
     if (!schedule->drops_zeros) return false;
-    const struct place *place = &batch->stretch->weights;
-    int64_t start = place->origin + place->offset + weights_offset(batch, step, output);
+    const struct address *address = &batch->slice->weights;
+    int64_t start = address->origin + address->offset + weights_offset(batch, step, output);
     struct corner corner = corner_of(batch, step, output, 0);
     int64_t count = live_channels(batch->tile, &corner) * schedule->vector.inputs * schedule->vector.taps;
     for (int64_t i = 0; i < count; i++)
-        if (element_at(batch->function->unit->packed, place->type, start + i) != place->zero_point) return false;
+        if (element_at(batch->function->unit->packed, address->type, start + i) != address->zero_point) return false;
     return true;
 }
 
 static void load_weights(const struct batch *batch, int to, int step, int output) {
     if (batch->tile->schedule->choice.lanes == LANES_PIXELS)
-        load_broadcast(batch->function, to, &batch->stretch->weights, weights_offset(batch, step, output));
+        load_broadcast(batch->function, to, &batch->slice->weights, weights_offset(batch, step, output));
     else
-        load_vector(batch->function, to, &batch->stretch->weights, weights_offset(batch, step, output));
+        load_vector(batch->function, to, &batch->slice->weights, weights_offset(batch, step, output));
 }
 
 /* With no weights, `weights` is not used. */
 static void add_term(const struct batch *batch, int sum, int input, int weights) {
-    const struct stretch *stretch = batch->stretch;
+    const struct reduction_slice *slice = batch->slice;
     enum reduction reduction = batch->tile->schedule->geometry->reduction;
     struct instruction term = {
-        .opcode = V_FMA, .to = sum, .a = input, .b = weights, .c = sum, .type = stretch->weights.type};
+        .opcode = V_FMA, .to = sum, .a = input, .b = weights, .c = sum, .type = slice->weights.type};
     if (reduction != REDUCE_PRODUCTS)
         term = (struct instruction){.opcode = reduction == REDUCE_MAX ? V_MAX : V_ADD,
                                     .to = sum,
                                     .a = sum,
                                     .b = input,
-                                    .type = stretch->input.type};
+                                    .type = slice->input.type};
     instruct(batch->function, term);
 }
 
@@ -97,7 +97,7 @@ static void use_input(struct batch *batch, int step, int pixel, const struct acc
     for (int output = 0; output < tile->shape.outputs; output++) {
         if (is_dropped(batch, step, output)) continue;
         int sum = accumulator(tile, batch->group, output, pixel), held = step * tile->shape.outputs + output;
-        if (*pending) load(batch->function, input, &batch->stretch->input, *pending);
+        if (*pending) load(batch->function, input, &batch->slice->input, *pending);
         *pending = NULL;
         if (has_weights(tile->schedule) && needs_load(batch, held))
             load_weights(batch, tile->shape.accumulators + held, step, output);
@@ -107,15 +107,15 @@ static void use_input(struct batch *batch, int step, int pixel, const struct acc
 
 /* What is left of one step's vectors of pixels, and where the first of those reads. */
 struct queue {
-    struct window vectors;
+    struct range vectors;
     int64_t position;
 };
 
 static struct queue queue_of(const struct batch *batch, int step) {
     const struct tile *tile = batch->tile;
     int64_t tap = corner_of(batch, step, 0, 0).tap;
-    struct window vectors = live_vectors(tile, tap);
-    return (struct queue){vectors, walk_position(tile->schedule->inner, &tile->phase,
+    struct range vectors = live_vectors(tile, tap);
+    return (struct queue){vectors, axis_position(tile->schedule->inner, &tile->phase,
                                                  vectors.start * tile->schedule->vector.pixels, tap)};
 }
 
@@ -167,7 +167,7 @@ static void stream_weights(struct batch *batch) {
         for (int pixel = 0; pixel < pixels; pixel++) {
             if (!inputs[pixel].live) continue;
             int sum = accumulator(tile, batch->group, output, pixel), input = tile->shape.accumulators + pixel;
-            if (needs_load(batch, pixel)) load(batch->function, input, &batch->stretch->input, &inputs[pixel]);
+            if (needs_load(batch, pixel)) load(batch->function, input, &batch->slice->input, &inputs[pixel]);
             if (!has_weight) load_weights(batch, streamed_register(tile), 0, output);
             has_weight = true;
             add_term(batch, sum, input, streamed_register(tile));
@@ -195,14 +195,14 @@ static int64_t batch_start(const struct batching *batching, int64_t index) {
 /* In a very long row, the batches that lie in empty padding are passed over at once. */
 static int64_t next_batch(const struct batch *row, const struct batching *batching, int64_t index) {
     if (batch_start(batching, batching->count) <= VERY_LONG_ROW) return index;
-    int64_t first = row->stretch->first_tap, width = row->tile->schedule->vector.taps;
+    int64_t first = row->slice->first_tap, width = row->tile->schedule->vector.taps;
     int64_t step = (next_live_tap(row->tile, first + batch_start(batching, index) * width) - first) / width;
     return max64(index, max64(step / (batching->size + 1), (step - batching->longer) / batching->size));
 }
 
 static void add_row(struct batch row) {
     const struct tile *tile = row.tile;
-    int64_t width = tile->schedule->vector.taps, steps = ceil_div(row.stretch->taps, width);
+    int64_t width = tile->schedule->vector.taps, steps = ceil_div(row.slice->taps, width);
     int64_t count = ceil_div(steps, tile->shape.batch);
     if (count == 0) return;
     struct batching batching = {count, steps / count, steps % count};
@@ -210,7 +210,7 @@ static void add_row(struct batch row) {
     for (int64_t i = next_batch(&row, &batching, 0); i < count && !unit_failed(row.function->unit);
          i = next_batch(&row, &batching, i + 1)) {
         struct batch batch = row;
-        batch.corner.tap = row.stretch->first_tap + batch_start(&batching, i) * width;
+        batch.corner.tap = row.slice->first_tap + batch_start(&batching, i) * width;
         batch.steps = (int)(batch_start(&batching, i + 1) - batch_start(&batching, i));
         begin_paragraph(row.function);
         if (i > 0 && needs_fences) instruct(row.function, (struct instruction){.opcode = V_FENCE});
@@ -221,16 +221,16 @@ static void add_row(struct batch row) {
     }
 }
 
-void add_terms(struct function *function, const struct tile *tile, const struct stretch *stretch) {
+void add_terms(struct function *function, const struct tile *tile, const struct reduction_slice *slice) {
     const struct extent *vector = &tile->schedule->vector;
-    for (int64_t input = 0; input < stretch->inputs; input += vector->inputs) {
+    for (int64_t input = 0; input < slice->inputs; input += vector->inputs) {
         /* Along a joined row, one pixel comes to the inputs that the next has had. */
         if (tile->schedule->joins_taps && tile->phase.taps > 1 && tile->pixels > 1)
             instruct(function, (struct instruction){.opcode = V_FENCE});
         for (int group = 0; group < tile->shape.groups; group++) {
-            struct corner corner = {.group = group * vector->groups, .input = stretch->first_input + input};
-            add_row((struct batch){
-                .function = function, .tile = tile, .stretch = stretch, .corner = corner, .group = group});
+            struct corner corner = {.group = group * vector->groups, .input = slice->first_input + input};
+            add_row(
+                (struct batch){.function = function, .tile = tile, .slice = slice, .corner = corner, .group = group});
         }
     }
 }

@@ -5,11 +5,11 @@
 #include "kernel/cost.h"
 
 /* Taps per output, on average over the phases. */
-double mean_taps(const struct walk *walk);
+double mean_taps(const struct stencil_axis *axis);
 double mean_outer_taps(const struct schedule *schedule);
 
 /* The share of taps that meet real input. */
-double real_share(const struct walk *walk);
+double real_share(const struct stencil_axis *axis);
 
 /* Input vectors loaded for each of `steps` steps along the kernel row: neighbouring taps share some. */
 double inputs_per_step(const struct schedule *schedule, const struct tile_shape *shape, double steps);

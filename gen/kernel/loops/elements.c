@@ -11,8 +11,8 @@
 struct element {
     struct function *function;
     const struct map *map;
-    const struct place *places;
-    const struct coding *output;
+    const struct address *addresses;
+    const struct element_type *output;
     int32_t least, most; /* of the output, less its zero point */
 };
 
@@ -22,17 +22,17 @@ static struct phrase plus(const char *value, int64_t number) {
 }
 
 static struct phrase operand(const struct element *element, int site, int64_t less) {
-    return plus(phrase("*%s", element->places[site].base).text, -less);
+    return plus(phrase("*%s", element->addresses[site].base).text, -less);
 }
 
 static struct phrase centred(const struct element *element, int site) {
-    return phrase("(%s)", operand(element, site, element->map->sites[site].coding.zero_point).text);
+    return phrase("(%s)", operand(element, site, element->map->sites[site].element_type.zero_point).text);
 }
 
 static struct phrase real_value(const struct element *element, int site) {
-    const struct coding *coding = &element->map->sites[site].coding;
-    if (coding->type == TYPE_FLOAT32) return operand(element, site, 0);
-    return phrase("(float)%s * %s", centred(element, site).text, float_literal(scale_of(coding)).text);
+    const struct element_type *element_type = &element->map->sites[site].element_type;
+    if (element_type->type == TYPE_FLOAT32) return operand(element, site, 0);
+    return phrase("(float)%s * %s", centred(element, site).text, float_literal(scale_of(element_type)).text);
 }
 
 /* Defines the table too. */
@@ -40,11 +40,12 @@ static struct phrase looked_up(const struct element *element, int site, struct b
     struct unit *unit = element->function->unit;
     struct phrase name = phrase("%s_table%d", unit->name, site);
     emit_array(&unit->tables, name.text, table.entries, table.type, BYTE_VALUES);
-    return phrase("%s[%s]", name.text, operand(element, site, type_least(element->map->sites[site].coding.type)).text);
+    return phrase("%s[%s]", name.text,
+                  operand(element, site, type_least(element->map->sites[site].element_type.type)).text);
 }
 
 static void set_output(const struct element *element, struct phrase value) {
-    line(element->function, "*%s = %s;", element->places[MAP_OUTPUT].base, value.text);
+    line(element->function, "*%s = %s;", element->addresses[MAP_OUTPUT].base, value.text);
 }
 
 static void clamp_value(const struct element *element) {
@@ -60,7 +61,7 @@ static void store_centred(const struct element *element, const char *value) {
 /* Defines the type of a float that the compiler must compute as it is written. */
 static struct phrase exact_type(const struct element *element) {
     struct unit *unit = element->function->unit;
-    if (!mentions(&unit->tables, phrase("%s_exact", unit->name).text))
+    if (!uses_identifier(&unit->tables, phrase("%s_exact", unit->name).text))
         fill_template(&unit->tables, template_exact, (struct hole[]){{"name", .string = unit->name}, {0}});
     return phrase("%s_exact", unit->name);
 }
@@ -113,9 +114,9 @@ static void emit_arithmetic(const struct element *element) {
     }
 }
 
-void emit_integer_element(struct function *function, const struct map *map, const struct place *places) {
-    const struct coding *output = &map->sites[MAP_OUTPUT].coding;
-    struct element element = {function, map, places, output, 0, 0};
+void emit_integer_element(struct function *function, const struct map *map, const struct address *addresses) {
+    const struct element_type *output = &map->sites[MAP_OUTPUT].element_type;
+    struct element element = {function, map, addresses, output, 0, 0};
     if (type_bytes(output->type) == 1 && only_clamps(&map->activation))
         quantised_bounds(output, &map->activation, &element.least, &element.most);
     element.least -= output->zero_point;
@@ -128,14 +129,14 @@ void emit_integer_element(struct function *function, const struct map *map, cons
         set_output(&element, operand(&element, MAP_FIRST, 0));
     else if (output->type == TYPE_FLOAT32)
         set_output(&element, real_value(&element, MAP_FIRST));
-    else if (type_bytes(map->sites[MAP_FIRST].coding.type) > 1)
+    else if (type_bytes(map->sites[MAP_FIRST].element_type.type) > 1)
         quantise_float(&element, real_value(&element, MAP_FIRST));
     else
         set_output(&element, looked_up(&element, MAP_FIRST, unary_table(map)));
 }
 
 void define_softmax(struct unit *unit, const struct map *map) {
-    const struct coding *output = &map->sites[MAP_OUTPUT].coding;
+    const struct element_type *output = &map->sites[MAP_OUTPUT].element_type;
     bool floats = output->type == TYPE_FLOAT32;
     struct phrase beta = float_literal(map->number);
     const struct hole holes[] = {{"name", .string = unit->name},

@@ -18,17 +18,17 @@ struct mapper {
 
 static bool has_only_floats(const struct map *map) {
     for (int site = 0; site < map_sites(map); site++)
-        if (map->sites[site].coding.type != TYPE_FLOAT32) return false;
+        if (map->sites[site].element_type.type != TYPE_FLOAT32) return false;
     return true;
 }
 
 bool is_plain_copy(const struct map *map) {
     return map->op == MAP_UNARY && map->activation.type == ACTIVATION_NONE &&
-           same_coding(&map->sites[MAP_OUTPUT].coding, &map->sites[MAP_FIRST].coding);
+           same_element_type(&map->sites[MAP_OUTPUT].element_type, &map->sites[MAP_FIRST].element_type);
 }
 
 static struct phrase pointer_type(const struct map *map, int site) {
-    return phrase("%s%s *", site == MAP_OUTPUT ? "" : "const ", type_in_c(map->sites[site].coding.type));
+    return phrase("%s%s *", site == MAP_OUTPUT ? "" : "const ", type_in_c(map->sites[site].element_type.type));
 }
 
 /* Defines the table, and gives the expression for its entry at this level. */
@@ -49,9 +49,9 @@ static void move_pointer(struct mapper *mapper, int site, int level) {
     if (stride == 0) return;
     struct phrase index = table ? table_entry(mapper, phrase("%s_indices", site_names[site]), table, TYPE_INT32, level)
                                 : phrase("i%d", level);
-    struct place place = indexed(place_at(mapper->names[site].text), index.text, stride);
+    struct address address = indexed(address_at(mapper->names[site].text), index.text, stride);
     line(&mapper->function, "%s%s%d = %s;", pointer_type(map, site).text, site_names[site], level,
-         place_phrase(&place).text);
+         address_phrase(&address).text);
     mapper->names[site] = phrase("%s%d", site_names[site], level);
 }
 
@@ -77,15 +77,15 @@ static void emit_loops(struct mapper *mapper) {
     int levels = (floats || copies) && !map->tables[MAP_FIRST][last] ? last : last + 1;
     int64_t count = levels == last ? map->loops.sizes[last] : 1;
     for (int level = 0; level < levels; level++) open_level(mapper, level);
-    struct place places[MAP_SITES];
-    for (int site = 0; site < MAP_SITES; site++) places[site] = place_at(mapper->names[site].text);
+    struct address addresses[MAP_SITES];
+    for (int site = 0; site < MAP_SITES; site++) addresses[site] = address_at(mapper->names[site].text);
     if (floats)
-        emit_float_line(function, map, places, count);
+        emit_float_line(function, map, addresses, count);
     else if (copies && count > 1)
         line(function, "%s_MEMCPY(%s, %s, %" PRId64 " * sizeof *y);", function->unit->macro_name.text,
-             places[MAP_OUTPUT].base, places[MAP_FIRST].base, count);
+             addresses[MAP_OUTPUT].base, addresses[MAP_FIRST].base, count);
     else
-        emit_integer_element(function, map, places);
+        emit_integer_element(function, map, addresses);
     for (int level = 0; level < levels; level++) close_scope(function);
     if (floats && prints_machine_code(function->target)) text_add(&function->body, function->target->leave);
 }

@@ -6,7 +6,7 @@
 
 enum { EVERY_TERM = -1 };
 
-struct transform begin_transform(struct function *function, const struct pass *pass) {
+struct transform begin_transform(struct function *function, const struct transform_pass *pass) {
     int sources = form_points(pass->form);
     name_registers(function, FOR_VALUES, 0, sources + SPARES);
     name_registers(function, FOR_TEMPORARIES, sources + SPARES, 1);
@@ -56,9 +56,9 @@ static int combine(const struct transform *t, int to, const double *factors, int
     return sum;
 }
 
-static void load_lanes(const struct transform *t, int to, const struct place *place, int64_t offset) {
+static void load_lanes(const struct transform *t, int to, const struct address *address, int64_t offset) {
     struct access access = strided_access(offset, 1, t->lanes);
-    load(t->function, to, place, &access);
+    load(t->function, to, address, &access);
 }
 
 static void store_result(const struct transform *t, int from, int index) {

@@ -33,9 +33,9 @@ static int64_t count_repeats(const struct patching *axis, int64_t first, int64_t
 static struct box stepped(struct box box, int level, const struct loop *loop) {
     const struct patching *axis = &box.function->schedule->bundling.axes[level];
     int64_t steps = steps_between(axis, box.count[level]);
-    int64_t input = level == COLUMNS ? box.input_pixel : axis->walk.input_stride;
-    int64_t output = level == COLUMNS ? box.output_pixel : axis->walk.output_stride;
-    box.input = advanced(box.input, loop, steps * axis->walk.input_step * input);
+    int64_t input = level == COLUMNS ? box.input_pixel : axis->whole.input_stride;
+    int64_t output = level == COLUMNS ? box.output_pixel : axis->whole.output_stride;
+    box.input = advanced(box.input, loop, steps * axis->whole.input_step * input);
     box.output = advanced(box.output, loop, steps * axis->phases * output);
     box.slot = advanced(box.slot, loop, box.count[level] * box.slot_strides[level]);
     box.times *= loop->count;

@@ -4,13 +4,13 @@
 
 #include "cwriter/unit.h"
 
-/* A box of patches, as it is in the first trip of the loops around it. The places carry those loops' terms, but have
+/* A box of patches, as it is in the first trip of the loops around it. The addresses carry those loops' terms, but have
  * not been moved to the box. */
 struct box {
     struct function *function;
     int64_t first[ROLE_COUNT], count[ROLE_COUNT];
-    struct place input, output, slot;  /* the last is in a buffer with an item for each patch */
-    int64_t input_pixel, output_pixel; /* strides along the columns */
+    struct address input, output, slot; /* the last is in a buffer with an item for each patch */
+    int64_t input_pixel, output_pixel;  /* strides along the columns */
     int64_t slot_strides[ROLE_COUNT];
     int64_t times;   /* how often the loops run it */
     int64_t repeats; /* see divide_box() */

@@ -11,16 +11,16 @@ enum {
     ERROR_BUDGET = 90000, /* in variances of one term's rounding; it keeps the worst error near 3e-5 of the RMS */
 };
 
-const struct walk *patched_walk(const struct stencil *stencil, int level) {
-    static const struct walk single = {.axis = {1, 1, 1, 1, 1, 0, 0},
-                                       .phases = 1,
-                                       .output_step = 1,
-                                       .input_step = 1,
-                                       .tap_step = 1,
-                                       .spacing = 1,
-                                       .reach = {0, 1}};
-    int index = level - (ROLE_COUNT - stencil->walk_count);
-    return index < 0 ? &single : &stencil->walks[index];
+const struct stencil_axis *patched_axis(const struct stencil *stencil, int level) {
+    static const struct stencil_axis single = {.sizes = {1, 1, 1, 1, 1, 0, 0},
+                                               .phases = 1,
+                                               .output_step = 1,
+                                               .input_step = 1,
+                                               .tap_step = 1,
+                                               .spacing = 1,
+                                               .reach = {0, 1}};
+    int index = level - (ROLE_COUNT - stencil->axis_count);
+    return index < 0 ? &single : &stencil->axes[index];
 }
 
 bool is_transformed(const struct choice *choice) {
@@ -29,9 +29,9 @@ bool is_transformed(const struct choice *choice) {
 
 /* Each pattern of padding that a patch can meet has calls of its own. */
 static int64_t edge_patterns(const struct patching *axis) {
-    const struct walk *walk = &axis->walk;
-    if (has_filled_padding(walk))
-        return min64(axis->count, 2 * axis->cell + 1 + (walk->axis.before + walk->axis.after) / axis->form.outputs);
+    const struct stencil_axis *whole = &axis->whole;
+    if (has_filled_padding(whole))
+        return min64(axis->count, 2 * axis->cell + 1 + (whole->sizes.before + whole->sizes.after) / axis->form.outputs);
     return min64(axis->count, 2 * axis->pieces + 1);
 }
 
@@ -40,11 +40,11 @@ static bool cut_axes(struct schedule *schedule) {
     int64_t patterns = 1;
     bundling->points = bundling->pieces = bundling->outer_phases = 1;
     for (int level = 0; level < ROLE_COUNT; level++) {
-        const struct walk *walk = patched_walk(schedule->stencil, level);
-        struct form form = level < ROWS ? (struct form){1, 1} : schedule->choice.forms[level - ROWS];
-        if (!is_form(form) || !allows_patches(walk)) return false;
+        const struct stencil_axis *whole = patched_axis(schedule->stencil, level);
+        struct winograd_size form = level < ROWS ? (struct winograd_size){1, 1} : schedule->choice.forms[level - ROWS];
+        if (!is_form(form) || !allows_patches(whole)) return false;
         const struct patching *axis = &bundling->axes[level];
-        bundling->axes[level] = cut_patches(walk, form);
+        bundling->axes[level] = cut_patches(whole, form);
         bundling->points *= axis->points;
         bundling->pieces *= axis->pieces;
         bundling->outer_phases *= level < COLUMNS ? axis->phases : 1;
@@ -62,7 +62,7 @@ static bool is_bounded(enum activation_type type) {
 }
 
 bool derive_patches(struct schedule *schedule) {
-    const struct form *forms = schedule->choice.forms;
+    const struct winograd_size *forms = schedule->choice.forms;
     if (!has_weights(schedule) || schedule->loopless || !cut_axes(schedule)) return false;
     double variance = (double)(schedule->bundling.depth + TRANSFORM_TERMS);
     if (is_bounded(schedule->geometry->activation.type)) variance *= 4;
@@ -119,9 +119,9 @@ static bool derive_product_tile(struct schedule *schedule) {
 }
 
 /* Lines start an odd number of cache lines apart, since a transform uses all of them at once. */
-static struct buffer next_buffer(int64_t *floats, int64_t lines, int64_t items, int64_t item) {
+static struct point_buffer next_buffer(int64_t *floats, int64_t lines, int64_t items, int64_t item) {
     int64_t line = min64(saturating_mul(items, item), MAX_ELEMENTS);
-    struct buffer buffer = {*floats, (ceil_div(line, LINE_FLOATS) | 1) * LINE_FLOATS, item};
+    struct point_buffer buffer = {*floats, (ceil_div(line, LINE_FLOATS) | 1) * LINE_FLOATS, item};
     *floats += lines * buffer.line;
     return buffer;
 }
@@ -135,14 +135,14 @@ static void derive_buffers(struct schedule *schedule) {
     bundling->gathered = next_buffer(&floats, bundling->points, bundling->patches, off_power_of_two(bundling->depth));
     int64_t end = floats;
     bundling->products = next_buffer(&end, bundling->points, bundling->patches, bundling->width);
-    bundling->input_rows = bundling->output_rows = (struct buffer){0};
+    bundling->input_rows = bundling->output_rows = (struct point_buffer){0};
     if (buffers_rows(bundling, &geometry->input)) {
         int64_t reach = patch_position(columns, last, columns->pieces - 1, columns->points - 1) - columns->origin;
         bundling->input_rows = next_buffer(&floats, rows, reach + 1, geometry->group_inputs);
     }
     if (buffers_rows(bundling, &geometry->output)) {
         int64_t steps = round_up(last + 1, columns->cell) * columns->form.outputs;
-        int64_t pixels = round_up(min64(steps * columns->phases, columns->walk.axis.output), schedule->target->lanes);
+        int64_t pixels = round_up(min64(steps * columns->phases, columns->whole.sizes.output), schedule->target->lanes);
         bundling->output_rows = next_buffer(&end, rows, pixels, round_up(bundling->chunk, QUAD));
     }
     schedule->staged_inputs = max64(floats, end);

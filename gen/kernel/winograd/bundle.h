@@ -16,22 +16,22 @@
 enum { ROWS = ROLE_COUNT - 2, COLUMNS = ROLE_COUNT - 1 };
 
 /* A buffer in the scratch, in floats: `lines` that each hold a number of items. */
-struct buffer {
+struct point_buffer {
     int64_t start, line, item;
 };
 
 struct bundling {
-    struct patching axes[ROLE_COUNT]; /* the walks, after as many axes of size 1 as it takes */
+    struct patching axes[ROLE_COUNT]; /* the axes, after as many axes of size 1 as it takes */
     int64_t extents[ROLE_COUNT];      /* of a bundle, in patches */
     int64_t patches, points, pieces, outer_phases;
     int64_t depth, width; /* of a product: the terms of each sum, and the sums of each patch */
     int64_t chunk, chunks;
 
-    struct buffer gathered, products; /* a line for each point, and an item for each patch */
+    struct point_buffer gathered, products; /* a line for each point, and an item for each patch */
 
     /* A row of patches between its two transforms, or beside planes: a line for each row, and an item for each pixel.
      * Where a tensor can be used directly, `line` is 0. */
-    struct buffer input_rows, output_rows;
+    struct point_buffer input_rows, output_rows;
 };
 
 #endif

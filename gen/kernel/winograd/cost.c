@@ -81,9 +81,9 @@ static double call_cycles(const struct schedule *schedule) {
 static double gather_cycles(const struct schedule *schedule) {
     const struct bundling *bundling = &schedule->bundling;
     const struct patching *rows = &bundling->axes[ROWS], *columns = &bundling->axes[COLUMNS];
-    const struct buffer *buffer = &bundling->input_rows;
+    const struct point_buffer *buffer = &bundling->input_rows;
     int64_t channels = schedule->geometry->group_inputs;
-    int64_t pixels = min64(buffer->line / max64(1, buffer->item), columns->walk.axis.input);
+    int64_t pixels = min64(buffer->line / max64(1, buffer->item), columns->whole.sizes.input);
     double lines = (double)(rows->points * bundling->extents[COLUMNS]);
     double cycles =
         (double)columns->pieces *
@@ -102,7 +102,7 @@ static double scatter_cycles(const struct schedule *schedule) {
     const struct bundling *bundling = &schedule->bundling;
     const struct patching *rows = &bundling->axes[ROWS], *columns = &bundling->axes[COLUMNS];
     int64_t patches = bundling->extents[COLUMNS], channels = bundling->chunk;
-    int64_t pixels = min64(patches * columns->form.outputs * columns->phases, columns->walk.axis.output);
+    int64_t pixels = min64(patches * columns->form.outputs * columns->phases, columns->whole.sizes.output);
     double lines = (double)(rows->points * patches);
     double cycles =
         (double)columns->phases *
@@ -163,10 +163,10 @@ double patches_cycles(const struct schedule *schedule) {
     int level = COLUMNS;
     while (level > 0 && bundling->extents[level] == bundling->axes[level].count) level--;
     int64_t extent = bundling->extents[level], count = bundling->axes[level].count;
-    int64_t slice = bundling->patches / extent, whole = count / extent, rest = count % extent;
-    double cycles =
-        (double)whole * bundle_cycles(schedule, bundling->patches) + (rest ? bundle_cycles(schedule, rest * slice) : 0);
-    double times = all_patches(schedule) / (double)(count * slice);
+    int64_t inner_slice = bundling->patches / extent, whole = count / extent, rest = count % extent;
+    double cycles = (double)whole * bundle_cycles(schedule, bundling->patches) +
+                    (rest ? bundle_cycles(schedule, rest * inner_slice) : 0);
+    double times = all_patches(schedule) / (double)(count * inner_slice);
     return divided(schedule, handicap(schedule) * cycles * times, (int64_t)times * ceil_div(count, extent));
 }
 

@@ -7,10 +7,10 @@
 struct gathering {
     int64_t piece;            /* over all axes, with the first of the columns */
     int64_t rows[MAX_POINTS]; /* where each input row is, or ABSENT */
-    struct window window;     /* the positions along a row that have an input */
+    struct range window;      /* the positions along a row that have an input */
 };
 
-static struct window window_of(const struct box *box) {
+static struct range window_of(const struct box *box) {
     const struct patching *axis = &box->function->schedule->bundling.axes[COLUMNS];
     int64_t start = INT64_MAX, end = INT64_MIN;
     for (int64_t patch = box->first[COLUMNS]; patch < box->first[COLUMNS] + box->count[COLUMNS]; patch++) {
@@ -21,7 +21,7 @@ static struct window window_of(const struct box *box) {
             end = max64(end, position + 1);
         }
     }
-    return start < end ? (struct window){start, end - start} : (struct window){0, 0};
+    return start < end ? (struct range){start, end - start} : (struct range){0, 0};
 }
 
 /* False if all of them lie in empty padding. */
@@ -33,12 +33,12 @@ static bool find_rows(const struct box *box, int64_t piece, int64_t rows[MAX_POI
         int64_t source =
             patch_source(axis, patch_position(axis, box->first[level], take_digit(&piece, axis->pieces), 0));
         if (source < 0) return false;
-        plane += source * axis->walk.input_stride;
+        plane += source * axis->whole.input_stride;
     }
     bool any = false;
     for (int point = 0; point < axes[ROWS].points; point++) {
         int64_t source = patch_source(&axes[ROWS], patch_position(&axes[ROWS], box->first[ROWS], row_piece, point));
-        rows[point] = source < 0 ? ABSENT : plane + source * axes[ROWS].walk.input_stride;
+        rows[point] = source < 0 ? ABSENT : plane + source * axes[ROWS].whole.input_stride;
         any |= source >= 0;
     }
     return any;
@@ -49,14 +49,14 @@ static void buffer_segment(const struct box *box, const struct gathering *gather
                            int64_t done) {
     const struct geometry *geometry = box->function->schedule->geometry;
     const struct bundling *bundling = &box->function->schedule->bundling;
-    const struct buffer *buffer = &bundling->input_rows;
-    int64_t stride = bundling->axes[COLUMNS].walk.input_stride;
-    struct pass pass = {.form = bundling->axes[ROWS].form,
-                        .from = moved(box->input, segment.source * stride),
-                        .to = moved(buffer_place(&bundling->input_rows), done * buffer->item),
-                        .loops = {{1, 0, 0}, {segment.count, segment.source_step * stride, buffer->item}},
-                        .channels = geometry->group_inputs,
-                        .in_place = geometry->input.channel != 1};
+    const struct point_buffer *buffer = &bundling->input_rows;
+    int64_t stride = bundling->axes[COLUMNS].whole.input_stride;
+    struct transform_pass pass = {.form = bundling->axes[ROWS].form,
+                                  .from = moved(box->input, segment.source * stride),
+                                  .to = moved(buffer_address(&bundling->input_rows), done * buffer->item),
+                                  .loops = {{1, 0, 0}, {segment.count, segment.source_step * stride, buffer->item}},
+                                  .channels = geometry->group_inputs,
+                                  .in_place = geometry->input.channel != 1};
     for (int row = 0; row < bundling->axes[ROWS].points; row++) {
         pass.results[row] = row * buffer->line;
         pass.sources[row] = gathering->rows[row];
@@ -75,9 +75,9 @@ static void buffer_segment(const struct box *box, const struct gathering *gather
 }
 
 static void buffer_rows(const struct box *box, const struct gathering *gathering) {
-    const struct walk *walk = &box->function->schedule->bundling.axes[COLUMNS].walk;
+    const struct stencil_axis *axis = &box->function->schedule->bundling.axes[COLUMNS].whole;
     for (int64_t done = 0; done < gathering->window.length;) {
-        struct segment segment = walk_segment(walk, gathering->window.start + done, 1, gathering->window.length - done);
+        struct segment segment = axis_segment(axis, gathering->window.start + done, 1, gathering->window.length - done);
         buffer_segment(box, gathering, segment, done);
         done += segment.count;
     }
@@ -88,19 +88,19 @@ static int64_t column_source(const struct bundling *bundling, const struct gathe
     int64_t source = patch_source(axis, position);
     if (source < 0 || gathering->window.length == 0) return ABSENT;
     if (bundling->input_rows.line) return (position - gathering->window.start) * bundling->input_rows.item;
-    return gathering->rows[0] + source * axis->walk.input_stride;
+    return gathering->rows[0] + source * axis->whole.input_stride;
 }
 
 static void gather_columns(const struct box *box) {
     const struct gathering *gathering = box->context;
     const struct bundling *bundling = &box->function->schedule->bundling;
     const struct patching *axis = &bundling->axes[COLUMNS];
-    const struct buffer *rows = &bundling->input_rows, *points = &bundling->gathered;
-    struct pass pass = {
+    const struct point_buffer *rows = &bundling->input_rows, *points = &bundling->gathered;
+    struct transform_pass pass = {
         .form = axis->form,
         .from = box->input,
         .loops = {{bundling->axes[ROWS].points, rows->line, axis->points * points->line},
-                  {box->repeats, patch_distance(axis) * axis->walk.input_step * box->input_pixel, points->item}},
+                  {box->repeats, patch_distance(axis) * axis->whole.input_step * box->input_pixel, points->item}},
         .channels = box->function->schedule->geometry->group_inputs};
     for (int64_t piece = 0; piece < axis->pieces; piece++) {
         pass.to = moved(box->slot, (gathering->piece + piece) * pass.channels);
@@ -123,14 +123,14 @@ static void gather_row(const struct box *row) {
         box.context = &gathering;
         if (bundling->input_rows.line) {
             buffer_rows(row, &gathering);
-            box.input = buffer_place(&bundling->input_rows);
+            box.input = buffer_address(&bundling->input_rows);
             box.input_pixel = bundling->input_rows.item;
         }
         divide_box(&box, NULL, COLUMNS, ROLE_COUNT, gather_columns);
     }
 }
 
-struct callee define_gather(const struct box *bundle) {
+struct callee define_input_transform(const struct box *bundle) {
     struct function function = begin_function(bundle->function->unit);
     struct box box = open_bundle(&function, bundle, &function.schedule->bundling.gathered);
     divide_box(&box, NULL, 0, COLUMNS, gather_row);

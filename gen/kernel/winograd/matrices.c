@@ -6,7 +6,7 @@ static const double magnitudes[MAX_POINTS + 1][MAX_POINTS / 2] = {
     [3] = {1}, [4] = {1}, [5] = {0.5, 1.25}, [6] = {0.625, 1.5}, [7] = {0.375, 0.875, 1.625}, [8] = {0.5, 1, 2},
 };
 
-bool is_form(struct form form) {
+bool is_form(struct winograd_size form) {
     if (form.outputs == 1 && form.taps == 1) return true;
     return form.outputs > 1 && form.taps > 1 && form.taps < MAX_POINTS && form.outputs <= MAX_POINTS + 1 - form.taps;
 }
@@ -20,7 +20,7 @@ static void expand_roots(const double *roots, int count, int skipped, double *te
     }
 }
 
-static void add_finite_point(struct matrices *matrices, struct form form, const double *roots, int index) {
+static void add_finite_point(struct matrices *matrices, struct winograd_size form, const double *roots, int index) {
     int count = form_points(form) - 1;
     expand_roots(roots, count, index, matrices->inputs[index]);
     double scale = 1, power = 1;
@@ -32,7 +32,7 @@ static void add_finite_point(struct matrices *matrices, struct form form, const 
     }
 }
 
-struct matrices form_matrices(struct form form) {
+struct matrices form_matrices(struct winograd_size form) {
     int last = form_points(form) - 1;
     struct matrices matrices = {.pairs = last / 2};
     double roots[MAX_POINTS] = {0};
@@ -49,7 +49,7 @@ static double sum_of_squares(const double row[MAX_POINTS]) {
     return sum;
 }
 
-double error_growth(struct form form) {
+double error_growth(struct winograd_size form) {
     struct matrices matrices = form_matrices(form);
     double variances[MAX_POINTS] = {0}, worst = 0;
     for (int point = 0; point < form_points(form); point++) {

@@ -15,10 +15,10 @@ struct matrices {
     double outputs[MAX_POINTS][MAX_POINTS]; /* by output and point */
 };
 
-bool is_form(struct form form);
-struct matrices form_matrices(struct form form);
+bool is_form(struct winograd_size form);
+struct matrices form_matrices(struct winograd_size form);
 
 /* How many times the variance of a sum's rounding error grows, at the worst output and for uncorrelated values. */
-double error_growth(struct form form);
+double error_growth(struct winograd_size form);
 
 #endif

@@ -7,8 +7,8 @@
 
 struct bundles {
     struct product product;
-    struct place weights, bias; /* of the group */
-    int64_t *total_work;        /* NULL unless the layer is divided into parts */
+    struct address weights, bias; /* of the group */
+    int64_t *total_work;          /* NULL unless the layer is divided into parts */
 };
 
 int64_t input_anchor(const struct box *bundle) {
@@ -16,7 +16,7 @@ int64_t input_anchor(const struct box *bundle) {
     for (int level = 0; level < ROLE_COUNT; level++) {
         const struct patching *axis = &bundle->function->schedule->bundling.axes[level];
         int64_t position = patch_position(axis, bundle->first[level], 0, 0);
-        offset += clamp64(position, 0, axis->walk.axis.input - 1) * axis->walk.input_stride;
+        offset += clamp64(position, 0, axis->whole.sizes.input - 1) * axis->whole.input_stride;
     }
     return offset;
 }
@@ -25,21 +25,21 @@ int64_t output_anchor(const struct box *bundle) {
     int64_t offset = 0;
     for (int level = 0; level < ROLE_COUNT; level++) {
         const struct patching *axis = &bundle->function->schedule->bundling.axes[level];
-        offset += max64(0, patch_output(axis, bundle->first[level], 0, 0)) * axis->walk.output_stride;
+        offset += max64(0, patch_output(axis, bundle->first[level], 0, 0)) * axis->whole.output_stride;
     }
     return offset;
 }
 
-struct place buffer_place(const struct buffer *buffer) {
-    return moved(place_at(parameter_name(PARAMETER_STAGE)), buffer->start);
+struct address buffer_address(const struct point_buffer *buffer) {
+    return moved(address_at(parameter_name(PARAMETER_STAGE)), buffer->start);
 }
 
-struct box open_bundle(struct function *function, const struct box *bundle, const struct buffer *buffer) {
+struct box open_bundle(struct function *function, const struct box *bundle, const struct point_buffer *buffer) {
     struct box box = *bundle;
     box.function = function;
-    box.input = moved(place_at(parameter_name(PARAMETER_INPUT)), -input_anchor(bundle));
-    box.output = moved(place_at(parameter_name(PARAMETER_OUTPUT)), -output_anchor(bundle));
-    box.slot = buffer_place(buffer);
+    box.input = moved(address_at(parameter_name(PARAMETER_INPUT)), -input_anchor(bundle));
+    box.output = moved(address_at(parameter_name(PARAMETER_OUTPUT)), -output_anchor(bundle));
+    box.slot = buffer_address(buffer);
     int64_t stride = buffer->item;
     for (int level = COLUMNS; level >= 0; stride *= box.count[level--]) box.slot_strides[level] = stride;
     return box;
@@ -48,17 +48,17 @@ struct box open_bundle(struct function *function, const struct box *bundle, cons
 /* Each point's product is one span of a pointwise layer. */
 static struct callee define_multiply(struct unit *unit, const struct product *product, int64_t patches, int64_t sums) {
     const struct bundling *bundling = &unit->schedule->bundling;
-    struct text recipe = {0};
-    ADD_NUMBERS(&recipe, KIND_MULTIPLY, patches, sums);
+    struct text key = {0};
+    ADD_NUMBERS(&key, KIND_MULTIPLY, patches, sums);
     struct callee callee;
-    if (recall(unit, &recipe, &callee)) return callee;
+    if (find_cached(unit, &key, &callee)) return callee;
     struct function function = begin_function(unit);
     function.schedule = &product->schedule;
     struct span span = {.units = sums, .count = patches};
     struct cursor start = inside(&(struct cursor){.divisor = 1});
     for (struct loop loop = loop_over(&function, "point", bundling->points); next_trip(&loop);) {
         struct cursor cursor = start;
-        const struct place *stage = &start.at[PARAMETER_STAGE];
+        const struct address *stage = &start.at[PARAMETER_STAGE];
         cursor.at[PARAMETER_INPUT] = advanced(moved(*stage, bundling->gathered.start), &loop, bundling->gathered.line);
         cursor.at[PARAMETER_OUTPUT] = advanced(moved(*stage, bundling->products.start), &loop, bundling->products.line);
         cursor.at[PARAMETER_WEIGHTS] = advanced(start.at[PARAMETER_WEIGHTS], &loop, point_floats(unit->schedule));
@@ -66,7 +66,7 @@ static struct callee define_multiply(struct unit *unit, const struct product *pr
     }
     struct phrase comment =
         phrase("For each point, %s for each of %" PRId64 " patches.", counted(sums, "sum").text, patches);
-    return remember(unit, &recipe, define_function(&function, KIND_MULTIPLY, comment.text));
+    return add_to_cache(unit, &key, define_function(&function, KIND_MULTIPLY, comment.text));
 }
 
 /* `count` chunks of `channels` each, from chunk `first` on. */
@@ -77,9 +77,9 @@ static void call_chunks(const struct box *bundle, int64_t phase, int64_t first, 
     const struct bundles *all = bundle->context;
     int64_t sums = round_up((bundling->axes[COLUMNS].phases - 1) * bundling->chunk + channels, schedule->target->lanes);
     int64_t floats = bundling->points * point_floats(schedule), plane = schedule->geometry->output.channel;
-    struct place weights = moved(all->weights, (phase * bundling->chunks + first) * floats);
-    struct place output = moved(bundle->output, output_anchor(bundle) + first * bundling->chunk * plane);
-    struct callee scatter = define_scatter(bundle, phase, channels);
+    struct address weights = moved(all->weights, (phase * bundling->chunks + first) * floats);
+    struct address output = moved(bundle->output, output_anchor(bundle) + first * bundling->chunk * plane);
+    struct callee scatter = define_output_transform(bundle, phase, channels);
     for (struct loop loop = loop_over(function, "chunk", count); next_trip(&loop);) {
         struct cursor cursor = inside(&(struct cursor){0});
         cursor.at[PARAMETER_WEIGHTS] = advanced(weights, &loop, floats);
@@ -106,7 +106,7 @@ static void call_bundle(const struct box *bundle) {
     struct cursor cursor = inside(&(struct cursor){0});
     cursor.at[PARAMETER_INPUT] = moved(bundle->input, input_anchor(bundle));
     if (total_work) begin_share(function, last_chunk);
-    call(function, define_gather(bundle), &cursor);
+    call(function, define_input_transform(bundle), &cursor);
     if (total_work) close_scope(function);
     for (int64_t phase = 0; phase < bundling->outer_phases; phase++) {
         call_chunks(bundle, phase, 0, outputs / bundling->chunk, bundling->chunk);
@@ -123,15 +123,15 @@ struct text emit_bundles(struct unit *unit, int64_t *total_work) {
     if (total_work) *total_work = 0;
     plan_product(unit->schedule, &all.product);
     struct box layer = {.function = &function, .context = &all};
-    layer.input_pixel = bundling->axes[COLUMNS].walk.input_stride;
-    layer.output_pixel = bundling->axes[COLUMNS].walk.output_stride;
+    layer.input_pixel = bundling->axes[COLUMNS].whole.input_stride;
+    layer.output_pixel = bundling->axes[COLUMNS].whole.output_stride;
     for (int level = 0; level < ROLE_COUNT; level++) layer.count[level] = bundling->axes[level].count;
     for (struct loop loop = loop_over(&function, "group", geometry->groups); next_trip(&loop);) {
         layer.times = loop.count;
-        layer.input = advanced(place_at("input"), &loop, geometry->group_inputs * geometry->input.channel);
-        layer.output = advanced(place_at("output"), &loop, geometry->group_outputs * geometry->output.channel);
-        all.weights = advanced(place_at("weights"), &loop, group_floats);
-        all.bias = advanced(place_at("bias"), &loop, geometry->group_outputs);
+        layer.input = advanced(address_at("input"), &loop, geometry->group_inputs * geometry->input.channel);
+        layer.output = advanced(address_at("output"), &loop, geometry->group_outputs * geometry->output.channel);
+        all.weights = advanced(address_at("weights"), &loop, group_floats);
+        all.bias = advanced(address_at("bias"), &loop, geometry->group_outputs);
         divide_box(&layer, bundling->extents, 0, ROLE_COUNT, call_bundle);
     }
     return end_function(&function);

@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-static struct text print_matrix(struct form form) {
+static struct text print_matrix(struct winograd_size form) {
     struct text out = {0};
     struct matrices matrices = form_matrices(form);
     for (int point = 0; point < form_points(form); point++) {

@@ -45,37 +45,37 @@ static void transform_lines(const struct transform *t, int level) {
     }
 }
 
-static struct phrase describe(const struct pass *pass) {
+static struct phrase describe(const struct transform_pass *pass) {
     static const char *const kinds[] = {"inputs to points", "points to sums", "points to finished outputs"};
     int64_t lines = pass->loops[0].count * pass->loops[1].count;
     return phrase("F(%d, %d), %s: %s of %s.", pass->form.outputs, pass->form.taps, kinds[pass->kind],
                   counted(lines, "line").text, counted(pass->channels, "value").text);
 }
 
-static struct callee define_pass(struct unit *unit, const struct pass *pass) {
+static struct callee define_pass(struct unit *unit, const struct transform_pass *pass) {
     struct function function = begin_function(unit);
     struct transform transform = begin_transform(&function, pass);
-    transform.to = place_at(parameter_name(PARAMETER_OUTPUT));
-    transform.from = pass->in_place ? transform.to : place_at(parameter_name(PARAMETER_INPUT));
-    transform.bias = place_at(parameter_name(PARAMETER_BIAS));
+    transform.to = address_at(parameter_name(PARAMETER_OUTPUT));
+    transform.from = pass->in_place ? transform.to : address_at(parameter_name(PARAMETER_INPUT));
+    transform.bias = address_at(parameter_name(PARAMETER_BIAS));
     transform_lines(&transform, 0);
     return define_function(&function, KIND_PASS, describe(pass).text);
 }
 
-/* Moves the place to the first offset that is present, so that passes which differ only in where they stand are equal.
- * False if there is none. */
-static bool anchor(struct place *place, int64_t *offsets, int count) {
+/* Moves the address to the first offset that is present, so that passes which differ only in where they stand are
+ * equal. False if there is none. */
+static bool anchor(struct address *address, int64_t *offsets, int count) {
     int64_t first = ABSENT;
     for (int i = 0; i < MAX_POINTS; i++) {
         if (i >= count) offsets[i] = ABSENT;
         if (first == ABSENT) first = offsets[i];
         if (offsets[i] != ABSENT) offsets[i] -= first;
     }
-    if (first != ABSENT) *place = moved(*place, first);
+    if (first != ABSENT) *address = moved(*address, first);
     return first != ABSENT;
 }
 
-static void join_contiguous_lines(struct pass *pass) {
+static void join_contiguous_lines(struct transform_pass *pass) {
     for (int level = PASS_LOOPS - 1; level >= 0 && pass->kind != PASS_OUTPUTS; level--) {
         struct copy_axis *loop = &pass->loops[level];
         if (loop->count > 1 && (loop->from != pass->channels || loop->to != pass->channels)) return;
@@ -84,25 +84,25 @@ static void join_contiguous_lines(struct pass *pass) {
     }
 }
 
-static void add_axis(struct text *recipe, const struct copy_axis *axis) {
-    ADD_NUMBERS(recipe, axis->count, axis->from, axis->to);
+static void add_axis(struct text *key, const struct copy_axis *axis) {
+    ADD_NUMBERS(key, axis->count, axis->from, axis->to);
 }
 
-void call_pass(struct function *caller, struct pass pass) {
+void call_pass(struct function *caller, struct transform_pass pass) {
     if (!anchor(&pass.to, pass.results, pass_results(&pass))) return;
     (void)anchor(&pass.from, pass.sources, form_points(pass.form));
     for (int i = 0; i < MAX_POINTS && pass.in_place; i++)
         if (pass.sources[i] != ABSENT) pass.sources[i] += pass.from.offset - pass.to.offset;
     join_contiguous_lines(&pass);
 
-    struct text recipe = {0};
-    ADD_NUMBERS(&recipe, KIND_PASS, pass.kind, pass.form.outputs, pass.form.taps, pass.channels, pass.in_place);
-    add_numbers(&recipe, pass.sources, MAX_POINTS);
-    add_numbers(&recipe, pass.results, MAX_POINTS);
-    for (int level = 0; level < PASS_LOOPS; level++) add_axis(&recipe, &pass.loops[level]);
+    struct text key = {0};
+    ADD_NUMBERS(&key, KIND_PASS, pass.kind, pass.form.outputs, pass.form.taps, pass.channels, pass.in_place);
+    add_numbers(&key, pass.sources, MAX_POINTS);
+    add_numbers(&key, pass.results, MAX_POINTS);
+    for (int level = 0; level < PASS_LOOPS; level++) add_axis(&key, &pass.loops[level]);
     struct callee callee;
-    if (!recall(caller->unit, &recipe, &callee))
-        callee = remember(caller->unit, &recipe, define_pass(caller->unit, &pass));
+    if (!find_cached(caller->unit, &key, &callee))
+        callee = add_to_cache(caller->unit, &key, define_pass(caller->unit, &pass));
     struct cursor cursor = {
         .at = {[PARAMETER_INPUT] = pass.from, [PARAMETER_BIAS] = pass.bias, [PARAMETER_OUTPUT] = pass.to}};
     call(caller, callee, &cursor);
@@ -110,8 +110,8 @@ void call_pass(struct function *caller, struct pass pass) {
 
 static struct callee define_copy(struct unit *unit, struct copy copy) {
     struct function function = begin_function(unit);
-    copy.from = place_at(parameter_name(PARAMETER_INPUT));
-    copy.to = place_at(parameter_name(PARAMETER_OUTPUT));
+    copy.from = address_at(parameter_name(PARAMETER_INPUT));
+    copy.to = address_at(parameter_name(PARAMETER_OUTPUT));
     emit_copy(&function, &copy);
     struct phrase comment = phrase("Transposes %s by %s.", counted(copy.pixels.count, "pixel").text,
                                    counted(copy.channels.count, "channel").text);
@@ -119,12 +119,12 @@ static struct callee define_copy(struct unit *unit, struct copy copy) {
 }
 
 void call_copy(struct function *caller, struct copy copy) {
-    struct text recipe = {0};
-    ADD_NUMBERS(&recipe, KIND_TRANSPOSE, copy.overreads);
-    add_axis(&recipe, &copy.pixels);
-    add_axis(&recipe, &copy.channels);
+    struct text key = {0};
+    ADD_NUMBERS(&key, KIND_TRANSPOSE, copy.overreads);
+    add_axis(&key, &copy.pixels);
+    add_axis(&key, &copy.channels);
     struct callee callee;
-    if (!recall(caller->unit, &recipe, &callee))
-        callee = remember(caller->unit, &recipe, define_copy(caller->unit, copy));
+    if (!find_cached(caller->unit, &key, &callee))
+        callee = add_to_cache(caller->unit, &key, define_copy(caller->unit, copy));
     call(caller, callee, &(struct cursor){.at = {[PARAMETER_INPUT] = copy.from, [PARAMETER_OUTPUT] = copy.to}});
 }

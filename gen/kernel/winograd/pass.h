@@ -12,22 +12,22 @@ enum pass_kind {
     PASS_OUTPUTS,  /* the same, and then the bias and the activation */
 };
 
-struct pass {
+struct transform_pass {
     enum pass_kind kind;
-    struct form form;
-    struct place from, to, bias;
+    struct winograd_size form;
+    struct address from, to, bias;
     int64_t sources[MAX_POINTS], results[MAX_POINTS]; /* offsets from the two places; an ABSENT source is 0 */
     struct copy_axis loops[PASS_LOOPS];               /* outermost first */
     int64_t channels;                                 /* side by side on both ends */
     bool in_place;                                    /* `to` is `from` */
 };
 
-static inline int pass_results(const struct pass *pass) {
+static inline int pass_results(const struct transform_pass *pass) {
     return pass->kind == PASS_INPUTS ? form_points(pass->form) : pass->form.outputs;
 }
 
 /* These define a function, unless the unit has it, and call it. */
-void call_pass(struct function *caller, struct pass pass);
+void call_pass(struct function *caller, struct transform_pass pass);
 void call_copy(struct function *caller, struct copy copy);
 
 #endif

@@ -9,18 +9,18 @@
 #include "kernel/stencil.h"
 
 /* F(outputs, taps), as the literature writes it. F(1, 1) is a plain copy of each tap's input. */
-struct form {
+struct winograd_size {
     int outputs, taps;
 };
 
-static inline int form_points(struct form form) {
+static inline int form_points(struct winograd_size form) {
     return form.outputs + form.taps - 1;
 }
 
 /* A step is one output of each phase, side by side. */
 struct patching {
-    struct walk walk;
-    struct form form;
+    struct stencil_axis whole; /* the axis that is cut */
+    struct winograd_size form;
     int points;
     int64_t steps, phases, taps;
     int64_t first_output, origin; /* of step 0; the output may be negative */
@@ -28,10 +28,10 @@ struct patching {
     int64_t count, pieces;
 };
 
-/* A transposed walk with both a stride and a dilation has phases that read different inputs. */
-bool allows_patches(const struct walk *walk);
+/* A transposed axis with both a stride and a dilation has phases that read different inputs. */
+bool allows_patches(const struct stencil_axis *axis);
 
-struct patching cut_patches(const struct walk *walk, struct form form);
+struct patching cut_patches(const struct stencil_axis *axis, struct winograd_size form);
 
 /* The patch's first step. */
 int64_t patch_step(const struct patching *axis, int64_t patch);

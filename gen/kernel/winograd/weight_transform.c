@@ -23,7 +23,7 @@ int64_t filter_tap(const struct filters *filters, int64_t phase, int64_t piece, 
         int64_t index = piece_tap(axis, take_digit(&phase, axis->phases), take_digit(&piece, axis->pieces),
                                   (int)take_digit(&taps, axis->form.taps));
         if (index < 0) return -1;
-        offset += index * axis->walk.weights_stride;
+        offset += index * axis->whole.weights_stride;
     }
     return offset;
 }
@@ -31,7 +31,7 @@ int64_t filter_tap(const struct filters *filters, int64_t phase, int64_t piece, 
 /* What templates/filters.c.in does in the generated file. */
 struct transformer {
     const struct filters *filters;
-    struct form rows, columns;
+    struct winograd_size rows, columns;
     struct matrices down, across;
     int64_t taps[MAX_POINTS * MAX_POINTS];
 };
@@ -80,7 +80,7 @@ static void transform_chunk(struct transformer *t, int64_t outer_phase, int64_t 
 
 void transform_filters(const struct filters *filters, const float *weights, float *panels) {
     const struct bundling *bundling = &filters->bundling;
-    struct form rows = bundling->axes[ROWS].form, columns = bundling->axes[COLUMNS].form;
+    struct winograd_size rows = bundling->axes[ROWS].form, columns = bundling->axes[COLUMNS].form;
     struct transformer transformer = {filters, rows, columns, form_matrices(rows), form_matrices(columns), {0}};
     float *to = panels + filters->first_panel;
     for (int64_t group = 0; group < filters->groups; group++) {

@@ -1,25 +1,25 @@
 /* The integer instructions as machine code: the same as x86/integers.c has as intrinsics. */
-#include "target/x86/lowering.h"
+#include "target/x86/assembler.h"
 
 enum { QUAD_BYTES = 16, ODD_LANES = 0xAAAA, COPY_ODD_LANES = 0xF5 };
 
-static bool holds_bytes(const struct lowering *lowering) {
-    return lowering->lanes == MAX_LANES && !lowering->statement.avx512;
+static bool holds_bytes(const struct assembler *assembler) {
+    return assembler->lanes == MAX_LANES && !assembler->statement.avx512;
 }
 
 /* A vector of the target's width with this word in the lanes of the mask, and 0 in the others. */
-static struct x86_operand masked_words(struct lowering *lowering, uint32_t word, uint32_t mask) {
+static struct x86_operand masked_words(struct assembler *assembler, uint32_t word, uint32_t mask) {
     uint32_t words[MAX_LANES];
     for (int lane = 0; lane < MAX_LANES; lane++) words[lane] = has_lane(mask, lane) ? word : 0;
-    return constant_operand(&lowering->statement, words, lowering->statement.avx512 ? MAX_LANES : MAX_LANES / 2);
+    return constant_operand(&assembler->statement, words, assembler->statement.avx512 ? MAX_LANES : MAX_LANES / 2);
 }
 
 /* Every element of this many bytes has the value. */
-static struct x86_operand repeated(struct lowering *lowering, int32_t value, int bytes) {
+static struct x86_operand repeated(struct assembler *assembler, int32_t value, int bytes) {
     uint32_t word = bytes == 1   ? (uint8_t)value * 0x01010101U
                     : bytes == 2 ? (uint16_t)value * 0x10001U
                                  : (uint32_t)value;
-    return masked_words(lowering, word, first_lanes(MAX_LANES));
+    return masked_words(assembler, word, first_lanes(MAX_LANES));
 }
 
 static bool has_four_in_a_row(const struct instruction *load, int first) {
@@ -32,78 +32,82 @@ static bool has_four_in_a_row(const struct instruction *load, int first) {
 
 /* One byte for each lane, where an instruction can read them: in memory if they lie so, or else put together in `to`.
  */
-static struct x86_operand lane_bytes(struct lowering *lowering, const struct instruction *load, int lanes) {
+static struct x86_operand lane_bytes(struct assembler *assembler, const struct instruction *load, int lanes) {
     int to = load->to;
-    if (load->opcode == V_LOAD && load->mask == first_lanes(lanes)) return element(lowering, load, 0);
+    if (load->opcode == V_LOAD && load->mask == first_lanes(lanes)) return element(assembler, load, 0);
     if (load->opcode == V_BROADCAST) {
-        emit(lowering, X86_BROADCAST_BYTE, to, 0, element(lowering, load, 0));
+        emit(assembler, X86_BROADCAST_BYTE, to, 0, element(assembler, load, 0));
         return in_register(to);
     }
-    emit(lowering, X86_XOR, to, to, in_register(to));
+    emit(assembler, X86_XOR, to, to, in_register(to));
     for (int lane = 0; lane < lanes; lane++) {
         if (!has_lane(load->mask, lane)) continue;
-        struct x86_operand from = element(lowering, load, lane_index(load, lane));
+        struct x86_operand from = element(assembler, load, lane_index(load, lane));
         bool is_word = has_four_in_a_row(load, lane);
-        emit_with(lowering, is_word ? X86_INSERT_LANE : X86_INSERT_BYTE, to, to, from,
+        emit_with(assembler, is_word ? X86_INSERT_LANE : X86_INSERT_BYTE, to, to, from,
                   is_word ? lane / QUAD << 4 : lane);
         lane += is_word ? QUAD - 1 : 0;
     }
     return in_register(to);
 }
 
-static void load_bytes(struct lowering *lowering, const struct instruction *load, enum type as, int lanes) {
+static void load_bytes(struct assembler *assembler, const struct instruction *load, enum type as, int lanes) {
     bool is_signed = load->type == TYPE_INT8;
     enum x86_form form = is_signed ? X86_INT8_TO_INT32 : X86_UINT8_TO_INT32, subtract = X86_SUB_INT32;
     if (as == TYPE_INT16) form = is_signed ? X86_INT8_TO_INT16 : X86_UINT8_TO_INT16;
     if (as != TYPE_INT32) subtract = as == TYPE_INT16 ? X86_SUB_INT16 : X86_SUB_INT8;
-    struct x86_operand bytes = lane_bytes(lowering, load, lanes);
+    struct x86_operand bytes = lane_bytes(assembler, load, lanes);
     if (type_bytes(as) > 1 || bytes.in_memory)
-        emit(lowering, type_bytes(as) > 1 ? form : X86_LOAD_QUAD, load->to, 0, bytes);
+        emit(assembler, type_bytes(as) > 1 ? form : X86_LOAD_QUAD, load->to, 0, bytes);
     if (load->zero_point == 0) return;
     bool has_zeros = as == TYPE_INT32 && load->opcode != V_BROADCAST;
-    emit(lowering, subtract, load->to, load->to,
-         has_zeros ? masked_words(lowering, (uint32_t)load->zero_point, load->mask)
-                   : repeated(lowering, load->zero_point, type_bytes(as)));
+    emit(assembler, subtract, load->to, load->to,
+         has_zeros ? masked_words(assembler, (uint32_t)load->zero_point, load->mask)
+                   : repeated(assembler, load->zero_point, type_bytes(as)));
 }
 
-static bool lower_load(struct lowering *lowering, const struct instruction *load) {
-    const struct multiplier *multiplier = &lowering->target->multiplier;
+static bool lower_load(struct assembler *assembler, const struct instruction *load) {
+    const struct multiplier *multiplier = &assembler->target->multiplier;
     bool is_dot = multiplier->step > 1;
     if (type_bytes(load->type) > 1 || (is_dot && type_bytes(multiplier->staged) == 1)) return false;
-    load_bytes(lowering, load, is_dot ? TYPE_INT16 : holds_bytes(lowering) ? TYPE_INT8 : TYPE_INT32, lowering->lanes);
+    load_bytes(assembler, load,
+               is_dot                   ? TYPE_INT16
+               : holds_bytes(assembler) ? TYPE_INT8
+                                        : TYPE_INT32,
+               assembler->lanes);
     return true;
 }
 
 /* The first `count` bytes of a register's first quad, `stride` apart, from byte `start` of the place on. */
-static void store_bytes(struct lowering *lowering, const struct instruction *store, int from, int start, int count) {
+static void store_bytes(struct assembler *assembler, const struct instruction *store, int from, int start, int count) {
     int64_t stride = store->opcode == V_STORE ? store->stride : 1;
     for (int done = 0, size = 1; done < count; done += size) {
         for (size = QUAD_BYTES; size > 1; size /= 2)
             if (stride == 1 && size != 2 && done + size <= count && (done == 0 || (size == 4 && done % 4 == 0))) break;
-        struct x86_operand to = element(lowering, store, stride == 1 ? 0 : done * stride);
+        struct x86_operand to = element(assembler, store, stride == 1 ? 0 : done * stride);
         if (stride == 1) to.displacement += start + done;
-        if (size > 4) emit(lowering, size == QUAD_BYTES ? X86_STORE_QUAD : X86_STORE_PAIR, from, 0, to);
-        if (size <= 4) emit_with(lowering, size == 4 ? X86_STORE_LANE : X86_STORE_BYTE, from, 0, to, done / size);
+        if (size > 4) emit(assembler, size == QUAD_BYTES ? X86_STORE_QUAD : X86_STORE_PAIR, from, 0, to);
+        if (size <= 4) emit_with(assembler, size == 4 ? X86_STORE_LANE : X86_STORE_BYTE, from, 0, to, done / size);
     }
 }
 
-static void lower_store(struct lowering *lowering, const struct instruction *store) {
-    int from = store->a, bytes = holds_bytes(lowering) ? from : lowering->last;
+static void lower_store(struct assembler *assembler, const struct instruction *store) {
+    int from = store->a, bytes = holds_bytes(assembler) ? from : assembler->last;
     bool is_signed = store->type == TYPE_INT8;
-    if (lowering->statement.avx512) {
-        if (!is_signed) emit(lowering, X86_MAX_INT32, from, from, repeated(lowering, 0, 4));
-        emit(lowering, is_signed ? X86_INT32_TO_INT8 : X86_UINT32_TO_UINT8, from, 0, in_register(bytes));
+    if (assembler->statement.avx512) {
+        if (!is_signed) emit(assembler, X86_MAX_INT32, from, from, repeated(assembler, 0, 4));
+        emit(assembler, is_signed ? X86_INT32_TO_INT8 : X86_UINT32_TO_UINT8, from, 0, in_register(bytes));
     } else if (bytes != from) {
-        emit_with(lowering, X86_EXTRACT_QUAD, from, 0, in_register(bytes), 1);
-        emit(lowering, X86_PACK_INT16, bytes, from, in_register(bytes));
-        emit(lowering, is_signed ? X86_PACK_INT8 : X86_PACK_UINT8, bytes, bytes, in_register(bytes));
+        emit_with(assembler, X86_EXTRACT_QUAD, from, 0, in_register(bytes), 1);
+        emit(assembler, X86_PACK_INT16, bytes, from, in_register(bytes));
+        emit(assembler, is_signed ? X86_PACK_INT8 : X86_PACK_UINT8, bytes, bytes, in_register(bytes));
     }
-    store_bytes(lowering, store, bytes, 0, store->count);
+    store_bytes(assembler, store, bytes, 0, store->count);
 }
 
 /* Sixteen elements at most, so AVX2 serves every target. */
-static void lower_copy(struct lowering *lowering, const struct instruction *copy) {
-    bool avx512 = lowering->statement.avx512;
+static void lower_copy(struct assembler *assembler, const struct instruction *copy) {
+    bool avx512 = assembler->statement.avx512;
     int bytes = copy->count * type_bytes(copy->type);
     struct instruction load = {.opcode = copy->stride == 1 ? V_LOAD : V_GATHER,
                                .pointer = copy->source.pointer,
@@ -112,66 +116,66 @@ static void lower_copy(struct lowering *lowering, const struct instruction *copy
                                .zero_point = copy->zero_point,
                                .mask = first_lanes(copy->count)};
     for (int lane = 0; lane < copy->count; lane++) load.indices[lane] = (int32_t)(lane * copy->stride);
-    lowering->statement.avx512 = false;
+    assembler->statement.avx512 = false;
     if (copy->opcode == V_FILL)
-        emit(lowering, X86_LOAD, 0, 0, repeated(lowering, copy->indices[0], type_bytes(copy->type)));
+        emit(assembler, X86_LOAD, 0, 0, repeated(assembler, copy->indices[0], type_bytes(copy->type)));
     else
-        load_bytes(lowering, &load, copy->type, MAX_LANES);
-    if (bytes == 2 * QUAD_BYTES) emit(lowering, X86_STORE, 0, 0, element(lowering, copy, 0));
+        load_bytes(assembler, &load, copy->type, MAX_LANES);
+    if (bytes == 2 * QUAD_BYTES) emit(assembler, X86_STORE, 0, 0, element(assembler, copy, 0));
     for (int done = 0; done < bytes && bytes < 2 * QUAD_BYTES; done += QUAD_BYTES) {
-        if (done > 0) emit_with(lowering, X86_EXTRACT_QUAD, 0, 0, in_register(0), 1);
-        store_bytes(lowering, copy, 0, done, bytes - done < QUAD_BYTES ? bytes - done : QUAD_BYTES);
+        if (done > 0) emit_with(assembler, X86_EXTRACT_QUAD, 0, 0, in_register(0), 1);
+        store_bytes(assembler, copy, 0, done, bytes - done < QUAD_BYTES ? bytes - done : QUAD_BYTES);
     }
-    lowering->statement.avx512 = avx512;
+    assembler->statement.avx512 = avx512;
 }
 
-static void lower_multiply_add(struct lowering *lowering, const struct instruction *fma) {
-    const struct multiplier *multiplier = &lowering->target->multiplier;
+static void lower_multiply_add(struct assembler *assembler, const struct instruction *fma) {
+    const struct multiplier *multiplier = &assembler->target->multiplier;
     if (multiplier->step == QUAD) {
-        emit(lowering, X86_DOT_BYTES, fma->to, fma->a, in_register(fma->b));
+        emit(assembler, X86_DOT_BYTES, fma->to, fma->a, in_register(fma->b));
         return;
     }
     bool has_signs = multiplier->step == 1 && fma->type == TYPE_INT8;
-    emit(lowering, has_signs ? X86_MUL_INT32 : X86_DOT_PAIRS, lowering->last, fma->a, in_register(fma->b));
-    emit(lowering, X86_ADD_INT32, fma->to, fma->to, in_register(lowering->last));
+    emit(assembler, has_signs ? X86_MUL_INT32 : X86_DOT_PAIRS, assembler->last, fma->a, in_register(fma->b));
+    emit(assembler, X86_ADD_INT32, fma->to, fma->to, in_register(assembler->last));
 }
 
 /* vpmuldq multiplies the even lanes, so the odd ones take a second turn. */
-static void lower_multiply_high(struct lowering *lowering, const struct instruction *multiply) {
-    int even = multiply->to, odd = lowering->last, other = odd - 1;
-    emit_with(lowering, X86_PERMUTE_WITHIN_QUADS, odd, 0, in_register(multiply->a), COPY_ODD_LANES);
-    emit_with(lowering, X86_PERMUTE_WITHIN_QUADS, other, 0, in_register(multiply->b), COPY_ODD_LANES);
-    emit(lowering, X86_MUL_TO_INT64, odd, odd, in_register(other));
-    emit(lowering, X86_MUL_TO_INT64, even, multiply->a, in_register(multiply->b));
+static void lower_multiply_high(struct assembler *assembler, const struct instruction *multiply) {
+    int even = multiply->to, odd = assembler->last, other = odd - 1;
+    emit_with(assembler, X86_PERMUTE_WITHIN_QUADS, odd, 0, in_register(multiply->a), COPY_ODD_LANES);
+    emit_with(assembler, X86_PERMUTE_WITHIN_QUADS, other, 0, in_register(multiply->b), COPY_ODD_LANES);
+    emit(assembler, X86_MUL_TO_INT64, odd, odd, in_register(other));
+    emit(assembler, X86_MUL_TO_INT64, even, multiply->a, in_register(multiply->b));
     if (multiply->opcode == V_MULTIPLY_HIGH) {
-        emit(lowering, X86_ADD_INT64, odd, odd, masked_words(lowering, 1 << 30, ODD_LANES >> 1));
-        emit(lowering, X86_ADD_INT64, even, even, masked_words(lowering, 1 << 30, ODD_LANES >> 1));
+        emit(assembler, X86_ADD_INT64, odd, odd, masked_words(assembler, 1 << 30, ODD_LANES >> 1));
+        emit(assembler, X86_ADD_INT64, even, even, masked_words(assembler, 1 << 30, ODD_LANES >> 1));
     }
-    emit_with(lowering, X86_SHIFT_RIGHT_64, 0, even, in_register(even), 31);
-    emit(lowering, X86_ADD_INT64, odd, odd, in_register(odd));
-    lower_blend(lowering, &(struct instruction){.to = even, .a = odd, .mask = ODD_LANES & first_lanes(lowering->lanes)},
-                false);
+    emit_with(assembler, X86_SHIFT_RIGHT_64, 0, even, in_register(even), 31);
+    emit(assembler, X86_ADD_INT64, odd, odd, in_register(odd));
+    lower_blend(assembler,
+                &(struct instruction){.to = even, .a = odd, .mask = ODD_LANES & first_lanes(assembler->lanes)}, false);
 }
 
-static void lower_round(struct lowering *lowering, const struct instruction *round) {
+static void lower_round(struct assembler *assembler, const struct instruction *round) {
     int to = round->to, from = round->a;
     if (round->opcode == V_ROUND_AWAY) {
-        emit_with(lowering, X86_SHIFT_RIGHT, 0, lowering->last, in_register(from), 31);
-        emit(lowering, X86_ADD_INT32, to, from, in_register(lowering->last));
+        emit_with(assembler, X86_SHIFT_RIGHT, 0, assembler->last, in_register(from), 31);
+        emit(assembler, X86_ADD_INT32, to, from, in_register(assembler->last));
         from = to;
     }
-    emit(lowering, X86_SHIFT_RIGHT_BY_LANES, to, from, in_register(round->b));
-    emit(lowering, X86_ADD_INT32, to, to, repeated(lowering, 1, 4));
-    emit_with(lowering, X86_SHIFT_RIGHT, 0, to, in_register(to), 1);
+    emit(assembler, X86_SHIFT_RIGHT_BY_LANES, to, from, in_register(round->b));
+    emit(assembler, X86_ADD_INT32, to, to, repeated(assembler, 1, 4));
+    emit_with(assembler, X86_SHIFT_RIGHT, 0, to, in_register(to), 1);
 }
 
-static void lower_scale(struct lowering *lowering, const struct instruction *scale) {
-    emit(lowering, X86_TO_FLOATS, scale->to, 0, in_register(scale->a));
-    emit(lowering, X86_MUL, scale->to, scale->to, in_register(scale->b));
-    emit(lowering, X86_TO_NEAREST_INTEGERS, scale->to, 0, in_register(scale->to));
+static void lower_scale(struct assembler *assembler, const struct instruction *scale) {
+    emit(assembler, X86_TO_FLOATS, scale->to, 0, in_register(scale->a));
+    emit(assembler, X86_MUL, scale->to, scale->to, in_register(scale->b));
+    emit(assembler, X86_TO_NEAREST_INTEGERS, scale->to, 0, in_register(scale->to));
 }
 
-static bool lower_arithmetic(struct lowering *lowering, const struct instruction *instruction) {
+static bool lower_arithmetic(struct assembler *assembler, const struct instruction *instruction) {
     static const enum x86_form of_words[OPCODE_COUNT] = {[V_ADD] = X86_ADD_INT32,
                                                          [V_SUB] = X86_SUB_INT32,
                                                          [V_MUL] = X86_MUL_INT32,
@@ -179,35 +183,35 @@ static bool lower_arithmetic(struct lowering *lowering, const struct instruction
                                                          [V_MAX] = X86_MAX_INT32};
     static const enum x86_form of_bytes[OPCODE_COUNT] = {
         [V_ADD] = X86_ADD_INT8, [V_SUB] = X86_SUB_INT8, [V_MIN] = X86_MIN_INT8, [V_MAX] = X86_MAX_INT8};
-    enum x86_form form = (holds_bytes(lowering) ? of_bytes : of_words)[instruction->opcode];
-    if (form) emit(lowering, form, instruction->to, instruction->a, in_register(instruction->b));
+    enum x86_form form = (holds_bytes(assembler) ? of_bytes : of_words)[instruction->opcode];
+    if (form) emit(assembler, form, instruction->to, instruction->a, in_register(instruction->b));
     return form != 0;
 }
 
-bool lower_integer(struct lowering *lowering, const struct instruction *instruction) {
+bool lower_integer(struct assembler *assembler, const struct instruction *instruction) {
     int to = instruction->to;
     switch (instruction->opcode) {
     case V_LOAD:
     case V_BROADCAST:
-    case V_GATHER: return lower_load(lowering, instruction);
+    case V_GATHER: return lower_load(assembler, instruction);
     case V_CONSTANT:
-        if (holds_bytes(lowering)) emit(lowering, X86_LOAD, to, 0, repeated(lowering, instruction->indices[0], 1));
-        return holds_bytes(lowering);
+        if (holds_bytes(assembler)) emit(assembler, X86_LOAD, to, 0, repeated(assembler, instruction->indices[0], 1));
+        return holds_bytes(assembler);
     case V_STORE:
-        if (instruction->type != TYPE_INT32) lower_store(lowering, instruction);
+        if (instruction->type != TYPE_INT32) lower_store(assembler, instruction);
         return instruction->type != TYPE_INT32;
-    case V_FMA: lower_multiply_add(lowering, instruction); return true;
-    case V_SUM_LANES: lower_across_lanes(lowering, to, X86_ADD_INT32); return true;
+    case V_FMA: lower_multiply_add(assembler, instruction); return true;
+    case V_SUM_LANES: lower_across_lanes(assembler, to, X86_ADD_INT32); return true;
     case V_MULTIPLY_HIGH:
-    case V_MULTIPLY_FLOOR: lower_multiply_high(lowering, instruction); return true;
+    case V_MULTIPLY_FLOOR: lower_multiply_high(assembler, instruction); return true;
     case V_ROUND_UP:
-    case V_ROUND_AWAY: lower_round(lowering, instruction); return true;
-    case V_SCALE: lower_scale(lowering, instruction); return true;
-    case V_CORRECT: emit(lowering, X86_ADD_INT32, to, to, element(lowering, instruction, 0)); return true;
+    case V_ROUND_AWAY: lower_round(assembler, instruction); return true;
+    case V_SCALE: lower_scale(assembler, instruction); return true;
+    case V_CORRECT: emit(assembler, X86_ADD_INT32, to, to, element(assembler, instruction, 0)); return true;
     case V_COPY:
-    case V_FILL: lower_copy(lowering, instruction); return true;
+    case V_FILL: lower_copy(assembler, instruction); return true;
     case V_BEGIN_DOTS:
     case V_END_DOTS: return true;
-    default: return lower_arithmetic(lowering, instruction);
+    default: return lower_arithmetic(assembler, instruction);
     }
 }

@@ -130,8 +130,8 @@ static bool reorder_weights(struct reading *reading, const struct layer *layer, 
 }
 
 /* `from` and `to` name the axes, a letter for each. */
-static struct shuffle transposition(const struct shape *shape, const char *from, const char *to) {
-    struct shuffle shuffle = {.sizes.rank = shape->rank};
+static struct axis_order transposition(const struct shape *shape, const char *from, const char *to) {
+    struct axis_order shuffle = {.sizes.rank = shape->rank};
     for (int i = 0; i < shape->rank; i++) {
         int source = (int)(strchr(from, to[i]) - from);
         shuffle.sizes.sizes[i] = shape->sizes[source];
@@ -242,9 +242,9 @@ static bool reset_axes(struct geometry *geometry, bool strides) {
     return changes;
 }
 
-static bool reset_zero_point(struct coding *coding) {
-    bool changes = coding->zero_point != 0;
-    coding->zero_point = 0;
+static bool reset_zero_point(struct element_type *element_type) {
+    bool changes = element_type->zero_point != 0;
+    element_type->zero_point = 0;
     return changes;
 }
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-struct window {
+struct window_taps {
     const struct reading *reading;
     const struct operands *operands;
     const struct spot *spot;
@@ -24,7 +24,7 @@ struct spot nth_spot(const struct geometry *geometry, int64_t number) {
     return spot;
 }
 
-static int64_t shuffled(const struct shuffle *shuffle, int64_t offset) {
+static int64_t shuffled(const struct axis_order *shuffle, int64_t offset) {
     int64_t moved = shuffle->sizes.rank ? 0 : offset;
     for (int i = shuffle->sizes.rank - 1; i >= 0; i--)
         moved += take_digit(&offset, shuffle->sizes.sizes[i]) * shuffle->strides[i];
@@ -39,7 +39,7 @@ int64_t spot_offset(const struct reading *reading, const struct spot *spot) {
 }
 
 /* As stored. A pixel's offset of -1 is in the padding, and the channel is counted within its group. */
-static double input_at(const struct window *window, int64_t pixel, int64_t channel) {
+static double input_at(const struct window_taps *window, int64_t pixel, int64_t channel) {
     const struct reading *reading = window->reading;
     const struct geometry *geometry = &reading->geometry;
     if (pixel < 0) return 0;
@@ -49,14 +49,14 @@ static double input_at(const struct window *window, int64_t pixel, int64_t chann
                       shuffled(&reading->input, pixel + channel * geometry->input.channel));
 }
 
-static void add_term(struct window *window, double term) {
+static void add_term(struct window_taps *window, double term) {
     window->sum += term;
     window->bulk += fabs(term);
 }
 
-static void add_products(struct window *window, int64_t input, int64_t weight) {
+static void add_products(struct window_taps *window, int64_t input, int64_t weight) {
     const struct geometry *geometry = &window->reading->geometry;
-    const struct coding *xs = &geometry->quantization.input, *ws = &geometry->quantization.weights;
+    const struct element_type *xs = &geometry->quantization.input, *ws = &geometry->quantization.weights;
     for (int64_t i = 0; i < geometry->group_inputs; i++) {
         int64_t offset = shuffled(&window->reading->weights, weight + i * geometry->weights.input);
         double w = element_at(window->operands->weights, ws->type, offset);
@@ -64,7 +64,7 @@ static void add_products(struct window *window, int64_t input, int64_t weight) {
     }
 }
 
-static void add_tap(struct window *window, int64_t input, int64_t weight, bool overhangs) {
+static void add_tap(struct window_taps *window, int64_t input, int64_t weight, bool overhangs) {
     const struct geometry *geometry = &window->reading->geometry;
     window->inside += input >= 0;
     window->padded += !overhangs;
@@ -84,7 +84,7 @@ static int64_t source_of(const struct reading *reading, int64_t position, int64_
     return within < size ? within : 2 * size - 1 - within;
 }
 
-static void walk_taps_from(struct window *window, int index, int64_t input, int64_t weight, bool overhangs) {
+static void walk_taps_from(struct window_taps *window, int index, int64_t input, int64_t weight, bool overhangs) {
     const struct reading *reading = window->reading;
     const struct geometry *geometry = &reading->geometry;
     if (index == geometry->rank) {
@@ -116,7 +116,7 @@ static double rounded(double value, enum rounding_way way) {
     }
 }
 
-static double average(const struct window *window) {
+static double average(const struct window_taps *window) {
     const struct reading *reading = window->reading;
     const struct geometry *geometry = &reading->geometry;
     double divisor =
@@ -144,7 +144,7 @@ static double requantised(const struct reading *reading, double sum, int64_t cha
     return rounded(reading->rounding == WAY_EVEN ? (float)sum * (float)ratio : sum * ratio, reading->rounding);
 }
 
-static double finished(const struct window *window) {
+static double finished(const struct window_taps *window) {
     const struct geometry *geometry = &window->reading->geometry;
     const struct quantization *all = &geometry->quantization;
     double value = geometry->reduction == REDUCE_PRODUCTS ? window->sum
@@ -161,7 +161,7 @@ double read_output(const struct reading *reading, const struct operands *operand
                    double *bulk) {
     const struct geometry *geometry = &reading->geometry;
     int64_t group = spot->channel / geometry->group_outputs, output = spot->channel % geometry->group_outputs;
-    struct window window = {reading, operands, spot, group * geometry->group_inputs, .most = -INFINITY};
+    struct window_taps window = {reading, operands, spot, group * geometry->group_inputs, .most = -INFINITY};
     if (geometry->has_bias && operands->bias)
         add_term(&window, element_at(operands->bias, bias_type(&geometry->quantization), spot->channel));
     walk_taps_from(&window, 0, spot->image * geometry->input.batch,

@@ -10,7 +10,7 @@ enum rounding_way { WAY_DOUBLE, WAY_SINGLE, WAY_EVEN, WAY_AWAY, WAY_UP, WAY_TOWA
 
 /* A tensor that was transposed where it should not have been: the sizes that it then has, and the stride that each had
  * before. Of rank 0 if it was not. */
-struct shuffle {
+struct axis_order {
     struct shape sizes;
     int64_t strides[MAX_DIMENSIONS];
 };
@@ -23,7 +23,7 @@ struct reading {
     bool pads_with_zero;    /* as stored: it may win a maximum, and is not the zero point */
     bool mirrors_edge;      /* a reflection that repeats the edge */
     bool reverses_channels; /* of the input, as BGR does */
-    struct shuffle input, weights, output;
+    struct axis_order input, weights, output;
 };
 
 /* As they are stored. The bias may be NULL. */

@@ -12,7 +12,7 @@ struct suspect {
     int variant;
 };
 
-struct search {
+struct mistake_search {
     const struct layer *layer;
     const struct reading *base;
     const struct operands *operands;
@@ -30,13 +30,13 @@ bool agrees(double given, double right, double allowed) {
     return given == right || fabs(given - right) <= allowed || (isnan(given) && isnan(right));
 }
 
-static bool fits_at(const struct search *search, const struct reading *reading, int64_t number) {
+static bool fits_at(const struct mistake_search *search, const struct reading *reading, int64_t number) {
     struct spot spot = nth_spot(&reading->geometry, number);
     return agrees(element_at(search->given->values, search->given->type, spot_offset(reading, &spot)),
                   read_output(reading, search->operands, &spot, NULL), search->verdict->differences.allowed);
 }
 
-static bool fits(struct search *search, const struct reading *reading) {
+static bool fits(struct mistake_search *search, const struct reading *reading) {
     for (int64_t i = 0; i < min64(search->witness_count, MAX_WITNESSES); i++)
         if (!fits_at(search, reading, search->witnesses[i])) return false;
     for (int64_t number = 0, count = shape_count(&search->given->shape); number < count; number++) {
@@ -47,13 +47,13 @@ static bool fits(struct search *search, const struct reading *reading) {
     return true;
 }
 
-static bool make(const struct search *search, struct suspect suspect, struct reading *reading,
+static bool make(const struct mistake_search *search, struct suspect suspect, struct reading *reading,
                  struct finding *finding) {
     finding->kind = suspect.mistake->kind;
     return suspect.mistake->make(reading, search->layer, suspect.variant, &finding->words);
 }
 
-static bool list_suspects(struct search *search) {
+static bool list_suspects(struct mistake_search *search) {
     for (struct suspect suspect = {mistakes, 0}; suspect.mistake->kind; suspect.mistake++) {
         for (suspect.variant = 0; suspect.variant < suspect.mistake->variants; suspect.variant++) {
             struct reading reading = *search->base;
@@ -66,7 +66,7 @@ static bool list_suspects(struct search *search) {
 }
 
 /* `second` may be NULL. */
-static void try_suspects(struct search *search, const struct suspect *first, const struct suspect *second) {
+static void try_suspects(struct mistake_search *search, const struct suspect *first, const struct suspect *second) {
     struct verdict *verdict = search->verdict;
     struct reading reading = *search->base;
     struct finding findings[2] = {{0}};
@@ -80,7 +80,7 @@ static void try_suspects(struct search *search, const struct suspect *first, con
 
 bool search_causes(const struct layer *layer, const struct reading *base, const struct operands *operands,
                    const struct tensor *given, struct verdict *verdict) {
-    struct search search = {layer, base, operands, given, verdict, .suspects = NULL};
+    struct mistake_search search = {layer, base, operands, given, verdict, .suspects = NULL};
     bool ok = list_suspects(&search);
     const struct suspect *all = search.suspects;
     for (int i = 0; ok && i < search.suspect_count; i++) try_suspects(&search, &all[i], NULL);

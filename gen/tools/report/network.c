@@ -9,7 +9,8 @@
 
 static const char *map_name(const struct map *map) {
     static const char *const names[] = {"fill", "copy", "add", "sub", "mul", "div", "prelu", "interpolate"};
-    bool converts = map->op == MAP_UNARY && !same_coding(&map->sites[MAP_FIRST].coding, &map->sites[MAP_OUTPUT].coding);
+    bool converts = map->op == MAP_UNARY &&
+                    !same_element_type(&map->sites[MAP_FIRST].element_type, &map->sites[MAP_OUTPUT].element_type);
     return converts ? "convert" : names[map->op];
 }
 
@@ -32,7 +33,8 @@ static int64_t step_multiply_adds(const struct step *step) {
 static void describe_ends(struct text *out, const struct network *network, const int *ends, int count) {
     for (int i = 0; i < count; i++) {
         const struct value *value = &network->values[ends[i]];
-        text_printf(out, "%s%s (%s)", i ? ", " : "", shape_phrase(&value->shape).text, type_name(value->coding.type));
+        text_printf(out, "%s%s (%s)", i ? ", " : "", shape_phrase(&value->shape).text,
+                    type_name(value->element_type.type));
     }
 }
 
@@ -146,11 +148,11 @@ static json_t *ends_json(const struct network *network, const int *ends, int cou
     json_t *list = json_array();
     for (int i = 0; i < count; i++) {
         const struct value *value = &network->values[ends[i]];
-        const struct coding *coding = &value->coding;
+        const struct element_type *element_type = &value->element_type;
         list = appended(list, json_pack("{ss so ss so* so*}", "name", value->name, "shape", shape_json(&value->shape),
-                                        "dtype", type_name(coding->type), "scale",
-                                        coding->scale > 0 ? json_real(coding->scale) : NULL, "zero_point",
-                                        coding->scale > 0 ? json_integer(coding->zero_point) : NULL));
+                                        "dtype", type_name(element_type->type), "scale",
+                                        element_type->scale > 0 ? json_real(element_type->scale) : NULL, "zero_point",
+                                        element_type->scale > 0 ? json_integer(element_type->zero_point) : NULL));
     }
     return list;
 }

@@ -35,12 +35,12 @@ static void describe_padding(struct text *out, const struct layer *layer, const 
     text_add(out, "\n");
 }
 
-static struct phrase coding_phrase(const struct coding *coding, bool per_channel) {
-    struct phrase text = phrase("%s, zero point %" PRId32, type_name(coding->type), coding->zero_point);
-    if (coding->scale > 0)
+static struct phrase element_type_phrase(const struct element_type *element_type, bool per_channel) {
+    struct phrase text = phrase("%s, zero point %" PRId32, type_name(element_type->type), element_type->zero_point);
+    if (element_type->scale > 0)
         phrase_append(&text, ", %s",
                       per_channel ? "a scale for each channel"
-                                  : phrase("scale %s", float_literal(coding->scale).text).text);
+                                  : phrase("scale %s", float_literal(element_type->scale).text).text);
     return text;
 }
 
@@ -49,14 +49,15 @@ static void describe_integers(struct text *out, const struct geometry *geometry)
                                             "rounded in float32, ties to even"};
     const struct quantization *all = &geometry->quantization;
     if (!is_integer(all)) return;
-    text_printf(out, "input: %s\n", coding_phrase(&all->input, false).text);
+    text_printf(out, "input: %s\n", element_type_phrase(&all->input, false).text);
     if (geometry->reduction != REDUCE_PRODUCTS) return;
-    text_printf(out, "weights: %s\n", coding_phrase(&all->weights, all->channel_scales).text);
+    text_printf(out, "weights: %s\n", element_type_phrase(&all->weights, all->channel_scales).text);
     if (has_raw_output(all))
         text_add(out, "output: the raw sums, as int32\n");
     else
-        text_printf(out, "output: %s; %s; from %" PRId32 " to %" PRId32 "\n", coding_phrase(&all->output, false).text,
-                    roundings[all->rounding], geometry->least_output, geometry->most_output);
+        text_printf(out, "output: %s; %s; from %" PRId32 " to %" PRId32 "\n",
+                    element_type_phrase(&all->output, false).text, roundings[all->rounding], geometry->least_output,
+                    geometry->most_output);
 }
 
 static void describe_stream(struct text *out, const struct schedule *schedule) {

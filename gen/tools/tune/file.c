@@ -31,7 +31,7 @@ static json_t *layer_json(const struct layer *layer, const struct geometry *geom
 
 static json_t *choice_json(const struct choice *choice) {
     const char *algorithm = word_for(algorithm_words, (int)choice->algorithm);
-    const struct form *forms = choice->forms;
+    const struct winograd_size *forms = choice->forms;
     if (choice->algorithm == ALGORITHM_PATCHES)
         return json_pack("{ss s[ii] s[ii] si si si}", "algorithm", algorithm, "patch", forms[0].outputs,
                          forms[1].outputs, "piece", forms[0].taps, forms[1].taps, "channel_vectors",
@@ -99,7 +99,7 @@ static bool read_direct(json_t *json, struct choice *choice, convgen_error *erro
 
 static bool read_patches(json_t *json, struct choice *choice, convgen_error *error) {
     const char *algorithm = NULL;
-    struct form *forms = choice->forms;
+    struct winograd_size *forms = choice->forms;
     json_error_t fault;
     return json_unpack_ex(json, &fault, JSON_STRICT, "{ss s[ii] s[ii] si si si}", "algorithm", &algorithm, "patch",
                           &forms[0].outputs, &forms[1].outputs, "piece", &forms[0].taps, &forms[1].taps,

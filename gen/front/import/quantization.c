@@ -7,16 +7,17 @@
 
 #include <math.h>
 
-const struct coding *stored_coding(const struct conversion *c, int index) {
+const struct element_type *stored_type_of(const struct conversion *c, int index) {
     const struct value *value =
         has_input(c, index) && !operand(c, index).values ? find_value(c->reader, input_name(c, index)) : NULL;
-    return value && value->coding.type != TYPE_FLOAT32 && !coding_of(c, index) ? &value->coding : NULL;
+    return value && value->element_type.type != TYPE_FLOAT32 && !quantization_of(c, index) ? &value->element_type
+                                                                                           : NULL;
 }
 
-json_t *coding_of(const struct conversion *c, int index) {
-    json_t *coding = index == OUTPUT ? json_object_get(c->node, "coding")
-                                     : json_array_get(json_object_get(c->node, "codings"), (size_t)index);
-    return json_is_object(coding) ? coding : NULL;
+json_t *quantization_of(const struct conversion *c, int index) {
+    json_t *quantization = index == OUTPUT ? json_object_get(c->node, "coding")
+                                           : json_array_get(json_object_get(c->node, "codings"), (size_t)index);
+    return json_is_object(quantization) ? quantization : NULL;
 }
 
 static json_t *values_json(const struct tensor *tensor) {
@@ -29,7 +30,7 @@ static json_t *values_json(const struct tensor *tensor) {
     return list;
 }
 
-/* Each number of a coding is a JSON value, and so counts for several elements. */
+/* Each number of a quantization is a JSON value, and so counts for several elements. */
 static bool check_lists(const struct conversion *c, const struct tensor *scale, const struct tensor *zero_point) {
     enum { MOST_SCALES = 1 << 20, ELEMENTS_PER_NUMBER = 2 };
     int64_t scales = shape_count(&scale->shape), zero_points = shape_count(&zero_point->shape);
@@ -40,19 +41,19 @@ static bool check_lists(const struct conversion *c, const struct tensor *scale, 
     return use_room(c->graph, ELEMENTS_PER_NUMBER * (scales + zero_points));
 }
 
-json_t *coding_from_inputs(const struct conversion *c, int index, bool scaled, enum type type) {
+json_t *quantization_from_inputs(const struct conversion *c, int index, bool scaled, enum type type) {
     struct tensor scale = scaled ? operand(c, index) : (struct tensor){0}, zero_point = operand(c, index + 1);
     if (!check_lists(c, &scale, &zero_point)) return NULL;
-    json_t *coding = json_pack("{so* so sI ss}", "scale", scaled ? values_json(&scale) : NULL, "zero_point",
-                               zero_point.values ? values_json(&zero_point) : json_pack("[i]", 0), "axis",
-                               (json_int_t)integer_attribute(c, "axis", 1), "dtype",
-                               type_name(zero_point.values ? zero_point.type : type));
-    if (!coding) error_set(c->error, "out of memory");
-    return coding;
+    json_t *quantization = json_pack("{so* so sI ss}", "scale", scaled ? values_json(&scale) : NULL, "zero_point",
+                                     zero_point.values ? values_json(&zero_point) : json_pack("[i]", 0), "axis",
+                                     (json_int_t)integer_attribute(c, "axis", 1), "dtype",
+                                     type_name(zero_point.values ? zero_point.type : type));
+    if (!quantization) error_set(c->error, "out of memory");
+    return quantization;
 }
 
-json_t *linear_coding(const struct conversion *c) {
-    if (!is_variant(c, "quantize")) return coding_from_inputs(c, 1, true, operand(c, 0).type);
+json_t *linear_quantization(const struct conversion *c) {
+    if (!is_variant(c, "quantize")) return quantization_from_inputs(c, 1, true, operand(c, 0).type);
     int64_t asked = integer_attribute(c, "output_dtype", 0);
     enum type usual = has_input(c, 2) ? operand(c, 2).type : TYPE_UINT8, type = usual;
     if (asked && !(find_type(onnx_type_name(asked), &type) && (type == TYPE_INT8 || type == TYPE_UINT8)))
@@ -60,12 +61,12 @@ json_t *linear_coding(const struct conversion *c) {
     else if (has_input(c, 2) && type != usual)
         error_set(c->error, "output_dtype is not the type of the zero point");
     else
-        return coding_from_inputs(c, 1, true, type);
+        return quantization_from_inputs(c, 1, true, type);
     return NULL;
 }
 
-double coding_entry(const json_t *coding, const char *key, size_t channel) {
-    const json_t *list = json_object_get(coding, key);
+double quantization_entry(const json_t *quantization, const char *key, size_t channel) {
+    const json_t *list = json_object_get(quantization, key);
     return real_value_of(json_array_get(list, json_array_size(list) > 1 ? channel : 0));
 }
 
@@ -75,28 +76,29 @@ static json_t *shortened(json_t *list) {
     return json_array_size(list) ? json_array_get(list, 0) : list;
 }
 
-json_t *spec_coding(const json_t *coding) {
-    return coding ? json_pack("{sO* sO*}", "scale", shortened(json_object_get(coding, "scale")), "zero_point",
-                              shortened(json_object_get(coding, "zero_point")))
-                  : NULL;
+json_t *spec_quantization(const json_t *quantization) {
+    return quantization ? json_pack("{sO* sO*}", "scale", shortened(json_object_get(quantization, "scale")),
+                                    "zero_point", shortened(json_object_get(quantization, "zero_point")))
+                        : NULL;
 }
 
-struct coding value_coding(const json_t *coding, enum type type) {
-    struct coding result = {.type = type};
-    set_element(&result.scale, TYPE_FLOAT32, 0, coding_entry(coding, "scale", 0));
-    double zero_point = coding_entry(coding, "zero_point", 0);
+struct element_type element_type_of(const json_t *quantization, enum type type) {
+    struct element_type result = {.type = type};
+    set_element(&result.scale, TYPE_FLOAT32, 0, quantization_entry(quantization, "scale", 0));
+    double zero_point = quantization_entry(quantization, "zero_point", 0);
     result.zero_point = fits_type(TYPE_INT32, zero_point) ? (int32_t)zero_point : INT32_MAX;
     return result;
 }
 
 /* Gives how far apart the elements of one channel and the next are. */
-static bool fit_channels(const struct conversion *c, const json_t *coding, const struct shape *shape, int64_t *stride) {
-    int64_t channels = (int64_t)count_at(coding, "scale");
+static bool fit_channels(const struct conversion *c, const json_t *quantization, const struct shape *shape,
+                         int64_t *stride) {
+    int64_t channels = (int64_t)count_at(quantization, "scale");
     int axis = 0;
     *stride = 1;
     if (channels == 1) return true;
     if (channels > 1 && shape->rank > 1 &&
-        !check_axis(c, json_integer_value(json_object_get(coding, "axis")), shape->rank, &axis))
+        !check_axis(c, json_integer_value(json_object_get(quantization, "axis")), shape->rank, &axis))
         return false;
     if (channels == 0 || shape->rank == 0 || channels != shape->sizes[axis])
         return REFUSE(c->error, "the scales do not fit a tensor of shape %s", shape_phrase(shape).text);
@@ -104,15 +106,16 @@ static bool fit_channels(const struct conversion *c, const json_t *coding, const
     return true;
 }
 
-bool recode(const struct conversion *c, const struct tensor *from, const json_t *coding, struct tensor *to) {
-    enum rounding rounding = habits_of(c->graph->framework)->rounding;
+bool recode(const struct conversion *c, const struct tensor *from, const json_t *quantization, struct tensor *to) {
+    enum rounding rounding = defaults_of(c->graph->framework)->rounding;
     int64_t stride = 1, count = shape_count(&from->shape);
-    size_t channels = count_at(coding, "scale");
+    size_t channels = count_at(quantization, "scale");
     bool decodes = is_float_type(to->type);
-    if (!fit_channels(c, coding, &from->shape, &stride)) return false;
+    if (!fit_channels(c, quantization, &from->shape, &stride)) return false;
     for (int64_t i = 0; i < count; i++) {
         size_t channel = (size_t)(i / stride) % channels;
-        double scale = coding_entry(coding, "scale", channel), zero_point = coding_entry(coding, "zero_point", channel);
+        double scale = quantization_entry(quantization, "scale", channel),
+               zero_point = quantization_entry(quantization, "zero_point", channel);
         double value = tensor_at(from, i);
         if (!decodes && isnan(value / scale)) return REFUSE(c->error, "a NaN cannot be quantised");
         if (decodes)
@@ -127,10 +130,11 @@ bool recode(const struct conversion *c, const struct tensor *from, const json_t 
 
 bool read_real(const struct conversion *c, int index, double *real) {
     struct tensor given = operand(c, index);
-    const json_t *coding = coding_of(c, index);
+    const json_t *quantization = quantization_of(c, index);
     float decoded = 0;
     if (shape_count(&given.shape) != 1) return REFUSE(c->error, "input %d must be a single number", index);
-    if (coding && !recode(c, &given, coding, &(struct tensor){given.shape, TYPE_FLOAT32, &decoded})) return false;
-    *real = coding ? decoded : tensor_at(&given, 0);
+    if (quantization && !recode(c, &given, quantization, &(struct tensor){given.shape, TYPE_FLOAT32, &decoded}))
+        return false;
+    *real = quantization ? decoded : tensor_at(&given, 0);
     return true;
 }
