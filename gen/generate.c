@@ -42,7 +42,7 @@ static void warn_of_leaks(const struct program *program, struct warnings *warnin
 
 bool design_network(const struct network *network, const struct options *options, struct program *program,
                     convgen_error *error) {
-    bool ok = begin_program(network, options->target, program, error) &&
+    bool ok = begin_program(network, options->machine, program, error) &&
               (!options->schedule_file || load_network_schedule(options->schedule_file, program, error)) &&
               plan_program(program, options, error);
     if (ok && options->warnings) warn_of_leaks(program, options->warnings);
@@ -59,7 +59,7 @@ bool generate_network(const struct program *program, const struct options *optio
 
 bool generate_source(const struct design *design, const struct options *options, struct source *source,
                      convgen_error *error) {
-    struct text summary = options->target->for_tcc ? (struct text){0} : report_summary(design, options);
+    struct text summary = !options->machine.compiler->has_headers ? (struct text){0} : report_summary(design, options);
     bool ok = emit_source(&design->schedule, options, &summary, source, error);
     text_free(&summary);
     return ok;

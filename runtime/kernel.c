@@ -22,7 +22,7 @@ static bool allocate_packed(convgen_kernel *kernel, const struct schedule *sched
     if (!has_weights(schedule)) return true;
     kernel->packed = calloc((size_t)packed_bytes(schedule), 1);
     if (!kernel->packed) return false;
-    if (aligns_buffers(schedule->target))
+    if (aligns_buffers(schedule->machine.cpu))
         kernel->packed[0] = (unsigned char)(CACHE_LINE - (uintptr_t)kernel->packed % CACHE_LINE);
     kernel->panels = kernel->packed + kernel->packed[0];
     prepare_packed(&kernel->packer, schedule->stencil->geometry, kernel->panels);
@@ -32,9 +32,10 @@ static bool allocate_packed(convgen_kernel *kernel, const struct schedule *sched
 /* It takes the source, which is whole if `ok`. */
 static bool compile_source(convgen_kernel *kernel, struct source *source, bool ok, const struct options *options,
                            convgen_error *error) {
-    ok = ok && (kernel->compiler == CONVGEN_COMPILER_TCC
-                    ? compile_with_tcc(&source->code, &kernel->module, error)
-                    : compile_with_cc(&source->code, !options->target->features, &kernel->module, error));
+    ok = ok &&
+         (kernel->compiler == CONVGEN_COMPILER_TCC
+              ? compile_with_tcc(&source->code, &kernel->module, error)
+              : compile_with_cc(&source->code, !options->machine.isa->for_floats.attribute, &kernel->module, error));
     source_free(source);
     return ok;
 }
@@ -90,19 +91,18 @@ static bool build_network(convgen_kernel *kernel, const struct network *network,
 
 static bool build_kernel(convgen_kernel *kernel, const convgen_layer *layer, struct options options,
                          convgen_error *error) {
-    struct family room;
-    if (kernel->compiler == CONVGEN_COMPILER_TCC) options.target = tcc_target(options.target, &room);
+    if (kernel->compiler == CONVGEN_COMPILER_TCC) options.machine = through_tcc(options.machine);
     options.parts = options.threads;
     options.threads = 1;
-    kernel->target = options.target->name;
+    kernel->target = options.machine.isa->name;
     return layer->network ? build_network(kernel, layer->network, options, error)
                           : build_layer(kernel, layer, options, error);
 }
 
 /* Through libtcc a target without machine code has other vectors, and so other schedules. */
 static bool needs_cc(const struct options *options) {
-    struct family room;
-    return options->follows_choice && tcc_target(options->target, &room)->lanes != options->target->lanes;
+    return options->follows_choice &&
+           through_tcc(options->machine).isa->floats->lanes != options->machine.isa->floats->lanes;
 }
 
 convgen_kernel *compile_kernel(const convgen_layer *layer, struct options options, convgen_compiler compiler,
@@ -122,10 +122,11 @@ bool check_request(const convgen_layer *layer, const struct options *options, co
     if ((unsigned)compiler > CONVGEN_COMPILER_CC)
         return REFUSE(error, "compiler: %d is none of the CONVGEN_COMPILER values", (int)compiler);
     if (compiler == CONVGEN_COMPILER_TCC && needs_cc(options))
-        return REFUSE(error, "a schedule for the target %s needs the compiler cc, not tcc", options->target->name);
+        return REFUSE(error, "a schedule for the target %s needs the compiler cc, not tcc", options->machine.isa->name);
     bool integer = has_integers(layer);
-    return cpu_runs(options->target, integer) || REFUSE(error, "this CPU cannot run the target %s; its best is %s",
-                                                        options->target->name, native_target(integer)->name);
+    return host_runs(options->machine.isa, integer) ||
+           REFUSE(error, "this CPU cannot run the target %s; its best is %s", options->machine.isa->name,
+                  native_isa(integer)->name);
 }
 
 convgen_kernel *convgen_compile(const convgen_layer *layer, const convgen_options *options, convgen_error *error) {

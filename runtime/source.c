@@ -8,8 +8,9 @@
 static bool resolve_target(const convgen_layer *layer, const convgen_options *given, const char *default_target,
                            struct options *options, convgen_error *error) {
     if (given->target || !given->schedule) {
-        options->target = find_target(given->target ? given->target : default_target, has_integers(layer), error);
-        if (!options->target) return false;
+        const struct isa *isa = find_isa(given->target ? given->target : default_target, has_integers(layer), error);
+        if (!isa) return false;
+        options->machine = machine_for(isa);
     }
     if (given->schedule && layer->network) return open_network_schedule(given->schedule, options, error);
     return !given->schedule || load_schedule_file(given->schedule, &layer->layer, &layer->geometry, options, error);
@@ -46,7 +47,7 @@ bool write_source(const convgen_layer *layer, const struct options *options, str
     struct design design;
     struct program program = {0};
     *source = (struct source){0};
-    if (!check_name(options->name, options->target, error)) return false;
+    if (!check_name(options->name, options->machine.isa, error)) return false;
     bool ok = layer->network ? design_network(layer->network, options, &program, error) &&
                                    generate_network(&program, options, source, error)
                              : design_kernel(&layer->layer, options, &design, error) &&

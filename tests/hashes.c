@@ -47,16 +47,16 @@ static const struct kind {
 };
 
 /* Each layer has a seed of its own, so that one which draws another schedule leaves the rest as they were. */
-static void hash_layers(const struct kind *kind, const struct target *target, bool integers) {
-    struct family room;
+static void hash_layers(const struct kind *kind, const struct isa *target, bool integers) {
     for (int i = 0; i < kind->count; i++) {
         struct dice dice = seeded_dice(1000 * (uint64_t)(kind - kinds) + (uint64_t)i);
         struct trial trial = kind->trial;
         trial.layer = random_layer(&dice, kind->most_multiply_adds);
         if (integers) quantise(&trial.layer, &dice);
         struct entry entry = make_entry(&trial, 0, &dice);
-        print_hashes(phrase("%s-%s%d-%s", kind->name, integers ? "integer" : "float", i, target->name),
-                     write_entry(&entry, kind->for_tcc ? tcc_target(target, &room) : target, &dice));
+        print_hashes(
+            phrase("%s-%s%d-%s", kind->name, integers ? "integer" : "float", i, target->name),
+            write_entry(&entry, kind->for_tcc ? through_tcc(machine_for(target)) : machine_for(target), &dice));
         free_entry(&entry);
     }
 }
@@ -66,12 +66,11 @@ static void hash_source(const char *name, const char *way, const convgen_layer *
     struct source source;
     convgen_error error;
     if (!write_source(layer, &options, &source, &error)) text_add(&source.code, error.message);
-    print_hashes(phrase("%.100s-%s-%s", name, way, options.target->name), source);
+    print_hashes(phrase("%.100s-%s-%s", name, way, options.machine.isa->name), source);
 }
 
 static void hash_for_tcc(const char *name, const convgen_layer *layer, struct options options) {
-    struct family room;
-    options.target = tcc_target(options.target, &room);
+    options.machine = through_tcc(options.machine);
     if (layer->network) options.host_name = "hosted";
     hash_source(name, "tcc", layer, options);
 }
@@ -87,10 +86,9 @@ static void hash_spec(const char *name, const struct text *text, const char *ori
         options.separates_weights = layer->network && text->length > MOST_BAKED_BYTES;
         hash_source(name, "written", layer, options);
         options.separates_weights = layer->network != NULL;
-        if (all_targets[i]->print_machine_code || all_targets[i] == &portable_target)
-            hash_for_tcc(name, layer, options);
+        if (all_targets[i]->print_machine_code || all_targets[i] == &portable_isa) hash_for_tcc(name, layer, options);
         options.threads = 2;
-        options.optimizes_size = all_targets[i]->is_small;
+        options.optimizes_size = all_targets[i]->usual_cpu->is_small;
         hash_source(name, "threads", layer, options);
     }
     convgen_layer_free(layer);

@@ -218,7 +218,7 @@ static bool set_value(struct arguments *arguments, enum flag flag, const char *v
         return choose("--optimize", value, "speed", "size", &(int){0}, error);
     case FLAG_COMPILER: return set_compiler(options, value, error);
     case FLAG_THREADS: return set_threads(options, value, error);
-    case FLAG_TARGET: options->target = value; return find_target(value, false, error) != NULL;
+    case FLAG_TARGET: options->target = value; return find_isa(value, false, error) != NULL;
     default:
         options->name = value;
         return !identifier_fault(value) || REFUSE(error, "--name: \"%s\" %s", value, identifier_fault(value));

@@ -30,7 +30,7 @@ static struct phrase describe_result(const struct job *job, const struct options
     struct shape shape = describe_tensor(job->layer, CONVGEN_OUTPUT, 0).shape;
     int more = convgen_layer_count(job->layer, CONVGEN_OUTPUT) - 1;
     struct phrase note = phrase("%s: output %s%s, target %s", options->name, shape_phrase(&shape).text,
-                                more ? phrase(" and %d more", more).text : "", options->target->name);
+                                more ? phrase(" and %d more", more).text : "", options->machine.isa->name);
     if (!job->arguments->options.target && !options->follows_choice)
         phrase_append(&note, " (--target native is this machine's best)");
     if (job->layer->network && code_bytes > LARGE_SOURCE && !options->separates_weights)

@@ -25,7 +25,7 @@ static bool tune_layer(struct job *job, const struct options *options, struct tu
     if (!design_job(job, options, &design) || !tune_design(job, &design, options, job->arguments->budget, tuning))
         return false;
     design.schedule.choice = tuning->choice;
-    return save(job, print_schedule_file(&design, options->target), tuning,
+    return save(job, print_schedule_file(&design, options->machine.isa), tuning,
                 tuning->speed > 1 ? phrase("the best (%s) is %.2fx as fast as the default",
                                            algorithm_name(&tuning->choice).text, tuning->speed)
                                   : phrase("none is clearly faster than the default, so that is the one saved"));
@@ -100,6 +100,6 @@ bool tune_command(struct job *job) {
         !(job->layer->network ? tune_network(job, options, &tuning) : tune_layer(job, &options, &tuning)))
         return false;
     job->note = phrase("%s in %.1f s, target %s: %s", counted(tuning.tried, "schedule").text, now() - start,
-                       options.target->name, job->note.text);
+                       options.machine.isa->name, job->note.text);
     return true;
 }

@@ -33,7 +33,7 @@ static struct instruction reading(enum opcode opcode, int to, const struct addre
 }
 
 void load_vector(struct function *function, int to, const struct address *address, int64_t offset) {
-    instruct(function, reading(V_LOAD, to, address, offset, first_lanes(function->target->lanes)));
+    instruct(function, reading(V_LOAD, to, address, offset, first_lanes(function->mode->lanes)));
 }
 
 void load_broadcast(struct function *function, int to, const struct address *address, int64_t offset) {
@@ -92,9 +92,9 @@ static bool plan_shuffle(const struct access *access, int lanes, struct shuffle 
 
 static bool load_by_shuffle(struct function *function, int to, const struct address *address,
                             const struct access *access) {
-    int lanes = function->target->lanes;
+    int lanes = function->mode->lanes;
     struct shuffle shuffle = {.permute = {.opcode = V_PERMUTE, .to = to}};
-    if (!function->target->has_shuffles || !plan_shuffle(access, lanes, &shuffle)) return false;
+    if (!function->mode->has_shuffles || !plan_shuffle(access, lanes, &shuffle)) return false;
     uint32_t readable = first_lanes((int)min64(lanes, access->high - access->low));
     instruct(function, reading(V_LOAD, to, address, shuffle.first, readable));
     if (shuffle.from_second) instruct(function, reading(V_BLEND, to, address, shuffle.second, shuffle.from_second));
@@ -106,7 +106,7 @@ static bool load_by_shuffle(struct function *function, int to, const struct addr
 static void load_by_gather(struct function *function, int to, const struct address *address,
                            const struct access *access) {
     struct instruction gather = reading(V_GATHER, to, address, access->low, access->live);
-    for (int lane = 0; lane < function->target->lanes; lane++)
+    for (int lane = 0; lane < function->mode->lanes; lane++)
         if (has_lane(access->live, lane)) gather.indices[lane] = (int32_t)(access->offsets[lane] - access->low);
     instruct(function, gather);
 }
@@ -116,7 +116,7 @@ void load(struct function *function, int to, const struct address *address, cons
     if (!access->zero && is_strided(access, 0, &start)) {
         load_broadcast(function, to, address, start);
     } else if (is_strided(access, 1, &start)) {
-        int lanes = function->target->lanes;
+        int lanes = function->mode->lanes;
         bool whole = !access->zero && start >= access->low && start + lanes <= access->high;
         instruct(function, reading(V_LOAD, to, address, start, whole ? first_lanes(lanes) : access->live));
     } else if (!load_by_shuffle(function, to, address, access)) {

@@ -7,41 +7,18 @@
 #include <string.h>
 
 void fill_unit(const struct unit *unit, struct text *out, const char *skeleton, const struct hole *more) {
-    const struct target *target = unit->target;
+    const struct isa *isa = unit->machine.isa;
+    const struct requirement *needs = requirement_of(isa, computes_integers(unit->mode));
     const struct hole holes[] = {{"name", .string = unit->name},
                                  {"NAME", .string = unit->macro_name.text},
-                                 {"target", .string = target->name},
-                                 {"intrinsics", .string = target->intrinsics},
-                                 {"features", .string = target->features},
-                                 {"vector", .string = target->vector.type},
-                                 {"cpuid_test", .string = target->cpuid_test},
-                                 {"xcr0_bits", .string = target->xcr0_bits},
+                                 {"target", .string = isa->name},
+                                 {"intrinsics", .string = isa->intrinsics},
+                                 {"features", .string = needs->attribute},
+                                 {"vector", .string = unit->mode->vector.type},
+                                 {"cpuid_test", .string = needs->cpuid_test},
+                                 {"xcr0_bits", .string = isa->xcr0_bits},
                                  {.more = more}};
     fill_template(out, skeleton, holes);
-}
-
-struct phrase tensor_parameters(const struct schedule *schedule) {
-    const struct quantization *types = &schedule->geometry->quantization;
-    return phrase("const %s *input, %s%s *output", type_in_c(types->input.type),
-                  packs_at_run_time(schedule) ? "const void *packed, " : "", type_in_c(types->output.type));
-}
-
-const char *tensor_arguments(const struct schedule *schedule) {
-    return packs_at_run_time(schedule) ? "input, packed, output" : "input, output";
-}
-
-void fill_kernel(const struct unit *unit, struct text *out, const char *skeleton, const struct hole *more) {
-    const struct geometry *geometry = unit->schedule->geometry;
-    struct phrase tensors = tensor_parameters(unit->schedule);
-    struct phrase entry = phrase("%s%s", unit->name, is_streamed(geometry) ? "_joined" : "");
-    const struct hole holes[] = {{"linkage", .string = is_streamed(geometry) || unit->is_step ? "static " : ""},
-                                 {"entry", .string = entry.text},
-                                 {"weight", .string = type_in_c(geometry->quantization.weights.type)},
-                                 {"bias", .string = type_in_c(bias_type(&geometry->quantization))},
-                                 {"tensors", .string = tensors.text},
-                                 {"arguments", .string = tensor_arguments(unit->schedule)},
-                                 {.more = more}};
-    fill_unit(unit, out, skeleton, holes);
 }
 
 bool is_macro(const struct helper *helper) {

@@ -17,12 +17,7 @@ static struct register_name register_name(enum register_use use, int number) {
 }
 
 struct function begin_function(struct unit *unit) {
-    return (struct function){.unit = unit, .schedule = unit->schedule, .target = unit->target};
-}
-
-struct cursor take_parameters(struct function *function, const struct cursor *caller) {
-    for (enum parameter i = 0; i < PARAMETER_COUNT; i++) function->types[i] = caller->at[i].type;
-    return inside(caller);
+    return (struct function){.unit = unit, .schedule = unit->schedule, .mode = unit->mode};
 }
 
 static struct phrase pointed_type(enum access_right right, enum type type) {
@@ -37,13 +32,16 @@ static void print_instructions(struct function *function, const struct block_loo
                           .kept = function->sums,
                           .prefix = function->unit->name,
                           .macro_prefix = function->unit->macro_name.text,
+                          .intrinsics = function->unit->machine.isa->intrinsics,
                           .indent = INDENT * function->depth,
                           .unprinted = &function->unit->unprinted,
                           .pool = &function->unit->pool,
                           .activation = function->unit->activation_steps,
                           .activation_length = function->unit->activation_length,
                           .loop = loop};
-    function->target->print_block(&function->body, &block, function->target);
+    const struct machine *machine = &function->unit->machine;
+    (prints_machine_code(machine) ? machine->isa->print_machine_code
+                                  : function->mode->print_block)(&function->body, &block, function->mode);
     function->block_length = 0;
 }
 
@@ -85,7 +83,7 @@ static bool hold_pointer(struct function *function, enum access_right right, con
 
 void open_loop(struct function *function, const char *index, struct phrase count) {
     print_block(function);
-    if (prints_machine_code(function->target))
+    if (prints_machine_code(&function->unit->machine))
         function->held = (struct held_loop){.index = index, .loop = {.count = count}};
     else
         open_scope(function, loop_head(index, count.text).text);
@@ -109,9 +107,9 @@ void close_loop(struct function *function) {
     function->held.index = NULL;
 }
 
-static const struct declarator *declarator_for(const struct target *target, enum register_use use) {
-    const struct declarator *own = use == FOR_INPUTS ? &target->input : use == FOR_WEIGHTS ? &target->weights : NULL;
-    return own && own->type ? own : &target->vector;
+static const struct declarator *declarator_for(const struct vector_mode *mode, enum register_use use) {
+    const struct declarator *own = use == FOR_INPUTS ? &mode->input : use == FOR_WEIGHTS ? &mode->weights : NULL;
+    return own && own->type ? own : &mode->vector;
 }
 
 static void declare_found(struct text *out, const struct declarator *declarator, const struct sought_name *names,
@@ -143,7 +141,7 @@ static void declare_registers(struct text *out, const struct function *function)
     }
     find_names(&function->body, names, count);
     for (enum register_use use = 0; use < REGISTER_USE_COUNT; use++)
-        declare_found(out, declarator_for(function->target, use), names + starts[use], function->named[use]);
+        declare_found(out, declarator_for(function->mode, use), names + starts[use], function->named[use]);
 }
 
 struct text end_function(struct function *function) {
@@ -193,20 +191,11 @@ struct address bind_pointer(struct function *function, enum access_right right, 
     return renamed(address, name);
 }
 
-struct cursor hoisted(struct function *function, struct cursor cursor, const char *const names[4]) {
-    if (!function->target->for_tcc) return cursor;
-    const bool exists[] = {true, has_weights(function->schedule), packs_bias(function->schedule), true};
-    for (enum parameter i = PARAMETER_INPUT; i <= PARAMETER_OUTPUT; i++)
-        if (exists[i])
-            cursor.at[i] = bind_pointer(function, i == PARAMETER_OUTPUT ? WRITABLE : READ_ONLY, names[i], cursor.at[i]);
-    return cursor;
-}
-
 void name_registers(struct function *function, enum register_use use, int first, int count) {
     print_block(function);
     for (int i = 0; i < count; i++) function->names[first + i] = register_name(use, i);
     if (use == FOR_SUMS || use == FOR_VALUES) function->sums = count;
-    if (prints_machine_code(function->target)) return; /* it declares nothing */
+    if (prints_machine_code(&function->unit->machine)) return; /* it declares nothing */
     if (count > function->named[use]) function->named[use] = count;
 }
 
@@ -221,7 +210,7 @@ static bool grow_block(struct function *function) {
 }
 
 void instruct(struct function *function, struct instruction instruction) {
-    function->unit->has_float_vectors |= !computes_integers(function->target) || instruction.opcode == V_SCALE;
+    function->unit->has_float_vectors |= !computes_integers(function->mode) || instruction.opcode == V_SCALE;
     if (function->block_length < function->block_capacity || grow_block(function))
         function->block[function->block_length++] = instruction;
 }

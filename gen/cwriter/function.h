@@ -4,8 +4,12 @@
 
 #include "cwriter/address.h"
 #include "cwriter/identifiers.h"
+#include "target/mode.h"
 
 struct unit;
+struct schedule;
+
+enum { MAX_PARAMETERS = 16 };
 
 enum register_use { FOR_SUMS, FOR_VALUES, FOR_INPUTS, FOR_WEIGHTS, FOR_TEMPORARIES, REGISTER_USE_COUNT };
 
@@ -20,11 +24,11 @@ struct held_loop {
 
 struct function {
     struct unit *unit;
-    const struct schedule *schedule; /* NULL outside a kernel */
-    const struct target *target;
+    const struct schedule *schedule; /* for the kernel's own code; nothing here reads it */
+    const struct vector_mode *mode;
     struct text body;
     int depth;
-    enum type types[PARAMETER_COUNT]; /* of the parameters' elements */
+    enum type types[MAX_PARAMETERS]; /* of the parameters' elements */
 
     struct instruction *block; /* not yet printed */
     int block_length, block_capacity;
@@ -36,9 +40,6 @@ struct function {
 };
 
 struct function begin_function(struct unit *unit);
-
-/* Gives the function the parameters that the cursor has, and returns it as seen from inside. */
-struct cursor take_parameters(struct function *function, const struct cursor *caller);
 
 /* Gives the declarations and the statements, and frees the rest. */
 struct text end_function(struct function *function);
@@ -60,12 +61,6 @@ void close_loop(struct function *function);
 /* A pointer variable for an address that moves with a loop, so that instructions can add a constant to it. */
 struct address bind_pointer(struct function *function, enum access_right right, const char *name,
                             struct address address);
-
-/* tcc moves no arithmetic out of a loop, so for it the input, weights, bias and output so far become variables. */
-struct cursor hoisted(struct function *function, struct cursor cursor, const char *const names[4]);
-
-#define HOISTED_NAMES(suffix)                                                                                          \
-    { "input_" suffix, "weights_" suffix, "bias_" suffix, "output_" suffix }
 
 /* Sums, or the values of a transform, start at register 0. Only they outlive a block. */
 void name_registers(struct function *function, enum register_use use, int first, int count);

@@ -21,13 +21,7 @@ struct loop {
 
 struct loop loop_over(struct function *function, const char *index, int64_t count);
 struct loop loop_until(struct function *function, const char *index, const char *bound);
-struct loop loop_over_taps(struct function *function, const struct cursor *cursor, int level);
 bool next_trip(struct loop *loop);
 struct address advanced(struct address address, const struct loop *loop, int64_t stride);
-
-/* In `_part`, what stands between these two is done by the part that it starts in, or by any that starts within `reach`
- * of work from here. `factors` continues the product that is its work. */
-void begin_share(struct function *function, int64_t reach);
-void end_share(struct function *function, int64_t work, const char *factors);
 
 #endif

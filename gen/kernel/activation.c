@@ -131,7 +131,7 @@ static void define_as_function(struct unit *unit, struct function function) {
     struct text body = end_function(&function);
     struct phrase attributes = function_attributes(unit, false);
     const struct hole holes[] = {{"attributes", .string = attributes.text},
-                                 {"vector", .string = function.target->vector.type},
+                                 {"vector", .string = function.mode->vector.type},
                                  {"name", .string = unit->name},
                                  {"activation", .string = word_for(activation_words, (int)unit->activation.type)},
                                  {"body", .text = &body},
@@ -142,15 +142,16 @@ static void define_as_function(struct unit *unit, struct function function) {
 
 void define_activation(struct unit *unit) {
     const struct activation *activation = &unit->activation;
-    if (activation->type == ACTIVATION_NONE || computes_integers(unit->target)) return;
+    if (activation->type == ACTIVATION_NONE || computes_integers(unit->mode)) return;
     struct function function = begin_function(unit);
-    if (function.target->loopless) function.target = function.target->loopless; /* it is called lane by lane */
+    if (unit->machine.isa->loopless)
+        function.mode = unit->machine.isa->loopless->floats; /* it is called lane by lane */
     name_registers(&function, FOR_SUMS, VALUE, 1);
     name_registers(&function, FOR_TEMPORARIES, CONSTANT, REGISTER_COUNT - CONSTANT);
     function.names[VALUE] = (struct register_name){"value"};
     apply(&function, activation);
 
-    if (!prints_machine_code(function.target)) {
+    if (!prints_machine_code(&function.unit->machine)) {
         define_as_function(unit, function);
         return;
     }

@@ -7,16 +7,12 @@ bool packs_at_run_time(const struct schedule *schedule) {
 }
 
 bool packs_bias(const struct schedule *schedule) {
-    return schedule->geometry->has_bias || (has_weights(schedule) && computes_integers(schedule->target));
-}
-
-bool aligns_buffers(const struct target *target) {
-    return !target->is_small;
+    return schedule->geometry->has_bias || (has_weights(schedule) && computes_integers(schedule->mode));
 }
 
 /* Callers align buffers only as malloc does, so each has room to start its contents on a cache line. */
 static int64_t buffer_bytes(const struct schedule *schedule, int64_t bytes) {
-    if (!aligns_buffers(schedule->target)) return round_up(bytes, MALLOC_ALIGNMENT);
+    if (!aligns_buffers(schedule->machine.cpu)) return round_up(bytes, MALLOC_ALIGNMENT);
     return bytes > 0 ? round_up(bytes, CACHE_LINE) + CACHE_LINE : 0;
 }
 

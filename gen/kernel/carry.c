@@ -1,7 +1,7 @@
 #include "kernel/carry.h"
 
 #include "cwriter/access.h"
-#include "cwriter/unit.h"
+#include "kernel/callee.h"
 
 #include <string.h>
 
@@ -14,18 +14,18 @@ int64_t taps_from_level(const struct schedule *schedule, int level) {
 }
 
 bool has_long_sums(const struct schedule *schedule) {
-    if (computes_integers(schedule->target) || schedule->geometry->reduction == REDUCE_MAX) return false;
+    if (computes_integers(schedule->mode) || schedule->geometry->reduction == REDUCE_MAX) return false;
     int64_t row_terms = schedule->geometry->group_inputs * axis_taps(schedule->inner);
     return saturating_mul(row_terms, outer_taps(schedule)) >
            (has_weights(schedule) ? LONGEST_PLAIN_PRODUCTS : LONGEST_PLAIN_SUM);
 }
 
 static void load_total(struct function *function, int to, int sum) {
-    load_vector(function, to, &(struct address){.base = "totals"}, (int64_t)sum * function->target->lanes);
+    load_vector(function, to, &(struct address){.base = "totals"}, (int64_t)sum * function->mode->lanes);
 }
 
 static void store_total(struct function *function, int from, int sum) {
-    int64_t lanes = function->target->lanes;
+    int64_t lanes = function->mode->lanes;
     store(function, from, &(struct address){.base = "totals"}, sum * lanes, 1, lanes);
 }
 
@@ -76,7 +76,7 @@ void begin_long_sums(struct function *function, int sums) {
     line(function,
          "/* A long sum would drift. So after each block of terms it moves into its total, and only what that");
     line(function, " * addition rounded off stays behind. */");
-    line(function, "float totals[%d];", sums * function->target->lanes);
+    line(function, "float totals[%d];", sums * function->mode->lanes);
     for_each_total(function, clear_total);
 }
 

@@ -4,7 +4,7 @@
 #ifndef CONVGEN_KERNEL_CARRY_H
 #define CONVGEN_KERNEL_CARRY_H
 
-#include "cwriter/loop.h"
+#include "kernel/cursor.h"
 
 /* Sums of up to so many terms are left whole. Products mostly differ in sign, so their errors grow more slowly. */
 enum { LONGEST_PLAIN_SUM = 4096, LONGEST_PLAIN_PRODUCTS = 10000, BLOCK_TERMS = 256 };

@@ -147,7 +147,7 @@ static void copy_steps(const struct copier *copier, struct steps steps, struct c
     }
     for (int64_t i = 0; i < steps.count; i++) {
         struct copy_addresses ends = nth_step(start, &steps, i);
-        if (computes_integers(copier->function->target))
+        if (computes_integers(copier->function->mode))
             copy_integers(copier, &ends);
         else
             (copier->transposes ? transpose_vectors : copy_vector)(copier, &ends);
@@ -167,20 +167,20 @@ static void copy_line(const struct copier *copier, const struct sweep *sweep, st
 }
 
 static struct copier make_copier(struct function *function, const struct copy *copy) {
-    const struct target *target = function->target;
+    const struct vector_mode *mode = function->mode;
     struct copy_axis along = copy->pixels.to == 1 ? copy->pixels : copy->channels;
     struct copy_axis across = copy->pixels.to == 1 ? copy->channels : copy->pixels;
-    if (computes_integers(target) && across.to == along.count &&
+    if (computes_integers(mode) && across.to == along.count &&
         (copy->fills || across.from == along.count * along.from)) {
         along.count *= across.count; /* the lines lie end to end on both sides */
         across.count = 1;
     }
-    bool is_large = along.count >= target->lanes && across.count >= QUAD;
-    bool transposes = target->has_shuffles && !copy->fills && !copy->rows && across.from == 1 && along.from > 2 &&
+    bool is_large = along.count >= mode->lanes && across.count >= QUAD;
+    bool transposes = mode->has_shuffles && !copy->fills && !copy->rows && across.from == 1 && along.from > 2 &&
                       (is_large || copy->overreads);
     return (struct copier){function,
                            copy,
-                           {along, min64(along.count, copy_lanes(target))},
+                           {along, min64(along.count, copy_lanes(mode))},
                            {across, transposes ? min64(across.count, QUAD) : 1},
                            transposes};
 }

@@ -2,7 +2,7 @@
 #ifndef CONVGEN_KERNEL_COPY_H
 #define CONVGEN_KERNEL_COPY_H
 
-#include "cwriter/function.h"
+#include "kernel/cursor.h"
 
 struct copy_axis {
     int64_t count, from, to; /* strides */

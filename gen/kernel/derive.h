@@ -24,13 +24,12 @@ bool derive_bundles(struct schedule *schedule);
 /* The fewest vectors per tile that need no more tiles. A larger choice would only give the same tiles. */
 bool is_balanced(int64_t total, int64_t each);
 
-/* For integer layers. The second puts the target's twin for dot products in the schedule, if the layer allows them. */
-const struct target *integer_twin(const struct target *target, const struct geometry *geometry);
+/* For integer layers. The first puts the mode for dot products in the schedule, if the layer allows them. */
 bool take_dots(struct schedule *schedule);
 bool derive_integer_lanes(struct schedule *schedule);
 void derive_integer_packing(struct schedule *schedule, int64_t blocks);
 void derive_staged_type(struct schedule *schedule);
-bool multiplies_bytes(const struct target *target);
+bool multiplies_bytes(const struct vector_mode *mode);
 
 /* Whether the weights are signed bytes once their zero point is taken off. */
 bool has_centred_weights(const struct geometry *geometry);
@@ -52,7 +51,7 @@ enum { PREFETCH_FLOATS = 1024 }; /* far enough ahead to hide a miss in memory */
 void prefetch_large_weights(struct schedule *schedule, int64_t distance, int64_t share);
 
 /* The most patches that the registers allow in a product's tile. */
-int product_pixels(const struct target *target, int64_t vectors);
+int product_pixels(const struct vector_mode *mode, int64_t vectors);
 
 /* The axis of one of a bundling's axes. */
 const struct stencil_axis *patched_axis(const struct stencil *stencil, int level);

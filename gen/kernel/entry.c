@@ -1,8 +1,9 @@
 #include "kernel/entry.h"
 
-#include "cwriter/fill.h"
 #include "kernel/activation.h"
+#include "kernel/direct/length.h"
 #include "kernel/direct/nest.h"
+#include "kernel/signature.h"
 #include "kernel/weights.h"
 #include "kernel/winograd/nest.h"
 #include "templates.h"
@@ -15,13 +16,13 @@ struct entry_writer {
 
 /* A network hands each of its kernels the panels themselves. */
 static bool finds_panels(const struct unit *unit) {
-    return packs_at_run_time(unit->schedule) && aligns_buffers(unit->target) && !unit->is_step;
+    return packs_at_run_time(unit->schedule) && aligns_buffers(unit->machine.cpu) && !unit->is_step;
 }
 
 static struct phrase start_of_packed(const struct unit *unit) {
     const struct schedule *schedule = unit->schedule;
     if (!packs_at_run_time(schedule))
-        return phrase("%s_baked%s", unit->name, computes_integers(schedule->target) ? ".rows" : "");
+        return phrase("%s_baked%s", unit->name, computes_integers(schedule->mode) ? ".rows" : "");
     if (finds_panels(unit)) return phrase("%s_panels(packed)", unit->name);
     return phrase("(const %s *)packed", type_in_c(bias_type(&schedule->geometry->quantization)));
 }
@@ -34,7 +35,7 @@ static void declare_weights(struct entry_writer *writer, struct text *out, const
     struct phrase start = start_of_packed(unit);
     struct address panels = moved(address_at(uses_bias ? "bias" : start.text), schedule->packing.first_panel);
     struct phrase weights = address_phrase(&panels);
-    if (computes_integers(schedule->target))
+    if (computes_integers(schedule->mode))
         weights =
             unit->packed ? phrase("%s_baked.weights", unit->name) : phrase("(const %s *)(%s)", type, weights.text);
     if (uses_bias)
@@ -46,7 +47,7 @@ static void declare_weights(struct entry_writer *writer, struct text *out, const
 
 static void declare_stage(const struct schedule *schedule, struct text *out) {
     const char *type = type_in_c(schedule->input.type);
-    if (aligns_buffers(schedule->target))
+    if (aligns_buffers(schedule->machine.cpu))
         text_printf(out, "%s *stage = (%s *)((char *)scratch + (-(uintptr_t)scratch & %d));\n", type, type,
                     CACHE_LINE - 1);
     else
@@ -74,7 +75,7 @@ static struct text entry_body(struct entry_writer *writer, int64_t *total_work) 
     if (!uses_identifier(&nest, "input")) text_add(&body, "(void)input;\n");
     text_add(&body, "\n");
     text_take(&body, &nest);
-    if (prints_machine_code(writer->unit->target)) text_add(&body, writer->unit->target->leave);
+    if (prints_machine_code(&writer->unit->machine)) text_add(&body, writer->unit->machine.isa->leave);
     return body;
 }
 
@@ -101,7 +102,7 @@ static void emit_threads(const struct unit *unit, int threads, struct text *out)
 static void emit_constants(struct entry_writer *writer, struct text *out) {
     const struct schedule *schedule = writer->unit->schedule;
     if (finds_panels(writer->unit)) fill_kernel(writer->unit, out, template_panels, NULL);
-    if (schedule->geometry->reduction == REDUCE_MAX && !computes_integers(schedule->target))
+    if (schedule->geometry->reduction == REDUCE_MAX && !computes_integers(schedule->mode))
         fill_unit(writer->unit, out, template_lowest, NULL);
     emit_pool(writer->unit, out);
     if (writer->uses_baked_weights) emit_baked(out, writer->unit);
@@ -116,7 +117,7 @@ static bool refuse_length(struct entries *entries, convgen_error *error) {
                   MAX_CODE_BYTES >> 20);
 }
 
-bool emit_entries(struct unit *unit, int threads, struct entries *entries, convgen_error *error) {
+static bool write_entries(struct unit *unit, int threads, struct entries *entries, convgen_error *error) {
     struct entry_writer writer = {.unit = unit};
     *entries = (struct entries){0};
     if (has_too_long_edges(unit->schedule)) return refuse_length(entries, error);
@@ -132,4 +133,13 @@ bool emit_entries(struct unit *unit, int threads, struct entries *entries, convg
     if (unit->too_long) return refuse_length(entries, error);
     emit_constants(&writer, &entries->constants);
     return true;
+}
+
+bool emit_entries(struct unit *unit, int threads, struct entries *entries, convgen_error *error) {
+    struct callees callees = {0};
+    unit->callees = &callees;
+    bool ok = write_entries(unit, threads, entries, error);
+    free_callees(&callees);
+    unit->callees = NULL;
+    return ok;
 }

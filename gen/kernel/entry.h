@@ -2,7 +2,7 @@
 #ifndef CONVGEN_KERNEL_ENTRY_H
 #define CONVGEN_KERNEL_ENTRY_H
 
-#include "cwriter/unit.h"
+#include "kernel/callee.h"
 
 struct entries {
     struct text constants, part, whole;

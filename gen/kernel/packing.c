@@ -70,7 +70,7 @@ struct packer make_packer(const struct schedule *schedule) {
     if (!has_weights(schedule)) return packer;
     if (schedule->choice.algorithm == ALGORITHM_PATCHES) {
         add_filters(&packer, schedule);
-    } else if (computes_integers(schedule->target)) {
+    } else if (computes_integers(schedule->mode)) {
         packer.has_integers = true;
         packer.panels = make_panels(schedule);
     } else {

@@ -24,7 +24,7 @@ static double memory_penalty(const struct schedule *schedule) {
     int64_t given = shape_count(&geometry->weights_shape) * type_bytes(geometry->quantization.weights.type);
     int64_t allowance = given + given / 8 + CHANNEL_BYTES * geometry->groups * geometry->group_outputs + FREE_BYTES;
     double penalty = excess(schedule->packing.words * (int64_t)sizeof(int32_t), allowance);
-    bool hoards = schedule->target->is_small && !schedule->limits_scratch && stage_bytes(schedule) > SMALL_SCRATCH;
+    bool hoards = schedule->machine.cpu->is_small && !schedule->limits_scratch && stage_bytes(schedule) > SMALL_SCRATCH;
     return penalty * penalty * (hoards ? 100 * excess(stage_bytes(schedule), SMALL_SCRATCH) : 1);
 }
 

@@ -14,7 +14,7 @@
 
 #include "base/words.h"
 #include "kernel/winograd/bundle.h"
-#include "target/target.h"
+#include "target/machine.h"
 
 enum {
     AUTO_UNROLL_LIMIT = 1024,    /* multiply-adds up to which any layer is emitted without loops */
@@ -22,7 +22,6 @@ enum {
     SMALL_SCRATCH = 6 << 10,     /* bytes that a small target stays within, if it can and no limit is given */
     FULL_UNROLL_LIMIT = 1 << 18, /* multiply-adds up to which that can be asked for */
     LONGEST_UNROLLED_ROW = 32,   /* steps along a kernel row; a longer row is a loop over pieces */
-    CACHE_LINE = 64,
     LINE_FLOATS = CACHE_LINE / sizeof(float),
     MAX_THREADS = 1024,
     MAX_OUTER_AXES = ROLE_COUNT - 1,
@@ -65,11 +64,9 @@ struct choice {
 /* Whether it is one of Winograd's algorithms, which round differently from a direct sum. */
 bool is_transformed(const struct choice *choice);
 
-enum { MALLOC_ALIGNMENT = 16 };
-
 struct options {
     const char *name;
-    const struct target *target;
+    struct machine machine;
     bool full_unroll, optimizes_size;
     int threads;
     int parts;           /* to plan for, where the host has the threads; 0 is `threads` */
@@ -137,7 +134,8 @@ struct prefetching {
 struct schedule {
     const struct geometry *geometry; /* for its channels, strides and types; the stencil stands for its axes */
     const struct stencil *stencil;
-    const struct target *target;
+    struct machine machine;
+    const struct vector_mode *mode;
     struct choice choice;
     bool loopless, drops_zeros;
     bool saves_code, saves_memory; /* the latter keeps the weights about as large as they were given */
@@ -240,16 +238,13 @@ bool lanes_hold_channels(const struct schedule *schedule);
 bool reduces_lanes(const struct schedule *schedule);
 
 /* The elements that staging moves at once. */
-int copy_lanes(const struct target *target);
+int copy_lanes(const struct vector_mode *mode);
 
 bool has_weights(const struct schedule *schedule);
 bool packs_at_run_time(const struct schedule *schedule);
 
 /* Whether the packed weights start with a bias. */
 bool packs_bias(const struct schedule *schedule);
-
-/* Whether the packed weights and the stage start on a cache line, wherever their buffers do. */
-bool aligns_buffers(const struct target *target);
 
 /* The start of a stream's scratch, which holds the history and the block. */
 int64_t joined_bytes(const struct schedule *schedule);

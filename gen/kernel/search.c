@@ -11,26 +11,32 @@ int64_t unrolled_size(const struct geometry *geometry) {
 
 static int64_t auto_unroll_limit(const struct options *options) {
     if (options->optimizes_size) return 0;
-    return options->target->is_small ? SMALL_UNROLL_LIMIT : AUTO_UNROLL_LIMIT;
+    return options->machine.cpu->is_small ? SMALL_UNROLL_LIMIT : AUTO_UNROLL_LIMIT;
+}
+
+/* A choice of dot products changes it. */
+static const struct vector_mode *first_mode(const struct isa *isa, const struct geometry *geometry) {
+    if (!is_integer(&geometry->quantization)) return isa->floats;
+    return geometry->reduction == REDUCE_MAX && isa->maxima ? isa->maxima : isa->integers;
 }
 
 struct schedule blank_schedule(const struct stencil *stencil, const struct options *options) {
     const struct geometry *geometry = stencil->geometry;
-    struct schedule schedule = {.geometry = geometry, .stencil = stencil, .target = options->target};
+    struct schedule schedule = {.geometry = geometry, .stencil = stencil, .machine = options->machine};
     schedule.parts = options->parts ? options->parts : options->threads;
     schedule.loopless = options->full_unroll || unrolled_size(geometry) <= auto_unroll_limit(options);
     schedule.drops_zeros = options->full_unroll && geometry->baked_weights;
     schedule.saves_code = options->optimizes_size;
-    schedule.saves_memory = options->optimizes_size || options->target->is_small;
+    schedule.saves_memory = options->optimizes_size || options->machine.cpu->is_small;
     schedule.limits_scratch = options->limits_scratch;
-    if (schedule.loopless && options->target->loopless) schedule.target = options->target->loopless;
-    if (is_integer(&geometry->quantization)) schedule.target = integer_twin(schedule.target, geometry);
+    if (schedule.loopless && schedule.machine.isa->loopless) schedule.machine.isa = schedule.machine.isa->loopless;
+    schedule.mode = first_mode(schedule.machine.isa, geometry);
     return schedule;
 }
 
 /* Winograd's weights are floats, and several times as many. */
 bool can_use_patches(const struct schedule *schedule) {
-    return !computes_integers(schedule->target) && !schedule->saves_memory;
+    return !computes_integers(schedule->mode) && !schedule->saves_memory;
 }
 
 bool fits_scratch(const struct schedule *schedule, const struct options *options) {
@@ -43,7 +49,7 @@ static void offer(const struct search *search, const struct schedule *schedule) 
 
 static void each_tile(const struct search *search, struct schedule schedule) {
     if (!derive_lanes(&schedule)) return;
-    int registers = schedule.target->registers;
+    int registers = schedule.mode->registers;
     for (int channels = 1; channels < registers; channels++) {
         for (int pixels = 1; channels * pixels < registers; pixels++) {
             schedule.choice.channel_vectors = channels;
@@ -67,14 +73,14 @@ static void each_direct(const struct search *search, struct schedule blank) {
 /* Chunks and bundles of about every size, in multiples of the tile. */
 static void each_bundle(const struct search *search, struct schedule *schedule, int vectors) {
     static const int tiles[] = {1, 2, 3, 4, 5, 6, 8, 11, 16, 24};
-    int64_t total = ceil_div(schedule->geometry->group_outputs, schedule->target->lanes);
+    int64_t total = ceil_div(schedule->geometry->group_outputs, schedule->mode->lanes);
     int64_t unit = vectors / gcd64(vectors, schedule->bundling.axes[COLUMNS].phases), units = ceil_div(total, unit);
     schedule->choice.channel_vectors = vectors;
     for (int64_t most = 1; most < 2 * units; most *= 2) {
         schedule->choice.chunk = (int)(ceil_div(units, ceil_div(units, most)) * unit);
         int64_t last = 0;
         for (int i = 0; i < COUNT_OF(tiles); i++) {
-            schedule->choice.span = tiles[i] * product_pixels(schedule->target, vectors);
+            schedule->choice.span = tiles[i] * product_pixels(schedule->mode, vectors);
             if (!derive_bundles(schedule) || schedule->bundling.patches == last) continue;
             last = schedule->bundling.patches;
             offer(search, schedule);

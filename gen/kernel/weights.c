@@ -52,40 +52,9 @@ struct text emit_pack_loops(const struct unit *unit) {
     return out;
 }
 
-static struct text initialisers(const void *values, enum type type, int64_t count) {
-    struct text out = {0};
-    size_t line_start = 0;
-    for (int64_t i = 0; i < count && !out.failed; i++) {
-        double number = element_at(values, type, i);
-        struct phrase value = type == TYPE_FLOAT32 ? float_literal((float)number) : phrase("%" PRId32, (int32_t)number);
-        bool fits = INDENT + out.length - line_start + strlen(value.text) + 2 <= LINE_WIDTH;
-        if (i > 0) text_add(&out, fits ? " " : "\n");
-        if (!fits) line_start = out.length;
-        text_add(&out, value.text);
-        text_add(&out, ",");
-    }
-    return out;
-}
-
-void emit_array(struct text *out, const char *name, const void *values, enum type type, int64_t count) {
-    struct text lines = initialisers(values, type, count);
-    const struct hole holes[] = {{"name", .string = name},
-                                 {"type", .string = type_in_c(type)},
-                                 {"count", .number = count},
-                                 {"values", .text = &lines},
-                                 {0}};
-    fill_template(out, template_array, holes);
-    text_add(out, "\n");
-}
-
-void emit_placement(struct text *out, const struct unit *unit) {
-    const struct hole holes[] = {{"alignment", .number = aligns_buffers(unit->target) ? CACHE_LINE : 4}, {0}};
-    fill_unit(unit, out, template_placement, holes);
-}
-
 void emit_baked(struct text *out, const struct unit *unit) {
     const struct packing *packing = &unit->schedule->packing;
-    bool integer = computes_integers(unit->target);
+    bool integer = computes_integers(unit->mode);
     int64_t row_words = integer ? packing->first_panel : 0;
     int64_t elements = (packing->words - row_words) * 4 / type_bytes(packing->type);
     struct text rows = initialisers(unit->packed, TYPE_INT32, row_words), placement = {0};

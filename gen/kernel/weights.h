@@ -2,7 +2,8 @@
 #ifndef CONVGEN_KERNEL_WEIGHTS_H
 #define CONVGEN_KERNEL_WEIGHTS_H
 
-#include "cwriter/unit.h"
+#include "cwriter/array.h"
+#include "kernel/callee.h"
 
 /* The statements of `_pack` that copy from `weights` and `bias` to `panels`. */
 struct text emit_pack_loops(const struct unit *unit);
@@ -12,10 +13,6 @@ void emit_filter_functions(struct text *out, const struct unit *unit);
 
 /* And if it has integers. */
 void emit_panel_functions(struct text *out, const struct unit *unit);
-
-/* A constant array's definition, and the attributes that go before one which holds weights. */
-void emit_array(struct text *out, const char *name, const void *values, enum type type, int64_t count);
-void emit_placement(struct text *out, const struct unit *unit);
 
 /* The definition of the baked weights. */
 void emit_baked(struct text *out, const struct unit *unit);

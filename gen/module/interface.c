@@ -1,6 +1,6 @@
 #include "module/interface.h"
 
-#include "cwriter/fill.h"
+#include "kernel/signature.h"
 #include "module/stream.h"
 #include "templates.h"
 

@@ -2,7 +2,7 @@
 #ifndef CONVGEN_MODULE_INTERFACE_H
 #define CONVGEN_MODULE_INTERFACE_H
 
-#include "cwriter/unit.h"
+#include "kernel/callee.h"
 
 void print_tensor_macros(struct text *out, struct phrase prefix, const struct shape *shape,
                          const struct element_type *element_type);

@@ -48,10 +48,10 @@ static void fill(const struct file *file, struct text *out, const char *skeleton
 
 /* The file asks of the CPU what its most demanding routine does. */
 static struct unit begin_file_unit(const struct routines *routines, const struct options *options) {
-    struct unit unit = begin_unit(options->target, options->name);
+    struct unit unit = begin_unit(options->machine, options->name);
     for (int i = 0; i < routines->count; i++) {
         const struct routine *routine = &routines->list[i];
-        if (routine->target->cpu > unit.target->cpu) unit.target = routine->target;
+        if (computes_integers(routine->mode)) unit.mode = routine->mode;
         unit.has_float_vectors |= routine->has_float_vectors;
     }
     return unit;
@@ -62,9 +62,9 @@ static bool is_defined(const struct text *prelude, const struct unit *unit, cons
 }
 
 static void emit_macros(struct file *file, const struct routine *routine) {
-    struct unit unit = begin_unit(routine->target, file->options->name);
+    struct unit unit = begin_unit(file->options->machine, file->options->name);
     struct text *prelude = &file->sections.prelude;
-    for (const struct helper *helper = routine->target->helpers; helper && helper->suffix; helper++)
+    for (const struct helper *helper = unit.machine.isa->helpers; helper && helper->suffix; helper++)
         if (is_macro(helper) && !is_defined(prelude, &unit, helper) && uses_helper(&unit, &routine->code, helper))
             fill_unit(&unit, prelude, helper->definition, NULL);
 }
@@ -167,7 +167,7 @@ static bool emit_files(struct file *file, const struct text *summary, struct sou
         file->sections.constants = emit_baked_stores(file->program, options);
     else if (!options->host_name)
         source->weights = emit_weights_file(file->program);
-    if (!options->target->for_tcc) {
+    if (options->machine.compiler->has_headers) {
         emit_frame(&file->unit, summary, &file->sections);
         fill_unit(&file->unit, &file->sections.memory, template_memory, NULL);
     }

@@ -2,12 +2,13 @@
 
 #include "base/array.h"
 #include "cwriter/fill.h"
+#include "kernel/callee.h"
 #include "kernel/entry.h"
 #include "kernel/loops/map.h"
 
 /* Macros are left for the file, which defines each once. */
 static void join_sections(struct unit *unit, struct entries *entries, struct text *code) {
-    const struct helper *helper = unit->target->helpers;
+    const struct helper *helper = unit->machine.isa->helpers;
     for (; helper && helper->suffix; helper++)
         if (!is_macro(helper) &&
             (uses_helper(unit, &unit->functions, helper) || uses_helper(unit, &entries->part, helper)))
@@ -26,7 +27,7 @@ static bool emit_routine(const struct step *step, const struct options *options,
                          convgen_error *error) {
     struct entries entries = {0};
     struct unit unit = step->kernel ? begin_kernel_unit(&step->kernel->schedule, options->name)
-                                    : begin_unit(options->target, options->name);
+                                    : begin_unit(options->machine, options->name);
     unit.name = routine->name.text;
     unit.is_step = true;
     bool fits = !step->kernel || emit_entries(&unit, options->threads, &entries, error);
@@ -34,7 +35,7 @@ static bool emit_routine(const struct step *step, const struct options *options,
         (step->kind == STEP_MAP ? define_map : define_softmax)(&unit, &step->map);
         emit_pool(&unit, &entries.constants);
     }
-    routine->target = unit.target;
+    routine->mode = unit.mode;
     routine->has_float_vectors = unit.has_float_vectors;
     if (fits) join_sections(&unit, &entries, &routine->code);
     bool ok = fits && check_printed(&unit, error);

@@ -7,7 +7,7 @@
 struct routine {
     struct phrase name;
     struct text code;
-    const struct target *target;
+    const struct vector_mode *mode;
     bool has_float_vectors;
 };
 

@@ -18,11 +18,11 @@ static void emit_banner(struct text *out, const char *name, const struct text *s
 }
 
 void emit_frame(const struct unit *unit, const struct text *summary, struct sections *sections) {
-    const struct target *target = unit->target;
+    const struct isa *isa = unit->machine.isa;
     emit_banner(&sections->banner, unit->name, summary);
-    fill_unit(unit, &sections->prelude, target->prelude, NULL);
-    if (unit->has_float_vectors && target->float_guard) fill_unit(unit, &sections->prelude, target->float_guard, NULL);
-    fill_unit(unit, &sections->supported, target->supported, NULL);
+    fill_unit(unit, &sections->prelude, isa->prelude, NULL);
+    if (unit->has_float_vectors && isa->float_guard) fill_unit(unit, &sections->prelude, isa->float_guard, NULL);
+    fill_unit(unit, &sections->supported, isa->supported, NULL);
 }
 
 static void emit_header(const struct unit *unit, const struct sections *sections, struct text *out) {
@@ -33,7 +33,7 @@ static void emit_header(const struct unit *unit, const struct sections *sections
 }
 
 bool assemble(const struct unit *unit, struct sections *sections, struct source *source) {
-    if (!unit->target->for_tcc) emit_header(unit, sections, &source->header);
+    if (unit->machine.compiler->has_headers) emit_header(unit, sections, &source->header);
     const struct hole holes[] = {{"banner", .text = &sections->banner},
                                  {"memory", .text = &sections->memory},
                                  {"prelude", .text = &sections->prelude},
@@ -47,6 +47,6 @@ bool assemble(const struct unit *unit, struct sections *sections, struct source 
                                  {"extras", .text = &sections->extras},
                                  {"supported", .text = &sections->supported},
                                  {0}};
-    fill_unit(unit, &source->code, unit->target->for_tcc ? template_bare : template_kernel, holes);
+    fill_unit(unit, &source->code, !unit->machine.compiler->has_headers ? template_bare : template_kernel, holes);
     return !source->code.failed && !source->header.failed;
 }

@@ -1,9 +1,9 @@
 /* Writes the sections of a layer's two files. */
 #include "module/source.h"
 
-#include "cwriter/fill.h"
 #include "kernel/entry.h"
 #include "kernel/packing.h"
+#include "kernel/signature.h"
 #include "kernel/weights.h"
 #include "module/interface.h"
 #include "module/sections.h"
@@ -13,16 +13,16 @@
 #include <stdlib.h>
 
 static void emit_helpers(const struct unit *unit, struct sections *sections) {
-    for (const struct helper *helper = unit->target->helpers; helper && helper->suffix; helper++)
+    for (const struct helper *helper = unit->machine.isa->helpers; helper && helper->suffix; helper++)
         if (uses_helper(unit, &sections->functions, helper) || uses_helper(unit, &sections->part, helper))
             fill_unit(unit, &sections->prelude, helper->definition, NULL);
 }
 
 static void emit_pack(const struct unit *unit, struct text *out) {
     if (unit->schedule->choice.algorithm == ALGORITHM_PATCHES) emit_filter_functions(out, unit);
-    if (computes_integers(unit->target)) emit_panel_functions(out, unit);
+    if (computes_integers(unit->mode)) emit_panel_functions(out, unit);
     struct text loops = emit_pack_loops(unit);
-    fill_kernel(unit, out, aligns_buffers(unit->target) ? template_pack : template_small_pack,
+    fill_kernel(unit, out, aligns_buffers(unit->machine.cpu) ? template_pack : template_small_pack,
                 (struct hole[]){{"body", .text = &loops}, {0}});
 }
 
@@ -45,7 +45,7 @@ static bool emit_files(struct unit *unit, const struct options *options, const s
     sections.tables = unit->tables;
     sections.functions = unit->functions;
     unit->tables = unit->functions = (struct text){0};
-    if (!unit->target->for_tcc) emit_written_sections(unit, options, summary, &sections);
+    if (unit->machine.compiler->has_headers) emit_written_sections(unit, options, summary, &sections);
     if (is_streamed(unit->schedule->geometry)) sections.extras = emit_stream(unit);
     emit_helpers(unit, &sections);
     return ((assemble(unit, &sections, source) && !unit_failed(unit)) || OUT_OF_MEMORY(error)) &&

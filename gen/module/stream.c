@@ -1,6 +1,6 @@
 #include "module/stream.h"
 
-#include "cwriter/fill.h"
+#include "kernel/signature.h"
 #include "templates.h"
 
 void fill_stream(struct text *out, const char *skeleton, const struct stream_words *words) {

@@ -2,7 +2,7 @@
 #ifndef CONVGEN_MODULE_STREAM_H
 #define CONVGEN_MODULE_STREAM_H
 
-#include "cwriter/unit.h"
+#include "kernel/callee.h"
 
 /* What the templates of a stream are filled with, for a layer or a network. */
 struct stream_words {

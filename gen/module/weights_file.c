@@ -53,7 +53,7 @@ static void bake_weights(struct text *out, const struct program *program, const 
 static void bake_constant(struct text *out, const struct program *program, const struct options *options,
                           const struct store *store, const char *packed) {
     const struct value *value = &program->network->values[store->index];
-    struct unit unit = begin_unit(options->target, options->name);
+    struct unit unit = begin_unit(options->machine, options->name);
     emit_placement(out, &unit);
     emit_array(out, baked_name(options, store).text, packed + store->start, value->element_type.type,
                shape_count(&value->shape));

@@ -64,10 +64,10 @@ static bool share_out_scratch(struct program *program, struct options *options, 
     return true;
 }
 
-bool begin_program(const struct network *network, const struct target *target, struct program *program,
+bool begin_program(const struct network *network, struct machine machine, struct program *program,
                    convgen_error *error) {
     *program = (struct program){
-        .network = network, .target = target, .alignment = target->is_small ? MALLOC_ALIGNMENT : CACHE_LINE};
+        .network = network, .machine = machine, .alignment = machine.cpu->is_small ? MALLOC_ALIGNMENT : CACHE_LINE};
     return lower_network(program, error);
 }
 

@@ -68,7 +68,7 @@ struct step {
 
 struct program {
     const struct network *network;
-    const struct target *target;
+    struct machine machine;
     struct store *stores;
     struct step *steps;
     int store_count, step_count;
@@ -81,7 +81,7 @@ struct program {
 
 /* First the steps, and then their schedules and their memory. If the options follow a choice, each kernel's schedule
  * has been given its own in between. Free the program either way. */
-bool begin_program(const struct network *network, const struct target *target, struct program *program,
+bool begin_program(const struct network *network, struct machine machine, struct program *program,
                    convgen_error *error);
 bool plan_program(struct program *program, const struct options *options, convgen_error *error);
 void program_free(struct program *program);

@@ -21,11 +21,11 @@ struct dialect {
 
     const struct dialect *masked; /* its loads, stores and subtraction take a mask; may be NULL */
     const char *cast;             /* to the type of a lane, where an element may not fit that */
-    int pieces;                   /* of a vector that takes several registers: a form with `$l` is printed for each */
+    int registers;                /* of a vector that takes several registers: a form with `$l` is printed for each */
 };
 
 extern const struct dialect arm_bytes;
 
-void print_dialect(struct text *out, const struct block *block, const struct target *target);
+void print_dialect(struct text *out, const struct block *block, const struct vector_mode *mode);
 
 #endif

@@ -22,7 +22,7 @@ static uint32_t byte_mask(uint32_t mask, int lanes) {
 }
 
 static void print_lanes(const struct printer *printer, const struct instruction *instruction, char letter) {
-    for (int lane = 0; lane < printer->target->lanes; lane++) {
+    for (int lane = 0; lane < printer->mode->lanes; lane++) {
         if (lane > 0) text_add(printer->out, ", ");
         if (letter == 'V') text_add(printer->out, float_literal(instruction->values[lane]).text);
         if (letter == 'i') text_add(printer->out, numeral(instruction->indices[lane]).text);
@@ -53,10 +53,10 @@ static void print_operand(const struct printer *printer, const struct instructio
         break;
     case 'z': text_add(out, numeral(instruction->zero_point).text); break;
     case 'j': text_add(out, numeral(instruction->indices[0]).text); break;
-    case 'l': text_add(out, numeral(printer->piece).text); break;
-    case 'x': text_add(out, printer->target->intrinsics); break;
-    case 'M': text_printf(out, "0x%04" PRIX32, byte_mask(instruction->mask, printer->target->lanes)); break;
-    case 'm': text_printf(out, "0x%0*" PRIX32, printer->target->lanes / 4, instruction->mask); break;
+    case 'l': text_add(out, numeral(printer->register_index).text); break;
+    case 'x': text_add(out, printer->block->intrinsics); break;
+    case 'M': text_printf(out, "0x%04" PRIX32, byte_mask(instruction->mask, printer->mode->lanes)); break;
+    case 'm': text_printf(out, "0x%0*" PRIX32, printer->mode->lanes / 4, instruction->mask); break;
     case 'v': text_add(out, float_literal(instruction->values[0]).text); break;
     case 'f': text_add(out, instruction->pointer); break;
     case 'n': text_add(out, printer->block->prefix); break;
@@ -96,7 +96,7 @@ void print_store_by_lanes(const struct printer *printer, const struct instructio
     inside.block = &deeper;
     spill.pointer = "lanes";
     spill.offset = 0;
-    print_form(printer, store, phrase("{\n    %s lanes[%d];", type_in_c(store->type), printer->target->lanes).text);
+    print_form(printer, store, phrase("{\n    %s lanes[%d];", type_in_c(store->type), printer->mode->lanes).text);
     print_form(&inside, &spill, whole);
     for (int lane = 0; lane < store->count; lane++, element.offset += store->stride)
         print_form(&inside, &element, phrase("$e = lanes[%d];", lane).text);

@@ -6,20 +6,20 @@
  *   $j  the first index                   $i  all the indices              $L  the element of each lane
  *   $z  the zero point                    $E  the element less that        $q  the address of a copy's source
  *   $n  the prefix of functions           $N  the prefix of macros         $x  the prefix of intrinsics
- *   $l  a piece: see struct dialect       $0 to $3  each quad's address    $P $Q  as $p and $q, but as `x, 8`
+ *   $l  a register of a vector            $0 to $3  each quad's address    $P $Q  as $p and $q, but as `x, 8`
  */
 #ifndef CONVGEN_TARGET_FORM_H
 #define CONVGEN_TARGET_FORM_H
 
 #include "base/spelling.h"
-#include "target/target.h"
+#include "target/mode.h"
 
 struct printer {
     struct text *out;
     const struct block *block;
-    const struct target *target;
+    const struct vector_mode *mode;
     const char *cast; /* for each of $L; may be NULL */
-    int piece;
+    int register_index;
 };
 
 /* A form may have several lines. It is NULL if the target has none for the instruction. */

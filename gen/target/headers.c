@@ -34,17 +34,16 @@ static bool is_arm_name(const char *name) {
     return matches_any(arm_types, name) || (matches_any(arm_operations, name) && matches_any(arm_endings, name));
 }
 
-static const char *headers_with(const char *name, const struct target *target) {
-    if (target->intrinsics) return matches_any(x86_names, name) ? "<immintrin.h> or <cpuid.h>" : NULL;
-    if (target == &cortex_m55_target)
-        return is_arm_name(name) || matches_any(helium_names, name) ? "<arm_mve.h>" : NULL;
-    bool has_neon = target == &neon_target || target == &neon_dotprod_target;
+static const char *headers_with(const char *name, const struct isa *isa) {
+    if (isa->intrinsics) return matches_any(x86_names, name) ? "<immintrin.h> or <cpuid.h>" : NULL;
+    if (isa == &cortex_m55_isa) return is_arm_name(name) || matches_any(helium_names, name) ? "<arm_mve.h>" : NULL;
+    bool has_neon = isa == &neon_isa || isa == &neon_dotprod_isa;
     return has_neon && (is_arm_name(name) || matches_any(neon_names, name)) ? "<arm_neon.h>" : NULL;
 }
 
-bool check_name(const char *name, const struct target *target, convgen_error *error) {
-    const char *headers = headers_with(name, target);
+bool check_name(const char *name, const struct isa *isa, convgen_error *error) {
+    const char *headers = headers_with(name, isa);
     return !headers ||
            REFUSE(error, "name: \"%s\" is taken by %s, which the target %s includes; give another with --name", name,
-                  headers, target->name);
+                  headers, isa->name);
 }

@@ -2,9 +2,9 @@
 #ifndef CONVGEN_TARGET_HEADERS_H
 #define CONVGEN_TARGET_HEADERS_H
 
-#include "target/target.h"
+#include "target/isa.h"
 
 /* Refuses a name that the generated file's own includes would declare. */
-bool check_name(const char *name, const struct target *target, convgen_error *error);
+bool check_name(const char *name, const struct isa *isa, convgen_error *error);
 
 #endif

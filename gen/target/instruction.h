@@ -112,7 +112,7 @@ struct block {
     const struct register_name *names;
     int kept;           /* registers below this hold their values from one block to the next */
     const char *prefix; /* of the file's own functions */
-    const char *macro_prefix;
+    const char *macro_prefix, *intrinsics;
     int indent;
     struct unprinted *unprinted;
 

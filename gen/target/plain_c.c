@@ -7,7 +7,7 @@
 struct lane_printer {
     struct text *out;
     const struct block *block;
-    const struct target *target;
+    const struct vector_mode *mode;
     int lanes;
     const struct instruction *pending[MAX_REGISTERS]; /* what a register stands for, if it has no variable */
 
@@ -81,13 +81,13 @@ static int64_t lane_offset(const struct instruction *load, int lane) {
 }
 
 static struct phrase constant(const struct lane_printer *printer, const struct instruction *source, int lane) {
-    return computes_integers(printer->target) ? JOINED(numeral(source->indices[lane]).text)
-                                              : float_literal(source->values[lane]);
+    return computes_integers(printer->mode) ? JOINED(numeral(source->indices[lane]).text)
+                                            : float_literal(source->values[lane]);
 }
 
 static struct phrase irregular_lanes(struct lane_printer *printer, const struct instruction *source) {
     struct phrase name = phrase("lanes%d", printer->array_count++);
-    text_printf(&printer->arrays, "const %s %s[%d] = {", printer->target->vector.type, name.text, printer->loop_lanes);
+    text_printf(&printer->arrays, "const %s %s[%d] = {", printer->mode->vector.type, name.text, printer->loop_lanes);
     for (int lane = 0; lane < printer->loop_lanes; lane++) {
         if (source->opcode == V_VALUES)
             text_add(&printer->arrays, constant(printer, source, lane).text);
@@ -193,8 +193,8 @@ static void print_assignment(struct lane_printer *printer, const struct instruct
     add_assignment(printer, to.text, looks_like_memcpy ? JOINED("0.0f + ", value.text).text : value.text);
 }
 
-void print_plain_c(struct text *out, const struct block *block, const struct target *target) {
-    struct lane_printer printer = {.out = out, .block = block, .target = target, .lanes = target->lanes};
+void print_plain_c(struct text *out, const struct block *block, const struct vector_mode *mode) {
+    struct lane_printer printer = {.out = out, .block = block, .mode = mode, .lanes = mode->lanes};
     for (int i = 0; i < block->count; i++) {
         const struct instruction *instruction = &block->instructions[i];
         enum opcode opcode = instruction->opcode;
@@ -203,7 +203,7 @@ void print_plain_c(struct text *out, const struct block *block, const struct tar
         else if (opcode == V_STORE)
             print_store(&printer, instruction);
         else if (opcode == V_COPY || opcode == V_FILL)
-            print_plain_copy(&(struct printer){.out = out, .block = block, .target = target}, instruction);
+            print_plain_copy(&(struct printer){.out = out, .block = block, .mode = mode}, instruction);
         else if (opcode == V_SUM_LANES || opcode == V_MAX_LANES)
             print_across_lanes(&printer, instruction);
         else if (opcode == V_PARAGRAPH && printer.lanes > 1)

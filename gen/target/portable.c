@@ -1,5 +1,5 @@
 /* The targets that are plain C99: one for compilers that vectorise, and one for small cores without vectors. */
-#include "target/target.h"
+#include "target/isa.h"
 #include "templates.h"
 
 static const struct helper helpers[] = {{"multiply_high", template_multiply_high},
@@ -8,47 +8,57 @@ static const struct helper helpers[] = {{"multiply_high", template_multiply_high
                                         {"to_uint8", template_to_uint8},
                                         {0}};
 
-#define PLAIN_C .supported = template_portable_supported, .helpers = helpers, .print_block = print_plain_c
-#define PORTABLE PLAIN_C, .name = "portable", .l1_bytes = 32 << 10, .l2_bytes = 512 << 10
-#define SCALAR PLAIN_C, SMALL_CORE_FACTS, .name = "scalar", .lanes = 1, .prelude = ""
+#define PLAIN_C .print_block = print_plain_c
+#define FLOATS PLAIN_C, .lane_type = TYPE_FLOAT32
+#define INTEGERS PLAIN_C, .lane_type = TYPE_INT32
+#define NO_FEATURES .supported = template_portable_supported, .helpers = helpers
 
-static const struct target one_lane_integers = {
-    PORTABLE,
+static const struct vector_mode one_float = {FLOATS, .lanes = 1, .registers = 16, .vector = {"float", ""}};
+
+static const struct vector_mode one_integer = {
+    INTEGERS,
     .lanes = 1,
     .registers = 14,
     .multiplier = {1, 1, TYPE_INT16, TYPE_INT16, 1},
     .costs = {2, 2, 1, 1, 1, 12, 3},
     .vector = {"int32_t", ""},
-    .prelude = "",
 };
 
-static const struct target one_lane_target = {
-    PORTABLE, .lanes = 1, .registers = 16, .integers = &one_lane_integers, .vector = {"float", ""}, .prelude = "",
+static const struct isa one_lane_isa = {
+    NO_FEATURES,          .name = "portable",       .usual_cpu = &generic_cpu,
+    .floats = &one_float, .integers = &one_integer, .prelude = "",
 };
 
-static const struct target portable_integers = {
-    PORTABLE,
+/* A vectorising compiler wastes some of the usual 16 registers. */
+static const struct vector_mode portable_floats = {FLOATS, .lanes = 8, .registers = 14, .vector = {"float", "[8]"}};
+
+static const struct vector_mode portable_integers = {
+    INTEGERS,
     .lanes = 8,
     .registers = 12,
     .multiplier = {1, 1, TYPE_INT16, TYPE_INT16, 16},
     .costs = {4, 4, 1, 2, 2, 40, 4},
     .vector = {"int32_t", "[8]"},
+};
+
+const struct isa portable_isa = {
+    NO_FEATURES,
+    .name = "portable",
+    .usual_cpu = &generic_cpu,
+    .floats = &portable_floats,
+    .integers = &portable_integers,
+    .loopless = &one_lane_isa,
     .prelude = template_portable_prelude,
 };
 
-const struct target portable_target = {
-    PORTABLE,
-    .lanes = 8,
-    .registers = 14, /* of the usual 16, since a vectorising compiler wastes some */
-    .loopless = &one_lane_target,
-    .integers = &portable_integers,
-    .vector = {"float", "[8]"},
-    .prelude = template_portable_prelude,
+static const struct vector_mode scalar_floats = {
+    FLOATS, .lanes = 1, .registers = 8, .costs = {2, 2, 1, 1, 0, 5, 2}, .vector = {"float", ""},
 };
 
 /* A Cortex-M0 computes in eight registers, and can park a few more values in the others. */
-static const struct target scalar_integers = {
-    SCALAR,
+static const struct vector_mode scalar_integers = {
+    INTEGERS,
+    .lanes = 1,
     .registers = 7,
     .spare_registers = 3,
     .multiplier = {1, 1, TYPE_INT8, TYPE_INT16, 1},
@@ -56,6 +66,7 @@ static const struct target scalar_integers = {
     .vector = {"int32_t", ""},
 };
 
-const struct target scalar_target = {
-    SCALAR, .registers = 8, .costs = {2, 2, 1, 1, 0, 5, 2}, .integers = &scalar_integers, .vector = {"float", ""},
+const struct isa scalar_isa = {
+    NO_FEATURES,   .name = "scalar", .usual_cpu = &small_cpu, .floats = &scalar_floats, .integers = &scalar_integers,
+    .prelude = "",
 };

@@ -41,7 +41,7 @@ static void faults_are_refused_with_their_cause(void **state) {
 }
 
 static bool warns_of_overflow(const char *keys) {
-    struct options options = default_options(&portable_target);
+    struct options options = default_options(&portable_isa);
     struct layer layer;
     struct design design;
     design_of(phrase("{'op': 'conv', 'dtype': 'int8', 'output_dtype': 'int32', %s}", keys).text, &options, &layer,
@@ -61,7 +61,7 @@ static void sums_that_could_overflow_are_warned_of(void **state) {
 
 static void the_header_has_the_types_and_the_element_types(void **state) {
     (void)state;
-    struct options options = default_options(&scalar_target);
+    struct options options = default_options(&scalar_isa);
     char *code = code_of(INT8 "'weights_dtype': 'uint8', " SCALES "}", &options);
     assert_contains(
         code, "#define LAYER_INPUT_BYTES 32\n#define LAYER_INPUT_SCALE 0.5f\n#define LAYER_INPUT_ZERO_POINT (-3)");
@@ -77,11 +77,11 @@ static void compact_weights_are_about_as_large_as_the_originals(void **state) {
     static const char *const layers[] = {"'op': 'conv', 'filters': 50, 'kernel': 3",
                                          "'op': 'depthwise_conv', 'kernel': 5",
                                          "'op': 'conv_transpose', 'filters': 20, 'kernel': 3, 'strides': 2"};
-    const struct target *const targets[] = {&scalar_target, &cortex_m4_target, &cortex_m55_target,
-                                            &avx2_target,   &neon_target,      &portable_target};
+    const struct isa *const targets[] = {&scalar_isa, &cortex_m4_isa, &cortex_m55_isa,
+                                         &avx2_isa,   &neon_isa,      &portable_isa};
     for (int i = 0; i < 2 * LENGTH(layers) * LENGTH(targets); i++) {
         struct options options = default_options(targets[i / 2 % LENGTH(targets)]);
-        options.optimizes_size = !options.target->is_small;
+        options.optimizes_size = !options.machine.cpu->is_small;
         struct text spec = {0};
         text_printf(&spec, "{%s, 'framework': 'tflite', 'input': [1, 20, 20, 72]%s}", layers[i / 2 / LENGTH(targets)],
                     i % 2 ? ", 'dtype': 'int8', " SCALES : "");
@@ -90,7 +90,8 @@ static void compact_weights_are_about_as_large_as_the_originals(void **state) {
         design_of(text_string(&spec), &options, &layer, &design);
         int64_t given = shape_count(&design.geometry.weights_shape) * (i % 2 ? 1 : 4);
         assert_in_range(packed_bytes(&design.schedule), given, given * 5 / 4 + 12 * layer.out_channels + 256);
-        if (options.target->is_small) assert_in_range(scratch_bytes(&design.schedule, &options), 0, SMALL_SCRATCH + 16);
+        if (options.machine.cpu->is_small)
+            assert_in_range(scratch_bytes(&design.schedule, &options), 0, SMALL_SCRATCH + 16);
         layer_free(&layer);
         text_free(&spec);
     }

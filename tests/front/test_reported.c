@@ -7,7 +7,7 @@
 static void check(const char *spec, struct naive_layer layer) {
     layer.batch = layer.groups = 1;
     layer.has_bias = true;
-    struct options options = default_options(&portable_target);
+    struct options options = default_options(&portable_isa);
     struct layer parsed;
     struct design design;
     design_of(spec, &options, &parsed, &design);
@@ -20,8 +20,8 @@ static void check(const char *spec, struct naive_layer layer) {
 
     struct dice dice = seeded_dice(0);
     struct trial trial = {.layer = layer, .spec = spec};
-    run_trials(&trial, 1, &portable_target, &dice);
-    run_trials(&trial, 1, native_target(false), &dice);
+    run_trials(&trial, 1, &portable_isa, &dice);
+    run_trials(&trial, 1, native_isa(false), &dice);
 }
 
 static struct naive_layer plane(enum naive_op op, struct naive_axis rows, struct naive_axis columns) {

@@ -19,7 +19,7 @@ static void check_rule(const char *op, const struct rule *rule) {
         assert_refused(spec.text, rule->message);
         return;
     }
-    struct options options = default_options(&portable_target);
+    struct options options = default_options(&portable_isa);
     struct layer layer;
     struct design design;
     design_of(spec.text, &options, &layer, &design);
@@ -132,7 +132,7 @@ static void weights_follow_the_framework_and_not_the_layout(void **state) {
         {"tensorflow", "'op': 'conv_transpose', 'groups': 2, 'filters': 10", "3x7x5x4"},
         {"tflite", "'op': 'conv_transpose', 'groups': 2, 'filters': 10", "5x3x7x4"},
     };
-    struct options options = default_options(&portable_target);
+    struct options options = default_options(&portable_isa);
     for (int i = 0; i < LENGTH(cases); i++) {
         struct layer layer;
         struct design design;

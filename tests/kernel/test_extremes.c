@@ -9,11 +9,11 @@
 
 #define INT8 "'dtype': 'int8', 'output_dtype': 'int32'"
 
-static const struct target *const targets[] = {&portable_target,     &scalar_target,      &avx2_target,
-                                               &avx512_target,       &avx512_vnni_target, &neon_target,
-                                               &neon_dotprod_target, &cortex_m4_target,   &cortex_m55_target};
+static const struct isa *const targets[] = {&portable_isa,     &scalar_isa,      &avx2_isa,
+                                            &avx512_isa,       &avx512_vnni_isa, &neon_isa,
+                                            &neon_dotprod_isa, &cortex_m4_isa,   &cortex_m55_isa};
 
-static struct options without_scratch(const struct target *target) {
+static struct options without_scratch(const struct isa *target) {
     struct options options = default_options(target);
     options.limits_scratch = true;
     return options;
@@ -25,7 +25,7 @@ static void assert_not_written(const char *spec, const struct options *options, 
     struct source source = {0};
     convgen_error error;
     if (try_design(spec, options, &layer, &design, &error) && generate_source(&design, options, &source, &error))
-        FAIL("%s\nshould be refused for %s", spec, options->target->name);
+        FAIL("%s\nshould be refused for %s", spec, options->machine.isa->name);
     assert_contains(error.message, part);
     source_free(&source);
     layer_free(&layer);
@@ -59,7 +59,7 @@ static void layers_past_a_limit_are_refused_on_every_target(void **state) {
 
 static void weights_too_large_to_bake_are_refused(void **state) {
     (void)state;
-    struct options options = default_options(&portable_target);
+    struct options options = default_options(&portable_isa);
     struct layer layer;
     struct design design;
     struct source source;
@@ -73,10 +73,10 @@ static void weights_too_large_to_bake_are_refused(void **state) {
 
 static void too_many_stages_or_table_entries_are_refused(void **state) {
     (void)state;
-    struct options options = default_options(&cortex_m4_target);
+    struct options options = default_options(&cortex_m4_isa);
     assert_not_written("{'op': 'conv_transpose', 'input': [1, 1, 64], 'filters': 1, 'kernel': 65536, 'dilations': 327}",
                        &options, "over 64 MB");
-    options = default_options(&avx2_target);
+    options = default_options(&avx2_isa);
     assert_not_written("{'op': 'conv', 'input': [1, 1, 70000, 40], 'filters': 1, 'kernel': [65536, 1], "
                        "'padding': [[65535, 65535], [0, 0]], 'padding_mode': 'reflect'}",
                        &options, "over 64 MB");

@@ -137,7 +137,7 @@ static void prefetching_tiles_match_the_reference(void **state) {
         struct naive_layer layer = line_layer(kind < 2 ? CONV : CONV_TRANSPOSE, kind < 2 ? 60 : 1, 1, axis);
         layer.outputs = kind == 1 ? 6 : 16;
         layer.channels_last = kind != 1;
-        bool is_avx2 = runner.target == &avx2_target; /* the sizes suit its caches */
+        bool is_avx2 = runner.target == &avx2_isa; /* the sizes suit its caches */
         add_trial(&trials, (struct trial){.layer = layer,
                                           .choice = is_avx2 && kind == 1 ? &line_wide : NULL,
                                           .expected_code = is_avx2 ? "prefetch(" : NULL});
@@ -217,7 +217,7 @@ static void long_sums_do_not_drift(void **state) {
     (void)state;
     struct trials trials = {0};
     struct dice dice = seeded_dice(15);
-    bool is_slow = !board_name && !cpu_runs(runner.target, false); /* through SIMDe, or a trap for each instruction */
+    bool is_slow = !board_name && !host_runs(runner.target, false); /* through SIMDe, or a trap for each instruction */
     add_long_sums(&trials, is_slow ? 1 : 1 + runner.rounds);
     if (runner.rounds > 1) add_unrolled_long_sums(&trials); /* which only libtcc compiles quickly */
     runner.run(trials.list, trials.count, runner.target, &dice);

@@ -49,7 +49,7 @@ static struct naive_layer layer_for(const struct choice *choice, int axis, enum 
     return layer;
 }
 
-static bool fits(const struct naive_layer *naive, const struct choice *choice, const struct target *target) {
+static bool fits(const struct naive_layer *naive, const struct choice *choice, const struct isa *target) {
     struct options options = default_options(target);
     options.follows_choice = true;
     options.choice = *choice;
@@ -63,7 +63,7 @@ static bool fits(const struct naive_layer *naive, const struct choice *choice, c
     return ok;
 }
 
-static struct trial trial_for(struct winograd_size form, int axis, enum axis_kind kind, const struct target *target,
+static struct trial trial_for(struct winograd_size form, int axis, enum axis_kind kind, const struct isa *target,
                               struct choice *choice, struct dice *dice) {
     for (int attempt = 0; attempt < 100; attempt++) {
         *choice = (struct choice){.algorithm = ALGORITHM_PATCHES,
@@ -81,13 +81,13 @@ static struct trial trial_for(struct winograd_size form, int axis, enum axis_kin
 
 static void every_form_works_on_every_kind_of_axis(void **state) {
     (void)state;
-    if (!HAS_LIBTCC || !native_target(false)->print_machine_code) skip();
+    if (!HAS_LIBTCC || !native_isa(false)->print_machine_code) skip();
     struct dice dice = seeded_dice(1);
     for (int i = 0; i < (FORMS + 1) * 2 * AXIS_KINDS; i++) {
         struct choice choice;
         struct trial trial = trial_for(nth_form(i / 2 / AXIS_KINDS), i % 2, (enum axis_kind)(i / 2 % AXIS_KINDS),
-                                       native_target(false), &choice, &dice);
-        run_jit_trials(&trial, 1, native_target(false), &dice);
+                                       native_isa(false), &choice, &dice);
+        run_jit_trials(&trial, 1, native_isa(false), &dice);
     }
 }
 
@@ -98,8 +98,8 @@ static void every_form_works_in_written_c(void **state) {
     struct trial trials[FORMS + 1];
     for (int i = 0; i <= FORMS; i++)
         trials[i] =
-            trial_for(nth_form(i), i % 2, (enum axis_kind)(i % AXIS_KINDS), native_target(false), &choices[i], &dice);
-    run_trials(trials, FORMS + 1, native_target(false), &dice);
+            trial_for(nth_form(i), i % 2, (enum axis_kind)(i % AXIS_KINDS), native_isa(false), &choices[i], &dice);
+    run_trials(trials, FORMS + 1, native_isa(false), &dice);
 }
 
 /* Unlike random_values(), these fill the whole mantissa, so that every operation rounds. */
@@ -111,7 +111,7 @@ static float *full_values(struct dice *dice, long count, float least) {
 
 static float *run_choice(const struct naive_layer *naive, const struct choice *choice, const float *input,
                          const float *weights) {
-    struct options options = default_options(native_target(false));
+    struct options options = default_options(native_isa(false));
     options.follows_choice = true;
     options.choice = *choice;
     struct text spec = spec_for(naive, NULL, NULL);
@@ -169,7 +169,7 @@ static struct naive_layer square_layer(const struct choice *choice, long inputs)
 /* With as many input channels as the planner would allow these forms, up to 1,024. */
 static struct naive_layer deepest_layer(const struct choice *choice) {
     struct naive_layer layer = square_layer(choice, 1024);
-    while (layer.inputs > 0 && !fits(&layer, choice, native_target(false))) layer.inputs -= 1 + layer.inputs / 32;
+    while (layer.inputs > 0 && !fits(&layer, choice, native_isa(false))) layer.inputs -= 1 + layer.inputs / 32;
     assert_true(layer.inputs > 0);
     return layer;
 }
@@ -242,7 +242,7 @@ static void the_error_follows_the_largest_nearby_input(void **state) {
     for (int i = 0; i < (FORMS + 1) * FORMS; i += 1 + (int)roll(&dice, 0, 5)) {
         struct choice choice = {ALGORITHM_PATCHES, 1, 24, 2, .forms = {nth_form(i / FORMS), nth_form(i % FORMS)}};
         struct naive_layer layer = square_layer(&choice, 1);
-        if (!fits(&layer, &choice, native_target(false))) continue;
+        if (!fits(&layer, &choice, native_isa(false))) continue;
         long taps = layer.axes[0].kernel * layer.axes[1].kernel;
         for (int kind = 0; kind < 4; kind++, tried++)
             worst = fmax(worst, worst_sparse_error(&layer, &choice, kind & 1 ? 150 : 1, kind & 2 ? taps : 1, &dice));
@@ -287,7 +287,7 @@ static void forms_that_would_round_too_much_are_refused(void **state) {
     struct naive_layer layer = deepest_layer(&choice);
     assert_in_range(layer.inputs, 64, 512);
     layer.activation = TANH;
-    assert_false(fits(&layer, &choice, native_target(false)));
+    assert_false(fits(&layer, &choice, native_isa(false)));
 }
 
 int main(void) {

@@ -47,7 +47,7 @@ static void partial_vectors_leave_comparisons_alone(void **state) {
 /* Bare-metal clang is strict unless it is told otherwise, so each compiler gets the opposite of its default. */
 static void either_view_of_alignment_gives_the_same_results(void **state) {
     (void)state;
-    if (runner.target->cpu != CPU_CORTEX_M) skip();
+    if (!(runner.target->for_floats.features & FEATURE_DSP)) skip();
     for (int clang = 0; clang < 2; clang++) {
         kernel_build =
             (struct build){.by_clang = clang, .flags = clang ? "-munaligned-access" : "-mno-unaligned-access"};
@@ -131,7 +131,7 @@ static struct text contents(const char *path) {
 static void run_layer_here(const float *input, float *output) {
     static _Alignas(MALLOC_ALIGNMENT) char scratch[1 << 20];
     struct text code = contents("layer.c");
-    void *library = load_library(&code, cpu_runs(runner.target, true), false);
+    void *library = load_library(&code, host_runs(runner.target, true), false);
     ((void (*)(const float *, float *, void *))find_function(library, "layer", ""))(input, output, scratch);
     text_free(&code);
 }

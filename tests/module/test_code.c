@@ -6,7 +6,7 @@
 
 #include <locale.h>
 
-static const struct target *const targets[] = {&portable_target, &avx2_target, &avx512_target};
+static const struct isa *const targets[] = {&portable_isa, &avx2_isa, &avx512_isa};
 
 /* Between them these use staging both ways, tables, phases, divisors, baked weights and a series for the activation. */
 static const char *const specs[] = {
@@ -20,11 +20,11 @@ static const char *const specs[] = {
 };
 
 /* x86 kernels compile for any x86, whatever the CPU can run. */
-static bool can_compile(const struct target *target) {
+static bool can_compile(const struct isa *target) {
 #if defined(__x86_64__) || defined(__i386__)
     return target != NULL;
 #else
-    return target == &portable_target;
+    return target == &portable_isa;
 #endif
 }
 
@@ -39,7 +39,7 @@ static void objects_need_no_library_and_have_no_writable_data(void **state) {
     (void)state;
     for (int i = 0; i < LENGTH(specs) * LENGTH(targets); i++) {
         struct options options = default_options(targets[i % LENGTH(targets)]);
-        if (!can_compile(options.target)) continue;
+        if (!can_compile(options.machine.isa)) continue;
         compile(specs[i / LENGTH(targets)], &options);
         SHELL_OK("nm -u layer.o >needs && awk '$2 != \"memcpy\" && $2 != \"memset\"' needs");
         assert_string_equal(shell_output(), "");
@@ -54,7 +54,7 @@ static void objects_need_no_library_and_have_no_writable_data(void **state) {
 static void loop_bounds_are_literals_or_come_from_tables(void **state) {
     (void)state;
     for (int i = 0; i < LENGTH(specs); i++) {
-        struct options options = default_options(&avx2_target);
+        struct options options = default_options(&avx2_isa);
         char *code = code_of(specs[i], &options);
         put_file("whole.c", code);
         free(code);
@@ -89,7 +89,7 @@ static void full_unrolling_leaves_no_loop(void **state) {
 
 static void the_smallest_layers_have_no_loop_anyway(void **state) {
     (void)state;
-    struct options options = default_options(&avx2_target);
+    struct options options = default_options(&avx2_isa);
     assert_no_loop(code_of("{'op': 'conv', 'input': [1, 1, 259], 'filters': 1, 'kernel': 4}", &options));
     char *larger = code_of("{'op': 'conv', 'input': [1, 1, 2590], 'weights': [[[1, 2, 3, 4]]]}", &options);
     assert_contains(larger, "for (");
@@ -98,7 +98,7 @@ static void the_smallest_layers_have_no_loop_anyway(void **state) {
 
 static void full_unrolling_has_a_limit(void **state) {
     (void)state;
-    struct options options = default_options(&portable_target);
+    struct options options = default_options(&portable_isa);
     options.full_unroll = true;
     struct layer layer;
     struct design design;
@@ -117,7 +117,7 @@ static int count_of(const char *text, const char *part) {
 
 static void full_unrolling_drops_zero_weights(void **state) {
     (void)state;
-    struct options options = default_options(&portable_target);
+    struct options options = default_options(&portable_isa);
     options.full_unroll = true;
     char *code =
         code_of("{'op': 'conv', 'input': [1, 1, 3, 3], 'weights': [[[[0, 1, 0], [1, -4, 1], [0, 1, 0]]]]}", &options);
@@ -171,7 +171,7 @@ static void long_padded_rows_keep_the_code_small(void **state) {
 
 static void outputs_that_no_tap_reaches_count_against_unrolling(void **state) {
     (void)state;
-    struct options options = default_options(&portable_target);
+    struct options options = default_options(&portable_isa);
     char *code = code_of(
         "{'op': 'conv_transpose', 'input': [1, 4, 8], 'kernel': 3, 'dilations': 1000000, 'filters': 4}", &options);
     assert_in_range(count_of(code, "\n"), 1, 3000);
@@ -182,7 +182,7 @@ static void the_locale_changes_nothing(void **state) {
     (void)state;
     const char *spec =
         "{'op': 'conv', 'input': [1, 1, 9], 'weights': [[[0.1, 1e-20, 3, 16777216]]], 'activation': 'TANH'}";
-    struct options options = default_options(&portable_target);
+    struct options options = default_options(&portable_isa);
     char *plain = code_of(spec, &options);
     assert_contains(plain, "0.1f, 1e-20f, 3.0f, 16777216.0f,");
 
@@ -201,7 +201,7 @@ static void the_locale_changes_nothing(void **state) {
 
 static void the_wrong_architecture_stops_with_advice(void **state) {
     (void)state;
-    struct options options = default_options(&avx2_target);
+    struct options options = default_options(&avx2_isa);
     char *code = code_of(specs[0], &options);
     put_file("layer.c", code);
     free(code);
@@ -220,7 +220,7 @@ static void kernels_know_whether_the_cpu_can_run_them(void **state) {
         if (!can_compile(targets[i])) continue;
         compile(specs[3], &options);
         SHELL_OK("$CC main.c layer.o -o ask");
-        assert_int_equal(shell("./ask"), cpu_runs(targets[i], false));
+        assert_int_equal(shell("./ask"), host_runs(targets[i], false));
     }
 }
 

@@ -55,7 +55,7 @@ void build_for_board(const char *code, const char *host) {
              board_name, flags, host, maxima);
 }
 
-void run_board_trials(const struct trial *trials, int count, const struct target *target, struct dice *dice) {
+void run_board_trials(const struct trial *trials, int count, const struct isa *target, struct dice *dice) {
     struct entry *entries = zeroed((size_t)count, sizeof *entries);
     struct text code = {0}, table = {0}, tensors = {0};
     int fitting = 0;

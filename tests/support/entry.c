@@ -135,24 +135,24 @@ static convgen_layer *choose_schedule(struct entry *entry, struct options *optio
     entry->transformed = is_transformed(choice);
     options->follows_choice = trial->any_schedule || trial->choice;
     entry->choice =
-        phrase("%s, %s, %s, walk %d, %d x %d vectors, staging %d, span %d, chunk %d", options->target->name,
+        phrase("%s, %s, %s, axis %d, %d x %d vectors, staging %d, span %d, chunk %d", options->machine.isa->name,
                algorithm_name(choice).text, word_for(lanes_words, (int)choice->lanes), choice->inner,
                choice->channel_vectors, choice->pixel_vectors, (int)choice->staging, choice->span, choice->chunk);
     return layer;
 }
 
-static struct options options_for(const struct entry *entry, const struct target *target) {
+static struct options options_for(const struct entry *entry, struct machine machine) {
     const struct trial *trial = entry->trial;
     return (struct options){.name = entry->name.text,
-                            .target = target,
+                            .machine = machine,
                             .full_unroll = trial->full_unroll,
                             .optimizes_size = trial->optimizes_size,
                             .exact = trial->is_exact,
                             .threads = trial->threads ? trial->threads : 1};
 }
 
-struct source write_entry(struct entry *entry, const struct target *target, struct dice *dice) {
-    struct options options = options_for(entry, target);
+struct source write_entry(struct entry *entry, struct machine machine, struct dice *dice) {
+    struct options options = options_for(entry, machine);
     convgen_layer *layer = choose_schedule(entry, &options, dice);
     struct design design;
     struct source source;
@@ -168,18 +168,17 @@ struct source write_entry(struct entry *entry, const struct target *target, stru
     return source;
 }
 
-void generate_entry(struct entry *entry, const struct target *target, struct dice *dice, struct text *code) {
-    struct source source = write_entry(entry, target, dice);
+void generate_entry(struct entry *entry, const struct isa *target, struct dice *dice, struct text *code) {
+    struct source source = write_entry(entry, machine_for(target), dice);
     text_take(code, &source.code);
     source_free(&source);
 }
 
-void compile_entry(struct entry *entry, const struct target *target, struct dice *dice) {
-    struct family room;
-    struct options options = options_for(entry, tcc_target(target, &room));
+void compile_entry(struct entry *entry, const struct isa *target, struct dice *dice) {
+    struct options options = options_for(entry, through_tcc(machine_for(target)));
     convgen_error error;
     convgen_layer *layer = choose_schedule(entry, &options, dice);
-    options.target = target;
+    options.machine = machine_for(target);
     entry->kernel = compile_kernel(layer, options, CONVGEN_COMPILER_TCC, &error);
     convgen_layer_free(layer);
     if (!entry->kernel) FAIL("%.600s\n%s: %s", text_string(&entry->spec), entry->choice.text, error.message);

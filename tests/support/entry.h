@@ -27,9 +27,9 @@ struct entry make_entry(const struct trial *trial, int number, struct dice *dice
 void free_entry(struct entry *entry);
 
 /* The caller frees the first's source. The second appends the kernel's C to `code`. */
-struct source write_entry(struct entry *entry, const struct target *target, struct dice *dice);
-void generate_entry(struct entry *entry, const struct target *target, struct dice *dice, struct text *code);
-void compile_entry(struct entry *entry, const struct target *target, struct dice *dice);
+struct source write_entry(struct entry *entry, struct machine machine, struct dice *dice);
+void generate_entry(struct entry *entry, const struct isa *target, struct dice *dice, struct text *code);
+void compile_entry(struct entry *entry, const struct isa *target, struct dice *dice);
 
 /* Fails the test unless the output is right; `how` says how it came about. */
 void compare_output(const struct entry *entry, const void *output, const char *how);

@@ -2,12 +2,12 @@
 
 #include "support/testing.h"
 
-const struct target *const all_targets[TARGET_COUNT] = {&portable_target,     &scalar_target,      &avx2_target,
-                                                        &avx512_target,       &avx512_vnni_target, &neon_target,
-                                                        &neon_dotprod_target, &cortex_m4_target,   &cortex_m55_target};
+const struct isa *const all_targets[TARGET_COUNT] = {&portable_isa,     &scalar_isa,      &avx2_isa,
+                                                     &avx512_isa,       &avx512_vnni_isa, &neon_isa,
+                                                     &neon_dotprod_isa, &cortex_m4_isa,   &cortex_m55_isa};
 
-struct options default_options(const struct target *target) {
-    return (struct options){.name = "layer", .target = target, .threads = 1};
+struct options default_options(const struct isa *target) {
+    return (struct options){.name = "layer", .machine = machine_for(target), .threads = 1};
 }
 
 char *double_quoted(const char *spec) {
@@ -43,7 +43,7 @@ char *code_of(const char *spec, const struct options *options) {
 }
 
 void assert_refused(const char *spec, const char *part) {
-    struct options options = default_options(&portable_target);
+    struct options options = default_options(&portable_isa);
     struct layer layer;
     struct design design;
     convgen_error error;
@@ -53,7 +53,7 @@ void assert_refused(const char *spec, const char *part) {
 }
 
 void assert_same_code(const char *spec, const char *other) {
-    struct options options = default_options(&portable_target);
+    struct options options = default_options(&portable_isa);
     char *code = code_of(spec, &options), *other_code = code_of(other, &options);
     if (strcmp(code, other_code) != 0) FAIL("these differ:\n%s\n%s\n%.600s\n%.600s", spec, other, code, other_code);
     free(code);

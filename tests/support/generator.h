@@ -5,9 +5,9 @@
 #include "generate.h"
 
 enum { TARGET_COUNT = 9 };
-extern const struct target *const all_targets[TARGET_COUNT];
+extern const struct isa *const all_targets[TARGET_COUNT];
 
-struct options default_options(const struct target *target);
+struct options default_options(const struct isa *target);
 
 /* The caller frees it. */
 char *double_quoted(const char *spec);

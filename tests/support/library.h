@@ -2,7 +2,7 @@
 #ifndef CONVGEN_TESTS_LIBRARY_H
 #define CONVGEN_TESTS_LIBRARY_H
 
-#include "target/target.h"
+#include "target/machine.h"
 
 /* Compiles without a warning, with $KERNEL_CFLAGS too. A target that this CPU lacks goes through SIMDe. */
 void *load_library(const struct text *code, bool runs_natively, bool openmp);

@@ -113,7 +113,7 @@ static void check_parts(const struct entry *entry, void *library, int parts) {
     fenced_free(&packed);
 }
 
-void run_trials(const struct trial *trials, int count, const struct target *target, struct dice *dice) {
+void run_trials(const struct trial *trials, int count, const struct isa *target, struct dice *dice) {
     struct entry *entries = zeroed((size_t)count, sizeof *entries);
     struct text code = {0};
     bool openmp = false;
@@ -122,7 +122,7 @@ void run_trials(const struct trial *trials, int count, const struct target *targ
         generate_entry(&entries[i], target, dice, &code);
         openmp |= trials[i].threads > 1;
     }
-    void *library = load_library(&code, cpu_runs(target, trials[0].layer.integers.input), openmp);
+    void *library = load_library(&code, host_runs(target, trials[0].layer.integers.input), openmp);
     for (int i = 0; i < count; i++) {
         assert_int_equal(((int (*)(void))find_function(library, entries[i].name.text, "_supported"))(), 1);
         check_whole(&entries[i], library);
@@ -134,12 +134,13 @@ void run_trials(const struct trial *trials, int count, const struct target *targ
     free(entries);
 }
 
-static bool runs_machine_code(const struct target *target, bool integers) {
-    return cpu_runs(target, integers) ||
-           (target->cpu == CPU_AVX512 && !cpu_runs(target, false) && cpu_runs(&avx2_target, false) && emulate_avx512());
+static bool runs_machine_code(const struct isa *target, bool integers) {
+    return host_runs(target, integers) ||
+           ((target->for_floats.features & FEATURE_AVX512F) && !host_runs(target, false) &&
+            host_runs(&avx2_isa, false) && emulate_avx512());
 }
 
-void run_jit_trials(const struct trial *trials, int count, const struct target *target, struct dice *dice) {
+void run_jit_trials(const struct trial *trials, int count, const struct isa *target, struct dice *dice) {
     if (!runs_machine_code(target, trials[0].layer.integers.input)) skip();
     for (int i = 0; i < count; i++) {
         struct entry entry = make_entry(&trials[i], 0, dice);
@@ -157,7 +158,7 @@ void add_trial(struct trials *trials, struct trial trial) {
 
 static struct runner sampled;
 
-static void run_sample(const struct trial *trials, int count, const struct target *target, struct dice *dice) {
+static void run_sample(const struct trial *trials, int count, const struct isa *target, struct dice *dice) {
     enum { ONE_IN = 5 };
     struct trials sample = {0};
     for (int i = 0; i < count; i += ONE_IN) add_trial(&sample, trials[i]);
@@ -167,7 +168,7 @@ static void run_sample(const struct trial *trials, int count, const struct targe
 int choose_runner(int argc, char **argv, bool integers, struct runner *runner) {
     enum { JIT_ROUNDS = 8, MESON_SKIP = 77 };
     convgen_error error;
-    *runner = (struct runner){find_target(argc > 1 ? argv[1] : "portable", false, &error), run_trials, 1};
+    *runner = (struct runner){find_isa(argc > 1 ? argv[1] : "portable", false, &error), run_trials, 1};
     if (argc > 2 && strcmp(argv[2], "jit") == 0) {
         runner->run = run_jit_trials;
         runner->rounds = JIT_ROUNDS;

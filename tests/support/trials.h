@@ -32,14 +32,14 @@ struct build {
 extern struct build kernel_build;
 
 /* The kernels share one file, which compiles much faster than many. */
-void run_trials(const struct trial *trials, int count, const struct target *target, struct dice *dice);
+void run_trials(const struct trial *trials, int count, const struct isa *target, struct dice *dice);
 
 /* The same through the library and libtcc. */
-void run_jit_trials(const struct trial *trials, int count, const struct target *target, struct dice *dice);
+void run_jit_trials(const struct trial *trials, int count, const struct isa *target, struct dice *dice);
 
 /* The same on the emulated board of this name; examples/bare-metal/board lists them. */
 extern const char *board_name;
-void run_board_trials(const struct trial *trials, int count, const struct target *target, struct dice *dice);
+void run_board_trials(const struct trial *trials, int count, const struct isa *target, struct dice *dice);
 
 /* Makes kernels.elf of generated C and of a host in tests/boards. */
 void build_for_board(const char *code, const char *host);
@@ -54,8 +54,8 @@ struct trials {
 void add_trial(struct trials *trials, struct trial trial);
 
 struct runner {
-    const struct target *target;
-    void (*run)(const struct trial *trials, int count, const struct target *target, struct dice *dice);
+    const struct isa *target;
+    void (*run)(const struct trial *trials, int count, const struct isa *target, struct dice *dice);
     int rounds; /* libtcc compiles so much faster that it gets several times the layers */
 };
 

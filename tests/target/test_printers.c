@@ -6,55 +6,60 @@
 #include "target/pool.h"
 
 /* Gives the text, which is empty if the target cannot print it. */
-static struct text printed(const struct target *target, enum opcode opcode) {
+static struct text printed(const struct vector_mode *mode, enum opcode opcode) {
     static const struct register_name names[MAX_REGISTERS] = {{"d"}, {"a"}, {"b"}, {"c"}};
     struct instruction instruction = {opcode, 0, 1, 2, 3, .pointer = "p"};
     struct unprinted unprinted = {0};
     struct pool pool = {0};
-    struct block block = {&instruction, 1, names, 4, "k", "K", .unprinted = &unprinted, .pool = &pool};
+    struct block block = {&instruction, 1, names, 4, "k", "K", "_mm", .unprinted = &unprinted, .pool = &pool};
     struct text out = {0};
-    target->print_block(&out, &block, target);
+    mode->print_block(&out, &block, mode);
     pool_free(&pool);
     if (unprinted.is_found != (out.length == 0))
-        FAIL("%s, instruction %d: %s", target->name, opcode, text_string(&out));
+        FAIL("%s, instruction %d: %s", mode->vector.type, opcode, text_string(&out));
     return out;
 }
 
-static void check_arithmetic(const struct target *target) {
+static void check_arithmetic(const struct vector_mode *mode) {
     for (enum opcode opcode = V_ADD; opcode <= V_SCALE; opcode++) {
         if (opcode == V_ACTIVATE || opcode == V_SUM_LANES || opcode == V_MAX_LANES) continue; /* these may be idle */
-        struct text text = printed(target, opcode);
+        struct text text = printed(mode, opcode);
         text_free(&text);
     }
-    struct text sum = printed(target, V_ADD), difference = printed(target, V_SUB);
+    struct text sum = printed(mode, V_ADD), difference = printed(mode, V_SUB);
     assert_true(sum.length > 0 && difference.length > 0);
     assert_string_not_equal(sum.bytes, difference.bytes);
     text_free(&sum);
     text_free(&difference);
 }
 
-static void check_with_twins(const struct target *target) {
-    const struct target *twins[] = {target->integers, target->dots, target->maxima};
-    check_arithmetic(target);
-    for (int i = 0; i < LENGTH(twins); i++)
-        if (twins[i]) check_arithmetic(twins[i]);
+static void check_modes(const struct isa *isa) {
+    const struct vector_mode *modes[] = {isa->floats, isa->integers, isa->dots, isa->wide_dots, isa->maxima};
+    for (int i = 0; i < LENGTH(modes); i++) {
+        if (!modes[i]) continue;
+        struct vector_mode encoded = *modes[i];
+        encoded.print_block = isa->print_machine_code;
+        check_arithmetic(modes[i]);
+        if (encoded.print_block) check_arithmetic(&encoded);
+    }
 }
 
 static void no_arithmetic_is_silently_left_out(void **state) {
     (void)state;
-    struct family room;
     for (int i = 0; i < TARGET_COUNT; i++) {
-        check_with_twins(all_targets[i]);
-        check_with_twins(tcc_target(all_targets[i], &room));
+        check_modes(all_targets[i]);
+        if (all_targets[i]->loopless) check_modes(all_targets[i]->loopless);
     }
 }
 
 static void a_missing_form_fails_the_generation(void **state) {
     (void)state;
-    struct dialect lacking = *neon_target.dialect;
-    struct target target = neon_target;
+    struct dialect lacking = *neon_isa.floats->dialect;
+    struct vector_mode floats = *neon_isa.floats;
+    struct isa target = neon_isa;
     lacking.forms[V_MAX] = NULL;
-    target.dialect = &lacking;
+    floats.dialect = &lacking;
+    target.floats = &floats;
     struct options options = default_options(&target);
     struct layer layer;
     struct design design;

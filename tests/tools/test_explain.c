@@ -79,7 +79,7 @@ static void count_gaps(const struct naive_layer *layer, const struct naive_axis 
 static void the_survey_agrees_with_counting_every_tap(void **state) {
     (void)state;
     struct dice dice = seeded_dice(11);
-    struct options options = default_options(&portable_target);
+    struct options options = default_options(&portable_isa);
     for (int n = 0; n < 300; n++) {
         struct naive_layer naive = random_layer(&dice, 100000);
         struct text spec = spec_for(&naive, NULL, NULL);

@@ -95,14 +95,14 @@ static void read_back(const struct design *design, enum framework framework) {
 static void every_spec_reads_back_as_the_same_layer(void **state) {
     (void)state;
     struct dice dice = seeded_dice(12);
-    struct options options = default_options(&portable_target);
+    struct options options = default_options(&portable_isa);
     for (int n = 0; n < 300; n++) {
         struct naive_layer naive = random_layer(&dice, 100000);
         if (n % 2) quantise(&naive, &dice);
         struct text spec = spec_for(&naive, NULL, NULL);
         struct layer layer;
         struct design design;
-        options.target = find_target("scalar", n % 2, &(convgen_error){0});
+        options.machine = machine_for(&scalar_isa);
         design_of(text_string(&spec), &options, &layer, &design);
         for (enum framework framework = 0; framework <= FRAMEWORK_TFLITE; framework++) read_back(&design, framework);
         layer_free(&layer);

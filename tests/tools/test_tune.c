@@ -138,7 +138,7 @@ static void a_schedule_follows_from_its_choice_alone(void **state) {
     struct dice dice = seeded_dice(1);
     for (int i = 0; i < 150; i++) {
         struct naive_layer naive = random_layer(&dice, 100000000);
-        struct options options = default_options(i % 2 ? &avx2_target : &avx512_target);
+        struct options options = default_options(i % 2 ? &avx2_isa : &avx512_isa);
         struct text spec = spec_for(&naive, NULL, NULL);
         struct layer layer;
         struct design design;
@@ -161,7 +161,7 @@ static int64_t planned_scratch(const char *spec, struct options options) {
 static void scratch_stays_under_the_limit(void **state) {
     (void)state;
     static const char spec[] = "{" DENSE ", 'filters': 48}";
-    struct options options = default_options(&avx2_target);
+    struct options options = default_options(&avx2_isa);
     options.threads = 3;
     int64_t bytes = planned_scratch(spec, options);
     assert_true(bytes > 0);
@@ -181,7 +181,7 @@ static void scratch_stays_under_the_limit(void **state) {
 static void a_plan_for_threads_has_work_for_each(void **state) {
     (void)state;
     for (int threads = 2; threads <= 8; threads *= 2) {
-        struct options options = default_options(&avx2_target);
+        struct options options = default_options(&avx2_isa);
         options.threads = threads;
         struct layer layer;
         struct design design;

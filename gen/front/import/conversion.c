@@ -7,13 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-struct conversion at_node(const struct conversion *c, json_t *node) {
-    struct conversion turned = *c;
-    turned.node = node;
-    turned.entry = find_operator(c->graph, text_at(node, "op"));
-    return turned;
-}
-
 const char *input_name(const struct conversion *c, int index) {
     return name_at(c->node, "inputs", (size_t)index);
 }
@@ -133,4 +126,16 @@ bool check_axes(const struct conversion *c, struct numbers *axes, int rank, unsi
         axes->at[i] = axis;
     }
     return true;
+}
+
+bool align_second(const struct conversion *c, struct shape *shape) {
+    int rank = operand(c, 0).shape.rank, axis = rank;
+    *shape = operand(c, 1).shape;
+    if (attribute(c, "axis") && !check_axis(c, integer_attribute(c, "axis", 0), rank, &axis)) return false;
+    for (; shape->rank < rank - axis; shape->rank++) shape->sizes[shape->rank] = 1;
+    return true;
+}
+
+bool feed_layer(const struct conversion *c, json_t *layer) {
+    return add_to(c->graph, c->spec_layers, layer) && read_network_layer(c->reader, layer);
 }

@@ -6,14 +6,6 @@
 #include <float.h>
 #include <math.h>
 
-bool align_second(const struct conversion *c, struct shape *shape) {
-    int rank = operand(c, 0).shape.rank, axis = rank;
-    *shape = operand(c, 1).shape;
-    if (attribute(c, "axis") && !check_axis(c, integer_attribute(c, "axis", 0), rank, &axis)) return false;
-    for (; shape->rank < rank - axis; shape->rank++) shape->sizes[shape->rank] = 1;
-    return true;
-}
-
 static bool set_value(struct conversion *c, json_t *layer, int index) {
     struct tensor value = operand(c, index);
     if (index == 1 && !align_second(c, &value.shape)) return false;

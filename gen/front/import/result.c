@@ -24,10 +24,6 @@ bool emit_last(struct conversion *c, json_t *layer) {
                   spec_quantization(quantization_of(c, OUTPUT)));
 }
 
-bool feed_layer(const struct conversion *c, json_t *layer) {
-    return add_to(c->graph, c->spec_layers, layer) && read_network_layer(c->reader, layer);
-}
-
 /* With its name first, and without "inputs" where it takes the layer before. */
 static json_t *tidy_layer(const struct conversion *c, json_t *layer, const char *name, const json_t *first_input) {
     json_t *inputs = json_object_get(layer, "inputs"),

@@ -17,43 +17,43 @@ struct fetch {
     double loads, shuffles;
 };
 
-static struct fetch strided_fetch(const struct target *target, int64_t count, int64_t stride, bool aligned) {
-    double loads = 1 + ratio(target->lanes * (int64_t)sizeof(float), CACHE_LINE) * (aligned ? 0.35 : 0.6);
+static struct fetch strided_fetch(const struct vector_mode *mode, int64_t count, int64_t stride, bool aligned) {
+    double loads = 1 + ratio(mode->lanes * (int64_t)sizeof(float), CACHE_LINE) * (aligned ? 0.35 : 0.6);
     int64_t reach = (count - 1) * stride + 1;
     if (count == 1) return (struct fetch){1, 0};
-    if (stride == 1 && (count == target->lanes || target->has_shuffles)) return (struct fetch){loads, 0};
-    if (target->has_shuffles && reach <= target->lanes) return (struct fetch){loads, 1};
-    if (target->has_shuffles && stride == 2) return (struct fetch){2 * loads, 3};
+    if (stride == 1 && (count == mode->lanes || mode->has_shuffles)) return (struct fetch){loads, 0};
+    if (mode->has_shuffles && reach <= mode->lanes) return (struct fetch){loads, 1};
+    if (mode->has_shuffles && stride == 2) return (struct fetch){2 * loads, 3};
     return (struct fetch){(double)count, (double)count * 1.5};
 }
 
 /* Vectors of pixels that reach into the padding need masks, and a maximum needs more. */
 static struct fetch pixels_fetch(const struct schedule *schedule) {
-    const struct target *target = schedule->target;
+    const struct vector_mode *mode = schedule->mode;
     const struct stencil_axis *inner = schedule->inner;
     int64_t stride = inner->input_step / schedule->input.residues * schedule->input.pixel;
-    struct fetch fetch = strided_fetch(target, target->lanes, stride, axis_taps(inner) == 1);
+    struct fetch fetch = strided_fetch(mode, mode->lanes, stride, axis_taps(inner) == 1);
     if (schedule->choice.staging) return fetch;
     double share = partial_vectors(schedule);
     bool permutes = stride > 1 || schedule->geometry->reduction == REDUCE_MAX;
-    fetch.loads += share * (target->has_shuffles ? 1 : target->lanes);
-    fetch.shuffles += share * (target->has_shuffles ? 2 * permutes : 5 * target->lanes);
+    fetch.loads += share * (mode->has_shuffles ? 1 : mode->lanes);
+    fetch.shuffles += share * (mode->has_shuffles ? 2 * permutes : 5 * mode->lanes);
     return fetch;
 }
 
 static struct fetch input_fetch(const struct schedule *schedule) {
-    const struct target *target = schedule->target;
+    const struct vector_mode *mode = schedule->mode;
     const struct extent *vector = &schedule->vector;
     const struct view *view = &schedule->input;
     int64_t inputs = schedule->geometry->group_inputs, taps = axis_taps(schedule->inner);
-    bool aligned = view->pixel % target->lanes == 0;
+    bool aligned = view->pixel % mode->lanes == 0;
     if (vector->pixels > 1) return pixels_fetch(schedule);
-    if (vector->inputs > 1) return strided_fetch(target, min64(target->lanes, inputs), view->channel, aligned);
+    if (vector->inputs > 1) return strided_fetch(mode, min64(mode->lanes, inputs), view->channel, aligned);
     if (vector->taps > 1)
-        return strided_fetch(target, min64(target->lanes, taps), schedule->inner->spacing * view->pixel, false);
-    struct fetch fetch = strided_fetch(target, vector->groups, inputs * view->channel, aligned);
+        return strided_fetch(mode, min64(mode->lanes, taps), schedule->inner->spacing * view->pixel, false);
+    struct fetch fetch = strided_fetch(mode, vector->groups, inputs * view->channel, aligned);
     if (vector->groups > 1 && vector->outputs > 1)
-        fetch.shuffles = larger(fetch.shuffles, target->has_shuffles ? 1 : target->lanes);
+        fetch.shuffles = larger(fetch.shuffles, mode->has_shuffles ? 1 : mode->lanes);
     return fetch;
 }
 
@@ -68,15 +68,16 @@ static double store_cycles(const struct schedule *schedule) {
     int64_t count = vector->groups * vector->outputs * min64(vector->pixels, schedule->tile.pixels);
     int64_t stride =
         vector->pixels > 1 ? schedule->inner->output_step * schedule->output.pixel : schedule->output.channel;
-    if (vector->inputs > 1 || vector->taps > 1) return schedule->target->has_shuffles ? 5.5 : 8;
+    if (vector->inputs > 1 || vector->taps > 1) return schedule->mode->has_shuffles ? 5.5 : 8;
     if (stride != 1 && count > 1) return 1.4 * (double)count;
 
     /* Blocks that share the lines of a large output each have to fetch them. */
     int64_t channels = schedule->tile.groups * schedule->tile.outputs;
-    bool crowded = 2 * (double)schedule->tile.pixels > usable_lines(schedule->target->l1_bytes, schedule->output.pixel);
+    bool crowded =
+        2 * (double)schedule->tile.pixels > usable_lines(schedule->machine.cpu->l1_bytes, schedule->output.pixel);
     bool shares_lines = vector->pixels == 1 && !schedule->stages_output && schedule->block < schedule->units &&
                         channels * (int64_t)sizeof(float) < CACHE_LINE;
-    return (count < schedule->target->lanes && count > 1 ? 2 : 1) +
+    return (count < schedule->mode->lanes && count > 1 ? 2 : 1) +
            (shares_lines && (crowded || schedule->span > schedule->tile.pixels) ? 4 : 0);
 }
 
@@ -90,28 +91,30 @@ static double interleaved_traffic(const struct schedule *schedule, const struct 
 
     /* What is left of a line serves the next step or the next block, unless the tile's other pixels evict it. */
     double rivals = tile->pixels * (schedule->units_are_groups ? mean_outer_taps(schedule) + 1 : 1);
-    double usable = usable_lines(schedule->target->l1_bytes, schedule->input.pixel * schedule->inner->input_step);
+    double usable = usable_lines(schedule->machine.cpu->l1_bytes, schedule->input.pixel * schedule->inner->input_step);
     double evicted = larger(schedule->units_are_groups ? 0.2 : 0, 1 - usable / rivals);
     return tile->pixels * (bytes + evicted * larger(0, CACHE_LINE - bytes)) / L2_BYTES_PER_CYCLE;
 }
 
 static double planar_traffic(const struct schedule *schedule, const struct footprint *tile) {
     const struct view *view = &schedule->input;
-    const struct target *target = schedule->target;
     double planes = (double)(schedule->geometry->group_inputs * schedule->tile.groups);
-    if (planes <= usable_lines(target->l1_bytes, view->channel) && planes * mean_outer_taps(schedule) <= 64) return 0;
+    if (planes <= usable_lines(schedule->machine.cpu->l1_bytes, view->channel) &&
+        planes * mean_outer_taps(schedule) <= 64)
+        return 0;
     double lines = smaller(tile->pixels, 0.75 + tile->reach * (double)view->pixel * sizeof(float) / CACHE_LINE);
-    double bandwidth =
-        2 * planes <= usable_lines(target->l2_bytes, view->channel) ? L2_BYTES_PER_CYCLE : L3_BYTES_PER_CYCLE;
-    bool aliased = planes > usable_lines(target->l1_bytes, view->channel) && view->channel % 256 == 0;
-    bool far_too_many = planes > 4 * usable_lines(target->l1_bytes, view->channel) && view->channel % 1024 == 0;
+    double bandwidth = 2 * planes <= usable_lines(schedule->machine.cpu->l2_bytes, view->channel) ? L2_BYTES_PER_CYCLE
+                                                                                                  : L3_BYTES_PER_CYCLE;
+    bool aliased = planes > usable_lines(schedule->machine.cpu->l1_bytes, view->channel) && view->channel % 256 == 0;
+    bool far_too_many =
+        planes > 4 * usable_lines(schedule->machine.cpu->l1_bytes, view->channel) && view->channel % 1024 == 0;
     return lines * tile->channels * CACHE_LINE / bandwidth * (aliased ? 2.5 + 1.5 * far_too_many : 1);
 }
 
 /* Cycles to bring that input into L1. */
 static double input_traffic(const struct schedule *schedule, const struct tile_shape *shape) {
     const struct stencil_axis *inner = schedule->inner;
-    if (schedule->choice.staging && schedule->staged_inputs * (int64_t)sizeof(float) <= schedule->target->l1_bytes)
+    if (schedule->choice.staging && schedule->staged_inputs * (int64_t)sizeof(float) <= schedule->machine.cpu->l1_bytes)
         return 0;
     struct footprint tile;
     tile.reach =
@@ -123,10 +126,10 @@ static double input_traffic(const struct schedule *schedule, const struct tile_s
 
 static double weights_traffic(const struct schedule *schedule, const struct tile_shape *shape, double steps) {
     int64_t panel = row_panel_bytes(schedule);
-    if (panel / schedule->inner->phases <= schedule->target->l1_bytes * 3 / 4) return 0;
-    int64_t lanes = schedule->choice.lanes == LANES_PIXELS ? 1 : schedule->target->lanes;
+    if (panel / schedule->inner->phases <= schedule->machine.cpu->l1_bytes * 3 / 4) return 0;
+    int64_t lanes = schedule->choice.lanes == LANES_PIXELS ? 1 : schedule->mode->lanes;
     double bytes = steps * (double)(lanes * shape->groups * shape->outputs) * sizeof(float);
-    return bytes / (panel <= schedule->target->l2_bytes * 3 / 4 ? L2_BYTES_PER_CYCLE : 2 * STREAM_BYTES_PER_CYCLE);
+    return bytes / (panel <= schedule->machine.cpu->l2_bytes * 3 / 4 ? L2_BYTES_PER_CYCLE : 2 * STREAM_BYTES_PER_CYCLE);
 }
 
 static double tile_cycles(const struct schedule *schedule, const struct tile_shape *shape) {
@@ -159,34 +162,33 @@ static double tile_cycles(const struct schedule *schedule, const struct tile_sha
            CALL_CYCLES;
 }
 
-static double transpose_cycles(const struct target *target, int64_t elements) {
-    return 1.15 * ratio(elements, QUAD) * (target->lanes > 8 ? 1 : 1.5);
+static double transpose_cycles(const struct vector_mode *mode, int64_t elements) {
+    return 1.15 * ratio(elements, QUAD) * (mode->lanes > 8 ? 1 : 1.5);
 }
 
 /* One input row of one span, from L1 to the stage. */
 static double copy_cycles(const struct schedule *schedule, int64_t length) {
-    const struct target *target = schedule->target;
+    const struct vector_mode *mode = schedule->mode;
     int64_t channel = schedule->geometry->input.channel, pixel = schedule->inner->input_stride;
     int64_t channels = chunk_inputs(schedule), residues = schedule->input.residues;
     bool planar = schedule->input.is_planar || channels == 1, reduces = schedule->choice.staging == STAGE_REDUCED;
     int64_t along = planar ? ceil_div(length, residues) : channels, across = planar ? channels * residues : length;
     int64_t stride = planar ? residues * pixel : channel, other = planar ? channel : pixel;
     double lines = planar ? 4.5 * (double)across : 0;
-    if (target->has_shuffles && !reduces && stride > 2 && other == 1 && along >= target->lanes &&
-        across >= QUAD * residues)
-        return lines + transpose_cycles(target, round_up(along, target->lanes) * round_up(across, QUAD));
+    if (mode->has_shuffles && !reduces && stride > 2 && other == 1 && along >= mode->lanes && across >= QUAD * residues)
+        return lines + transpose_cycles(mode, round_up(along, mode->lanes) * round_up(across, QUAD));
 
     /* A reduction reads all of its rows at once, and the CPU follows only so many streams. */
     double streams = mean_outer_taps(schedule), store = reduces ? 0.4 + 1.7 / streams + (streams > 32) : 1.7;
-    struct fetch fetch = strided_fetch(target, min64(along, target->lanes), stride, false);
-    return lines + (double)(across * ceil_div(along, target->lanes)) * (store + fetch.loads / 2 + fetch.shuffles / 2);
+    struct fetch fetch = strided_fetch(mode, min64(along, mode->lanes), stride, false);
+    return lines + (double)(across * ceil_div(along, mode->lanes)) * (store + fetch.loads / 2 + fetch.shuffles / 2);
 }
 
 /* One row of outputs of one chunk. */
 static double input_staging_cycles(const struct schedule *schedule) {
     int64_t length = span_window(schedule->inner, 0, schedule->span).length;
     double cycles = copy_cycles(schedule, length), rows = mean_outer_taps(schedule);
-    double l2 = (double)schedule->target->l2_bytes;
+    double l2 = (double)schedule->machine.cpu->l2_bytes;
 
     /* The copy has no arithmetic to hide the misses of a large input behind, unless other rows of taps share them. */
     double missed = lost_share(bytes_of(shape_count(&schedule->geometry->input_shape)), 2 * l2);
@@ -210,8 +212,8 @@ static double code_size(const struct schedule *schedule) {
     double step = shape.accumulators + shape.groups * shape.pixels * input_fetch(schedule).shuffles;
 
     /* Without masks, a vector that reaches into the padding is put together lane by lane. */
-    if (edges > 0 && schedule->vector.pixels > 1 && !schedule->target->has_shuffles)
-        step += 3.0 * shape.groups * schedule->target->lanes;
+    if (edges > 0 && schedule->vector.pixels > 1 && !schedule->mode->has_shuffles)
+        step += 3.0 * shape.groups * schedule->mode->lanes;
     return row_steps * step * ratio(tile->inputs, schedule->vector.inputs) *
            (schedule->units % schedule->block ? 1.6 : 1);
 }
@@ -224,19 +226,20 @@ double direct_cycles(const struct schedule *schedule) {
     if (schedule->stages_output)
         row += (double)ceil_div(schedule->units, schedule->block) *
                (2 * CALL_CYCLES +
-                transpose_cycles(schedule->target, round_up(schedule->inner->sizes.output, schedule->target->lanes) *
-                                                       round_up(schedule->tile.groups * schedule->tile.outputs, QUAD)));
+                transpose_cycles(schedule->mode, round_up(schedule->inner->sizes.output, schedule->mode->lanes) *
+                                                     round_up(schedule->tile.groups * schedule->tile.outputs, QUAD)));
 
     double cycles = all_rows(schedule, row);
     if (schedule->loopless) return cycles;
 
     /* Each plane of a tile is a stream in and a stream out, and the CPU fetches ahead for only a few. */
-    double missed = lost_share(bytes_of(shape_count(&geometry->input_shape)), (double)schedule->target->l2_bytes / 2);
+    double missed =
+        lost_share(bytes_of(shape_count(&geometry->input_shape)), (double)schedule->machine.cpu->l2_bytes / 2);
     if (schedule->vector.pixels > 1) cycles *= 1 + 0.03 * missed * (double)max64(0, schedule->tile.groups - 4);
 
     /* Large weights come from far away, once, while the first row has little else to do. */
     double weights = bytes_of(schedule->packing.words);
-    cycles += weights * lost_share(weights, (double)schedule->target->l2_bytes) / STREAM_BYTES_PER_CYCLE;
+    cycles += weights * lost_share(weights, (double)schedule->machine.cpu->l2_bytes) / STREAM_BYTES_PER_CYCLE;
 
     /* Of two near equals the shorter code wins, and code past the budget must be faster in proportion. */
     double size = code_size(schedule) / CODE_BUDGET;

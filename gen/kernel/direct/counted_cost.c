@@ -15,24 +15,23 @@ enum {
 };
 
 static double strided_load(const struct schedule *schedule, int64_t count, int64_t stride) {
-    const struct target *target = schedule->target;
+    const struct vector_mode *mode = schedule->mode;
     bool subtracts = schedule->input.zero_point != 0 && schedule->choice.lanes != LANES_DOTS;
-    bool is_whole = count == 1 || (stride == 1 && (count == target->lanes || schedule->choice.staging));
-    if (!is_whole && stride == 1 && target->has_masks) count = 1;
-    return target->costs.input + subtracts * target->costs.subtraction +
-           (is_whole ? 0 : LANE_INSTRUCTIONS * (double)count);
+    bool is_whole = count == 1 || (stride == 1 && (count == mode->lanes || schedule->choice.staging));
+    if (!is_whole && stride == 1 && mode->has_masks) count = 1;
+    return mode->costs.input + subtracts * mode->costs.subtraction + (is_whole ? 0 : LANE_INSTRUCTIONS * (double)count);
 }
 
 static double input_load(const struct schedule *schedule) {
     const struct extent *vector = &schedule->vector;
     const struct view *view = &schedule->input;
     const struct stencil_axis *inner = schedule->inner;
-    int64_t lanes = schedule->target->lanes, inputs = schedule->geometry->group_inputs;
+    int64_t lanes = schedule->mode->lanes, inputs = schedule->geometry->group_inputs;
     if (vector->pixels > 1)
         return strided_load(schedule, lanes, inner->input_step / view->residues * view->pixel) +
-               (schedule->choice.staging ? 0
-                                         : partial_vectors(schedule) * LANE_INSTRUCTIONS *
-                                               (schedule->target->has_masks ? 2 : (double)lanes));
+               (schedule->choice.staging
+                    ? 0
+                    : partial_vectors(schedule) * LANE_INSTRUCTIONS * (schedule->mode->has_masks ? 2 : (double)lanes));
     if (vector->taps > 1) return strided_load(schedule, min64(lanes, axis_taps(inner)), inner->spacing * view->pixel);
     if (schedule->choice.lanes == LANES_INPUTS) return strided_load(schedule, min64(lanes, inputs), view->channel);
     if (vector->groups > 1 && vector->outputs > 1) return strided_load(schedule, vector->groups * vector->outputs, 0);
@@ -44,10 +43,10 @@ static double sum_finish(const struct schedule *schedule) {
     int64_t count = vector->groups * vector->outputs * min64(vector->pixels, schedule->tile.pixels);
     int64_t stride =
         vector->pixels > 1 ? schedule->inner->output_step * schedule->output.pixel : schedule->output.channel;
-    bool is_whole = count == schedule->target->lanes && (stride == 1 || count == 1);
-    if (stride == 1 && schedule->target->has_masks) count = 1;
+    bool is_whole = count == schedule->mode->lanes && (stride == 1 || count == 1);
+    if (stride == 1 && schedule->mode->has_masks) count = 1;
     int across_lanes = reduces_lanes(schedule) ? 4 * LANE_INSTRUCTIONS : 0;
-    return schedule->target->costs.epilogue + across_lanes + (is_whole ? 0 : LANE_INSTRUCTIONS * (double)count);
+    return schedule->mode->costs.epilogue + across_lanes + (is_whole ? 0 : LANE_INSTRUCTIONS * (double)count);
 }
 
 /* A kernel row has `taps` steps for each of its `inputs` steps. */
@@ -66,7 +65,7 @@ static struct row_steps row_steps(const struct schedule *schedule) {
 
 /* One step of input channels, along the whole kernel row. */
 static double step_instructions(const struct schedule *schedule, const struct tile_shape *shape, double taps) {
-    const struct costs *costs = &schedule->target->costs;
+    const struct costs *costs = &schedule->mode->costs;
     double share = schedule->choice.staging || schedule->vector.pixels > 1 ? 1 : real_share(schedule->inner);
     bool broadcasts = schedule->vector.groups == 1 && !reduces_lanes(schedule);
     double term = !has_weights(schedule) ? 1 : broadcasts ? costs->scalar_term : costs->term;
@@ -93,15 +92,15 @@ static double tile_instructions(const struct schedule *schedule, const struct ti
 
 /* One input row of one span. */
 static double copy_instructions(const struct schedule *schedule) {
-    const struct target *target = schedule->target;
+    const struct vector_mode *mode = schedule->mode;
     const struct view *view = &schedule->input;
     int64_t length = span_window(schedule->inner, 0, schedule->span).length, channels = chunk_inputs(schedule);
     int64_t channel = schedule->geometry->input.channel, pixel = schedule->inner->input_stride;
-    int64_t lanes = copy_lanes(target);
+    int64_t lanes = copy_lanes(mode);
     bool planar = view->is_planar || channels == 1, flat = !planar && channel == 1 && pixel == channels;
     int64_t along = planar ? ceil_div(length, view->residues) : flat ? length * channels : channels;
     bool is_whole = lanes == 1 || (along >= lanes && (planar ? view->residues * pixel : channel) == 1);
-    double line = (double)ceil_div(along, lanes) * target->costs.copy + (is_whole ? 0 : 3 * (double)along);
+    double line = (double)ceil_div(along, lanes) * mode->costs.copy + (is_whole ? 0 : 3 * (double)along);
     return (line + LOOP_INSTRUCTIONS) * ratio(length * channels, along);
 }
 
@@ -111,9 +110,9 @@ static double staging_instructions(const struct schedule *schedule) {
     if (schedule->choice.staging != STAGE_PLANE)
         return spans * (rows * copy_instructions(schedule) + 2 * CALL_INSTRUCTIONS);
     const struct axis *axis = &schedule->outer[schedule->outer_count - 1]->sizes;
-    double misses = lost_share((double)stage_bytes(schedule), (double)schedule->target->l2_bytes / 2);
+    double misses = lost_share((double)stage_bytes(schedule), (double)schedule->machine.cpu->l2_bytes / 2);
     return ratio(axis->input, axis->output) * copy_instructions(schedule) *
-           (schedule->target->is_small ? 1 : 1.5 + misses);
+           (schedule->machine.cpu->is_small ? 1 : 1.5 + misses);
 }
 
 double text_instructions(const struct schedule *schedule) {
@@ -146,6 +145,6 @@ double counted_cycles(const struct schedule *schedule) {
 
     /* Of two near equals the shorter code wins, and code past the budget must be faster in proportion. Far past
      * it, even a large scratch is the lesser evil. */
-    double size = text_instructions(schedule) / (schedule->target->is_small ? SMALL_CODE : LARGE_CODE);
+    double size = text_instructions(schedule) / (schedule->machine.cpu->is_small ? SMALL_CODE : LARGE_CODE);
     return cycles * larger(1 + size / 16, size) * larger(1, size / 8);
 }

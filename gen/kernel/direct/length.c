@@ -11,7 +11,7 @@ enum {
 
 /* The shortest that any target writes: four bytes of machine code, `acc0 += x[0];` and `acc0 += x[0] * w[0];`. */
 static int64_t least_term_bytes(const struct schedule *schedule) {
-    if (prints_machine_code(schedule->target)) return 11;
+    if (prints_machine_code(&schedule->machine)) return 11;
     return has_weights(schedule) ? 24 : 17;
 }
 
@@ -77,7 +77,7 @@ static int64_t spans_across(const struct schedule *schedule, int64_t edge) {
 static int64_t least_stage_bytes(const struct schedule *schedule) {
     if (schedule->inner->border != BORDER_ZEROS) return 0;
     int64_t spans = max64(spans_across(schedule, 0), spans_across(schedule, schedule->inner->sizes.input));
-    return spans * (LEAST_STAGE_BYTES + (schedule->target->for_tcc ? 0 : LEAST_SPAN_BYTES));
+    return spans * (LEAST_STAGE_BYTES + (!schedule->machine.compiler->optimises ? 0 : LEAST_SPAN_BYTES));
 }
 
 /* With filled padding, each output at an edge has a line with a source for every tap. */

@@ -2,9 +2,8 @@
 #ifndef CONVGEN_KERNEL_DIRECT_LENGTH_H
 #define CONVGEN_KERNEL_DIRECT_LENGTH_H
 
+#include "cwriter/unit.h"
 #include "kernel/schedule.h"
-
-enum { MAX_CODE_BYTES = 64 << 20 };
 
 /* Whether the code for the edges alone is sure to pass it, which is known without writing any. */
 bool has_too_long_edges(const struct schedule *schedule);

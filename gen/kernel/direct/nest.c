@@ -35,7 +35,7 @@ static void end_work(const struct nest *nest, int64_t pixels) {
 static void call_span(const struct nest *nest, const struct span *span) {
     struct function *function = nest->function;
     begin_work(nest);
-    if (function->target->for_tcc && (nest->in_row || function->schedule->loopless)) {
+    if (!function->unit->machine.compiler->optimises && (nest->in_row || function->schedule->loopless)) {
         open_scope(function, "");
         emit_span(function, span, nest->cursor);
         close_scope(function);
@@ -69,7 +69,7 @@ static void call_spans(const struct nest *row) {
 static void call_row(struct nest nest) {
     const struct schedule *schedule = nest.function->schedule;
     nest.cursor.at[PARAMETER_DIVISOR] = indexed(address_at(NULL), nest.divisor_factors.text, 1);
-    bool shares_spans = divides_rows(schedule) && (nest.total_work || !schedule->target->for_tcc);
+    bool shares_spans = divides_rows(schedule) && (nest.total_work || schedule->machine.compiler->optimises);
     if (schedule->span == axis_length(schedule->inner) || shares_spans) {
         call_spans(&nest);
         return;
@@ -137,8 +137,8 @@ static void loop_without_table(const struct nest *nest, int level) {
         struct phase phase = axis_phase(schedule->outer[level], index);
         for (int64_t output = 0; output < phase.outputs && !unit_failed(nest->function->unit);) {
             struct table_line line = table_line(schedule, level, &phase, output);
-            bool shares_scope =
-                schedule->target->for_tcc && line.run.length < phase.outputs; /* with other runs' variables */
+            bool shares_scope = !schedule->machine.compiler->optimises &&
+                                line.run.length < phase.outputs; /* with other runs' variables */
             if (shares_scope) open_scope(nest->function, "");
             axis_known_run(*nest, level, &line);
             if (shares_scope) close_scope(nest->function);

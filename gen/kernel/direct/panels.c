@@ -15,7 +15,7 @@ static int64_t run_size(const struct schedule *schedule, int64_t taps) {
 
 /* The first few phases have one tap more than the others. */
 int64_t phase_weights(const struct schedule *schedule, int64_t first_tap) {
-    if (!computes_integers(schedule->target)) return first_tap * schedule->packing.tap;
+    if (!computes_integers(schedule->mode)) return first_tap * schedule->packing.tap;
     const struct stencil_axis *inner = schedule->inner;
     int64_t taps = inner->sizes.kernel / inner->tap_step,
             longer = min64(first_tap, inner->sizes.kernel % inner->tap_step);
@@ -35,7 +35,7 @@ bool has_centred_weights(const struct geometry *geometry) {
 static void derive_runs(struct schedule *schedule) {
     struct packing *packing = &schedule->packing;
     const struct stencil_axis *inner = schedule->inner;
-    packing->correction = multiplies_bytes(schedule->target) ? packing->width * (int64_t)sizeof(int32_t) : 0;
+    packing->correction = multiplies_bytes(schedule->mode) ? packing->width * (int64_t)sizeof(int32_t) : 0;
     packing->channel = schedule->vector.inputs;
     packing->input = packing->width;
     packing->next_tap = round_up(schedule->geometry->group_inputs, schedule->vector.inputs) * packing->width;
@@ -49,15 +49,15 @@ static int64_t row_words(const struct schedule *schedule) {
     const struct extent *tile = &schedule->tile, *vector = &schedule->vector;
     int64_t last = (ceil_div(tile->groups, vector->groups) - 1) * vector->groups * tile->outputs +
                    (ceil_div(tile->outputs, vector->outputs) - 1) * vector->outputs;
-    return max64(schedule->packing.width, lanes_hold_channels(schedule) ? last + schedule->target->lanes : 0);
+    return max64(schedule->packing.width, lanes_hold_channels(schedule) ? last + schedule->mode->lanes : 0);
 }
 
 void derive_integer_packing(struct schedule *schedule, int64_t blocks) {
     const struct geometry *geometry = schedule->geometry;
     const struct element_type *given = &geometry->quantization.weights;
     struct packing *packing = &schedule->packing;
-    int64_t lanes = schedule->target->lanes;
-    packing->type = schedule->saves_memory ? TYPE_INT8 : schedule->target->multiplier.weights;
+    int64_t lanes = schedule->mode->lanes;
+    packing->type = schedule->saves_memory ? TYPE_INT8 : schedule->mode->multiplier.weights;
     packing->zero_point = given->zero_point - weights_shift(given, packing->type);
     derive_runs(schedule);
     packing->row = row_words(schedule);
@@ -72,9 +72,9 @@ struct panels make_panels(const struct schedule *schedule) {
     const struct geometry *geometry = schedule->geometry;
     const struct stencil_axis *inner = schedule->inner;
     struct panels panels = {.packing = schedule->packing,
-                            .lanes = schedule->target->lanes,
+                            .lanes = schedule->mode->lanes,
                             .step = schedule->vector.inputs,
-                            .depth = schedule->target->multiplier.depth,
+                            .depth = schedule->mode->multiplier.depth,
                             .block = schedule->tile.groups * schedule->tile.outputs,
                             .joins_groups = schedule->units_are_groups,
                             .given = geometry->quantization.weights.type,

@@ -16,36 +16,6 @@ enum {
     MAX_RESIDUES = 16,
 };
 
-bool has_weights(const struct schedule *schedule) {
-    return schedule->geometry->reduction == REDUCE_PRODUCTS;
-}
-
-bool counts_instructions(const struct schedule *schedule) {
-    return schedule->target->is_small || computes_integers(schedule->target);
-}
-
-bool lanes_hold_channels(const struct schedule *schedule) {
-    return schedule->choice.lanes == LANES_CHANNELS || schedule->choice.lanes == LANES_DOTS;
-}
-
-bool reduces_lanes(const struct schedule *schedule) {
-    return schedule->choice.lanes == LANES_INPUTS || schedule->choice.lanes == LANES_TAPS;
-}
-
-int64_t row_inputs(const struct schedule *schedule, int64_t taps) {
-    return schedule->geometry->group_inputs * (schedule->joins_taps ? taps : 1);
-}
-
-int64_t outer_taps(const struct schedule *schedule) {
-    int64_t taps = 1;
-    for (int i = 0; i < schedule->outer_count; i++) taps *= axis_taps(schedule->outer[i]);
-    return taps;
-}
-
-int64_t chunk_inputs(const struct schedule *schedule) {
-    return schedule->geometry->group_inputs * (schedule->units_are_groups ? schedule->chunk : 1);
-}
-
 static bool derive_axes(struct schedule *schedule) {
     const struct stencil *stencil = schedule->stencil;
     const struct choice *choice = &schedule->choice;
@@ -55,8 +25,8 @@ static bool derive_axes(struct schedule *schedule) {
     schedule->inner = &stencil->axes[choice->inner];
 
     /* Tiles leave the contiguous axis only if it is too short to fill them. */
-    if (schedule->inner != innermost && (axis_length(innermost) >= schedule->target->registers ||
-                                         axis_length(schedule->inner) <= axis_length(innermost)))
+    if (schedule->inner != innermost &&
+        (axis_length(innermost) >= schedule->mode->registers || axis_length(schedule->inner) <= axis_length(innermost)))
         return false;
     for (int i = 0; i < stencil->axis_count; i++) {
         if (i == choice->inner) continue;
@@ -78,7 +48,7 @@ static bool allows_staging(const struct schedule *schedule) {
 static bool derive_vector(struct schedule *schedule) {
     const struct geometry *geometry = schedule->geometry;
     struct extent *vector = &schedule->vector;
-    int64_t lanes = schedule->target->lanes;
+    int64_t lanes = schedule->mode->lanes;
     *vector = (struct extent){1, 1, 1, 1, 1};
     switch (schedule->choice.lanes) {
     case LANES_CHANNELS:
@@ -90,7 +60,7 @@ static bool derive_vector(struct schedule *schedule) {
         return lanes > 1 && axis_length(schedule->inner) > 1 && schedule->inner->input_step <= MAX_RESIDUES;
     case LANES_DOTS:
         vector->outputs = min64(lanes, geometry->group_outputs);
-        vector->inputs = schedule->target->multiplier.step;
+        vector->inputs = schedule->mode->multiplier.step;
         return true;
     case LANES_INPUTS: vector->inputs = lanes; return lanes > 1 && geometry->group_inputs > 1;
     case LANES_TAPS:
@@ -125,7 +95,7 @@ static bool derive_block(struct schedule *schedule) {
 /* Masks and permutations take registers too. */
 static int pattern_registers(const struct schedule *schedule) {
     const struct stencil_axis *inner = schedule->inner;
-    if (!schedule->target->has_shuffles || schedule->loopless) return 0;
+    if (!schedule->mode->has_shuffles || schedule->loopless) return 0;
     if (schedule->vector.groups > 1) return schedule->vector.outputs > 1 || schedule->geometry->group_inputs > 1;
     if (schedule->vector.pixels == 1 || schedule->choice.staging) return 0;
     struct phase phase = axis_phase(inner, 0);
@@ -137,11 +107,11 @@ struct tile_shape shape_tile(const struct schedule *schedule, int64_t groups, in
                                .outputs = (int)ceil_div(outputs, schedule->vector.outputs),
                                .pixels = (int)ceil_div(pixels, schedule->vector.pixels)};
     shape.accumulators = shape.groups * shape.outputs * shape.pixels;
-    const struct target *target = schedule->target;
-    int unused = target->registers - shape.accumulators * (target->sum_registers ? target->sum_registers : 1),
+    const struct vector_mode *mode = schedule->mode;
+    int unused = mode->registers - shape.accumulators * (mode->sum_registers ? mode->sum_registers : 1),
         holders = unused - 1 - pattern_registers(schedule);
-    int per_weights = target->weight_registers ? target->weight_registers : 1;
-    if (unused < (target->spare_registers ? target->spare_registers : ACTIVATION_REGISTERS)) return shape;
+    int per_weights = mode->weight_registers ? mode->weight_registers : 1;
+    if (unused < (mode->spare_registers ? mode->spare_registers : ACTIVATION_REGISTERS)) return shape;
     shape.holds_weights = shape.outputs <= shape.pixels;
     if (!has_weights(schedule))
         shape.batch = LONGEST_UNROLLED_ROW;
@@ -165,9 +135,9 @@ struct tiling next_tiles(const struct schedule *schedule, int64_t pixels) {
 
 static int64_t input_steps_per_trip(const struct schedule *schedule, int64_t row_terms) {
     int64_t steps = ceil_div(row_inputs(schedule, axis_taps(schedule->inner)), schedule->vector.inputs);
-    bool permuted = schedule->vector.groups > 1 && steps <= schedule->target->lanes; /* each step has its own pattern */
-    bool is_small = schedule->target->is_small;
-    if (schedule->loopless || (permuted && schedule->target->has_shuffles)) return steps;
+    bool permuted = schedule->vector.groups > 1 && steps <= schedule->mode->lanes; /* each step has its own pattern */
+    bool is_small = schedule->machine.cpu->is_small;
+    if (schedule->loopless || (permuted && schedule->mode->has_shuffles)) return steps;
     if (schedule->saves_code) return 1;
     if (permuted || steps * row_terms <= (is_small ? SMALL_ROW_TERMS : UNROLLED_ROW_TERMS)) return steps;
     int64_t unroll = 1;
@@ -209,7 +179,7 @@ static int64_t staged_blocks(const struct schedule *schedule) {
             blocks = ceil_div(schedule->units, schedule->block);
     int64_t room = stage_room(schedule) / type_bytes(staged_type(schedule));
     int64_t fitting = max64(1, room / max64(1, length) / rows / channels);
-    int64_t least = copy_lanes(schedule->target) / gcd64(channels, copy_lanes(schedule->target));
+    int64_t least = copy_lanes(schedule->mode) / gcd64(channels, copy_lanes(schedule->mode));
     if (fitting >= blocks) return blocks;
     while (blocks % fitting != 0 && fitting > max64(least, blocks / 8)) fitting--;
     return max64(least, fitting - fitting % least);
@@ -218,7 +188,6 @@ static int64_t staged_blocks(const struct schedule *schedule) {
 /* As many blocks as share their input and keep their weights in the L2 cache. */
 static int64_t blocks_per_chunk(const struct schedule *schedule) {
     const struct geometry *geometry = schedule->geometry;
-    const struct target *target = schedule->target;
     int64_t blocks = ceil_div(schedule->units, schedule->block);
     if (schedule->choice.chunk > 0) return schedule->choice.chunk;
     if (schedule->loopless) return min64(blocks, TILES_PER_SPAN);
@@ -227,9 +196,10 @@ static int64_t blocks_per_chunk(const struct schedule *schedule) {
         return staged_blocks(schedule);
     int64_t input_bytes = shape_count(&geometry->input_shape) * type_bytes(geometry->quantization.input.type);
     int64_t panel = row_panel_bytes(schedule);
-    if (target->is_small || panel == 0 || blocks * panel <= target->l2_bytes / 2) return blocks;
-    if (!schedule->choice.staging && input_bytes <= target->l2_bytes / 2) return 1;
-    int64_t fitting = max64(1, target->l2_bytes / 2 / panel);
+    if (schedule->machine.cpu->is_small || panel == 0 || blocks * panel <= schedule->machine.cpu->l2_bytes / 2)
+        return blocks;
+    if (!schedule->choice.staging && input_bytes <= schedule->machine.cpu->l2_bytes / 2) return 1;
+    int64_t fitting = max64(1, schedule->machine.cpu->l2_bytes / 2 / panel);
     return ceil_div(blocks, ceil_div(blocks, fitting));
 }
 
@@ -248,17 +218,17 @@ static int64_t tiles_per_span(const struct schedule *schedule) {
     int64_t blocks = ceil_div(schedule->chunk, schedule->block);
     bool staged = schedule->choice.staging || schedule->stages_output;
     if (schedule->choice.span > 0) return schedule->choice.span;
-    if (schedule->target->is_small && !schedule->loopless) return small_span_tiles(schedule);
+    if (schedule->machine.cpu->is_small && !schedule->loopless) return small_span_tiles(schedule);
 
     /* Weights that stay in L1 anyway need no reuse, so all blocks go by at each tile and memory is read in order. */
     bool in_order = schedule->geometry->output.channel == 1 && blocks > 1 && !staged;
     if (in_order &&
-        (schedule->units_are_groups || blocks * row_panel_bytes(schedule) <= schedule->target->l1_bytes / 2))
+        (schedule->units_are_groups || blocks * row_panel_bytes(schedule) <= schedule->machine.cpu->l1_bytes / 2))
         return 1;
 
     int64_t tile_inputs = saturating_mul(chunk_inputs(schedule) * schedule->tile.pixels,
                                          schedule->choice.staging == STAGE_REDUCED ? 1 : outer_taps(schedule));
-    int64_t room = schedule->choice.staging ? schedule->target->l1_bytes / 2 : schedule->target->l2_bytes / 4;
+    int64_t room = schedule->choice.staging ? schedule->machine.cpu->l1_bytes / 2 : schedule->machine.cpu->l2_bytes / 4;
     int64_t fitting = room / type_bytes(staged_type(schedule)) / inner->input_step / max64(1, tile_inputs);
     bool broadcasts_weights = schedule->vector.pixels > 1 && schedule->choice.staging;
     int64_t least = broadcasts_weights ? 1 : ceil_div(SHORTEST_SPAN, schedule->tile.pixels);
@@ -284,14 +254,14 @@ static bool should_unroll_rows(const struct schedule *schedule) {
 static void derive_loops(struct schedule *schedule) {
     const struct geometry *geometry = schedule->geometry;
     schedule->stages_output = schedule->choice.lanes == LANES_CHANNELS && geometry->output.channel != 1 &&
-                              schedule->inner->output_stride == 1 && schedule->target->has_shuffles &&
+                              schedule->inner->output_stride == 1 && schedule->mode->has_shuffles &&
                               !schedule->loopless;
 
     schedule->unrolls_rows = should_unroll_rows(schedule);
 
     /* An integer average's divisors have to be constants. */
     schedule->spells_out_runs = schedule->loopless || schedule->unrolls_rows ||
-                                (computes_integers(schedule->target) && geometry->reduction == REDUCE_AVERAGE);
+                                (computes_integers(schedule->mode) && geometry->reduction == REDUCE_AVERAGE);
     schedule->chunk = min64(schedule->units, blocks_per_chunk(schedule) * schedule->block);
     int64_t length = axis_length(schedule->inner), tiles = ceil_div(length, schedule->tile.pixels);
     int64_t spans = schedule->choice.staging == STAGE_PLANE ? 1 : ceil_div(tiles, tiles_per_span(schedule));
@@ -309,16 +279,16 @@ bool divides_rows(const struct schedule *schedule) {
 /* tcc inlines nothing itself, and one of its calls would take a good share of a short tile's time. */
 bool inlines_tile(const struct schedule *schedule, const struct tile_shape *shape, int64_t taps) {
     enum { SHORT_TERMS = 2000, FEW_PHASES = 4 };
-    if (!schedule->target->for_tcc) return false;
+    if (schedule->machine.compiler->optimises) return false;
     int64_t terms = saturating_mul(shape->accumulators * taps * schedule->geometry->group_inputs, outer_taps(schedule));
     return schedule->loopless ||
-           (prints_machine_code(schedule->target) && terms <= SHORT_TERMS && schedule->inner->phases <= FEW_PHASES);
+           (prints_machine_code(&schedule->machine) && terms <= SHORT_TERMS && schedule->inner->phases <= FEW_PHASES);
 }
 
 bool derive_lanes(struct schedule *schedule) {
     return (schedule->choice.lanes != LANES_DOTS || take_dots(schedule)) && derive_axes(schedule) &&
            allows_staging(schedule) && derive_vector(schedule) &&
-           (!computes_integers(schedule->target) || derive_integer_lanes(schedule));
+           (!computes_integers(schedule->mode) || derive_integer_lanes(schedule));
 }
 
 bool derive_tiles(struct schedule *schedule) {
@@ -330,6 +300,6 @@ bool derive_tiles(struct schedule *schedule) {
     derive_prefetching(schedule);
     schedule->piece = round_up(PIECE_STEPS * schedule->vector.taps, schedule->input.residues);
     bool too_large = schedule->choice.staging == STAGE_PLANE &&
-                     schedule->staged_inputs * type_bytes(schedule->input.type) > schedule->target->l2_bytes;
+                     schedule->staged_inputs * type_bytes(schedule->input.type) > schedule->machine.cpu->l2_bytes;
     return !too_large && schedule->staged_inputs <= MAX_ELEMENTS && schedule->staged_outputs <= MAX_ELEMENTS;
 }

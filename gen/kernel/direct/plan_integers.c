@@ -1,22 +1,15 @@
-/* What an integer layer adds to a direct schedule: the twin of the target, and the form in which tiles get the input.
+/* What an integer layer adds to a direct schedule: its vector mode, and the form in which tiles get the input.
  *
  * Tiles take the zero point off each input, or the staging has done so, and then padding adds nothing. Only dot
  * products of bytes cannot: their stage is padded with the zero point, and each run of weights has a correction. */
 #include "kernel/derive.h"
 
-const struct target *integer_twin(const struct target *target, const struct geometry *geometry) {
-    return geometry->reduction == REDUCE_MAX && target->maxima ? target->maxima : target->integers;
-}
-
-bool multiplies_bytes(const struct target *target) {
-    return target->multiplier.step > 1 && type_bytes(target->multiplier.staged) == 1;
-}
-
 bool take_dots(struct schedule *schedule) {
-    const struct target *dots = schedule->target->dots;
-    if (dots && multiplies_bytes(dots) && !has_centred_weights(schedule->geometry)) dots = dots->dots;
+    const struct vector_mode *dots = computes_integers(schedule->mode) ? schedule->machine.isa->dots : NULL;
+    if (dots && multiplies_bytes(dots) && !has_centred_weights(schedule->geometry))
+        dots = schedule->machine.isa->wide_dots;
     if (!dots || !has_weights(schedule) || schedule->loopless) return false;
-    schedule->target = dots;
+    schedule->mode = dots;
     return true;
 }
 
@@ -31,7 +24,7 @@ static bool has_edges(const struct stencil_axis *axis) {
 /* A dot product reads a whole step of neighbouring inputs, in the type that it multiplies. */
 static bool dots_read_in_place(const struct schedule *schedule) {
     const struct geometry *geometry = schedule->geometry;
-    return geometry->quantization.input.type == schedule->target->multiplier.staged && geometry->input.channel == 1 &&
+    return geometry->quantization.input.type == schedule->mode->multiplier.staged && geometry->input.channel == 1 &&
            geometry->group_inputs % schedule->vector.inputs == 0 && !has_edges(schedule->inner);
 }
 
@@ -55,7 +48,7 @@ int32_t input_zero_point(const struct geometry *geometry) {
 
 void derive_staged_type(struct schedule *schedule) {
     struct view *view = &schedule->input;
-    enum type staged = schedule->target->multiplier.staged;
+    enum type staged = schedule->mode->multiplier.staged;
     if (staged == TYPE_INT16)
         view->zero_point = 0;
     else

@@ -2,12 +2,6 @@
 #include "base/arith.h"
 #include "kernel/derive.h"
 
-int64_t next_stride(int64_t *size, int64_t count) {
-    int64_t stride = *size;
-    *size = min64(saturating_mul(stride, count), MAX_ELEMENTS + 1);
-    return stride;
-}
-
 /* Whatever the lanes hold lies side by side, in whole vectors; the rest follows in the order of the tile's loops. */
 static void derive_panel(struct schedule *schedule) {
     struct packing *packing = &schedule->packing;
@@ -32,13 +26,13 @@ static void derive_panel(struct schedule *schedule) {
 void derive_packing(struct schedule *schedule) {
     const struct geometry *geometry = schedule->geometry;
     struct packing *packing = &schedule->packing;
-    int64_t lanes = schedule->target->lanes;
+    int64_t lanes = schedule->mode->lanes;
     packing->width =
         round_up(schedule->tile.groups * schedule->tile.outputs, lanes_hold_channels(schedule) ? lanes : 1);
     packing->rows = packing->width;
     if (!has_weights(schedule)) return;
     int64_t blocks = ceil_div(schedule->units, schedule->block) * (schedule->units_are_groups ? 1 : geometry->groups);
-    if (computes_integers(schedule->target)) {
+    if (computes_integers(schedule->mode)) {
         derive_integer_packing(schedule, blocks);
         return;
     }
@@ -68,32 +62,31 @@ int64_t outer_input_stride(const struct schedule *schedule, int level) {
     return reads_stage(schedule, level) ? schedule->input.row : schedule->outer[level]->input_stride;
 }
 
-int copy_lanes(const struct target *target) {
-    return computes_integers(target) ? target->multiplier.copy_lanes : target->lanes;
+int copy_lanes(const struct vector_mode *mode) {
+    return computes_integers(mode) ? mode->multiplier.copy_lanes : mode->lanes;
 }
 
 enum type staged_type(const struct schedule *schedule) {
-    return schedule->target->multiplier.staged;
+    return schedule->mode->multiplier.staged;
 }
 
 int64_t stage_room(const struct schedule *schedule) {
-    const struct target *target = schedule->target;
-    if (target->is_small) return SMALL_SCRATCH - 2 * CACHE_LINE;
-    return schedule->choice.staging == STAGE_PLANE ? target->l2_bytes / 4 : target->l1_bytes / 2;
+    if (schedule->machine.cpu->is_small) return SMALL_SCRATCH - 2 * CACHE_LINE;
+    return schedule->choice.staging == STAGE_PLANE ? schedule->machine.cpu->l2_bytes / 4
+                                                   : schedule->machine.cpu->l1_bytes / 2;
 }
 
 /* Floats are spread out to suit the cache. A dot product needs its inputs side by side. */
 static int64_t spread(const struct schedule *schedule, int64_t elements) {
     if (counts_instructions(schedule)) return elements;
-    return off_power_of_two(elements > schedule->target->lanes ? round_up(elements, schedule->target->lanes)
-                                                               : elements);
+    return off_power_of_two(elements > schedule->mode->lanes ? round_up(elements, schedule->mode->lanes) : elements);
 }
 
 static void derive_staged_input(struct schedule *schedule) {
     struct view *view = &schedule->input;
-    int64_t lanes = schedule->target->lanes, channels = chunk_inputs(schedule), size = 1;
+    int64_t lanes = schedule->mode->lanes, channels = chunk_inputs(schedule), size = 1;
     int64_t length = max64(1, span_window(schedule->inner, 0, schedule->span).length);
-    if (computes_integers(schedule->target)) derive_staged_type(schedule);
+    if (computes_integers(schedule->mode)) derive_staged_type(schedule);
     view->is_planar = stages_planes(schedule);
     if (view->is_planar) {
         view->residues = schedule->choice.lanes == LANES_PIXELS ? schedule->inner->input_step : 1;
@@ -140,5 +133,5 @@ void derive_views(struct schedule *schedule) {
     schedule->output.channel = 1;
     schedule->output.pixel = schedule->packing.width;
     schedule->staged_outputs =
-        round_up(schedule->span * inner->output_step, schedule->target->lanes) * schedule->packing.width;
+        round_up(schedule->span * inner->output_step, schedule->mode->lanes) * schedule->packing.width;
 }

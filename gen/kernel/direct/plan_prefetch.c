@@ -7,11 +7,11 @@ enum {
 };
 
 static bool exceeds(const struct schedule *schedule, int64_t floats, int64_t l2_halves) {
-    return floats * (int64_t)sizeof(float) > schedule->target->l2_bytes / 2 * l2_halves;
+    return floats * (int64_t)sizeof(float) > schedule->machine.cpu->l2_bytes / 2 * l2_halves;
 }
 
 void prefetch_large_weights(struct schedule *schedule, int64_t distance, int64_t share) {
-    if (!schedule->target->has_prefetch || !exceeds(schedule, schedule->packing.words, 4)) return;
+    if (!schedule->mode->has_prefetch || !exceeds(schedule, schedule->packing.words, 4)) return;
     schedule->prefetching.weights = distance;
     schedule->prefetching.share = share;
     schedule->packing.words += 2 * distance; /* what the last block points at has to exist */
@@ -54,7 +54,7 @@ static void prefetch_outputs(struct schedule *schedule) {
 
 void derive_prefetching(struct schedule *schedule) {
     schedule->prefetching = (struct prefetching){0};
-    if (schedule->loopless || !schedule->target->has_prefetch) return;
+    if (schedule->loopless || !schedule->mode->has_prefetch) return;
     prefetch_weights(schedule);
     prefetch_inputs(schedule);
     prefetch_outputs(schedule);

@@ -10,7 +10,7 @@ static void start_sum(struct function *function, const struct tile *tile, const 
     bool takes_largest = tile->schedule->geometry->reduction == REDUCE_MAX;
     if (packs_bias(schedule) && !reduces_lanes(schedule))
         load_channels(function, tile, cursor->at[PARAMETER_BIAS], sum, sum);
-    else if (computes_integers(schedule->target))
+    else if (computes_integers(schedule->mode))
         set_integer(function, sum, takes_largest ? INT8_MIN : 0);
     else if (takes_largest)
         instruct(function, (struct instruction){.opcode = V_LOWEST, .to = sum});
@@ -179,7 +179,7 @@ static void combine_lanes(struct function *function, const struct tile *tile, co
 static struct instruction divisors_of(const struct tile *tile, const struct cursor *cursor, int sum) {
     struct instruction divisors = {.opcode = V_CONSTANT, .to = tile->shape.accumulators};
     int64_t outer = cursor->divisor == VARIES ? 1 : cursor->divisor;
-    for (int lane = 0; lane < tile->schedule->target->lanes; lane++) {
+    for (int lane = 0; lane < tile->schedule->mode->lanes; lane++) {
         divisors.values[lane] = (float)(outer * lane_divisor(tile, sum, lane));
         if (divisors.values[lane] != divisors.values[0]) divisors.opcode = V_VALUES;
     }
@@ -228,7 +228,7 @@ static struct outputs outputs_of(const struct tile *tile, int sum) {
 static void store_sums(struct function *function, const struct tile *tile, const struct cursor *cursor, bool whole) {
     for (int sum = 0; sum < tile->shape.accumulators; sum++) {
         struct outputs outputs = outputs_of(tile, sum);
-        if ((outputs.count == tile->schedule->target->lanes) == whole)
+        if ((outputs.count == tile->schedule->mode->lanes) == whole)
             store(function, sum, &cursor->at[PARAMETER_OUTPUT], outputs.offset, outputs.stride, outputs.count);
     }
 }
@@ -255,7 +255,7 @@ static void end_tile(struct function *function, const struct tile *tile, const s
     int sums = tile->shape.accumulators;
     name_registers(function, FOR_TEMPORARIES, sums, 2);
     for (int sum = 0; sum < sums && reduces_lanes(tile->schedule); sum++) combine_lanes(function, tile, cursor, sum);
-    (computes_integers(function->target) ? integer_epilogue : float_epilogue)(function, tile, cursor);
+    (computes_integers(function->mode) ? integer_epilogue : float_epilogue)(function, tile, cursor);
     store_sums(function, tile, cursor, true);
     store_sums(function, tile, cursor, false);
 }

@@ -19,7 +19,7 @@ static void scale_sums(struct function *function, const struct tile *tile, const
 
 static void with_lanes(struct function *function, enum opcode opcode, int to, int from, const int32_t *values) {
     struct instruction constant = {.opcode = V_CONSTANT, .to = function->sums};
-    for (int lane = 0; lane < function->target->lanes; lane++) {
+    for (int lane = 0; lane < function->mode->lanes; lane++) {
         constant.indices[lane] = values[lane];
         if (values[lane] != values[0]) constant.opcode = V_VALUES;
     }
@@ -36,7 +36,7 @@ static void with_integer(struct function *function, enum opcode opcode, int firs
 static void average_sum(struct function *function, const struct tile *tile, const struct cursor *cursor, int sum) {
     int32_t zero_point = input_zero_point(tile->schedule->geometry);
     int32_t restored[MAX_LANES] = {0}, away[MAX_LANES] = {0}, towards[MAX_LANES] = {0}, shifts[MAX_LANES] = {0};
-    for (int lane = 0; lane < function->target->lanes; lane++) {
+    for (int lane = 0; lane < function->mode->lanes; lane++) {
         int64_t divisor = cursor->divisor * lane_divisor(tile, sum, lane);
         struct reciprocal reciprocal = reciprocal_of(divisor);
         restored[lane] = (int32_t)divisor * zero_point;

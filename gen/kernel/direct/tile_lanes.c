@@ -89,7 +89,7 @@ static bool element_offset(const struct tile *tile, const struct reduction_slice
 /* A zero could win a maximum, so such lanes read the nearest real tap of their own window once more. */
 static void repeat_real_taps(const struct tile *tile, const struct corner *corner, struct access *access) {
     const struct reduction_slice row = {.inputs = 1, .taps = tile->phase.taps};
-    for (int lane = 0; lane < tile->schedule->target->lanes; lane++) {
+    for (int lane = 0; lane < tile->schedule->mode->lanes; lane++) {
         struct corner element = *corner;
         if (!has_lane(access->zero, lane) || !lane_element(tile, lane, &element)) continue;
         struct run run = axis_run(tile->schedule->inner, &tile->phase, tile->first + element.pixel);
@@ -103,7 +103,7 @@ static void repeat_real_taps(const struct tile *tile, const struct corner *corne
 static void widen_readable(const struct tile *tile, const struct reduction_slice *slice, const struct corner *corner,
                            struct access *access) {
     const struct schedule *schedule = tile->schedule;
-    int64_t lanes = schedule->target->lanes, inputs = schedule->geometry->group_inputs;
+    int64_t lanes = schedule->mode->lanes, inputs = schedule->geometry->group_inputs;
     if (schedule->vector.groups > 1 && schedule->input.channel == 1 && slice->all_inputs) {
         /* Every channel of these groups is there, so one plain load can serve each step's permutation. */
         int64_t channels = min64(schedule->vector.groups, tile->groups - corner->group) * inputs;
@@ -117,7 +117,7 @@ static void widen_readable(const struct tile *tile, const struct reduction_slice
 
 struct access input_access(const struct tile *tile, const struct reduction_slice *slice, const struct corner *corner) {
     struct access access = {0};
-    for (int lane = 0; lane < tile->schedule->target->lanes; lane++) {
+    for (int lane = 0; lane < tile->schedule->mode->lanes; lane++) {
         struct corner element = *corner;
         int64_t offset = 0;
         if (!lane_element(tile, lane, &element)) continue;

@@ -44,7 +44,7 @@ int64_t edge_tiles(const struct schedule *schedule) {
 
 double partial_vectors(const struct schedule *schedule) {
     struct phase phase = axis_phase(schedule->inner, 0);
-    int64_t lanes = schedule->target->lanes;
+    int64_t lanes = schedule->mode->lanes;
     double edges = (double)min64(axis_edge_outputs(schedule->inner, &phase), 2) / 2 + (phase.outputs % lanes != 0);
     return smaller(1, edges / (double)ceil_div(phase.outputs, lanes));
 }

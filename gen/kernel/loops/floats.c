@@ -54,7 +54,7 @@ static void emit_vector(const struct float_line *line, int64_t first, int64_t co
 void emit_float_line(struct function *function, const struct map *map, const struct address *addresses, int64_t count) {
     static const char *const names[MAP_SITES] = {"to", "from_a", "from_b"};
     struct float_line whole = {.function = function, .map = map};
-    int64_t lanes = function->target->lanes;
+    int64_t lanes = function->mode->lanes;
     name_registers(function, FOR_VALUES, 0, KEPT);
     name_registers(function, FOR_TEMPORARIES, KEPT, REGISTER_COUNT - KEPT);
     for (int site = 0; site < map_sites(map); site++) {

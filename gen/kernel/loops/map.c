@@ -87,7 +87,8 @@ static void emit_loops(struct mapper *mapper) {
     else
         emit_integer_element(function, map, addresses);
     for (int level = 0; level < levels; level++) close_scope(function);
-    if (floats && prints_machine_code(function->target)) text_add(&function->body, function->target->leave);
+    if (floats && prints_machine_code(&function->unit->machine))
+        text_add(&function->body, function->unit->machine.isa->leave);
 }
 
 static struct phrase describe(const struct map *map) {

@@ -145,12 +145,12 @@ static void transform_products(struct transform *t) {
 }
 
 void transform_vector(struct transform t, int64_t channel) {
-    t.lanes = min64(t.function->target->lanes, t.pass->channels - channel);
+    t.lanes = min64(t.function->mode->lanes, t.pass->channels - channel);
 
     /* The last vector overlaps the one before it, unless that one has been overwritten. */
     if (channel > 0 && !t.pass->in_place && !accumulates(&t)) {
-        channel -= t.function->target->lanes - t.lanes;
-        t.lanes = t.function->target->lanes;
+        channel -= t.function->mode->lanes - t.lanes;
+        t.lanes = t.function->mode->lanes;
     }
     t.from = moved(t.from, channel);
     t.to = moved(t.to, channel);

@@ -81,3 +81,37 @@ static void divide_level(const struct box *box, const struct division *division,
 void divide_box(const struct box *box, const int64_t *extents, int first_level, int end_level, box_visitor *visit) {
     divide_level(box, &(struct division){extents, end_level, visit}, first_level);
 }
+
+int64_t input_anchor(const struct box *bundle) {
+    int64_t offset = 0;
+    for (int level = 0; level < ROLE_COUNT; level++) {
+        const struct patching *axis = &bundle->function->schedule->bundling.axes[level];
+        int64_t position = patch_position(axis, bundle->first[level], 0, 0);
+        offset += clamp64(position, 0, axis->whole.sizes.input - 1) * axis->whole.input_stride;
+    }
+    return offset;
+}
+
+int64_t output_anchor(const struct box *bundle) {
+    int64_t offset = 0;
+    for (int level = 0; level < ROLE_COUNT; level++) {
+        const struct patching *axis = &bundle->function->schedule->bundling.axes[level];
+        offset += max64(0, patch_output(axis, bundle->first[level], 0, 0)) * axis->whole.output_stride;
+    }
+    return offset;
+}
+
+struct address buffer_address(const struct point_buffer *buffer) {
+    return moved(address_at(parameter_name(PARAMETER_STAGE)), buffer->start);
+}
+
+struct box open_bundle(struct function *function, const struct box *bundle, const struct point_buffer *buffer) {
+    struct box box = *bundle;
+    box.function = function;
+    box.input = moved(address_at(parameter_name(PARAMETER_INPUT)), -input_anchor(bundle));
+    box.output = moved(address_at(parameter_name(PARAMETER_OUTPUT)), -output_anchor(bundle));
+    box.slot = buffer_address(buffer);
+    int64_t stride = buffer->item;
+    for (int level = COLUMNS; level >= 0; stride *= box.count[level--]) box.slot_strides[level] = stride;
+    return box;
+}

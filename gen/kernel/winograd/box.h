@@ -2,7 +2,7 @@
 #ifndef CONVGEN_KERNEL_WINOGRAD_BOX_H
 #define CONVGEN_KERNEL_WINOGRAD_BOX_H
 
-#include "cwriter/unit.h"
+#include "kernel/callee.h"
 
 /* A box of patches, as it is in the first trip of the loops around it. The addresses carry those loops' terms, but have
  * not been moved to the box. */
@@ -28,5 +28,12 @@ void divide_box(const struct box *box, const int64_t *extents, int first_level, 
 
 /* From one repeat of a single patch to the next, in steps. */
 int64_t patch_distance(const struct patching *axis);
+
+struct address buffer_address(const struct point_buffer *buffer);
+
+/* The box of a bundle's own function, whose `input` and `output` are the elements at the two anchors. */
+struct box open_bundle(struct function *function, const struct box *bundle, const struct point_buffer *buffer);
+int64_t input_anchor(const struct box *bundle);
+int64_t output_anchor(const struct box *bundle);
 
 #endif

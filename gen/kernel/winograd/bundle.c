@@ -97,25 +97,25 @@ static bool derive_extents(struct schedule *schedule) {
     return bundling->patches <= MAX_BUNDLE;
 }
 
-int product_pixels(const struct target *target, int64_t vectors) {
-    int64_t pixels = (target->registers - ACTIVATION_REGISTERS) / vectors;
-    while (pixels > 0 && pixels * vectors + min64(pixels, vectors) >= target->registers) pixels--;
+int product_pixels(const struct vector_mode *mode, int64_t vectors) {
+    int64_t pixels = (mode->registers - ACTIVATION_REGISTERS) / vectors;
+    while (pixels > 0 && pixels * vectors + min64(pixels, vectors) >= mode->registers) pixels--;
     return (int)pixels;
 }
 
 static bool derive_product_tile(struct schedule *schedule) {
     struct bundling *bundling = &schedule->bundling;
-    const struct target *target = schedule->target;
+    const struct vector_mode *mode = schedule->mode;
     int64_t outputs = schedule->geometry->group_outputs, vectors = schedule->choice.channel_vectors;
-    int64_t pixels = product_pixels(target, vectors);
+    int64_t pixels = product_pixels(mode, vectors);
     if (pixels < 1) return false;
-    schedule->block = schedule->packing.width = vectors * target->lanes;
+    schedule->block = schedule->packing.width = vectors * mode->lanes;
     schedule->tile = (struct extent){.groups = 1, .outputs = schedule->block};
     schedule->tile.pixels = ceil_div(bundling->patches, ceil_div(bundling->patches, pixels));
-    bundling->chunk = min64(outputs, schedule->choice.chunk * (int64_t)target->lanes);
+    bundling->chunk = min64(outputs, schedule->choice.chunk * (int64_t)mode->lanes);
     bundling->chunks = ceil_div(outputs, bundling->chunk);
-    bundling->width = round_up(bundling->chunk * bundling->axes[COLUMNS].phases, target->lanes);
-    return is_balanced(bundling->width / target->lanes, vectors);
+    bundling->width = round_up(bundling->chunk * bundling->axes[COLUMNS].phases, mode->lanes);
+    return is_balanced(bundling->width / mode->lanes, vectors);
 }
 
 /* Lines start an odd number of cache lines apart, since a transform uses all of them at once. */
@@ -142,7 +142,7 @@ static void derive_buffers(struct schedule *schedule) {
     }
     if (buffers_rows(bundling, &geometry->output)) {
         int64_t steps = round_up(last + 1, columns->cell) * columns->form.outputs;
-        int64_t pixels = round_up(min64(steps * columns->phases, columns->whole.sizes.output), schedule->target->lanes);
+        int64_t pixels = round_up(min64(steps * columns->phases, columns->whole.sizes.output), schedule->mode->lanes);
         bundling->output_rows = next_buffer(&end, rows, pixels, round_up(bundling->chunk, QUAD));
     }
     schedule->staged_inputs = max64(floats, end);
@@ -185,8 +185,10 @@ void plan_product(const struct schedule *schedule, struct product *product) {
                                           .input = {.channel = 1, .spatial = {bundling->gathered.item}},
                                           .output = {.channel = 1, .spatial = {bundling->products.item}}};
     product->stencil = make_stencil(&product->geometry);
-    product->schedule =
-        (struct schedule){.geometry = &product->geometry, .stencil = &product->stencil, .target = schedule->target};
+    product->schedule = (struct schedule){.geometry = &product->geometry,
+                                          .stencil = &product->stencil,
+                                          .machine = schedule->machine,
+                                          .mode = schedule->mode};
     product->schedule.choice = (struct choice){.channel_vectors = schedule->choice.channel_vectors,
                                                .pixel_vectors = (int)schedule->tile.pixels};
 

@@ -18,7 +18,7 @@ static const double SLIPPAGE = 1.08;
 static const double ROUNDING_PRICE = 0.02, WEIGHTS_PRICE = 0.003, BAKED_WEIGHTS_PRICE = 0.04;
 
 static double vectors_for(const struct schedule *schedule, int64_t floats) {
-    return (double)ceil_div(floats, schedule->target->lanes);
+    return (double)ceil_div(floats, schedule->mode->lanes);
 }
 
 /* A last, narrower chunk counts for less. */
@@ -39,12 +39,12 @@ static double product_cycles(const struct schedule *schedule, int64_t patches) {
     const struct bundling *bundling = &schedule->bundling;
     double tiles = (double)ceil_div(patches, schedule->tile.pixels), pixels = (double)patches / tiles;
     int64_t vectors = schedule->choice.channel_vectors, whole = bundling->width / schedule->block;
-    int64_t rest = bundling->width % schedule->block / schedule->target->lanes;
+    int64_t rest = bundling->width % schedule->block / schedule->mode->lanes;
     double cycles =
         (double)whole * tile_cycles(schedule, pixels, vectors) + (rest ? tile_cycles(schedule, pixels, rest) : 0);
 
     double inputs = bytes_of(patches * bundling->depth), panel = bytes_of(schedule->packing.panel);
-    double l1 = (double)schedule->target->l1_bytes, blocks = (double)(whole + (rest > 0));
+    double l1 = (double)schedule->machine.cpu->l1_bytes, blocks = (double)(whole + (rest > 0));
     double traffic = bytes_of(patches * bundling->width) / 2 +
                      inputs * (1 + (blocks - 1) * lost_share(inputs + panel, L1_SHARE * l1)) +
                      blocks * panel * (1 + (tiles - 1) * lost_share(panel + 2 * inputs / tiles, L1_SHARE * l1));
@@ -54,7 +54,7 @@ static double product_cycles(const struct schedule *schedule, int64_t patches) {
 /* What one bundle's products bring from beyond L2. */
 static double product_traffic(const struct schedule *schedule, int64_t patches) {
     const struct bundling *bundling = &schedule->bundling;
-    double l2 = (double)schedule->target->l2_bytes, chunks = chunks_per_bundle(schedule);
+    double l2 = (double)schedule->machine.cpu->l2_bytes, chunks = chunks_per_bundle(schedule);
     double weights = bytes_of(bundling->points * point_floats(schedule));
     double points = bytes_of(bundling->points * patches * bundling->depth);
     double products = bytes_of(bundling->points * patches * bundling->width);
@@ -67,7 +67,7 @@ static double product_traffic(const struct schedule *schedule, int64_t patches) 
 
 /* Lines of channels, each with a load and a store for every point. A last, partial vector costs more than a whole. */
 static double pass_cycles(const struct schedule *schedule, double lines, int64_t channels, int points, int bandwidth) {
-    int64_t lanes = schedule->target->lanes;
+    int64_t lanes = schedule->mode->lanes;
     double vectors = vectors_for(schedule, channels) + (channels % lanes ? 0.3 : 0);
     return lines * points * vectors * bytes_of(lanes) / bandwidth;
 }
@@ -90,7 +90,7 @@ static double gather_cycles(const struct schedule *schedule) {
         (pass_cycles(schedule, lines, channels, columns->points, GATHER_BYTES_PER_CYCLE) + call_cycles(schedule));
     if (rows->points > 1) cycles += pass_cycles(schedule, 1, pixels * channels, rows->points, GATHER_BYTES_PER_CYCLE);
     if (schedule->geometry->input.channel != 1) {
-        bool gathers = channels < schedule->target->lanes || pixels < QUAD;
+        bool gathers = channels < schedule->mode->lanes || pixels < QUAD;
         cycles += rows->points * bytes_of((pixels + 2) * channels) / TRANSPOSE_BYTES_PER_CYCLE * (gathers ? 2 : 1);
     }
     return cycles * ratio(bundling->pieces, columns->pieces);
@@ -111,11 +111,11 @@ static double scatter_cycles(const struct schedule *schedule) {
         cycles += pass_cycles(schedule, (double)pixels, channels, rows->points, SCATTER_BYTES_PER_CYCLE);
 
     /* Each run of outputs that a large tensor gets in one go starts with a miss. */
-    double missed = lost_share(bytes_of(shape_count(&geometry->output_shape)), (double)schedule->target->l2_bytes);
+    double missed = lost_share(bytes_of(shape_count(&geometry->output_shape)), (double)schedule->machine.cpu->l2_bytes);
     if (geometry->output.channel == 1)
         return cycles + (bundling->chunks > 1 ? MISS_CYCLES * missed * (double)(rows->form.outputs * pixels) : 0);
     return cycles + rows->form.outputs * (double)channels *
-                        (bytes_of(round_up(pixels, schedule->target->lanes)) / TRANSPOSE_BYTES_PER_CYCLE +
+                        (bytes_of(round_up(pixels, schedule->mode->lanes)) / TRANSPOSE_BYTES_PER_CYCLE +
                          PLANE_MISS_CYCLES * missed);
 }
 
@@ -176,7 +176,7 @@ double least_patches_cycles(const struct schedule *schedule) {
     double inputs = (double)bundling->pieces * vectors_for(schedule, geometry->group_inputs);
     double outputs = (double)bundling->outer_phases *
                      vectors_for(schedule, bundling->axes[COLUMNS].phases * geometry->group_outputs);
-    double vector = bytes_of(schedule->target->lanes);
+    double vector = bytes_of(schedule->mode->lanes);
     double sum = 0.6 * (double)bundling->depth + 1 + vector / SCATTER_BYTES_PER_CYCLE;
     return all_patches(schedule) * (double)bundling->points *
            (outputs * sum + inputs * vector / GATHER_BYTES_PER_CYCLE);

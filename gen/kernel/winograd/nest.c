@@ -11,40 +11,6 @@ struct bundles {
     int64_t *total_work;          /* NULL unless the layer is divided into parts */
 };
 
-int64_t input_anchor(const struct box *bundle) {
-    int64_t offset = 0;
-    for (int level = 0; level < ROLE_COUNT; level++) {
-        const struct patching *axis = &bundle->function->schedule->bundling.axes[level];
-        int64_t position = patch_position(axis, bundle->first[level], 0, 0);
-        offset += clamp64(position, 0, axis->whole.sizes.input - 1) * axis->whole.input_stride;
-    }
-    return offset;
-}
-
-int64_t output_anchor(const struct box *bundle) {
-    int64_t offset = 0;
-    for (int level = 0; level < ROLE_COUNT; level++) {
-        const struct patching *axis = &bundle->function->schedule->bundling.axes[level];
-        offset += max64(0, patch_output(axis, bundle->first[level], 0, 0)) * axis->whole.output_stride;
-    }
-    return offset;
-}
-
-struct address buffer_address(const struct point_buffer *buffer) {
-    return moved(address_at(parameter_name(PARAMETER_STAGE)), buffer->start);
-}
-
-struct box open_bundle(struct function *function, const struct box *bundle, const struct point_buffer *buffer) {
-    struct box box = *bundle;
-    box.function = function;
-    box.input = moved(address_at(parameter_name(PARAMETER_INPUT)), -input_anchor(bundle));
-    box.output = moved(address_at(parameter_name(PARAMETER_OUTPUT)), -output_anchor(bundle));
-    box.slot = buffer_address(buffer);
-    int64_t stride = buffer->item;
-    for (int level = COLUMNS; level >= 0; stride *= box.count[level--]) box.slot_strides[level] = stride;
-    return box;
-}
-
 /* Each point's product is one span of a pointwise layer. */
 static struct callee define_multiply(struct unit *unit, const struct product *product, int64_t patches, int64_t sums) {
     const struct bundling *bundling = &unit->schedule->bundling;
@@ -75,7 +41,7 @@ static void call_chunks(const struct box *bundle, int64_t phase, int64_t first, 
     const struct schedule *schedule = function->schedule;
     const struct bundling *bundling = &schedule->bundling;
     const struct bundles *all = bundle->context;
-    int64_t sums = round_up((bundling->axes[COLUMNS].phases - 1) * bundling->chunk + channels, schedule->target->lanes);
+    int64_t sums = round_up((bundling->axes[COLUMNS].phases - 1) * bundling->chunk + channels, schedule->mode->lanes);
     int64_t floats = bundling->points * point_floats(schedule), plane = schedule->geometry->output.channel;
     struct address weights = moved(all->weights, (phase * bundling->chunks + first) * floats);
     struct address output = moved(bundle->output, output_anchor(bundle) + first * bundling->chunk * plane);

@@ -1,6 +1,6 @@
 #include "kernel/winograd/pass.h"
 
-#include "cwriter/unit.h"
+#include "kernel/callee.h"
 #include "kernel/winograd/arithmetic.h"
 
 enum { UNROLLED_VECTORS = 3 };
@@ -23,7 +23,7 @@ static struct transform looped(struct transform t, const struct loop *loop, stru
 }
 
 static void transform_channels(const struct transform *line) {
-    int64_t lanes = line->function->target->lanes, channels = line->pass->channels;
+    int64_t lanes = line->function->mode->lanes, channels = line->pass->channels;
     int64_t trips = channels > UNROLLED_VECTORS * lanes ? channels / lanes : 0;
     for (struct loop loop = loop_over(line->function, "c", trips); next_trip(&loop);) {
         struct transform t = looped(*line, &loop, (struct copy_axis){trips, lanes, lanes}, PASS_LOOPS);

@@ -1,5 +1,6 @@
 /* The DSP instructions of the Cortex-M4, M7 and M33. Floats are plain C. */
 #include "target/dialect.h"
+#include "target/isa.h"
 #include "templates.h"
 
 /* A vector is one general register. */
@@ -28,7 +29,7 @@ static const struct dialect singles = {
     .subtraction = "$d[0] -= $z;",
     .copies = {[TYPE_INT8] = {[TYPE_INT16] = "$N_WIDEN(\"sxtab16\", $P, $N_WORD($Q), $z);"},
                [TYPE_UINT8] = {[TYPE_INT16] = "$N_WIDEN(\"uxtab16\", $P, $N_WORD($Q), $z);"}},
-    .pieces = 1,
+    .registers = 1,
 };
 
 /* Two channels by two inputs. One word holds the four weights, so that each channel's pair is one sxtb16 away. */
@@ -43,7 +44,7 @@ static const struct dialect pairs = {
             [TYPE_INT32] = "($p)[0] = $a[0], ($p)[1] = $a[1];",
         },
     .subtraction = "$d[$l] = __ssub16($d[$l], (int32_t)((uint16_t)$z * 0x10001u));",
-    .pieces = 2,
+    .registers = 2,
 };
 
 /* Four bytes in a word. */
@@ -73,13 +74,9 @@ static const struct helper helpers[] = {
     {"scale", template_scale},          {"to_int8", template_m4_to_int8},
     {"to_uint8", template_m4_to_uint8}, {0}};
 
-#define M4_FACTS                                                                                                       \
-    SMALL_CORE_FACTS, .name = "cortex-m4", .cpu = CPU_CORTEX_M, .prelude = template_m4_prelude,                        \
-                      .supported = template_portable_supported, .helpers = helpers
-
 /* Of the fourteen general registers, two hold pointers and one counts. */
-static const struct target m4_dots = {
-    M4_FACTS,
+static const struct vector_mode m4_dots = {
+    .lane_type = TYPE_INT32,
     .lanes = 2,
     .registers = 11,
     .sum_registers = 2,
@@ -93,21 +90,20 @@ static const struct target m4_dots = {
     .print_block = print_dialect,
 };
 
-static const struct target m4_integers = {
-    M4_FACTS,
+static const struct vector_mode m4_integers = {
+    .lane_type = TYPE_INT32,
     .lanes = 1,
     .registers = 10,
     .spare_registers = 2,
     .vector = {"int32_t", "[1]"},
     .multiplier = {1, 1, TYPE_INT8, TYPE_INT16, 4},
     .costs = {1, 1, 1, 1, 1, 8, 7},
-    .dots = &m4_dots,
     .dialect = &singles,
     .print_block = print_dialect,
 };
 
-static const struct target m4_maxima = {
-    M4_FACTS,
+static const struct vector_mode m4_maxima = {
+    .lane_type = TYPE_INT8,
     .lanes = 4,
     .registers = 9,
     .spare_registers = 2,
@@ -118,13 +114,25 @@ static const struct target m4_maxima = {
     .print_block = print_dialect,
 };
 
-const struct target cortex_m4_target = {
-    M4_FACTS,
+static const struct vector_mode m4_floats = {
+    .lane_type = TYPE_FLOAT32,
     .lanes = 1,
     .registers = 24, /* the FPU has 32, but saves the upper 16 on the stack */
     .vector = {"float", ""},
     .costs = {1, 1, 1, 1, 0, 5, 2},
-    .integers = &m4_integers,
-    .maxima = &m4_maxima,
     .print_block = print_plain_c,
+};
+
+const struct isa cortex_m4_isa = {
+    .name = "cortex-m4",
+    .usual_cpu = &small_cpu,
+    .for_floats = {FEATURE_DSP},
+    .for_integers = {FEATURE_DSP},
+    .floats = &m4_floats,
+    .integers = &m4_integers,
+    .dots = &m4_dots,
+    .maxima = &m4_maxima,
+    .prelude = template_m4_prelude,
+    .supported = template_portable_supported,
+    .helpers = helpers,
 };

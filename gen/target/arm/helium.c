@@ -1,5 +1,6 @@
 /* The Cortex-M55's Helium, as intrinsics. It has eight vector registers, and most of its instructions take a mask. */
 #include "target/dialect.h"
+#include "target/isa.h"
 #include "templates.h"
 
 static const struct dialect masked_floats = {.loads = {"$N_SOME(\"vldrwt.32\", \"=w\"($d), $P, $M);"},
@@ -116,7 +117,7 @@ static const struct dialect dots = {
     .narrow_forms = {[V_BROADCAST] = "$N_LOAD(\"vldrb.8\", $d, $P);", [V_FMA] = "$N_DOT($d_$l, $a, $b[$l]);"},
     .by_memory = "$N_WEIGHTS($b[$l], $P + 16 * $l); $N_DOT($d_$l, $a, $b[$l]);",
     .masked = &masked_integers,
-    .pieces = 4,
+    .registers = 4,
 };
 
 static const struct dialect masked_bytes = {
@@ -140,14 +141,12 @@ static const struct helper helpers[] = {{"FMA", template_helium_fma},           
                                         {"CONSTANT", template_helium_constant}, {"SATURATE", template_helium_saturate},
                                         {"SOME", template_helium_masked},       {0}};
 
-#define HELIUM_FACTS                                                                                                   \
-    SMALL_CORE_FACTS, .name = "cortex-m55", .cpu = CPU_CORTEX_M, .spare_registers = 2, .has_masks = true,              \
-                      .prelude = template_helium_prelude, .float_guard = template_helium_float_guard,                  \
-                      .supported = template_portable_supported, .helpers = helpers, .print_block = print_dialect
+#define HELIUM .spare_registers = 2, .has_masks = true, .print_block = print_dialect
 
 /* vmladava can add to only the eight even registers, so there are two sums at most. */
-static const struct target helium_dots = {
-    HELIUM_FACTS,
+static const struct vector_mode helium_dots = {
+    HELIUM,
+    .lane_type = TYPE_INT32,
     .lanes = 4,
     .registers = 4,
     .vector = {"int32x4_t", ""},
@@ -159,19 +158,20 @@ static const struct target helium_dots = {
 };
 
 /* The eighth register holds a product on its way to the sum. */
-static const struct target helium_integers = {
-    HELIUM_FACTS,
+static const struct vector_mode helium_integers = {
+    HELIUM,
+    .lane_type = TYPE_INT32,
     .lanes = 4,
     .registers = 7,
     .vector = {"int32x4_t", ""},
     .multiplier = {1, 1, TYPE_INT8, TYPE_INT16, 8},
     .costs = {2, 1, 1, 1, 1, 9, 3},
-    .dots = &helium_dots,
     .dialect = &integers,
 };
 
-static const struct target helium_maxima = {
-    HELIUM_FACTS,
+static const struct vector_mode helium_maxima = {
+    HELIUM,
+    .lane_type = TYPE_INT8,
     .lanes = 16,
     .registers = 8,
     .vector = {"int8x16_t", ""},
@@ -180,13 +180,27 @@ static const struct target helium_maxima = {
     .dialect = &bytes,
 };
 
-const struct target cortex_m55_target = {
-    HELIUM_FACTS,
+static const struct vector_mode helium_floats = {
+    HELIUM,
+    .lane_type = TYPE_FLOAT32,
     .lanes = 4,
     .registers = 8,
     .vector = {"float32x4_t", ""},
     .costs = {1, 1, 1, 1, 0, 4, 2},
-    .integers = &helium_integers,
-    .maxima = &helium_maxima,
     .dialect = &floats,
+};
+
+const struct isa cortex_m55_isa = {
+    .name = "cortex-m55",
+    .usual_cpu = &small_cpu,
+    .for_floats = {FEATURE_DSP | FEATURE_MVE},
+    .for_integers = {FEATURE_DSP | FEATURE_MVE},
+    .floats = &helium_floats,
+    .integers = &helium_integers,
+    .dots = &helium_dots,
+    .maxima = &helium_maxima,
+    .prelude = template_helium_prelude,
+    .float_guard = template_helium_float_guard,
+    .supported = template_portable_supported,
+    .helpers = helpers,
 };

@@ -1,5 +1,6 @@
 /* AArch64's Advanced SIMD, as intrinsics. */
 #include "target/dialect.h"
+#include "target/isa.h"
 #include "templates.h"
 
 /* fmin and fmax give a NaN where either operand is one, which is all that the activations need of the order. */
@@ -89,7 +90,7 @@ static const struct dialect integers = {
                             [TYPE_INT16] =
                                 "vst1q_s16($p, vreinterpretq_s16_u16(vsubl_u8(vld1_u8($q), vdup_n_u8($z))));"},
         },
-    .pieces = 2,
+    .registers = 2,
 };
 
 /* One load serves four inputs, which smlal then takes by lane. */
@@ -105,7 +106,7 @@ static const struct dialect by_lanes = {
         },
     .subtraction = ("$d[0] = vsubq_s16($d[0], vdupq_n_s16($z)), $d[1] = vsubq_s16($d[1], vdupq_n_s16($z));\n"
                     "$d[2] = vsubq_s16($d[2], vdupq_n_s16($z)), $d[3] = vsubq_s16($d[3], vdupq_n_s16($z));"),
-    .pieces = 2,
+    .registers = 2,
 };
 
 static const struct dialect by_sdot = {
@@ -113,7 +114,7 @@ static const struct dialect by_sdot = {
     .narrow_forms = {[V_BROADCAST] = "$d = vld1_s8($p);", [V_FMA] = "$N_DOT8($d, $a, $b);"},
     .loads = {[TYPE_INT8] = ("$d[0] = vld1q_s8($p), $d[1] = vld1q_s8($p + 16);\n"
                              "$d[2] = vld1q_s8($p + 32), $d[3] = vld1q_s8($p + 48);")},
-    .pieces = 2,
+    .registers = 2,
 };
 
 /* Helium spells these the same. */
@@ -142,46 +143,80 @@ static const struct helper helpers[] = {{"RELOAD", template_reload},  {"PERMUTE"
                                         {"MLA", template_neon_mla},   {"DOT4", template_neon_dot4},
                                         {"DOT8", template_neon_dot8}, {0}};
 
-#define NEON_FACTS                                                                                                     \
-    .l1_bytes = 32 << 10, .l2_bytes = 256 << 10, .prelude = template_neon_prelude, .helpers = helpers,                 \
+/* Compilers need a few of the 32 registers for themselves. */
+static const struct vector_mode neon_floats = {
+    .lane_type = TYPE_FLOAT32,
+    .lanes = 4,
+    .registers = 30,
+    .has_shuffles = true,
+    .vector = {"float32x4_t", ""},
+    .dialect = &floats,
+    .print_block = print_dialect,
+};
+
+#define SUMS                                                                                                           \
+    .lane_type = TYPE_INT32, .lanes = 8, .registers = 28, .sum_registers = 2, .vector = {"int32x4_t", "[2]"},          \
     .print_block = print_dialect
 
-#define PLAIN NEON_FACTS, .name = "neon", .cpu = CPU_AARCH64, .features = "", .supported = template_portable_supported
-#define DOTPROD                                                                                                        \
-    NEON_FACTS, .name = "neon-dotprod", .cpu = CPU_DOT_PRODUCT, .features = "",                                        \
-                .supported = template_neon_dotprod_supported
+static const struct vector_mode neon_integers = {
+    SUMS,
+    .input = {"int16x8_t", ""},
+    .weights = {"int16x8_t", ""},
+    .multiplier = {1, 1, TYPE_INT16, TYPE_INT16, 8},
+    .costs = {2, 2, 1, 1.5, 1, 14, 3},
+    .dialect = &integers,
+};
 
-/* Compilers need a few of the 32 registers for themselves. */
-#define FLOATS .lanes = 4, .registers = 30, .has_shuffles = true, .vector = {"float32x4_t", ""}, .dialect = &floats
-#define SUMS .lanes = 8, .registers = 28, .sum_registers = 2, .vector = {"int32x4_t", "[2]"}
+static const struct vector_mode smlal_dots = {
+    SUMS,
+    .weight_registers = 4,
+    .input = {"int16x4_t", ""},
+    .weights = {"int16x8_t", "[4]"},
+    .multiplier = {4, 1, TYPE_INT16, TYPE_INT16, 8},
+    .costs = {8, 8, 3, 1, 4, 14, 3},
+    .dialect = &by_lanes,
+};
 
-#define SINGLES                                                                                                        \
-    SUMS, .input = {"int16x8_t", ""}, .weights = {"int16x8_t", ""}, .multiplier = {1, 1, TYPE_INT16, TYPE_INT16, 8},   \
-          .costs = {2, 2, 1, 1.5, 1, 14, 3}, .dialect = &integers
-#define BY_LANES                                                                                                       \
-    SUMS, .weight_registers = 4, .input = {"int16x4_t", ""}, .weights = {"int16x8_t", "[4]"},                          \
-          .multiplier = {4, 1, TYPE_INT16, TYPE_INT16, 8}, .costs = {8, 8, 3, 1, 4, 14, 3}, .dialect = &by_lanes
-#define MAXIMA                                                                                                         \
-    .lanes = 16, .registers = 28, .vector = {"int8x16_t", ""}, .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 16},         \
-    .costs = {1, 1, 0, 1, 1, 2, 2}, .dialect = &arm_bytes
-
-static const struct target neon_dots = {PLAIN, BY_LANES};
-static const struct target neon_integers = {PLAIN, SINGLES, .dots = &neon_dots};
-static const struct target neon_maxima = {PLAIN, MAXIMA};
-const struct target neon_target = {PLAIN, FLOATS, .integers = &neon_integers, .maxima = &neon_maxima};
-
-static const struct target dotprod_lanes = {DOTPROD, BY_LANES};
-static const struct target dotprod_dots = {
-    DOTPROD,
+static const struct vector_mode sdot_dots = {
     SUMS,
     .weight_registers = 4,
     .input = {"int8x8_t", ""},
     .weights = {"int8x16_t", "[4]"},
     .multiplier = {8, 4, TYPE_INT8, TYPE_INT8, 16},
     .costs = {4, 4, 3, 1, 0, 14, 2},
-    .dots = &dotprod_lanes,
     .dialect = &by_sdot,
 };
-static const struct target dotprod_integers = {DOTPROD, SINGLES, .dots = &dotprod_dots};
-static const struct target dotprod_maxima = {DOTPROD, MAXIMA};
-const struct target neon_dotprod_target = {DOTPROD, FLOATS, .integers = &dotprod_integers, .maxima = &dotprod_maxima};
+
+static const struct vector_mode neon_maxima = {
+    .lane_type = TYPE_INT8,
+    .lanes = 16,
+    .registers = 28,
+    .vector = {"int8x16_t", ""},
+    .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 16},
+    .costs = {1, 1, 0, 1, 1, 2, 2},
+    .dialect = &arm_bytes,
+    .print_block = print_dialect,
+};
+
+#define NEON                                                                                                           \
+    .usual_cpu = &aarch64_cpu, .floats = &neon_floats, .integers = &neon_integers, .maxima = &neon_maxima,             \
+    .prelude = template_neon_prelude, .helpers = helpers
+
+const struct isa neon_isa = {
+    NEON,
+    .name = "neon",
+    .for_floats = {FEATURE_NEON, ""},
+    .for_integers = {FEATURE_NEON, ""},
+    .dots = &smlal_dots,
+    .supported = template_portable_supported,
+};
+
+const struct isa neon_dotprod_isa = {
+    NEON,
+    .name = "neon-dotprod",
+    .for_floats = {FEATURE_NEON | FEATURE_DOTPROD, ""},
+    .for_integers = {FEATURE_NEON | FEATURE_DOTPROD, ""},
+    .dots = &sdot_dots,
+    .wide_dots = &smlal_dots,
+    .supported = template_neon_dotprod_supported,
+};

@@ -8,7 +8,7 @@ enum { MASK_REGISTER = 1 };
 
 struct assembler {
     struct statement statement;
-    const struct target *target;
+    const struct vector_mode *mode;
     int lanes;
     int last; /* the highest register: free wherever sums are combined or stored, and elsewhere unless it has a name */
     bool holds_constant[MAX_REGISTERS];
@@ -33,6 +33,9 @@ static inline void emit_with(struct assembler *assembler, enum x86_form form, in
 static inline void emit(struct assembler *assembler, enum x86_form form, int reg, int source, struct x86_operand rm) {
     emit_with(assembler, form, reg, source, rm, 0);
 }
+
+void set_mask(struct assembler *assembler, uint32_t mask);
+void emit_masked(struct assembler *assembler, enum x86_form form, int reg, struct x86_operand rm, bool zeroing);
 
 /* V_BLEND, or the same with the lanes of register `a`. */
 void lower_blend(struct assembler *assembler, const struct instruction *blend, bool from_memory);

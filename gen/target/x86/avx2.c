@@ -54,20 +54,20 @@ static void print_gather(const struct printer *printer, const struct instruction
 
 /* In pieces of 4, 2 and 1: a masked store takes tens of cycles on AMD. */
 static void print_partial_store(const struct printer *printer, const struct instruction *store) {
-    struct instruction piece = *store;
+    struct instruction part = *store;
     const char *half = "_mm256_castps256_ps128($a)";
     if (store->count & 4) {
-        print_form(printer, &piece, phrase("_mm_storeu_ps($p, %s);", half).text);
+        print_form(printer, &part, phrase("_mm_storeu_ps($p, %s);", half).text);
         half = "_mm256_extractf128_ps($a, 1)";
-        piece.offset += 4;
+        part.offset += 4;
     }
     if (store->count & 2) {
-        print_form(printer, &piece, phrase("_mm_storel_pi((__m64 *)($p), %s);", half).text);
-        piece.offset += 2;
+        print_form(printer, &part, phrase("_mm_storel_pi((__m64 *)($p), %s);", half).text);
+        part.offset += 2;
     }
-    if (store->count % 4 == 1) print_form(printer, &piece, phrase("_mm_store_ss($p, %s);", half).text);
+    if (store->count % 4 == 1) print_form(printer, &part, phrase("_mm_store_ss($p, %s);", half).text);
     if (store->count % 4 == 3)
-        print_form(printer, &piece, phrase("_mm_store_ss($p, _mm_permute_ps(%s, 2));", half).text);
+        print_form(printer, &part, phrase("_mm_store_ss($p, _mm_permute_ps(%s, 2));", half).text);
 }
 
 static void print_store(const struct printer *printer, const struct instruction *store) {
@@ -96,19 +96,17 @@ static void print_instruction(const struct printer *printer, const struct instru
         print_form(printer, instruction, forms[opcode]);
 }
 
-static void print_block(struct text *out, const struct block *block, const struct target *target) {
-    struct printer printer = {.out = out, .block = block, .target = target};
+static void print_block(struct text *out, const struct block *block, const struct vector_mode *mode) {
+    struct printer printer = {.out = out, .block = block, .mode = mode};
     for (int i = 0; i < block->count; i++) print_instruction(&printer, &block->instructions[i]);
 }
 
-const struct target avx2_target = {
-    AVX2_FACTS,
+const struct vector_mode avx2_floats = {
+    .lane_type = TYPE_FLOAT32,
     .lanes = LANES,
     .registers = 16,
     .has_shuffles = true,
     .has_prefetch = true,
-    .integers = &avx2_integers,
-    .maxima = &avx2_maxima,
     .vector = {"__m256", ""},
     .print_block = print_block,
 };

@@ -63,16 +63,17 @@ static void print_instruction(const struct printer *printer, const struct instru
         print_form(printer, instruction, forms[opcode]);
 }
 
-static void print_block(struct text *out, const struct block *block, const struct target *target) {
-    struct printer printer = {.out = out, .block = block, .target = target};
+static void print_block(struct text *out, const struct block *block, const struct vector_mode *mode) {
+    struct printer printer = {.out = out, .block = block, .mode = mode};
     for (int i = 0; i < block->count; i++) print_instruction(&printer, &block->instructions[i]);
 }
 
-#define FLOATS                                                                                                         \
-    AVX512_FACTS, .cpu = CPU_AVX512, .features = "avx512f", .cpuid_test = "!(b & bit_AVX512F)", .lanes = LANES,        \
-                  .registers = 32, .has_shuffles = true, .has_prefetch = true, .vector = {"__m512", ""},               \
-                  .print_block = print_block
-
-const struct target avx512_target = {FLOATS, .name = "avx512", .integers = &avx512_integers, .maxima = &avx512_maxima};
-const struct target avx512_vnni_target = {FLOATS, .name = "avx512-vnni", .integers = &vnni_integers,
-                                          .maxima = &vnni_maxima};
+const struct vector_mode avx512_floats = {
+    .lane_type = TYPE_FLOAT32,
+    .lanes = LANES,
+    .registers = 32,
+    .has_shuffles = true,
+    .has_prefetch = true,
+    .vector = {"__m512", ""},
+    .print_block = print_block,
+};

@@ -67,7 +67,7 @@ static void load_bytes(struct assembler *assembler, const struct instruction *lo
 }
 
 static bool lower_load(struct assembler *assembler, const struct instruction *load) {
-    const struct multiplier *multiplier = &assembler->target->multiplier;
+    const struct multiplier *multiplier = &assembler->mode->multiplier;
     bool is_dot = multiplier->step > 1;
     if (type_bytes(load->type) > 1 || (is_dot && type_bytes(multiplier->staged) == 1)) return false;
     load_bytes(assembler, load,
@@ -130,7 +130,7 @@ static void lower_copy(struct assembler *assembler, const struct instruction *co
 }
 
 static void lower_multiply_add(struct assembler *assembler, const struct instruction *fma) {
-    const struct multiplier *multiplier = &assembler->target->multiplier;
+    const struct multiplier *multiplier = &assembler->mode->multiplier;
     if (multiplier->step == QUAD) {
         emit(assembler, X86_DOT_BYTES, fma->to, fma->a, in_register(fma->b));
         return;

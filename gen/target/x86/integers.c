@@ -1,4 +1,4 @@
-/* The x86 twins for integers, as intrinsics. Products come from vpmaddwd, on inputs and weights widened to 16 bits:
+/* The x86 modes for integers, as intrinsics. Products come from vpmaddwd, on inputs and weights widened to 16 bits:
  * vpmaddubsw would do twice as many, but it saturates. Only VNNI multiplies bytes exactly. */
 #include "target/x86/x86.h"
 
@@ -120,54 +120,33 @@ static const struct dialect bytes = {
     .cast = "(char)",
 };
 
-#define X86_HELPERS                                                                                                    \
-    {"FMA", template_x86_fma}, {"RELOAD", template_reload}, {"ADD", template_x86_add}, {"DOT", template_x86_dot},      \
-        {"LOAD", template_x86_load}, {"STORE", template_x86_store}, {"WIDEN", template_x86_widen},                     \
-        {"word", template_word}, {                                                                                     \
-        "round_up", template_x86_round_up                                                                              \
-    }
-
-const struct helper avx2_helpers[] = {
-    X86_HELPERS, {"multiply_high", template_avx2_multiply_high}, {"narrow", template_avx2_narrow}, {0}};
-const struct helper avx512_helpers[] = {X86_HELPERS, {"multiply_high", template_avx512_multiply_high}, {0}};
-
 /* The last register holds a product on its way to the sum. */
-#define AVX2_VECTORS .lanes = 8, .registers = 15, .spare_registers = 3, .vector = {"__m256i", ""}
-#define AVX512_VECTORS .lanes = 16, .registers = 31, .spare_registers = 3, .vector = {"__m512i", ""}
+#define SUMS .lane_type = TYPE_INT32, .spare_registers = 3, .print_block = print_dialect
+#define AVX2 SUMS, .lanes = 8, .registers = 15, .vector = {"__m256i", ""}
+#define AVX512 SUMS, .lanes = 16, .registers = 31, .vector = {"__m512i", ""}
+#define SINGLES .multiplier = {1, 1, TYPE_INT32, TYPE_INT8, 16}, .costs = {2, 2, 0.6, 1.2, 1, 8, 2}
+#define DOUBLES .multiplier = {2, 2, TYPE_INT16, TYPE_INT16, 16}, .costs = {2, 2, 0.8, 0.6, 1, 8, 4}
 
-#define SINGLES                                                                                                        \
-    .multiplier = {1, 1, TYPE_INT32, TYPE_INT8, 16}, .costs = {2, 2, 0.6, 1.2, 1, 8, 2}, .print_block = print_dialect
-#define DOUBLES                                                                                                        \
-    .multiplier = {2, 2, TYPE_INT16, TYPE_INT16, 16}, .costs = {2, 2, 0.8, 0.6, 1, 8, 4}, .print_block = print_dialect
-#define MAXIMA                                                                                                         \
-    .lanes = 16, .registers = 15, .spare_registers = 3, .vector = {"__m128i", ""},                                     \
-    .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 16}, .costs = {1, 1, 0, 1, 1, 2, 2}, .dialect = &bytes,                 \
-    .print_block = print_dialect
+const struct vector_mode avx2_integers = {AVX2, SINGLES, .dialect = &avx2};
+const struct vector_mode avx2_dots = {AVX2, DOUBLES, .dialect = &avx2_pairs};
+const struct vector_mode avx512_integers = {AVX512, SINGLES, .dialect = &avx512};
+const struct vector_mode avx512_dots = {AVX512, DOUBLES, .dialect = &avx512_pairs};
 
-#define BYTES_FACTS                                                                                                    \
-    AVX512_FACTS, .name = "avx512", .cpu = CPU_AVX512_BYTES, .features = "avx512f,avx512bw,avx512vl",                  \
-                  .cpuid_test = "!(b & bit_AVX512BW) || !(b & bit_AVX512VL)"
-#define VNNI_FACTS                                                                                                     \
-    AVX512_FACTS, .name = "avx512-vnni", .cpu = CPU_AVX512_VNNI, .features = "avx512f,avx512bw,avx512vl,avx512vnni",   \
-                  .cpuid_test = "!(b & bit_AVX512BW) || !(b & bit_AVX512VL) || !(c & bit_AVX512VNNI)"
-
-static const struct target avx2_dots = {AVX2_FACTS, AVX2_VECTORS, DOUBLES, .dialect = &avx2_pairs};
-const struct target avx2_integers = {AVX2_FACTS, AVX2_VECTORS, SINGLES, .dialect = &avx2, .dots = &avx2_dots};
-const struct target avx2_maxima = {AVX2_FACTS, MAXIMA};
-
-static const struct target avx512_dots = {BYTES_FACTS, AVX512_VECTORS, DOUBLES, .dialect = &avx512_pairs};
-const struct target avx512_integers = {BYTES_FACTS, AVX512_VECTORS, SINGLES, .dialect = &avx512, .dots = &avx512_dots};
-const struct target avx512_maxima = {BYTES_FACTS, MAXIMA};
-
-static const struct target vnni_pairs = {VNNI_FACTS, AVX512_VECTORS, DOUBLES, .dialect = &avx512_pairs};
-static const struct target vnni_dots = {
-    VNNI_FACTS,
-    AVX512_VECTORS,
+const struct vector_mode vnni_dots = {
+    AVX512,
     .multiplier = {4, 4, TYPE_INT8, TYPE_UINT8, 16},
     .costs = {1, 1, 0.8, 0.6, 0, 8, 2},
-    .dots = &vnni_pairs,
     .dialect = &vnni,
+};
+
+const struct vector_mode x86_maxima = {
+    .lane_type = TYPE_INT8,
+    .lanes = 16,
+    .registers = 15,
+    .spare_registers = 3,
+    .vector = {"__m128i", ""},
+    .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 16},
+    .costs = {1, 1, 0, 1, 1, 2, 2},
+    .dialect = &bytes,
     .print_block = print_dialect,
 };
-const struct target vnni_integers = {VNNI_FACTS, AVX512_VECTORS, SINGLES, .dialect = &avx512, .dots = &vnni_dots};
-const struct target vnni_maxima = {VNNI_FACTS, MAXIMA};

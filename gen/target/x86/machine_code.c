@@ -17,14 +17,6 @@ static struct x86_operand spill_slot(int quad) {
     return (struct x86_operand){X86_RSP, true, -64 + 16 * quad};
 }
 
-static void set_mask(struct assembler *assembler, uint32_t mask) {
-    emit(assembler, X86_LOAD_MASK, MASK_REGISTER, 0, constant_operand(&assembler->statement, &mask, 1));
-}
-
-static void emit_masked(struct assembler *assembler, enum x86_form form, int reg, struct x86_operand rm, bool zeroing) {
-    add_instruction(&assembler->statement, (struct x86_instruction){form, reg, 0, rm, 0, MASK_REGISTER, zeroing});
-}
-
 static struct x86_operand mask_vector(struct assembler *assembler, uint32_t mask) {
     int32_t lanes[MAX_LANES];
     for (int lane = 0; lane < MAX_LANES; lane++) lanes[lane] = -has_lane(mask, lane);
@@ -41,16 +33,6 @@ static void lower_load(struct assembler *assembler, const struct instruction *lo
         emit(assembler, X86_LOAD, load->to, 0, mask_vector(assembler, load->mask));
         emit(assembler, X86_LOAD_MASKED, load->to, load->to, element(assembler, load, 0));
     }
-}
-
-void lower_blend(struct assembler *assembler, const struct instruction *blend, bool from_memory) {
-    int to = blend->to;
-    if (assembler->statement.avx512) set_mask(assembler, blend->mask);
-    struct x86_operand rm = from_memory ? element(assembler, blend, 0) : in_register(blend->a);
-    if (assembler->statement.avx512)
-        emit_masked(assembler, X86_LOAD, to, rm, false);
-    else
-        emit_with(assembler, X86_BLEND, to, to, rm, (int)blend->mask);
 }
 
 static void lower_keep(struct assembler *assembler, const struct instruction *keep) {
@@ -142,22 +124,6 @@ static void lower_multiply_add(struct assembler *assembler, const struct instruc
     emit(assembler, X86_FMA_TO_SUM, fma->to, fma->a, in_register(fma->b));
 }
 
-void lower_across_lanes(struct assembler *assembler, int value, enum x86_form combine) {
-    enum { SWAP_PAIRS = 0x4E, SWAP_NEIGHBOURS = 0xB1 };
-    int other = assembler->last;
-    assembler->holds_constant[other] = false;
-    for (int distance = assembler->lanes / 2; distance > 0; distance /= 2) {
-        int swap = distance == 2 || distance == 2 * QUAD ? SWAP_PAIRS : SWAP_NEIGHBOURS;
-        if (distance < QUAD)
-            emit_with(assembler, X86_PERMUTE_WITHIN_QUADS, other, 0, in_register(value), swap);
-        else if (assembler->statement.avx512)
-            emit_with(assembler, X86_PERMUTE_QUADS, other, value, in_register(value), swap);
-        else
-            emit_with(assembler, X86_PERMUTE_HALVES, other, value, in_register(value), 1);
-        emit(assembler, combine, value, value, in_register(other));
-    }
-}
-
 static void lower_conversion(struct assembler *assembler, const struct instruction *instruction) {
     int to = instruction->to;
     if (instruction->opcode == V_COUNT)
@@ -176,7 +142,7 @@ static void lower_binary(struct assembler *assembler, const struct instruction *
         [V_ADD] = X86_ADD, [V_SUB] = X86_SUB, [V_MUL] = X86_MUL,         [V_DIV] = X86_DIV,
         [V_MIN] = X86_MIN, [V_MAX] = X86_MAX, [V_ZIP_LOW] = X86_ZIP_LOW, [V_ZIP_HIGH] = X86_ZIP_HIGH};
     enum opcode opcode = instruction->opcode;
-    if (binary[opcode] && (!computes_integers(assembler->target) || opcode == V_ZIP_LOW || opcode == V_ZIP_HIGH))
+    if (binary[opcode] && (!computes_integers(assembler->mode) || opcode == V_ZIP_LOW || opcode == V_ZIP_HIGH))
         emit(assembler, binary[opcode], instruction->to, instruction->a, in_register(instruction->b));
     else if (!is_hint(opcode))
         cannot_print(assembler->statement.block, instruction);
@@ -199,7 +165,7 @@ static void lower(struct assembler *assembler, const struct instruction *instruc
     int to = instruction->to;
     if (instruction->opcode != V_CONSTANT && instruction->opcode != V_LOWEST && instruction->opcode != V_STORE)
         assembler->holds_constant[to] = false;
-    if (computes_integers(assembler->target) && lower_integer(assembler, instruction)) return;
+    if (computes_integers(assembler->mode) && lower_integer(assembler, instruction)) return;
     switch (instruction->opcode) {
     case V_LOAD: lower_load(assembler, instruction); break;
     case V_BROADCAST: emit(assembler, X86_BROADCAST, to, 0, element(assembler, instruction, 0)); break;
@@ -227,11 +193,11 @@ static void lower(struct assembler *assembler, const struct instruction *instruc
     }
 }
 
-void print_machine_code(struct text *out, const struct block *block, const struct target *target) {
-    bool avx512 = target->registers > MAX_REGISTERS / 2;
+void print_machine_code(struct text *out, const struct block *block, const struct vector_mode *mode) {
+    bool avx512 = mode->registers > MAX_REGISTERS / 2;
     struct assembler assembler = {.statement = {.out = out, .block = block, .avx512 = avx512},
-                                  .target = target,
-                                  .lanes = target->lanes,
+                                  .mode = mode,
+                                  .lanes = mode->lanes,
                                   .last = (avx512 ? MAX_REGISTERS : MAX_REGISTERS / 2) - 1};
     for (int i = 0; i < block->count; i++) lower(&assembler, &block->instructions[i]);
     end_statement(&assembler.statement);

@@ -3,7 +3,7 @@
 #ifndef CONVGEN_TARGET_X86_STATEMENT_H
 #define CONVGEN_TARGET_X86_STATEMENT_H
 
-#include "target/target.h"
+#include "target/isa.h"
 #include "target/x86/encoder.h"
 
 enum { STATEMENT_POINTERS = 5 };

@@ -66,7 +66,7 @@ static json_t *stories_json(const struct design *design) {
 
 static json_t *schedule_json(const struct schedule *schedule) {
     const struct extent *tile = &schedule->tile;
-    return json_pack("{ss ss ss sI sI sb sb sb}", "target", schedule->target->name, "algorithm",
+    return json_pack("{ss ss ss sI sI sb sb sb}", "target", schedule->machine.isa->name, "algorithm",
                      algorithm_name(&schedule->choice).text, "lanes",
                      word_for(lanes_words, (int)schedule->choice.lanes), "tile_pixels", (json_int_t)tile->pixels,
                      "tile_channels", (json_int_t)tile->groups * tile->outputs, "stages_input",

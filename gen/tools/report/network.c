@@ -45,7 +45,7 @@ struct text report_network_summary(const struct program *program, const struct o
     describe_ends(&out, network, network->inputs, network->input_count);
     text_add(&out, " -> ");
     describe_ends(&out, network, network->outputs, network->output_count);
-    text_printf(&out, "\n%s, %s, %s", options->target->name, counted(program->step_count, "step").text,
+    text_printf(&out, "\n%s, %s, %s", options->machine.isa->name, counted(program->step_count, "step").text,
                 counted(network_multiply_adds(network), "multiply-add").text);
     if (options->threads > 1) text_printf(&out, ", %d threads under OpenMP", options->threads);
     text_printf(&out, "\n%" PRId64 " bytes of weights, %s\n", program->weights_bytes - WEIGHTS_HEADER_BYTES,
@@ -183,7 +183,7 @@ json_t *network_json(const struct program *program, const struct options *option
                      shape_json(&network->values[network->inputs[0]].shape), "output",
                      shape_json(&network->values[network->outputs[0]].shape), "inputs",
                      ends_json(network, network->inputs, network->input_count), "outputs",
-                     ends_json(network, network->outputs, network->output_count), "target", options->target->name,
+                     ends_json(network, network->outputs, network->output_count), "target", options->machine.isa->name,
                      "multiply_adds", (json_int_t)network_multiply_adds(network), "weights_bytes",
                      (json_int_t)program->weights_bytes - WEIGHTS_HEADER_BYTES, "state_bytes",
                      (json_int_t)program_state_bytes(program), "scratch_bytes", (json_int_t)program->scratch_bytes,

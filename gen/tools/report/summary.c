@@ -78,9 +78,9 @@ static void describe_weights(struct text *out, const struct layer *layer, const 
 
 static void describe_schedule(struct text *out, const struct schedule *schedule, const struct options *options) {
     const struct extent *tile = &schedule->tile;
-    text_printf(out, "%s, %s: tiles of %s by %s", schedule->target->name, algorithm_name(&schedule->choice).text,
+    text_printf(out, "%s, %s: tiles of %s by %s", schedule->machine.isa->name, algorithm_name(&schedule->choice).text,
                 counted(tile->pixels, "pixel").text, counted(tile->groups * tile->outputs, "channel").text);
-    if (schedule->target->lanes > 1)
+    if (schedule->mode->lanes > 1)
         text_printf(out, ", %s in the lanes", word_for(lanes_words, (int)schedule->choice.lanes));
     if (schedule->loopless) text_add(out, ", no loops");
     if (options->threads > 1) text_printf(out, ", %d threads under OpenMP", options->threads);

@@ -42,8 +42,8 @@ static json_t *choice_json(const struct choice *choice) {
                      word_for(staging_words, (int)choice->staging), "span", choice->span, "chunk", choice->chunk);
 }
 
-struct text print_schedule_file(const struct design *design, const struct target *target) {
-    return print_json(json_pack("{si ss so so}", "format_version", SCHEDULE_FORMAT_VERSION, "target", target->name,
+struct text print_schedule_file(const struct design *design, const struct isa *isa) {
+    return print_json(json_pack("{si ss so so}", "format_version", SCHEDULE_FORMAT_VERSION, "target", isa->name,
                                 "layer", layer_json(design->layer, &design->geometry), "schedule",
                                 choice_json(&design->schedule.choice)));
 }
@@ -57,7 +57,7 @@ struct text print_network_schedule(const struct program *program) {
                                                   "schedule", choice_json(&kernel->schedule.choice)));
     }
     return print_json(json_pack("{si ss so}", "format_version", SCHEDULE_FORMAT_VERSION, "target",
-                                program->target->name, "kernels", entries));
+                                program->machine.isa->name, "kernels", entries));
 }
 
 bool same_for_schedules(const struct kernel *a, const struct kernel *b) {
@@ -146,14 +146,14 @@ static bool check_layer(json_t *saved, json_t *own, convgen_error *error) {
 }
 
 static bool check_target(const char *name, struct options *options, convgen_error *error) {
-    const struct target *target = find_target(name, false, error);
-    if (!target) return false;
-    if (!same_word(name, target->name))
+    const struct isa *isa = find_isa(name, false, error);
+    if (!isa) return false;
+    if (!same_word(name, isa->name))
         return REFUSE(error, "target: %s is not the same on every machine", quote_string(name).text);
-    if (!options->target) options->target = target;
-    return options->target == target ||
-           REFUSE(error, "the schedule is for the target %s, not %s; tune again for that, or name no target",
-                  target->name, options->target->name);
+    if (!options->machine.isa) options->machine = machine_for(isa);
+    return options->machine.isa == isa ||
+           REFUSE(error, "the schedule is for the target %s, not %s; tune again for that, or name no target", isa->name,
+                  options->machine.isa->name);
 }
 
 static bool read_head(json_t *file, const char *key, struct options *options, convgen_error *error) {

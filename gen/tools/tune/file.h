@@ -6,7 +6,7 @@
 
 enum { SCHEDULE_FORMAT_VERSION = 1 };
 
-struct text print_schedule_file(const struct design *design, const struct target *target);
+struct text print_schedule_file(const struct design *design, const struct isa *isa);
 
 /* Has the options follow the file's choice. If they have no target yet, they get the file's. */
 bool load_schedule_file(const char *path, const struct layer *layer, const struct geometry *geometry,

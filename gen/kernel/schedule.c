@@ -1,0 +1,43 @@
+/* What follows directly from a schedule's fields. */
+#include "base/arith.h"
+#include "kernel/derive.h"
+
+bool has_weights(const struct schedule *schedule) {
+    return schedule->geometry->reduction == REDUCE_PRODUCTS;
+}
+
+bool counts_instructions(const struct schedule *schedule) {
+    return schedule->machine.cpu->is_small || computes_integers(schedule->mode);
+}
+
+bool lanes_hold_channels(const struct schedule *schedule) {
+    return schedule->choice.lanes == LANES_CHANNELS || schedule->choice.lanes == LANES_DOTS;
+}
+
+bool reduces_lanes(const struct schedule *schedule) {
+    return schedule->choice.lanes == LANES_INPUTS || schedule->choice.lanes == LANES_TAPS;
+}
+
+int64_t row_inputs(const struct schedule *schedule, int64_t taps) {
+    return schedule->geometry->group_inputs * (schedule->joins_taps ? taps : 1);
+}
+
+int64_t outer_taps(const struct schedule *schedule) {
+    int64_t taps = 1;
+    for (int i = 0; i < schedule->outer_count; i++) taps *= axis_taps(schedule->outer[i]);
+    return taps;
+}
+
+int64_t chunk_inputs(const struct schedule *schedule) {
+    return schedule->geometry->group_inputs * (schedule->units_are_groups ? schedule->chunk : 1);
+}
+
+int64_t next_stride(int64_t *size, int64_t count) {
+    int64_t stride = *size;
+    *size = min64(saturating_mul(stride, count), MAX_ELEMENTS + 1);
+    return stride;
+}
+
+bool multiplies_bytes(const struct vector_mode *mode) {
+    return mode->multiplier.step > 1 && type_bytes(mode->multiplier.staged) == 1;
+}

@@ -1,0 +1,15 @@
+/* The parameters of a kernel's entry points, and the templates that use them. */
+#ifndef CONVGEN_KERNEL_SIGNATURE_H
+#define CONVGEN_KERNEL_SIGNATURE_H
+
+#include "cwriter/fill.h"
+#include "kernel/callee.h"
+
+/* fill_unit(), with the types and the entry points of the unit's kernel too. */
+void fill_kernel(const struct unit *unit, struct text *out, const char *skeleton, const struct hole *more);
+
+/* The parameters of the kernel's two entry points up to `output`, and the same as arguments. */
+struct phrase tensor_parameters(const struct schedule *schedule);
+const char *tensor_arguments(const struct schedule *schedule);
+
+#endif

@@ -1,0 +1,55 @@
+/* A vector mode: one way to use an instruction set's registers, with the printer for it. An instruction set has a mode
+ * for floats and several for integers, which differ in their lanes and in how they multiply. A kernel has one mode. */
+#ifndef CONVGEN_TARGET_MODE_H
+#define CONVGEN_TARGET_MODE_H
+
+#include "target/instruction.h"
+
+struct dialect;
+
+/* What stands before and after a register's name where it is declared. */
+struct declarator {
+    const char *type, *suffix;
+};
+
+/* In instructions, or on a wide core in issue slots. Each is for one vector. */
+struct costs {
+    double term, scalar_term; /* a multiply-add, and one with a broadcast operand */
+    double weights, input;    /* loads */
+    double subtraction;       /* of a zero point from what was loaded */
+    double epilogue;          /* from a sum to the output */
+    double copy;              /* into the stage */
+};
+
+/* How an integer mode multiplies. Its lanes hold int32, and each adds up `step` products at once. */
+struct multiplier {
+    int step;
+    int depth; /* of those `step` weights of a lane, how many lie side by side before the next lane's */
+
+    /* As int16, or as int16 in the low half of an int32, weights and inputs have their zero point taken off. */
+    enum type weights, staged;
+    int copy_lanes;
+};
+
+struct vector_mode {
+    enum type lane_type; /* what the lanes compute in, whatever is loaded into them */
+    int lanes, registers;
+    int spare_registers;                        /* that an epilogue needs beside the sums; 0 is the usual number */
+    int sum_registers, weight_registers;        /* that one vector of each takes; 0 is 1 */
+    bool has_shuffles, has_masks, has_prefetch; /* with masks, a partial vector costs little */
+    struct multiplier multiplier;               /* for integers */
+    struct costs costs;                         /* for integers, and for small cores */
+
+    struct declarator vector, input, weights; /* the last two only where they differ from the first */
+    const struct dialect *dialect;            /* if print_block needs one */
+    void (*print_block)(struct text *out, const struct block *block, const struct vector_mode *mode);
+};
+
+static inline bool computes_integers(const struct vector_mode *mode) {
+    return !is_float_type(mode->lane_type);
+}
+
+/* The block printer for plain C. */
+void print_plain_c(struct text *out, const struct block *block, const struct vector_mode *mode);
+
+#endif
