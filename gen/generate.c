@@ -1,29 +1,11 @@
 #include "generate.h"
 
+#include "graph/print.h"
 #include "kernel/winograd/causality.h"
-#include "module/network.h"
+#include "program/passes.h"
+#include "program/print.h"
 #include "tools/report/report.h"
 #include "tools/tune/file.h"
-
-bool design_geometry(const struct layer *layer, const struct geometry *geometry, const struct options *options,
-                     struct design *design, convgen_error *error) {
-    *design = (struct design){.layer = layer, .geometry = *geometry, .joined = joined_geometry(geometry)};
-    design->stencil = make_stencil(&design->joined);
-    if (!plan_schedule(&design->stencil, options, &design->schedule, error)) return false;
-    if (options->warnings && leaks_later_inputs(&design->schedule, layer->streams || layer->padding == PADDING_CAUSAL))
-        warn_of_leak(options->warnings, "this causal layer", &design->schedule);
-    return true;
-}
-
-bool design_kernel(const struct layer *layer, const struct options *options, struct design *design,
-                   convgen_error *error) {
-    struct geometry geometry;
-    struct warnings warnings = {0};
-    bool ok = resolve_geometry(layer, &geometry, &warnings, error) &&
-              design_geometry(layer, &geometry, options, design, error);
-    design->warnings = warnings;
-    return ok;
-}
 
 /* One warning serves for all the layers, since a stack of them is usual. */
 static void warn_of_leaks(const struct program *program, struct warnings *warnings) {
@@ -31,36 +13,81 @@ static void warn_of_leaks(const struct program *program, struct warnings *warnin
     int count = 0;
     for (const struct step *step = program->steps; step < program->steps + program->step_count; step++) {
         if (!step->kernel) continue;
-        bool is_causal = program->network->streams || step->kernel->layer->padding == PADDING_CAUSAL;
+        const struct layer *spec = step->kernel->node->window.spec;
+        bool is_causal = program->graph->streams || (spec && spec->padding == PADDING_CAUSAL);
         if (leaks_later_inputs(&step->kernel->schedule, is_causal) && count++ == 0) first = step;
     }
     if (!first) return;
-    struct phrase subject = phrase("the causal %s", layer_phrase(program->network->values[first->value].name).text);
+    struct phrase subject = phrase("the causal %s", layer_phrase(program->graph->values[first->value].name).text);
     if (count > 1) phrase_append(&subject, " (the first of %d)", count);
-    warn_of_leak(warnings, subject.text, &first->kernel->schedule);
+    warn_of_leak(warnings, program->graph->is_layer ? "this causal layer" : subject.text, &first->kernel->schedule);
 }
 
-bool design_network(const struct network *network, const struct options *options, struct program *program,
-                    convgen_error *error) {
-    bool ok = begin_program(network, options->machine, program, error) &&
-              (!options->schedule_file || load_network_schedule(options->schedule_file, program, error)) &&
-              plan_program(program, options, error);
-    if (ok && options->warnings) warn_of_leaks(program, options->warnings);
-    return ok;
+static bool plan(struct program *program, const struct options *options, convgen_error *error) {
+    if (options->schedule_file && !load_network_schedule(options->schedule_file, program, error)) return false;
+    if (!plan_steps(program, options, error)) return false;
+    if (options->warnings) warn_of_leaks(program, options->warnings);
+    return true;
 }
 
-bool generate_network(const struct program *program, const struct options *options, struct source *source,
-                      convgen_error *error) {
-    struct text summary = report_network_summary(program, options);
-    bool ok = emit_network(program, options, &summary, source, error);
+static const struct {
+    const char *name;
+    program_pass *run;
+} program_passes[] = {
+    {"layout", choose_layouts}, {"steps", form_steps}, {"group", group_steps},
+    {"alias", alias_buffers},   {"plan", plan},        {"place", place_buffers},
+};
+
+enum { ALL_PASSES = GRAPH_PASSES + COUNT_OF(program_passes) };
+
+static bool run_passes(int passes, const struct graph *graph, const struct options *options, struct program *program,
+                       convgen_error *error) {
+    *program = empty_program(graph, options->machine);
+    for (int i = 0; GRAPH_PASSES + i < passes; i++)
+        if (!program_passes[i].run(program, options, error)) return false;
+    return true;
+}
+
+bool build_program(const struct graph *graph, const struct options *options, struct program *program,
+                   convgen_error *error) {
+    return run_passes(ALL_PASSES, graph, options, program, error);
+}
+
+bool write_program(const struct program *program, const struct options *options, struct source *source,
+                   convgen_error *error) {
+    bool is_read = options->machine.compiler->has_headers && !options->host_name;
+    struct text summary = is_read ? report_summary(program, options) : (struct text){0};
+    bool ok = write_module(program, options, &summary, source, error);
     text_free(&summary);
     return ok;
 }
 
-bool generate_source(const struct design *design, const struct options *options, struct source *source,
-                     convgen_error *error) {
-    struct text summary = !options->machine.compiler->has_headers ? (struct text){0} : report_summary(design, options);
-    bool ok = emit_source(&design->schedule, options, &summary, source, error);
-    text_free(&summary);
+bool generate(const struct graph *graph, const struct options *options, struct source *source, convgen_error *error) {
+    struct program program;
+    *source = (struct source){0};
+    bool ok = build_program(graph, options, &program, error) && write_program(&program, options, source, error);
+    program_free(&program);
+    return ok;
+}
+
+void list_passes(struct word words[MAX_PASSES + 1]) {
+    _Static_assert((int)ALL_PASSES < MAX_PASSES, "the list needs more room");
+    words[0] = (struct word){"build", 0};
+    for (int i = 0; i < ALL_PASSES; i++)
+        words[i + 1] = (struct word){
+            i < GRAPH_PASSES ? graph_pass_name((enum graph_pass)i) : program_passes[i - GRAPH_PASSES].name, i + 1};
+    words[ALL_PASSES + 1] = (struct word){NULL, 0};
+}
+
+unsigned graph_passes_after(int passes) {
+    return ~0U << passes;
+}
+
+bool dump_after(int passes, const struct graph *graph, const struct options *options, struct text *out,
+                convgen_error *error) {
+    struct program program;
+    bool ok = run_passes(passes, graph, options, &program, error);
+    if (ok) *out = passes <= GRAPH_PASSES ? print_graph(graph) : print_program(&program, passes == ALL_PASSES);
+    program_free(&program);
     return ok;
 }

@@ -1,34 +1,32 @@
-/* The driver: a layer or a network goes through the stages in order. */
+/* The driver. A layer, a network and a model all take this one path:
+ *
+ *   front end -> graph -> graph passes -> program passes -> module
+ *
+ * The graph passes run once, when it is read. The rest runs for each set of options. */
 #ifndef CONVGEN_GENERATE_H
 #define CONVGEN_GENERATE_H
 
-#include "module/source.h"
-#include "program/program.h"
+#include "graph/passes/passes.h"
+#include "module/module.h"
 
-/* What the stages decide. Each part points at the one before it, so a design stays where it was made. */
-struct design {
-    const struct layer *layer;
-    struct warnings warnings;
-    struct geometry geometry, joined;
-    struct stencil stencil;
-    struct schedule schedule;
-};
-
-bool design_kernel(const struct layer *layer, const struct options *options, struct design *design,
+/* Free the program, or the source, either way. */
+bool build_program(const struct graph *graph, const struct options *options, struct program *program,
+                   convgen_error *error);
+bool write_program(const struct program *program, const struct options *options, struct source *source,
                    convgen_error *error);
 
-/* The same from the geometry on. */
-bool design_geometry(const struct layer *layer, const struct geometry *geometry, const struct options *options,
-                     struct design *design, convgen_error *error);
+/* Both. */
+bool generate(const struct graph *graph, const struct options *options, struct source *source, convgen_error *error);
 
-/* Free the program either way. */
-bool design_network(const struct network *network, const struct options *options, struct program *program,
-                    convgen_error *error);
+/* What --dump takes. Each word's value is the count of passes that have run by then. */
+enum { MAX_PASSES = 24 };
+void list_passes(struct word words[MAX_PASSES + 1]);
 
-/* Free the source either way. */
-bool generate_network(const struct program *program, const struct options *options, struct source *source,
-                      convgen_error *error);
-bool generate_source(const struct design *design, const struct options *options, struct source *source,
-                     convgen_error *error);
+/* A bit for each graph pass that is not among the first `passes`. */
+unsigned graph_passes_after(int passes);
+
+/* The graph must have had only its share of them. */
+bool dump_after(int passes, const struct graph *graph, const struct options *options, struct text *out,
+                convgen_error *error);
 
 #endif

@@ -6,13 +6,20 @@
 #include "generate.h"
 
 struct convgen_layer {
-    struct text origin;      /* the spec's name in messages */
-    struct network *network; /* or NULL, and then the next two are in use */
-    struct layer layer;
+    struct text origin; /* the spec's name in messages */
+    struct network network;
+    struct layer layer; /* this and its geometry are zeros, unless the spec is of one layer */
     struct geometry geometry;
-    struct warnings warnings;
     struct model model; /* empty unless it was asked for */
 };
+
+static inline const struct graph *graph_of(const convgen_layer *layer) {
+    return &layer->network.graph;
+}
+
+static inline bool is_network(const convgen_layer *layer) {
+    return !graph_of(layer)->is_layer;
+}
 
 /* The text is a spec or a model. `changes` may be NULL. */
 convgen_layer *layer_from_text(const struct text *text, const char *origin, const struct model_changes *changes,
@@ -21,8 +28,6 @@ convgen_layer *layer_from_file(const char *path, const struct model_changes *cha
 
 /* Its shape and its type, without values. The rank is 0 for a scalar, and if there is no such tensor. */
 struct tensor describe_tensor(const convgen_layer *layer, convgen_tensor tensor, int index);
-
-bool has_integers(const convgen_layer *layer);
 
 /* May be empty. */
 const char *own_name(const convgen_layer *layer);
@@ -41,6 +46,10 @@ bool resolve_options(const convgen_layer *layer, const convgen_options *given, c
 /* Whether this machine and this compiler can make and run a kernel with these options. */
 bool check_request(const convgen_layer *layer, const struct options *options, convgen_compiler compiler,
                    convgen_error *error);
+
+/* convgen_compile(), with somewhere for the warnings about the plan. */
+convgen_kernel *compile_request(const convgen_layer *layer, const convgen_options *given, struct warnings *warnings,
+                                convgen_error *error);
 
 /* convgen_compile with resolved options and without that check. */
 convgen_kernel *compile_kernel(const convgen_layer *layer, struct options options, convgen_compiler compiler,

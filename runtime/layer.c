@@ -16,15 +16,12 @@ const char *convgen_version(void) {
 static bool fill_network(convgen_layer *layer, const struct text *text, json_t *spec,
                          const struct model_changes *changes, convgen_error *error) {
     const char *origin = text_string(&layer->origin);
-    layer->network = calloc(1, sizeof *layer->network);
-    if (!layer->network) return OUT_OF_MEMORY(error);
     json_t *outputs = spec ? cut_names(changes) : NULL;
-    bool ok = spec ? read_network(spec, origin, outputs, layer->network, error)
-                   : import_model(text, origin, changes, &layer->model, layer->network, error);
+    bool ok = spec ? read_network(spec, origin, outputs, &layer->network, error)
+                   : import_model(text, origin, changes, &layer->model, &layer->network, error);
     json_decref(outputs);
     if (!changes->keeps_spec) model_free(&layer->model);
-    layer->warnings = layer->network->warnings;
-    return ok && simplify_network(layer->network, error);
+    return ok && run_graph_passes(&layer->network.graph, changes->skipped_passes, error);
 }
 
 static bool fill_layer(convgen_layer *layer, const struct text *text, json_t *spec, const struct model_changes *changes,
@@ -37,7 +34,8 @@ static bool fill_layer(convgen_layer *layer, const struct text *text, json_t *sp
                       changes->shapes.count ? "--input-shape" : "--constant");
     if (!spec || is_network_spec(spec)) return fill_network(layer, text, spec, changes, error);
     return check_layer_op(spec, error) && read_layer(spec, text_string(&layer->origin), &layer->layer, error) &&
-           resolve_geometry(&layer->layer, &layer->geometry, &layer->warnings, error);
+           resolve_geometry(&layer->layer, &layer->geometry, &layer->network.warnings, error) &&
+           layer_graph(&layer->layer, &layer->geometry, &layer->network.graph, error);
 }
 
 convgen_layer *layer_from_text(const struct text *text, const char *origin, const struct model_changes *changes,
@@ -81,33 +79,25 @@ convgen_layer *convgen_layer_load(const char *path, convgen_error *error) {
 
 void convgen_layer_free(convgen_layer *layer) {
     if (!layer) return;
-    if (layer->network) network_free(layer->network);
-    free(layer->network);
+    network_free(&layer->network);
     model_free(&layer->model);
     layer_free(&layer->layer);
     text_free(&layer->origin);
     free(layer);
 }
 
-bool has_integers(const convgen_layer *layer) {
-    for (int i = 0; layer->network && i < layer->network->node_count; i++)
-        if (layer->network->nodes[i].layer && is_integer(&layer->network->nodes[i].layer->quantization)) return true;
-    return is_integer(&layer->layer.quantization);
-}
-
 const char *own_name(const convgen_layer *layer) {
-    return layer->network ? layer->network->name : layer->layer.name;
+    return is_network(layer) ? layer->network.name : layer->layer.name;
 }
 
 const struct text *files_of(const convgen_layer *layer) {
-    return layer->network ? &layer->network->files : &layer->layer.files;
+    return is_network(layer) ? &layer->network.files : &layer->layer.files;
 }
 
 int convgen_layer_count(const convgen_layer *layer, convgen_tensor tensor) {
-    const struct network *network = layer->network;
     switch (tensor) {
-    case CONVGEN_INPUT: return network ? network->input_count : 1;
-    case CONVGEN_OUTPUT: return network ? network->output_count : 1;
+    case CONVGEN_INPUT: return graph_of(layer)->input_count;
+    case CONVGEN_OUTPUT: return graph_of(layer)->output_count;
     case CONVGEN_WEIGHTS: return layer->geometry.weights_shape.rank > 0;
     case CONVGEN_BIAS: return layer->geometry.has_bias;
     }
@@ -128,10 +118,10 @@ static bool has_tensor(const convgen_layer *layer, convgen_tensor tensor, int in
 }
 
 struct tensor describe_tensor(const convgen_layer *layer, convgen_tensor tensor, int index) {
-    const struct network *network = layer->network;
+    const struct graph *graph = graph_of(layer);
     if (!has_tensor(layer, tensor, index)) return (struct tensor){.type = layer_tensor(layer, tensor).type};
-    if (!network) return layer_tensor(layer, tensor);
-    const struct value *value = &network->values[(tensor == CONVGEN_INPUT ? network->inputs : network->outputs)[index]];
+    if (graph->is_layer) return layer_tensor(layer, tensor);
+    const struct value *value = &graph->values[(tensor == CONVGEN_INPUT ? graph->inputs : graph->outputs)[index]];
     return (struct tensor){value->shape, value->element_type.type, NULL};
 }
 
@@ -175,5 +165,5 @@ int convgen_layer_pads(const convgen_layer *layer, int64_t before[3], int64_t af
 }
 
 const char *convgen_layer_warning(const convgen_layer *layer, int index) {
-    return index >= 0 && index < layer->warnings.count ? layer->warnings.messages[index] : NULL;
+    return index >= 0 && index < layer->network.warnings.count ? layer->network.warnings.messages[index] : NULL;
 }

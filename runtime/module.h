@@ -9,18 +9,11 @@
 /* Converting between object and function pointers is POSIX's business, not C's. */
 union entry {
     void *address;
-    void (*whole)(const void *input, const void *packed, void *output, void *scratch);
-    void (*part)(const void *input, const void *packed, void *output, void *scratch, int part, int parts);
-    void (*stream_whole)(const void *input, const void *packed, void *output, void *state, void *scratch);
-    void (*stream_part)(const void *input, const void *packed, void *output, void *state, void *scratch, int part,
-                        int parts);
-    size_t (*push)(const void *input, const void *packed, void *output, void *state, void *scratch, size_t frames);
-    void (*network)(const void *const *inputs, const void *packed, void *const *outputs, void *state, void *scratch);
-    void (*step)(const void *const *inputs, const void *packed, void *const *outputs, void *state, void *scratch,
+    void (*whole)(const void *const *inputs, const void *packed, void *const *outputs, void *state, void *scratch);
+    void (*part)(const void *const *inputs, const void *packed, void *const *outputs, void *state, void *scratch,
                  int step, int part, int parts);
     void (*reset)(void *state);
-    void (*pool_whole)(const void *input, void *output, void *scratch);
-    void (*pool_part)(const void *input, void *output, void *scratch, int part, int parts);
+    size_t (*push)(const void *input, const void *packed, void *output, void *state, void *scratch, size_t frames);
 };
 
 struct module {

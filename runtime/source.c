@@ -8,11 +8,12 @@
 static bool resolve_target(const convgen_layer *layer, const convgen_options *given, const char *default_target,
                            struct options *options, convgen_error *error) {
     if (given->target || !given->schedule) {
-        const struct isa *isa = find_isa(given->target ? given->target : default_target, has_integers(layer), error);
+        const struct isa *isa =
+            find_isa(given->target ? given->target : default_target, has_integer_windows(graph_of(layer)), error);
         if (!isa) return false;
         options->machine = machine_for(isa);
     }
-    if (given->schedule && layer->network) return open_network_schedule(given->schedule, options, error);
+    if (given->schedule && is_network(layer)) return open_network_schedule(given->schedule, options, error);
     return !given->schedule || load_schedule_file(given->schedule, &layer->layer, &layer->geometry, options, error);
 }
 
@@ -23,9 +24,9 @@ bool resolve_options(const convgen_layer *layer, const convgen_options *given, c
     if (!given) given = &defaults;
     if (memcmp(given->reserved, defaults.reserved, sizeof defaults.reserved) != 0)
         return REFUSE(error, "options: a reserved field is set; zero the options first, or use a newer convgen");
-    *options = (struct options){.name = *own_name(layer) ? own_name(layer)
-                                        : layer->network ? "net"
-                                                         : "layer",
+    *options = (struct options){.name = *own_name(layer)    ? own_name(layer)
+                                        : is_network(layer) ? "net"
+                                                            : "layer",
                                 .full_unroll = given->full_unroll != 0,
                                 .threads = given->threads ? given->threads : 1,
                                 .exact = given->exact != 0,
@@ -44,17 +45,11 @@ bool resolve_options(const convgen_layer *layer, const convgen_options *given, c
 
 bool write_source(const convgen_layer *layer, const struct options *options, struct source *source,
                   convgen_error *error) {
-    struct design design;
-    struct program program = {0};
     *source = (struct source){0};
     if (!check_name(options->name, options->machine.isa, error)) return false;
-    bool ok = layer->network ? design_network(layer->network, options, &program, error) &&
-                                   generate_network(&program, options, source, error)
-                             : design_kernel(&layer->layer, options, &design, error) &&
-                                   generate_source(&design, options, source, error);
-    program_free(&program);
-    if (!ok) error_locate(error, text_string(&layer->origin));
-    return ok;
+    if (generate(graph_of(layer), options, source, error)) return true;
+    error_locate(error, text_string(&layer->origin));
+    return false;
 }
 
 static char *generate_text(const convgen_layer *layer, const convgen_options *given, bool header,

@@ -71,7 +71,7 @@ static void hash_source(const char *name, const char *way, const convgen_layer *
 
 static void hash_for_tcc(const char *name, const convgen_layer *layer, struct options options) {
     options.machine = through_tcc(options.machine);
-    if (layer->network) options.host_name = "hosted";
+    if (is_network(layer)) options.host_name = "hosted";
     hash_source(name, "tcc", layer, options);
 }
 
@@ -83,9 +83,9 @@ static void hash_spec(const char *name, const struct text *text, const char *ori
     if (!layer) printf("refused %s\n", name);
     for (int i = 0; layer && i < TARGET_COUNT; i++) {
         struct options options = default_options(all_targets[i]);
-        options.separates_weights = layer->network && text->length > MOST_BAKED_BYTES;
+        options.separates_weights = is_network(layer) && text->length > MOST_BAKED_BYTES;
         hash_source(name, "written", layer, options);
-        options.separates_weights = layer->network != NULL;
+        options.separates_weights = is_network(layer);
         if (all_targets[i]->print_machine_code || all_targets[i] == &portable_isa) hash_for_tcc(name, layer, options);
         options.threads = 2;
         options.optimizes_size = all_targets[i]->usual_cpu->is_small;

@@ -14,6 +14,7 @@ support = static_library(
   'support/generator.c',
   'support/layers.c',
   'support/library.c',
+  'support/random_graph.c',
   'support/reference.c',
   'support/shell.c',
   'support/sums.c',
@@ -37,7 +38,9 @@ endif
 
 suites = {
   'cli': ['command', 'examples', 'files', 'outputs', 'run'],
+  'expr': ['scalar_ops'],
   'front': ['quantization', 'reported', 'shapes', 'spec'],
+  'graph': ['passes', 'random_graphs'],
   'kernel': ['extremes'],
   'module': ['code', 'streams'],
   'program': ['networks'],

@@ -154,3 +154,9 @@ double stored_value(struct stored_type stored, uint64_t bits) {
     } wide = {bits};
     return stored.bytes == 8 ? wide.value : narrow.value;
 }
+
+int32_t float_bits(float value) {
+    int32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}

@@ -44,6 +44,8 @@ bool fits_type(enum type type, double value);
 /* The usual nine-digit spellings of FLT_MAX lie just above it, and round to it. What is larger gives an infinity. */
 float nearest_float(double value);
 
+int32_t float_bits(float value);
+
 /* Exact, but for 64-bit integers beyond 2^53. A float is stored rounded, and an integer must fit. */
 double element_at(const void *values, enum type type, int64_t index);
 void set_element(void *values, enum type type, int64_t index, double value);

@@ -28,6 +28,7 @@ enum flag {
     FLAG_EXPECT,
     FLAG_TOLERANCE,
     FLAG_STEP,
+    FLAG_DUMP,
     FLAG_CUT,
     FLAG_INPUT_SHAPE,
     FLAG_CONSTANT,
@@ -66,6 +67,7 @@ static const struct word flags[] = {
     {"--expect", FLAG_EXPECT},
     {"--tolerance", FLAG_TOLERANCE},
     {"--step", FLAG_STEP},
+    {"--dump", FLAG_DUMP},
     {"--max-scratch", FLAG_MAX_SCRATCH},
     {"--schedule", FLAG_SCHEDULE},
     {"--budget", FLAG_BUDGET},
@@ -91,6 +93,7 @@ static unsigned takers(enum flag flag) {
     case FLAG_INPUT_SHAPE:
     case FLAG_SIGNATURE:
     case FLAG_CONSTANT: return ~0U;
+    case FLAG_DUMP:
     case FLAG_WEIGHTS_FILE:
     case FLAG_NAME: return BY(GENERATE) | BY(EXPLAIN);
     case FLAG_DEPFILE: return BY(GENERATE);
@@ -177,6 +180,16 @@ static bool set_step(struct arguments *arguments, const char *value, convgen_err
            REFUSE(error, "--step takes a number from the table that explain prints, not \"%s\"", value);
 }
 
+static bool set_dump(struct arguments *arguments, const char *value, convgen_error *error) {
+    struct word passes[MAX_PASSES + 1];
+    list_passes(passes);
+    const struct word *pass = find_word(passes, value);
+    if (!pass) return REFUSE(error, "--dump: unknown pass \"%s\"%s", value, word_advice(passes, value).text);
+    arguments->dump = pass->value;
+    arguments->changes.skipped_passes = graph_passes_after(pass->value);
+    return true;
+}
+
 static bool add_string(struct strings *list, enum flag flag, const char *value, convgen_error *error) {
     if (list->count == MAX_IO)
         return REFUSE(error, "%s is given more than %d times", word_for(flags, (int)flag), MAX_IO);
@@ -201,6 +214,7 @@ static bool set_value(struct arguments *arguments, enum flag flag, const char *v
     case FLAG_INPUT: return add_string(&arguments->inputs, flag, value, error);
     case FLAG_EXPECT: return add_string(&arguments->expected, flag, value, error);
     case FLAG_TOLERANCE: return set_tolerance(arguments, value, error);
+    case FLAG_DUMP: return set_dump(arguments, value, error);
     case FLAG_STEP: return set_step(arguments, value, error);
     case FLAG_SVG: arguments->svg = true; return !*value || set_value(arguments, FLAG_OUTPUT, value, error);
     case FLAG_AS:
@@ -281,14 +295,14 @@ static bool take_operand(struct parser *parser) {
 static bool settle_outputs(struct parser *parser) {
     struct arguments *arguments = parser->arguments;
     struct strings given = arguments->changes.cuts;
-    bool is_network = given.count > 0 && arguments->spec && names_network(arguments->spec),
+    bool takes_cuts = given.count > 0 && arguments->spec && names_network(arguments->spec),
          has_file = arguments->output;
     arguments->changes.cuts.count = 0;
     arguments->changes.keeps_spec = arguments->command == COMMAND_IMPORT;
     for (int i = 0; i < given.count; i++) {
         const char *word = given.items[i];
         bool is_file =
-            !is_network ||
+            !takes_cuts ||
             (!has_file && (has_extension(word, ".c") || has_extension(word, ".npy") || has_extension(word, ".json")));
         if (is_file) parser->given |= 1U << FLAG_OUTPUT;
         if (!set_value(arguments, is_file ? FLAG_OUTPUT : FLAG_CUT, word, parser->error)) return false;
@@ -325,6 +339,10 @@ static bool check_combination(const struct parser *parser) {
         return REFUSE(parser->error, "check needs two files: --input x.npy and --expect y.npy");
     if (arguments->svg && (arguments->json || arguments->as_framework))
         return REFUSE(parser->error, "--svg does not go with %s", arguments->json ? "--json" : "--as");
+    if (arguments->dump != NO_DUMP && (arguments->output || arguments->depfile || arguments->json || arguments->svg ||
+                                       arguments->as_framework || arguments->tensors || arguments->step != NO_STEP))
+        return REFUSE(parser->error,
+                      "--dump prints text, and does not go with -o, --depfile, or another kind of report");
     if (arguments->tensors &&
         (arguments->svg || arguments->as_framework || arguments->output || arguments->step != NO_STEP))
         return REFUSE(parser->error, "--tensors prints a list, and does not go with --svg, --as, --step or -o");
@@ -338,7 +356,7 @@ static bool check_combination(const struct parser *parser) {
 }
 
 bool parse_arguments(char **words, struct arguments *arguments, convgen_error *error) {
-    *arguments = (struct arguments){.budget = 10, .tolerance = 1e-4, .step = NO_STEP};
+    *arguments = (struct arguments){.budget = 10, .tolerance = 1e-4, .step = NO_STEP, .dump = NO_DUMP};
     struct parser parser = {words, arguments, 0, error};
     for (bool options_ended = false; *parser.words;) {
         const char *word = *parser.words;

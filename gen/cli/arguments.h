@@ -3,6 +3,7 @@
 #define CONVGEN_CLI_ARGUMENTS_H
 
 #include "front/import/import.h"
+#include "generate.h"
 
 enum command {
     COMMAND_GENERATE,
@@ -17,7 +18,7 @@ enum command {
     COMMAND_SCHEMA,
 };
 
-enum { NO_STEP = -1 };
+enum { NO_DUMP = -1 };
 
 /* What was not given is NULL or 0. */
 struct arguments {
@@ -31,6 +32,7 @@ struct arguments {
     const char *as_framework;
     bool json, svg, tensors, has_tolerance;
     long step;          /* or NO_STEP */
+    int dump;           /* the count of passes after which to print, or NO_DUMP */
     double tolerance;   /* it has a default */
     double budget;      /* seconds; it has a default */
     size_t max_scratch; /* the options point at it, if it was given */

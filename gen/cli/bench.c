@@ -37,7 +37,7 @@ static bool time_kernel(const struct job *job, convgen_kernel *kernel, struct ti
 static void report(struct job *job, const struct timing *timing) {
     int threads = job->arguments->options.threads ? job->arguments->options.threads : 1;
     int64_t work =
-        job->layer->network ? network_multiply_adds(job->layer->network) : multiply_adds(&job->layer->geometry);
+        is_network(job->layer) ? graph_multiply_adds(graph_of(job->layer)) : multiply_adds(&job->layer->geometry);
     double gflops = (is_pool(job->layer->layer.op) ? 1e-9 : 2e-9) * (double)work / timing->call_seconds;
     if (job->arguments->json)
         text_printf(

@@ -34,7 +34,7 @@ void free_candidate(struct timed_kernel *candidate) {
 /* The output starts as NaNs, which show where nothing is written; or as addends, if the kernel accumulates. */
 static void run_afresh(const struct benchmark *benchmark) {
     float *output = benchmark->samples.io.outputs[0];
-    size_t addends = benchmark->job->layer->geometry.accumulates ? output_bytes(benchmark) / sizeof *output : 0;
+    size_t addends = accumulates(&benchmark->job->layer->geometry) ? output_bytes(benchmark) / sizeof *output : 0;
     memset(output, 0xFF, output_bytes(benchmark));
     for (size_t i = 0; i < addends; i++) output[i] = (float)(i % 251) / 128 - 1;
     run_threads(benchmark->threads, 1);

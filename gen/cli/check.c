@@ -8,7 +8,7 @@ static bool judge(const struct job *job, const struct samples *tensors, int inde
                   struct verdict *verdict) {
     const struct layer *layer = &job->layer->layer;
     double tolerance = job->arguments->tolerance;
-    if (job->layer->network) {
+    if (is_network(job->layer)) {
         struct tensor right = describe_tensor(job->layer, CONVGEN_OUTPUT, index);
         right.values = tensors->io.outputs[index];
         check_tensor(&right, given, tolerance, verdict);
@@ -31,7 +31,7 @@ static bool check_file(struct job *job, const struct samples *tensors, int index
     if (job->arguments->json)
         *list = appended(*list, verdict_json(&verdict, path));
     else
-        describe_verdict(&job->printed, &verdict, path, job->layer->network);
+        describe_verdict(&job->printed, &verdict, path, is_network(job->layer));
     return true;
 }
 
@@ -48,7 +48,7 @@ bool check_command(struct job *job) {
     const char *const *paths = NULL;
     json_t *list = json_array();
     bool ok = pick_files(job, CONVGEN_OUTPUT, &job->arguments->expected, "--expect", &paths) &&
-              load_tensors(job, &tensors) && (!job->layer->network || run_once(job, &tensors));
+              load_tensors(job, &tensors) && (!is_network(job->layer) || run_once(job, &tensors));
     for (int i = 0; ok && i < convgen_layer_count(job->layer, CONVGEN_OUTPUT); i++)
         ok = check_file(job, &tensors, i, paths[i], &list);
     if (ok && job->arguments->json)

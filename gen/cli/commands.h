@@ -30,16 +30,17 @@ convgen_kernel *compile_job(struct job *job);
 /* Puts the spec's name before the message, and is false. */
 bool blame_spec(const struct job *job);
 
-/* design_kernel() and design_network(), with the spec's name in a message. */
-bool design_job(const struct job *job, const struct options *options, struct design *design);
+/* build_program(), with the spec's name in a message. */
 bool program_job(const struct job *job, const struct options *options, struct program *program);
 
-/* Turns the job to one kernel of its network, as a layer that `alone` holds and that must not be freed: the kernel that
+/* Turns the job to one kernel of its network, as a layer that `alone` holds and of which only the graph is freed: the
+ * kernel that
  * --step names, or the only one if the command can say more of a layer. Any other job is left as it is. */
 bool narrow_job(struct job *job, convgen_layer *alone);
 
 bool generate_command(struct job *job);
 bool explain_command(struct job *job);
+bool dump_command(struct job *job);
 bool run_command(struct job *job);
 bool check_command(struct job *job);
 bool bench_command(struct job *job);

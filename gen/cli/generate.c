@@ -33,7 +33,7 @@ static struct phrase describe_result(const struct job *job, const struct options
                                 more ? phrase(" and %d more", more).text : "", options->machine.isa->name);
     if (!job->arguments->options.target && !options->follows_choice)
         phrase_append(&note, " (--target native is this machine's best)");
-    if (job->layer->network && code_bytes > LARGE_SOURCE && !options->separates_weights)
+    if (is_network(job->layer) && code_bytes > LARGE_SOURCE && !options->separates_weights)
         phrase_append(&note, "\nwarning: %zu MB of C is slow to compile; see --weights-file", code_bytes >> 20);
     return note;
 }

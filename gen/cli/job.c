@@ -7,7 +7,7 @@ static struct phrase default_name(const struct job *job) {
     const struct arguments *arguments = job->arguments;
     if (*own_name(job->layer)) return phrase("%s", own_name(job->layer));
     if (arguments->output) return identifier_from_path(arguments->output);
-    return strcmp(arguments->spec, "-") == 0 ? phrase(job->layer->network ? "net" : "layer")
+    return strcmp(arguments->spec, "-") == 0 ? phrase(is_network(job->layer) ? "net" : "layer")
                                              : identifier_from_path(arguments->spec);
 }
 
@@ -16,12 +16,8 @@ bool blame_spec(const struct job *job) {
     return false;
 }
 
-bool design_job(const struct job *job, const struct options *options, struct design *design) {
-    return design_kernel(&job->layer->layer, options, design, job->error) || blame_spec(job);
-}
-
 bool program_job(const struct job *job, const struct options *options, struct program *program) {
-    return design_network(job->layer->network, options, program, job->error) || blame_spec(job);
+    return build_program(graph_of(job->layer), options, program, job->error) || blame_spec(job);
 }
 
 bool make_request(struct job *job, struct request *request) {
@@ -31,26 +27,20 @@ bool make_request(struct job *job, struct request *request) {
     if (!resolve_options(job->layer, &given, "portable", &request->options, job->error)) return false;
     request->options.warnings = &job->warnings;
     request->options.separates_weights = job->arguments->weights_file != NULL;
-    if (job->layer->network || !request->options.separates_weights) return true;
+    if (is_network(job->layer) || !request->options.separates_weights) return true;
     error_set(job->error, "--weights-file is for networks; leave \"weights\" out of a layer to give them at run time");
     return blame_spec(job);
 }
 
 convgen_kernel *compile_job(struct job *job) {
-    const convgen_options *given = &job->arguments->options;
-    struct options options;
-    if (!resolve_options(job->layer, given, "native", &options, job->error) ||
-        !check_request(job->layer, &options, given->compiler, job->error))
-        return NULL;
-    options.warnings = &job->warnings;
-    return compile_kernel(job->layer, options, given->compiler, job->error);
+    return compile_request(job->layer, &job->arguments->options, &job->warnings, job->error);
 }
 
-static const struct layer *find_step(struct job *job) {
+static const struct node *find_step(struct job *job) {
     struct program program = {0};
     struct request request;
     long step = job->arguments->step;
-    const struct layer *layer = NULL;
+    const struct node *node = NULL;
     if (make_request(job, &request) && program_job(job, &request.options, &program)) {
         if (step >= program.step_count)
             error_set(job->error, "--step: the network has %s, counted from 0",
@@ -58,28 +48,30 @@ static const struct layer *find_step(struct job *job) {
         else if (!program.steps[step].kernel)
             error_set(job->error, "--step: step %ld is no convolution or pool", step);
         else
-            layer = program.steps[step].kernel->layer;
-        if (!layer) (void)blame_spec(job);
+            node = program.steps[step].kernel->node;
+        if (!node) (void)blame_spec(job);
     }
     program_free(&program);
     job->warnings.count = 0; /* they were about all the steps */
-    return layer;
+    return node;
 }
 
 bool narrow_job(struct job *job, convgen_layer *alone) {
+    const convgen_layer *whole = job->layer;
     bool takes_lone = job->arguments->command == COMMAND_CHECK || job->arguments->as_framework;
-    const struct network *network = job->layer->network;
-    const struct node *lone = network && takes_lone ? lone_kernel(network) : NULL;
+    const struct node *lone = is_network(whole) && takes_lone ? lone_window(graph_of(whole)) : NULL;
     bool has_step = job->arguments->step != NO_STEP;
-    if (has_step && !network) {
+    if (has_step && !is_network(whole)) {
         error_set(job->error, "--step is for networks, and this is one layer");
         return blame_spec(job);
     }
     if (!has_step && !lone) return true;
-    const struct layer *layer = has_step ? find_step(job) : lone->layer;
-    if (!layer) return false;
-    *alone = (convgen_layer){.origin = job->layer->origin, .layer = *layer};
-    alone->layer.files = network->files;
+    const struct node *node = has_step ? find_step(job) : lone;
+    if (!node) return false;
+    *alone = (convgen_layer){.origin = whole->origin, .layer = layer_of_node(graph_of(whole), node)};
+    alone->layer.files = whole->network.files;
     job->layer = alone;
-    return resolve_geometry(&alone->layer, &alone->geometry, &alone->warnings, job->error) || blame_spec(job);
+    return (resolve_geometry(&alone->layer, &alone->geometry, &alone->network.warnings, job->error) &&
+            layer_graph(&alone->layer, &alone->geometry, &alone->network.graph, job->error)) ||
+           blame_spec(job);
 }

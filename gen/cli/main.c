@@ -53,11 +53,13 @@ static bool do_job(struct job *job) {
         [COMMAND_GENERATE] = generate_command, [COMMAND_EXPLAIN] = explain_command, [COMMAND_RUN] = run_command,
         [COMMAND_CHECK] = check_command,       [COMMAND_BENCH] = bench_command,     [COMMAND_TUNE] = tune_command,
         [COMMAND_IMPORT] = import_command};
-    convgen_layer alone;
+    convgen_layer alone = {0};
     const convgen_layer *whole = job->layer;
-    print_warnings(text_string(&whole->origin), &whole->warnings);
-    bool ok = narrow_job(job, &alone) && commands[job->arguments->command](job);
+    print_warnings(text_string(&whole->origin), &whole->network.warnings);
+    bool ok = narrow_job(job, &alone) &&
+              (job->arguments->dump == NO_DUMP ? commands[job->arguments->command] : dump_command)(job);
     job->layer = whole;
+    graph_free(&alone.network.graph);
     if (job->arguments->command == COMMAND_TUNE) show_progress("");
     print_warnings(text_string(&whole->origin), &job->warnings);
     ok = ok && (!job->printed.failed || OUT_OF_MEMORY(job->error)) && print(text_string(&job->printed), job->error);

@@ -9,7 +9,7 @@ static bool check_flags(const struct job *job) {
     const struct arguments *arguments = job->arguments;
     const struct layer *layer = &job->layer->layer;
     const char *spec = text_string(&job->layer->origin);
-    bool takes_weights = !job->layer->network && !is_pool(layer->op) && !layer->weights.values;
+    bool takes_weights = !is_network(job->layer) && !is_pool(layer->op) && !layer->weights.values;
     if (takes_weights && !arguments->weights)
         return REFUSE(job->error, "%s: the spec has no weights; give --weights, of shape %s (%s)", spec,
                       shape_phrase(&job->layer->geometry.weights_shape).text, layer->weights_layout);
@@ -23,15 +23,15 @@ static bool check_flags(const struct job *job) {
 bool pick_files(const struct job *job, convgen_tensor kind, const struct strings *given, const char *flag,
                 const char *const **paths) {
     int count = convgen_layer_count(job->layer, kind);
-    *paths = given->items + (job->layer->network ? 0 : given->count - 1);
-    return !job->layer->network || given->count == count ||
+    *paths = given->items + (is_network(job->layer) ? 0 : given->count - 1);
+    return !is_network(job->layer) || given->count == count ||
            REFUSE(job->error, "%s: the network has %s; give %s once for each, in its order",
                   text_string(&job->layer->origin), counted(count, kind == CONVGEN_INPUT ? "input" : "output").text,
                   flag);
 }
 
-static struct phrase order_of(const convgen_layer *layer, convgen_tensor kind, int index) {
-    if (layer->network) return quote_string(layer->network->values[layer->network->inputs[index]].name);
+static struct phrase axes_phrase(const convgen_layer *layer, convgen_tensor kind, int index) {
+    if (is_network(layer)) return quote_string(graph_of(layer)->values[graph_of(layer)->inputs[index]].name);
     if (kind == CONVGEN_INPUT) return layout_name(&layer->layer);
     return phrase("%s", kind == CONVGEN_WEIGHTS ? layer->layer.weights_layout : "one for each output channel");
 }
@@ -41,7 +41,7 @@ static struct phrase advice_for(const convgen_layer *handle, convgen_tensor kind
     if (kind == CONVGEN_WEIGHTS) return weights_layout_advice(&other, given);
     other.channels_last = !other.channels_last;
     struct shape turned = layer_tensor_shape(&other, other.in_channels, other.input);
-    if (handle->network || kind != CONVGEN_INPUT || !same_shape(given, &turned)) return phrase("%s", "");
+    if (is_network(handle) || kind != CONVGEN_INPUT || !same_shape(given, &turned)) return phrase("%s", "");
     return phrase("\n  It would fit as %s. Transpose it, or give the spec that \"layout\" and this \"input\".",
                   layout_name(&other).text);
 }
@@ -56,12 +56,12 @@ static bool load_tensor(const struct job *job, const char *path, convgen_tensor 
     bool ok = !path || load_tensor_file(path, wanted.type, &given, job->error);
     *values = given.values;
     if (!path || !ok) return ok;
-    if (job->layer->network) match_scalar(&given.shape, &wanted.shape);
+    if (is_network(job->layer)) match_scalar(&given.shape, &wanted.shape);
     return (kind == CONVGEN_WEIGHTS ? weights_fit(&job->layer->layer, &given.shape)
                                     : same_shape(&given.shape, &wanted.shape)) ||
            REFUSE(job->error, "%s: has shape %s, but the %s takes %s (%s)%s", path, shape_phrase(&given.shape).text,
-                  job->layer->network ? "network" : "layer", shape_phrase(&wanted.shape).text,
-                  order_of(job->layer, kind, index).text, advice_for(job->layer, kind, &given.shape).text);
+                  is_network(job->layer) ? "network" : "layer", shape_phrase(&wanted.shape).text,
+                  axes_phrase(job->layer, kind, index).text, advice_for(job->layer, kind, &given.shape).text);
 }
 
 bool load_tensors(const struct job *job, struct samples *tensors) {

@@ -21,11 +21,10 @@ static bool save(struct job *job, struct text file, const struct tuning *tuning,
 }
 
 static bool tune_layer(struct job *job, const struct options *options, struct tuning *tuning) {
-    struct design design;
-    if (!design_job(job, options, &design) || !tune_design(job, &design, options, job->arguments->budget, tuning))
-        return false;
-    design.schedule.choice = tuning->choice;
-    return save(job, print_schedule_file(&design, options->machine.isa), tuning,
+    if (!tune_layer_job(job, options, job->arguments->budget, tuning)) return false;
+    return save(job,
+                print_schedule_file(&job->layer->layer, &job->layer->geometry, &tuning->choice, options->machine.isa),
+                tuning,
                 tuning->speed > 1 ? phrase("the best (%s) is %.2fx as fast as the default",
                                            algorithm_name(&tuning->choice).text, tuning->speed)
                                   : phrase("none is clearly faster than the default, so that is the one saved"));
@@ -34,18 +33,22 @@ static bool tune_layer(struct job *job, const struct options *options, struct tu
 /* The kernel stands alone here, as a layer. */
 static bool tune_kernel(const struct job *job, const struct kernel *kernel, const struct options *options,
                         double budget, struct tuning *tuning) {
-    convgen_layer layer = {.origin = job->layer->origin, .layer = *kernel->layer, .geometry = kernel->geometry};
+    convgen_layer layer = {.origin = job->layer->origin,
+                           .layer = layer_of_node(graph_of(job->layer), kernel->node),
+                           .geometry = kernel->geometry};
     layer.layer.weights.values = layer.layer.bias.values = NULL;
     struct job alone = *job;
     alone.layer = &layer;
-    struct design design;
-    return design_geometry(&layer.layer, &layer.geometry, options, &design, job->error) &&
-           tune_design(&alone, &design, options, budget, tuning);
+    bool ok = layer_graph(&layer.layer, &layer.geometry, &layer.network.graph, job->error) &&
+              tune_layer_job(&alone, options, budget, tuning);
+    graph_free(&layer.network.graph);
+    return ok;
 }
 
 static const struct kernel *earlier_equal(const struct program *program, int step) {
     for (int i = 0; i < step; i++)
-        if (program->steps[i].kernel && same_for_schedules(program->steps[i].kernel, program->steps[step].kernel))
+        if (program->steps[i].kernel &&
+            same_for_schedules(program->graph, program->steps[i].kernel, program->steps[step].kernel))
             return program->steps[i].kernel;
     return NULL;
 }
@@ -97,7 +100,7 @@ bool tune_command(struct job *job) {
     double start = now();
     if (!resolve_options(job->layer, &job->arguments->options, "native", &options, job->error) ||
         !check_tunable(job, options) || (job->arguments->output && !check_output(job->arguments->output, job)) ||
-        !(job->layer->network ? tune_network(job, options, &tuning) : tune_layer(job, &options, &tuning)))
+        !(is_network(job->layer) ? tune_network(job, options, &tuning) : tune_layer(job, &options, &tuning)))
         return false;
     job->note = phrase("%s in %.1f s, target %s: %s", counted(tuning.tried, "schedule").text, now() - start,
                        options.machine.isa->name, job->note.text);

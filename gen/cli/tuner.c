@@ -16,7 +16,7 @@ static const double WORTHWHILE = 1.02, HOPELESS = 0.7;
 
 struct tuner {
     const struct job *job;
-    const struct design *design;
+    const struct kernel *kernel;
     struct benchmark benchmark;
     struct timed_kernel standard, finalists[FINALISTS]; /* the latter from the fastest down */
     double start, budget;
@@ -61,7 +61,7 @@ static bool time_briefly(struct tuner *tuner, struct choice choice) {
 }
 
 static bool try_candidates(struct tuner *tuner) {
-    struct candidates all = list_candidates(&tuner->design->stencil, &tuner->benchmark.options);
+    struct candidates all = list_candidates(&tuner->kernel->stencil, &tuner->benchmark.options);
     bool ok = !all.failed || OUT_OF_MEMORY(tuner->job->error);
     for (size_t i = 0; ok && i < all.count && share_spent(tuner) < CANDIDATES_END; i++)
         ok = time_briefly(tuner, all.list[i].choice);
@@ -74,7 +74,7 @@ static bool plan_choice(const struct tuner *tuner, struct choice choice, struct 
     convgen_error ignored;
     options.follows_choice = true;
     options.choice = choice;
-    return plan_schedule(&tuner->design->stencil, &options, schedule, &ignored);
+    return plan_schedule(&tuner->kernel->stencil, &options, schedule, &ignored);
 }
 
 static bool try_neighbours(struct tuner *tuner, struct choice choice) {
@@ -114,11 +114,11 @@ static bool tune(struct tuner *tuner) {
            (!second.kernel || try_neighbours(tuner, second.choice));
 }
 
-bool tune_design(const struct job *job, const struct design *design, const struct options *options, double budget,
-                 struct tuning *tuning) {
+static bool tune_kernel(const struct job *job, const struct kernel *kernel, const struct options *options,
+                        double budget, struct tuning *tuning) {
     struct tuner tuner = {.job = job,
-                          .design = design,
-                          .standard = {design->schedule.choice, .speed = 1},
+                          .kernel = kernel,
+                          .standard = {kernel->schedule.choice, .speed = 1},
                           .start = now(),
                           .budget = budget};
     bool ok = open_benchmark(&tuner.benchmark, job, options) && tune(&tuner);
@@ -127,5 +127,15 @@ bool tune_design(const struct job *job, const struct design *design, const struc
     for (int i = 0; i < FINALISTS; i++) free_candidate(&tuner.finalists[i]);
     free_candidate(&tuner.standard);
     close_benchmark(&tuner.benchmark);
+    return ok;
+}
+
+bool tune_layer_job(const struct job *job, const struct options *options, double budget, struct tuning *tuning) {
+    struct program program;
+    struct options own = *options;
+    bool ok = program_job(job, options, &program);
+    own.reserved_scratch = program.scratch_bytes;
+    ok = ok && tune_kernel(job, layer_kernel(&program), &own, budget, tuning);
+    program_free(&program);
     return ok;
 }

@@ -10,8 +10,7 @@ struct tuning {
     int tried, wrong;
 };
 
-/* The budget is in seconds. */
-bool tune_design(const struct job *job, const struct design *design, const struct options *options, double budget,
-                 struct tuning *tuning);
+/* The job is a layer's. The budget is in seconds. */
+bool tune_layer_job(const struct job *job, const struct options *options, double budget, struct tuning *tuning);
 
 #endif

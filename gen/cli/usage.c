@@ -39,6 +39,7 @@ const char usage[] =
     "  --json              for explain, check and bench: print one JSON object\n"
     "  --as FRAMEWORK      for explain: onnx, pytorch, tensorflow, keras or tflite\n"
     "  --svg [FILE.svg]    for explain: draw it\n"
+    "  --dump PASS         print the graph or the program after a pass, from build to place, and write no C\n"
     "  --schema            print the JSON Schema of specs, for editors\n"
     "  -h, --help          show this\n"
     "  --version           show the version\n"

@@ -1,5 +1,6 @@
 #include "cwriter/array.h"
 
+#include "base/arith.h"
 #include "cwriter/fill.h"
 #include "templates.h"
 
@@ -35,4 +36,10 @@ void emit_array(struct text *out, const char *name, const void *values, enum typ
 void emit_placement(struct text *out, const struct unit *unit) {
     const struct hole holes[] = {{"alignment", .number = aligns_buffers(unit->machine.cpu) ? CACHE_LINE : 4}, {0}};
     fill_unit(unit, out, template_placement, holes);
+}
+
+bool check_baked_size(int64_t bytes, const char *remedy, convgen_error *error) {
+    return bytes <= MAX_BAKED_BYTES ||
+           REFUSE(error, "the packed weights have %d MB, and at most %d MB can be baked into C; %s",
+                  (int)min64(ceil_div(bytes, 1 << 20), INT32_MAX), MAX_BAKED_BYTES >> 20, remedy);
 }

@@ -4,6 +4,11 @@
 
 #include "cwriter/unit.h"
 
+/* The C for them is about four times as large. */
+enum { MAX_BAKED_BYTES = 1 << 30 };
+
+bool check_baked_size(int64_t bytes, const char *remedy, convgen_error *error);
+
 /* The values as lines of C, each followed by a comma. */
 struct text initialisers(const void *values, enum type type, int64_t count);
 

@@ -2,8 +2,8 @@
 #ifndef CONVGEN_CWRITER_UNIT_H
 #define CONVGEN_CWRITER_UNIT_H
 
-#include "base/activation.h"
 #include "cwriter/loop.h"
+#include "expr/activation.h"
 #include "target/machine.h"
 #include "target/pool.h"
 
@@ -16,12 +16,13 @@ struct unit {
     struct activation activation;
     const char *name;
     struct phrase macro_name;
-    const void *packed; /* the baked weights, or NULL */
-    bool is_step;       /* of a network, and so all static */
 
     /* For a kernel's own code. Nothing here reads them. */
     const struct schedule *schedule;
     struct callees *callees;
+    const void *packed;   /* the baked weights, or NULL */
+    bool is_given_panels; /* its `packed` points at the panels themselves, and it has no `_pack` */
+    enum { AS_NETWORK_STEP, AS_LAYER, AS_LAYER_OF_STREAM } role;
 
     struct text tables, functions;
     struct pool pool;

@@ -3,10 +3,10 @@
 #ifndef CONVGEN_GRAPH_GEOMETRY_H
 #define CONVGEN_GRAPH_GEOMETRY_H
 
-#include "base/activation.h"
 #include "base/border.h"
 #include "base/element_type.h"
 #include "base/tensor.h"
+#include "expr/quantised.h"
 
 enum { MAX_KERNEL = 65536, MAX_TRANSPOSED_STRIDE = 4096, MAX_FILLED_PAD = 65536, MAX_AVERAGED = 1 << 21 };
 
@@ -35,21 +35,15 @@ struct stream {
     int64_t history; /* of the input, that a block's outputs reach back to */
 };
 
-/* What `_push` buffers between calls, for a layer or a network. */
-struct framing {
-    struct shape block, output;
-    struct element_type input_element_type, output_element_type;
-    int dimension;
-    int64_t history; /* frames of input that it keeps ahead of the block */
-};
-
 struct geometry {
     enum reduction reduction;
     bool transposed;
     enum border border;
     bool counts_padding; /* in an average's divisor */
-    bool accumulates;    /* what the output holds is added before the activation; only with its channels innermost */
-    struct activation activation;
+
+    /* From a sum, its first operand, to the output. Its second operand is what the output holds before, which needs the
+     * channels innermost. In an integer layer it only clamps, and `output_bounds` is what is left of it. */
+    struct expr epilogue;
 
     int rank;
     struct axis axes[MAX_SPATIAL_AXES];
@@ -63,32 +57,39 @@ struct geometry {
     struct stream stream;
 
     struct quantization quantization;
-    int32_t least_output, most_output; /* all that is left of an integer layer's activation */
-    double largest_ratio;              /* of channel_ratio() */
+    struct bounds output_bounds;
+    double largest_ratio; /* of channel_ratio() */
 };
+
+static inline bool accumulates(const struct geometry *geometry) {
+    return reads_operand(&geometry->epilogue, 1);
+}
+
+/* Makes it the whole epilogue. A layer's own bounds have their ties rounded away from zero, whatever its rounding. */
+void set_activation(struct geometry *geometry, const struct activation *activation, enum rounding rounding);
 
 static inline bool is_streamed(const struct geometry *geometry) {
     return geometry->stream.block.rank > 0;
 }
 
-/* What the kernel computes: for a stream, a layer whose input is the history and then the block. */
+/* For a stream: a layer that is none, whose input is the history and then the block. */
 struct geometry joined_geometry(const struct geometry *geometry);
-
-struct framing layer_framing(const struct geometry *geometry);
-
-/* The fewest frames of input that give whole frames of output, and how many those are. */
-int64_t frames_in(const struct framing *framing);
-int64_t frames_out(const struct framing *framing);
-
-/* In frames of output, where blocks are buffered. */
-int64_t framing_latency(const struct framing *framing);
 
 /* What an integer layer's sums are multiplied by, in its framework's precision. */
 double channel_ratio(const struct quantization *all, int64_t channel);
 
-/* All that is left of an activation that only clamps, for an integer output. */
-void quantised_bounds(const struct element_type *output, const struct activation *activation, int32_t *least,
-                      int32_t *most);
+/* From an integer convolution's sum to its output, less the zero point and before the bounds. It is a chain of ops that
+ * each take a constant. The ops are the same for every channel, and there are none if the layer scales nothing. */
+struct expr requantisation(const struct geometry *geometry, int64_t channel);
+
+/* As "conv" or "max_pool". */
+const char *window_name(const struct geometry *geometry);
+
+/* Those of a tensor in C order, whose first axis is the batch. */
+struct tensor_strides dense_strides(const struct shape *shape, bool channels_last);
+
+/* The most that either side of an axis of this size can be padded by. */
+int64_t widest_pad(enum border border, int64_t size);
 
 /* The distance that a dilated kernel covers. */
 static inline int64_t axis_span(const struct axis *axis) {

@@ -29,28 +29,8 @@ int64_t stage_bytes(const struct schedule *schedule) {
     return (schedule->staged_inputs + schedule->staged_outputs) * type_bytes(staged_type(schedule));
 }
 
-int64_t joined_bytes(const struct schedule *schedule) {
-    const struct geometry *geometry = schedule->geometry;
-    int64_t bytes = shape_count(&geometry->input_shape) * type_bytes(geometry->quantization.input.type);
-    return is_streamed(geometry) ? round_up(bytes, MALLOC_ALIGNMENT) : 0;
-}
-
-int64_t framing_bytes(const struct framing *framing) {
-    struct shape joined = framing->block;
-    joined.sizes[framing->dimension] += framing->history;
-    int64_t output_bytes = shape_count(&framing->output) * type_bytes(framing->output_element_type.type);
-    return round_up((int64_t)sizeof(int32_t) + round_up(output_bytes, type_bytes(framing->input_element_type.type)) +
-                        shape_count(&joined) * type_bytes(framing->input_element_type.type),
-                    MALLOC_ALIGNMENT);
-}
-
-int64_t state_bytes(const struct schedule *schedule) {
-    struct framing framing = layer_framing(schedule->geometry);
-    return is_streamed(schedule->geometry) ? framing_bytes(&framing) : 0;
-}
-
 int64_t part_scratch_bytes(const struct schedule *schedule) {
-    return joined_bytes(schedule) + buffer_bytes(schedule, stage_bytes(schedule));
+    return schedule->reserved_scratch + buffer_bytes(schedule, stage_bytes(schedule));
 }
 
 int64_t scratch_bytes(const struct schedule *schedule, const struct options *options) {

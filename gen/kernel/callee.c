@@ -4,13 +4,12 @@
 #include "cwriter/template.h"
 #include "templates.h"
 
-struct unit begin_kernel_unit(const struct schedule *schedule, const char *prefix) {
-    struct unit unit = begin_unit(schedule->machine, prefix);
-    unit.mode = schedule->mode;
-    unit.is_loopless = schedule->loopless;
-    unit.schedule = schedule;
-    unit.activation = schedule->geometry->activation;
-    return unit;
+void turn_to_kernel(struct unit *unit, const struct schedule *schedule) {
+    unit->schedule = schedule;
+    unit->machine = schedule->machine;
+    unit->mode = schedule->mode;
+    unit->is_loopless = schedule->loopless;
+    unit->activation = last_activation(&schedule->geometry->epilogue);
 }
 
 static struct phrase callee_name(const struct unit *unit, struct callee callee) {

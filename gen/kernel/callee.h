@@ -41,7 +41,8 @@ struct callees {
 
 void free_callees(struct callees *callees);
 
-struct unit begin_kernel_unit(const struct schedule *schedule, const char *prefix);
+/* Makes a new unit that of this kernel. */
+void turn_to_kernel(struct unit *unit, const struct schedule *schedule);
 
 /* Ends the function, and defines it unless the unit has its like. */
 struct callee define_function(struct function *function, enum function_kind kind, const char *comment);

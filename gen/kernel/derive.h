@@ -2,9 +2,8 @@
 #ifndef CONVGEN_KERNEL_DERIVE_H
 #define CONVGEN_KERNEL_DERIVE_H
 
+#include "cwriter/activation.h"
 #include "kernel/schedule.h"
-
-enum { ACTIVATION_REGISTERS = 4 }; /* free when a tile ends, unless the target asks for another number */
 
 int64_t unrolled_size(const struct geometry *geometry);
 struct schedule blank_schedule(const struct stencil *stencil, const struct options *options);

@@ -1,6 +1,6 @@
 #include "kernel/entry.h"
 
-#include "kernel/activation.h"
+#include "cwriter/activation.h"
 #include "kernel/direct/length.h"
 #include "kernel/direct/nest.h"
 #include "kernel/signature.h"
@@ -14,9 +14,8 @@ struct entry_writer {
     bool uses_baked_weights;
 };
 
-/* A network hands each of its kernels the panels themselves. */
 static bool finds_panels(const struct unit *unit) {
-    return packs_at_run_time(unit->schedule) && aligns_buffers(unit->machine.cpu) && !unit->is_step;
+    return packs_at_run_time(unit->schedule) && aligns_buffers(unit->machine.cpu) && !unit->is_given_panels;
 }
 
 static struct phrase start_of_packed(const struct unit *unit) {
@@ -105,7 +104,6 @@ static void emit_constants(struct entry_writer *writer, struct text *out) {
     if (schedule->geometry->reduction == REDUCE_MAX && !computes_integers(schedule->mode))
         fill_unit(writer->unit, out, template_lowest, NULL);
     emit_pool(writer->unit, out);
-    if (writer->uses_baked_weights) emit_baked(out, writer->unit);
 }
 
 static bool refuse_length(struct entries *entries, convgen_error *error) {
@@ -122,16 +120,19 @@ static bool write_entries(struct unit *unit, int threads, struct entries *entrie
     *entries = (struct entries){0};
     if (has_too_long_edges(unit->schedule)) return refuse_length(entries, error);
     define_activation(unit);
-    if (!unit->is_step)
+    if (unit->role != AS_NETWORK_STEP)
         fill_unit(unit, &unit->functions, has_patches(&writer) ? template_patches_legend : template_legend, NULL);
     for (int level = 0; level < unit->schedule->outer_count; level++) writer.tables[level] = define_table(unit, level);
     emit_part(&writer, &entries->part);
     if (threads == 1)
         emit_whole(&writer, &entries->whole);
-    else if (!unit->is_step)
+    else if (unit->role != AS_NETWORK_STEP)
         emit_threads(unit, threads, &entries->whole);
     if (unit->too_long) return refuse_length(entries, error);
     emit_constants(&writer, &entries->constants);
+    if (writer.uses_baked_weights) emit_baked(&entries->baked, unit);
+    if (packs_at_run_time(unit->schedule) && !unit->is_given_panels && unit->machine.compiler->has_headers)
+        emit_pack(&entries->pack, unit);
     return true;
 }
 

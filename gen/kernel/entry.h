@@ -5,7 +5,7 @@
 #include "kernel/callee.h"
 
 struct entries {
-    struct text constants, part, whole;
+    struct text baked, constants, pack, part, whole;
 };
 
 /* The tables and the functions go to the unit. With several threads, `whole` calls `part`; a network's step then

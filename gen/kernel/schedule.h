@@ -73,12 +73,12 @@ struct options {
     bool exact;          /* no Winograd */
     bool limits_scratch; /* to `max_scratch` bytes, for all threads together */
     int64_t max_scratch;
-    bool follows_choice; /* or else the cost model decides */
+    int64_t reserved_scratch; /* bytes that other steps keep ahead of the kernel's own, in each part's scratch */
+    bool follows_choice;      /* or else the cost model decides */
     struct choice choice;
     struct warnings *warnings; /* takes those about the plan; may be NULL */
 
-    /* Only for networks. */
-    const char *schedule_file; /* has a choice for each kernel, in place of that one */
+    const char *schedule_file; /* of a network: it has a choice for each kernel, in place of that one */
     bool separates_weights;    /* from the C */
     const char *host_name;     /* of more entry points, which take their tensors in arrays; or NULL */
 };
@@ -141,6 +141,7 @@ struct schedule {
     bool saves_code, saves_memory; /* the latter keeps the weights about as large as they were given */
     bool limits_scratch;           /* the user has set a limit, so there is no need to go below it */
     int parts;
+    int64_t reserved_scratch; /* as in the options */
 
     const struct stencil_axis *inner, *outer[MAX_OUTER_AXES];
     int outer_count;
@@ -246,10 +247,6 @@ bool packs_at_run_time(const struct schedule *schedule);
 /* Whether the packed weights start with a bias. */
 bool packs_bias(const struct schedule *schedule);
 
-/* The start of a stream's scratch, which holds the history and the block. */
-int64_t joined_bytes(const struct schedule *schedule);
-int64_t framing_bytes(const struct framing *framing);
-int64_t state_bytes(const struct schedule *schedule);
 int64_t baked_bytes(const struct schedule *schedule);
 int64_t packed_bytes(const struct schedule *schedule);
 int64_t part_scratch_bytes(const struct schedule *schedule);

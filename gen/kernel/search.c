@@ -28,6 +28,7 @@ struct schedule blank_schedule(const struct stencil *stencil, const struct optio
     schedule.drops_zeros = options->full_unroll && geometry->baked_weights;
     schedule.saves_code = options->optimizes_size;
     schedule.saves_memory = options->optimizes_size || options->machine.cpu->is_small;
+    schedule.reserved_scratch = options->reserved_scratch;
     schedule.limits_scratch = options->limits_scratch;
     if (schedule.loopless && schedule.machine.isa->loopless) schedule.machine.isa = schedule.machine.isa->loopless;
     schedule.mode = first_mode(schedule.machine.isa, geometry);

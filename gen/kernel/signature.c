@@ -13,8 +13,8 @@ const char *tensor_arguments(const struct schedule *schedule) {
 void fill_kernel(const struct unit *unit, struct text *out, const char *skeleton, const struct hole *more) {
     const struct geometry *geometry = unit->schedule->geometry;
     struct phrase tensors = tensor_parameters(unit->schedule);
-    struct phrase entry = phrase("%s%s", unit->name, is_streamed(geometry) ? "_joined" : "");
-    const struct hole holes[] = {{"linkage", .string = is_streamed(geometry) || unit->is_step ? "static " : ""},
+    struct phrase entry = phrase("%s%s", unit->name, unit->role == AS_LAYER_OF_STREAM ? "_joined" : "");
+    const struct hole holes[] = {{"linkage", .string = unit->role == AS_LAYER ? "" : "static "},
                                  {"entry", .string = entry.text},
                                  {"weight", .string = type_in_c(geometry->quantization.weights.type)},
                                  {"bias", .string = type_in_c(bias_type(&geometry->quantization))},

@@ -1,7 +1,7 @@
 #include "kernel/weights.h"
 
-#include "cwriter/fill.h"
 #include "kernel/packing.h"
+#include "kernel/signature.h"
 #include "templates.h"
 
 #include <inttypes.h>
@@ -30,7 +30,7 @@ static void print_copies(struct text *out, int depth, const char *source, const 
     for (int i = 0; i < all->count; i++) print_copy(out, depth, source, &all->copies[i]);
 }
 
-struct text emit_pack_loops(const struct unit *unit) {
+static struct text emit_pack_loops(const struct unit *unit) {
     struct text out = {0};
     struct packer packer = make_packer(unit->schedule);
     if (packer.has_integers) {
@@ -50,6 +50,14 @@ struct text emit_pack_loops(const struct unit *unit) {
     print_copies(&out, 1, "bias", &packer.bias);
     text_add(&out, "}\n");
     return out;
+}
+
+void emit_pack(struct text *out, const struct unit *unit) {
+    if (unit->schedule->choice.algorithm == ALGORITHM_PATCHES) emit_filter_functions(out, unit);
+    if (computes_integers(unit->mode)) emit_panel_functions(out, unit);
+    struct text loops = emit_pack_loops(unit);
+    fill_kernel(unit, out, aligns_buffers(unit->machine.cpu) ? template_pack : template_small_pack,
+                (struct hole[]){{"body", .text = &loops}, {0}});
 }
 
 void emit_baked(struct text *out, const struct unit *unit) {

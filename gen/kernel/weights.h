@@ -5,10 +5,10 @@
 #include "cwriter/array.h"
 #include "kernel/callee.h"
 
-/* The statements of `_pack` that copy from `weights` and `bias` to `panels`. */
-struct text emit_pack_loops(const struct unit *unit);
+/* The definition of `_pack`. */
+void emit_pack(struct text *out, const struct unit *unit);
 
-/* What those statements call if the layer is computed by patches. */
+/* What that calls if the layer is computed by patches. */
 void emit_filter_functions(struct text *out, const struct unit *unit);
 
 /* And if it has integers. */

@@ -1,5 +1,6 @@
 #include "module/calls.h"
 
+#include "base/identifier.h"
 #include "cwriter/unit.h"
 
 #include <inttypes.h>
@@ -9,19 +10,19 @@
 struct caller {
     const struct program *program;
     const struct options *options;
+    enum call_kind kind;
     struct text out;
 
     /* What the calls so far have used, and so what must be declared ahead of them. */
-    bool uses_arena, uses_weights, uses_history, uses_busy;
-    bool *uses_input;
+    bool uses_arena, uses_weights, uses_history, uses_busy, uses_input[MAX_IO];
 };
 
-struct phrase end_name(const char *kind, int index, int count) {
+struct phrase io_name(const char *kind, int index, int count) {
     return count > 1 ? phrase("%s%d", kind, index) : phrase("%s", kind);
 }
 
-struct phrase baked_name(const struct options *options, const struct store *store) {
-    return phrase("%s_%s%d", options->name, store->kind == STORE_WEIGHTS ? "step" : "constant", store->index);
+struct phrase baked_name(const struct options *options, const struct buffer *buffer) {
+    return phrase("%s_%s%d", options->name, buffer->kind == BUFFER_WEIGHTS ? "step" : "constant", buffer->index);
 }
 
 struct phrase comment_safe(const char *text) {
@@ -31,31 +32,35 @@ struct phrase comment_safe(const char *text) {
     return clean;
 }
 
-static void list_ends(struct text *out, const struct network *network, bool inputs, enum tensors_form form) {
+static void list_io(struct text *out, const struct graph *graph, bool inputs, enum tensors_form form) {
     const char *kind = inputs ? "input" : "output";
-    int count = inputs ? network->input_count : network->output_count;
+    int count = inputs ? graph->input_count : graph->output_count;
     for (int i = 0; i < count; i++) {
-        enum type type = network->values[(inputs ? network->inputs : network->outputs)[i]].element_type.type;
+        enum type type = graph->values[(inputs ? graph->inputs : graph->outputs)[i]].element_type.type;
         if (out->length > 0) text_add(out, ", ");
         if (form == AS_PARAMETERS) text_printf(out, "%s%s *", inputs ? "const " : "", type_in_c(type));
-        text_add(out, form == FROM_ARRAYS ? phrase("%ss[%d]", kind, i).text : end_name(kind, i, count).text);
+        text_add(out, form == FROM_ARRAYS ? phrase("%ss[%d]", kind, i).text : io_name(kind, i, count).text);
     }
+}
+
+bool takes_packed(const struct program *program, const struct options *options) {
+    return program->graph->is_layer ? packs_at_run_time(&layer_kernel(program)->schedule) : options->separates_weights;
 }
 
 struct text list_tensors(const struct program *program, const struct options *options, enum tensors_form form) {
     struct text out = {0};
-    list_ends(&out, program->network, true, form);
-    if (options->separates_weights) text_add(&out, form == AS_PARAMETERS ? ", const void *packed" : ", packed");
-    list_ends(&out, program->network, false, form);
+    list_io(&out, program->graph, true, form);
+    if (takes_packed(program, options)) text_add(&out, form == AS_PARAMETERS ? ", const void *packed" : ", packed");
+    list_io(&out, program->graph, false, form);
     return out;
 }
 
-static const char *use_base(struct caller *caller, enum store_kind kind) {
-    if (kind == STORE_ARENA) {
+static const char *use_base(struct caller *caller, enum buffer_kind kind) {
+    if (kind == BUFFER_ARENA) {
         caller->uses_arena = true;
         return "arena";
     }
-    if (kind == STORE_HISTORY) {
+    if (kind == BUFFER_STATE) {
         caller->uses_history = true;
         return "history";
     }
@@ -63,49 +68,52 @@ static const char *use_base(struct caller *caller, enum store_kind kind) {
     return "weights";
 }
 
-/* A store that repeats another is not written again. */
-static const struct store *written_store(const struct program *program, int index) {
-    return &program->stores[program->stores[index].original == NO_STORE ? index : program->stores[index].original];
+/* A buffer that repeats another is not written again. */
+static const struct buffer *written_buffer(const struct program *program, int index) {
+    return &program->buffers[program->buffers[index].original == NO_BUFFER ? index : program->buffers[index].original];
 }
 
 static struct phrase address(struct caller *caller, int index, int64_t bytes_on) {
-    const struct store *store = written_store(caller->program, index);
-    if (store->kind == STORE_WEIGHTS && !caller->options->separates_weights)
-        return phrase("&%s_baked", baked_name(caller->options, store).text);
-    return phrase("%s + %" PRId64, use_base(caller, store->kind), store->start + bytes_on);
+    const struct buffer *buffer = written_buffer(caller->program, index);
+    if (buffer->kind == BUFFER_WEIGHTS && !caller->options->separates_weights)
+        return phrase("&%s_baked", baked_name(caller->options, buffer).text);
+    return phrase("%s + %" PRId64, use_base(caller, buffer->kind), buffer->start + bytes_on);
 }
 
-static struct phrase pointer_to(struct caller *caller, const struct site *site) {
-    const struct network *network = caller->program->network;
-    const struct store *store = written_store(caller->program, site->store);
+static struct phrase pointer_to(struct caller *caller, const struct tensor_ref *ref) {
+    const struct graph *graph = caller->program->graph;
+    const struct buffer *buffer = written_buffer(caller->program, ref->buffer);
     struct phrase array;
-    if (store->kind == STORE_INPUT) caller->uses_input[store->index] = true;
-    if (store->kind == STORE_INPUT)
-        array = end_name("input", store->index, network->input_count);
-    else if (store->kind == STORE_OUTPUT)
-        array = end_name("output", store->index, network->output_count);
-    else if (store->kind == STORE_CONSTANT && !caller->options->separates_weights)
-        array = baked_name(caller->options, store);
+    if (buffer->kind == BUFFER_INPUT) caller->uses_input[buffer->index] = true;
+    if (buffer->kind == BUFFER_INPUT)
+        array = io_name("input", buffer->index, graph->input_count);
+    else if (buffer->kind == BUFFER_OUTPUT)
+        array = io_name("output", buffer->index, graph->output_count);
+    else if (buffer->kind == BUFFER_CONSTANT && !caller->options->separates_weights)
+        array = baked_name(caller->options, buffer);
     else
-        return phrase("(%s%s *)(%s)", store->kind == STORE_CONSTANT ? "const " : "", type_in_c(site->element_type.type),
-                      address(caller, site->store, site->offset * type_bytes(site->element_type.type)).text);
-    if (site->offset) phrase_append(&array, " + %" PRId64, site->offset);
+        return phrase("(%s%s *)(%s)", buffer->kind == BUFFER_CONSTANT ? "const " : "",
+                      type_in_c(ref->element_type.type),
+                      address(caller, ref->buffer, ref->offset * type_bytes(ref->element_type.type)).text);
+    if (ref->offset) phrase_append(&array, " + %" PRId64, ref->offset);
     return array;
 }
 
 /* A kernel that needs scratch has only so many slots of it, and any further parts stay idle. */
 static void list_kernel_share(struct caller *caller, const struct step *step, bool in_parts, struct text *arguments) {
     int slots = caller->program->slots;
-    struct phrase scratch = step->scratch == NO_STORE ? phrase("0") : address(caller, step->scratch, 0);
-    if (in_parts && step->scratch != NO_STORE && slots > 1)
+    struct phrase scratch = step->scratch == NO_BUFFER ? phrase("0") : address(caller, step->scratch, 0);
+    if (caller->program->graph->is_layer)
+        scratch = phrase("(char *)scratch + %" PRId64, caller->program->scratch_bytes);
+    if (in_parts && step->scratch != NO_BUFFER && slots > 1)
         phrase_append(&scratch, " + (ptrdiff_t)part * %" PRId64, part_scratch_bytes(&step->kernel->schedule));
     text_printf(arguments, "%s\n", scratch.text);
-    caller->uses_busy |= in_parts && step->scratch != NO_STORE;
-    if (in_parts) text_printf(arguments, "part\n%s\n", step->scratch == NO_STORE ? "parts" : "busy");
+    caller->uses_busy |= in_parts && step->scratch != NO_BUFFER;
+    if (in_parts) text_printf(arguments, "part\n%s\n", step->scratch == NO_BUFFER ? "parts" : "busy");
 }
 
-static void list_map_share(const struct step *step, bool in_parts, struct text *arguments) {
-    int64_t count = step->map.loops.sizes[0];
+static void list_loop_share(const struct step *step, bool in_parts, struct text *arguments) {
+    int64_t count = step->class->outer_loop(step);
     if (in_parts)
         text_printf(arguments,
                     "(ptrdiff_t)((int64_t)part * %" PRId64 " / parts)\n(ptrdiff_t)((int64_t)(part + 1) * %" PRId64
@@ -115,19 +123,23 @@ static void list_map_share(const struct step *step, bool in_parts, struct text *
         text_printf(arguments, "0\n%" PRId64 "\n", count);
 }
 
-static void emit_call(struct caller *caller, const struct step *step, const char *routine, bool in_parts) {
+static void emit_call(struct caller *caller, const struct step *step, const char *lead, const char *routine,
+                      bool in_parts) {
+    bool takes_part = !step->class->outer_loop;
     struct text arguments = {0};
-    for (int site = MAP_FIRST; site < map_sites(&step->map); site++)
-        text_printf(&arguments, "%s\n", pointer_to(caller, &step->map.sites[site]).text);
-    if (step->weights != NO_STORE) text_printf(&arguments, "%s\n", address(caller, step->weights, 0).text);
-    text_printf(&arguments, "%s\n", pointer_to(caller, &step->map.sites[MAP_OUTPUT]).text);
-    if (step->kernel)
+    for (int ref = REF_FIRST; ref < step->refs.count; ref++)
+        text_printf(&arguments, "%s\n", pointer_to(caller, &step->refs.at[ref]).text);
+    if (step->weights != NO_BUFFER)
+        text_printf(&arguments, "%s\n", address(caller, step->weights, 0).text);
+    else if (step->kernel && packs_at_run_time(&step->kernel->schedule))
+        text_add(&arguments, "packed\n");
+    text_printf(&arguments, "%s\n", pointer_to(caller, &step->refs.at[REF_OUTPUT]).text);
+    if (takes_part)
         list_kernel_share(caller, step, in_parts, &arguments);
     else
-        list_map_share(step, in_parts, &arguments);
-    struct phrase head =
-        phrase("%s%s%s%s", in_parts ? "    " : "", in_parts && step->scratch != NO_STORE ? "if (part < busy) " : "",
-               routine, in_parts && step->kernel ? "_part" : "");
+        list_loop_share(step, in_parts, &arguments);
+    struct phrase head = phrase("%s%s%s%s", lead, in_parts && step->scratch != NO_BUFFER ? "if (part < busy) " : "",
+                                routine, in_parts && takes_part ? "_part" : "");
     print_list(&caller->out, 0, head.text, &arguments, ";\n");
 }
 
@@ -142,47 +154,70 @@ static void declare_bases(struct text *out, const struct caller *caller) {
 
     if (caller->uses_weights)
         text_add(out, "const char *weights = (const char *)packed;\n");
-    else if (caller->options->separates_weights)
+    else if (caller->options->separates_weights && !program->graph->is_layer)
         text_add(out, "(void)packed;\n");
 
     if (caller->uses_history)
-        text_printf(out, "char *history = (char *)state + %" PRId64 ";\n",
+        text_printf(out,
+                    program->graph->is_layer ? "char *history = state ? (char *)state + %" PRId64 " : 0;\n"
+                                             : "char *history = (char *)state + %" PRId64 ";\n",
                     program_state_bytes(program) - program->history_bytes);
-    else if (program->network->streams)
+    else if (program->graph->streams)
         text_add(out, "(void)state;\n");
 }
 
 static struct text declare_variables(const struct caller *caller) {
-    int slots = caller->program->slots, inputs = caller->program->network->input_count;
+    int slots = caller->program->slots, inputs = caller->program->graph->input_count;
     struct text out = {0};
     declare_bases(&out, caller);
     if (caller->uses_busy) text_printf(&out, "int busy = parts < %d ? parts : %d;\n", slots, slots);
     for (int i = 0; i < inputs; i++)
-        if (!caller->uses_input[i]) text_printf(&out, "(void)%s;\n", end_name("input", i, inputs).text);
+        if (!caller->uses_input[i]) text_printf(&out, "(void)%s;\n", io_name("input", i, inputs).text);
     return out;
 }
 
-static void call_steps(struct caller *caller, const struct routines *routines, bool in_parts) {
+static void call_network_steps(struct caller *caller, const struct routines *routines) {
     const struct program *program = caller->program;
+    bool in_parts = caller->kind == CALL_STEP_PART;
     if (in_parts) text_add(&caller->out, "\nswitch (step) {\n");
     for (int i = 0; i < program->step_count; i++) {
         const struct step *step = &program->steps[i];
         text_add(&caller->out, in_parts ? phrase("case %d: ", i).text : "\n");
-        text_printf(&caller->out, "/* %s */\n", comment_safe(program->network->values[step->value].name).text);
-        emit_call(caller, step, routines->list[routines->of_step[i]].name.text, in_parts);
+        text_printf(&caller->out, "/* %s */\n", comment_safe(program->graph->values[step->value].name).text);
+        emit_call(caller, step, in_parts ? "    " : "", routines->list[routines->of_step[i]].name.text, in_parts);
         if (in_parts) text_add(&caller->out, "    break;\n");
     }
     if (in_parts) text_add(&caller->out, "}\n");
 }
 
+static bool is_state(const struct caller *caller, const struct step *step, int ref) {
+    return caller->program->buffers[step->refs.at[ref].buffer].kind == BUFFER_STATE;
+}
+
+/* A layer may be given no state. It then has zeros for its history, and keeps none. */
+static void call_layer_steps(struct caller *caller, const struct routines *routines) {
+    text_add(&caller->out, "\n");
+    for (int i = 0; i < caller->program->step_count; i++) {
+        const struct step *step = &caller->program->steps[i];
+        const struct tensor_ref *to = &step->refs.at[REF_OUTPUT];
+        bool reads = is_state(caller, step, REF_FIRST), writes = is_state(caller, step, REF_OUTPUT);
+        if (caller->kind == CALL_ADVANCE ? step->kernel != NULL : caller->kind == CALL_LAYER_PART && writes) continue;
+        struct phrase name =
+            phrase("%s%s", routines->list[routines->of_step[i]].name.text, step->kernel ? "_joined" : "");
+        emit_call(caller, step, reads || writes ? "if (state) " : "", name.text,
+                  step->kernel && caller->kind == CALL_LAYER_PART);
+        if (reads)
+            text_printf(&caller->out, "else %s_MEMSET(%s, %" PRId32 ", %" PRId64 ");\n",
+                        upper_case(caller->options->name).text, address(caller, to->buffer, 0).text,
+                        to->element_type.zero_point, caller->program->buffers[to->buffer].bytes);
+    }
+}
+
 struct text emit_calls(const struct program *program, const struct options *options, const struct routines *routines,
-                       bool in_parts) {
-    struct caller caller = {.program = program, .options = options};
-    caller.uses_input = calloc((size_t)program->network->input_count + 1, sizeof *caller.uses_input);
-    if (!caller.uses_input) return (struct text){.failed = true};
-    call_steps(&caller, routines, in_parts);
+                       enum call_kind kind) {
+    struct caller caller = {.program = program, .options = options, .kind = kind};
+    (program->graph->is_layer ? call_layer_steps : call_network_steps)(&caller, routines);
     struct text body = declare_variables(&caller);
     text_take(&body, &caller.out);
-    free(caller.uses_input);
     return body;
 }

@@ -2,9 +2,6 @@
 
 #include "base/array.h"
 #include "cwriter/fill.h"
-#include "kernel/callee.h"
-#include "kernel/entry.h"
-#include "kernel/loops/map.h"
 
 /* Macros are left for the file, which defines each once. */
 static void join_sections(struct unit *unit, struct entries *entries, struct text *code) {
@@ -15,28 +12,25 @@ static void join_sections(struct unit *unit, struct entries *entries, struct tex
             fill_unit(unit, code, helper->definition, NULL);
     if (code->length > 0) text_add(code, "\n");
     code->failed |= unit_failed(unit);
-    struct text *sections[] = {&entries->constants, &unit->tables,   &unit->functions,
-                               &entries->part,      &entries->whole, NULL};
+    struct text *sections[] = {&entries->constants, &unit->tables, &unit->functions, &entries->pack, &entries->part,
+                               &entries->whole,     NULL};
     for (int i = 0; sections[i]; i++) {
         text_take(code, sections[i]);
         if (code->length > 1 && code->bytes[code->length - 2] != '\n') text_add(code, "\n");
     }
 }
 
-static bool emit_routine(const struct step *step, const struct options *options, struct routine *routine,
-                         convgen_error *error) {
+static bool emit_routine(const struct program *program, const struct step *step, const struct options *options,
+                         struct routine *routine, convgen_error *error) {
     struct entries entries = {0};
-    struct unit unit = step->kernel ? begin_kernel_unit(&step->kernel->schedule, options->name)
-                                    : begin_unit(options->machine, options->name);
+    struct unit unit = begin_unit(options->machine, options->name);
     unit.name = routine->name.text;
-    unit.is_step = true;
-    bool fits = !step->kernel || emit_entries(&unit, options->threads, &entries, error);
-    if (!step->kernel) {
-        (step->kind == STEP_MAP ? define_map : define_softmax)(&unit, &step->map);
-        emit_pool(&unit, &entries.constants);
-    }
+    if (program->graph->is_layer) unit.role = program->graph->streams ? AS_LAYER_OF_STREAM : AS_LAYER;
+    bool fits = step->class->emit(step, options, &unit, &entries, error);
+    routine->machine = unit.machine;
     routine->mode = unit.mode;
     routine->has_float_vectors = unit.has_float_vectors;
+    routine->baked = entries.baked;
     if (fits) join_sections(&unit, &entries, &routine->code);
     bool ok = fits && check_printed(&unit, error);
     free_unit(&unit);
@@ -56,22 +50,25 @@ static struct text nameless_code(const struct routine *routine) {
     return key;
 }
 
-/* Takes the routine, and gives its index or that of its like. NOT_LISTED if memory runs out. */
+/* Takes the routine, and gives its index or that of its like. NOT_LISTED if memory runs out. A layer has nothing
+ * `known`, since its one kernel may be long and can have no like. */
 static int keep_once(struct routines *routines, struct string_set *known, struct routine routine) {
-    struct text key = nameless_code(&routine);
-    int index = key.failed ? NOT_LISTED : string_set_find(known, &key);
-    if (index == NOT_LISTED && string_set_add(known, &key) && APPEND(routines->list, routines->count, routine))
+    struct text key = known ? nameless_code(&routine) : (struct text){0};
+    int index = known && !key.failed ? string_set_find(known, &key) : NOT_LISTED;
+    if (index == NOT_LISTED && (!known || string_set_add(known, &key)) &&
+        APPEND(routines->list, routines->count, routine))
         return routines->count - 1;
     text_free(&key);
     text_free(&routine.code);
+    text_free(&routine.baked);
     return index;
 }
 
 /* Numbers of one width keep the lines of equal routines breaking alike. */
 static struct phrase routine_name(const struct program *program, const struct options *options, const struct step *step,
                                   int number) {
-    static const char *const kinds[] = {"kernel", "map", "softmax"};
-    return phrase("%s_%s%0*d", options->name, kinds[step->kind], (int)strlen(phrase("%d", program->step_count).text),
+    if (step->kernel && program->graph->is_layer) return phrase("%s", options->name);
+    return phrase("%s_%s%0*d", options->name, step->class->name, (int)strlen(phrase("%d", program->step_count).text),
                   number);
 }
 
@@ -82,8 +79,8 @@ bool emit_routines(const struct program *program, const struct options *options,
     bool ok = routines->of_step || OUT_OF_MEMORY(error);
     for (int i = 0; ok && i < program->step_count; i++) {
         struct routine routine = {.name = routine_name(program, options, &program->steps[i], routines->count + 1)};
-        ok = emit_routine(&program->steps[i], options, &routine, error);
-        routines->of_step[i] = keep_once(routines, &known, routine);
+        ok = emit_routine(program, &program->steps[i], options, &routine, error);
+        routines->of_step[i] = keep_once(routines, program->graph->is_layer ? NULL : &known, routine);
         ok = ok && (routines->of_step[i] != NOT_LISTED || OUT_OF_MEMORY(error));
     }
     string_set_free(&known);
@@ -91,7 +88,10 @@ bool emit_routines(const struct program *program, const struct options *options,
 }
 
 void routines_free(struct routines *routines) {
-    for (int i = 0; i < routines->count; i++) text_free(&routines->list[i].code);
+    for (int i = 0; i < routines->count; i++) {
+        text_free(&routines->list[i].code);
+        text_free(&routines->list[i].baked);
+    }
     free(routines->list);
     free(routines->of_step);
 }

@@ -1,4 +1,4 @@
-/* The static functions that a network's steps call. Steps that would get the same code share one routine. */
+/* The static functions that a program's steps call. Steps that would get the same code share one routine. */
 #ifndef CONVGEN_MODULE_ROUTINE_H
 #define CONVGEN_MODULE_ROUTINE_H
 
@@ -6,7 +6,8 @@
 
 struct routine {
     struct phrase name;
-    struct text code;
+    struct text code, baked; /* the latter has weights that it keeps for itself */
+    struct machine machine;
     const struct vector_mode *mode;
     bool has_float_vectors;
 };

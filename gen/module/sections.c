@@ -34,19 +34,13 @@ static void emit_header(const struct unit *unit, const struct sections *sections
 
 bool assemble(const struct unit *unit, struct sections *sections, struct source *source) {
     if (unit->machine.compiler->has_headers) emit_header(unit, sections, &source->header);
-    const struct hole holes[] = {{"banner", .text = &sections->banner},
-                                 {"memory", .text = &sections->memory},
-                                 {"prelude", .text = &sections->prelude},
-                                 {"interface", .text = &sections->interface},
-                                 {"constants", .text = &sections->constants},
-                                 {"tables", .text = &sections->tables},
-                                 {"functions", .text = &sections->functions},
-                                 {"pack", .text = &sections->pack},
-                                 {"part", .text = &sections->part},
-                                 {"whole", .text = &sections->whole},
-                                 {"extras", .text = &sections->extras},
-                                 {"supported", .text = &sections->supported},
-                                 {0}};
+    const struct hole holes[] = {
+        {"banner", .text = &sections->banner},       {"memory", .text = &sections->memory},
+        {"prelude", .text = &sections->prelude},     {"interface", .text = &sections->interface},
+        {"constants", .text = &sections->constants}, {"tables", .text = &sections->tables},
+        {"functions", .text = &sections->functions}, {"part", .text = &sections->part},
+        {"whole", .text = &sections->whole},         {"extras", .text = &sections->extras},
+        {"supported", .text = &sections->supported}, {0}};
     fill_unit(unit, &source->code, !unit->machine.compiler->has_headers ? template_bare : template_kernel, holes);
     return !source->code.failed && !source->header.failed;
 }

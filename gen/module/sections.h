@@ -8,7 +8,7 @@
 struct sections {
     struct text banner, memory, prelude, interface;
     struct text constants, tables, functions;
-    struct text pack, part, whole;
+    struct text part, whole;
     struct text extras; /* further entry points, such as a stream's */
     struct text supported;
 };

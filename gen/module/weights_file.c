@@ -26,7 +26,7 @@ static void write_header(uint32_t *words, int64_t bytes) {
 }
 
 /* All of the file but its header. */
-static struct text packed_stores(const struct program *program) {
+static struct text packed_buffers(const struct program *program) {
     size_t bytes = (size_t)program->weights_bytes;
     struct text file = {calloc(bytes + 1, 1), bytes, bytes + 1, false};
     if (!file.bytes) return (struct text){.failed = true};
@@ -35,37 +35,38 @@ static struct text packed_stores(const struct program *program) {
 }
 
 struct text emit_weights_file(const struct program *program) {
-    struct text file = packed_stores(program);
+    struct text file = packed_buffers(program);
     if (!file.failed) write_header((uint32_t *)file.bytes, program->weights_bytes);
     return file;
 }
 
 static void bake_weights(struct text *out, const struct program *program, const struct options *options,
-                         const struct store *store, const char *packed) {
-    struct phrase name = baked_name(options, store);
-    struct unit unit = begin_kernel_unit(&program->steps[store->index].kernel->schedule, options->name);
+                         const struct buffer *buffer, const char *packed) {
+    struct phrase name = baked_name(options, buffer);
+    struct unit unit = begin_unit(options->machine, options->name);
+    turn_to_kernel(&unit, &program->steps[buffer->index].kernel->schedule);
     unit.name = name.text;
-    unit.packed = packed + store->start;
+    unit.packed = packed + buffer->start;
     emit_baked(out, &unit);
     text_add(out, "\n");
 }
 
 static void bake_constant(struct text *out, const struct program *program, const struct options *options,
-                          const struct store *store, const char *packed) {
-    const struct value *value = &program->network->values[store->index];
+                          const struct buffer *buffer, const char *packed) {
+    const struct value *value = &program->graph->values[buffer->index];
     struct unit unit = begin_unit(options->machine, options->name);
     emit_placement(out, &unit);
-    emit_array(out, baked_name(options, store).text, packed + store->start, value->element_type.type,
+    emit_array(out, baked_name(options, buffer).text, packed + buffer->start, value->element_type.type,
                shape_count(&value->shape));
 }
 
-struct text emit_baked_stores(const struct program *program, const struct options *options) {
-    struct text packed = packed_stores(program), out = {.failed = packed.failed};
-    for (int i = 0; i < program->store_count && !out.failed; i++) {
-        const struct store *store = &program->stores[i];
-        if (store->original != NO_STORE) continue;
-        if (store->kind == STORE_WEIGHTS) bake_weights(&out, program, options, store, packed.bytes);
-        if (store->kind == STORE_CONSTANT) bake_constant(&out, program, options, store, packed.bytes);
+struct text emit_baked_buffers(const struct program *program, const struct options *options) {
+    struct text packed = packed_buffers(program), out = {.failed = packed.failed};
+    for (int i = 0; i < program->buffer_count && !out.failed; i++) {
+        const struct buffer *buffer = &program->buffers[i];
+        if (buffer->original != NO_BUFFER) continue;
+        if (buffer->kind == BUFFER_WEIGHTS) bake_weights(&out, program, options, buffer, packed.bytes);
+        if (buffer->kind == BUFFER_CONSTANT) bake_constant(&out, program, options, buffer, packed.bytes);
     }
     text_free(&packed);
     return out;

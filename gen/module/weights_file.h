@@ -8,7 +8,7 @@ enum { WEIGHTS_FORMAT_VERSION = 1, WEIGHTS_HEADER_WORDS = 6 };
 
 struct text emit_weights_file(const struct program *program);
 
-/* The same stores, each as an array of its own. */
-struct text emit_baked_stores(const struct program *program, const struct options *options);
+/* The same buffers, each as an array of its own. */
+struct text emit_baked_buffers(const struct program *program, const struct options *options);
 
 #endif

@@ -1,13 +1,13 @@
-/* Gives each store its start. In the arena, stores whose steps do not overlap may share memory. */
+/* Places the buffers: those of the arena as tightly as it can, and the others end to end. */
 #include "base/arith.h"
 #include "program/occupancy.h"
-#include "program/program.h"
+#include "program/passes.h"
 
 #include <stdlib.h>
 
-/* A store of the arena, while it is placed. */
+/* A buffer of the arena, while it is placed. */
 struct claim {
-    struct store *store;
+    struct buffer *buffer;
     int64_t busiest; /* the most that tensors take at any step of its life */
     int64_t priority, start;
 };
@@ -22,8 +22,8 @@ struct arena {
 /* No one order is best for every network. */
 enum strategy { LARGEST_FIRST, BUSIEST_FIRST, LONGEST_FIRST, SCRATCH_LAST, STRATEGIES };
 
-static struct lifetime lifetime_of(const struct store *store) {
-    return (struct lifetime){store->first_step, store->last_step};
+static struct lifetime lifetime_of(const struct buffer *buffer) {
+    return (struct lifetime){buffer->first_step, buffer->last_step};
 }
 
 /* For each node of the timeline, the most that tensors take at one of its steps. NULL if memory runs out. */
@@ -32,11 +32,11 @@ static int64_t *find_loads(const struct program *program) {
     int64_t *loads = calloc(2 * steps + 1, sizeof *loads);
     if (!loads) return NULL;
     int64_t *of_step = loads + steps;
-    for (int i = 0; i < program->store_count; i++) {
-        const struct store *store = &program->stores[i];
-        if (store->kind != STORE_ARENA || store->is_scratch) continue;
-        of_step[store->first_step] += store->bytes;
-        of_step[store->last_step + 1] -= store->bytes;
+    for (int i = 0; i < program->buffer_count; i++) {
+        const struct buffer *buffer = &program->buffers[i];
+        if (buffer->kind != BUFFER_ARENA || buffer->is_scratch) continue;
+        of_step[buffer->first_step] += buffer->bytes;
+        of_step[buffer->last_step + 1] -= buffer->bytes;
     }
     for (size_t step = 1; step < steps; step++) of_step[step] += of_step[step - 1];
     for (size_t node = steps - 1; node > 0; node--) loads[node] = max64(loads[2 * node], loads[2 * node + 1]);
@@ -55,28 +55,28 @@ static bool make_claims(struct arena *arena) {
     int64_t *loads = find_loads(program);
     if (!loads) return false;
     program->live_bytes = busiest_load(program, loads, (struct lifetime){0, program->step_count - 1});
-    arena->claims = calloc((size_t)program->store_count, sizeof *arena->claims);
-    for (int i = 0; arena->claims && i < program->store_count; i++) {
-        struct store *store = &program->stores[i];
-        if (store->kind == STORE_ARENA)
+    arena->claims = calloc((size_t)program->buffer_count, sizeof *arena->claims);
+    for (int i = 0; arena->claims && i < program->buffer_count; i++) {
+        struct buffer *buffer = &program->buffers[i];
+        if (buffer->kind == BUFFER_ARENA)
             arena->claims[arena->count++] =
-                (struct claim){store, .busiest = busiest_load(program, loads, lifetime_of(store))};
+                (struct claim){buffer, .busiest = busiest_load(program, loads, lifetime_of(buffer))};
     }
     free(loads);
     return arena->claims != NULL;
 }
 
 static int64_t priority(enum strategy strategy, const struct claim *claim) {
-    const struct store *store = claim->store;
+    const struct buffer *buffer = claim->buffer;
     if (strategy == BUSIEST_FIRST) return claim->busiest;
-    if (strategy == LONGEST_FIRST) return saturating_mul(store->bytes, store->last_step - store->first_step + 1);
-    return strategy == SCRATCH_LAST && store->is_scratch ? 0 : store->bytes;
+    if (strategy == LONGEST_FIRST) return saturating_mul(buffer->bytes, buffer->last_step - buffer->first_step + 1);
+    return strategy == SCRATCH_LAST && buffer->is_scratch ? 0 : buffer->bytes;
 }
 
 static int by_priority(const void *a, const void *b) {
     const struct claim *first = a, *second = b;
     if (first->priority != second->priority) return first->priority > second->priority ? -1 : 1;
-    return (int)(first->store - second->store);
+    return (int)(first->buffer - second->buffer);
 }
 
 static bool place_in_turn(struct arena *arena, int64_t *size) {
@@ -84,8 +84,8 @@ static bool place_in_turn(struct arena *arena, int64_t *size) {
     bool ok = open_occupancy(&occupancy, arena->program->step_count);
     for (int i = 0; ok && i < arena->count; i++) {
         struct claim *claim = &arena->claims[i];
-        int64_t bytes = round_up(claim->store->bytes, arena->program->alignment);
-        ok = occupy(&occupancy, lifetime_of(claim->store), bytes, &claim->start);
+        int64_t bytes = round_up(claim->buffer->bytes, arena->program->alignment);
+        ok = occupy(&occupancy, lifetime_of(claim->buffer), bytes, &claim->start);
         *size = max64(*size, claim->start + bytes);
     }
     close_occupancy(&occupancy);
@@ -97,7 +97,8 @@ static bool try_strategy(struct arena *arena, enum strategy strategy) {
     for (int i = 0; i < arena->count; i++) arena->claims[i].priority = priority(strategy, &arena->claims[i]);
     qsort(arena->claims, (size_t)arena->count, sizeof *arena->claims, by_priority);
     if (!place_in_turn(arena, &size)) return false;
-    for (int i = 0; i < arena->count && size < arena->size; i++) arena->claims[i].store->start = arena->claims[i].start;
+    for (int i = 0; i < arena->count && size < arena->size; i++)
+        arena->claims[i].buffer->start = arena->claims[i].start;
     arena->size = min64(arena->size, size);
     return true;
 }
@@ -113,23 +114,23 @@ static bool place_arena(struct program *program) {
     return ok;
 }
 
-static void append_store(const struct program *program, struct store *store, int64_t *end) {
-    store->start = store->original == NO_STORE ? *end : program->stores[store->original].start;
-    if (store->original == NO_STORE) *end += round_up(store->bytes, program->alignment);
+static void append_buffer(const struct program *program, struct buffer *buffer, int64_t *end) {
+    buffer->start = buffer->original == NO_BUFFER ? *end : program->buffers[buffer->original].start;
+    if (buffer->original == NO_BUFFER) *end += round_up(buffer->bytes, program->alignment);
 }
 
 static void place_end_to_end(struct program *program) {
     program->history_bytes = 0;
-    program->weights_bytes = WEIGHTS_HEADER_BYTES;
-    for (int i = 0; i < program->store_count; i++) {
-        struct store *store = &program->stores[i];
-        if (store->kind == STORE_HISTORY) append_store(program, store, &program->history_bytes);
-        if (store->kind == STORE_CONSTANT || store->kind == STORE_WEIGHTS)
-            append_store(program, store, &program->weights_bytes);
+    program->weights_bytes = program->graph->is_layer ? 0 : WEIGHTS_HEADER_BYTES;
+    for (int i = 0; i < program->buffer_count; i++) {
+        struct buffer *buffer = &program->buffers[i];
+        if (buffer->kind == BUFFER_STATE) append_buffer(program, buffer, &program->history_bytes);
+        if (buffer->kind == BUFFER_CONSTANT || buffer->kind == BUFFER_WEIGHTS)
+            append_buffer(program, buffer, &program->weights_bytes);
     }
 }
 
-bool place_stores(struct program *program, convgen_error *error) {
+bool find_starts(struct program *program, convgen_error *error) {
     place_end_to_end(program);
     return place_arena(program) || OUT_OF_MEMORY(error);
 }

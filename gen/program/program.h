@@ -1,104 +1,118 @@
-/* A network as a list of steps over memory: the order of each value's axes, the kernels' schedules, and one arena. */
+/* A program is a graph as it will run: a list of steps over buffers. Its passes, in program/passes.h, decide the order
+ * of each value's axes, the steps, which of them run as one, which buffers are the same memory, each kernel's schedule,
+ * and where each buffer lies. */
 #ifndef CONVGEN_PROGRAM_PROGRAM_H
 #define CONVGEN_PROGRAM_PROGRAM_H
 
-#include "front/network/network.h"
-#include "kernel/schedule.h"
+#include "graph/graph.h"
+#include "kernel/entry.h"
+#include "kernel/loops/map.h"
+#include "kernel/loops/softmax.h"
+#include "program/framing.h"
 
-enum { NO_STORE = -1, WEIGHTS_HEADER_BYTES = 64 };
+enum { NO_BUFFER = -1, NO_STEP = -1, WEIGHTS_HEADER_BYTES = 64 };
 
-enum store_kind { STORE_ARENA, STORE_INPUT, STORE_OUTPUT, STORE_HISTORY, STORE_CONSTANT, STORE_WEIGHTS };
+enum buffer_kind {
+    BUFFER_ARENA,
+    BUFFER_INPUT,
+    BUFFER_OUTPUT,
+    BUFFER_STATE,
+    BUFFER_CONSTANT,
+    BUFFER_WEIGHTS,
+    BUFFER_ALIAS, /* it has become a part of another, and no step names it */
+};
 
 /* A block of memory. Constants and packed weights lie in the weights file, if there is one. */
-struct store {
-    enum store_kind kind;
-    int index; /* among the inputs or the outputs; a history's or a constant's value; the weights' step */
-    int64_t bytes, start;
+struct buffer {
+    enum buffer_kind kind;
+    int index; /* among the inputs or the outputs; a state's or a constant's value; the weights' step */
+    int64_t bytes;
+    int64_t start; /* in bytes within its kind's memory, or for an alias in elements within the original */
     bool is_scratch;
-    int original; /* the earlier store with the same contents, whose place it shares; or NO_STORE */
+    int original; /* the earlier buffer whose memory it shares, or NO_BUFFER */
     int first_step, last_step;
-    int last_node; /* that needs what it holds */
 };
 
-/* Where a tensor lies in a store. All in elements. */
-struct site {
-    int store;
-    struct element_type element_type;
-    int64_t offset, strides[MAX_RANK];
-};
-
-enum map_op { MAP_FILL, MAP_UNARY, MAP_ADD, MAP_SUB, MAP_MUL, MAP_DIV, MAP_PRELU, MAP_BLEND };
-
-enum { MAP_OUTPUT, MAP_FIRST, MAP_SECOND, MAP_SITES };
-
-/* Loops over elements, outermost first. A table, where there is one, gives a site's index in place of the loop's. */
-struct map {
-    enum map_op op;
-    struct shape loops;
-    struct site sites[MAP_SITES];
-    const int32_t *tables[MAP_SITES][MAX_RANK];
-    const float *shares; /* of the second input in a blend, along the loop that has its table */
-    struct activation activation;
-    enum rounding rounding;
-    float number; /* what it fills with, or what a softmax multiplies by */
-};
-
-static inline int map_sites(const struct map *map) {
-    return map->op == MAP_FILL ? MAP_FIRST : map->op == MAP_UNARY ? MAP_SECOND : MAP_SITES;
-}
-
-/* Each part points at the one before it. */
+/* A window as it runs. Each part points at the one before it. */
 struct kernel {
-    const struct layer *layer;
-    int weights;              /* among the network's shared tensors, unless it is a pool */
-    struct geometry geometry; /* it takes its weights as if they were given at run time */
+    const struct node *node;
+    struct geometry geometry; /* with the strides that the layout gave it */
     struct stencil stencil;
     struct schedule schedule;
 };
 
-enum step_kind { STEP_KERNEL, STEP_MAP, STEP_SOFTMAX };
-
 struct step {
-    enum step_kind kind;
-    int value;      /* that it works towards */
-    struct map map; /* a kernel uses only the sites; a softmax has rows and their length as its two loops */
-    struct kernel *kernel;
-    int weights, scratch; /* stores, or NO_STORE */
+    const struct step_class *class;
+    int value; /* that it works towards */
+    struct step_refs refs;
+    int weights, scratch;  /* buffers, or NO_BUFFER */
+    struct kernel *kernel; /* NULL unless it is one */
+    union {
+        struct map map;
+        struct softmax_rows softmax;
+    };
 };
 
 struct program {
-    const struct network *network;
+    const struct graph *graph;
     struct machine machine;
-    struct store *stores;
+    struct buffer *buffers;
     struct step *steps;
-    int store_count, step_count;
+    int buffer_count, step_count;
+
+    /* The layout: where each value lies, where each node wants its first input, and where each output must end up.
+     * Where two of them differ for one value, a step copies it. They last until the steps are formed. */
+    struct tensor_ref *value_refs, *wanted_refs, output_refs[MAX_IO];
+
     int slots;     /* of each kernel's scratch: the parts that can run at once */
-    int alignment; /* of each store */
+    int alignment; /* of each buffer */
     int64_t scratch_bytes, history_bytes, weights_bytes;
     int64_t kernel_scratch; /* the most that one slot may have, if scratch is limited */
     int64_t live_bytes;     /* the most that tensors in the arena take at one step */
 };
 
-/* First the steps, and then their schedules and their memory. If the options follow a choice, each kernel's schedule
- * has been given its own in between. Free the program either way. */
-bool begin_program(const struct network *network, struct machine machine, struct program *program,
-                   convgen_error *error);
-bool plan_program(struct program *program, const struct options *options, convgen_error *error);
+/* The contract between the passes and the kinds of step. A pass asks a step only what is here. */
+struct step_class {
+    const char *name; /* of its functions in the generated C */
+
+    /* As "conv+relu", for reports. */
+    struct phrase (*describe)(const struct step *step);
+
+    /* Whether it can write each element of its output where it has read that input's. */
+    bool (*may_overwrite)(const struct step *step, int ref);
+
+    /* Chooses how it is computed, and adds the buffers that this takes. NULL if there is nothing to choose. */
+    bool (*plan)(struct program *program, int step, const struct options *options, convgen_error *error);
+
+    /* Writes its functions. The unit has its name, and the program's machine. */
+    bool (*emit)(const struct step *step, const struct options *options, struct unit *unit, struct entries *entries,
+                 convgen_error *error);
+
+    /* The length of the loop that its parts divide. NULL if its function takes a part's number instead. */
+    int64_t (*outer_loop)(const struct step *step);
+};
+
+extern const struct step_class kernel_step, map_step, softmax_step;
+
+struct program empty_program(const struct graph *graph, struct machine machine);
 void program_free(struct program *program);
 
-/* Their parts: steps and stores, the stores that repeat others, and a start for each store. */
-bool lower_network(struct program *program, convgen_error *error);
-bool find_repeated_stores(struct program *program, convgen_error *error);
-bool place_stores(struct program *program, convgen_error *error);
+/* Gives the buffer's index, or NO_BUFFER. */
+int add_buffer(struct program *program, struct buffer buffer, convgen_error *error);
 
-/* Gives the store's index, or NO_STORE. */
-int add_store(struct program *program, struct store store, convgen_error *error);
+/* Gives each buffer that a step reads or writes its first step and its last. */
+void find_lifetimes(struct program *program);
 
-/* Fills `weights_bytes` of zeroed memory with the constants and the packed weights. */
+/* In memory, a scalar is a list of one. */
+struct shape stored_shape(const struct program *program, int value);
+
+/* The one kernel of a layer's program. */
+const struct kernel *layer_kernel(const struct program *program);
+
+/* Fills `weights_bytes` of zeroed memory with the constants and the packed weights. Parameters are packed as zeros. */
 void pack_program(const struct program *program, char *bytes);
 
 /* A stream's state starts with what its framing takes, and its histories follow. */
 int64_t program_state_bytes(const struct program *program);
-struct framing network_framing(const struct network *network);
 
 #endif

@@ -26,14 +26,15 @@ enum opcode {
     V_SUB,
     V_MUL,
     V_DIV,
-    V_FMA,       /* to = a * b + c */
-    V_MIN,       /* to = a < b ? a : b, so a NaN in either gives b */
-    V_MAX,       /* to = a > b ? a : b */
-    V_TRUNCATE,  /* to = a without its fraction, for a from 0 to 256 */
-    V_EXPONENT,  /* to = the float whose exponent field is the whole number a, and whose other bits are 0 */
-    V_SUM_LANES, /* to[0] = the sum of its lanes */
-    V_MAX_LANES, /* to[0] = the largest of its lanes */
-    V_ACTIVATE,  /* to = the layer's activation of it; `pointer` names the function */
+    V_FMA,         /* to = a * b + c */
+    V_MIN,         /* to = a < b ? a : b, so a NaN in either gives b */
+    V_MAX,         /* to = a > b ? a : b */
+    V_TRUNCATE,    /* to = a without its fraction, for a from 0 to 256 */
+    V_EXPONENT,    /* to = the float whose exponent field is the whole number a, and whose other bits are 0 */
+    V_SUM_LANES,   /* to[0] = the sum of its lanes */
+    V_MAX_LANES,   /* to[0] = the largest of its lanes */
+    V_UNSUPPORTED, /* stands for a scalar op without vector code; no target prints it */
+    V_ACTIVATE,    /* to = the layer's activation of it; `pointer` names the function */
 
     /* Only for integers. */
     V_MULTIPLY_HIGH,  /* to = a * b / 2^31 to the nearest, ties up; b is from 2^30 up */

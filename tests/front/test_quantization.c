@@ -42,12 +42,10 @@ static void faults_are_refused_with_their_cause(void **state) {
 
 static bool warns_of_overflow(const char *keys) {
     struct options options = default_options(&portable_isa);
-    struct layer layer;
-    struct design design;
-    design_of(phrase("{'op': 'conv', 'dtype': 'int8', 'output_dtype': 'int32', %s}", keys).text, &options, &layer,
-              &design);
-    layer_free(&layer);
-    return design.warnings.count > 0 && strstr(design.warnings.messages[0], "overflow");
+    struct planned planned;
+    plan_of(phrase("{'op': 'conv', 'dtype': 'int8', 'output_dtype': 'int32', %s}", keys).text, &options, &planned);
+    free_planned(&planned);
+    return planned.warnings.count > 0 && strstr(planned.warnings.messages[0], "overflow");
 }
 
 /* 131,072 products of -128 and -128 are 2^31. */
@@ -85,14 +83,13 @@ static void compact_weights_are_about_as_large_as_the_originals(void **state) {
         struct text spec = {0};
         text_printf(&spec, "{%s, 'framework': 'tflite', 'input': [1, 20, 20, 72]%s}", layers[i / 2 / LENGTH(targets)],
                     i % 2 ? ", 'dtype': 'int8', " SCALES : "");
-        struct layer layer;
-        struct design design;
-        design_of(text_string(&spec), &options, &layer, &design);
-        int64_t given = shape_count(&design.geometry.weights_shape) * (i % 2 ? 1 : 4);
-        assert_in_range(packed_bytes(&design.schedule), given, given * 5 / 4 + 12 * layer.out_channels + 256);
+        struct planned planned;
+        plan_of(text_string(&spec), &options, &planned);
+        int64_t given = shape_count(&planned.geometry.weights_shape) * (i % 2 ? 1 : 4);
+        assert_in_range(packed_bytes(&planned.schedule), given, given * 5 / 4 + 12 * planned.layer.out_channels + 256);
         if (options.machine.cpu->is_small)
-            assert_in_range(scratch_bytes(&design.schedule, &options), 0, SMALL_SCRATCH + 16);
-        layer_free(&layer);
+            assert_in_range(scratch_bytes(&planned.schedule, &options), 0, SMALL_SCRATCH + 16);
+        free_planned(&planned);
         text_free(&spec);
     }
 }

@@ -8,15 +8,14 @@ static void check(const char *spec, struct naive_layer layer) {
     layer.batch = layer.groups = 1;
     layer.has_bias = true;
     struct options options = default_options(&portable_isa);
-    struct layer parsed;
-    struct design design;
-    design_of(spec, &options, &parsed, &design);
+    struct planned planned;
+    plan_of(spec, &options, &planned);
     for (int i = 0; i < layer.rank; i++) {
-        assert_int_equal(design.geometry.axes[i].output, layer.axes[i].output);
-        assert_int_equal(design.geometry.axes[i].before, layer.axes[i].before);
-        assert_int_equal(design.geometry.axes[i].after, layer.axes[i].after);
+        assert_int_equal(planned.geometry.axes[i].output, layer.axes[i].output);
+        assert_int_equal(planned.geometry.axes[i].before, layer.axes[i].before);
+        assert_int_equal(planned.geometry.axes[i].after, layer.axes[i].after);
     }
-    layer_free(&parsed);
+    free_planned(&planned);
 
     struct dice dice = seeded_dice(0);
     struct trial trial = {.layer = layer, .spec = spec};

@@ -20,17 +20,16 @@ static void check_rule(const char *op, const struct rule *rule) {
         return;
     }
     struct options options = default_options(&portable_isa);
-    struct layer layer;
-    struct design design;
-    design_of(spec.text, &options, &layer, &design);
-    const struct axis *axis = &design.geometry.axes[0];
+    struct planned planned;
+    plan_of(spec.text, &options, &planned);
+    const struct axis *axis = &planned.geometry.axes[0];
     if (axis->output != rule->output || axis->before != rule->before || axis->after != rule->after)
         FAIL("%s\ngives %d, with %d before and %d after", spec.text, (int)axis->output, (int)axis->before,
              (int)axis->after);
-    if (design.warnings.count != (rule->message != NULL))
-        FAIL("%s\ngives %d warnings", spec.text, design.warnings.count);
-    if (rule->message) assert_contains(design.warnings.messages[0], rule->message);
-    layer_free(&layer);
+    if (planned.warnings.count != (rule->message != NULL))
+        FAIL("%s\ngives %d warnings", spec.text, planned.warnings.count);
+    if (rule->message) assert_contains(planned.warnings.messages[0], rule->message);
+    free_planned(&planned);
 }
 
 static void convolutions(void **state) {
@@ -134,14 +133,13 @@ static void weights_follow_the_framework_and_not_the_layout(void **state) {
     };
     struct options options = default_options(&portable_isa);
     for (int i = 0; i < LENGTH(cases); i++) {
-        struct layer layer;
-        struct design design;
-        design_of(phrase("{'framework': '%s', %s, 'layout': 'NCHW', 'input': [1, 4, 9, 9], 'kernel': [3, 7]}",
-                         cases[i][0], cases[i][1])
-                      .text,
-                  &options, &layer, &design);
-        assert_string_equal(shape_phrase(&design.geometry.weights_shape).text, cases[i][2]);
-        layer_free(&layer);
+        struct planned planned;
+        plan_of(phrase("{'framework': '%s', %s, 'layout': 'NCHW', 'input': [1, 4, 9, 9], 'kernel': [3, 7]}",
+                       cases[i][0], cases[i][1])
+                    .text,
+                &options, &planned);
+        assert_string_equal(shape_phrase(&planned.geometry.weights_shape).text, cases[i][2]);
+        free_planned(&planned);
     }
 }
 

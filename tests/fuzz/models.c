@@ -7,10 +7,10 @@
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count);
 
 /* Large layers only make the planner slow. */
-static bool is_small(const struct network *network) {
+static bool is_small(const struct graph *graph) {
     enum { MOST_ELEMENTS = 1 << 14 };
-    for (int i = 0; i < network->value_count; i++)
-        if (shape_count(&network->values[i].shape) > MOST_ELEMENTS) return false;
+    for (int i = 0; i < graph->value_count; i++)
+        if (shape_count(&graph->values[i].shape) > MOST_ELEMENTS) return false;
     return true;
 }
 
@@ -19,7 +19,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
     convgen_error error;
     text_add_bytes(&file, (const char *)bytes, count);
     convgen_layer *layer = layer_from_text(&file, "nowhere/model.onnx", NULL, &error);
-    if (layer && is_small(layer->network))
+    if (layer && is_small(graph_of(layer)))
         free(convgen_layer_source(layer, &(convgen_options){.target = "scalar", .optimize = "size"}, &error));
     convgen_layer_free(layer);
     text_free(&file);

@@ -1,7 +1,9 @@
 /* For libFuzzer: any bytes as a spec, through to C and to all that `explain` prints. */
 #include "front/spec/reader.h"
 #include "front/spec/write.h"
+#include "graph/print.h"
 #include "handles.h"
+#include "program/print.h"
 #include "tools/report/report.h"
 #include "tools/report/translation.h"
 
@@ -15,8 +17,8 @@ enum { MOST_TAPS = 1 << 10, MOST_ELEMENTS = 1 << 14 };
 /* Under the sanitisers, megabytes of C would leave time for little else. Tensors of any size stay in. */
 static bool is_quick(const convgen_layer *layer) {
     struct shape kernel = per_axis_shape(&layer->layer, layer->layer.kernel);
-    for (int i = 0; layer->network && i < layer->network->value_count; i++)
-        if (shape_count(&layer->network->values[i].shape) > MOST_ELEMENTS) return false;
+    for (int i = 0; is_network(layer) && i < graph_of(layer)->value_count; i++)
+        if (shape_count(&graph_of(layer)->values[i].shape) > MOST_ELEMENTS) return false;
     return shape_count(&kernel) <= MOST_TAPS;
 }
 
@@ -45,17 +47,20 @@ static void translate(const convgen_layer *layer, enum framework framework) {
 
 static void explain(const convgen_layer *layer, const convgen_options *given, bool draws) {
     struct options options;
-    struct design design;
     struct program program = {0};
     convgen_error error;
     if (!resolve_options(layer, given, "portable", &options, &error)) abort();
-    if (layer->network && design_network(layer->network, &options, &program, &error)) {
+    bool ok = build_program(graph_of(layer), &options, &program, &error);
+    if (ok && is_network(layer)) {
         drop((draws ? report_network_svg : report_network)(&program, &options));
-        drop(print_json(network_json(&program, &options)));
-    } else if (!layer->network && design_kernel(&layer->layer, &options, &design, &error)) {
-        drop((draws ? report_layer_svg : report_layer)(&design, &options));
-        drop(print_json(layer_json(&design, &options)));
+        drop(print_json(network_json(&program, &options, &layer->network.warnings)));
+    } else if (ok) {
+        struct planned_layer planned = planned_layer(&program);
+        drop((draws ? report_layer_svg : report_layer)(&planned, &options));
+        drop(print_json(layer_json(&planned, &options)));
     }
+    if (ok) drop(print_program(&program, true));
+    drop(print_graph(graph_of(layer)));
     program_free(&program);
 }
 
@@ -74,7 +79,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
     /* An absolute path could name any file of this machine. */
     bool is_contained = !strstr(text_string(&file), "\"/") && !strstr(text_string(&file), "\\/");
     convgen_layer *layer = is_contained ? layer_from_text(&file, "nowhere/spec.json", NULL, &error) : NULL;
-    if (layer && !layer->network) translate(layer, (enum framework)(count % 5));
+    if (layer && !is_network(layer)) translate(layer, (enum framework)(count % 5));
     if (layer && is_quick(layer)) {
         free(convgen_layer_source(layer, &options, &error));
         if (take_digit(&digits, 2)) explain(layer, &options, count % 2);

@@ -20,15 +20,14 @@ static struct options without_scratch(const struct isa *target) {
 }
 
 static void assert_not_written(const char *spec, const struct options *options, const char *part) {
-    struct layer layer;
-    struct design design;
+    struct planned planned;
     struct source source = {0};
     convgen_error error;
-    if (try_design(spec, options, &layer, &design, &error) && generate_source(&design, options, &source, &error))
+    if (try_plan(spec, options, &planned, &error) && write_program(&planned.program, options, &source, &error))
         FAIL("%s\nshould be refused for %s", spec, options->machine.isa->name);
     assert_contains(error.message, part);
     source_free(&source);
-    layer_free(&layer);
+    free_planned(&planned);
 }
 
 static void assert_shorter_than(const char *spec, const struct options *options, size_t bytes) {
@@ -60,15 +59,15 @@ static void layers_past_a_limit_are_refused_on_every_target(void **state) {
 static void weights_too_large_to_bake_are_refused(void **state) {
     (void)state;
     struct options options = default_options(&portable_isa);
-    struct layer layer;
-    struct design design;
+    struct planned planned;
     struct source source;
     convgen_error error;
-    design_of("{'op': 'conv', 'input': [1, 20000, 1], 'filters': 20000, 'kernel': 1}", &options, &layer, &design);
-    design.joined.baked_weights = (const float[]){0}; /* the refusal must come before any is read */
-    assert_false(generate_source(&design, &options, &source, &error));
+    plan_of("{'op': 'conv', 'input': [1, 20000, 1], 'filters': 20000, 'kernel': 1}", &options, &planned);
+    planned.program.steps[0].kernel->geometry.baked_weights =
+        (const float[]){0}; /* the refusal must come before any is read */
+    assert_false(write_program(&planned.program, &options, &source, &error));
     assert_contains(error.message, "at most 1024 MB can be baked");
-    layer_free(&layer);
+    free_planned(&planned);
 }
 
 static void too_many_stages_or_table_entries_are_refused(void **state) {

@@ -59,12 +59,11 @@ static void every_kind_of_schedule_accumulates(void **state) {
 static struct extent widest_tile(const struct naive_layer *naive) {
     struct options options = default_options(runner.target);
     struct text spec = spec_for(naive, NULL, NULL);
-    struct layer layer;
-    struct design design;
-    design_of(text_string(&spec), &options, &layer, &design);
-    layer_free(&layer);
+    struct planned planned;
+    plan_of(text_string(&spec), &options, &planned);
+    free_planned(&planned);
     text_free(&spec);
-    return design.schedule.tile;
+    return planned.schedule.tile;
 }
 
 /* One less, as many and one more than one tile and two tiles hold, of pixels and of channels. */

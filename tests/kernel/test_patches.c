@@ -54,11 +54,10 @@ static bool fits(const struct naive_layer *naive, const struct choice *choice, c
     options.follows_choice = true;
     options.choice = *choice;
     struct text spec = spec_for(naive, NULL, NULL);
-    struct layer layer;
-    struct design design;
+    struct planned planned;
     convgen_error error;
-    bool ok = try_design(text_string(&spec), &options, &layer, &design, &error);
-    layer_free(&layer);
+    bool ok = try_plan(text_string(&spec), &options, &planned, &error);
+    free_planned(&planned);
     text_free(&spec);
     return ok;
 }

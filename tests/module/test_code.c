@@ -100,13 +100,12 @@ static void full_unrolling_has_a_limit(void **state) {
     (void)state;
     struct options options = default_options(&portable_isa);
     options.full_unroll = true;
-    struct layer layer;
-    struct design design;
+    struct planned planned;
     convgen_error error;
-    assert_false(try_design("{'op': 'conv', 'input': [1, 1, 262145], 'filters': 1, 'kernel': 1}", &options, &layer,
-                            &design, &error));
+    assert_false(
+        try_plan("{'op': 'conv', 'input': [1, 1, 262145], 'filters': 1, 'kernel': 1}", &options, &planned, &error));
     assert_contains(error.message, "has 262145 multiply-adds, and the limit is 262144");
-    layer_free(&layer);
+    free_planned(&planned);
 }
 
 static int count_of(const char *text, const char *part) {

@@ -103,10 +103,10 @@ static void enter_lottery(const struct schedule *schedule, void *context) {
     if (roll(lottery->dice, 0, lottery->seen[kind]++) == 0) lottery->drawn[kind] = schedule->choice;
 }
 
-static struct choice draw_choice(const struct design *design, const struct options *options, bool prefers_patches,
+static struct choice draw_choice(const struct stencil *stencil, const struct options *options, bool prefers_patches,
                                  struct dice *dice) {
     struct lottery lottery = {.dice = dice};
-    each_schedule(&design->stencil, &(struct search){options, enter_lottery, &lottery, NULL});
+    each_schedule(stencil, &(struct search){options, enter_lottery, &lottery, NULL});
     long patches = 0;
     for (int kind = DIRECT_KINDS; kind < KINDS; kind++) patches += lottery.seen[kind];
     for (;;) {
@@ -115,22 +115,29 @@ static struct choice draw_choice(const struct design *design, const struct optio
     }
 }
 
+static void add_to_output(struct expr *epilogue) {
+    struct activation activation = last_activation(epilogue);
+    *epilogue = expr_of_op(SCALAR_ADD);
+    append_activation(epilogue, &activation);
+}
+
 /* `options` gets a choice to follow. */
 static convgen_layer *choose_schedule(struct entry *entry, struct options *options, struct dice *dice) {
     struct choice *choice = &options->choice;
     const struct trial *trial = entry->trial;
     convgen_error error;
-    struct design design;
+    struct program program;
     char *json = double_quoted(text_string(&entry->spec));
     convgen_layer *layer = convgen_layer_parse(json, &error);
     free(json);
-    if (layer) layer->geometry.accumulates = trial->accumulates;
-    if (!layer || !design_geometry(&layer->layer, &layer->geometry, options, &design, &error))
+    if (layer && trial->accumulates) add_to_output(&layer->network.graph.nodes[0].window.geometry.epilogue);
+    if (!layer || !build_program(graph_of(layer), options, &program, &error))
         FAIL("%.600s\nwas refused: %s", text_string(&entry->spec), error.message);
-    assert_int_equal(shape_count(&design.geometry.output_shape), entry->output_count);
+    assert_int_equal(shape_count(&layer->geometry.output_shape), entry->output_count);
 
-    *choice =
-        trial->any_schedule ? draw_choice(&design, options, trial->prefers_patches, dice) : design.schedule.choice;
+    *choice = trial->any_schedule ? draw_choice(&layer_kernel(&program)->stencil, options, trial->prefers_patches, dice)
+                                  : layer_kernel(&program)->schedule.choice;
+    program_free(&program);
     if (trial->choice) *choice = *trial->choice;
     entry->transformed = is_transformed(choice);
     options->follows_choice = trial->any_schedule || trial->choice;
@@ -154,16 +161,17 @@ static struct options options_for(const struct entry *entry, struct machine mach
 struct source write_entry(struct entry *entry, struct machine machine, struct dice *dice) {
     struct options options = options_for(entry, machine);
     convgen_layer *layer = choose_schedule(entry, &options, dice);
-    struct design design;
+    struct program program;
     struct source source;
     convgen_error error;
-    if (!design_geometry(&layer->layer, &layer->geometry, &options, &design, &error) ||
-        !generate_source(&design, &options, &source, &error))
+    if (!build_program(graph_of(layer), &options, &program, &error) ||
+        !write_program(&program, &options, &source, &error))
         FAIL("%.600s\n%s: %s", text_string(&entry->spec), entry->choice.text, error.message);
     if (entry->trial->expected_code) assert_contains(text_string(&source.code), entry->trial->expected_code);
-    entry->packed_bytes = (size_t)packed_bytes(&design.schedule);
-    entry->scratch_bytes = (size_t)scratch_bytes(&design.schedule, &options);
-    entry->part_scratch_bytes = (size_t)part_scratch_bytes(&design.schedule);
+    entry->packed_bytes = (size_t)packed_bytes(&layer_kernel(&program)->schedule);
+    entry->scratch_bytes = (size_t)scratch_bytes(&layer_kernel(&program)->schedule, &options);
+    entry->part_scratch_bytes = (size_t)part_scratch_bytes(&layer_kernel(&program)->schedule);
+    program_free(&program);
     convgen_layer_free(layer);
     return source;
 }

@@ -16,39 +16,47 @@ char *double_quoted(const char *spec) {
     return json;
 }
 
-bool try_design(const char *spec, const struct options *options, struct layer *layer, struct design *design,
-                convgen_error *error) {
+bool try_plan(const char *spec, const struct options *options, struct planned *planned, convgen_error *error) {
     char *json = double_quoted(spec);
-    bool ok =
-        parse_layer(json, strlen(json), "spec.json", layer, error) && design_kernel(layer, options, design, error);
+    *planned = (struct planned){0};
+    bool ok = parse_layer(json, strlen(json), "spec.json", &planned->layer, error) &&
+              resolve_geometry(&planned->layer, &planned->geometry, &planned->warnings, error) &&
+              layer_graph(&planned->layer, &planned->geometry, &planned->graph, error) &&
+              build_program(&planned->graph, options, &planned->program, error);
+    if (ok) planned->schedule = layer_kernel(&planned->program)->schedule;
     free(json);
     return ok;
 }
 
-void design_of(const char *spec, const struct options *options, struct layer *layer, struct design *design) {
+void free_planned(struct planned *planned) {
+    program_free(&planned->program);
+    graph_free(&planned->graph);
+    layer_free(&planned->layer);
+}
+
+void plan_of(const char *spec, const struct options *options, struct planned *planned) {
     convgen_error error;
-    if (!try_design(spec, options, layer, design, &error)) FAIL("%.500s\nwas refused: %s", spec, error.message);
+    if (!try_plan(spec, options, planned, &error)) FAIL("%.500s\nwas refused: %s", spec, error.message);
 }
 
 char *code_of(const char *spec, const struct options *options) {
-    struct layer layer;
-    struct design design;
+    struct planned planned;
     struct source source;
     convgen_error error;
-    design_of(spec, options, &layer, &design);
-    if (!generate_source(&design, options, &source, &error)) FAIL("%.500s\nwas refused: %s", spec, error.message);
-    layer_free(&layer);
+    plan_of(spec, options, &planned);
+    if (!write_program(&planned.program, options, &source, &error))
+        FAIL("%.500s\nwas refused: %s", spec, error.message);
+    free_planned(&planned);
     text_free(&source.header);
     return source.code.bytes;
 }
 
 void assert_refused(const char *spec, const char *part) {
     struct options options = default_options(&portable_isa);
-    struct layer layer;
-    struct design design;
+    struct planned planned;
     convgen_error error;
-    if (try_design(spec, &options, &layer, &design, &error)) FAIL("%s\nshould be refused with \"%s\"", spec, part);
-    layer_free(&layer);
+    if (try_plan(spec, &options, &planned, &error)) FAIL("%s\nshould be refused with \"%s\"", spec, part);
+    free_planned(&planned);
     assert_contains(error.message, part);
 }
 

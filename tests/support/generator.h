@@ -2,6 +2,7 @@
 #ifndef CONVGEN_TESTS_GENERATOR_H
 #define CONVGEN_TESTS_GENERATOR_H
 
+#include "front/network/network.h"
 #include "generate.h"
 
 enum { TARGET_COUNT = 9 };
@@ -12,12 +13,22 @@ struct options default_options(const struct isa *target);
 /* The caller frees it. */
 char *double_quoted(const char *spec);
 
-/* Free the layer either way. */
-bool try_design(const char *spec, const struct options *options, struct layer *layer, struct design *design,
-                convgen_error *error);
+/* A layer through all the passes. Each part points at the one before it. */
+struct planned {
+    struct layer layer;
+    struct warnings warnings;
+    struct geometry geometry;
+    struct graph graph;
+    struct program program;
+    struct schedule schedule; /* a copy of its kernel's */
+};
 
-/* These fail the test if the spec is refused. The caller frees the layer, or the C. */
-void design_of(const char *spec, const struct options *options, struct layer *layer, struct design *design);
+/* Free it either way. */
+bool try_plan(const char *spec, const struct options *options, struct planned *planned, convgen_error *error);
+void free_planned(struct planned *planned);
+
+/* These fail the test if the spec is refused. The caller frees what they give. */
+void plan_of(const char *spec, const struct options *options, struct planned *planned);
 char *code_of(const char *spec, const struct options *options);
 
 /* These fail the test unless the spec is refused with `part` in the message, or both give the same C. */

@@ -61,15 +61,14 @@ static void a_missing_form_fails_the_generation(void **state) {
     floats.dialect = &lacking;
     target.floats = &floats;
     struct options options = default_options(&target);
-    struct layer layer;
-    struct design design;
+    struct planned planned;
     struct source source;
     convgen_error error;
-    design_of("{'op': 'max_pool', 'input': [1, 8, 40], 'kernel': 2}", &options, &layer, &design);
-    assert_false(generate_source(&design, &options, &source, &error));
+    plan_of("{'op': 'max_pool', 'input': [1, 8, 40], 'kernel': 2}", &options, &planned);
+    assert_false(write_program(&planned.program, &options, &source, &error));
     assert_contains(error.message, "neon cannot print");
     source_free(&source);
-    layer_free(&layer);
+    free_planned(&planned);
 }
 
 static void a_phrase_that_is_cut_says_so(void **state) {

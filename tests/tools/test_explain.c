@@ -83,18 +83,17 @@ static void the_survey_agrees_with_counting_every_tap(void **state) {
     for (int n = 0; n < 300; n++) {
         struct naive_layer naive = random_layer(&dice, 100000);
         struct text spec = spec_for(&naive, NULL, NULL);
-        struct layer layer;
-        struct design design;
-        design_of(text_string(&spec), &options, &layer, &design);
+        struct planned planned;
+        plan_of(text_string(&spec), &options, &planned);
         for (int i = 0; i < naive.rank; i++) {
             struct coverage coverage;
             long unread = 0, bare = 0;
             count_gaps(&naive, &naive.axes[i], &unread, &bare);
-            assert_true(survey_axis(&design.geometry, i, &coverage));
+            assert_true(survey_axis(&planned.geometry, i, &coverage));
             assert_int_equal(coverage.unread_inputs.count, unread);
             assert_int_equal(coverage.bias_only_outputs.count, bare);
         }
-        layer_free(&layer);
+        free_planned(&planned);
         text_free(&spec);
     }
 }

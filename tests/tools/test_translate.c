@@ -68,26 +68,26 @@ static void assert_same_layer(const struct geometry *found, const struct geometr
     }
     assert_int_equal(multiply_adds(found), multiply_adds(wanted));
     assert_int_equal(found->has_bias, wanted->has_bias);
-    assert_int_equal(found->activation.type, wanted->activation.type);
-    assert_int_equal(found->least_output, wanted->least_output);
-    assert_int_equal(found->most_output, wanted->most_output);
+    assert_int_equal(last_activation(&found->epilogue).op, last_activation(&wanted->epilogue).op);
+    assert_int_equal(found->output_bounds.least, wanted->output_bounds.least);
+    assert_int_equal(found->output_bounds.most, wanted->output_bounds.most);
     assert_true(same_element_type(&found->quantization.input, &wanted->quantization.input));
     assert_true(same_element_type(&found->quantization.weights, &wanted->quantization.weights));
 }
 
-static void read_back(const struct design *design, enum framework framework) {
+static void read_back(const struct planned *planned, enum framework framework) {
     struct recipe recipe;
     struct layer layer;
     struct geometry geometry;
     struct text json = {0};
     convgen_error error;
-    if (!make_recipe(design->layer, &design->geometry, framework, &recipe, &error)) FAIL("%s", error.message);
+    if (!make_recipe(&planned->layer, &planned->geometry, framework, &recipe, &error)) FAIL("%s", error.message);
     add_json_line(&json, layer_spec(&recipe.whole));
     if (!parse_layer(json.bytes, json.length, "", &layer, &error) ||
         !resolve_geometry(&layer, &geometry, &(struct warnings){0}, &error))
         FAIL("%s\n%s", json.bytes, error.message);
     assert_int_equal(layer.framework, framework);
-    assert_same_layer(&geometry, &design->geometry);
+    assert_same_layer(&geometry, &planned->geometry);
     layer_free(&layer);
     text_free(&json);
 }
@@ -100,12 +100,11 @@ static void every_spec_reads_back_as_the_same_layer(void **state) {
         struct naive_layer naive = random_layer(&dice, 100000);
         if (n % 2) quantise(&naive, &dice);
         struct text spec = spec_for(&naive, NULL, NULL);
-        struct layer layer;
-        struct design design;
+        struct planned planned;
         options.machine = machine_for(&scalar_isa);
-        design_of(text_string(&spec), &options, &layer, &design);
-        for (enum framework framework = 0; framework <= FRAMEWORK_TFLITE; framework++) read_back(&design, framework);
-        layer_free(&layer);
+        plan_of(text_string(&spec), &options, &planned);
+        for (enum framework framework = 0; framework <= FRAMEWORK_TFLITE; framework++) read_back(&planned, framework);
+        free_planned(&planned);
         text_free(&spec);
     }
 }

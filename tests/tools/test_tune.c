@@ -140,21 +140,19 @@ static void a_schedule_follows_from_its_choice_alone(void **state) {
         struct naive_layer naive = random_layer(&dice, 100000000);
         struct options options = default_options(i % 2 ? &avx2_isa : &avx512_isa);
         struct text spec = spec_for(&naive, NULL, NULL);
-        struct layer layer;
-        struct design design;
-        design_of(text_string(&spec), &options, &layer, &design);
-        each_schedule(&design.stencil, &(struct search){&options, compare_with_fresh, &options, NULL});
-        layer_free(&layer);
+        struct planned planned;
+        plan_of(text_string(&spec), &options, &planned);
+        each_schedule(planned.schedule.stencil, &(struct search){&options, compare_with_fresh, &options, NULL});
+        free_planned(&planned);
         text_free(&spec);
     }
 }
 
 static int64_t planned_scratch(const char *spec, struct options options) {
-    struct layer layer;
-    struct design design;
-    design_of(spec, &options, &layer, &design);
-    int64_t bytes = scratch_bytes(&design.schedule, &options);
-    layer_free(&layer);
+    struct planned planned;
+    plan_of(spec, &options, &planned);
+    int64_t bytes = scratch_bytes(&planned.schedule, &options);
+    free_planned(&planned);
     return bytes;
 }
 
@@ -183,13 +181,12 @@ static void a_plan_for_threads_has_work_for_each(void **state) {
     for (int threads = 2; threads <= 8; threads *= 2) {
         struct options options = default_options(&avx2_isa);
         options.threads = threads;
-        struct layer layer;
-        struct design design;
-        design_of("{'op': 'conv', 'layout': 'NHWC', 'input': [1, 8, 8, 256], 'filters': 256, 'kernel': 3}", &options,
-                  &layer, &design);
-        assert_true(is_transformed(&design.schedule.choice));
-        assert_true(design.schedule.bundling.chunks >= threads);
-        layer_free(&layer);
+        struct planned planned;
+        plan_of("{'op': 'conv', 'layout': 'NHWC', 'input': [1, 8, 8, 256], 'filters': 256, 'kernel': 3}", &options,
+                &planned);
+        assert_true(is_transformed(&planned.schedule.choice));
+        assert_true(planned.schedule.bundling.chunks >= threads);
+        free_planned(&planned);
     }
 }
 

@@ -27,6 +27,7 @@ struct model_report {
 struct model_changes {
     struct strings shapes, constants, cuts;
     const char *signature;
+    unsigned skipped_passes;     /* a bit for each graph pass that is left out */
     bool keeps_spec;             /* once the network has been read from it */
     struct model_report *report; /* or NULL */
 };

@@ -2,7 +2,6 @@
 
 #include "base/array.h"
 #include "front/import/convert.h"
-#include "front/network/limit.h"
 
 #include <limits.h>
 

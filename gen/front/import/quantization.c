@@ -1,9 +1,9 @@
 /* The scales and zero points of a node's integers. */
 #include "base/json.h"
+#include "expr/quantised.h"
 #include "front/import/convert.h"
 #include "front/import/onnx_types.h"
 #include "front/network/defaults.h"
-#include "front/network/rounding.h"
 
 #include <math.h>
 

@@ -29,8 +29,8 @@ static json_t *tidy_layer(const struct conversion *c, json_t *layer, const char 
     json_t *inputs = json_object_get(layer, "inputs"),
            *tidy = json_pack("{ss* sO}", "name", name, "op", json_object_get(layer, "op"));
     const json_t *only = inputs ? (json_array_size(inputs) == 1 ? json_array_get(inputs, 0) : NULL) : first_input;
-    bool follows =
-        only && find_value(c->reader, json_string_value(only)) == &c->reader->network->values[c->reader->previous];
+    bool follows = only && find_value(c->reader, json_string_value(only)) ==
+                               &c->reader->network->graph.values[c->reader->previous];
     bool ok = (!first_input || inputs || json_object_set_new(tidy, "inputs", json_pack("[O]", first_input)) == 0) &&
               json_object_update(tidy, layer) == 0;
     if (follows) json_object_del(tidy, "inputs");

@@ -1,8 +1,8 @@
 /* The operators that cut a tensor or pad it, which may be to crop it. */
 #include "base/arith.h"
 #include "base/json.h"
+#include "expr/quantised.h"
 #include "front/import/convert.h"
-#include "front/network/rounding.h"
 
 struct slicing {
     struct shape given;

@@ -1,7 +1,6 @@
 #include "front/import/walk.h"
 
 #include "base/json.h"
-#include "front/network/limit.h"
 
 #include <string.h>
 
@@ -66,7 +65,7 @@ static bool try_node(struct walk_state *walk, json_t *node) {
     bool is_lost = reads_any(node, c.lost);
     c.reader->blames_shapes = false;
     bool is_refused = !check_node(walk, &c) || (!is_lost && !convert_node(&c));
-    if (c.reader->network->is_overfull) return false;
+    if (c.reader->network->graph.is_overfull) return false;
     if (is_refused) return refuse_node(walk->blockers, &c) && list_outputs(walk, &c, true);
     bool ok = is_lost ? skip_node(walk->blockers, &c) : pass_node(walk->blockers, &c);
     return ok && list_outputs(walk, &c, false);
@@ -106,7 +105,7 @@ bool convert_nodes(const struct conversion *c, const json_t *nodes, struct block
     ok = ok && catch_up(&walk, c->graph->outputs);
     json_decref(walk.readers);
     json_decref(walk.deferred);
-    return c->reader->network->is_overfull ? refuse_size(json_array_size(nodes), c->error) : ok;
+    return c->reader->network->graph.is_overfull ? refuse_size(json_array_size(nodes), c->error) : ok;
 }
 
 static bool define_output(struct conversion *c, int index) {

@@ -3,10 +3,7 @@
 #define CONVGEN_FRONT_NETWORK_DEFAULTS_H
 
 #include "front/spec/layer.h"
-
-/* Where a resized pixel lies among the given ones, and which of those is then the nearest. */
-enum coordinates { HALF_PIXEL, PYTORCH_HALF_PIXEL, ALIGN_CORNERS, ASYMMETRIC, CENTRES };
-enum nearest { TIES_DOWN, TIES_UP, FLOOR, CEIL };
+#include "graph/composites.h"
 
 struct framework_defaults {
     bool channels_last;

@@ -1,6 +1,5 @@
 /* The ops that work on each element. */
 #include "base/arith.h"
-#include "front/network/limit.h"
 #include "front/network/op.h"
 
 #include <inttypes.h>
@@ -10,53 +9,38 @@
 /* A single number is a scalar. */
 static int read_number(struct op_reader *op, enum type type) {
     json_t *given = op->keys.values[KEY_VALUE];
+    struct graph *graph = op->builder.graph;
     if (type == TYPE_FLOAT32) {
-        struct tensor tensor = {.values = calloc(1, sizeof(float))};
-        int index = share_tensor(op, tensor);
-        return index != NO_VALUE && read_float_or_infinity(&op->keys, KEY_VALUE, given, tensor.values) ? index
-                                                                                                       : NO_VALUE;
+        float *number = calloc(1, sizeof *number);
+        int index = add_constant(graph, (struct tensor){.values = number});
+        bool ok = (index != NO_CONSTANT || OUT_OF_MEMORY(op->keys.error)) &&
+                  read_float_or_infinity(&op->keys, KEY_VALUE, given, number);
+        return ok ? index : NO_CONSTANT;
     }
     op->keys.values[KEY_VALUE] = json_pack("[O]", given);
-    int index = read_shared_tensor(op, KEY_VALUE, type);
+    int index = read_constant_at(op, KEY_VALUE, type);
     json_decref(op->keys.values[KEY_VALUE]);
     op->keys.values[KEY_VALUE] = given;
-    if (index != NO_VALUE) op->all->network->tensors[index].tensor.shape.rank = 0;
+    if (index != NO_CONSTANT) graph->constants[index].tensor.shape.rank = 0;
     return index;
 }
 
 /* A number, nested lists or a .npy path. */
-static int read_constant_value(struct op_reader *op, struct element_type element_type) {
-    bool is_number = is_real_json(op->keys.values[KEY_VALUE]);
-    return add_constant(
-        op, is_number ? read_number(op, element_type.type) : read_shared_tensor(op, KEY_VALUE, element_type.type),
-        element_type);
+static int read_constant_value(struct op_reader *op, struct element_type type) {
+    int constant = is_real_json(op->keys.values[KEY_VALUE]) ? read_number(op, type.type)
+                                                            : read_constant_at(op, KEY_VALUE, type.type);
+    return constant == NO_CONSTANT ? NO_VALUE : build_shared_constant(&op->builder, constant, type);
 }
 
-bool read_constant(struct op_reader *op) {
+static bool read_constant(struct op_reader *op) {
     int type = TYPE_FLOAT32;
     if (!read_choice(&op->keys, KEY_DTYPE, type_words, &type)) return false;
     struct element_type element_type = {.type = (enum type)type};
     op->result = read_output_scale(op, &element_type) ? read_constant_value(op, element_type) : NO_VALUE;
     if (op->result == NO_VALUE) return false;
-    struct shape *shape = &op->all->network->values[op->result].shape;
+    struct shape *shape = &op->builder.graph->values[op->result].shape;
     *shape = at_least_1d(*shape);
     return !op->keys.values[KEY_SHAPE] || read_new_shape(op, shape);
-}
-
-static bool broadcast(const struct op_reader *op, const int inputs[2], struct shape *shape) {
-    const struct shape *a = &op->all->network->values[inputs[0]].shape, *b = &op->all->network->values[inputs[1]].shape;
-    return broadcast_shapes(a, b, shape) ||
-           REFUSE_SHAPES(op, "%s and %s do not broadcast: from the last axis back, sizes must be equal or 1",
-                         shape_phrase(a).text, shape_phrase(b).text);
-}
-
-static bool produce_binary(struct op_reader *op, struct node node, int first, int second,
-                           struct element_type element_type) {
-    int inputs[] = {first, second};
-    struct shape shape = {0};
-    node.input_count = 2;
-    node.inputs = inputs;
-    return second != NO_VALUE && broadcast(op, inputs, &shape) && produce(op, node, shape, element_type);
 }
 
 /* Gives a flat list with one for each channel the axes that put it there. */
@@ -66,16 +50,7 @@ static void align_with_channels(const struct op_reader *op, const struct shape *
     for (; list->rank < tensor->rank - channel; list->rank++) list->sizes[list->rank] = 1;
 }
 
-/* TFLite's integer sum and product are exact here. All else goes through floats. */
-static bool has_integer_form(const struct node *node, const struct element_type *a, const struct element_type *b,
-                             const struct element_type *output) {
-    float largest = a->scale > b->scale ? a->scale : b->scale;
-    bool has_formula = node->kind == NODE_ADD || node->kind == NODE_SUB || node->kind == NODE_MUL;
-    return has_formula && only_clamps(&node->activation) && type_bytes(a->type) == 1 && a->type == b->type &&
-           a->scale > 0 && b->scale > 0 && largest < 0x1p18F * output->scale;
-}
-
-bool read_arithmetic(struct op_reader *op) {
+static bool read_arithmetic(struct op_reader *op) {
     if ((op->input_count == 2) == (op->keys.values[KEY_VALUE] != NULL))
         return REFUSE(op->keys.error,
                       "it takes two operands: name both in \"inputs\", or give the second as \"value\"");
@@ -85,17 +60,11 @@ bool read_arithmetic(struct op_reader *op) {
     int operands[] = {op->inputs[0],
                       op->input_count == 2 ? op->inputs[1] : read_constant_value(op, (struct element_type){0})};
     if (operands[1] == NO_VALUE) return false;
-    struct value *second = &op->all->network->values[operands[1]];
-    if (op->variant == NODE_PRELU && op->input_count == 1) align_with_channels(op, &first.shape, &second->shape);
-    struct node node = {.kind = (enum node_kind)op->variant, .activation = op->keys.layer->activation};
-    if (has_integer_form(&node, &first.element_type, &second->element_type, &output))
-        return produce_binary(op, node, operands[0], operands[1], output);
-    for (int i = 0; i < 2; i++) {
-        op->result = operands[i];
-        if (!convert_result(op, (struct element_type){0})) return false;
-        operands[i] = op->result;
-    }
-    return produce_binary(op, node, operands[0], operands[1], (struct element_type){0}) && convert_result(op, output);
+    struct value *second = &op->builder.graph->values[operands[1]];
+    if (op->variant == SCALAR_PRELU && op->input_count == 1) align_with_channels(op, &first.shape, &second->shape);
+    struct expr expr = expr_of_op((enum scalar_op)op->variant);
+    append_activation(&expr, &op->keys.layer->activation);
+    return give(op, build_arithmetic(&op->builder, &expr, operands[0], operands[1], output));
 }
 
 enum { SCALE, BIAS, MEAN, VARIANCE, STATISTICS };
@@ -126,16 +95,21 @@ static bool fold_statistics(struct op_reader *op, int64_t channels, float epsilo
     return true;
 }
 
-static bool apply_per_channel(struct op_reader *op, struct node node, struct tensor *tensor) {
+/* It takes the numbers. */
+static int build_per_channel(struct op_reader *op, struct tensor *tensor) {
     struct value input = result_value(op);
     struct tensor taken = {{1, {shape_count(&tensor->shape)}}, TYPE_FLOAT32, tensor->values};
     tensor->values = NULL;
     align_with_channels(op, &input.shape, &taken.shape);
-    return produce_binary(op, node, op->result, add_constant(op, share_tensor(op, taken), input.element_type),
-                          input.element_type);
+    return build_constant(&op->builder, taken, input.element_type);
 }
 
-bool read_batch_norm(struct op_reader *op) {
+static bool apply_statistics(struct op_reader *op, struct tensor tensors[STATISTICS]) {
+    int factors = build_per_channel(op, &tensors[VARIANCE]), shifts = build_per_channel(op, &tensors[MEAN]);
+    return give(op, build_scale_and_shift(&op->builder, op->result, factors, shifts, &op->keys.layer->activation));
+}
+
+static bool read_batch_norm(struct op_reader *op) {
     struct value input = result_value(op);
     const json_t *given = op->keys.values[KEY_EPSILON];
     int64_t channels = input.shape.sizes[channel_axis(op, input.shape.rank)];
@@ -144,11 +118,9 @@ bool read_batch_norm(struct op_reader *op) {
     bool ok = (input.element_type.type == TYPE_FLOAT32 ||
                REFUSE(op->keys.error, "a batch norm takes floats; dequantize first")) &&
               read_activation(&op->keys) && (!given || read_float(&op->keys, KEY_EPSILON, given, &epsilon)) &&
-              spend_bytes(op->all->network, 2 * channels * (int64_t)sizeof(float), op->keys.error) &&
+              spend_bytes(&op->builder, 2 * channels * (int64_t)sizeof(float)) &&
               read_statistics(op, channels, tensors) && fold_statistics(op, channels, epsilon, tensors) &&
-              apply_per_channel(op, (struct node){.kind = NODE_MUL}, &tensors[VARIANCE]) &&
-              apply_per_channel(op, (struct node){.kind = NODE_ADD, .activation = op->keys.layer->activation},
-                                &tensors[MEAN]);
+              apply_statistics(op, tensors);
     for (int i = 0; i < STATISTICS; i++) free(tensors[i].values);
     return ok;
 }
@@ -170,15 +142,16 @@ static bool check_scales(struct op_reader *op, const struct element_type *input,
            REFUSE_KEY(&op->keys, KEY_QUANTIZATION, "the input has no scale; give it one");
 }
 
-bool read_activation_op(struct op_reader *op) {
+static bool read_activation_op(struct op_reader *op) {
     struct value input = result_value(op);
     struct element_type output = input.element_type;
     if (!(op->variant ? read_named_activation(op) : require(op, KEY_ACTIVATION) && read_activation(&op->keys)) ||
         !read_output_scale(op, &output))
         return false;
-    struct node node = {.kind = NODE_ACTIVATE, .activation = op->keys.layer->activation};
-    if (node.activation.type == ACTIVATION_NONE) return convert_result(op, output);
-    return check_scales(op, &input.element_type, &output) && produce(op, node, input.shape, output);
+    struct expr expr = expr_of_activation(&op->keys.layer->activation);
+    if (is_identity(&expr)) return convert_result(op, output);
+    return check_scales(op, &input.element_type, &output) &&
+           give(op, build_elementwise(&op->builder, &expr, op->result, NO_VALUE, output));
 }
 
 /* ONNX says at each reading what the integers stand for, so a dequantize may overrule its input. */
@@ -186,12 +159,12 @@ static bool overrule_element_type(struct op_reader *op) {
     struct value input = result_value(op);
     struct element_type element_type = input.element_type;
     if (!read_scale_of(&op->keys, "input", &element_type)) return false;
-    if (input.element_type.scale == 0) op->all->network->values[op->result].element_type = element_type;
+    if (input.element_type.scale == 0) op->builder.graph->values[op->result].element_type = element_type;
     return input.element_type.scale == 0 || same_element_type(&element_type, &input.element_type) ||
-           produce(op, (struct node){.kind = NODE_RESHAPE}, input.shape, element_type);
+           give(op, build_reinterpret(&op->builder, op->result, element_type));
 }
 
-bool read_conversion(struct op_reader *op) {
+static bool read_conversion(struct op_reader *op) {
     int type = op->variant ? TYPE_INT8 : TYPE_FLOAT32;
     if (!read_choice(&op->keys, KEY_OUTPUT_DTYPE, type_words, &type) || !overrule_element_type(op)) return false;
     if (!op->variant) return convert_result(op, (struct element_type){0});
@@ -202,16 +175,41 @@ bool read_conversion(struct op_reader *op) {
            convert_result(op, output);
 }
 
-bool read_softmax(struct op_reader *op) {
+static bool read_softmax(struct op_reader *op) {
     struct value input = result_value(op);
     const json_t *beta = op->keys.values[KEY_BETA];
-    struct node node = {.kind = NODE_SOFTMAX, .axis = -1, .number = 1};
+    struct softmax softmax = {.axis = -1, .beta = 1};
     struct element_type output = {0};
     if (input.element_type.type != TYPE_FLOAT32)
         output = (struct element_type){input.element_type.type, 1.0F / 256, type_least(input.element_type.type)};
-    if (!read_axis(op, input.shape.rank, &node.axis) ||
-        (beta && !read_float(&op->keys, KEY_BETA, beta, &node.number)) || !read_output_scale(op, &output))
+    if (!read_axis(op, input.shape.rank, &softmax.axis) ||
+        (beta && !read_float(&op->keys, KEY_BETA, beta, &softmax.beta)) || !read_output_scale(op, &output))
         return false;
-    return (node.number > 0 || REFUSE_KEY(&op->keys, KEY_BETA, "must be above 0")) &&
-           check_scales(op, &input.element_type, &output) && produce(op, node, input.shape, output);
+    return (softmax.beta > 0 || REFUSE_KEY(&op->keys, KEY_BETA, "must be above 0")) &&
+           check_scales(op, &input.element_type, &output) &&
+           give(op, build_softmax(&op->builder, op->result, softmax, output));
 }
+
+#define ARITHMETIC                                                                                                     \
+    2, {                                                                                                               \
+        KEY_VALUE, KEY_ACTIVATION, KEY_QUANTIZATION                                                                    \
+    }
+
+const struct spec_op element_ops[] = {
+    {"constant", read_constant, 0, .keys = {KEY_VALUE, KEY_SHAPE, KEY_QUANTIZATION}},
+    {"add", read_arithmetic, ARITHMETIC, SCALAR_ADD, true},
+    {"sub", read_arithmetic, ARITHMETIC, SCALAR_SUB, true},
+    {"mul", read_arithmetic, ARITHMETIC, SCALAR_MUL, true},
+    {"div", read_arithmetic, ARITHMETIC, SCALAR_DIV, true},
+    {"prelu", read_arithmetic, ARITHMETIC, SCALAR_PRELU, true},
+    {"batch_norm", read_batch_norm, 1,
+     .keys = {KEY_SCALE, KEY_BIAS, KEY_MEAN, KEY_VARIANCE, KEY_EPSILON, KEY_ACTIVATION}},
+    {"activation", read_activation_op, 1, {KEY_ACTIVATION, KEY_QUANTIZATION}, false, true},
+    {"quantize", read_conversion, 1, {KEY_OUTPUT_DTYPE, KEY_QUANTIZATION}, true, true},
+    {"dequantize", read_conversion, 1, {KEY_QUANTIZATION}, false, true},
+    {"softmax", read_softmax, 1, .keys = {KEY_AXIS, KEY_BETA, KEY_QUANTIZATION}},
+    {0},
+};
+
+const struct spec_op activation_op = {
+    "", read_activation_op, 1, {KEY_ALPHA, KEY_BETA, KEY_MIN, KEY_MAX, KEY_QUANTIZATION}, true, true};

@@ -1,97 +1,72 @@
 #include "front/network/network.h"
 
-#include "base/arith.h"
-#include "base/array.h"
-#include "base/json.h"
+#include "graph/composites.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
-
-void remove_node(struct node *node) {
-    if (node->layer) layer_free(node->layer);
-    free(node->layer);
-    free(node->inputs);
-    for (int axis = 0; axis < MAX_RANK; axis++) free(node->sources[axis]);
-    free(node->next_sources);
-    free(node->shares);
-    *node = (struct node){.output = NO_VALUE};
-}
 
 void network_free(struct network *network) {
-    for (int i = 0; i < network->node_count; i++) remove_node(&network->nodes[i]);
-    for (int i = 0; i < network->value_count; i++) free(network->values[i].name);
-    for (int i = 0; i < network->tensor_count; i++) free(network->tensors[i].tensor.values);
-    free(network->tensors);
-    free(network->nodes);
-    free(network->values);
+    graph_free(&network->graph);
+    for (int i = 0; i < network->spec_count; i++) {
+        layer_free(network->specs[i]);
+        free(network->specs[i]);
+    }
+    free((void *)network->specs);
     text_free(&network->files);
     *network = (struct network){0};
 }
 
-int add_value(struct network *network, const char *name, struct shape shape, struct element_type element_type,
-              convgen_error *error) {
-    if (shape_count(&shape) < 1 || shape_count(&shape) > MAX_ELEMENTS) {
-        error_set(error, "the result would be %s; a tensor has from 1 to %" PRId64 " elements",
-                  shape_phrase(&shape).text, MAX_ELEMENTS);
-        return NO_VALUE;
+int build_layer(struct builder *b, const struct layer *layer, const struct geometry *geometry, bool is_dense,
+                const int inputs[WINDOW_ADDEND]) {
+    struct window window = {joined_geometry(geometry), layer->channels_last, is_dense, layer, false};
+    int input = build_history(b, inputs[WINDOW_INPUT], geometry->stream.history);
+    return build_window(b, &window, input, inputs[WINDOW_WEIGHTS], inputs[WINDOW_BIAS]);
+}
+
+/* A constant that borrows the numbers, or a parameter if there are none. */
+static int build_given(struct builder *b, struct tensor tensor, struct element_type type) {
+    if (!tensor.values) return build_value(b, VALUE_PARAMETER, tensor.shape, type);
+    int constant = borrow_constant(b->graph, tensor);
+    return constant == NO_CONSTANT ? refuse_build(b, "out of memory") : build_shared_constant(b, constant, type);
+}
+
+bool layer_graph(const struct layer *layer, const struct geometry *geometry, struct graph *graph,
+                 convgen_error *error) {
+    const struct quantization *types = &geometry->quantization;
+    struct builder b = {graph, error, .name = "input"};
+    *graph =
+        (struct graph){.is_layer = true, .streams = is_streamed(geometry), .time_axis = geometry->stream.dimension};
+    int inputs[] = {
+        build_value(&b, VALUE_INPUT, graph->streams ? geometry->stream.block : geometry->input_shape, types->input),
+        NO_VALUE, NO_VALUE};
+    b.name = "weights";
+    if (geometry->reduction == REDUCE_PRODUCTS)
+        inputs[WINDOW_WEIGHTS] = build_given(
+            &b, (struct tensor){geometry->weights_shape, types->weights.type, layer->weights.values}, types->weights);
+    b.name = "bias";
+    if (geometry->has_bias)
+        inputs[WINDOW_BIAS] =
+            build_given(&b, (struct tensor){{1, {layer->out_channels}}, bias_type(types), layer->bias.values},
+                        (struct element_type){.type = bias_type(types)});
+    b.name = "output";
+    graph->outputs[graph->output_count++] = build_layer(&b, layer, geometry, false, inputs);
+    return !b.failed;
+}
+
+struct layer layer_of_node(const struct graph *graph, const struct node *node) {
+    const struct geometry *geometry = &node->window.geometry;
+    struct layer layer = *node->window.spec;
+    layer.activation =
+        node->inputs.at[WINDOW_ADDEND] == NO_VALUE ? last_activation(&geometry->epilogue) : (struct activation){0};
+    layer.has_bias = geometry->has_bias;
+    layer.weights.values = constant_numbers(graph, node->inputs.at[WINDOW_WEIGHTS]);
+    layer.bias.values = constant_numbers(graph, node->inputs.at[WINDOW_BIAS]);
+    if (!node->window.took_pad) return layer;
+    layer.padding = PADDING_EXPLICIT;
+    layer.border = geometry->border;
+    for (int axis = 0; axis < layer.rank; axis++) {
+        layer.input[axis] = geometry->axes[axis].input;
+        layer.before[axis] = geometry->axes[axis].before;
+        layer.after[axis] = geometry->axes[axis].after;
     }
-    struct value value = {.name = strdup(name), .shape = shape, .element_type = element_type, .producer = NO_NODE};
-    if (value.name && APPEND(network->values, network->value_count, value)) return network->value_count - 1;
-    free(value.name);
-    error_set(error, "out of memory");
-    return NO_VALUE;
-}
-
-int add_node(struct network *network, struct node node, convgen_error *error) {
-    const int *given = node.inputs;
-    node.inputs = calloc((size_t)node.input_count + 1, sizeof *node.inputs); /* a kernel may gain one */
-    if (node.inputs) memcpy(node.inputs, given, (size_t)node.input_count * sizeof *given);
-    network->is_overfull = network->node_count == MAX_NODES;
-    if (network->is_overfull || !node.inputs || !APPEND(network->nodes, network->node_count, node)) {
-        error_set(error, network->is_overfull ? "the network has too many nodes" : "out of memory");
-        remove_node(&node);
-        return NO_NODE;
-    }
-    if (node.output != NO_VALUE) network->values[node.output].producer = network->node_count - 1;
-    return network->node_count - 1;
-}
-
-int add_shared_tensor(struct network *network, struct tensor tensor) {
-    struct shared_tensor shared = {tensor, 1};
-    if (tensor.values && APPEND(network->tensors, network->tensor_count, shared)) return network->tensor_count - 1;
-    free(tensor.values);
-    return NO_VALUE;
-}
-
-struct phrase layer_phrase(const char *name) {
-    return phrase("layer %s", quote_string(name).text);
-}
-
-bool node_geometry(const struct node *node, struct geometry *geometry, convgen_error *error) {
-    struct warnings seen_before = {0};
-    if (!resolve_geometry(node->layer, geometry, &seen_before, error)) return false;
-    *geometry = joined_geometry(geometry);
-    geometry->stream = (struct stream){0};
-    geometry->baked_weights = geometry->baked_bias = NULL;
-    return true;
-}
-
-const struct node *lone_kernel(const struct network *network) {
-    int last = network->values[network->outputs[0]].producer;
-    if (network->input_count != 1 || network->output_count != 1 || last == NO_NODE) return NULL;
-    const struct node *node = &network->nodes[last];
-    bool is_plain = node->kind == NODE_KERNEL && !node->is_dense && node->input_count == 1;
-    return is_plain && node->inputs[0] == network->inputs[0] ? node : NULL;
-}
-
-int64_t network_multiply_adds(const struct network *network) {
-    int64_t count = 0;
-    for (int i = 0; i < network->node_count; i++) {
-        struct geometry geometry;
-        const struct node *node = &network->nodes[i];
-        if (node->layer && !is_pool(node->layer->op) && node_geometry(node, &geometry, &(convgen_error){0}))
-            count += min64(multiply_adds(&geometry), INT64_MAX - count);
-    }
-    return count;
+    return layer;
 }

@@ -8,95 +8,45 @@ const struct framework_defaults *op_defaults(const struct op_reader *op) {
 }
 
 struct value input_value(const struct op_reader *op, int index) {
-    return op->all->network->values[op->inputs[index]];
+    return value_at(&op->builder, op->inputs[index]);
 }
 
 struct value result_value(const struct op_reader *op) {
-    return op->all->network->values[op->result];
+    return value_at(&op->builder, op->result);
 }
 
-bool produce(struct op_reader *op, struct node node, struct shape shape, struct element_type element_type) {
-    if (node.input_count == 0) {
-        node.input_count = 1;
-        node.inputs = &op->result;
-    }
-    node.rounding = op_defaults(op)->rounding == ROUNDING_EVEN ? ROUNDING_EVEN : (enum rounding)op->all->rounding;
-    node.output = add_value(op->all->network, op->name, shape, element_type, op->keys.error);
-    if (node.output == NO_VALUE) {
-        node.inputs = NULL;
-        remove_node(&node);
-        return false;
-    }
-    bool added = add_node(op->all->network, node, op->keys.error) != NO_NODE;
-    op->result = node.output;
-    return added;
-}
-
-int share_tensor(struct op_reader *op, struct tensor tensor) {
-    int index = add_shared_tensor(op->all->network, tensor);
-    if (index == NO_VALUE) error_set(op->keys.error, "out of memory");
-    return index;
-}
-
-int read_shared_tensor(struct op_reader *op, enum key key, enum type type) {
-    struct network *network = op->all->network;
+int read_constant_at(struct op_reader *op, enum key key, enum type type) {
+    struct graph *graph = op->builder.graph;
     const char *path = json_string_value(op->keys.values[key]);
     json_t *label = path ? json_sprintf("%d %d %s", key, type, path) : NULL;
-    const json_t *known = json_object_get(op->all->tensors, json_string_value(label));
-    int index = known ? (int)json_integer_value(known) : NO_VALUE;
+    const json_t *known = json_object_get(op->all->constants, json_string_value(label));
+    int index = known ? (int)json_integer_value(known) : NO_CONSTANT;
     struct tensor tensor = {0};
-    if (known)
-        network->tensors[index].users++;
-    else if (require(op, key) && read_tensor(&op->keys, key, type, &tensor))
-        index = share_tensor(op, tensor);
-    else
+    if (known) {
+        graph->constants[index].users++;
+    } else if (require(op, key) && read_tensor(&op->keys, key, type, &tensor)) {
+        index = add_constant(graph, tensor);
+        if (index == NO_CONSTANT) error_set(op->keys.error, "out of memory");
+    } else {
         free(tensor.values);
+    }
 
     /* If memory does not suffice to note it, it is only read again. */
-    if (label && index != NO_VALUE)
-        (void)json_object_set_new(op->all->tensors, json_string_value(label), json_integer(index));
+    if (label && index != NO_CONSTANT)
+        (void)json_object_set_new(op->all->constants, json_string_value(label), json_integer(index));
     json_decref(label);
     return index;
 }
 
-int add_constant(struct op_reader *op, int tensor, struct element_type element_type) {
-    struct network *network = op->all->network;
-    if (tensor == NO_VALUE) return NO_VALUE;
-    int index = add_value(network, op->name, network->tensors[tensor].tensor.shape, element_type, op->keys.error);
-    if (index != NO_VALUE) network->values[index].constant = network->tensors[tensor].tensor.values;
-    return index;
+bool give(struct op_reader *op, int value) {
+    op->result = value;
+    return !op->builder.failed;
 }
 
 bool name_result(struct op_reader *op, const char *name) {
-    if (find_value(op->all, name)) return REFUSE(op->keys.error, "the name %s is taken", quote_string(name).text);
+    if (json_object_get(op->all->names, name))
+        return REFUSE(op->keys.error, "the name %s is taken", quote_string(name).text);
     return json_object_set_new(op->all->names, name, json_integer(op->result)) == 0 || OUT_OF_MEMORY(op->keys.error);
-}
-
-bool reshape_result(struct op_reader *op, struct shape shape) {
-    struct value input = result_value(op);
-    return same_shape(&shape, &input.shape) ||
-           produce(op, (struct node){.kind = NODE_RESHAPE}, shape, input.element_type);
-}
-
-bool transpose_result(struct op_reader *op, const int *order) {
-    struct value input = result_value(op);
-    struct node node = {.kind = NODE_TRANSPOSE};
-    struct shape shape = input.shape;
-    for (int axis = 0; axis < shape.rank; axis++) {
-        node.order[axis] = order[axis];
-        shape.sizes[axis] = input.shape.sizes[order[axis]];
-    }
-    return produce(op, node, shape, input.element_type);
-}
-
-bool convert_result(struct op_reader *op, struct element_type element_type) {
-    struct value input = result_value(op);
-    if (same_element_type(&input.element_type, &element_type)) return true;
-    if (element_type.type != TYPE_FLOAT32 &&
-        (element_type.scale == 0 || (input.element_type.type != TYPE_FLOAT32 && input.element_type.scale == 0)))
-        return REFUSE_KEY(&op->keys, KEY_QUANTIZATION,
-                          "a scale is missing; give \"output\": {\"scale\": ...}, and one for the input");
-    return produce(op, (struct node){.kind = NODE_ACTIVATE}, input.shape, element_type);
 }
 
 bool read_output_scale(struct op_reader *op, struct element_type *element_type) {
@@ -134,4 +84,24 @@ bool require(struct op_reader *op, enum key key) {
 
 void inherit_key(const struct op_reader *op, struct reader *keys, enum key key) {
     if (!keys->values[key]) keys->values[key] = json_object_get(op->all->defaults, word_for(key_words, (int)key));
+}
+
+bool read_new_shape(struct op_reader *op, struct shape *shape) {
+    const json_t *list = op->keys.values[KEY_SHAPE];
+    struct shape given = *shape;
+    if (!json_is_array(list) || json_array_size(list) > MAX_RANK)
+        return REFUSE_KEY(&op->keys, KEY_SHAPE, "give a list of up to %d sizes", MAX_RANK);
+    shape->rank = (int)json_array_size(list);
+    return read_list(op, KEY_SHAPE, shape->rank, -1, shape->sizes) &&
+           (fill_open_size(shape, shape_count(&given)) ||
+            REFUSE_SHAPES_AT(op, KEY_SHAPE, "%s cannot hold the input, %s; one size may be -1", quote(list).text,
+                             shape_phrase(&given).text));
+}
+
+bool convert_result(struct op_reader *op, struct element_type type) {
+    return give(op, build_convert(&op->builder, op->result, type));
+}
+
+bool reshape_result(struct op_reader *op, struct shape shape) {
+    return give(op, build_reshape(&op->builder, op->result, shape));
 }

@@ -1,59 +1,23 @@
 /* A network's own keys, its inputs and outputs, and which reader each layer goes to. */
 #include "base/arith.h"
-#include "front/network/limit.h"
 #include "front/network/op.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define KEY(name) ((uint64_t)1 << KEY_##name)
-#define EVERY_LAYER (KEY(OP) | KEY(NAME) | KEY(INPUT) | KEY(INPUTS) | KEY(FRAMEWORK) | KEY(LAYOUT) | KEY(DTYPE))
-#define ARITHMETIC (KEY(VALUE) | KEY(ACTIVATION) | KEY(QUANTIZATION))
-
-enum { ANY_NUMBER = MAX_NODES };
-
-static const struct op_entry {
-    const char *name;
-    bool (*read)(struct op_reader *op);
-    int variant, most_inputs;
-    uint64_t keys;
-} ops[] = {
-    {"dense", read_dense, 0, 1,
-     KEY(WEIGHTS) | KEY(WEIGHTS_LAYOUT) | KEY(WEIGHTS_DTYPE) | KEY(BIAS) | KEY(OUT_CHANNELS) | KEY(ACTIVATION) |
-         KEY(QUANTIZATION) | KEY(ROUNDING) | KEY(OUTPUT_DTYPE)},
-    {"global_average_pool", read_global_pool, OP_AVERAGE_POOL, 1, KEY(KEEP_DIMS) | KEY(QUANTIZATION)},
-    {"global_max_pool", read_global_pool, OP_MAX_POOL, 1, KEY(KEEP_DIMS) | KEY(QUANTIZATION)},
-    {"constant", read_constant, 0, 0, KEY(VALUE) | KEY(SHAPE) | KEY(QUANTIZATION)},
-    {"add", read_arithmetic, NODE_ADD, 2, ARITHMETIC},
-    {"sub", read_arithmetic, NODE_SUB, 2, ARITHMETIC},
-    {"mul", read_arithmetic, NODE_MUL, 2, ARITHMETIC},
-    {"div", read_arithmetic, NODE_DIV, 2, ARITHMETIC},
-    {"prelu", read_arithmetic, NODE_PRELU, 2, ARITHMETIC},
-    {"batch_norm", read_batch_norm, 0, 1,
-     KEY(SCALE) | KEY(BIAS) | KEY(MEAN) | KEY(VARIANCE) | KEY(EPSILON) | KEY(ACTIVATION)},
-    {"activation", read_activation_op, 0, 1, KEY(ACTIVATION) | KEY(QUANTIZATION)},
-    {"quantize", read_conversion, true, 1, KEY(OUTPUT_DTYPE) | KEY(QUANTIZATION)},
-    {"dequantize", read_conversion, false, 1, KEY(QUANTIZATION)},
-    {"softmax", read_softmax, 0, 1, KEY(AXIS) | KEY(BETA) | KEY(QUANTIZATION)},
-    {"reshape", read_reshape, 0, 1, KEY(SHAPE)},
-    {"flatten", read_flatten, 0, 1, KEY(AXIS)},
-    {"squeeze", read_squeeze, 0, 1, KEY(AXIS)},
-    {"transpose", read_transpose, 0, 1, KEY(ORDER)},
-    {"slice", read_slice, 0, 1, KEY(STARTS) | KEY(ENDS) | KEY(STEPS)},
-    {"split", read_split, 0, 1, KEY(AXIS) | KEY(SIZES) | KEY(OUTPUTS)},
-    {"concat", read_concat, 0, ANY_NUMBER, KEY(AXIS) | KEY(QUANTIZATION)},
-    {"pixel_shuffle", read_pixel_shuffle, 0, 1, KEY(FACTOR) | KEY(MODE)},
-    {"pad", read_pad, 0, 1, KEY(PADS) | KEY(PADDING_MODE) | KEY(VALUE)},
-    {"resize", read_resize, 0, 1, KEY(OUTPUT_SHAPE) | KEY(SCALE) | KEY(MODE) | KEY(COORDINATES) | KEY(ROUNDING)},
-};
-
-static const struct op_entry kernel_op = {"", read_kernel_op, 0, 1, ((uint64_t)1 << FIRST_NETWORK_KEY) - 1};
-static const struct op_entry named_activation = {"", read_activation_op, true, 1,
-                                                 KEY(ALPHA) | KEY(BETA) | KEY(MIN) | KEY(MAX) | KEY(QUANTIZATION)};
+/* NULL past the last. */
+static const struct spec_op *op_at(int index) {
+    static const struct spec_op *const lists[] = {window_ops, element_ops, shape_ops, resample_ops};
+    for (int i = 0; i < COUNT_OF(lists); i++)
+        for (const struct spec_op *op = lists[i]; op->name; op++)
+            if (index-- == 0) return op;
+    return NULL;
+}
 
 void list_network_ops(struct word words[MAX_NETWORK_OPS + 1]) {
-    _Static_assert(COUNT_OF(ops) <= MAX_NETWORK_OPS, "the list needs more room");
-    for (int i = 0; i <= COUNT_OF(ops); i++) words[i] = (struct word){i < COUNT_OF(ops) ? ops[i].name : NULL, i};
+    for (int i = 0; i <= MAX_NETWORK_OPS; i++) words[i] = (struct word){op_at(i) ? op_at(i)->name : NULL, i};
+    assert(!words[MAX_NETWORK_OPS].text);
 }
 
 bool is_network_spec(json_t *spec) {
@@ -71,13 +35,13 @@ bool check_layer_op(json_t *spec, convgen_error *error) {
 
 struct value *find_value(const struct network_reader *reader, const char *name) {
     const json_t *index = json_object_get(reader->names, name);
-    return index ? &reader->network->values[json_integer_value(index)] : NULL;
+    return index ? &reader->network->graph.values[json_integer_value(index)] : NULL;
 }
 
 static bool find_named(struct network_reader *reader, const json_t *name, int *index) {
     if (!json_is_string(name)) return REFUSE(reader->error, "expected a layer's name, not %s", quote(name).text);
     const struct value *value = find_value(reader, json_string_value(name));
-    if (value) *index = (int)(value - reader->network->values);
+    if (value) *index = (int)(value - reader->network->graph.values);
     return value || REFUSE(reader->error, "no input and no earlier layer is named %s", quote(name).text);
 }
 
@@ -91,23 +55,44 @@ static void blame_op(struct reader *keys, const struct word *words, const char *
               value && nearest ? phrase("; did you mean \"%s\"?", nearest->text).text : "");
 }
 
-static const struct op_entry *find_op(struct reader *keys) {
+static const struct spec_op *find_op(struct reader *keys) {
     const json_t *value = keys->values[KEY_OP];
     const char *text = json_is_string(value) ? json_string_value(value) : "";
     struct word words[MAX_NETWORK_OPS + 1];
     list_network_ops(words);
     const struct word *word = find_word(words, text);
-    if (word) return &ops[word->value];
-    if (recognise_op(text, &(enum op){0}, &(int){0})) return &kernel_op;
-    if (find_word(activation_words, text) && !same_word(text, "linear")) return &named_activation;
+    if (word) return op_at(word->value);
+    if (recognise_op(text, &(enum op){0}, &(int){0})) return &layer_op;
+    if (find_word(activation_words().list, text) && !same_word(text, "linear")) return &activation_op;
     blame_op(keys, words, text);
     return NULL;
 }
 
-static bool check_keys(struct reader *keys, uint64_t allowed, const char *subject) {
+/* KEY_OP ends the list. */
+static bool is_listed(const enum key *list, enum key key) {
+    for (; *list != KEY_OP; list++)
+        if (*list == key) return true;
+    return false;
+}
+
+static bool refuse_key(struct reader *keys, enum key key, const char *subject) {
+    return REFUSE_KEY(keys, key, "does not apply to %s; remove it", subject);
+}
+
+static bool check_keys(struct reader *keys, const enum key *allowed, const char *subject) {
     for (enum key key = 0; key < KEY_COUNT; key++)
-        if (keys->values[key] && !(allowed >> key & 1))
-            return REFUSE_KEY(keys, key, "does not apply to %s; remove it", subject);
+        if (keys->values[key] && !is_listed(allowed, key)) return refuse_key(keys, key, subject);
+    return true;
+}
+
+static bool check_op_keys(struct reader *keys, const struct spec_op *op) {
+    static const enum key of_every_layer[] = {KEY_NAME,   KEY_INPUT, KEY_INPUTS, KEY_FRAMEWORK,
+                                              KEY_LAYOUT, KEY_DTYPE, KEY_OP};
+    for (enum key key = KEY_OP + 1; key < KEY_COUNT; key++) {
+        bool is_a_layers = op == &layer_op && key < FIRST_NETWORK_KEY && key != KEY_STREAM && key != KEY_FORMAT_VERSION;
+        if (keys->values[key] && !is_a_layers && !is_listed(of_every_layer, key) && !is_listed(op->keys, key))
+            return refuse_key(keys, key, quote(keys->values[KEY_OP]).text);
+    }
     return true;
 }
 
@@ -130,17 +115,12 @@ static bool read_inputs(struct op_reader *op, int most) {
     return true;
 }
 
-static bool takes_scalars(const struct op_entry *entry) {
-    return entry->read == read_arithmetic || entry->read == read_activation_op || entry->read == read_conversion ||
-           entry->read == read_reshape;
-}
-
-static bool check_input(struct op_reader *op, const struct op_entry *entry) {
+static bool check_input(struct op_reader *op, const struct spec_op *entry) {
     struct value input = input_value(op, 0);
     struct shape stated = input.shape;
     int type = (int)input.element_type.type;
     if (op->input_count == 0) return true;
-    if (input.shape.rank == 0 && !takes_scalars(entry))
+    if (input.shape.rank == 0 && !entry->takes_scalars)
         return REFUSE(op->keys.error, "the input is a single number, with no axes; reshape it first");
     if (!json_is_string(op->keys.values[KEY_INPUT]) && !read_list(op, KEY_INPUT, stated.rank, 1, stated.sizes))
         return false;
@@ -167,19 +147,20 @@ static bool read_conventions(struct reader *keys) {
 static bool read_op(struct op_reader *op) {
     struct reader *keys = &op->keys;
     if (!json_is_object(op->json)) return REFUSE(keys->error, "expected an object, not %s", quote(op->json).text);
-    const struct op_entry *entry = collect_keys(keys, op->json) ? find_op(keys) : NULL;
-    if (!entry || !check_keys(keys, (entry->keys | EVERY_LAYER) & ~(KEY(STREAM) | KEY(FORMAT_VERSION)),
-                              quote(keys->values[KEY_OP]).text))
-        return false;
+    const struct spec_op *entry = collect_keys(keys, op->json) ? find_op(keys) : NULL;
+    if (!entry || !check_op_keys(keys, entry)) return false;
     inherit_key(op, keys, KEY_FRAMEWORK);
     inherit_key(op, keys, KEY_LAYOUT);
     const json_t *name = keys->values[KEY_NAME];
     if (name && !json_is_string(name)) return REFUSE_KEY(keys, KEY_NAME, "%s is not a string", quote(name).text);
-    int first_node = op->all->network->node_count;
+    int first_node = op->builder.graph->node_count;
     op->variant = entry->variant;
-    return read_conventions(keys) && read_inputs(op, entry->most_inputs) && check_input(op, entry) && entry->read(op) &&
-           (!op->all->network->streams || entry == &kernel_op || check_framewise(op, first_node)) &&
-           (!name || name_result(op, op->name));
+    if (!read_conventions(keys)) return false;
+    op->builder.rounding =
+        op_defaults(op)->rounding == ROUNDING_EVEN ? ROUNDING_EVEN : (enum rounding)op->all->rounding;
+    return read_inputs(op, entry->most_inputs) && check_input(op, entry) && entry->read(op) &&
+           (!op->builder.graph->streams || entry == &layer_op || check_framewise(op, first_node)) &&
+           (!name || name_result(op, op->builder.name));
 }
 
 bool read_network_layer(struct network_reader *reader, json_t *json) {
@@ -190,11 +171,12 @@ bool read_network_layer(struct network_reader *reader, json_t *json) {
                                     .tensor_table = reader->tensor_table,
                                     .layer = &conventions,
                                     .error = reader->error},
+                           .builder = {&reader->network->graph, reader->error, .name = name ? name : number.text},
                            .all = reader,
-                           .json = json,
-                           .name = name ? name : number.text};
+                           .json = json};
     bool ok = read_op(&op);
     if (ok) reader->previous = op.result;
+    reader->blames_shapes |= op.builder.blames_shapes;
     text_take(&reader->network->files, &conventions.files);
     layer_free(&conventions);
     free(op.inputs);
@@ -203,27 +185,26 @@ bool read_network_layer(struct network_reader *reader, json_t *json) {
 
 bool add_stand_in(struct network_reader *reader, const char *name, struct shape shape,
                   struct element_type element_type) {
-    struct op_reader op = {.keys = {.error = reader->error}, .all = reader};
-    op.result = add_value(reader->network, name, shape, element_type, reader->error);
-    return op.result != NO_VALUE && name_result(&op, name);
+    struct op_reader op = {.keys = {.error = reader->error},
+                           .builder = {&reader->network->graph, reader->error, .name = name},
+                           .all = reader};
+    return give(&op, build_value(&op.builder, VALUE_COMPUTED, shape, element_type)) && name_result(&op, name);
 }
 
 /* `key` is the one that holds its shape. */
 static bool read_input(struct network_reader *reader, struct reader *keys, enum key key, const char *name) {
-    struct network *network = reader->network;
-    struct op_reader op = {.keys = *keys, .all = reader};
+    struct op_reader op = {
+        .keys = *keys, .builder = {&reader->network->graph, reader->error, .name = name}, .all = reader};
     size_t rank = json_array_size(keys->values[key]);
     if (!json_is_array(keys->values[key]) || rank > MAX_DIMENSIONS)
         return REFUSE_KEY(keys, key, "give the whole shape, with up to %d sizes, as [1, 3, 224, 224]", MAX_DIMENSIONS);
-    if (network->input_count == MAX_IO) return REFUSE(reader->error, "a network has at most %d inputs", MAX_IO);
     struct shape shape = {.rank = (int)rank};
     int type = TYPE_FLOAT32;
     if (!read_list(&op, key, shape.rank, 1, shape.sizes) || !read_choice(keys, KEY_DTYPE, type_words, &type))
         return false;
     struct element_type element_type = {.type = (enum type)type};
     if (!read_scale_of(keys, "input", &element_type)) return false;
-    op.result = network->inputs[network->input_count++] = add_value(network, name, shape, element_type, reader->error);
-    return op.result != NO_VALUE && name_result(&op, name);
+    return give(&op, build_value(&op.builder, VALUE_INPUT, shape, element_type)) && name_result(&op, name);
 }
 
 static bool read_other_input(struct network_reader *reader, struct reader keys, json_t *json, bool is_first_layer) {
@@ -235,7 +216,8 @@ static bool read_other_input(struct network_reader *reader, struct reader keys, 
     if (!keys.values[KEY_DTYPE]) keys.values[KEY_DTYPE] = dtype;
     if (is_first_layer) return read_input(reader, &keys, KEY_INPUT, "input");
     const char *name = json_string_value(keys.values[KEY_NAME]);
-    return check_keys(&keys, KEY(NAME) | KEY(SHAPE) | KEY(DTYPE) | KEY(QUANTIZATION), "an input") &&
+    return check_keys(&keys, (const enum key[]){KEY_NAME, KEY_SHAPE, KEY_DTYPE, KEY_QUANTIZATION, KEY_OP},
+                      "an input") &&
            (name || REFUSE_KEY(&keys, KEY_NAME, "each of the inputs needs one")) &&
            read_input(reader, &keys, KEY_SHAPE, name);
 }
@@ -253,25 +235,25 @@ static bool read_network_inputs(struct network_reader *reader, struct reader *ke
 
 static bool read_head(struct network_reader *reader, struct reader *keys, json_t *head) {
     static const enum key inherited[] = {KEY_FRAMEWORK, KEY_LAYOUT, KEY_OPSET, KEY_ROUNDING};
-    struct network *network = reader->network;
-    uint64_t own = KEY(NAME) | KEY(FORMAT_VERSION) | KEY(INPUT) | KEY(INPUTS) | KEY(DTYPE) | KEY(QUANTIZATION) |
-                   KEY(STREAM) | KEY(LAYERS) | KEY(OUTPUTS);
+    struct graph *graph = &reader->network->graph;
+    static const enum key own[] = {KEY_FRAMEWORK,      KEY_LAYOUT, KEY_OPSET,   KEY_ROUNDING, KEY_NAME,
+                                   KEY_FORMAT_VERSION, KEY_INPUT,  KEY_INPUTS,  KEY_DTYPE,    KEY_QUANTIZATION,
+                                   KEY_STREAM,         KEY_LAYERS, KEY_OUTPUTS, KEY_OP};
     if (!check_format_version(keys, head) || !collect_keys(keys, head)) return false;
     for (int i = 0; i < COUNT_OF(inherited); i++) {
         json_t *value = keys->values[inherited[i]];
-        own |= (uint64_t)1 << inherited[i];
         if (value && json_object_set(reader->defaults, word_for(key_words, (int)inherited[i]), value) != 0)
             return OUT_OF_MEMORY(reader->error);
     }
     if (!check_keys(keys, own, "a network, but to its layers") ||
         !read_count(keys, KEY_FORMAT_VERSION, &(int64_t){0}) || !read_conventions(keys) || !read_name(keys) ||
         !read_choice(keys, KEY_ROUNDING, rounding_words, &reader->rounding) ||
-        !read_flag(keys, KEY_STREAM, &network->streams) || !read_network_inputs(reader, keys))
+        !read_flag(keys, KEY_STREAM, &graph->streams) || !read_network_inputs(reader, keys))
         return false;
-    memcpy(network->name, keys->layer->name, sizeof network->name);
-    network->time_axis = keys->layer->channels_last ? 1 : 2;
-    for (int i = 0; i < network->input_count && network->streams; i++)
-        if (network->values[network->inputs[i]].shape.rank != 3)
+    memcpy(reader->network->name, keys->layer->name, sizeof keys->layer->name);
+    graph->time_axis = keys->layer->channels_last ? 1 : 2;
+    for (int i = 0; i < graph->input_count && graph->streams; i++)
+        if (graph->values[graph->inputs[i]].shape.rank != 3)
             return REFUSE_KEY(keys, KEY_STREAM, "needs 1-D inputs, each of 3 sizes");
     return true;
 }
@@ -280,9 +262,9 @@ bool open_network(struct network_reader *reader, json_t *head) {
     struct layer conventions = {0};
     struct reader keys = {.path = reader->path, .layer = &conventions, .error = reader->error};
     reader->names = json_object();
-    reader->tensors = json_object();
+    reader->constants = json_object();
     reader->defaults = json_object();
-    return ((reader->names && reader->tensors && reader->defaults) || OUT_OF_MEMORY(reader->error)) &&
+    return ((reader->names && reader->constants && reader->defaults) || OUT_OF_MEMORY(reader->error)) &&
            read_head(reader, &keys, head);
 }
 
@@ -290,25 +272,25 @@ bool open_network(struct network_reader *reader, json_t *head) {
 static bool find_output(struct network_reader *reader, const json_t *name, int *index) {
     const char *text = json_string_value(name);
     bool is_unnamed = text && strncmp(text, "layer ", strlen("layer ")) == 0 && !json_object_get(reader->names, text);
-    for (*index = reader->network->value_count - 1; is_unnamed && *index >= 0; --*index)
-        if (strcmp(reader->network->values[*index].name, text) == 0) return true;
+    for (*index = reader->network->graph.value_count - 1; is_unnamed && *index >= 0; --*index)
+        if (strcmp(reader->network->graph.values[*index].name, text) == 0) return true;
     return find_named(reader, name, index);
 }
 
 bool read_network_outputs(struct network_reader *reader, const json_t *names) {
-    struct network *network = reader->network;
+    struct graph *graph = &reader->network->graph;
     size_t count = json_is_array(names) ? json_array_size(names) : 1;
     if (count < 1 || count > MAX_IO) return REFUSE(reader->error, "outputs: give from 1 to %d names", MAX_IO);
-    network->output_count = (int)count;
-    network->outputs[0] = reader->previous;
+    graph->output_count = (int)count;
+    graph->outputs[0] = reader->previous;
     for (size_t i = 0; i < count; i++) {
         if (names &&
-            !find_output(reader, json_is_array(names) ? json_array_get(names, i) : names, &network->outputs[i])) {
+            !find_output(reader, json_is_array(names) ? json_array_get(names, i) : names, &graph->outputs[i])) {
             error_locate(reader->error, "outputs");
             return false;
         }
-        const struct value *output = &network->values[network->outputs[i]];
-        if (output->shape.rank > MAX_DIMENSIONS || (network->streams && output->shape.rank != 3))
+        const struct value *output = &graph->values[graph->outputs[i]];
+        if (output->shape.rank > MAX_DIMENSIONS || (graph->streams && output->shape.rank != 3))
             return REFUSE(reader->error, "outputs: %s has %d axes, which is too %s", quote_string(output->name).text,
                           output->shape.rank, output->shape.rank > 3 ? "many" : "few");
     }
@@ -317,8 +299,32 @@ bool read_network_outputs(struct network_reader *reader, const json_t *names) {
 
 void close_network(struct network_reader *reader) {
     json_decref(reader->names);
-    json_decref(reader->tensors);
+    json_decref(reader->constants);
     json_decref(reader->defaults);
+}
+
+bool refuse_size(size_t layers, convgen_error *error) {
+    if (layers > MAX_NODES) return REFUSE(error, "the network has %zu layers, and the limit is %d", layers, MAX_NODES);
+    return REFUSE(error, "the network has %zu layers, but some count as several, and the limit is %d", layers,
+                  MAX_NODES);
+}
+
+/* Some ops make no node if they would leave their input as it is. */
+static bool makes_a_node(json_t *layer) {
+    static const char *const may_make_none[] = {"constant", "reshape",    "flatten",  "squeeze",   "resize",
+                                                "none",     "activation", "quantize", "dequantize"};
+    const char *op = json_string_value(find_member(layer, "op"));
+    for (int i = 0; op && i < COUNT_OF(may_make_none); i++)
+        if (same_word(op, may_make_none[i])) return false;
+    return true;
+}
+
+/* Refuses the layers if it is plain, without reading them, that they make too many nodes. */
+static bool check_layer_count(const json_t *layers, convgen_error *error) {
+    int nodes = 0;
+    for (size_t i = 0; i < json_array_size(layers) && nodes <= MAX_NODES; i++)
+        nodes += makes_a_node(json_array_get(layers, i));
+    return nodes <= MAX_NODES || refuse_size(json_array_size(layers), error);
 }
 
 static bool read_layers(struct network_reader *reader, const json_t *layers) {
@@ -329,7 +335,7 @@ static bool read_layers(struct network_reader *reader, const json_t *layers) {
         ok = read_network_layer(reader, json_array_get(layers, i));
         if (!ok) error_locate(reader->error, (name ? layer_phrase(name) : phrase("layer %d", reader->layers)).text);
     }
-    return reader->network->is_overfull ? refuse_size(json_array_size(layers), reader->error) : ok;
+    return reader->network->graph.is_overfull ? refuse_size(json_array_size(layers), reader->error) : ok;
 }
 
 bool read_network(json_t *spec, const char *path, const json_t *outputs, struct network *network,

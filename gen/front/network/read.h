@@ -11,9 +11,9 @@ struct network_reader {
     struct network *network;
     const char *path; /* its folder is where the spec's own paths start */
     const struct tensor_table *tensor_table;
-    json_t *names;    /* of values, each with its index */
-    json_t *tensors;  /* the shared tensors that came from paths, each with its index */
-    json_t *defaults; /* the keys that layers take from the network */
+    json_t *names;     /* of values, each with its index */
+    json_t *constants; /* those that came from paths, each with its index */
+    json_t *defaults;  /* the keys that layers take from the network */
     int previous, layers;
     int rounding;       /* which of TFLite's two ways the network takes */
     bool blames_shapes; /* a layer was refused for the sizes of its inputs */
@@ -45,6 +45,9 @@ void close_network(struct network_reader *reader);
 
 /* NULL if nothing has that name. */
 struct value *find_value(const struct network_reader *reader, const char *name);
+
+/* For a network of so many layers, whose nodes are too many. */
+bool refuse_size(size_t layers, convgen_error *error);
 
 /* All of that. `outputs`, if it is not NULL, stands in for the spec's. Free the network either way. */
 bool read_network(json_t *spec, const char *path, const json_t *outputs, struct network *network, convgen_error *error);

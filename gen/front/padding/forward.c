@@ -62,8 +62,7 @@ static bool pad_same(const struct axis_case *given) {
 static bool check_border(const struct axis_case *given) {
     const struct layer *layer = given->layer;
     const struct axis *axis = given->axis;
-    int64_t pad = max64(axis->before, axis->after), most = axis->input - (layer->border == BORDER_REFLECT);
-    most = layer->border == BORDER_REPLICATE ? MAX_FILLED_PAD : min64(most, MAX_FILLED_PAD);
+    int64_t pad = max64(axis->before, axis->after), most = widest_pad(layer->border, axis->input);
     if (pad <= most || layer->border == BORDER_ZEROS) return true;
     return REFUSE(given->error, "%s: %s can pad a %s of %" PRId64 " by at most %" PRId64 ", but %s asks for %" PRId64,
                   layer->spellings[KEY_PADDING_MODE], word_for(border_words, (int)layer->border), given->name,

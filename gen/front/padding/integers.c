@@ -4,31 +4,6 @@
 
 #include <inttypes.h>
 
-double channel_ratio(const struct quantization *all, int64_t channel) {
-    float weights = all->channel_scales ? all->channel_scales[channel] : all->weights.scale;
-    if (all->rounding != ROUNDING_EVEN) return (double)all->input.scale * weights / all->output.scale;
-    float product = all->input.scale * weights;
-    return (float)(product / all->output.scale);
-}
-
-/* Ties go away from zero. The bound may be infinite. */
-static int32_t quantised_bound(const struct element_type *output, float bound) {
-    float steps = bound / output->scale;
-    double limited = steps > 1024 ? 1024 : steps < -1024 ? -1024 : steps;
-    int64_t whole = (int64_t)(limited + (limited < 0 ? -0.5 : 0.5));
-    return (int32_t)clamp64(output->zero_point + whole, type_least(output->type), type_most(output->type));
-}
-
-void quantised_bounds(const struct element_type *output, const struct activation *activation, int32_t *least,
-                      int32_t *most) {
-    *least = type_least(output->type);
-    *most = type_most(output->type);
-    if (activation->type == ACTIVATION_NONE) return;
-    *least = quantised_bound(output, activation->type == ACTIVATION_CLIP ? activation->min : 0);
-    if (activation->type != ACTIVATION_RELU)
-        *most = quantised_bound(output, activation->type == ACTIVATION_CLIP ? activation->max : 6);
-}
-
 static double magnitude(double value) {
     return value < 0 ? -value : value;
 }
@@ -90,8 +65,6 @@ static void resolve_products(struct geometry *geometry, struct warnings *warning
 
 bool resolve_integers(const struct layer *layer, struct geometry *geometry, struct warnings *warnings,
                       convgen_error *error) {
-    quantised_bounds(&geometry->quantization.output, &geometry->activation, &geometry->least_output,
-                     &geometry->most_output);
     if (geometry->reduction == REDUCE_PRODUCTS) resolve_products(geometry, warnings);
     return geometry->reduction != REDUCE_AVERAGE || window_taps(geometry) < MAX_AVERAGED ||
            REFUSE(error, "%s: an integer average of %" PRId64 " values could overflow; the most is %d",

@@ -47,13 +47,6 @@ static bool check_output_shape(const struct layer *layer, const struct geometry 
     return false;
 }
 
-static struct tensor_strides tensor_strides(const struct layer *layer, const struct shape *shape) {
-    struct tensor_strides strides = {shape_stride(shape, 0), shape_stride(shape, channel_dimension(layer)), {0}};
-    for (int axis = 0; axis < layer->rank; axis++)
-        strides.spatial[axis] = shape_stride(shape, spatial_dimension(layer, axis));
-    return strides;
-}
-
 static struct weights_strides weights_strides(const struct layer *layer, const struct geometry *geometry) {
     const struct shape *shape = &geometry->weights_shape;
     struct weights_strides strides = {.output = shape_stride(shape, weights_dimension(layer, 'O')),
@@ -71,8 +64,8 @@ void lay_out_tensors(const struct layer *layer, struct geometry *geometry) {
     for (int axis = 0; axis < layer->rank; axis++) outputs[axis] = geometry->axes[axis].output;
     geometry->input_shape = layer_tensor_shape(layer, layer->in_channels, layer->input);
     geometry->output_shape = layer_tensor_shape(layer, layer->out_channels, outputs);
-    geometry->input = tensor_strides(layer, &geometry->input_shape);
-    geometry->output = tensor_strides(layer, &geometry->output_shape);
+    geometry->input = dense_strides(&geometry->input_shape, layer->channels_last);
+    geometry->output = dense_strides(&geometry->output_shape, layer->channels_last);
     if (is_pool(layer->op)) return;
     geometry->weights_shape = layer_weights_shape(layer);
     geometry->weights = weights_strides(layer, geometry);
@@ -89,7 +82,6 @@ bool resolve_geometry(const struct layer *layer, struct geometry *geometry, stru
                                   .transposed = layer->op == OP_CONV_TRANSPOSE,
                                   .border = layer->border,
                                   .counts_padding = layer->count_include_pad,
-                                  .activation = layer->activation,
                                   .quantization = layer->quantization,
                                   .rank = layer->rank,
                                   .batch = layer->batch,
@@ -99,6 +91,7 @@ bool resolve_geometry(const struct layer *layer, struct geometry *geometry, stru
                                   .has_bias = layer->has_bias,
                                   .baked_weights = layer->weights.values,
                                   .baked_bias = layer->bias.values};
+    set_activation(geometry, &layer->activation, ROUNDING_DOUBLE);
     if (layer->assumes_onnx)
         add_warning(warnings,
                     "%s: ONNX has no op of this name, yet its defaults apply (layout %s, pools at stride 1); say which "
@@ -117,11 +110,4 @@ bool resolve_geometry(const struct layer *layer, struct geometry *geometry, stru
            check_size("weights", &geometry->weights_shape, error) &&
            (!is_integer(&layer->quantization) || resolve_integers(layer, geometry, warnings, error)) &&
            (!layer->streams || resolve_stream(layer, geometry, error));
-}
-
-int64_t multiply_adds(const struct geometry *geometry) {
-    int64_t count = geometry->transposed ? shape_count(&geometry->input_shape) * geometry->group_outputs
-                                         : shape_count(&geometry->output_shape) * geometry->group_inputs;
-    for (int axis = 0; axis < geometry->rank; axis++) count = saturating_mul(count, geometry->axes[axis].kernel);
-    return count;
 }

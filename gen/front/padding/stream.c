@@ -31,39 +31,3 @@ bool resolve_stream(const struct layer *layer, struct geometry *geometry, convge
            REFUSE(error, "%s: a block and its history would have more than %" PRId64 " elements",
                   layer->spellings[KEY_STREAM], MAX_ELEMENTS);
 }
-
-struct geometry joined_geometry(const struct geometry *geometry) {
-    struct geometry joined = *geometry;
-    if (!is_streamed(geometry)) return joined;
-    const struct stream *stream = &geometry->stream;
-    struct axis *axis = &joined.axes[0];
-    axis->input += stream->history;
-    axis->before = geometry->transposed ? stream->history * axis->stride : 0;
-    joined.input_shape.sizes[stream->dimension] = axis->input;
-    joined.input.batch = shape_stride(&joined.input_shape, 0);
-    if (stream->dimension == 2) joined.input.channel = axis->input;
-    return joined;
-}
-
-struct framing layer_framing(const struct geometry *geometry) {
-    const struct stream *stream = &geometry->stream;
-    return (struct framing){
-        stream->block,     geometry->output_shape, geometry->quantization.input, geometry->quantization.output,
-        stream->dimension, stream->history};
-}
-
-static int64_t periods(const struct framing *framing) {
-    return gcd64(framing->block.sizes[framing->dimension], framing->output.sizes[framing->dimension]);
-}
-
-int64_t frames_in(const struct framing *framing) {
-    return framing->block.sizes[framing->dimension] / periods(framing);
-}
-
-int64_t frames_out(const struct framing *framing) {
-    return framing->output.sizes[framing->dimension] / periods(framing);
-}
-
-int64_t framing_latency(const struct framing *framing) {
-    return framing->block.rank ? framing->output.sizes[framing->dimension] - frames_out(framing) : 0;
-}

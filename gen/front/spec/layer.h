@@ -2,12 +2,12 @@
 #ifndef CONVGEN_FRONT_SPEC_LAYER_H
 #define CONVGEN_FRONT_SPEC_LAYER_H
 
-#include "base/activation.h"
 #include "base/border.h"
 #include "base/element_type.h"
 #include "base/identifier.h"
 #include "base/tensor.h"
 #include "base/text.h"
+#include "expr/activation.h"
 
 #include <stddef.h>
 

@@ -179,9 +179,9 @@ static bool read_rounding(struct reader *reader) {
 }
 
 static bool check_activation(struct reader *reader) {
-    enum activation_type type = reader->layer->activation.type;
-    const char *name = word_for(activation_words, (int)type);
-    if (type == ACTIVATION_NONE) return true;
+    enum scalar_op type = reader->layer->activation.op;
+    const char *name = scalar_name(type);
+    if (type == SCALAR_NONE) return true;
     if (has_raw_output(&reader->layer->quantization))
         return REFUSE_KEY(reader, KEY_ACTIVATION, "%s cannot follow int32 output, which is the raw sums; remove it",
                           name);

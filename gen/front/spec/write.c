@@ -66,14 +66,12 @@ static void put_window(struct writer *writer) {
 }
 
 static json_t *activation_json(const struct activation *activation) {
-    enum activation_type type = activation->type;
-    const char *name = word_for(activation_words, (int)type);
-    if (type < ACTIVATION_LEAKY_RELU) return json_string(name);
-    return json_pack("{ss so* so* so* so*}", "type", name, "alpha",
-                     type == ACTIVATION_CLIP ? NULL : float_json(activation->alpha), "beta",
-                     type == ACTIVATION_HARD_SIGMOID ? float_json(activation->beta) : NULL, "min",
-                     isinf(activation->min) ? NULL : float_json(activation->min), "max",
-                     isinf(activation->max) ? NULL : float_json(activation->max));
+    const struct scalar_op_row *row = scalar_row(activation->op);
+    const float *values = activation->parameters;
+    if (row->arity < 2) return json_string(row->name);
+    return json_pack("{ss so* so*}", "type", row->name, row->parameters[0].name,
+                     isinf(values[0]) ? NULL : float_json(values[0]), row->arity > 2 ? row->parameters[1].name : "",
+                     row->arity < 3 || isinf(values[1]) ? NULL : float_json(values[1]));
 }
 
 /* `scales`, if it is not NULL, stands in for the element type's own, and is taken. */
@@ -111,7 +109,7 @@ json_t *layer_spec(const struct layer *layer) {
     if (!is_pool(layer->op) && strcmp(layer->weights_layout, framework_weights_layout(layer).text) != 0)
         put(&writer, KEY_WEIGHTS_LAYOUT, json_string(layer->weights_layout));
     if (!is_pool(layer->op) && !layer->has_bias) put(&writer, KEY_BIAS, json_false());
-    if (layer->activation.type != ACTIVATION_NONE) put(&writer, KEY_ACTIVATION, activation_json(&layer->activation));
+    if (layer->activation.op != SCALAR_NONE) put(&writer, KEY_ACTIVATION, activation_json(&layer->activation));
     if (is_integer(&layer->quantization)) put_integers(&writer);
     if (layer->streams) put(&writer, KEY_STREAM, json_true());
     if (writer.failed) json_decref(writer.spec);

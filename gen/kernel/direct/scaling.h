@@ -1,5 +1,5 @@
-/* From an integer layer's sums to its outputs: the steps, and the numbers that each takes. All are worked out here, so
- * that the kernel neither divides nor knows a scale. */
+/* An integer layer's requantisation as a tile runs it: a few vector instructions, whose constants are packed with the
+ * weights, since they differ from channel to channel. */
 #ifndef CONVGEN_KERNEL_DIRECT_SCALING_H
 #define CONVGEN_KERNEL_DIRECT_SCALING_H
 
@@ -7,8 +7,6 @@
 #include "target/instruction.h"
 
 enum { MAX_SCALING_STEPS = 6 };
-
-enum { LARGEST_RATIO = 512 }; /* takes any sum but 0 past the output's range, as all larger ones do */
 
 /* Each step is `sum = opcode(sum, parameter)`, with a parameter for each output channel. */
 struct scaling {
@@ -31,7 +29,5 @@ struct reciprocal {
 };
 
 struct reciprocal reciprocal_of(int64_t divisor);
-
-int32_t float_bits(float value);
 
 #endif

@@ -2,8 +2,9 @@
 #include "kernel/direct/tile.h"
 
 #include "base/arith.h"
-#include "kernel/activation.h"
+#include "cwriter/activation.h"
 #include "kernel/carry.h"
+#include "kernel/epilogue.h"
 
 static void start_sum(struct function *function, const struct tile *tile, const struct cursor *cursor, int sum) {
     const struct schedule *schedule = tile->schedule;
@@ -239,15 +240,14 @@ static void add_outputs(struct function *function, const struct tile *tile, cons
         struct outputs outputs = outputs_of(tile, sum);
         struct access access = strided_access(outputs.offset, outputs.stride, outputs.count);
         load(function, addend, &cursor->at[PARAMETER_OUTPUT], &access);
-        compute(function, V_ADD, sum, sum, addend);
+        emit_accumulation(function, sum, sum, addend);
     }
 }
 
 static void float_epilogue(struct function *function, const struct tile *tile, const struct cursor *cursor) {
     if (tile->schedule->geometry->reduction == REDUCE_AVERAGE) divide_sums(function, tile, cursor);
-    if (tile->schedule->geometry->accumulates) add_outputs(function, tile, cursor);
-    if (tile->schedule->geometry->activation.type == ACTIVATION_NONE)
-        return; /* as in a product, whatever its unit has */
+    if (accumulates(tile->schedule->geometry)) add_outputs(function, tile, cursor);
+    if (is_identity(&tile->schedule->geometry->epilogue)) return; /* as in a product, whatever its unit has */
     for (int sum = 0; sum < tile->shape.accumulators; sum++) activate(function, sum);
 }
 

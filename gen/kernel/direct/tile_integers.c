@@ -27,7 +27,7 @@ static void with_lanes(struct function *function, enum opcode opcode, int to, in
     compute(function, opcode, to, from, constant.to);
 }
 
-static void with_integer(struct function *function, enum opcode opcode, int first, int count, int32_t value) {
+static void apply_to_sums(struct function *function, enum opcode opcode, int first, int count, int32_t value) {
     set_integer(function, function->sums, value);
     for (int sum = first; sum < first + count; sum++) compute(function, opcode, sum, sum, function->sums);
 }
@@ -45,7 +45,7 @@ static void average_sum(struct function *function, const struct tile *tile, cons
         shifts[lane] = reciprocal.shift;
     }
     if (zero_point != 0) with_lanes(function, V_ADD, sum, sum, restored);
-    with_integer(function, V_MUL, sum, 1, AVERAGE_FACTOR);
+    apply_to_sums(function, V_MUL, sum, 1, AVERAGE_FACTOR);
     bool to_even = tile->schedule->geometry->quantization.rounding == ROUNDING_EVEN;
     int other = function->sums + 1;
     if (to_even) with_lanes(function, V_MULTIPLY_FLOOR, other, sum, towards);
@@ -54,7 +54,7 @@ static void average_sum(struct function *function, const struct tile *tile, cons
     if (!to_even) return;
     compute(function, V_ROUND_UP, other, other, function->sums);
     compute(function, V_ADD, sum, sum, other);
-    with_integer(function, V_SCALE, sum, 1, float_bits(0.5F));
+    apply_to_sums(function, V_SCALE, sum, 1, float_bits(0.5F));
 }
 
 /* What the sums still lack of the stored values. */
@@ -75,9 +75,9 @@ void integer_epilogue(struct function *function, const struct tile *tile, const 
     scale_sums(function, tile, cursor);
     for (int sum = 0; sum < sums && geometry->reduction == REDUCE_AVERAGE; sum++)
         average_sum(function, tile, cursor, sum);
-    if (geometry->least_output > type_least(type))
-        with_integer(function, V_MAX, 0, sums, geometry->least_output - zero_point);
-    if (geometry->most_output < type_most(type))
-        with_integer(function, V_MIN, 0, sums, geometry->most_output - zero_point);
-    if (zero_point != 0) with_integer(function, V_ADD, 0, sums, zero_point);
+    if (geometry->output_bounds.least > type_least(type))
+        apply_to_sums(function, V_MAX, 0, sums, geometry->output_bounds.least - zero_point);
+    if (geometry->output_bounds.most < type_most(type))
+        apply_to_sums(function, V_MIN, 0, sums, geometry->output_bounds.most - zero_point);
+    if (zero_point != 0) apply_to_sums(function, V_ADD, 0, sums, zero_point);
 }

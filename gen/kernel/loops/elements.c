@@ -1,157 +1,157 @@
-/* The maps that have integers, and softmax. They are plain C, an element at a time. */
+/* One element of a map that has integers, in plain C. What depends on one byte alone becomes a table of 256 entries. */
+#include "cwriter/array.h"
 #include "cwriter/template.h"
-#include "kernel/carry.h"
-#include "kernel/loops/map.h"
-#include "kernel/weights.h"
-#include "program/bytes.h"
+#include "expr/integer_softmax.h"
+#include "kernel/loops/body.h"
 #include "templates.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-struct element {
-    struct function *function;
-    const struct map *map;
-    const struct address *addresses;
-    const struct element_type *output;
-    int32_t least, most; /* of the output, less its zero point */
+enum { LONGEST_INLINE = 60 };
+
+/* What is cheaper to compute than to look up: taking off a zero point, and dequantising. */
+enum { CENTRING_OPS = 1, DEQUANTISING_OPS = 3 };
+
+struct element_writer {
+    const struct map_body *body;
+    struct expr expr;
+    struct term_facts facts[MAX_TERMS];
+    int mentions[MAX_TERMS]; /* in the C of the terms that take it */
+    struct spelt {
+        struct phrase text; /* empty until it is written */
+        bool needs_brackets;
+    } spelt[MAX_TERMS];
+    int variables;
 };
 
-static struct phrase plus(const char *value, int64_t number) {
-    return number ? phrase("%s %c %" PRId64, value, number < 0 ? '-' : '+', (int64_t)imaxabs(number))
-                  : phrase("%s", value);
+static int count_ops(const struct element_writer *w, int index) {
+    struct expr part = w->expr;
+    struct term_facts facts[MAX_TERMS] = {{0}};
+    int count = 0;
+    part.result = index;
+    find_term_facts(&part, facts);
+    for (int i = MAX_OPERANDS; i <= index; i++) count += facts[i].is_needed && !is_constant_term(&part, i);
+    return count;
 }
 
-static struct phrase operand(const struct element *element, int site, int64_t less) {
-    return plus(phrase("*%s", element->addresses[site].base).text, -less);
+/* The ref of the one operand that the term depends on, if that is a byte; or else REF_OUTPUT. */
+static int sole_byte(const struct element_writer *w, int index) {
+    for (int ref = REF_FIRST; ref < w->body->refs->count; ref++)
+        if (w->facts[index].operands == 1U << (ref - REF_FIRST) &&
+            type_bytes(w->body->refs->at[ref].element_type.type) == 1)
+            return ref;
+    return REF_OUTPUT;
 }
 
-static struct phrase centred(const struct element *element, int site) {
-    return phrase("(%s)", operand(element, site, element->map->sites[site].element_type.zero_point).text);
-}
-
-static struct phrase real_value(const struct element *element, int site) {
-    const struct element_type *element_type = &element->map->sites[site].element_type;
-    if (element_type->type == TYPE_FLOAT32) return operand(element, site, 0);
-    return phrase("(float)%s * %s", centred(element, site).text, float_literal(scale_of(element_type)).text);
+/* A float addend is always looked up. As a product, gcc would fuse it into the sum, and so move ties. */
+static bool is_tabled(const struct element_writer *w, int index) {
+    enum scalar_op user = w->expr.terms[w->facts[index].last_use].op;
+    bool is_addend = !w->expr.terms[index].is_integer && (user == SCALAR_ADD || user == SCALAR_SUB);
+    return sole_byte(w, index) != REF_OUTPUT &&
+           (is_addend || count_ops(w, index) > (w->expr.terms[index].is_integer ? CENTRING_OPS : DEQUANTISING_OPS));
 }
 
 /* Defines the table too. */
-static struct phrase looked_up(const struct element *element, int site, struct byte_table table) {
-    struct unit *unit = element->function->unit;
-    struct phrase name = phrase("%s_table%d", unit->name, site);
-    emit_array(&unit->tables, name.text, table.entries, table.type, BYTE_VALUES);
-    return phrase("%s[%s]", name.text,
-                  operand(element, site, type_least(element->map->sites[site].element_type.type)).text);
-}
-
-static void set_output(const struct element *element, struct phrase value) {
-    line(element->function, "*%s = %s;", element->addresses[MAP_OUTPUT].base, value.text);
-}
-
-static void clamp_value(const struct element *element) {
-    line(element->function, "value = value > %" PRId32 " ? value : %" PRId32 ";", element->least, element->least);
-    line(element->function, "value = value < %" PRId32 " ? value : %" PRId32 ";", element->most, element->most);
-}
-
-static void store_centred(const struct element *element, const char *value) {
-    set_output(element,
-               phrase("(%s)(%s)", type_in_c(element->output->type), plus(value, element->output->zero_point).text));
+static struct phrase looked_up(const struct element_writer *w, int index) {
+    int ref = sole_byte(w, index), least = type_least(w->body->refs->at[ref].element_type.type);
+    enum type type = w->expr.terms[index].is_integer ? TYPE_INT32 : TYPE_FLOAT32;
+    if (index == w->expr.result) type = w->body->refs->at[REF_OUTPUT].element_type.type;
+    union {
+        int32_t integers[BYTE_VALUES];
+        float reals[BYTE_VALUES];
+    } entries;
+    struct expr part = w->expr;
+    part.result = index;
+    for (int i = 0; i < BYTE_VALUES; i++)
+        set_element(&entries, type, i, evaluate(&part, (const double[MAX_OPERANDS]){least + i, least + i}));
+    struct unit *unit = w->body->function->unit;
+    struct phrase name = phrase("%s_table%d", unit->name, ref);
+    emit_array(&unit->tables, name.text, &entries, type, BYTE_VALUES);
+    return phrase("%s[*%s%s]", name.text, w->body->addresses[ref].base, least ? phrase(" + %d", -least).text : "");
 }
 
 /* Defines the type of a float that the compiler must compute as it is written. */
-static struct phrase exact_type(const struct element *element) {
-    struct unit *unit = element->function->unit;
+static struct phrase exact_type(struct unit *unit) {
     if (!uses_identifier(&unit->tables, phrase("%s_exact", unit->name).text))
         fill_template(&unit->tables, template_exact, (struct hole[]){{"name", .string = unit->name}, {0}});
     return phrase("%s_exact", unit->name);
 }
 
-static void quantise_float(const struct element *element, struct phrase real) {
-    struct function *function = element->function;
-    line(function, "%s real = %s, scale = %s;", exact_type(element).text, real.text,
-         float_literal(scale_of(element->output)).text);
-    line(function, "float value = real / scale;");
-    clamp_value(element);
-    line(function, "int32_t whole = (int32_t)value;");
-    line(function, "value -= (float)whole;");
-    if (element->map->rounding == ROUNDING_EVEN)
-        line(function, "whole += whole & 1 ? (value >= 0.5f) - (value <= -0.5f) : (value > 0.5f) - (value < -0.5f);");
+/* -ffast-math would regroup the two sides of a division, and the two operands of a sum or a product. */
+static bool must_be_exact(const struct element_writer *w, int index) {
+    int user = w->facts[index].last_use;
+    unsigned own = w->facts[index].operands;
+    return !w->expr.terms[index].is_integer &&
+           (w->expr.terms[user].op == SCALAR_DIV || (own && own != w->facts[user].operands && index != w->expr.result));
+}
+
+static const struct spelt *spell(struct element_writer *w, int index);
+
+static struct spelt spell_op(struct element_writer *w, const struct term *term) {
+    const char *form = scalar_row(term->op)->in_c;
+    struct spelt spelt = {.needs_brackets = form && !(form[0] == '(' && form[1] != '(')};
+    if (!form) w->body->function->unit->unprinted = (struct unprinted){true, V_UNSUPPORTED};
+    for (int i = 0; i < arity_of(term); i++) (void)spell(w, term->arguments[i]);
+    for (; form && *form; form++) {
+        const struct spelt *argument = *form == '$' ? &w->spelt[term->arguments[*++form - 'a']] : NULL;
+        if (argument)
+            phrase_append(&spelt.text, argument->needs_brackets ? "(%s)" : "%s", argument->text.text);
+        else
+            phrase_append(&spelt.text, "%c", *form);
+    }
+    return spelt;
+}
+
+/* A term stands where it is used, unless it is long, is used twice, or must be exact. Then it gets a variable. */
+static const struct spelt *spell(struct element_writer *w, int index) {
+    const struct term *term = &w->expr.terms[index];
+    struct spelt *spelt = &w->spelt[index];
+    if (*spelt->text.text) return spelt;
+    if (index < MAX_OPERANDS)
+        spelt->text = phrase("*%s", w->body->addresses[REF_FIRST + index].base);
+    else if (term->op == SCALAR_CONSTANT)
+        spelt->text = term->is_integer ? phrase("%" PRId32, term->whole) : float_literal(term->real);
     else
-        line(function, "whole += (value >= 0.5f) - (value <= -0.5f);");
-    store_centred(element, "whole");
+        *spelt = is_tabled(w, index) ? (struct spelt){looked_up(w, index), false} : spell_op(w, term);
+    bool is_exact = must_be_exact(w, index), is_leaf = arity_of(term) == 0 || index == w->expr.result;
+    if (!is_exact && (is_leaf || (w->mentions[index] < 2 && strlen(spelt->text.text) <= LONGEST_INLINE))) return spelt;
+    struct phrase name = phrase("t%d", w->variables++);
+    line(w->body->function, "%s %s = %s;",
+         is_exact           ? exact_type(w->body->function->unit).text
+         : term->is_integer ? "int32_t"
+                            : "float",
+         name.text, spelt->text.text);
+    *spelt = (struct spelt){name, false};
+    return spelt;
 }
 
-static void rescale_integer(const struct element *element, struct phrase first, char sign, struct phrase second) {
-    struct fixed_point ratio = result_ratio(element->map);
-    bool twice = element->map->rounding == ROUNDING_DOUBLE && ratio.exponent < 0;
-    int shift = twice ? 31 : 31 - ratio.exponent;
-    line(element->function, "int32_t value = %s %c %s;", first.text, sign, second.text);
-    line(element->function, "value = (int32_t)(((int64_t)value * %" PRId32 " + ((int64_t)1 << %d)) >> %d);",
-         ratio.multiplier, shift - 1, shift);
-    if (twice) line(element->function, "value = (((value + (value >> 31)) >> %d) + 1) >> 1;", -ratio.exponent - 1);
-    clamp_value(element);
-    store_centred(element, "value");
-}
-
-/* An addend comes from a table. As a product, gcc would fuse it into the sum, and so move ties. */
-static struct phrase real_operand(const struct element *element, int site) {
-    if (element->map->op == MAP_MUL) return real_value(element, site);
-    return looked_up(element, site, real_table(element->map, site));
-}
-
-static void emit_arithmetic(const struct element *element) {
-    const struct map *map = element->map;
-    char sign = "+-*"[map->op - MAP_ADD];
-    if (map->rounding == ROUNDING_EVEN) {
-        struct phrase left = real_operand(element, MAP_FIRST), right = real_operand(element, MAP_SECOND);
-        line(element->function, "%s left = %s, right = %s;", exact_type(element).text, left.text, right.text);
-        quantise_float(element, phrase("left %c right", sign));
-    } else if (map->op == MAP_MUL) {
-        rescale_integer(element, centred(element, MAP_FIRST), sign, centred(element, MAP_SECOND));
-    } else {
-        struct phrase first = looked_up(element, MAP_FIRST, addend_table(map, MAP_FIRST));
-        rescale_integer(element, first, sign, looked_up(element, MAP_SECOND, addend_table(map, MAP_SECOND)));
+static void count_mentions(struct element_writer *w) {
+    for (int i = MAX_OPERANDS; i <= w->expr.result; i++) {
+        const char *form = w->facts[i].is_needed ? scalar_row(w->expr.terms[i].op)->in_c : NULL;
+        for (const char *hole = form ? strchr(form, '$') : NULL; hole; hole = strchr(hole + 1, '$'))
+            w->mentions[w->expr.terms[i].arguments[hole[1] - 'a']]++;
     }
 }
 
-void emit_integer_element(struct function *function, const struct map *map, const struct address *addresses) {
-    const struct element_type *output = &map->sites[MAP_OUTPUT].element_type;
-    struct element element = {function, map, addresses, output, 0, 0};
-    if (type_bytes(output->type) == 1 && only_clamps(&map->activation))
-        quantised_bounds(output, &map->activation, &element.least, &element.most);
-    element.least -= output->zero_point;
-    element.most -= output->zero_point;
-    if (map->op == MAP_FILL)
-        set_output(&element, phrase("%" PRId32, stored_as(output, map->number, ROUNDING_EVEN)));
-    else if (map->op != MAP_UNARY)
-        emit_arithmetic(&element);
-    else if (is_plain_copy(map))
-        set_output(&element, operand(&element, MAP_FIRST, 0));
-    else if (output->type == TYPE_FLOAT32)
-        set_output(&element, real_value(&element, MAP_FIRST));
-    else if (type_bytes(map->sites[MAP_FIRST].element_type.type) > 1)
-        quantise_float(&element, real_value(&element, MAP_FIRST));
-    else
-        set_output(&element, looked_up(&element, MAP_FIRST, unary_table(map)));
+/* One that has no operands is worked out here. */
+static struct expr stored_expr(const struct map *map, const struct step_refs *refs) {
+    struct expr_types types = {refs->count - REF_FIRST, .result = refs->at[REF_OUTPUT].element_type,
+                               .rounding = map->rounding};
+    for (int i = 0; i < types.operand_count; i++) types.operands[i] = refs->at[REF_FIRST + i].element_type;
+    struct expr expr = on_stored_values(&map->expr, &types);
+    if (types.operand_count == 0) integer_constant(&expr, (int32_t)evaluate(&expr, (const double[MAX_OPERANDS]){0}));
+    return expr;
 }
 
-void define_softmax(struct unit *unit, const struct map *map) {
-    const struct element_type *output = &map->sites[MAP_OUTPUT].element_type;
-    bool floats = output->type == TYPE_FLOAT32;
-    struct phrase beta = float_literal(map->number);
-    const struct hole holes[] = {{"name", .string = unit->name},
-                                 {"type", .string = type_in_c(output->type)},
-                                 {"beta", .string = beta.text},
-                                 {"total", .string = map->loops.sizes[1] > LONGEST_PLAIN_SUM ? "double" : "float"},
-                                 {"length", .number = map->loops.sizes[1]},
-                                 {"factor", .number = floats ? 0 : softmax_factor(map)},
-                                 {"shift", .number = SOFTMAX_SHIFT},
-                                 {"zero_point", .number = output->zero_point},
-                                 {"most", .number = floats ? 0 : type_most(output->type)},
-                                 {0}};
-    if (!floats) {
-        struct byte_table table = softmax_table(map);
-        emit_array(&unit->tables, phrase("%s_exponentials", unit->name).text, table.entries, table.type, BYTE_VALUES);
-    }
-    fill_template(&unit->functions, floats ? template_softmax : template_integer_softmax, holes);
+void emit_integer_element(const struct map_body *body) {
+    struct element_writer w = {.body = body, .expr = stored_expr(body->map, body->refs)};
+    enum type type = body->refs->at[REF_OUTPUT].element_type.type;
+    int result = w.expr.result;
+    find_term_facts(&w.expr, w.facts);
+    count_mentions(&w);
+    const struct spelt *value = spell(&w, result);
+    bool narrows = type_bytes(type) == 1 && arity_of(&w.expr.terms[result]) > 0 && !is_tabled(&w, result);
+    line(body->function, "*%s = %s;", body->addresses[REF_OUTPUT].base,
+         narrows ? phrase("(%s)(%s)", type_in_c(type), value->text.text).text : value->text.text);
 }

@@ -1,74 +1,58 @@
 /* A line of a map of floats, in the vector vocabulary. */
 #include "base/arith.h"
 #include "cwriter/access.h"
-#include "kernel/activation.h"
-#include "kernel/loops/map.h"
+#include "cwriter/activation.h"
+#include "cwriter/vector_expr.h"
+#include "kernel/loops/body.h"
 
-enum { RESULT, FIRST = MAP_FIRST, SECOND = MAP_SECOND, SHARE, KEPT, ZERO = KEPT, SPARE, REGISTER_COUNT };
+enum { RESULT, FIRST = REF_FIRST, SECOND = REF_SECOND, SHARE, KEPT };
 
-struct float_line {
-    struct function *function;
-    const struct map *map;
-    int64_t strides[MAP_SITES];
-    struct address addresses[MAP_SITES];
-};
+static int64_t stride_of(const struct map_body *body, int ref) {
+    return body->refs->at[ref].strides[body->map->loops.rank - 1];
+}
+
+/* A single input is loaded where its result will be. */
+static bool works_in_place(const struct map_body *body) {
+    return body->refs->count == REF_SECOND;
+}
 
 /* Such an operand is loaded once, ahead of the loop. */
-static bool is_repeated(const struct float_line *line, int site) {
-    return line->strides[site] == 0 && line->map->op != MAP_UNARY;
+static bool is_repeated(const struct map_body *body, int ref) {
+    return stride_of(body, ref) == 0 && !works_in_place(body);
 }
 
-static void combine(struct function *function, const struct map *map) {
-    static const enum opcode opcodes[] = {[MAP_ADD] = V_ADD, [MAP_SUB] = V_SUB, [MAP_MUL] = V_MUL, [MAP_DIV] = V_DIV};
-    switch (map->op) {
-    case MAP_UNARY: break;
-    case MAP_FILL: set_constant(function, RESULT, map->number); break;
-    case MAP_PRELU:
-        set_constant(function, ZERO, 0);
-        compute(function, V_MIN, SPARE, ZERO, FIRST);
-        compute(function, V_MAX, RESULT, ZERO, FIRST);
-        multiply_add(function, RESULT, SPARE, SECOND, RESULT);
-        break;
-    case MAP_BLEND:
-        compute(function, V_SUB, SPARE, SECOND, FIRST);
-        multiply_add(function, RESULT, SPARE, SHARE, FIRST);
-        break;
-    default: compute(function, opcodes[map->op], RESULT, FIRST, SECOND);
+static void emit_vector(const struct map_body *body, const struct expr *head, int64_t first, int64_t count) {
+    struct function *function = body->function;
+    struct expr_registers registers = {{works_in_place(body) ? RESULT : FIRST, SECOND, SHARE}, RESULT, KEPT};
+    for (int ref = REF_FIRST; ref < body->refs->count; ref++) {
+        struct access access = strided_access(first * stride_of(body, ref), stride_of(body, ref), count);
+        if (!is_repeated(body, ref))
+            load(function, registers.operands[ref - REF_FIRST], &body->addresses[ref], &access);
     }
-}
-
-static void emit_vector(const struct float_line *line, int64_t first, int64_t count) {
-    struct function *function = line->function;
-    for (int site = MAP_FIRST; site < map_sites(line->map); site++) {
-        struct access access = strided_access(first * line->strides[site], line->strides[site], count);
-        if (!is_repeated(line, site))
-            load(function, line->map->op == MAP_UNARY ? RESULT : site, &line->addresses[site], &access);
-    }
-    combine(function, line->map);
+    emit_vector_expr(function, head, &registers);
     activate(function, RESULT);
     begin_paragraph(function); /* the output may be an input, and a compiler must see that all is read first */
-    store(function, RESULT, &line->addresses[MAP_OUTPUT], first * line->strides[MAP_OUTPUT], line->strides[MAP_OUTPUT],
-          count);
+    store(function, RESULT, &body->addresses[REF_OUTPUT], first * stride_of(body, REF_OUTPUT),
+          stride_of(body, REF_OUTPUT), count);
 }
 
-void emit_float_line(struct function *function, const struct map *map, const struct address *addresses, int64_t count) {
-    static const char *const names[MAP_SITES] = {"to", "from_a", "from_b"};
-    struct float_line whole = {.function = function, .map = map};
+void emit_float_line(const struct map_body *body, int64_t count) {
+    static const char *const names[MAX_REFS] = {"to", "from_a", "from_b"};
+    struct function *function = body->function;
+    struct expr head = body->map->expr;
     int64_t lanes = function->mode->lanes;
+    take_activation(&head);
     name_registers(function, FOR_VALUES, 0, KEPT);
-    name_registers(function, FOR_TEMPORARIES, KEPT, REGISTER_COUNT - KEPT);
-    for (int site = 0; site < map_sites(map); site++) {
-        whole.addresses[site] = addresses[site];
-        whole.strides[site] = map->sites[site].strides[map->loops.rank - 1];
-        if (site != MAP_OUTPUT && is_repeated(&whole, site)) load_broadcast(function, site, &addresses[site], 0);
-    }
-    if (map->op == MAP_BLEND) load_broadcast(function, SHARE, &(struct address){.base = "share"}, 0);
+    name_registers(function, FOR_TEMPORARIES, KEPT, temporaries_for(&head, works_in_place(body)));
+    for (int ref = REF_FIRST; ref < body->refs->count; ref++)
+        if (is_repeated(body, ref)) load_broadcast(function, ref, &body->addresses[ref], 0);
+    if (body->map->shares) load_broadcast(function, SHARE, &(struct address){.base = "share"}, 0);
     for (struct loop loop = loop_over(function, "i", count / lanes); next_trip(&loop);) {
-        struct float_line inner = whole;
-        for (int site = 0; site < map_sites(map); site++)
-            inner.addresses[site] = bind_pointer(function, site == MAP_OUTPUT ? WRITABLE : READ_ONLY, names[site],
-                                                 advanced(addresses[site], &loop, lanes * whole.strides[site]));
-        emit_vector(&inner, 0, lanes);
+        struct map_body inner = *body;
+        for (int ref = 0; ref < body->refs->count && ref < MAX_REFS; ref++)
+            inner.addresses[ref] = bind_pointer(function, ref == REF_OUTPUT ? WRITABLE : READ_ONLY, names[ref],
+                                                advanced(body->addresses[ref], &loop, lanes * stride_of(body, ref)));
+        emit_vector(&inner, &head, 0, lanes);
     }
-    if (count % lanes) emit_vector(&whole, count - count % lanes, count % lanes);
+    if (count % lanes) emit_vector(body, &head, count - count % lanes, count % lanes);
 }

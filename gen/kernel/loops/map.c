@@ -1,34 +1,31 @@
 /* A map's signature, its tables and its loops. */
 #include "kernel/loops/map.h"
 
+#include "cwriter/activation.h"
+#include "cwriter/array.h"
 #include "cwriter/template.h"
-#include "kernel/activation.h"
-#include "kernel/weights.h"
+#include "kernel/loops/body.h"
 #include "templates.h"
 
 #include <inttypes.h>
 
-static const char *const site_names[MAP_SITES] = {"y", "a", "b"};
+static const char *const ref_names[MAX_REFS] = {"y", "a", "b"};
 
 struct mapper {
     struct function function;
     const struct map *map;
-    struct phrase names[MAP_SITES]; /* of the pointers in the innermost loop so far */
+    const struct step_refs *refs;
+    struct phrase names[MAX_REFS]; /* of the pointers in the innermost loop so far */
 };
 
-static bool has_only_floats(const struct map *map) {
-    for (int site = 0; site < map_sites(map); site++)
-        if (map->sites[site].element_type.type != TYPE_FLOAT32) return false;
+static bool has_only_floats(const struct step_refs *refs) {
+    for (int ref = 0; ref < refs->count; ref++)
+        if (refs->at[ref].element_type.type != TYPE_FLOAT32) return false;
     return true;
 }
 
-bool is_plain_copy(const struct map *map) {
-    return map->op == MAP_UNARY && map->activation.type == ACTIVATION_NONE &&
-           same_element_type(&map->sites[MAP_OUTPUT].element_type, &map->sites[MAP_FIRST].element_type);
-}
-
-static struct phrase pointer_type(const struct map *map, int site) {
-    return phrase("%s%s *", site == MAP_OUTPUT ? "" : "const ", type_in_c(map->sites[site].element_type.type));
+static struct phrase pointer_type(const struct step_refs *refs, int ref) {
+    return phrase("%s%s *", ref == REF_OUTPUT ? "" : "const ", type_in_c(refs->at[ref].element_type.type));
 }
 
 /* Defines the table, and gives the expression for its entry at this level. */
@@ -40,80 +37,78 @@ static struct phrase table_entry(struct mapper *mapper, struct phrase role, cons
     return phrase("%s[i%d]", name.text, level);
 }
 
-static void move_pointer(struct mapper *mapper, int site, int level) {
+static void move_pointer(struct mapper *mapper, int ref, int level) {
     const struct map *map = mapper->map;
-    const int32_t *table = map->tables[site][level] ? map->tables[site][level]
-                           : site == MAP_SECOND     ? map->tables[MAP_FIRST][level]
-                                                    : NULL;
-    int64_t stride = map->sites[site].strides[level];
+    const struct step_refs *refs = mapper->refs;
+    const int32_t *table = map->tables[ref][level] ? map->tables[ref][level]
+                           : ref == REF_SECOND     ? map->tables[REF_FIRST][level]
+                                                   : NULL;
+    int64_t stride = refs->at[ref].strides[level];
     if (stride == 0) return;
-    struct phrase index = table ? table_entry(mapper, phrase("%s_indices", site_names[site]), table, TYPE_INT32, level)
+    struct phrase index = table ? table_entry(mapper, phrase("%s_indices", ref_names[ref]), table, TYPE_INT32, level)
                                 : phrase("i%d", level);
-    struct address address = indexed(address_at(mapper->names[site].text), index.text, stride);
-    line(&mapper->function, "%s%s%d = %s;", pointer_type(map, site).text, site_names[site], level,
+    struct address address = indexed(address_at(mapper->names[ref].text), index.text, stride);
+    line(&mapper->function, "%s%s%d = %s;", pointer_type(refs, ref).text, ref_names[ref], level,
          address_phrase(&address).text);
-    mapper->names[site] = phrase("%s%d", site_names[site], level);
+    mapper->names[ref] = phrase("%s%d", ref_names[ref], level);
 }
 
 static void open_level(struct mapper *mapper, int level) {
     const struct map *map = mapper->map;
+    const struct step_refs *refs = mapper->refs;
     struct phrase end = level ? phrase("%" PRId64, map->loops.sizes[level]) : phrase("last");
     open_scope(
         &mapper->function,
         phrase("for (ptrdiff_t i%d = %s; i%d < %s; i%d++)", level, level ? "0" : "first", level, end.text, level).text);
-    for (int site = 0; site < map_sites(map); site++) move_pointer(mapper, site, level);
-    if (map->tables[MAP_SECOND][level])
+    for (int ref = 0; ref < refs->count; ref++) move_pointer(mapper, ref, level);
+    if (map->tables[REF_SECOND][level])
         line(&mapper->function, "const float *share = &%s;",
              table_entry(mapper, phrase("shares"), map->shares, TYPE_FLOAT32, level).text);
 }
 
 static void emit_loops(struct mapper *mapper) {
     const struct map *map = mapper->map;
+    const struct step_refs *refs = mapper->refs;
     struct function *function = &mapper->function;
     int last = map->loops.rank - 1;
-    bool floats = has_only_floats(map);
-    bool copies = !floats && is_plain_copy(map) && map->sites[MAP_OUTPUT].strides[last] == 1 &&
-                  map->sites[MAP_FIRST].strides[last] == 1;
-    int levels = (floats || copies) && !map->tables[MAP_FIRST][last] ? last : last + 1;
+    bool floats = has_only_floats(refs);
+    bool copies = !floats && is_plain_copy(map, refs) && refs->at[REF_OUTPUT].strides[last] == 1 &&
+                  refs->at[REF_FIRST].strides[last] == 1;
+    int levels = (floats || copies) && !map->tables[REF_FIRST][last] ? last : last + 1;
     int64_t count = levels == last ? map->loops.sizes[last] : 1;
     for (int level = 0; level < levels; level++) open_level(mapper, level);
-    struct address addresses[MAP_SITES];
-    for (int site = 0; site < MAP_SITES; site++) addresses[site] = address_at(mapper->names[site].text);
+    struct map_body body = {function, map, refs, {{0}}};
+    for (int ref = 0; ref < MAX_REFS; ref++) body.addresses[ref] = address_at(mapper->names[ref].text);
     if (floats)
-        emit_float_line(function, map, addresses, count);
+        emit_float_line(&body, count);
     else if (copies && count > 1)
         line(function, "%s_MEMCPY(%s, %s, %" PRId64 " * sizeof *y);", function->unit->macro_name.text,
-             addresses[MAP_OUTPUT].base, addresses[MAP_FIRST].base, count);
+             body.addresses[REF_OUTPUT].base, body.addresses[REF_FIRST].base, count);
     else
-        emit_integer_element(function, map, addresses);
+        emit_integer_element(&body);
     for (int level = 0; level < levels; level++) close_scope(function);
     if (floats && prints_machine_code(&function->unit->machine))
         text_add(&function->body, function->unit->machine.isa->leave);
 }
 
-static struct phrase describe(const struct map *map) {
-    static const char *const verbs[] = {"Fills",   "Converts",           "Adds",        "Subtracts", "Multiplies",
-                                        "Divides", "Applies a slope to", "Interpolates"};
-    bool activates = map->op == MAP_UNARY && map->activation.type != ACTIVATION_NONE;
-    return phrase("%s %s elements.",
-                  activates            ? "Activates"
-                  : is_plain_copy(map) ? "Copies"
-                                       : verbs[map->op],
-                  shape_phrase(&map->loops).text);
+struct phrase map_name(const struct map *map, const struct step_refs *refs) {
+    if (refs->count == REF_FIRST) return phrase("fill");
+    if (is_identity(&map->expr)) return phrase(is_plain_copy(map, refs) ? "copy" : "convert");
+    return expr_name(&map->expr);
 }
 
-void define_map(struct unit *unit, const struct map *map) {
-    unit->activation = map->activation;
-    if (has_only_floats(map)) define_activation(unit);
-    struct mapper mapper = {.function = begin_function(unit), .map = map};
+void define_map(struct unit *unit, const struct map *map, const struct step_refs *refs) {
+    unit->activation = last_activation(&map->expr);
+    if (has_only_floats(refs)) define_activation(unit);
+    struct mapper mapper = {.function = begin_function(unit), .map = map, .refs = refs};
     struct phrase signature = phrase("static %svoid %s(", function_attributes(unit, false).text, unit->name),
-                  comment = describe(map);
+                  comment = phrase("%s: %s elements.", map_name(map, refs).text, shape_phrase(&map->loops).text);
     struct text head = {0};
     text_add(&head, signature.text);
-    for (int i = 1; i <= map_sites(map); i++) {
-        int site = i % map_sites(map); /* the output comes last */
-        mapper.names[site] = phrase("%s", site_names[site]);
-        text_printf(&head, "%s%s, ", pointer_type(map, site).text, site_names[site]);
+    for (int i = 1; i <= refs->count; i++) {
+        int ref = i % refs->count; /* the output comes last */
+        mapper.names[ref] = phrase("%s", ref_names[ref]);
+        text_printf(&head, "%s%s, ", pointer_type(refs, ref).text, ref_names[ref]);
     }
     text_add(&head, "ptrdiff_t first, ptrdiff_t last)");
     emit_loops(&mapper);

@@ -1,21 +1,35 @@
-/* The steps of a network that are no kernels. Each is a function of its tensors and a range of its outermost loop. */
+/* A map is a nest of loops that computes an expression for each element. Its function takes its tensors and a range of
+ * its outermost loop. Floats run on vectors, and integers an element at a time. */
 #ifndef CONVGEN_KERNEL_LOOPS_MAP_H
 #define CONVGEN_KERNEL_LOOPS_MAP_H
 
 #include "cwriter/unit.h"
-#include "program/program.h"
+#include "expr/quantised.h"
+#include "kernel/tensor_ref.h"
 
-/* Both add to the unit's tables and functions. */
-void define_map(struct unit *unit, const struct map *map);
-void define_softmax(struct unit *unit, const struct map *map);
+enum { SHARE_OPERAND = 2 };
 
-/* The innermost loop of a map of floats. `share` points at a blend's, and the addresses at each site's first element.
- */
-void emit_float_line(struct function *function, const struct map *map, const struct address *addresses, int64_t count);
+/* The strides of its refs are along its loops, outermost first. */
+struct map {
+    struct expr expr; /* on real numbers; its operands are what it reads, and then the share if it has any */
+    enum rounding rounding;
+    struct shape loops;
+    const int32_t *tables[MAX_REFS][MAX_RANK]; /* where there is one, it gives a ref's index in place of the loop's */
+    const float *shares;                       /* along the loop that has the second input's table */
+};
 
-/* One element of a map that has integers. */
-void emit_integer_element(struct function *function, const struct map *map, const struct address *addresses);
+/* Puts the loops in the output's order, and makes as few of them as it can, but at least two. */
+void simplify_map(struct map *map, struct step_refs *refs);
 
-bool is_plain_copy(const struct map *map);
+static inline bool is_plain_copy(const struct map *map, const struct step_refs *refs) {
+    return is_identity(&map->expr) &&
+           same_element_type(&refs->at[REF_OUTPUT].element_type, &refs->at[REF_FIRST].element_type);
+}
+
+/* As "copy" or "add+relu". */
+struct phrase map_name(const struct map *map, const struct step_refs *refs);
+
+/* Adds to the unit's tables and functions. */
+void define_map(struct unit *unit, const struct map *map, const struct step_refs *refs);
 
 #endif

@@ -2,7 +2,8 @@
 
 #include "base/arith.h"
 #include "cwriter/access.h"
-#include "kernel/activation.h"
+#include "cwriter/activation.h"
+#include "kernel/epilogue.h"
 
 enum { EVERY_TERM = -1 };
 
@@ -90,19 +91,19 @@ bool adds_bias(const struct transform *t) {
     return t->pass->kind == PASS_OUTPUTS && t->function->schedule->geometry->has_bias;
 }
 
-static bool accumulates(const struct transform *t) {
-    return t->pass->kind == PASS_OUTPUTS && t->function->schedule->geometry->accumulates;
+static bool adds_output(const struct transform *t) {
+    return t->pass->kind == PASS_OUTPUTS && accumulates(t->function->schedule->geometry);
 }
 
-static int finish(const struct transform *t, int sum, int index) {
+static int epilogue(const struct transform *t, int sum, int index) {
     if (t->pass->kind != PASS_OUTPUTS) return sum;
     if (adds_bias(t)) {
         compute(t->function, V_ADD, t->spares[0], sum, t->spares[2]);
         sum = t->spares[0];
     }
-    if (accumulates(t)) {
+    if (adds_output(t)) {
         load_lanes(t, t->spares[1], &t->to, t->pass->results[index]);
-        compute(t->function, V_ADD, t->spares[0], sum, t->spares[1]);
+        emit_accumulation(t->function, t->spares[0], sum, t->spares[1]);
         sum = t->spares[0];
     }
     activate(t->function, sum);
@@ -140,7 +141,7 @@ static void transform_products(struct transform *t) {
         if (t->pass->results[k] == ABSENT) continue;
         double factors[MAX_POINTS];
         for (int point = 0; point < MAX_POINTS; point++) factors[point] = folded_factor(t, k, point);
-        store_result(t, finish(t, combine(t, t->spares[0], factors, EVERY_TERM), k), k);
+        store_result(t, epilogue(t, combine(t, t->spares[0], factors, EVERY_TERM), k), k);
     }
 }
 
@@ -148,7 +149,7 @@ void transform_vector(struct transform t, int64_t channel) {
     t.lanes = min64(t.function->mode->lanes, t.pass->channels - channel);
 
     /* The last vector overlaps the one before it, unless that one has been overwritten. */
-    if (channel > 0 && !t.pass->in_place && !accumulates(&t)) {
+    if (channel > 0 && !t.pass->in_place && !adds_output(&t)) {
         channel -= t.function->mode->lanes - t.lanes;
         t.lanes = t.function->mode->lanes;
     }

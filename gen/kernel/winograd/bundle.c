@@ -56,16 +56,11 @@ static bool cut_axes(struct schedule *schedule) {
            saturating_mul(patterns, bundling->pieces + phases) <= MAX_EDGE_CODE;
 }
 
-/* Such an activation shrinks large sums but not their errors. */
-static bool is_bounded(enum activation_type type) {
-    return type == ACTIVATION_RELU6 || type == ACTIVATION_CLIP || type == ACTIVATION_SIGMOID || type == ACTIVATION_TANH;
-}
-
 bool derive_patches(struct schedule *schedule) {
     const struct winograd_size *forms = schedule->choice.forms;
     if (!has_weights(schedule) || schedule->loopless || !cut_axes(schedule)) return false;
     double variance = (double)(schedule->bundling.depth + TRANSFORM_TERMS);
-    if (is_bounded(schedule->geometry->activation.type)) variance *= 4;
+    if (has_trait(last_activation(&schedule->geometry->epilogue).op, IS_BOUNDED)) variance *= 4;
     return !is_transformed(&schedule->choice) ||
            error_growth(forms[0]) * error_growth(forms[1]) * variance <= ERROR_BUDGET;
 }

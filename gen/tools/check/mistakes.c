@@ -216,20 +216,15 @@ static bool pad_with_zero(struct reading *reading, const struct layer *layer, in
     return layer->op == OP_MAX_POOL || layer->quantization.input.zero_point != 0;
 }
 
-static void set_activation(struct geometry *geometry, struct activation activation) {
-    geometry->activation = activation;
-    quantised_bounds(&geometry->quantization.output, &activation, &geometry->least_output, &geometry->most_output);
-}
-
 static bool use_relu(struct reading *reading, const struct layer *layer, int variant, struct phrase *words) {
-    enum activation_type own = layer->activation.type;
+    enum scalar_op own = layer->activation.op;
     (void)variant;
-    set_activation(&reading->geometry, (struct activation){.type = ACTIVATION_RELU});
-    if (own != ACTIVATION_NONE)
-        *words = phrase("the activation is relu, not %s", word_for(activation_words, (int)own));
+    set_activation(&reading->geometry, &(struct activation){.op = SCALAR_RELU}, ROUNDING_DOUBLE);
+    if (own != SCALAR_NONE)
+        *words = phrase("the activation is relu, not %s", scalar_name(own));
     else
         *words = phrase(layer->op == OP_MAX_POOL ? "the maximum starts from 0, or a relu follows" : "a relu follows");
-    return own != ACTIVATION_RELU && !has_raw_output(&layer->quantization);
+    return own != SCALAR_RELU && !has_raw_output(&layer->quantization);
 }
 
 static bool reset_axes(struct geometry *geometry, bool strides) {
@@ -263,8 +258,8 @@ static bool leave_out(struct reading *reading, const struct layer *layer, int va
     switch (variant) {
     case PART_BIAS: geometry->has_bias = false; return layer->has_bias;
     case PART_ACTIVATION:
-        set_activation(geometry, (struct activation){.type = ACTIVATION_NONE});
-        return layer->activation.type != ACTIVATION_NONE;
+        set_activation(geometry, &(struct activation){.op = SCALAR_NONE}, ROUNDING_DOUBLE);
+        return layer->activation.op != SCALAR_NONE;
     case PART_DILATION: return reset_axes(geometry, false);
     case PART_STRIDE: return reset_axes(geometry, true);
     case PART_SCALES: geometry->quantization.channel_scales = NULL; return layer->quantization.channel_scales != NULL;

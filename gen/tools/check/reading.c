@@ -150,11 +150,11 @@ static double finished(const struct window_taps *window) {
     double value = geometry->reduction == REDUCE_PRODUCTS ? window->sum
                    : geometry->reduction == REDUCE_MAX    ? window->most
                                                           : average(window);
-    if (!is_integer(all)) return isnan(value) ? value : activated(&geometry->activation, value);
+    if (!is_integer(all)) return evaluate(&geometry->epilogue, (const double[MAX_OPERANDS]){value});
     if (has_raw_output(all)) return value;
     if (geometry->reduction == REDUCE_PRODUCTS)
         value = requantised(window->reading, value, window->spot->channel) + all->output.zero_point;
-    return larger(smaller(value, geometry->most_output), geometry->least_output);
+    return larger(smaller(value, geometry->output_bounds.most), geometry->output_bounds.least);
 }
 
 double read_output(const struct reading *reading, const struct operands *operands, const struct spot *spot,

@@ -15,7 +15,7 @@ struct field {
 };
 
 struct survey {
-    const struct network *network;
+    const struct graph *graph;
     struct field *fields;
     bool is_spatial[MAX_DIMENSIONS];
 };
@@ -33,15 +33,12 @@ static void slide(struct reach *reach, const struct axis *axis, bool transposed)
     reach->jump = transposed ? reach->jump / (double)axis->stride : reach->jump * (double)axis->stride;
 }
 
-/* True if a window slides along it. */
-static bool pass_kernel(struct reach *reach, const struct node *node, const struct shape *input) {
-    const struct layer *layer = node->layer;
-    int index = reach->axis - spatial_dimension(layer, 0);
-    struct axis axis;
-    if (reach->axis == (node->is_dense ? input->rank - 1 : channel_dimension(layer)))
-        take_whole_axis(reach, input->sizes[reach->axis]);
-    if (node->is_dense || index < 0 || index >= layer->rank || !resolve_axis(layer, index, &axis, NULL)) return false;
-    slide(reach, &axis, layer->op == OP_CONV_TRANSPOSE);
+/* True if the window slides along it. */
+static bool pass_window(struct reach *reach, const struct window *window, const struct shape *input) {
+    int index = reach->axis - (window->channels_last ? 1 : 2);
+    if (reach->axis == (window->channels_last ? input->rank - 1 : 1)) take_whole_axis(reach, input->sizes[reach->axis]);
+    if (window->is_dense || index < 0 || index >= window->geometry.rank) return false;
+    slide(reach, &window->geometry.axes[index], window->geometry.transposed);
     return true;
 }
 
@@ -63,32 +60,35 @@ static bool pass_node(struct reach *reach, const struct node *node, const struct
     int axis = reach->axis;
     if (reach->jump == 0) return false;
     switch (node->kind) {
-    case NODE_KERNEL: return pass_kernel(reach, node, from);
+    case NODE_WINDOW: return pass_window(reach, &node->window, from);
     case NODE_RESHAPE: pass_reshape(reach, from, to); break;
-    case NODE_SLICE: reach->jump *= fabs((double)node->steps[axis]); break;
-    case NODE_SOFTMAX: reach->extra += axis == node->axis ? (double)(from->sizes[axis] - 1) * reach->jump : 0; break;
+    case NODE_SLICE: reach->jump *= fabs((double)node->slice.steps[axis]); break;
+    case NODE_SOFTMAX:
+        reach->extra += axis == node->softmax.axis ? (double)(from->sizes[axis] - 1) * reach->jump : 0;
+        break;
     case NODE_TRANSPOSE:
         for (reach->axis = 0; node->order[reach->axis] != axis;) reach->axis++;
         break;
     case NODE_RESAMPLE:
-        reach->extra += node->shares && axis == node->axis ? reach->jump : 0;
+        reach->extra += node->tables.shares && axis == node->tables.axis ? reach->jump : 0;
         reach->jump *= (double)from->sizes[axis] / (double)to->sizes[axis];
         break;
     default:
         reach->axis += to->rank - from->rank;
-        if (from->sizes[axis] == 1 && to->sizes[reach->axis] > 1 && node->kind < NODE_CONCAT) reach->jump = 0;
+        if (from->sizes[axis] == 1 && to->sizes[reach->axis] > 1 && node->kind == NODE_ELEMENTWISE) reach->jump = 0;
     }
     return false;
 }
 
-static void follow_input(struct survey *survey, const struct node *node, int index) {
-    const struct value *values = survey->network->values;
-    int input = node->inputs[index];
-    bool is_added = node->kind == NODE_KERNEL && index > 0;
+static void follow_input(struct survey *survey, const struct node *node, int index, int output) {
+    const struct value *values = survey->graph->values;
+    int input = node->inputs.at[index];
+    bool is_added = node->kind == NODE_WINDOW && index > 0;
+    if (input == NO_VALUE) return;
     for (int along = 0; along < MAX_DIMENSIONS; along++) {
-        struct reach reach = survey->fields[input].along[along], *result = &survey->fields[node->output].along[along];
+        struct reach reach = survey->fields[input].along[along], *result = &survey->fields[output].along[along];
         if (!is_added)
-            survey->is_spatial[along] |= pass_node(&reach, node, &values[input].shape, &values[node->output].shape);
+            survey->is_spatial[along] |= pass_node(&reach, node, &values[input].shape, &values[output].shape);
         reach.extra = larger(reach.extra, result->extra);
         if (reach.jump >= result->jump) *result = reach;
         result->extra = reach.extra;
@@ -104,16 +104,17 @@ static struct shape field_shape(const struct survey *survey, const struct field 
     return shape;
 }
 
-struct shape *receptive_fields(const struct network *network) {
-    struct survey survey = {network, calloc((size_t)network->value_count, sizeof(struct field)), {false}};
-    struct shape *shapes = survey.fields ? calloc((size_t)network->value_count, sizeof *shapes) : NULL;
-    for (int i = 0; shapes && i < network->input_count; i++)
-        for (int axis = 0; axis < network->values[network->inputs[i]].shape.rank; axis++)
-            survey.fields[network->inputs[i]].along[axis] = (struct reach){.jump = 1, .axis = axis};
-    for (int i = 0; shapes && i < network->node_count; i++)
-        for (int j = 0; network->nodes[i].output != NO_VALUE && j < network->nodes[i].input_count; j++)
-            follow_input(&survey, &network->nodes[i], j);
-    for (int i = 0; shapes && i < network->value_count; i++) shapes[i] = field_shape(&survey, &survey.fields[i]);
+struct shape *receptive_fields(const struct graph *graph) {
+    struct survey survey = {graph, calloc((size_t)graph->value_count, sizeof(struct field)), {false}};
+    struct shape *shapes = survey.fields ? calloc((size_t)graph->value_count, sizeof *shapes) : NULL;
+    for (int i = 0; shapes && i < graph->input_count; i++)
+        for (int axis = 0; axis < graph->values[graph->inputs[i]].shape.rank; axis++)
+            survey.fields[graph->inputs[i]].along[axis] = (struct reach){.jump = 1, .axis = axis};
+    for (int i = 0; shapes && i < graph->node_count; i++)
+        for (int j = 0; j < graph->nodes[i].outputs.count; j++)
+            for (int k = 0; k < graph->nodes[i].inputs.count; k++)
+                follow_input(&survey, &graph->nodes[i], k, graph->nodes[i].outputs.at[j]);
+    for (int i = 0; shapes && i < graph->value_count; i++) shapes[i] = field_shape(&survey, &survey.fields[i]);
     free(survey.fields);
     return shapes;
 }

@@ -2,10 +2,10 @@
 #ifndef CONVGEN_TOOLS_EXPLAIN_FIELD_H
 #define CONVGEN_TOOLS_EXPLAIN_FIELD_H
 
-#include "front/network/network.h"
+#include "graph/graph.h"
 
 /* For each value, a size along each axis of the input that some window slides over. As is usual, padding counts, so a
  * field may be larger than the input. The caller frees them; NULL if memory runs out. */
-struct shape *receptive_fields(const struct network *network);
+struct shape *receptive_fields(const struct graph *graph);
 
 #endif

@@ -71,22 +71,22 @@ void describe_shape(struct text *out, struct svg *svg, const struct layer *layer
     }
 }
 
-static struct text describe_all(struct svg *svg, const struct design *design, const struct options *options) {
+static struct text describe_all(struct svg *svg, const struct planned_layer *planned, const struct options *options) {
     struct text out = {0};
-    describe_shape(&out, svg, design->layer, &design->geometry);
+    describe_shape(&out, svg, planned->layer, &planned->geometry);
     text_add(&out, "\n");
-    describe_kernel(&out, design, options);
-    describe_memory(&out, &design->geometry);
+    describe_kernel(&out, planned, options);
+    describe_memory(&out, &planned->geometry);
     return out;
 }
 
-struct text report_layer(const struct design *design, const struct options *options) {
-    return describe_all(NULL, design, options);
+struct text report_layer(const struct planned_layer *planned, const struct options *options) {
+    return describe_all(NULL, planned, options);
 }
 
-struct text report_layer_svg(const struct design *design, const struct options *options) {
+struct text report_layer_svg(const struct planned_layer *planned, const struct options *options) {
     struct svg svg = {0};
-    struct text rest = describe_all(&svg, design, options);
+    struct text rest = describe_all(&svg, planned, options);
     svg_lines(&svg, &rest);
     return finish_svg(&svg);
 }

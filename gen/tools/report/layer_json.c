@@ -51,12 +51,12 @@ static bool add_story(json_t *axis, const struct axis_story *story) {
     return ok;
 }
 
-static json_t *stories_json(const struct design *design) {
-    json_t *axes = axes_json(&design->geometry);
+static json_t *stories_json(const struct planned_layer *planned) {
+    json_t *axes = axes_json(&planned->geometry);
     bool ok = axes != NULL;
-    for (int index = 0; ok && index < design->geometry.rank; index++) {
+    for (int index = 0; ok && index < planned->geometry.rank; index++) {
         struct axis_story story;
-        ok = tell_axis(design->layer, &design->geometry, index, &story) &&
+        ok = tell_axis(planned->layer, &planned->geometry, index, &story) &&
              add_story(json_array_get(axes, (size_t)index), &story);
         story_free(&story);
     }
@@ -74,15 +74,15 @@ static json_t *schedule_json(const struct schedule *schedule) {
                      "fully_unrolled", schedule->loopless);
 }
 
-static bool set_weights(json_t *report, const struct design *design) {
-    return is_pool(design->layer->op) ||
-           (set_member(report, "weights", shape_json(&design->geometry.weights_shape)) &&
-            set_member(report, "weights_layout", json_string(design->layer->weights_layout)));
+static bool set_weights(json_t *report, const struct planned_layer *planned) {
+    return is_pool(planned->layer->op) ||
+           (set_member(report, "weights", shape_json(&planned->geometry.weights_shape)) &&
+            set_member(report, "weights_layout", json_string(planned->layer->weights_layout)));
 }
 
-json_t *layer_json(const struct design *design, const struct options *options) {
-    const struct layer *layer = design->layer;
-    const struct geometry *geometry = &design->geometry;
+json_t *layer_json(const struct planned_layer *planned, const struct options *options) {
+    const struct layer *layer = planned->layer;
+    const struct geometry *geometry = &planned->geometry;
     json_t *report = json_object();
     bool ok =
         set_member(report, "op", json_string(word_for(op_words, (int)layer->op))) &&
@@ -91,19 +91,19 @@ json_t *layer_json(const struct design *design, const struct options *options) {
         set_member(report, "dtype", json_string(type_name(layer->quantization.input.type))) &&
         set_member(report, "output_dtype", json_string(type_name(layer->quantization.output.type))) &&
         set_member(report, "input", shape_json(&geometry->input_shape)) &&
-        set_member(report, "output", shape_json(&geometry->output_shape)) && set_weights(report, design) &&
-        set_member(report, "axes", stories_json(design)) &&
+        set_member(report, "output", shape_json(&geometry->output_shape)) && set_weights(report, planned) &&
+        set_member(report, "axes", stories_json(planned)) &&
         set_member(report, "multiply_adds", json_integer(multiply_adds(geometry))) &&
         set_member(report, "input_bytes",
                    json_integer(shape_count(&geometry->input_shape) * type_bytes(layer->quantization.input.type))) &&
         set_member(report, "output_bytes",
                    json_integer(shape_count(&geometry->output_shape) * type_bytes(layer->quantization.output.type))) &&
-        set_member(report, "packed_bytes", json_integer(packed_bytes(&design->schedule))) &&
-        set_member(report, "baked_bytes", json_integer(baked_bytes(&design->schedule))) &&
-        set_member(report, "state_bytes", json_integer(state_bytes(&design->schedule))) &&
-        set_member(report, "scratch_bytes", json_integer(scratch_bytes(&design->schedule, options))) &&
-        set_member(report, "schedule", schedule_json(&design->schedule)) &&
-        set_member(report, "warnings", warnings_json(&design->warnings, options->warnings));
+        set_member(report, "packed_bytes", json_integer(packed_bytes(planned->schedule))) &&
+        set_member(report, "baked_bytes", json_integer(baked_bytes(planned->schedule))) &&
+        set_member(report, "state_bytes", json_integer(program_state_bytes(planned->program))) &&
+        set_member(report, "scratch_bytes", json_integer(scratch_bytes(planned->schedule, options))) &&
+        set_member(report, "schedule", schedule_json(planned->schedule)) &&
+        set_member(report, "warnings", warnings_json(&planned->warnings, options->warnings));
     if (!ok) json_decref(report);
     return ok ? report : NULL;
 }

@@ -6,54 +6,42 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
-static const char *map_name(const struct map *map) {
-    static const char *const names[] = {"fill", "copy", "add", "sub", "mul", "div", "prelu", "interpolate"};
-    bool converts = map->op == MAP_UNARY &&
-                    !same_element_type(&map->sites[MAP_FIRST].element_type, &map->sites[MAP_OUTPUT].element_type);
-    return converts ? "convert" : names[map->op];
-}
-
+/* A kernel goes by the op that the user wrote. */
 static struct phrase step_op(const struct step *step) {
-    const struct kernel *kernel = step->kernel;
-    const struct activation *activation = kernel ? &kernel->geometry.activation : &step->map.activation;
-    const char *last = activation->type == ACTIVATION_NONE ? NULL : word_for(activation_words, (int)activation->type);
-    if (step->kind == STEP_SOFTMAX) return phrase("softmax");
-    if (!kernel && step->map.op == MAP_UNARY && last) return phrase("%s", last);
-    struct phrase op = phrase("%s", kernel ? word_for(op_words, (int)kernel->layer->op) : map_name(&step->map));
-    if (kernel && kernel->geometry.accumulates) phrase_append(&op, "+add");
-    if (last) phrase_append(&op, "+%s", last);
-    return op;
+    struct phrase name = step->class->describe(step);
+    const struct layer *spec = step->kernel ? step->kernel->node->window.spec : NULL;
+    return spec ? phrase("%s%s", word_for(op_words, (int)spec->op), name.text + strcspn(name.text, "+")) : name;
 }
 
 static int64_t step_multiply_adds(const struct step *step) {
-    return step->weights == NO_STORE ? 0 : multiply_adds(&step->kernel->geometry);
+    return step->weights == NO_BUFFER ? 0 : multiply_adds(&step->kernel->geometry);
 }
 
-static void describe_ends(struct text *out, const struct network *network, const int *ends, int count) {
+static void describe_io(struct text *out, const struct graph *graph, const int *values, int count) {
     for (int i = 0; i < count; i++) {
-        const struct value *value = &network->values[ends[i]];
+        const struct value *value = &graph->values[values[i]];
         text_printf(out, "%s%s (%s)", i ? ", " : "", shape_phrase(&value->shape).text,
                     type_name(value->element_type.type));
     }
 }
 
 struct text report_network_summary(const struct program *program, const struct options *options) {
-    const struct network *network = program->network;
+    const struct graph *graph = program->graph;
     struct text out = {0};
     text_add(&out, "network ");
-    describe_ends(&out, network, network->inputs, network->input_count);
+    describe_io(&out, graph, graph->inputs, graph->input_count);
     text_add(&out, " -> ");
-    describe_ends(&out, network, network->outputs, network->output_count);
+    describe_io(&out, graph, graph->outputs, graph->output_count);
     text_printf(&out, "\n%s, %s, %s", options->machine.isa->name, counted(program->step_count, "step").text,
-                counted(network_multiply_adds(network), "multiply-add").text);
+                counted(graph_multiply_adds(graph), "multiply-add").text);
     if (options->threads > 1) text_printf(&out, ", %d threads under OpenMP", options->threads);
     text_printf(&out, "\n%" PRId64 " bytes of weights, %s\n", program->weights_bytes - WEIGHTS_HEADER_BYTES,
                 options->separates_weights ? "in a file of their own" : "baked in");
     text_printf(&out, "%" PRId64 " bytes of scratch; tensors take at most %" PRId64 " of them at once\n",
                 program->scratch_bytes, program->live_bytes);
-    if (network->streams)
-        text_printf(&out, "a stream, with %" PRId64 " bytes of state\n", program_state_bytes(program));
+    if (graph->streams) text_printf(&out, "a stream, with %" PRId64 " bytes of state\n", program_state_bytes(program));
     return out;
 }
 
@@ -69,7 +57,7 @@ static struct phrase per_axis_phrase(const struct layer *layer, const int64_t *v
 /* As "3x3/2 d4", with the stride and the dilation. */
 static struct phrase step_window(const struct step *step) {
     if (!step->kernel) return phrase("%s", "");
-    const struct layer *layer = step->kernel->layer;
+    const struct layer *layer = step->kernel->node->window.spec;
     struct shape kernel = per_axis_shape(layer, layer->kernel);
     struct phrase window = shape_phrase(&kernel);
     if (exceeds_one(layer, layer->strides)) phrase_append(&window, "/%s", per_axis_phrase(layer, layer->strides).text);
@@ -79,12 +67,13 @@ static struct phrase step_window(const struct step *step) {
 }
 
 /* A model of one layer is mostly a question about that layer. */
-static void describe_ending(struct text *out, struct svg *svg, const struct network *network) {
-    const struct node *lone = lone_kernel(network);
+static void describe_ending(struct text *out, struct svg *svg, const struct graph *graph) {
+    const struct node *lone = lone_window(graph);
+    struct layer layer = lone ? layer_of_node(graph, lone) : (struct layer){0};
     struct geometry geometry;
     text_add(out, "\n");
-    if (lone && resolve_geometry(lone->layer, &geometry, &(struct warnings){0}, &(convgen_error){0}))
-        describe_shape(out, svg, lone->layer, &geometry);
+    if (lone && resolve_geometry(&layer, &geometry, &(struct warnings){0}, &(convgen_error){0}))
+        describe_shape(out, svg, &layer, &geometry);
     else
         text_add(out, "--step N works out the shape of one convolution or pool\n");
 }
@@ -98,7 +87,7 @@ static struct text table_line(const struct program *program, const struct shape 
         return line;
     }
     const struct step *step = &program->steps[index];
-    const struct value *value = &program->network->values[step->value];
+    const struct value *value = &program->graph->values[step->value];
     text_printf(&line, format, phrase("%d", index).text, step_op(step).text, step_window(step).text,
                 shape_phrase(&value->shape).text, shape_join(&fields[step->value], "x").text,
                 phrase("%" PRId64, step_multiply_adds(step)).text,
@@ -109,13 +98,13 @@ static struct text table_line(const struct program *program, const struct shape 
 
 struct text report_network(const struct program *program, const struct options *options) {
     struct text out = report_network_summary(program, options);
-    struct shape *fields = receptive_fields(program->network);
+    struct shape *fields = receptive_fields(program->graph);
     text_add(&out, "\n");
     for (int i = -1; fields && i < program->step_count; i++) {
         struct text line = table_line(program, fields, i);
         text_take(&out, &line);
     }
-    describe_ending(&out, NULL, program->network);
+    describe_ending(&out, NULL, program->graph);
     out.failed |= fields == NULL;
     free(fields);
     return out;
@@ -126,7 +115,7 @@ struct text report_network_svg(const struct program *program, const struct optio
     enum { LONGEST_BAR = 88 * SVG_LETTER };
     struct svg svg = {0};
     struct text lines = report_network_summary(program, options);
-    struct shape *fields = receptive_fields(program->network);
+    struct shape *fields = receptive_fields(program->graph);
     int64_t most = 1;
     for (int i = 0; i < program->step_count; i++) most = max64(most, step_multiply_adds(&program->steps[i]));
     text_add(&lines, "the bars show multiply-adds\n\n");
@@ -137,17 +126,17 @@ struct text report_network_svg(const struct program *program, const struct optio
         lines = table_line(program, fields, i);
         svg_lines(&svg, &lines);
     }
-    describe_ending(&lines, &svg, program->network);
+    describe_ending(&lines, &svg, program->graph);
     svg_lines(&svg, &lines);
     svg.body.failed |= fields == NULL;
     free(fields);
     return finish_svg(&svg);
 }
 
-static json_t *ends_json(const struct network *network, const int *ends, int count) {
+static json_t *io_json(const struct graph *graph, const int *values, int count) {
     json_t *list = json_array();
     for (int i = 0; i < count; i++) {
-        const struct value *value = &network->values[ends[i]];
+        const struct value *value = &graph->values[values[i]];
         const struct element_type *element_type = &value->element_type;
         list = appended(list, json_pack("{ss so ss so* so*}", "name", value->name, "shape", shape_json(&value->shape),
                                         "dtype", type_name(element_type->type), "scale",
@@ -158,18 +147,18 @@ static json_t *ends_json(const struct network *network, const int *ends, int cou
 }
 
 static json_t *step_json(const struct program *program, const struct step *step, const struct shape *field) {
-    const struct value *value = &program->network->values[step->value];
+    const struct value *value = &program->graph->values[step->value];
     const struct kernel *kernel = step->kernel;
     return json_pack("{ss ss so so so* sI ss* sI}", "layer", value->name, "op", step_op(step).text, "output",
                      shape_json(&value->shape), "receptive_field", shape_json(field), "axes",
                      kernel ? axes_json(&kernel->geometry) : NULL, "multiply_adds",
                      (json_int_t)step_multiply_adds(step), "algorithm",
                      kernel ? algorithm_name(&kernel->schedule.choice).text : NULL, "scratch_bytes",
-                     (json_int_t)(step->scratch == NO_STORE ? 0 : program->stores[step->scratch].bytes));
+                     (json_int_t)(step->scratch == NO_BUFFER ? 0 : program->buffers[step->scratch].bytes));
 }
 
 static json_t *steps_json(const struct program *program) {
-    struct shape *fields = receptive_fields(program->network);
+    struct shape *fields = receptive_fields(program->graph);
     json_t *list = fields ? json_array() : NULL;
     for (int i = 0; list && i < program->step_count; i++)
         list = appended(list, step_json(program, &program->steps[i], &fields[program->steps[i].value]));
@@ -177,16 +166,16 @@ static json_t *steps_json(const struct program *program) {
     return list;
 }
 
-json_t *network_json(const struct program *program, const struct options *options) {
-    const struct network *network = program->network;
+json_t *network_json(const struct program *program, const struct options *options, const struct warnings *warnings) {
+    const struct graph *graph = program->graph;
     return json_pack("{so so so so ss sI sI sI sI sI so so}", "input",
-                     shape_json(&network->values[network->inputs[0]].shape), "output",
-                     shape_json(&network->values[network->outputs[0]].shape), "inputs",
-                     ends_json(network, network->inputs, network->input_count), "outputs",
-                     ends_json(network, network->outputs, network->output_count), "target", options->machine.isa->name,
-                     "multiply_adds", (json_int_t)network_multiply_adds(network), "weights_bytes",
+                     shape_json(&graph->values[graph->inputs[0]].shape), "output",
+                     shape_json(&graph->values[graph->outputs[0]].shape), "inputs",
+                     io_json(graph, graph->inputs, graph->input_count), "outputs",
+                     io_json(graph, graph->outputs, graph->output_count), "target", options->machine.isa->name,
+                     "multiply_adds", (json_int_t)graph_multiply_adds(graph), "weights_bytes",
                      (json_int_t)program->weights_bytes - WEIGHTS_HEADER_BYTES, "state_bytes",
                      (json_int_t)program_state_bytes(program), "scratch_bytes", (json_int_t)program->scratch_bytes,
                      "live_bytes", (json_int_t)program->live_bytes, "steps", steps_json(program), "warnings",
-                     warnings_json(&network->warnings, options->warnings));
+                     warnings_json(warnings, options->warnings));
 }

@@ -35,13 +35,14 @@ static json_t *words_schema(const struct word *words) {
 
 static bool define_words(json_t *definitions) {
     struct word network_ops[MAX_NETWORK_OPS + 1] = {{0}};
+    struct activation_words activations = activation_words();
     list_network_ops(network_ops);
     const struct {
         const char *name;
         const struct word *words;
     } lists[] = {{"op", op_words},         {"network_op", network_ops},      {"framework", framework_words},
                  {"layout", layout_words}, {"padding", padding_words},       {"border", border_words},
-                 {"type", type_words},     {"activation", activation_words}, {"rounding", rounding_words}};
+                 {"type", type_words},     {"activation", activations.list}, {"rounding", rounding_words}};
     for (int i = 0; i < COUNT_OF(lists); i++)
         if (!set_member(definitions, phrase("%s_words", lists[i].name).text, words_schema(lists[i].words)))
             return false;

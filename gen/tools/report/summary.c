@@ -15,8 +15,7 @@ static void describe_window(struct text *out, const struct layer *layer) {
     if (layer->ceil_mode) text_add(out, ", ceil_mode");
     if (layer->op == OP_AVERAGE_POOL)
         text_add(out, layer->count_include_pad ? ", padding counted" : ", padding not counted");
-    if (layer->activation.type != ACTIVATION_NONE)
-        text_printf(out, ", %s", word_for(activation_words, (int)layer->activation.type));
+    if (layer->activation.op != SCALAR_NONE) text_printf(out, ", %s", scalar_name(layer->activation.op));
     text_add(out, "\n");
 }
 
@@ -56,15 +55,14 @@ static void describe_integers(struct text *out, const struct geometry *geometry)
         text_add(out, "output: the raw sums, as int32\n");
     else
         text_printf(out, "output: %s; %s; from %" PRId32 " to %" PRId32 "\n",
-                    element_type_phrase(&all->output, false).text, roundings[all->rounding], geometry->least_output,
-                    geometry->most_output);
+                    element_type_phrase(&all->output, false).text, roundings[all->rounding],
+                    geometry->output_bounds.least, geometry->output_bounds.most);
 }
 
-static void describe_stream(struct text *out, const struct schedule *schedule) {
-    const struct geometry *geometry = schedule->stencil->geometry;
-    if (!is_streamed(geometry)) return;
+static void describe_stream(struct text *out, const struct planned_layer *planned) {
+    if (!is_streamed(&planned->geometry)) return;
     text_printf(out, "a stream: %s of history, in %" PRId64 " bytes of state\n",
-                counted(geometry->stream.history, "frame").text, state_bytes(schedule));
+                counted(planned->geometry.stream.history, "frame").text, program_state_bytes(planned->program));
 }
 
 static void describe_weights(struct text *out, const struct layer *layer, const struct schedule *schedule) {
@@ -98,15 +96,26 @@ void describe_layer(struct text *out, const struct layer *layer, const struct ge
     describe_integers(out, geometry);
 }
 
-void describe_kernel(struct text *out, const struct design *design, const struct options *options) {
-    describe_stream(out, &design->schedule);
-    describe_weights(out, design->layer, &design->schedule);
-    describe_schedule(out, &design->schedule, options);
+void describe_kernel(struct text *out, const struct planned_layer *planned, const struct options *options) {
+    describe_stream(out, planned);
+    describe_weights(out, planned->layer, planned->schedule);
+    describe_schedule(out, planned->schedule, options);
 }
 
-struct text report_summary(const struct design *design, const struct options *options) {
+struct planned_layer planned_layer(const struct program *program) {
+    const struct kernel *kernel = layer_kernel(program);
+    struct planned_layer planned = {
+        .program = program, .layer = kernel->node->window.spec, .schedule = &kernel->schedule};
+    (void)resolve_geometry(planned.layer, &planned.geometry, &planned.warnings,
+                           &(convgen_error){0}); /* as it did before */
+    return planned;
+}
+
+struct text report_summary(const struct program *program, const struct options *options) {
+    if (!program->graph->is_layer) return report_network_summary(program, options);
+    struct planned_layer planned = planned_layer(program);
     struct text out = {0};
-    describe_layer(&out, design->layer, &design->geometry);
-    describe_kernel(&out, design, options);
+    describe_layer(&out, planned.layer, &planned.geometry);
+    describe_kernel(&out, &planned, options);
     return out;
 }

@@ -80,7 +80,7 @@ static void describe_move(struct text *out, const char *noun, const struct shape
     struct shape moved = *shape;
     for (int i = 0; i < order->rank; i++) moved.sizes[i] = shape->sizes[order->sizes[i]];
     text_printf(out, "%-8s%s (%s)", noun, shape_phrase(shape).text, from);
-    if (is_identity(order))
+    if (keeps_order(order))
         text_add(out, ", unchanged\n");
     else
         text_printf(out, " -> %s (%s): transpose(%s)\n", shape_phrase(&moved).text, to, shape_join(order, ", ").text);

@@ -56,23 +56,11 @@ static void print_call(struct text *out, const struct recipe *recipe, const char
 }
 
 static void print(struct text *out, const struct recipe *recipe) {
-    static const char *const activations[] = {
-        [ACTIVATION_RELU] = "keras.ops.relu(y)",
-        [ACTIVATION_RELU6] = "keras.ops.relu6(y)",
-        [ACTIVATION_SIGMOID] = "keras.ops.sigmoid(y)",
-        [ACTIVATION_TANH] = "keras.ops.tanh(y)",
-        [ACTIVATION_HARD_SWISH] = "keras.ops.hard_swish(y)",
-        [ACTIVATION_SILU] = "keras.ops.silu(y)",
-        [ACTIVATION_LEAKY_RELU] = "keras.ops.leaky_relu(y, %s)",
-        [ACTIVATION_CLIP] = "keras.ops.clip(y, %s, %s)",
-        [ACTIVATION_HARD_SIGMOID] = "keras.ops.clip(%s * y + %s, 0, 1)",
-        [ACTIVATION_ELU] = "keras.ops.elu(y, %s)",
-    };
     if (recipe->pads) print_pad(out, recipe);
     if (!recipe->stacks_taps) print_layer(out, &recipe->op);
     print_op(out, recipe, print_call);
     print_crop(out, recipe);
-    print_activation(out, &recipe->op.activation, activations);
+    print_activation(out, &recipe->op.activation, spellings_of(&recipe->op.activation)->keras);
 }
 
 const struct library keras_library = {"import keras\n", has_window, has_groups, has_padding, print};

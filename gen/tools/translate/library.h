@@ -35,8 +35,14 @@ void print_gathered_pad(struct text *out, const struct recipe *recipe, const cha
 void print_tap_slices(struct text *out, const struct recipe *recipe, const char *tensor);
 void print_crop(struct text *out, const struct recipe *recipe);
 
-/* `forms` has an expression in y for each type. Its %s are alpha and beta, or min and max. */
-void print_activation(struct text *out, const struct activation *activation, const char *const *forms);
+/* An activation in each framework: ONNX's operator, or NULL if that takes several nodes; and three expressions in y,
+ * with a %s for each parameter. */
+struct activation_spellings {
+    const char *name, *onnx, *torch, *tensorflow, *keras;
+};
+
+const struct activation_spellings *spellings_of(const struct activation *activation);
+void print_activation(struct text *out, const struct activation *activation, const char *form);
 
 /* A pool's or a convolution's line, with the division if the recipe has one. */
 void print_op(struct text *out, const struct recipe *recipe,

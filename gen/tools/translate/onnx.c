@@ -60,34 +60,26 @@ static void print_layer(struct text *out, const struct layer *op, const char *in
 }
 
 static void print_activation_nodes(struct text *out, const struct activation *activation) {
-    static const char *const names[] = {
-        [ACTIVATION_RELU] = "Relu",
-        [ACTIVATION_SIGMOID] = "Sigmoid",
-        [ACTIVATION_TANH] = "Tanh",
-        [ACTIVATION_HARD_SWISH] = "HardSwish",
-        [ACTIVATION_LEAKY_RELU] = "LeakyRelu",
-        [ACTIVATION_HARD_SIGMOID] = "HardSigmoid",
-        [ACTIVATION_ELU] = "Elu",
-    };
-    enum activation_type type = activation->type;
+    enum scalar_op type = activation->op;
     struct phrase keys = {""};
-    if (type == ACTIVATION_CLIP || type == ACTIVATION_RELU6) {
-        print_number(out, "min", python_float(type == ACTIVATION_CLIP ? activation->min : 0).text);
-        print_number(out, "max", python_float(type == ACTIVATION_CLIP ? activation->max : 6).text);
+    if (type == SCALAR_CLIP || type == SCALAR_RELU6) {
+        print_number(out, "min", python_float(type == SCALAR_CLIP ? activation->parameters[0] : 0).text);
+        print_number(out, "max", python_float(type == SCALAR_CLIP ? activation->parameters[1] : 6).text);
         print_node(out, "Clip", "\"linear\", \"min\", \"max\"", "y", "");
-    } else if (type == ACTIVATION_SILU) {
+    } else if (type == SCALAR_SILU) {
         print_node(out, "Sigmoid", "\"linear\"", "gate", "");
         print_node(out, "Mul", "\"linear\", \"gate\"", "y", "");
-    } else if (type != ACTIVATION_NONE) {
-        if (type >= ACTIVATION_LEAKY_RELU) phrase_append(&keys, ", alpha=%s", python_float(activation->alpha).text);
-        if (type == ACTIVATION_HARD_SIGMOID) phrase_append(&keys, ", beta=%s", python_float(activation->beta).text);
-        print_node(out, names[type], "\"linear\"", "y", keys.text);
+    } else if (type != SCALAR_NONE) {
+        for (int i = 0; i < scalar_row(type)->arity - 1; i++)
+            phrase_append(&keys, ", %s=%s", scalar_row(type)->parameters[i].name,
+                          python_float(activation->parameters[i]).text);
+        print_node(out, spellings_of(activation)->onnx, "\"linear\"", "y", keys.text);
     }
 }
 
 static void print(struct text *out, const struct recipe *recipe) {
     const struct layer *op = &recipe->op;
-    const char *result = op->activation.type == ACTIVATION_NONE ? "y" : "linear";
+    const char *result = op->activation.op == SCALAR_NONE ? "y" : "linear";
     if (recipe->divides)
         text_add(out, "counted = helper.make_tensor(\"counted\", 1, counted.shape, counted.ravel())\n");
     text_printf(out, "nodes = [  # opset %" PRId64 "\n", op->opset);

@@ -60,12 +60,10 @@ void print_crop(struct text *out, const struct recipe *recipe) {
     text_add(out, "]\n");
 }
 
-void print_activation(struct text *out, const struct activation *activation, const char *const *forms) {
-    bool clips = activation->type == ACTIVATION_CLIP;
-    if (activation->type == ACTIVATION_NONE) return;
+void print_activation(struct text *out, const struct activation *activation, const char *form) {
+    if (activation->op == SCALAR_NONE) return;
     text_add(out, "y = ");
-    text_printf(out, forms[activation->type], python_float(clips ? activation->min : activation->alpha).text,
-                python_float(clips ? activation->max : activation->beta).text);
+    text_printf(out, form, python_float(activation->parameters[0]).text, python_float(activation->parameters[1]).text);
     text_add(out, "\n");
 }
 

@@ -145,7 +145,7 @@ struct shape weights_permutation(const struct layer *source, const struct layer 
     return permutation(source->weights_layout, to->weights_layout);
 }
 
-bool is_identity(const struct shape *permutation) {
+bool keeps_order(const struct shape *permutation) {
     for (int i = 0; i < permutation->rank; i++)
         if (permutation->sizes[i] != i) return false;
     return true;

@@ -27,7 +27,7 @@ bool make_recipe(const struct layer *layer, const struct geometry *geometry, enu
 /* These are NumPy's `transpose`, from the source's order to that of `to`. */
 struct shape tensor_permutation(const struct layer *source, const struct layer *to);
 struct shape weights_permutation(const struct layer *source, const struct layer *to);
-bool is_identity(const struct shape *permutation);
+bool keeps_order(const struct shape *permutation);
 
 /* Python that takes x, w and b as the source does, and gives y in the framework's layout. */
 struct text recipe_python(const struct recipe *recipe);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static void print_transpose(struct text *out, const char *name, struct shape order, const char *from, const char *to) {
-    if (!is_identity(&order))
+    if (!keeps_order(&order))
         text_printf(out, "%s = %s.transpose(%s)  # %s to %s\n", name, name, shape_join(&order, ", ").text, from, to);
 }
 

@@ -73,23 +73,10 @@ static void print_call(struct text *out, const struct recipe *recipe, const char
 }
 
 static void print(struct text *out, const struct recipe *recipe) {
-    static const char *const activations[] = {
-        [ACTIVATION_RELU] = "tf.nn.relu(y)",
-        [ACTIVATION_RELU6] = "tf.nn.relu6(y)",
-        [ACTIVATION_SIGMOID] = "tf.sigmoid(y)",
-        [ACTIVATION_TANH] = "tf.tanh(y)",
-        [ACTIVATION_HARD_SWISH] = "y * tf.nn.relu6(y + 3) / 6",
-        [ACTIVATION_SILU] = "tf.nn.silu(y)",
-        [ACTIVATION_LEAKY_RELU] = "tf.nn.leaky_relu(y, %s)",
-        [ACTIVATION_CLIP] = "tf.clip_by_value(y, %s, %s)",
-        /* TFLite's converter would make a scalar into a transposed layer's bias, which its runtime then refuses. */
-        [ACTIVATION_HARD_SIGMOID] = "tf.clip_by_value(%s * y + tf.fill(y.shape[-1:], %s), 0, 1)",
-        [ACTIVATION_ELU] = "tf.where(y > 0, y, %s * tf.nn.elu(y))",
-    };
     if (recipe->pads) print_pad(out, recipe);
     print_op(out, recipe, print_call);
     print_crop(out, recipe);
-    print_activation(out, &recipe->op.activation, activations);
+    print_activation(out, &recipe->op.activation, spellings_of(&recipe->op.activation)->tensorflow);
 }
 
 const struct library tensorflow_library = {"import tensorflow as tf\n", has_window, has_groups, has_padding, print};

@@ -69,23 +69,11 @@ static void print_call(struct text *out, const struct recipe *recipe, const char
 }
 
 static void print(struct text *out, const struct recipe *recipe) {
-    static const char *const activations[] = {
-        [ACTIVATION_RELU] = "F.relu(y)",
-        [ACTIVATION_RELU6] = "F.relu6(y)",
-        [ACTIVATION_SIGMOID] = "torch.sigmoid(y)",
-        [ACTIVATION_TANH] = "torch.tanh(y)",
-        [ACTIVATION_HARD_SWISH] = "F.hardswish(y)",
-        [ACTIVATION_SILU] = "F.silu(y)",
-        [ACTIVATION_LEAKY_RELU] = "F.leaky_relu(y, %s)",
-        [ACTIVATION_CLIP] = "torch.clamp(y, %s, %s)",
-        [ACTIVATION_HARD_SIGMOID] = "torch.clamp(%s * y + %s, 0, 1)",
-        [ACTIVATION_ELU] = "F.elu(y, %s)",
-    };
     print_tensors(out, recipe);
     if (recipe->pads) print_pad(out, recipe);
     print_op(out, recipe, print_call);
     print_crop(out, recipe);
-    print_activation(out, &recipe->op.activation, activations);
+    print_activation(out, &recipe->op.activation, spellings_of(&recipe->op.activation)->torch);
 }
 
 const struct library torch_library = {"import torch\nimport torch.nn.functional as F\n", has_window, has_groups,

@@ -24,9 +24,14 @@ static json_t *layer_json(const struct layer *layer, const struct geometry *geom
                      integers_json(layer->strides, layer->rank), "dilations",
                      integers_json(layer->dilations, layer->rank), "padding_before", integers_json(before, layer->rank),
                      "padding_mode", word_for(border_words, (int)layer->border), "activation",
-                     word_for(activation_words, (int)layer->activation.type), "dtype",
+                     scalar_name(layer->activation.op), "dtype",
                      is_integer(&layer->quantization) ? type_name(layer->quantization.input.type) : NULL, "stream",
                      layer->streams ? json_true() : NULL);
+}
+
+static json_t *kernel_json(const struct graph *graph, const struct kernel *kernel) {
+    struct layer layer = layer_of_node(graph, kernel->node);
+    return layer_json(&layer, &kernel->geometry);
 }
 
 static json_t *choice_json(const struct choice *choice) {
@@ -42,10 +47,10 @@ static json_t *choice_json(const struct choice *choice) {
                      word_for(staging_words, (int)choice->staging), "span", choice->span, "chunk", choice->chunk);
 }
 
-struct text print_schedule_file(const struct design *design, const struct isa *isa) {
+struct text print_schedule_file(const struct layer *layer, const struct geometry *geometry, const struct choice *choice,
+                                const struct isa *isa) {
     return print_json(json_pack("{si ss so so}", "format_version", SCHEDULE_FORMAT_VERSION, "target", isa->name,
-                                "layer", layer_json(design->layer, &design->geometry), "schedule",
-                                choice_json(&design->schedule.choice)));
+                                "layer", layer_json(layer, geometry), "schedule", choice_json(choice)));
 }
 
 struct text print_network_schedule(const struct program *program) {
@@ -53,15 +58,15 @@ struct text print_network_schedule(const struct program *program) {
     for (int i = 0; i < program->step_count; i++) {
         const struct kernel *kernel = program->steps[i].kernel;
         if (kernel)
-            entries = appended(entries, json_pack("{so so}", "layer", layer_json(kernel->layer, &kernel->geometry),
-                                                  "schedule", choice_json(&kernel->schedule.choice)));
+            entries = appended(entries, json_pack("{so so}", "layer", kernel_json(program->graph, kernel), "schedule",
+                                                  choice_json(&kernel->schedule.choice)));
     }
     return print_json(json_pack("{si ss so}", "format_version", SCHEDULE_FORMAT_VERSION, "target",
                                 program->machine.isa->name, "kernels", entries));
 }
 
-bool same_for_schedules(const struct kernel *a, const struct kernel *b) {
-    json_t *first = layer_json(a->layer, &a->geometry), *second = layer_json(b->layer, &b->geometry);
+bool same_for_schedules(const struct graph *graph, const struct kernel *a, const struct kernel *b) {
+    json_t *first = kernel_json(graph, a), *second = kernel_json(graph, b);
     bool same = first && json_equal(first, second) && a->geometry.input.channel == b->geometry.input.channel &&
                 a->geometry.output.channel == b->geometry.output.channel &&
                 !is_integer(&a->geometry.quantization); /* zero points decide which schedules fit */
@@ -217,8 +222,8 @@ static bool read_kernels(const json_t *entries, const struct program *program, c
     for (int i = 0; i < program->step_count; i++) {
         struct kernel *kernel = program->steps[i].kernel;
         if (!kernel || count++ >= json_array_size(entries)) continue;
-        if (read_entry(json_array_get(entries, count - 1), kernel->layer, &kernel->geometry, &kernel->schedule.choice,
-                       error))
+        struct layer layer = layer_of_node(program->graph, kernel->node);
+        if (read_entry(json_array_get(entries, count - 1), &layer, &kernel->geometry, &kernel->schedule.choice, error))
             continue;
         error_locate(error, phrase("kernel %zu", count).text);
         return false;

@@ -2,11 +2,13 @@
 #ifndef CONVGEN_TOOLS_TUNE_FILE_H
 #define CONVGEN_TOOLS_TUNE_FILE_H
 
-#include "generate.h"
+#include "front/network/network.h"
+#include "program/program.h"
 
 enum { SCHEDULE_FORMAT_VERSION = 1 };
 
-struct text print_schedule_file(const struct design *design, const struct isa *isa);
+struct text print_schedule_file(const struct layer *layer, const struct geometry *geometry, const struct choice *choice,
+                                const struct isa *isa);
 
 /* Has the options follow the file's choice. If they have no target yet, they get the file's. */
 bool load_schedule_file(const char *path, const struct layer *layer, const struct geometry *geometry,
@@ -18,6 +20,6 @@ bool open_network_schedule(const char *path, struct options *options, convgen_er
 bool load_network_schedule(const char *path, const struct program *program, convgen_error *error);
 
 /* Whether one choice serves both. */
-bool same_for_schedules(const struct kernel *a, const struct kernel *b);
+bool same_for_schedules(const struct graph *graph, const struct kernel *a, const struct kernel *b);
 
 #endif

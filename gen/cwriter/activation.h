@@ -1,0 +1,14 @@
+/* The activation that a step's expression ends with. It is applied to many registers, so it is written once, as a small
+ * function. Machine code can call none, and repeats its instructions. */
+#ifndef CONVGEN_CWRITER_ACTIVATION_H
+#define CONVGEN_CWRITER_ACTIVATION_H
+
+#include "cwriter/function.h"
+
+enum { ACTIVATION_REGISTERS = 4 }; /* the most temporaries that an activation may need */
+
+/* Neither emits anything if the unit has no activation. */
+void define_activation(struct unit *unit);
+void activate(struct function *function, int value);
+
+#endif

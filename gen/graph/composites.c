@@ -1,0 +1,56 @@
+#include "graph/composites.h"
+
+static const struct element_type floats = {.type = TYPE_FLOAT32};
+
+int build_convert(struct builder *b, int input, struct element_type type) {
+    struct element_type given = value_at(b, input).element_type;
+    if (same_element_type(&given, &type)) return input;
+    if (!is_float_type(type.type) && (type.scale == 0 || (!is_float_type(given.type) && given.scale == 0)))
+        return refuse_build(
+            b, "quantization: a scale is missing; give \"output\": {\"scale\": ...}, and one for the input");
+    return build_elementwise(b, &(struct expr){0}, input, NO_VALUE, type);
+}
+
+int build_arithmetic(struct builder *b, const struct expr *expr, int first, int second, struct element_type type) {
+    struct expr_types types = {
+        2, {value_at(b, first).element_type, value_at(b, second).element_type}, type, b->rounding};
+    if (has_integer_form(expr, &types)) return build_elementwise(b, expr, first, second, type);
+    first = build_convert(b, first, floats);
+    second = build_convert(b, second, floats);
+    return build_convert(b, build_elementwise(b, expr, first, second, floats), type);
+}
+
+int build_scale_and_shift(struct builder *b, int input, int factors, int shifts, const struct activation *activation) {
+    struct expr product = expr_of_op(SCALAR_MUL), sum = expr_of_op(SCALAR_ADD);
+    append_activation(&sum, activation);
+    return build_elementwise(b, &sum, build_elementwise(b, &product, input, factors, floats), shifts, floats);
+}
+
+/* The channels are split three ways, and two of the three go beside the rows and the columns. */
+int build_pixel_shuffle(struct builder *b, int input, int64_t factor, bool channels_last, bool blocks_first) {
+    static const int orders[2][2][6] = {{{0, 1, 4, 2, 5, 3}, {0, 3, 4, 1, 5, 2}},
+                                        {{0, 1, 4, 2, 5, 3}, {0, 1, 3, 2, 4, 5}}};
+    struct shape given = value_at(b, input).shape;
+    int64_t batch = given.sizes[0], channels = given.sizes[channels_last ? 3 : 1] / (factor * factor);
+    int64_t height = given.sizes[channels_last ? 1 : 2], width = given.sizes[channels_last ? 2 : 3];
+    int64_t outer = blocks_first ? factor : channels, inner = blocks_first ? channels : factor;
+    struct shape split = channels_last ? (struct shape){6, {batch, height, width, outer, factor, inner}}
+                                       : (struct shape){6, {batch, outer, factor, inner, height, width}};
+    struct shape joined = channels_last ? (struct shape){4, {batch, height * factor, width * factor, channels}}
+                                        : (struct shape){4, {batch, channels, height * factor, width * factor}};
+    return build_reshape(b, build_transpose(b, build_reshape(b, input, split), orders[channels_last][blocks_first]),
+                         joined);
+}
+
+int build_history(struct builder *b, int input, int64_t frames) {
+    struct value block = value_at(b, input), past = block;
+    struct slice end = {.steps = {1, 1, 1}};
+    int axis = b->graph->time_axis;
+    if (frames == 0) return input;
+    past.shape.sizes[axis] = frames;
+    end.starts[axis] = block.shape.sizes[axis];
+    int state = build_value(b, VALUE_STATE, past.shape, past.element_type);
+    int joined = build_concat(b, (struct ids){2, (int[]){state, input}}, axis);
+    build_assign(b, build_slice(b, joined, end, (const int64_t[]){INT32_MAX, INT32_MAX, INT32_MAX}), state);
+    return b->failed ? NO_VALUE : joined;
+}

@@ -1,0 +1,42 @@
+/* A module while it is written, and the parts of the writer that have files of their own. */
+#ifndef CONVGEN_MODULE_WRITER_H
+#define CONVGEN_MODULE_WRITER_H
+
+#include "cwriter/template.h"
+#include "module/calls.h"
+#include "module/sections.h"
+
+struct module_writer {
+    const struct program *program;
+    const struct options *options;
+    struct routines routines;
+    struct unit unit; /* has the file's names and machine, and no code */
+    struct text parameters, arguments, hosted_arguments;
+    struct sections sections;
+};
+
+/* Fills a template with what is known of the module, and adds a blank line. `more` may be NULL. */
+void fill_module(const struct module_writer *writer, struct text *out, const char *skeleton, const struct hole *more);
+
+/* The same for a function whose body calls steps. */
+void fill_caller(const struct module_writer *writer, struct text *out, const char *skeleton, enum call_kind kind);
+
+/* The macros of a tensor's shape and size; and those with its scale and zero point. */
+void print_size_macros(struct text *out, const char *prefix, const struct shape *shape, enum type type);
+void print_tensor_macros(struct text *out, struct phrase prefix, const struct shape *shape,
+                         const struct element_type *element_type);
+
+/* Each adds its macros and prototypes to the interface, and defines its entry points. */
+void write_layer_entries(struct module_writer *writer);
+void write_network_entries(struct module_writer *writer, const struct text *weights);
+
+/* A stream's `_reset` and `_push`. The first goes before the entry points that take a block, and the second after them.
+ */
+void write_stream_state(struct module_writer *writer, struct text *prototypes);
+void write_stream_push(struct module_writer *writer, struct text *prototypes);
+
+static inline bool can_push(const struct graph *graph) {
+    return graph->streams && graph->input_count == 1 && graph->output_count == 1;
+}
+
+#endif

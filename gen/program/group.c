@@ -1,0 +1,31 @@
+/* Joins steps that can run as one. A kernel and the map that adds to its sums do, if the kernel can write over the
+ * addend: the map's expression becomes its epilogue, and the sums never go through memory. */
+#include "kernel/epilogue.h"
+#include "program/passes.h"
+
+static bool can_join(const struct program *program, int first) {
+    const struct step *step = &program->steps[first], *next = step + 1;
+    if (!step->kernel || next->class != &map_step || next->refs.count != MAX_REFS) return false;
+    const struct geometry *geometry = &step->kernel->geometry;
+    const struct tensor_ref *refs = next->refs.at;
+    int sums = step->refs.at[REF_OUTPUT].buffer;
+    return refs[REF_OUTPUT].buffer == sums && refs[REF_FIRST].buffer == sums && is_identity(&geometry->epilogue) &&
+           geometry->output.channel == 1 && refs[REF_SECOND].buffer != step->refs.at[REF_FIRST].buffer &&
+           fits_epilogue(&next->map.expr) && can_take_over(program, first + 1, REF_SECOND);
+}
+
+bool group_steps(struct program *program, const struct options *options, convgen_error *error) {
+    int kept = 0;
+    (void)options;
+    (void)error;
+    for (int i = 0; i < program->step_count; i++) {
+        bool joins = i + 1 < program->step_count && can_join(program, i);
+        program->steps[kept++] = program->steps[i];
+        if (!joins) continue;
+        take_over(program, ++i, REF_SECOND);
+        program->steps[kept - 1].kernel->geometry.epilogue = program->steps[i].map.expr;
+    }
+    program->step_count = kept;
+    apply_aliases(program);
+    return true;
+}

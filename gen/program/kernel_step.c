@@ -1,0 +1,77 @@
+/* The step of a convolution or a pool, by either algorithm.
+ *
+ * In a network, the program holds its packed weights and its scratch. A layer's kernel has the layer's own entry
+ * points, so it takes its scratch as it comes, and has its weights baked in or a `_pack` of its own. */
+#include "cwriter/array.h"
+#include "kernel/packing.h"
+#include "program/program.h"
+
+#include <stdlib.h>
+
+static struct phrase describe(const struct step *step) {
+    struct phrase epilogue = expr_name(&step->kernel->geometry.epilogue);
+    return phrase("%s%s%s", window_name(&step->kernel->geometry), *epilogue.text ? "+" : "", epilogue.text);
+}
+
+/* An output needs inputs from all around it. */
+static bool may_overwrite(const struct step *step, int ref) {
+    (void)step;
+    (void)ref;
+    return false;
+}
+
+static bool add_weights_buffer(struct program *program, int index, convgen_error *error) {
+    struct step *step = &program->steps[index];
+    int64_t bytes = step->kernel->schedule.packing.words * (int64_t)sizeof(int32_t);
+    if (!has_weights(&step->kernel->schedule)) return true;
+    step->weights = add_buffer(program, (struct buffer){BUFFER_WEIGHTS, index, .bytes = bytes}, error);
+    return step->weights != NO_BUFFER;
+}
+
+static bool add_scratch_buffer(struct program *program, int index, convgen_error *error) {
+    struct step *step = &program->steps[index];
+    int64_t bytes = program->slots * part_scratch_bytes(&step->kernel->schedule);
+    if (bytes == 0) return true;
+    step->scratch = add_buffer(program, (struct buffer){BUFFER_ARENA, .bytes = bytes, .is_scratch = true}, error);
+    if (step->scratch == NO_BUFFER) return false;
+    program->buffers[step->scratch].first_step = program->buffers[step->scratch].last_step = index;
+    return true;
+}
+
+static bool plan(struct program *program, int index, const struct options *options, convgen_error *error) {
+    const struct graph *graph = program->graph;
+    struct kernel *kernel = program->steps[index].kernel;
+    struct options own = *options;
+    bool keeps_weights = graph->is_layer && !options->separates_weights;
+    if (options->schedule_file) own.choice = kernel->schedule.choice;
+    if (keeps_weights) {
+        kernel->geometry.baked_weights = constant_numbers(graph, kernel->node->inputs.at[WINDOW_WEIGHTS]);
+        kernel->geometry.baked_bias = constant_numbers(graph, kernel->node->inputs.at[WINDOW_BIAS]);
+    }
+    kernel->stencil = make_stencil(&kernel->geometry);
+    return plan_schedule(&kernel->stencil, &own, &kernel->schedule, error) &&
+           (keeps_weights || add_weights_buffer(program, index, error)) &&
+           (graph->is_layer || add_scratch_buffer(program, index, error));
+}
+
+static bool emit(const struct step *step, const struct options *options, struct unit *unit, struct entries *entries,
+                 convgen_error *error) {
+    const struct schedule *schedule = &step->kernel->schedule;
+    const struct geometry *geometry = schedule->geometry;
+    void *packed = NULL;
+    if (geometry->baked_weights) {
+        if (!check_baked_size(baked_bytes(schedule), "give them at run time", error)) return false;
+        packed = calloc((size_t)baked_bytes(schedule), 1);
+        if (!packed) return OUT_OF_MEMORY(error);
+        pack_weights(schedule, geometry->baked_weights, geometry->baked_bias, packed);
+    }
+    turn_to_kernel(unit, schedule);
+    unit->packed = packed;
+    unit->is_given_panels = step->weights != NO_BUFFER;
+    bool ok = emit_entries(unit, options->threads, entries, error);
+    unit->packed = NULL;
+    free(packed);
+    return ok;
+}
+
+const struct step_class kernel_step = {"kernel", describe, may_overwrite, plan, emit, NULL};

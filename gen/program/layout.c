@@ -1,0 +1,159 @@
+/* Chooses the order of each value's axes, and gives each a buffer. Kernels write their channels innermost, whatever the
+ * spec's layout, and the steps between them keep the order that they are given. So a tensor changes its order only at
+ * the graph's inputs and outputs. A view gets no buffer, but other strides in its input's. */
+#include "program/passes.h"
+
+#include <stdlib.h>
+
+struct layout {
+    struct program *program;
+    const struct graph *graph;
+    struct tensor_ref *refs, *wanted; /* of each value; of the first input of the node at hand */
+    bool failed;
+    convgen_error *error;
+};
+
+static struct tensor_ref new_ref(struct layout *layout, int value, struct buffer buffer, struct order order) {
+    struct shape shape = stored_shape(layout->program, value);
+    buffer.bytes = value_bytes(&layout->graph->values[value]);
+    struct tensor_ref ref = {
+        add_buffer(layout->program, buffer, layout->error), layout->graph->values[value].element_type, 0, {0}};
+    layout->failed |= ref.buffer == NO_BUFFER;
+    set_dense_strides(&ref, &shape, order);
+    return ref;
+}
+
+static struct tensor_ref arena_ref(struct layout *layout, int value, struct order order) {
+    return new_ref(layout, value, (struct buffer){.kind = BUFFER_ARENA}, order);
+}
+
+/* One of the graph's outputs is written where the caller wants it, and so in C order. */
+static struct tensor_ref result_ref(struct layout *layout, int value, struct order order) {
+    for (int i = 0; i < layout->graph->output_count; i++)
+        if (layout->graph->outputs[i] == value)
+            return new_ref(layout, value, (struct buffer){BUFFER_OUTPUT, .index = i}, c_order());
+    return arena_ref(layout, value, order);
+}
+
+/* A constant or a state gets its buffer when it is first read. A network's history has its channels innermost. */
+static struct tensor_ref ref_of(struct layout *layout, int value) {
+    const struct graph *graph = layout->graph;
+    bool is_state = graph->values[value].kind == VALUE_STATE;
+    if (layout->refs[value].buffer == NO_BUFFER)
+        layout->refs[value] =
+            new_ref(layout, value, (struct buffer){is_state ? BUFFER_STATE : BUFFER_CONSTANT, .index = value},
+                    is_state && !graph->is_layer ? with_axis_at(c_order(), 3, graph->time_axis, 1) : c_order());
+    return layout->refs[value];
+}
+
+static bool lies_in_order(struct layout *layout, int value, struct order order) {
+    struct tensor_ref ref = ref_of(layout, value);
+    struct shape shape = stored_shape(layout->program, value);
+    return is_dense(&ref, &shape, order);
+}
+
+/* The node wants its first input with nothing between its elements, in this order: where it is, or else in a copy. */
+static void want_dense_input(struct layout *layout, const struct node *node, struct order order) {
+    int value = node->inputs.at[0];
+    struct shape shape = stored_shape(layout->program, value);
+    *layout->wanted = lies_in_order(layout, value, order) ? ref_of(layout, value) : arena_ref(layout, value, order);
+    set_dense_strides(layout->wanted, &shape, order);
+}
+
+/* That of the first input that is neither a constant nor broadcast. */
+static struct order leading_order(struct layout *layout, const struct node *node) {
+    struct shape result = stored_shape(layout->program, node->outputs.at[0]);
+    for (int i = 0; i < node->inputs.count; i++) {
+        const struct value *input = input_of(layout->graph, node, i);
+        bool leads = node->kind != NODE_ELEMENTWISE || same_shape(&input->shape, &result);
+        if (leads && input->kind != VALUE_CONSTANT) return order_of(&layout->refs[node->inputs.at[i]], &input->shape);
+    }
+    return c_order();
+}
+
+/* A kernel reads planes as they are, and a depthwise one also writes them. It can add to an addend only with the
+ * channels innermost. A dense layer's geometry is for C order, and so is that of a layer that stands alone. */
+static struct order lay_out_window(struct layout *layout, const struct node *node) {
+    int rank = node->window.geometry.rank + 2, channel = node->window.channels_last ? rank - 1 : 1;
+    int input = node->inputs.at[WINDOW_INPUT], addend = node->inputs.at[WINDOW_ADDEND];
+    if (node->window.is_dense || layout->graph->is_layer) {
+        want_dense_input(layout, node, c_order());
+        return c_order();
+    }
+    struct order last = with_axis_at(c_order(), rank, channel, rank - 1),
+                 first = with_axis_at(c_order(), rank, channel, 1);
+    bool has_planes = !lies_in_order(layout, input, last) && lies_in_order(layout, input, first);
+    want_dense_input(layout, node, has_planes ? first : last);
+    bool may_accumulate = addend != NO_VALUE && lies_in_order(layout, addend, last);
+    return has_planes && node->window.geometry.group_inputs == 1 && !may_accumulate ? first : last;
+}
+
+/* It takes whole rows, so its axis is innermost, even if an output must then be copied. */
+static struct tensor_ref lay_out_softmax(struct layout *layout, const struct node *node) {
+    int value = node->outputs.at[0];
+    struct shape shape = stored_shape(layout->program, value);
+    struct order order = with_axis_at(leading_order(layout, node), shape.rank, node->softmax.axis, shape.rank - 1);
+    want_dense_input(layout, node, order);
+    return is_dense(layout->wanted, &shape, c_order()) ? result_ref(layout, value, order)
+                                                       : arena_ref(layout, value, order);
+}
+
+/* `start` is where this output of a split starts along its axis. */
+static struct tensor_ref lay_out_view(struct layout *layout, const struct node *node, int value, int64_t start) {
+    struct shape from = stored_shape(layout->program, node->inputs.at[0]), to = stored_shape(layout->program, value);
+    struct tensor_ref given = *layout->wanted, ref = given;
+    if (node->kind == NODE_RESHAPE && !reshape_ref(&ref, &from, &to)) return result_ref(layout, value, c_order());
+    if (node->kind == NODE_SPLIT) ref.offset += start * given.strides[node->axis];
+    for (int axis = 0; axis < to.rank && node->kind == NODE_TRANSPOSE; axis++)
+        ref.strides[axis] = given.strides[node->order[axis]];
+    for (int axis = 0; axis < to.rank && node->kind == NODE_SLICE; axis++) {
+        ref.offset += node->slice.starts[axis] * given.strides[axis];
+        ref.strides[axis] *= to.sizes[axis] > 1 ? node->slice.steps[axis] : 1;
+    }
+    ref.element_type = layout->graph->values[value].element_type;
+    return ref;
+}
+
+static void lay_out_node(struct layout *layout, const struct node *node) {
+    int64_t start = 0;
+    for (int i = node->kind == NODE_WINDOW ? 1 : node->inputs.count, j = 0; j < i; j++)
+        (void)ref_of(layout, node->inputs.at[j]);
+    *layout->wanted = layout->refs[node->inputs.at[0]];
+    for (int i = 0; i < node->outputs.count; i++) {
+        int value = node->outputs.at[i];
+        if (is_view(node))
+            layout->refs[value] = lay_out_view(layout, node, value, start);
+        else if (node->kind == NODE_SOFTMAX)
+            layout->refs[value] = lay_out_softmax(layout, node);
+        else
+            layout->refs[value] =
+                result_ref(layout, value, (node->kind == NODE_WINDOW ? lay_out_window : leading_order)(layout, node));
+        if (node->kind == NODE_SPLIT) start += layout->graph->values[value].shape.sizes[node->axis];
+    }
+}
+
+/* An output that is a view, an input or another output is not yet where the caller wants it. */
+static struct tensor_ref output_ref(struct layout *layout, int index) {
+    int value = layout->graph->outputs[index];
+    struct tensor_ref ref = ref_of(layout, value);
+    const struct buffer *buffer = layout->failed ? NULL : &layout->program->buffers[ref.buffer];
+    if (buffer && buffer->kind == BUFFER_OUTPUT && buffer->index == index) return ref;
+    return new_ref(layout, value, (struct buffer){BUFFER_OUTPUT, .index = index}, c_order());
+}
+
+bool choose_layouts(struct program *program, const struct options *options, convgen_error *error) {
+    const struct graph *graph = program->graph;
+    (void)options;
+    program->value_refs = calloc((size_t)graph->value_count, sizeof(struct tensor_ref));
+    program->wanted_refs = calloc((size_t)graph->node_count + 1, sizeof(struct tensor_ref));
+    if (!program->value_refs || !program->wanted_refs) return OUT_OF_MEMORY(error);
+    struct layout layout = {program, graph, program->value_refs, program->wanted_refs, false, error};
+    for (int i = 0; i < graph->value_count; i++) layout.refs[i].buffer = NO_BUFFER;
+    for (int i = 0; i < graph->input_count; i++)
+        layout.refs[graph->inputs[i]] =
+            new_ref(&layout, graph->inputs[i], (struct buffer){BUFFER_INPUT, .index = i}, c_order());
+    for (int i = 0; i < graph->node_count && !layout.failed; i++, layout.wanted++)
+        lay_out_node(&layout, &graph->nodes[i]);
+    for (int i = 0; i < graph->output_count; i++) program->output_refs[i] = output_ref(&layout, i);
+    return !layout.failed;
+}

@@ -1,0 +1,163 @@
+/* Turns each node into steps, on the refs that the layout chose. */
+#include "base/array.h"
+#include "program/passes.h"
+
+struct former {
+    struct program *program;
+    const struct node *node;
+    int value;                /* that the steps work towards */
+    struct shape shape;       /* of that */
+    struct tensor_ref to;     /* where it goes */
+    struct tensor_ref wanted; /* the node's first input */
+    bool failed;
+};
+
+static struct tensor_ref input_ref(const struct former *former, int input) {
+    return former->program->value_refs[former->node->inputs.at[input]];
+}
+
+static struct shape input_shape(const struct former *former, int input) {
+    return stored_shape(former->program, former->node->inputs.at[input]);
+}
+
+static void add_step(struct former *former, struct step step) {
+    step.value = former->value;
+    step.weights = step.scratch = NO_BUFFER;
+    if (!former->failed && APPEND(former->program->steps, former->program->step_count, step)) return;
+    former->failed = true;
+    free(step.kernel);
+}
+
+static void add_map(struct former *former, struct map map, struct step_refs refs) {
+    simplify_map(&map, &refs);
+    add_step(former, (struct step){&map_step, .refs = refs, .map = map});
+}
+
+/* The bytes stay as they are, whatever the two refs say that they stand for. */
+static void add_copy(struct former *former, struct tensor_ref to, struct tensor_ref from, struct shape shape) {
+    from.element_type = to.element_type;
+    add_map(former, (struct map){.loops = shape}, (struct step_refs){2, {to, from}});
+}
+
+static struct tensor_strides kernel_strides(const struct window *window, const struct tensor_ref *ref) {
+    int rank = window->geometry.rank;
+    struct tensor_strides strides = {ref->strides[0], ref->strides[window->channels_last ? rank + 1 : 1], {0}};
+    for (int axis = 0; axis < rank; axis++)
+        strides.spatial[axis] = ref->strides[axis + (window->channels_last ? 1 : 2)];
+    return strides;
+}
+
+/* An epilogue with an addend starts as a map of its own, on the sums. group_steps() joins the two where it can. */
+static void form_window(struct former *former) {
+    const struct window *window = &former->node->window;
+    bool has_addend = former->node->inputs.at[WINDOW_ADDEND] != NO_VALUE;
+    struct kernel *kernel = calloc(1, sizeof *kernel);
+    former->failed |= !kernel;
+    if (!kernel) return;
+    kernel->node = former->node;
+    kernel->geometry = window->geometry;
+    if (!window->is_dense && !former->program->graph->is_layer) {
+        kernel->geometry.input = kernel_strides(window, &former->wanted);
+        kernel->geometry.output = kernel_strides(window, &former->to);
+    }
+    if (has_addend) kernel->geometry.epilogue = (struct expr){0};
+    add_step(former, (struct step){&kernel_step, .refs = {2, {former->to, former->wanted}}, .kernel = kernel});
+    if (has_addend)
+        add_map(former, (struct map){window->geometry.epilogue, .loops = former->shape},
+                (struct step_refs){3, {former->to, former->to, input_ref(former, WINDOW_ADDEND)}});
+}
+
+static void form_elementwise(struct former *former) {
+    const struct node *node = former->node;
+    struct step_refs refs = {1 + node->inputs.count, {former->to}};
+    for (int i = 0; i < node->inputs.count; i++) {
+        struct shape own = input_shape(former, i);
+        refs.at[REF_FIRST + i] = broadcast_ref(input_ref(former, i), &own, &former->shape);
+    }
+    add_map(former, (struct map){node->elementwise.expr, node->elementwise.rounding, .loops = former->shape}, refs);
+}
+
+static void form_softmax(struct former *former) {
+    int64_t length = former->shape.sizes[former->node->softmax.axis];
+    add_step(former,
+             (struct step){&softmax_step, .refs = {2, {former->to, former->wanted}},
+                           .softmax = {shape_count(&former->shape) / length, length, former->node->softmax.beta}});
+}
+
+static void form_concat(struct former *former) {
+    struct tensor_ref to = former->to;
+    for (int i = 0; i < former->node->inputs.count; i++) {
+        add_copy(former, to, input_ref(former, i), input_shape(former, i));
+        to.offset += input_shape(former, i).sizes[former->node->axis] * to.strides[former->node->axis];
+    }
+}
+
+static void form_resampling(struct former *former) {
+    const struct index_tables *tables = &former->node->tables;
+    struct tensor_ref from = former->wanted;
+    struct map map = {.loops = former->shape, .shares = tables->shares};
+    from.element_type = former->to.element_type;
+    if (tables->shares) map.expr = expr_of_op(SCALAR_INTERPOLATE);
+    for (int axis = 0; axis < map.loops.rank; axis++) map.tables[REF_FIRST][axis] = tables->sources[axis];
+    map.tables[REF_SECOND][tables->axis] = tables->next_sources;
+    add_map(former, map, (struct step_refs){tables->shares ? 3 : 2, {former->to, from, from}});
+}
+
+static void form_pad(struct former *former) {
+    const struct pad *pad = &former->node->pad;
+    if (pad->border != BORDER_ZEROS) {
+        form_resampling(former);
+        return;
+    }
+    struct map fill = {.rounding = ROUNDING_EVEN, .loops = former->shape};
+    struct tensor_ref inside = former->to;
+    real_constant(&fill.expr, pad->value);
+    add_map(former, fill, (struct step_refs){1, {former->to}});
+    for (int axis = 0; axis < former->shape.rank; axis++) inside.offset += pad->before[axis] * inside.strides[axis];
+    add_copy(former, inside, former->wanted, input_shape(former, 0));
+}
+
+static void form_assign(struct former *former) {
+    add_copy(former, former->to, former->wanted, former->shape);
+}
+
+/* It takes a step only if no strides could show its input in the new shape. */
+static void form_reshape(struct former *former) {
+    struct shape from = input_shape(former, 0);
+    if (former->to.buffer == former->wanted.buffer) return;
+    set_dense_strides(&former->to, &from, c_order());
+    add_copy(former, former->to, former->wanted, from);
+}
+
+static void form_node(struct former *former, int index) {
+    static void (*const formers[NODE_KINDS])(struct former *) = {
+        [NODE_WINDOW] = form_window, [NODE_ELEMENTWISE] = form_elementwise, [NODE_SOFTMAX] = form_softmax,
+        [NODE_CONCAT] = form_concat, [NODE_RESAMPLE] = form_resampling,     [NODE_PAD] = form_pad,
+        [NODE_ASSIGN] = form_assign, [NODE_RESHAPE] = form_reshape};
+    const struct program *program = former->program;
+    const struct node *node = former->node = &program->graph->nodes[index];
+    former->value = node->kind == NODE_ASSIGN ? node->inputs.at[1] : node->outputs.at[0];
+    former->shape = stored_shape(program, former->value);
+    former->to = program->value_refs[former->value];
+    former->wanted = program->wanted_refs[index];
+    if (former->wanted.buffer != input_ref(former, 0).buffer)
+        add_copy(former, former->wanted, input_ref(former, 0), input_shape(former, 0));
+    if (formers[node->kind]) formers[node->kind](former);
+}
+
+bool form_steps(struct program *program, const struct options *options, convgen_error *error) {
+    const struct graph *graph = program->graph;
+    struct former former = {.program = program};
+    (void)options;
+    for (int i = 0; i < graph->node_count; i++) form_node(&former, i);
+    for (int i = 0; i < graph->output_count; i++) {
+        struct tensor_ref from = program->value_refs[former.value = graph->outputs[i]];
+        if (from.buffer != program->output_refs[i].buffer)
+            add_copy(&former, program->output_refs[i], from, stored_shape(program, former.value));
+    }
+    free(program->value_refs);
+    free(program->wanted_refs);
+    program->value_refs = program->wanted_refs = NULL;
+    find_lifetimes(program);
+    return !former.failed || OUT_OF_MEMORY(error);
+}
