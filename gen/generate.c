@@ -56,7 +56,8 @@ bool build_program(const struct graph *graph, const struct options *options, str
 bool write_program(const struct program *program, const struct options *options, struct source *source,
                    convgen_error *error) {
     bool is_read = options->machine.compiler->has_headers && !options->host_name;
-    struct text summary = is_read ? report_summary(program, options) : (struct text){0};
+    struct text summary = {0};
+    if (is_read) summary = (program->graph->is_layer ? report_layer_summary : report_network_summary)(program, options);
     bool ok = write_module(program, options, &summary, source, error);
     text_free(&summary);
     return ok;

@@ -19,7 +19,7 @@ struct planned_layer {
 struct planned_layer planned_layer(const struct program *program);
 
 /* A few lines. They hold none of the user's own text, so they can stand in a comment. */
-struct text report_summary(const struct program *program, const struct options *options);
+struct text report_layer_summary(const struct program *program, const struct options *options);
 struct text report_network_summary(const struct program *program, const struct options *options);
 
 /* The two halves of a layer's: what it computes, and how. */

@@ -111,8 +111,7 @@ struct planned_layer planned_layer(const struct program *program) {
     return planned;
 }
 
-struct text report_summary(const struct program *program, const struct options *options) {
-    if (!program->graph->is_layer) return report_network_summary(program, options);
+struct text report_layer_summary(const struct program *program, const struct options *options) {
     struct planned_layer planned = planned_layer(program);
     struct text out = {0};
     describe_layer(&out, planned.layer, &planned.geometry);
