@@ -54,6 +54,11 @@ void text_indent(struct text *text, int columns) {
 }
 
 void text_take(struct text *text, struct text *tail) {
+    if (!text->bytes && !text->failed && tail->bytes) {
+        *text = *tail;
+        *tail = (struct text){0};
+        return;
+    }
     text_add_bytes(text, text_string(tail), tail->length);
     text->failed |= tail->failed;
     text_free(tail);

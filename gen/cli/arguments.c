@@ -252,8 +252,8 @@ static bool take_option(struct parser *parser) {
     convgen_error *error = parser->error;
     const char *word = *parser->words++, *equals = strchr(word, '=');
     struct phrase name = phrase("%.*s", (int)strcspn(word, "="), word);
-    const struct word *flag = find_word(flags, name.text), *nearest = nearest_word(flags, name.text);
-    if (!flag && nearest && strlen(name.text) > 2 && strlen(nearest->text) > 2)
+    const struct word *flag = find_word(flags, name.text), *nearest = flag ? NULL : nearest_word(flags, name.text);
+    if (nearest && strlen(name.text) > 2 && strlen(nearest->text) > 2)
         return REFUSE(error, "unknown option %s; did you mean %s?", name.text, nearest->text);
     if (!flag) return REFUSE(error, "unknown option %s", name.text);
     parser->given |= 1U << flag->value;

@@ -194,6 +194,14 @@ static bool is_state(const struct caller *caller, const struct step *step, int r
     return caller->program->buffers[step->refs.at[ref].buffer].kind == BUFFER_STATE;
 }
 
+/* From the first element that a map writes to its last. */
+static int64_t written_bytes(const struct step *step) {
+    const struct tensor_ref *to = &step->refs.at[REF_OUTPUT];
+    int64_t elements = 1;
+    for (int i = 0; i < step->map.loops.rank; i++) elements += (step->map.loops.sizes[i] - 1) * to->strides[i];
+    return elements * type_bytes(to->element_type.type);
+}
+
 /* A layer may be given no state. It then has zeros for its history, and keeps none. */
 static void call_layer_steps(struct caller *caller, const struct routines *routines) {
     text_add(&caller->out, "\n");
@@ -209,7 +217,7 @@ static void call_layer_steps(struct caller *caller, const struct routines *routi
         if (reads)
             text_printf(&caller->out, "else %s_MEMSET(%s, %" PRId32 ", %" PRId64 ");\n",
                         upper_case(caller->options->name).text, address(caller, to->buffer, 0).text,
-                        to->element_type.zero_point, caller->program->buffers[to->buffer].bytes);
+                        to->element_type.zero_point, written_bytes(step));
     }
 }
 

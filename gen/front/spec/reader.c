@@ -24,11 +24,13 @@ static bool refuse_unknown_key(struct reader *reader, const char *name) {
 }
 
 static void set_spelling(struct layer *layer, int key, const char *spelling) {
-    (void)snprintf(layer->spellings[key], sizeof layer->spellings[key], "%s", spelling);
+    strncpy(layer->spellings[key], spelling, sizeof layer->spellings[key] - 1);
 }
 
 bool collect_keys(struct reader *reader, json_t *spec) {
-    for (int key = 0; key < KEY_COUNT; key++) set_spelling(reader->layer, key, word_for(key_words, key));
+    memset(reader->layer->spellings, 0, sizeof reader->layer->spellings);
+    for (const struct word *word = key_words; word->text; word++)
+        if (!*reader->layer->spellings[word->value]) set_spelling(reader->layer, word->value, word->text);
     for (void *entry = json_object_iter(spec); entry; entry = json_object_iter_next(spec, entry)) {
         const char *name = json_object_iter_key(entry);
         if (same_word(name, "comment") || same_word(name, "$schema")) continue;

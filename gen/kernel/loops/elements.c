@@ -103,7 +103,8 @@ static struct spelt spell_op(struct element_writer *w, const struct term *term) 
     return spelt;
 }
 
-/* A term stands where it is used, unless it is long, is used twice, or must be exact. Then it gets a variable. */
+/* A term stands where it is used, unless it is long, is used twice, or must be exact. Then it gets a variable. So does
+ * a choice, since gcc makes a branch of one that stands within a larger expression. */
 static const struct spelt *spell(struct element_writer *w, int index) {
     const struct term *term = &w->expr.terms[index];
     struct spelt *spelt = &w->spelt[index];
@@ -115,7 +116,9 @@ static const struct spelt *spell(struct element_writer *w, int index) {
     else
         *spelt = is_tabled(w, index) ? (struct spelt){looked_up(w, index), false} : spell_op(w, term);
     bool is_exact = must_be_exact(w, index), is_leaf = arity_of(term) == 0 || index == w->expr.result;
-    if (!is_exact && (is_leaf || (w->mentions[index] < 2 && strlen(spelt->text.text) <= LONGEST_INLINE))) return spelt;
+    bool is_simple =
+        w->mentions[index] < 2 && strlen(spelt->text.text) <= LONGEST_INLINE && !strchr(spelt->text.text, '?');
+    if (!is_exact && (is_leaf || is_simple)) return spelt;
     struct phrase name = phrase("t%d", w->variables++);
     line(w->body->function, "%s %s = %s;",
          is_exact           ? exact_type(w->body->function->unit).text

@@ -66,28 +66,46 @@ static void open_level(struct mapper *mapper, int level) {
              table_entry(mapper, phrase("shares"), map->shares, TYPE_FLOAT32, level).text);
 }
 
+/* Floats go through vectors, except where memcpy is faster. gcc writes a short one out as a few moves, and calls the C
+ * library for a long one. In between it uses a string instruction that starts slowly, and then beats only plain C. */
+static bool memcpy_is_faster(const struct unit *unit, int64_t floats) {
+    enum { FEW_MOVES = 64, REPAYS_START = 256, LONG_FOR_TCC = 1024, LIBRARY_CALL = 4096 };
+    const struct vector_mode *mode = unit->mode;
+    if (!unit->machine.compiler->optimises) return floats >= LONG_FOR_TCC;
+    if (mode->print_block == print_plain_c) return mode->lanes == 1 || floats <= FEW_MOVES || floats >= REPAYS_START;
+    return floats < mode->lanes || floats >= LIBRARY_CALL;
+}
+
+static bool calls_memcpy(const struct mapper *mapper) {
+    const struct tensor_ref *refs = mapper->refs->at;
+    int last = mapper->map->loops.rank - 1;
+    int64_t count = mapper->map->loops.sizes[last];
+    return is_plain_copy(mapper->map, mapper->refs) && refs[REF_OUTPUT].strides[last] == 1 &&
+           refs[REF_FIRST].strides[last] == 1 && !mapper->map->tables[REF_FIRST][last] && count > 1 &&
+           (!has_only_floats(mapper->refs) || memcpy_is_faster(mapper->function.unit, count));
+}
+
 static void emit_loops(struct mapper *mapper) {
     const struct map *map = mapper->map;
     const struct step_refs *refs = mapper->refs;
     struct function *function = &mapper->function;
     int last = map->loops.rank - 1;
     bool floats = has_only_floats(refs);
-    bool copies = !floats && is_plain_copy(map, refs) && refs->at[REF_OUTPUT].strides[last] == 1 &&
-                  refs->at[REF_FIRST].strides[last] == 1;
+    bool copies = calls_memcpy(mapper);
     int levels = (floats || copies) && !map->tables[REF_FIRST][last] ? last : last + 1;
     int64_t count = levels == last ? map->loops.sizes[last] : 1;
     for (int level = 0; level < levels; level++) open_level(mapper, level);
     struct map_body body = {function, map, refs, {{0}}};
     for (int ref = 0; ref < MAX_REFS; ref++) body.addresses[ref] = address_at(mapper->names[ref].text);
-    if (floats)
+    if (floats && !copies)
         emit_float_line(&body, count);
-    else if (copies && count > 1)
+    else if (copies)
         line(function, "%s_MEMCPY(%s, %s, %" PRId64 " * sizeof *y);", function->unit->macro_name.text,
              body.addresses[REF_OUTPUT].base, body.addresses[REF_FIRST].base, count);
     else
         emit_integer_element(&body);
     for (int level = 0; level < levels; level++) close_scope(function);
-    if (floats && prints_machine_code(&function->unit->machine))
+    if (floats && !copies && prints_machine_code(&function->unit->machine))
         text_add(&function->body, function->unit->machine.isa->leave);
 }
 
