@@ -46,7 +46,7 @@ static bool block_tensor(struct blockers *blockers, const struct conversion *c, 
         !read_fixed_shape(json_object_get(declared, "shape"), &shape))
         return set_in(c->graph, c->lost, name, json_boolean(is_computed));
     return add_stand_in(c->reader, name, shape,
-                        element_type_of(json_object_get(declared, "coding"), held_type(type))) &&
+                        element_type_of(json_object_get(declared, "quantization"), held_type(type))) &&
            note_type(c, name, type);
 }
 

@@ -162,7 +162,7 @@ bool settle_inputs(struct model_graph *graph, const struct model_changes *change
 }
 
 static json_t *input_json(const json_t *input) {
-    const json_t *quantization = json_object_get(input, "coding");
+    const json_t *quantization = json_object_get(input, "quantization");
     enum type type = TYPE_FLOAT32;
     (void)find_type(text_at(input, "dtype"), &type);
     return json_pack("{sO sO ss so*}", "name", json_object_get(input, "name"), "shape", json_object_get(input, "shape"),

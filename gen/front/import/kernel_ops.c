@@ -111,7 +111,8 @@ static bool take_quantizations(struct conversion *c, int weights_scale, bool sca
         return REFUSE(c->error, "its weights and their zero point differ in type");
     json_t *input = quantization_from_inputs(c, 1, scaled, TYPE_UINT8);
     json_t *weights = input ? quantization_from_inputs(c, weights_scale, scaled, TYPE_UINT8) : NULL;
-    bool ok = weights && set_in(c->graph, c->node, "codings", json_pack("[O O n O]", input, weights, weights));
+    bool ok =
+        weights && set_in(c->graph, c->node, "input_quantizations", json_pack("[O O n O]", input, weights, weights));
     json_decref(input);
     json_decref(weights);
     return ok;
@@ -126,7 +127,7 @@ static bool emit_integer_conv(struct conversion *c, const char *output_type, str
 
 bool convert_qlinear_conv(struct conversion *c) {
     json_t *output = take_quantizations(c, 4, true) ? quantization_from_inputs(c, 6, true, TYPE_UINT8) : NULL;
-    return output && set_in(c->graph, c->node, "coding", output) &&
+    return output && set_in(c->graph, c->node, "quantization", output) &&
            emit_integer_conv(c, text_at(output, "dtype"), (struct positions){0, 3, 8});
 }
 

@@ -25,7 +25,7 @@ static bool check_joined_integers(const struct conversion *c) {
 /* Has the node read the same bytes with another quantization. */
 static bool relabel_input(struct conversion *c, int index, json_t *quantization) {
     enum type type = operand(c, index).type;
-    if (json_array_set(json_object_get(c->node, "codings"), (size_t)index, quantization) != 0)
+    if (json_array_set(json_object_get(c->node, "input_quantizations"), (size_t)index, quantization) != 0)
         return OUT_OF_MEMORY(c->error);
     if (operand(c, index).values) return true;
     json_t *source = json_pack("[s]", input_name(c, index));
@@ -61,7 +61,7 @@ static bool type_output(const struct conversion *c, const char *name, enum type 
 /* TFLite states every tensor's type and scale. A result with others would be misread by all that follows. */
 static bool check_output(const struct conversion *c, const char *name) {
     const json_t *declared = json_object_get(c->graph->declared, name),
-                 *quantization = json_object_get(declared, "coding");
+                 *quantization = json_object_get(declared, "quantization");
     const struct value *value = find_value(c->reader, name);
     enum type type = named_tensor(c, name).type;
     struct element_type wanted = element_type_of(quantization, held_type(type));
@@ -84,9 +84,9 @@ static bool finish_outputs(const struct conversion *c, enum type first) {
 
 /* Converters may change the inputs' names and quantizations, so they get a copy of those. */
 static json_t *working_copy(json_t *node) {
-    json_t *copy = json_copy(node), *quantizations = json_object_get(node, "codings");
+    json_t *copy = json_copy(node), *quantizations = json_object_get(node, "input_quantizations");
     if (set_member(copy, "inputs", json_copy(json_object_get(node, "inputs"))) &&
-        (!quantizations || set_member(copy, "codings", json_copy(quantizations))))
+        (!quantizations || set_member(copy, "input_quantizations", json_copy(quantizations))))
         return copy;
     json_decref(copy);
     return NULL;

@@ -91,7 +91,7 @@ static bool fits(const struct conversion *c, unsigned fusion) {
 /* Has the node read what each DequantizeLinear reads. */
 static bool skip_dequantising(const struct conversion *c, const json_t *deferred) {
     json_t *inputs = json_object_get(c->node, "inputs"), *quantizations = json_array();
-    bool ok = json_object_set_new(c->node, "codings", quantizations) == 0;
+    bool ok = json_object_set_new(c->node, "input_quantizations", quantizations) == 0;
     for (int i = 0; ok && i < input_count(c); i++) {
         json_t *source = json_object_get(deferred, input_name(c, i));
         ok = json_array_append_new(quantizations, source ? own_quantization(c, source) : json_null()) == 0 &&
@@ -113,7 +113,7 @@ json_t *fuse_quantised(const struct conversion *c, const json_t *deferred, const
     struct conversion fused = *c;
     fused.node = json_deep_copy(c->node);
     bool ok = skip_dequantising(&fused, deferred) &&
-              json_object_set_new(fused.node, "coding", own_quantization(c, next)) == 0 &&
+              json_object_set_new(fused.node, "quantization", own_quantization(c, next)) == 0 &&
               json_object_set(fused.node, "outputs", json_object_get(next, "outputs")) == 0 &&
               (!relu || json_object_set_new(json_object_get(fused.node, "attributes"), "activation",
                                             json_string("relu")) == 0) &&

@@ -15,8 +15,9 @@ const struct element_type *stored_type_of(const struct conversion *c, int index)
 }
 
 json_t *quantization_of(const struct conversion *c, int index) {
-    json_t *quantization = index == OUTPUT ? json_object_get(c->node, "coding")
-                                           : json_array_get(json_object_get(c->node, "codings"), (size_t)index);
+    json_t *quantization = index == OUTPUT
+                               ? json_object_get(c->node, "quantization")
+                               : json_array_get(json_object_get(c->node, "input_quantizations"), (size_t)index);
     return json_is_object(quantization) ? quantization : NULL;
 }
 

@@ -123,7 +123,7 @@ static bool read_tensor_table(struct decoder *decoder, int64_t index) {
                        signature = flat_numbers(tensor, TENSOR_SIGNATURE, word);
     if (sizes.count > MAX_RANK) return REFUSE(decoder->graph->error, "a tensor has more than %d axes", MAX_RANK);
     json_t *known = json_pack("{so so ss so}", "name", unique_name(decoder, tensor, index), "shape",
-                              declared_shape(sizes, signature), "dtype", tensor_type(tensor), "coding",
+                              declared_shape(sizes, signature), "dtype", tensor_type(tensor), "quantization",
                               quantization_json(decoder, tensor));
     return add_to(decoder->graph, decoder->known, known) &&
            set_in(decoder->graph, decoder->graph->declared, text_at(known, "name"), json_incref(known)) &&
@@ -177,11 +177,12 @@ static bool read_operator(struct decoder *decoder, struct flat_table table) {
     const struct operator_entry *entry = find_tflite_operator(op.text);
     struct phrase number = phrase("operator %zu", json_array_size(decoder->graph->nodes));
     check_version(decoder->graph, entry, code);
-    json_t *node = json_pack(
-        "{ss ss so so so so sO*}", "op", op.text, "name", first ? text_at(first, "name") : number.text, "inputs",
-        list_tensors(decoder, table, OPERATOR_INPUTS, "name"), "outputs",
-        list_tensors(decoder, table, OPERATOR_OUTPUTS, "name"), "attributes", read_options(entry, table), "codings",
-        list_tensors(decoder, table, OPERATOR_INPUTS, "coding"), "coding", json_object_get(first, "coding"));
+    json_t *node =
+        json_pack("{ss ss so so so so sO*}", "op", op.text, "name", first ? text_at(first, "name") : number.text,
+                  "inputs", list_tensors(decoder, table, OPERATOR_INPUTS, "name"), "outputs",
+                  list_tensors(decoder, table, OPERATOR_OUTPUTS, "name"), "attributes", read_options(entry, table),
+                  "input_quantizations", list_tensors(decoder, table, OPERATOR_INPUTS, "quantization"), "quantization",
+                  json_object_get(first, "quantization"));
     json_decref(custom);
     json_decref(results);
     return add_to(decoder->graph, decoder->graph->nodes, node) && spend(decoder, 16);
