@@ -2,7 +2,8 @@
  *
  *   front end -> graph -> graph passes -> program passes -> module
  *
- * The graph passes run once, when it is read. The rest runs for each set of options. */
+ * The front end and the graph passes run once, when runtime/layer.c reads a spec or a model; a single layer needs no
+ * graph pass. The rest runs here, for each set of options. */
 #ifndef CONVGEN_GENERATE_H
 #define CONVGEN_GENERATE_H
 
@@ -25,7 +26,7 @@ void list_passes(struct word words[MAX_PASSES + 1]);
 /* A bit for each graph pass that is not among the first `passes`. */
 unsigned graph_passes_after(int passes);
 
-/* The graph must have had only its share of them. */
+/* The graph must have had just the graph passes that are among the first `passes`. */
 bool dump_after(int passes, const struct graph *graph, const struct options *options, struct text *out,
                 convgen_error *error);
 

@@ -1,4 +1,4 @@
-/* How integers stand for real numbers. */
+/* Element types, which say how integers stand for real numbers; a layer's quantization; and fixed-point ratios. */
 #ifndef CONVGEN_BASE_ELEMENT_TYPE_H
 #define CONVGEN_BASE_ELEMENT_TYPE_H
 

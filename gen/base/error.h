@@ -1,4 +1,5 @@
-/* Refusals and warnings. Nothing below main prints: both travel up as text. */
+/* Refusals and warnings. Nothing below main prints: both travel up as text. Phrases are the short strings
+ * that they are made of. */
 #ifndef CONVGEN_BASE_ERROR_H
 #define CONVGEN_BASE_ERROR_H
 

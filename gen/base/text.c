@@ -7,7 +7,7 @@
 
 static bool reserve(struct text *text, size_t extra) {
     if (text->failed) return false;
-    if (text->length + extra < text->capacity) return true;
+    if (text->bytes && text->length + extra < text->capacity) return true;
     size_t capacity = 2 * text->capacity + extra + 256;
     char *bytes = realloc(text->bytes, capacity);
     text->failed = bytes == NULL;

@@ -1,4 +1,4 @@
-/* The types of the elements of arrays. */
+/* Storage types, and the reading and writing of elements. */
 #ifndef CONVGEN_BASE_TYPE_H
 #define CONVGEN_BASE_TYPE_H
 

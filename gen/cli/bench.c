@@ -1,4 +1,4 @@
-/* `convgen bench`: how long a layer takes to compile and to run. */
+/* `convgen bench`: how long a layer or a network takes to compile and to run. */
 #include "cli/commands.h"
 #include "cli/stopwatch.h"
 

@@ -1,4 +1,4 @@
-/* What the command does with a layer. None of these prints: each leaves its words for main. */
+/* What the command does with a layer or a network. None of these prints: each leaves its words for main. */
 #ifndef CONVGEN_CLI_COMMANDS_H
 #define CONVGEN_CLI_COMMANDS_H
 
@@ -33,9 +33,8 @@ bool blame_spec(const struct job *job);
 /* build_program(), with the spec's name in a message. */
 bool program_job(const struct job *job, const struct options *options, struct program *program);
 
-/* Turns the job to one kernel of its network, as a layer that `alone` holds and of which only the graph is freed: the
- * kernel that
- * --step names, or the only one if the command can say more of a layer. Any other job is left as it is. */
+/* Turns the job to one kernel of its network: the one that --step names, or the only one if the command can say more
+ * of a layer. `alone` holds it as a layer, of which only the graph is freed. Any other job is left as it is. */
 bool narrow_job(struct job *job, convgen_layer *alone);
 
 bool generate_command(struct job *job);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct member {
+struct worker {
     struct thread_pool *pool;
     pthread_t thread;
     void *scratch;
@@ -22,36 +22,36 @@ struct thread_pool {
     int size, started;
     atomic_llong calls; /* asked for so far; negative to stop */
     atomic_int busy;
-    struct member members[];
+    struct worker workers[];
 };
 
 /* A network's parts share one scratch. */
-static void run_share(const struct member *member) {
-    const struct thread_pool *pool = member->pool;
+static void run_share(const struct worker *worker) {
+    const struct thread_pool *pool = worker->pool;
     const struct io_buffers *io = &pool->io;
     if (convgen_steps(pool->kernel))
-        convgen_run_step(pool->kernel, (const void *const *)io->inputs, io->outputs, NULL, pool->members[0].scratch,
-                         pool->step, member->part, pool->size);
+        convgen_run_step(pool->kernel, (const void *const *)io->inputs, io->outputs, NULL, pool->workers[0].scratch,
+                         pool->step, worker->part, pool->size);
     else
-        convgen_run_part(pool->kernel, io->inputs[0], io->outputs[0], member->scratch, member->part, pool->size);
+        convgen_run_part(pool->kernel, io->inputs[0], io->outputs[0], worker->scratch, worker->part, pool->size);
 }
 
 static void *serve(void *context) {
-    struct member *member = context;
+    struct worker *worker = context;
     for (long long done = 0;; done++) {
         long long asked = 0;
-        while ((asked = atomic_load(&member->pool->calls)) == done) (void)sched_yield();
+        while ((asked = atomic_load(&worker->pool->calls)) == done) (void)sched_yield();
         if (asked < 0) return NULL;
-        run_share(member);
-        atomic_fetch_sub(&member->pool->busy, 1);
+        run_share(worker);
+        atomic_fetch_sub(&worker->pool->busy, 1);
     }
 }
 
-static bool add_member(struct thread_pool *pool, int part, convgen_error *error) {
-    struct member *member = &pool->members[part];
-    *member = (struct member){.pool = pool, .scratch = malloc(pool->scratch_bytes + 1), .part = part};
-    if (!member->scratch) return OUT_OF_MEMORY(error);
-    int fault = part > 0 ? pthread_create(&member->thread, NULL, serve, member) : 0;
+static bool add_worker(struct thread_pool *pool, int part, convgen_error *error) {
+    struct worker *worker = &pool->workers[part];
+    *worker = (struct worker){.pool = pool, .scratch = malloc(pool->scratch_bytes + 1), .part = part};
+    if (!worker->scratch) return OUT_OF_MEMORY(error);
+    int fault = part > 0 ? pthread_create(&worker->thread, NULL, serve, worker) : 0;
     if (fault) return REFUSE(error, "cannot start thread %d of %d: %s", part + 1, pool->size, strerror(fault));
     pool->started++;
     return true;
@@ -61,12 +61,12 @@ struct thread_pool *start_threads(const convgen_kernel *kernel, int threads, con
                                   convgen_error *error) {
     if (threads == 0 || (convgen_steps(kernel) && convgen_state_bytes(kernel)))
         threads = 1; /* its steps need a state */
-    struct thread_pool *pool = calloc(1, sizeof *pool + (size_t)threads * sizeof pool->members[0]);
+    struct thread_pool *pool = calloc(1, sizeof *pool + (size_t)threads * sizeof pool->workers[0]);
     bool ok = pool || OUT_OF_MEMORY(error);
     if (pool)
         *pool = (struct thread_pool){
             .kernel = kernel, .io = *io, .scratch_bytes = convgen_scratch_bytes(kernel), .size = threads};
-    for (int part = 0; ok && part < threads; part++) ok = add_member(pool, part, error);
+    for (int part = 0; ok && part < threads; part++) ok = add_worker(pool, part, error);
     if (ok) return pool;
     stop_threads(pool);
     return NULL;
@@ -76,9 +76,9 @@ bool make_room(struct thread_pool *pool, const convgen_kernel *kernel, convgen_e
     size_t bytes = convgen_scratch_bytes(kernel);
     if (bytes <= pool->scratch_bytes) return true;
     for (int part = 0; part < pool->size; part++) {
-        void *scratch = realloc(pool->members[part].scratch, bytes);
+        void *scratch = realloc(pool->workers[part].scratch, bytes);
         if (!scratch) return OUT_OF_MEMORY(error);
-        pool->members[part].scratch = scratch;
+        pool->workers[part].scratch = scratch;
     }
     pool->scratch_bytes = bytes;
     return true;
@@ -91,7 +91,7 @@ void switch_kernel(struct thread_pool *pool, const convgen_kernel *kernel) {
 static void run_together(struct thread_pool *pool) {
     atomic_store(&pool->busy, pool->size - 1);
     atomic_fetch_add(&pool->calls, 1);
-    run_share(&pool->members[0]);
+    run_share(&pool->workers[0]);
     while (atomic_load(&pool->busy) > 0) (void)sched_yield();
 }
 
@@ -100,7 +100,7 @@ void run_threads(struct thread_pool *pool, int64_t calls) {
     for (int64_t call = 0; call < calls; call++) {
         if (pool->size == 1)
             convgen_run_many(pool->kernel, (const void *const *)pool->io.inputs, pool->io.outputs, NULL,
-                             pool->members[0].scratch);
+                             pool->workers[0].scratch);
         for (pool->step = 0; pool->size > 1 && pool->step < steps; pool->step++) run_together(pool);
     }
 }
@@ -108,7 +108,7 @@ void run_threads(struct thread_pool *pool, int64_t calls) {
 void stop_threads(struct thread_pool *pool) {
     if (!pool) return;
     atomic_store(&pool->calls, -1);
-    for (int part = 1; part < pool->started; part++) (void)pthread_join(pool->members[part].thread, NULL);
-    for (int part = 0; part < pool->size; part++) free(pool->members[part].scratch);
+    for (int part = 1; part < pool->started; part++) (void)pthread_join(pool->workers[part].thread, NULL);
+    for (int part = 0; part < pool->size; part++) free(pool->workers[part].scratch);
     free(pool);
 }

@@ -36,7 +36,7 @@ void define_activation(struct unit *unit) {
         define_as_function(unit, function);
         return;
     }
-    unit->activation_steps = function.block;
+    unit->activation_code = function.block;
     unit->activation_length = function.block_length;
     text_take(&unit->functions, &function.body); /* empty, but for a failure */
 }

@@ -1,6 +1,6 @@
 #include "cwriter/address.h"
 
-#include "base/spelling.h"
+#include "base/format.h"
 
 #include <assert.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "cwriter/function.h"
 
-#include "base/spelling.h"
+#include "base/format.h"
 #include "cwriter/unit.h"
 
 #include <inttypes.h>
@@ -36,7 +36,7 @@ static void print_instructions(struct function *function, const struct block_loo
                           .indent = INDENT * function->depth,
                           .unprinted = &function->unit->unprinted,
                           .pool = &function->unit->pool,
-                          .activation = function->unit->activation_steps,
+                          .activation = function->unit->activation_code,
                           .activation_length = function->unit->activation_length,
                           .loop = loop};
     const struct machine *machine = &function->unit->machine;

@@ -35,7 +35,7 @@ struct function {
     struct register_name names[MAX_REGISTERS];
     struct held_loop held;
     int sums;
-    int carried;                   /* how many of those have totals: see kernel/carry.h */
+    int carried;                   /* how many of those have totals: see kernel/write/carry.h */
     int named[REGISTER_USE_COUNT]; /* the most registers that each use has had */
 };
 

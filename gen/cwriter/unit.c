@@ -58,7 +58,7 @@ bool unit_failed(const struct unit *unit) {
 }
 
 void free_unit(struct unit *unit) {
-    free(unit->activation_steps);
+    free(unit->activation_code);
     pool_free(&unit->pool);
     text_free(&unit->tables);
     text_free(&unit->functions);

@@ -25,8 +25,8 @@ struct unit {
     enum { AS_NETWORK_STEP, AS_LAYER, AS_LAYER_OF_STREAM } role;
 
     struct text tables, functions;
-    struct pool pool;
-    struct instruction *activation_steps; /* for machine code, which repeats them for every sum */
+    struct constant_pool pool;
+    struct instruction *activation_code; /* for machine code, which repeats them for every sum */
     int activation_length;
     bool has_float_vectors, too_long;
     struct unprinted unprinted;

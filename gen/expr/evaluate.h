@@ -1,4 +1,4 @@
-/* What can be found out about an expression with the table of scalar ops: its value, what it reads, and its text. */
+/* What needs the table of scalar ops: an expression's value, what it reads, its text, and its formulas written out. */
 #ifndef CONVGEN_EXPR_EVALUATE_H
 #define CONVGEN_EXPR_EVALUATE_H
 

@@ -146,7 +146,7 @@ static const struct scalar_op_row rows[] = {
     [SCALAR_HARD_SIGMOID] = {"hard_sigmoid", 3, IS_ACTIVATION, hard_sigmoid_value, .formula = hard_sigmoid,
                              .alias = "hardsigmoid", .parameters = {{"alpha", 1.0F / 6}, {"beta", 0.5F}}},
 
-    [SCALAR_CONSTANT] = {"constant", 0},
+    [SCALAR_CONSTANT] = {.name = "constant"},
     [SCALAR_ADD] = {"add", 2, 0, add_value, integer_add, V_ADD, .in_c = "$a + $b"},
     [SCALAR_SUB] = {"sub", 2, 0, sub_value, integer_sub, V_SUB, .in_c = "$a - $b"},
     [SCALAR_MUL] = {"mul", 2, 0, mul_value, integer_mul, V_MUL, .in_c = "$a * $b"},

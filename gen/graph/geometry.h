@@ -1,5 +1,5 @@
-/* What the resolve stage gives: `before` and `output` on every axis, and tensors as sizes and strides. It holds nothing
- * of frameworks, padding words or layouts. */
+/* A convolution or a pool as front/resolve gives it: `before` and `output` on every axis, and tensors as sizes and
+ * strides. It holds nothing of frameworks, padding words or layouts. */
 #ifndef CONVGEN_GRAPH_GEOMETRY_H
 #define CONVGEN_GRAPH_GEOMETRY_H
 
@@ -92,7 +92,7 @@ struct tensor_strides dense_strides(const struct shape *shape, bool channels_las
 int64_t widest_pad(enum border border, int64_t size);
 
 /* The distance that a dilated kernel covers. */
-static inline int64_t axis_span(const struct axis *axis) {
+static inline int64_t dilated_size(const struct axis *axis) {
     return (axis->kernel - 1) * axis->dilation + 1;
 }
 

@@ -1,5 +1,5 @@
-/* The cost model: a core with two multiply-add pipes and two load ports, in terms of the target's lanes, registers and
- * caches. It uses only + - * and /, which round the same everywhere, so every machine picks the same schedule.
+/* The cost model: a core with two multiply-add pipes and two load ports, in terms of the mode's lanes and registers and
+ * the CPU's caches. It uses only + - * and /, which round the same everywhere, so every host picks the same schedule.
  *
  * Its constants were fitted to the times of many schedules for 100 layers in both layouts, on AMD Zen 3. */
 #ifndef CONVGEN_KERNEL_COST_H

@@ -1,4 +1,4 @@
-/* The plan stage's own steps. */
+/* How a schedule follows from a choice: what the planner's files share. */
 #ifndef CONVGEN_KERNEL_DERIVE_H
 #define CONVGEN_KERNEL_DERIVE_H
 
@@ -52,11 +52,8 @@ void prefetch_large_weights(struct schedule *schedule, int64_t distance, int64_t
 /* The most patches that the registers allow in a product's tile. */
 int product_pixels(const struct vector_mode *mode, int64_t vectors);
 
-/* The axis of one of a bundling's axes. */
+/* The stencil's axis at this level of a bundling, or one of size 1. */
 const struct stencil_axis *patched_axis(const struct stencil *stencil, int level);
-
-/* Whether rows of patches pass through a buffer on their way from or to the tensor. */
-bool buffers_rows(const struct bundling *bundling, const struct tensor_strides *tensor);
 
 /* Lines that lie a large power of two apart compete for a few sets of the cache. */
 int64_t off_power_of_two(int64_t floats);

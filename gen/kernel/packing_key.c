@@ -19,8 +19,8 @@ static void add_filters(struct text *key, const struct filters *filters) {
                 filters->outputs, filters->first_panel, filters->block, filters->panel, filters->point,
                 filters->bundling.chunk);
     for (const struct patching *axis = filters->bundling.axes; axis < filters->bundling.axes + ROLE_COUNT; axis++)
-        ADD_NUMBERS(key, axis->form.outputs, axis->form.taps, axis->phases, axis->pieces, axis->taps, axis->tap_gap,
-                    axis->whole.sizes.kernel, axis->whole.weights_stride);
+        ADD_NUMBERS(key, axis->variant.outputs, axis->variant.taps, axis->phases, axis->pieces, axis->taps,
+                    axis->tap_gap, axis->whole.sizes.kernel, axis->whole.weights_stride);
 }
 
 static void add_panels(struct text *key, const struct panels *panels) {

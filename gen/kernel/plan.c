@@ -113,7 +113,7 @@ bool plan_schedule(const struct stencil *stencil, const struct options *options,
 }
 
 struct phrase algorithm_name(const struct choice *choice) {
-    const struct winograd_size *rows = &choice->forms[0], *columns = &choice->forms[1];
+    const struct winograd_variant *rows = &choice->variants[0], *columns = &choice->variants[1];
     if (!is_transformed(choice)) return phrase(choice->algorithm == ALGORITHM_DIRECT ? "direct" : "gathered");
     if (rows->taps == 1) return phrase("Winograd F(%d, %d)", columns->outputs, columns->taps);
     return phrase("Winograd F(%dx%d, %dx%d)", rows->outputs, columns->outputs, rows->taps, columns->taps);

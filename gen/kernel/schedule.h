@@ -1,5 +1,5 @@
-/* The plan stage: what the lanes hold, the register tile, the loop order, the packing and the scratch. Later stages
- * know nothing of caches or cost.
+/* A kernel's schedule: what the lanes hold, the register tile, the loop order, the packing and the scratch. The code
+ * that writes the kernel knows nothing of caches or cost.
  *
  *   for each chunk of channel blocks       a chunk's weights stay in the L2 cache
  *     for each row of outputs              the outer axes, driven by tables of runs
@@ -12,75 +12,18 @@
 #ifndef CONVGEN_KERNEL_SCHEDULE_H
 #define CONVGEN_KERNEL_SCHEDULE_H
 
-#include "base/words.h"
+#include "kernel/options.h"
 #include "kernel/winograd/bundle.h"
-#include "target/machine.h"
 
 enum {
     AUTO_UNROLL_LIMIT = 1024,    /* multiply-adds up to which any layer is emitted without loops */
-    SMALL_UNROLL_LIMIT = 64,     /* the same on a small target */
-    SMALL_SCRATCH = 6 << 10,     /* bytes that a small target stays within, if it can and no limit is given */
+    SMALL_UNROLL_LIMIT = 64,     /* the same on a small CPU */
+    SMALL_SCRATCH = 6 << 10,     /* bytes that a small CPU stays within, if it can and no limit is given */
     FULL_UNROLL_LIMIT = 1 << 18, /* multiply-adds up to which that can be asked for */
     LONGEST_UNROLLED_ROW = 32,   /* steps along a kernel row; a longer row is a loop over pieces */
     LINE_FLOATS = CACHE_LINE / sizeof(float),
     MAX_THREADS = 1024,
     MAX_OUTER_AXES = ROLE_COUNT - 1,
-};
-
-enum algorithm { ALGORITHM_DIRECT, ALGORITHM_PATCHES };
-
-/* With dots the lanes hold output channels too, and each adds up several inputs in one step. */
-enum lanes { LANES_CHANNELS, LANES_PIXELS, LANES_INPUTS, LANES_TAPS, LANES_DOTS, LANES_COUNT };
-
-extern const struct word lanes_words[];
-
-/* What is copied to the scratch, for the tiles to read there. */
-enum staging {
-    STAGE_NOTHING,
-    STAGE_SPAN,    /* a span's input in each row that its taps reach */
-    STAGE_REDUCED, /* for a pool: one row, with the maximum or the sum of those rows */
-    STAGE_PLANE,   /* all rows of a chunk's input, once for all of its outputs */
-    STAGING_COUNT,
-};
-
-/* The free decisions. All else in a schedule follows from them. */
-struct choice {
-    enum algorithm algorithm;
-    int channel_vectors;
-
-    /* Direct: the tiles of a span and the blocks of a chunk, where 0 leaves them to a rule.
-     * Patches: the most patches of a bundle, and the vectors of a chunk. */
-    int span, chunk;
-
-    /* Direct only. */
-    enum lanes lanes;
-    int inner; /* the axis that tiles run along */
-    int pixel_vectors;
-    enum staging staging;
-
-    struct winograd_size forms[2]; /* patches only: of the last two axes */
-};
-
-/* Whether it is one of Winograd's algorithms, which round differently from a direct sum. */
-bool is_transformed(const struct choice *choice);
-
-struct options {
-    const char *name;
-    struct machine machine;
-    bool full_unroll, optimizes_size;
-    int threads;
-    int parts;           /* to plan for, where the host has the threads; 0 is `threads` */
-    bool exact;          /* no Winograd */
-    bool limits_scratch; /* to `max_scratch` bytes, for all threads together */
-    int64_t max_scratch;
-    int64_t reserved_scratch; /* bytes that other steps keep ahead of the kernel's own, in each part's scratch */
-    bool follows_choice;      /* or else the cost model decides */
-    struct choice choice;
-    struct warnings *warnings; /* takes those about the plan; may be NULL */
-
-    const char *schedule_file; /* of a network: it has a choice for each kernel, in place of that one */
-    bool separates_weights;    /* from the C */
-    const char *host_name;     /* of more entry points, which take their tensors in arrays; or NULL */
 };
 
 /* A box of the computation. `outputs` and `inputs` count channels within a group. */
@@ -89,7 +32,7 @@ struct extent {
 };
 
 /* How tiles see a tensor, or the staging buffer that stands in for it. Strides are in elements. */
-struct view {
+struct tile_view {
     enum type type;
     int32_t zero_point; /* what is still to be taken off an integer input */
     bool is_planar;     /* of a stage: each channel has a line of its own */
@@ -159,7 +102,7 @@ struct schedule {
     bool unrolls_rows;    /* and then a tile may have no loop over its rows of taps */
     bool stages_output;
     struct prefetching prefetching;
-    struct view input, output;
+    struct tile_view input, output;
     int64_t staged_inputs, staged_outputs; /* elements of scratch */
     struct packing packing;
 

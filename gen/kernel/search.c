@@ -2,7 +2,7 @@
 #include "base/arith.h"
 #include "kernel/cost.h"
 
-enum { MAX_FORMS = MAX_POINTS * MAX_POINTS };
+enum { MAX_VARIANTS = MAX_POINTS * MAX_POINTS };
 
 /* An output that no tap reaches still takes a line of code. */
 int64_t unrolled_size(const struct geometry *geometry) {
@@ -90,27 +90,29 @@ static void each_bundle(const struct search *search, struct schedule *schedule, 
 }
 
 /* Those that save multiplications on this axis, the larger patches first, and last the one that transforms nothing. */
-static int list_forms(const struct stencil_axis *axis, bool exact, struct winograd_size forms[MAX_FORMS]) {
+static int list_variants(const struct stencil_axis *axis, bool exact, struct winograd_variant variants[MAX_VARIANTS]) {
     int count = 0;
     for (int points = MAX_POINTS; points > 2 && !exact && allows_patches(axis); points--) {
         int64_t pieces = INT64_MAX;
-        for (struct winograd_size form = {points - 1, 2}; form.outputs > 1; form.outputs--, form.taps++) {
-            struct patching cut = cut_patches(axis, form);
-            if (cut.pieces < pieces && cut.count * cut.pieces * points < cut.steps * cut.taps) forms[count++] = form;
+        for (struct winograd_variant variant = {points - 1, 2}; variant.outputs > 1;
+             variant.outputs--, variant.taps++) {
+            struct patching cut = cut_patches(axis, variant);
+            if (cut.pieces < pieces && cut.count * cut.pieces * points < cut.steps * cut.taps)
+                variants[count++] = variant;
             pieces = cut.pieces;
         }
     }
-    forms[count++] = (struct winograd_size){1, 1};
+    variants[count++] = (struct winograd_variant){1, 1};
     return count;
 }
 
 static void each_patching(const struct search *search, struct schedule schedule) {
-    struct winograd_size rows[MAX_FORMS], columns[MAX_FORMS];
-    int row_count = list_forms(patched_axis(schedule.stencil, ROWS), search->options->exact, rows);
-    int column_count = list_forms(patched_axis(schedule.stencil, COLUMNS), search->options->exact, columns);
+    struct winograd_variant rows[MAX_VARIANTS], columns[MAX_VARIANTS];
+    int row_count = list_variants(patched_axis(schedule.stencil, ROWS), search->options->exact, rows);
+    int column_count = list_variants(patched_axis(schedule.stencil, COLUMNS), search->options->exact, columns);
     for (int i = 0; i < row_count * column_count; i++) {
         schedule.choice = (struct choice){.algorithm = ALGORITHM_PATCHES,
-                                          .forms = {rows[i / column_count], columns[i % column_count]}};
+                                          .variants = {rows[i / column_count], columns[i % column_count]}};
         if (!derive_patches(&schedule) || (search->ceiling && least_patches_cycles(&schedule) >= *search->ceiling))
             continue;
         for (int vectors = 1; vectors <= QUAD; vectors++) each_bundle(search, &schedule, vectors);

@@ -11,7 +11,7 @@ static struct stencil_axis forward_axis(enum role role, struct axis sizes) {
                                  .input_step = sizes.stride,
                                  .tap_step = 1,
                                  .spacing = sizes.dilation,
-                                 .reach = {-sizes.before, axis_span(&sizes)}};
+                                 .reach = {-sizes.before, dilated_size(&sizes)}};
 }
 
 static int64_t modular_inverse(int64_t value, int64_t modulus) {

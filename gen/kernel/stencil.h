@@ -1,5 +1,5 @@
-/* The runs stage: which taps each output reads. A transposed convolution becomes a few interleaved forward ones, its
- * phases, and the batch becomes one more axis. Later stages know nothing of transposition or rank. */
+/* A stencil says which taps each output reads. A transposed convolution becomes a few interleaved forward ones, its
+ * phases, and the batch becomes one more axis. The rest of gen/kernel knows nothing of transposition or rank. */
 #ifndef CONVGEN_KERNEL_STENCIL_H
 #define CONVGEN_KERNEL_STENCIL_H
 
@@ -58,7 +58,7 @@ int64_t axis_taps(const struct stencil_axis *axis);
 int64_t axis_position(const struct stencil_axis *axis, const struct phase *phase, int64_t output, int64_t tap);
 
 /* The positions that so many outputs of every phase read. Empty if no phase has a tap. */
-struct range span_window(const struct stencil_axis *axis, int64_t first, int64_t count);
+struct range span_inputs(const struct stencil_axis *axis, int64_t first, int64_t count);
 
 /* The first tap from `tap` on at which one of these outputs meets the input itself, or else `phase->taps`. */
 int64_t next_real_tap(const struct stencil_axis *axis, const struct phase *phase, struct range outputs, int64_t tap);

@@ -31,7 +31,7 @@ int64_t axis_position(const struct stencil_axis *axis, const struct phase *phase
     return phase->origin + output * axis->input_step + tap * axis->spacing;
 }
 
-struct range span_window(const struct stencil_axis *axis, int64_t first, int64_t count) {
+struct range span_inputs(const struct stencil_axis *axis, int64_t first, int64_t count) {
     if (axis->reach.length == 0) return axis->reach;
     return (struct range){axis->reach.start + first * axis->input_step,
                           axis->reach.length + (count - 1) * axis->input_step};

@@ -42,7 +42,7 @@ bool same_strides(const struct tensor_ref *a, const struct tensor_ref *b, const 
     return true;
 }
 
-bool is_dense(const struct tensor_ref *ref, const struct shape *shape, struct order order) {
+bool is_contiguous(const struct tensor_ref *ref, const struct shape *shape, struct order order) {
     struct tensor_ref dense = *ref;
     set_dense_strides(&dense, shape, order);
     return same_strides(&dense, ref, shape);

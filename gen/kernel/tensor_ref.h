@@ -33,7 +33,7 @@ struct order order_of(const struct tensor_ref *ref, const struct shape *shape);
 struct order with_axis_at(struct order order, int rank, int axis, int position);
 
 void set_dense_strides(struct tensor_ref *ref, const struct shape *shape, struct order order);
-bool is_dense(const struct tensor_ref *ref, const struct shape *shape, struct order order);
+bool is_contiguous(const struct tensor_ref *ref, const struct shape *shape, struct order order);
 bool same_strides(const struct tensor_ref *a, const struct tensor_ref *b, const struct shape *shape);
 
 /* False if no strides show the same elements, in C order, in the other shape. */

@@ -1,6 +1,6 @@
 /* A layer's C interface. Its entry points are its kernel's own, unless it is a stream: then they go around the kernel
  * and the steps that keep its history. */
-#include "kernel/signature.h"
+#include "kernel/write/signature.h"
 #include "module/writer.h"
 #include "templates.h"
 

@@ -13,8 +13,8 @@ struct sections {
     struct text supported;
 };
 
-/* What written C has and libtcc does without: the banner, the target's prelude and `_supported`. `summary` is whole
- * lines of plain text. */
+/* What written C has and libtcc does without: the banner, the instruction set's prelude and `_supported`. `summary` is
+ * whole lines of plain text. */
 void emit_frame(const struct unit *unit, const struct text *summary, struct sections *sections);
 
 /* Frees the sections. False if memory has run out, here or for any of them. */

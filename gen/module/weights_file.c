@@ -1,6 +1,6 @@
 #include "module/weights_file.h"
 
-#include "kernel/weights.h"
+#include "kernel/write/weights.h"
 #include "module/calls.h"
 
 #include <stdlib.h>

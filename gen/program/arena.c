@@ -3,6 +3,7 @@
 #include "program/occupancy.h"
 #include "program/passes.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* A buffer of the arena, while it is placed. */
@@ -133,4 +134,11 @@ static void place_end_to_end(struct program *program) {
 bool find_starts(struct program *program, convgen_error *error) {
     place_end_to_end(program);
     return place_arena(program) || OUT_OF_MEMORY(error);
+}
+
+bool place_buffers(struct program *program, const struct options *options, convgen_error *error) {
+    if (!find_repeated_buffers(program, error) || !find_starts(program, error)) return false;
+    return !options->limits_scratch || program->scratch_bytes <= options->max_scratch ||
+           REFUSE(error, "--max-scratch: with its gaps the arena takes %" PRId64 " bytes; try another limit",
+                  program->scratch_bytes);
 }

@@ -1,6 +1,6 @@
 /* Joins steps that can run as one. A kernel and the map that adds to its sums do, if the kernel can write over the
  * addend: the map's expression becomes its epilogue, and the sums never go through memory. */
-#include "kernel/epilogue.h"
+#include "kernel/write/epilogue.h"
 #include "program/passes.h"
 
 static bool can_join(const struct program *program, int first) {

@@ -49,11 +49,11 @@ static struct tensor_ref ref_of(struct layout *layout, int value) {
 static bool lies_in_order(struct layout *layout, int value, struct order order) {
     struct tensor_ref ref = ref_of(layout, value);
     struct shape shape = stored_shape(layout->program, value);
-    return is_dense(&ref, &shape, order);
+    return is_contiguous(&ref, &shape, order);
 }
 
 /* The node wants its first input with nothing between its elements, in this order: where it is, or else in a copy. */
-static void want_dense_input(struct layout *layout, const struct node *node, struct order order) {
+static void want_contiguous_input(struct layout *layout, const struct node *node, struct order order) {
     int value = node->inputs.at[0];
     struct shape shape = stored_shape(layout->program, value);
     *layout->wanted = lies_in_order(layout, value, order) ? ref_of(layout, value) : arena_ref(layout, value, order);
@@ -77,13 +77,13 @@ static struct order lay_out_window(struct layout *layout, const struct node *nod
     int rank = node->window.geometry.rank + 2, channel = node->window.channels_last ? rank - 1 : 1;
     int input = node->inputs.at[WINDOW_INPUT], addend = node->inputs.at[WINDOW_ADDEND];
     if (node->window.is_dense || layout->graph->is_layer) {
-        want_dense_input(layout, node, c_order());
+        want_contiguous_input(layout, node, c_order());
         return c_order();
     }
     struct order last = with_axis_at(c_order(), rank, channel, rank - 1),
                  first = with_axis_at(c_order(), rank, channel, 1);
     bool has_planes = !lies_in_order(layout, input, last) && lies_in_order(layout, input, first);
-    want_dense_input(layout, node, has_planes ? first : last);
+    want_contiguous_input(layout, node, has_planes ? first : last);
     bool may_accumulate = addend != NO_VALUE && lies_in_order(layout, addend, last);
     return has_planes && node->window.geometry.group_inputs == 1 && !may_accumulate ? first : last;
 }
@@ -93,9 +93,9 @@ static struct tensor_ref lay_out_softmax(struct layout *layout, const struct nod
     int value = node->outputs.at[0];
     struct shape shape = stored_shape(layout->program, value);
     struct order order = with_axis_at(leading_order(layout, node), shape.rank, node->softmax.axis, shape.rank - 1);
-    want_dense_input(layout, node, order);
-    return is_dense(layout->wanted, &shape, c_order()) ? result_ref(layout, value, order)
-                                                       : arena_ref(layout, value, order);
+    want_contiguous_input(layout, node, order);
+    return is_contiguous(layout->wanted, &shape, c_order()) ? result_ref(layout, value, order)
+                                                            : arena_ref(layout, value, order);
 }
 
 /* `start` is where this output of a split starts along its axis. */

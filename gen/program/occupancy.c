@@ -5,13 +5,13 @@
 
 enum { FIRST_PATIENCE = 1 << 23, PATIENCE_PER_STORE = 128 };
 
-struct range {
+struct byte_range {
     int64_t start, end;
 };
 
 /* In order, with a gap between any two. */
 struct ranges {
-    struct range *list;
+    struct byte_range *list;
     int count;
 };
 
@@ -34,10 +34,11 @@ static int first_ending_after(const struct ranges *ranges, int64_t byte) {
 }
 
 /* It swallows those that it touches. */
-static bool add_range(struct ranges *ranges, struct range range) {
+static bool add_range(struct ranges *ranges, struct byte_range range) {
     int first = first_ending_after(ranges, range.start - 1), rest = first, count = ranges->count;
     for (; rest < count && ranges->list[rest].start <= range.end; rest++)
-        range = (struct range){min64(range.start, ranges->list[rest].start), max64(range.end, ranges->list[rest].end)};
+        range =
+            (struct byte_range){min64(range.start, ranges->list[rest].start), max64(range.end, ranges->list[rest].end)};
     if (rest == first && !APPEND(ranges->list, ranges->count, range)) return false;
     memmove(&ranges->list[first + 1], &ranges->list[rest], (size_t)(count - rest) * sizeof range);
     ranges->list[first] = range;
@@ -45,7 +46,7 @@ static bool add_range(struct ranges *ranges, struct range range) {
     return true;
 }
 
-static bool add_to_each(struct ranges *sets, const struct timeline_nodes *nodes, struct range range) {
+static bool add_to_each(struct ranges *sets, const struct timeline_nodes *nodes, struct byte_range range) {
     for (int i = 0; i < nodes->count; i++)
         if (!add_range(&sets[nodes->at[i]], range)) return false;
     return true;
@@ -86,7 +87,7 @@ bool occupy(struct occupancy *occupancy, struct lifetime lifetime, int64_t bytes
     add_obstacles(&obstacles, occupancy->starting, &within);
     occupancy->patience += PATIENCE_PER_STORE;
     *start = lowest_gap(&obstacles, bytes, &occupancy->patience);
-    struct range taken = {*start, *start + bytes};
+    struct byte_range taken = {*start, *start + bytes};
     return add_to_each(occupancy->starting, &above, taken) && add_to_each(occupancy->lasting, &within, taken);
 }
 

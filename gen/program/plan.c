@@ -1,4 +1,4 @@
-/* Has each step choose how it is computed, within the scratch that the tensors leave it, and then places all buffers.
+/* Has each step choose how it is computed, within the scratch that the tensors leave it.
  */
 #include "program/passes.h"
 
@@ -35,11 +35,4 @@ bool plan_steps(struct program *program, const struct options *options, convgen_
         return false;
     }
     return true;
-}
-
-bool place_buffers(struct program *program, const struct options *options, convgen_error *error) {
-    if (!find_repeated_buffers(program, error) || !find_starts(program, error)) return false;
-    return !options->limits_scratch || program->scratch_bytes <= options->max_scratch ||
-           REFUSE(error, "--max-scratch: with its gaps the arena takes %" PRId64 " bytes; try another limit",
-                  program->scratch_bytes);
 }

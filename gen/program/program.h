@@ -5,9 +5,9 @@
 #define CONVGEN_PROGRAM_PROGRAM_H
 
 #include "graph/graph.h"
-#include "kernel/entry.h"
 #include "kernel/loops/map.h"
 #include "kernel/loops/softmax.h"
+#include "kernel/write/entry.h"
 #include "program/framing.h"
 
 enum { NO_BUFFER = -1, NO_STEP = -1, WEIGHTS_HEADER_BYTES = 64 };
@@ -71,7 +71,8 @@ struct program {
     int64_t live_bytes;     /* the most that tensors in the arena take at one step */
 };
 
-/* The contract between the passes and the kinds of step. A pass asks a step only what is here. */
+/* What the passes and the module writer ask of every kind of step. Only grouping, and what concerns packed weights,
+ * look inside a kernel. */
 struct step_class {
     const char *name; /* of its functions in the generated C */
 

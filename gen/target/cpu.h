@@ -1,4 +1,4 @@
-/* A kind of CPU, as far as the planner cares. The figures are typical ones and never this machine's own, so that the
+/* A kind of CPU, as far as the planner cares. The figures are typical ones and never the host's own, so that the
  * same command gives the same C everywhere. */
 #ifndef CONVGEN_TARGET_CPU_H
 #define CONVGEN_TARGET_CPU_H

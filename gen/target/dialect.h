@@ -1,4 +1,4 @@
-/* A block printer that is all tables: a target says how its intrinsics spell each instruction, in forms. */
+/* A block printer that is all tables: a mode says how its intrinsics spell each instruction, in forms. */
 #ifndef CONVGEN_TARGET_DIALECT_H
 #define CONVGEN_TARGET_DIALECT_H
 

@@ -11,7 +11,7 @@
 #ifndef CONVGEN_TARGET_FORM_H
 #define CONVGEN_TARGET_FORM_H
 
-#include "base/spelling.h"
+#include "base/format.h"
 #include "target/mode.h"
 
 struct printer {
@@ -22,10 +22,10 @@ struct printer {
     int register_index;
 };
 
-/* A form may have several lines. It is NULL if the target has none for the instruction. */
+/* A form may have several lines. It is NULL if the mode has none for the instruction. */
 void print_form(const struct printer *printer, const struct instruction *instruction, const char *form);
 
-/* A store that the target has no quick way for: `whole` is the form that stores all lanes side by side. */
+/* A store that the mode has no quick way for: `whole` is the form that stores all lanes side by side. */
 void print_store_by_lanes(const struct printer *printer, const struct instruction *store, const char *whole);
 
 /* V_COPY or V_FILL, in plain C. */

@@ -1,4 +1,4 @@
-/* The names that a target's headers take, beyond those that no kernel may have. */
+/* The names that an instruction set's headers take, beyond those that no kernel may have. */
 #ifndef CONVGEN_TARGET_HEADERS_H
 #define CONVGEN_TARGET_HEADERS_H
 

@@ -1,5 +1,5 @@
 /* The vector vocabulary. Every algorithm is written once in it, as straight-line blocks on numbered registers with
- * `pointer + constant` operands; each target prints a block in its own way. Loops are ordinary C around the blocks. */
+ * `pointer + constant` operands; each mode prints a block in its own way. Loops are ordinary C around the blocks. */
 #ifndef CONVGEN_TARGET_INSTRUCTION_H
 #define CONVGEN_TARGET_INSTRUCTION_H
 
@@ -11,7 +11,7 @@ enum { MAX_LANES = 16, MAX_REGISTERS = 32, QUAD = 4 };
 /* Below, `p` is `pointer + offset` and `l` is a lane.
  *
  * In an integer layer, constants are in `indices`. A load takes `zero_point` off each element, and a store saturates.
- * Where the target has dot products, V_BROADCAST and a V_LOAD of weights read a whole step, and V_FMA adds it up. */
+ * Where the mode has dot products, V_BROADCAST and a V_LOAD of weights read a whole step, and V_FMA adds it up. */
 enum opcode {
     V_LOAD,      /* to[l] = p[l] where the mask has l, else 0; nothing else is read */
     V_BROADCAST, /* to[l] = p[0] */
@@ -33,8 +33,8 @@ enum opcode {
     V_EXPONENT,    /* to = the float whose exponent field is the whole number a, and whose other bits are 0 */
     V_SUM_LANES,   /* to[0] = the sum of its lanes */
     V_MAX_LANES,   /* to[0] = the largest of its lanes */
-    V_UNSUPPORTED, /* stands for a scalar op without vector code; no target prints it */
-    V_ACTIVATE,    /* to = the layer's activation of it; `pointer` names the function */
+    V_UNSUPPORTED, /* stands for a scalar op without vector code; no mode prints it */
+    V_ACTIVATE,    /* to = the unit's activation of it; `pointer` names the function */
 
     /* Only for integers. */
     V_MULTIPLY_HIGH,  /* to = a * b / 2^31 to the nearest, ties up; b is from 2^30 up */
@@ -48,7 +48,7 @@ enum opcode {
     V_COPY,           /* p[l] = source[l * stride] - zero_point, for `count` elements */
     V_FILL,           /* p[l] = indices[0], for `count` elements */
 
-    /* Only for targets with shuffles. */
+    /* Only for modes with shuffles. */
     V_BLEND,      /* to[l] = p[l] where the mask has l, else as it was; all of p is read */
     V_PERMUTE,    /* to[l] = to[indices[l]] */
     V_KEEP,       /* to[l] = 0 where the mask lacks l */
@@ -101,7 +101,7 @@ struct block_loop {
     } pointers[LOOP_POINTERS];
 };
 
-/* The first instruction that a target had no way to print, if there was one. */
+/* The first instruction that a mode had no way to print, if there was one. */
 struct unprinted {
     bool is_found;
     enum opcode opcode;
@@ -118,7 +118,7 @@ struct block {
     struct unprinted *unprinted;
 
     /* For machine code, which has no literals and calls no function. */
-    struct pool *pool;
+    struct constant_pool *pool;
     const struct instruction *activation;
     int activation_length;
     const struct block_loop *loop; /* or NULL */
@@ -129,7 +129,7 @@ static inline void cannot_print(const struct block *block, const struct instruct
     if (!block->unprinted->is_found) *block->unprinted = (struct unprinted){true, instruction->opcode};
 }
 
-/* It changes no value, so a target with no use for it prints nothing. */
+/* It changes no value, so a mode with no use for it prints nothing. */
 static inline bool is_hint(enum opcode opcode) {
     return opcode == V_BEGIN_DOTS || opcode == V_END_DOTS || opcode >= V_PREFETCH;
 }

@@ -8,7 +8,7 @@ static struct text key_of(const void *bytes, size_t size) {
     return key;
 }
 
-static void list_stretches(struct pool *pool, size_t size, size_t *listed) {
+static void list_stretches(struct constant_pool *pool, size_t size, size_t *listed) {
     for (; *listed + size <= pool->words.length && !pool->words.failed; *listed += size) {
         struct text key = key_of(pool->words.bytes + *listed, size);
         if (string_set_find(&pool->stretches, &key) == NOT_LISTED)
@@ -18,7 +18,7 @@ static void list_stretches(struct pool *pool, size_t size, size_t *listed) {
     }
 }
 
-size_t pool_offset(struct pool *pool, const void *words, int count) {
+size_t pool_offset(struct constant_pool *pool, const void *words, int count) {
     size_t size = (size_t)count * sizeof(uint32_t);
     list_stretches(pool, size, &pool->listed_bytes[count]);
     struct text key = key_of(words, size);
@@ -34,7 +34,7 @@ size_t pool_offset(struct pool *pool, const void *words, int count) {
     return offset;
 }
 
-void pool_free(struct pool *pool) {
+void pool_free(struct constant_pool *pool) {
     text_free(&pool->words);
     string_set_free(&pool->stretches);
     free(pool->offsets);

@@ -5,7 +5,7 @@
 #include "base/string_set.h"
 #include "target/instruction.h"
 
-struct pool {
+struct constant_pool {
     struct text words;
 
     /* Any aligned stretch of the words can serve as a constant. They are listed when one of their size is asked for. */
@@ -16,7 +16,7 @@ struct pool {
 };
 
 /* Where in the pool these words are, in bytes. If memory runs out, the pool's `words` fail. */
-size_t pool_offset(struct pool *pool, const void *words, int count);
-void pool_free(struct pool *pool);
+size_t pool_offset(struct constant_pool *pool, const void *words, int count);
+void pool_free(struct constant_pool *pool);
 
 #endif

@@ -1,4 +1,4 @@
-/* Every one of Winograd's forms, forced on every kind of axis; and how much the forms round. */
+/* Every one of Winograd's variants, forced on every kind of axis; and how much the variants round. */
 #include "base/arith.h"
 #include "handles.h"
 #include "support/shell.h"
@@ -8,29 +8,30 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { FORMS = 21 };
+enum { VARIANTS = 21 };
 enum axis_kind { PLAIN, PIECES, STRIDED, DILATED, STRIDED_AND_DILATED, FILLED, TRANSPOSED, AXIS_KINDS };
 
-static struct winograd_size nth_form(int index) {
+static struct winograd_variant nth_variant(int index) {
     for (int points = 3; points <= MAX_POINTS; points++)
         for (int taps = 2; taps < points; taps++)
-            if (index-- == 0) return (struct winograd_size){points + 1 - taps, taps};
-    return (struct winograd_size){1, 1};
+            if (index-- == 0) return (struct winograd_variant){points + 1 - taps, taps};
+    return (struct winograd_variant){1, 1};
 }
 
-static struct naive_axis axis_for(struct winograd_size form, enum axis_kind kind, struct dice *dice) {
-    struct naive_axis axis = {.kernel = form.taps, .stride = 1, .dilation = 1};
+static struct naive_axis axis_for(struct winograd_variant variant, enum axis_kind kind, struct dice *dice) {
+    struct naive_axis axis = {.kernel = variant.taps, .stride = 1, .dilation = 1};
     if (kind == STRIDED || kind == STRIDED_AND_DILATED || kind == TRANSPOSED) axis.stride = roll(dice, 2, 4);
     if (kind == DILATED || kind == STRIDED_AND_DILATED) axis.dilation = roll(dice, 2, 4);
-    if (kind == PIECES || kind == STRIDED || kind == TRANSPOSED) axis.kernel = roll(dice, form.taps, 2 * form.taps + 1);
+    if (kind == PIECES || kind == STRIDED || kind == TRANSPOSED)
+        axis.kernel = roll(dice, variant.taps, 2 * variant.taps + 1);
     long reach = (axis.kernel - 1) * axis.dilation;
-    axis.input = reach + roll(dice, 1, 5 * axis.dilation * form.outputs);
+    axis.input = reach + roll(dice, 1, 5 * axis.dilation * variant.outputs);
     axis.before = roll(dice, 0, kind == TRANSPOSED ? reach / 2 : reach);
     axis.after = roll(dice, 0, kind == TRANSPOSED ? reach / 2 : reach);
     return axis;
 }
 
-/* The other axis has a small form, or none. */
+/* The other axis has a small variant, or none. */
 static struct naive_layer layer_for(const struct choice *choice, int axis, enum axis_kind kind, struct dice *dice) {
     struct naive_layer layer = {.op = kind == TRANSPOSED ? CONV_TRANSPOSE : CONV,
                                 .fill = kind == FILLED ? (enum naive_fill)roll(dice, REFLECT, CIRCULAR) : ZEROS,
@@ -43,7 +44,7 @@ static struct naive_layer layer_for(const struct choice *choice, int axis, enum 
                                 .weights_layout = "OIHW"};
     layer.inputs = layer.groups * roll(dice, 3, 19);
     layer.outputs = layer.groups * roll(dice, 5, 35);
-    layer.axes[axis] = axis_for(choice->forms[axis], kind, dice);
+    layer.axes[axis] = axis_for(choice->variants[axis], kind, dice);
     layer.axes[1 - axis] = (struct naive_axis){roll(dice, 5, 9), 0, 3, 1, 1, 1, roll(dice, 0, 1)};
     assert_true(size_outputs(&layer, false));
     return layer;
@@ -62,43 +63,44 @@ static bool fits(const struct naive_layer *naive, const struct choice *choice, c
     return ok;
 }
 
-static struct trial trial_for(struct winograd_size form, int axis, enum axis_kind kind, const struct isa *target,
+static struct trial trial_for(struct winograd_variant variant, int axis, enum axis_kind kind, const struct isa *target,
                               struct choice *choice, struct dice *dice) {
     for (int attempt = 0; attempt < 100; attempt++) {
         *choice = (struct choice){.algorithm = ALGORITHM_PATCHES,
                                   .channel_vectors = (int)roll(dice, 1, 3),
                                   .span = (int)roll(dice, 1, 1 << roll(dice, 1, 6)),
                                   .chunk = (int)roll(dice, 1, 5)};
-        choice->forms[axis] = form;
-        choice->forms[1 - axis] = roll(dice, 0, 1) ? (struct winograd_size){2, 3} : (struct winograd_size){1, 1};
+        choice->variants[axis] = variant;
+        choice->variants[1 - axis] =
+            roll(dice, 0, 1) ? (struct winograd_variant){2, 3} : (struct winograd_variant){1, 1};
         struct naive_layer layer = layer_for(choice, axis, kind, dice);
         if (fits(&layer, choice, target))
             return (struct trial){.layer = layer, .choice = choice, .baked = roll(dice, 0, 1)};
     }
-    FAIL("F(%d, %d) fits no layer with an axis of kind %d", form.outputs, form.taps, (int)kind);
+    FAIL("F(%d, %d) fits no layer with an axis of kind %d", variant.outputs, variant.taps, (int)kind);
 }
 
-static void every_form_works_on_every_kind_of_axis(void **state) {
+static void every_variant_works_on_every_kind_of_axis(void **state) {
     (void)state;
     if (!HAS_LIBTCC || !native_isa(false)->print_machine_code) skip();
     struct dice dice = seeded_dice(1);
-    for (int i = 0; i < (FORMS + 1) * 2 * AXIS_KINDS; i++) {
+    for (int i = 0; i < (VARIANTS + 1) * 2 * AXIS_KINDS; i++) {
         struct choice choice;
-        struct trial trial = trial_for(nth_form(i / 2 / AXIS_KINDS), i % 2, (enum axis_kind)(i / 2 % AXIS_KINDS),
+        struct trial trial = trial_for(nth_variant(i / 2 / AXIS_KINDS), i % 2, (enum axis_kind)(i / 2 % AXIS_KINDS),
                                        native_isa(false), &choice, &dice);
         run_jit_trials(&trial, 1, native_isa(false), &dice);
     }
 }
 
-static void every_form_works_in_written_c(void **state) {
+static void every_variant_works_in_written_c(void **state) {
     (void)state;
     struct dice dice = seeded_dice(2);
-    struct choice choices[FORMS + 1];
-    struct trial trials[FORMS + 1];
-    for (int i = 0; i <= FORMS; i++)
+    struct choice choices[VARIANTS + 1];
+    struct trial trials[VARIANTS + 1];
+    for (int i = 0; i <= VARIANTS; i++)
         trials[i] =
-            trial_for(nth_form(i), i % 2, (enum axis_kind)(i % AXIS_KINDS), native_isa(false), &choices[i], &dice);
-    run_trials(trials, FORMS + 1, native_isa(false), &dice);
+            trial_for(nth_variant(i), i % 2, (enum axis_kind)(i % AXIS_KINDS), native_isa(false), &choices[i], &dice);
+    run_trials(trials, VARIANTS + 1, native_isa(false), &dice);
 }
 
 /* Unlike random_values(), these fill the whole mantissa, so that every operation rounds. */
@@ -160,12 +162,12 @@ static struct naive_layer square_layer(const struct choice *choice, long inputs)
                                 .groups = 1,
                                 .weights_layout = "OHWI"};
     for (int i = 0; i < 2; i++)
-        layer.axes[i] = (struct naive_axis){23 + choice->forms[i].taps, 0, choice->forms[i].taps, 1, 1, 0, 0};
+        layer.axes[i] = (struct naive_axis){23 + choice->variants[i].taps, 0, choice->variants[i].taps, 1, 1, 0, 0};
     assert_true(size_outputs(&layer, false));
     return layer;
 }
 
-/* With as many input channels as the planner would allow these forms, up to 1,024. */
+/* With as many input channels as the planner would allow these variants, up to 1,024. */
 static struct naive_layer deepest_layer(const struct choice *choice) {
     struct naive_layer layer = square_layer(choice, 1024);
     while (layer.inputs > 0 && !fits(&layer, choice, native_isa(false))) layer.inputs -= 1 + layer.inputs / 32;
@@ -175,12 +177,12 @@ static struct naive_layer deepest_layer(const struct choice *choice) {
 
 static void the_error_stays_within_its_bound(void **state) {
     (void)state;
-    static const struct winograd_size pairs[][2] = {
+    static const struct winograd_variant pairs[][2] = {
         {{1, 1}, {6, 3}}, {{1, 1}, {7, 2}}, {{2, 3}, {2, 3}}, {{4, 3}, {4, 3}}, {{5, 3}, {5, 3}}, {{6, 3}, {4, 3}},
         {{6, 3}, {5, 3}}, {{5, 2}, {5, 2}}, {{7, 2}, {5, 2}}, {{4, 5}, {4, 5}}, {{5, 4}, {5, 4}}};
     struct dice dice = seeded_dice(3);
     for (int i = 0; i < LENGTH(pairs); i++) {
-        struct choice choice = {ALGORITHM_PATCHES, 1, 24, 2, .forms = {pairs[i][0], pairs[i][1]}};
+        struct choice choice = {ALGORITHM_PATCHES, 1, 24, 2, .variants = {pairs[i][0], pairs[i][1]}};
         struct naive_layer layer = deepest_layer(&choice);
         double centred = worst_error(&layer, &choice, -1, &dice), positive = worst_error(&layer, &choice, 0, &dice);
         printf("%s, %ld channels: %.1e, and %.1e for positive inputs\n", algorithm_name(&choice).text, layer.inputs,
@@ -238,8 +240,9 @@ static void the_error_follows_the_largest_nearby_input(void **state) {
     struct dice dice = seeded_dice(4);
     double worst = 0;
     int tried = 0;
-    for (int i = 0; i < (FORMS + 1) * FORMS; i += 1 + (int)roll(&dice, 0, 5)) {
-        struct choice choice = {ALGORITHM_PATCHES, 1, 24, 2, .forms = {nth_form(i / FORMS), nth_form(i % FORMS)}};
+    for (int i = 0; i < (VARIANTS + 1) * VARIANTS; i += 1 + (int)roll(&dice, 0, 5)) {
+        struct choice choice = {ALGORITHM_PATCHES, 1, 24, 2,
+                                .variants = {nth_variant(i / VARIANTS), nth_variant(i % VARIANTS)}};
         struct naive_layer layer = square_layer(&choice, 1);
         if (!fits(&layer, &choice, native_isa(false))) continue;
         long taps = layer.axes[0].kernel * layer.axes[1].kernel;
@@ -280,9 +283,9 @@ static void causal_layers_warn_of_winograd(void **state) {
     }
 }
 
-static void forms_that_would_round_too_much_are_refused(void **state) {
+static void variants_that_would_round_too_much_are_refused(void **state) {
     (void)state;
-    struct choice choice = {ALGORITHM_PATCHES, 1, 24, 2, .forms = {{5, 3}, {5, 3}}};
+    struct choice choice = {ALGORITHM_PATCHES, 1, 24, 2, .variants = {{5, 3}, {5, 3}}};
     struct naive_layer layer = deepest_layer(&choice);
     assert_in_range(layer.inputs, 64, 512);
     layer.activation = TANH;
@@ -291,12 +294,12 @@ static void forms_that_would_round_too_much_are_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_form_works_on_every_kind_of_axis),
-        cmocka_unit_test(every_form_works_in_written_c),
+        cmocka_unit_test(every_variant_works_on_every_kind_of_axis),
+        cmocka_unit_test(every_variant_works_in_written_c),
         cmocka_unit_test(the_error_stays_within_its_bound),
         cmocka_unit_test(the_error_follows_the_largest_nearby_input),
         cmocka_unit_test(causal_layers_warn_of_winograd),
-        cmocka_unit_test(forms_that_would_round_too_much_are_refused),
+        cmocka_unit_test(variants_that_would_round_too_much_are_refused),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);
 }

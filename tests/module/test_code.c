@@ -152,7 +152,7 @@ static void code_does_not_grow_with_the_input(void **state) {
         if (pool) continue;
 
         /* Both sizes leave the same remainders here, so only the numbers in the text may grow. */
-        patches.choice = (struct choice){ALGORITHM_PATCHES, 1, 12, 1, .forms = {{4, 3}, {4, 3}}};
+        patches.choice = (struct choice){ALGORITHM_PATCHES, 1, 12, 1, .variants = {{4, 3}, {4, 3}}};
         assert_in_range(code_length(keys, 4, 4800, patches), 1, code_length(keys, 4, 480, patches) * 21 / 20);
     }
 }

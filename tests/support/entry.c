@@ -94,7 +94,7 @@ struct lottery {
 
 static int kind_of(const struct choice *choice) {
     if (choice->algorithm == ALGORITHM_DIRECT) return STAGING_COUNT * (int)choice->lanes + (int)choice->staging;
-    return DIRECT_KINDS + 2 * (choice->forms[0].taps > 1) + (choice->forms[1].taps > 1);
+    return DIRECT_KINDS + 2 * (choice->variants[0].taps > 1) + (choice->variants[1].taps > 1);
 }
 
 static void enter_lottery(const struct schedule *schedule, void *context) {

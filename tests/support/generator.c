@@ -1,5 +1,7 @@
 #include "support/generator.h"
 
+#include "base/json_text.h"
+#include "front/spec/reader.h"
 #include "support/testing.h"
 
 const struct isa *const all_targets[TARGET_COUNT] = {&portable_isa,     &scalar_isa,      &avx2_isa,
@@ -66,4 +68,14 @@ void assert_same_code(const char *spec, const char *other) {
     if (strcmp(code, other_code) != 0) FAIL("these differ:\n%s\n%s\n%.600s\n%.600s", spec, other, code, other_code);
     free(code);
     free(other_code);
+}
+
+bool parse_layer(const char *json, size_t length, const char *path, struct layer *layer, convgen_error *error) {
+    *layer = (struct layer){0};
+    json_t *spec = load_json(json, length, path, "spec", error);
+    if (!spec) return false;
+    bool ok = read_layer(spec, path, layer, error);
+    json_decref(spec);
+    if (!ok) error_locate(error, path);
+    return ok;
 }

@@ -13,6 +13,9 @@ struct options default_options(const struct isa *target);
 /* The caller frees it. */
 char *double_quoted(const char *spec);
 
+/* Free the layer either way. */
+bool parse_layer(const char *json, size_t length, const char *path, struct layer *layer, convgen_error *error);
+
 /* A layer through all the passes. Each part points at the one before it. */
 struct planned {
     struct layer layer;

@@ -96,12 +96,11 @@ static int window(struct maker *m, int x, const char *op, const char *keys) {
         text_printf(&spec, ", 'weights': {'scale': 0.003}, %s", scale_json("output", random_type(m)).text);
     text_add(&spec, m->type == TYPE_FLOAT32 ? "}" : "}}");
     char *json = double_quoted(text_string(&spec));
-    struct layer *layer = zeroed(1, sizeof *layer);
+    struct layer *layer = add_spec(m->network);
     struct geometry geometry;
     convgen_error error;
-    if (!APPEND(m->network->specs, m->network->spec_count, layer) ||
-        !parse_layer(json, strlen(json), "", layer, &error))
-        FAIL("%s: %s", json, error.message);
+    if (!layer) FAIL("out of memory");
+    if (!parse_layer(json, strlen(json), "", layer, &error)) FAIL("%s: %s", json, error.message);
     free(json);
     text_free(&spec);
     if (!resolve_geometry(layer, &geometry, &(struct warnings){0}, &error)) return x;

@@ -10,7 +10,7 @@ static struct text printed(const struct vector_mode *mode, enum opcode opcode) {
     static const struct register_name names[MAX_REGISTERS] = {{"d"}, {"a"}, {"b"}, {"c"}};
     struct instruction instruction = {opcode, 0, 1, 2, 3, .pointer = "p"};
     struct unprinted unprinted = {0};
-    struct pool pool = {0};
+    struct constant_pool pool = {0};
     struct block block = {&instruction, 1, names, 4, "k", "K", "_mm", .unprinted = &unprinted, .pool = &pool};
     struct text out = {0};
     mode->print_block(&out, &block, mode);

@@ -75,12 +75,12 @@ static bool depends_on_input(const struct blockers *blockers, const struct conve
     return reads_any(c->node, blockers->producers);
 }
 
-bool pass_node(struct blockers *blockers, const struct conversion *c) {
+bool accept_node(struct blockers *blockers, const struct conversion *c) {
     if (reads_any(c->node, blockers->blocked)) return skip_node(blockers, c);
     if (!depends_on_input(blockers, c)) return true;
     for (size_t i = 0; i < count_at(c->node, "outputs"); i++) {
         const char *name = name_at(c->node, "outputs", i);
-        bool is_computed = find_value(c->reader, name) && constant_place(c->graph, name) == NO_TENSOR;
+        bool is_computed = find_value(c->reader, name) && constant_index(c->graph, name) == NO_TENSOR;
         if (is_computed && !set_in(c->graph, blockers->producers, name, json_incref(c->node))) return false;
     }
     return true;

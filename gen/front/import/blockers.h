@@ -28,7 +28,7 @@ bool refuse_node(struct blockers *blockers, const struct conversion *c);
 
 /* For a node that reads a lost tensor, and for one that was converted. */
 bool skip_node(struct blockers *blockers, const struct conversion *c);
-bool pass_node(struct blockers *blockers, const struct conversion *c);
+bool accept_node(struct blockers *blockers, const struct conversion *c);
 
 /* Notes each output that has more axes than a network's may. */
 bool check_output_ranks(struct blockers *blockers, const struct conversion *c);

@@ -28,7 +28,7 @@ bool is_variant(const struct conversion *c, const char *word) {
 }
 
 struct tensor named_tensor(const struct conversion *c, const char *name) {
-    int place = constant_place(c->graph, name);
+    int place = constant_index(c->graph, name);
     if (place != NO_TENSOR) return c->graph->tensor_table->tensors[place];
     const struct value *value = find_value(c->reader, name);
     const json_t *type = json_object_get(c->types, name);
@@ -41,7 +41,7 @@ struct tensor operand(const struct conversion *c, int index) {
 }
 
 bool tensor_exists(const struct conversion *c, const char *name) {
-    return find_value(c->reader, name) || constant_place(c->graph, name) != NO_TENSOR;
+    return find_value(c->reader, name) || constant_index(c->graph, name) != NO_TENSOR;
 }
 
 static const char *type_in_file(const struct conversion *c, const char *name) {
@@ -59,7 +59,7 @@ const char *declared_type_name(const struct conversion *c) {
 
 bool is_computed(const struct conversion *c, int index) {
     const char *name = input_name(c, index);
-    if (!*name || constant_place(c->graph, name) != NO_TENSOR) return false;
+    if (!*name || constant_index(c->graph, name) != NO_TENSOR) return false;
     return find_value(c->reader, name) || json_is_true(json_object_get(c->lost, name));
 }
 

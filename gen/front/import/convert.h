@@ -81,8 +81,8 @@ bool check_axes(const struct conversion *c, struct numbers *axes, int rank, unsi
 
 /* ---- Its quantizations ---- */
 
-/* The quantization that the network has for a computed input of integers, which ONNX's own operators take as stored.
- * NULL for any other input, and in a node that has quantizations. */
+/* The element type that the network has for a computed input of integers, which ONNX's own operators take as stored.
+ * NULL for any other input, also one that the node has a quantization for. */
 const struct element_type *stored_type_of(const struct conversion *c, int index);
 
 /* NULL if there is none. An index of OUTPUT asks for the output's. */
@@ -101,11 +101,12 @@ double quantization_entry(const json_t *quantization, const char *key, size_t ch
 /* A quantization as a spec has it. NULL for NULL. */
 json_t *spec_quantization(const json_t *quantization);
 
-/* A quantization as a network's value has it. All but the type is 0 for NULL. */
+/* The element type with this quantization. Its scale and zero point are 0 for NULL. */
 struct element_type element_type_of(const json_t *quantization, enum type type);
 
 /* Through a quantization, in either direction by the two types. `to` has its values. */
-bool recode(const struct conversion *c, const struct tensor *from, const json_t *quantization, struct tensor *to);
+bool apply_quantization_to(const struct conversion *c, const struct tensor *from, const json_t *quantization,
+                           struct tensor *to);
 
 /* What a constant input stands for, which must have one element. */
 bool read_real(const struct conversion *c, int index, double *real);
@@ -115,7 +116,7 @@ bool read_real(const struct conversion *c, int index, double *real);
 /* A node's own activation is its attribute "activation", in TFLite's words. */
 bool has_activation(const struct conversion *c);
 
-/* These take their JSON. The second adds the node's own activation and its output's quantization. */
+/* These steal the reference to their JSON. The second adds the node's own activation and its output's quantization. */
 bool emit(struct conversion *c, json_t *layer);
 bool emit_last(struct conversion *c, json_t *layer);
 
@@ -142,7 +143,7 @@ json_t *value_name(struct conversion *c, int index);
 /* Has the node read this input under a name that nothing else has, which it gives; or NULL. */
 const char *rename_input(struct conversion *c, int index);
 
-/* The path of a constant input, for a spec: as floats if it is coded and `as_floats`, and in `shape` unless that is
+/* The path of a constant input, for a spec: as floats if it is quantised and `as_floats`, and in `shape` unless that is
  * NULL. */
 bool set_file(struct conversion *c, json_t *layer, const char *key, int index, bool as_floats,
               const struct shape *shape);

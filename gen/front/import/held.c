@@ -12,11 +12,11 @@
 static int converted(struct conversion *c, int index, struct tensor wanted) {
     struct tensor given = operand(c, index);
     if (wanted.type == given.type && same_shape(&wanted.shape, &given.shape))
-        return constant_place(c->graph, input_name(c, index));
-    int place = shelve(c->graph, &wanted);
+        return constant_index(c->graph, input_name(c, index));
+    int place = add_tensor(c->graph, &wanted);
     if (place == NO_TENSOR) return NO_TENSOR;
     if (wanted.type != held_type(given.type))
-        return recode(c, &given, quantization_of(c, index), &wanted) ? place : NO_TENSOR;
+        return apply_quantization_to(c, &given, quantization_of(c, index), &wanted) ? place : NO_TENSOR;
     if (wanted.type != given.type) return convert_values(&given, &wanted, c->error) ? place : NO_TENSOR;
     copy_values(&given, &wanted);
     return place;
@@ -50,7 +50,7 @@ bool set_file(struct conversion *c, json_t *layer, const char *key, int index, b
     bool decodes = as_floats && quantization_of(c, index);
     struct tensor wanted = {at_least_1d(shape ? *shape : given.shape), decodes ? TYPE_FLOAT32 : held_type(given.type),
                             NULL};
-    struct phrase use = phrase("%s %d %d %s", key, constant_place(c->graph, input_name(c, index)), decodes,
+    struct phrase use = phrase("%s %d %d %s", key, constant_index(c->graph, input_name(c, index)), decodes,
                                shape_phrase(&wanted.shape).text);
     int place = recalled(c, use);
     if (place == NO_TENSOR) {
@@ -87,7 +87,7 @@ static bool feed_constant(struct conversion *c, int index) {
 
 /* In ONNX each reader says what a constant's integers stand for, so one constant may need several layers. */
 json_t *value_name(struct conversion *c, int index) {
-    int place = constant_place(c->graph, input_name(c, index));
+    int place = constant_index(c->graph, input_name(c, index));
     const struct value *value = find_value(c->reader, input_name(c, index));
     struct element_type wanted = element_type_of(quantization_of(c, index), held_type(operand(c, index).type));
     bool differs = value && place != NO_TENSOR && !same_element_type(&value->element_type, &wanted);

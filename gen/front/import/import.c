@@ -1,3 +1,4 @@
+/* Decodes a model, converts its nodes, and reports what blocks it. */
 #include "front/import/import.h"
 
 #include "base/arith.h"

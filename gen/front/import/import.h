@@ -1,7 +1,7 @@
-/* The import stage: a .onnx or .tflite model becomes a network's spec, with its tensors in a tensor table.
+/* The import stage: a .onnx or .tflite model becomes a network's spec, with its constants in a tensor table.
  *
- * Each format is decoded into one kind of graph (graph.h). Its nodes are then converted in order (convert.h): those
- * whose inputs are constants are computed, and the rest become layers. */
+ * Each format is decoded into one kind of graph (model_graph.h). Its nodes are then converted in order (convert.h):
+ * those whose inputs are constants are computed, and the rest become layers. */
 #ifndef CONVGEN_FRONT_IMPORT_IMPORT_H
 #define CONVGEN_FRONT_IMPORT_IMPORT_H
 

@@ -8,7 +8,7 @@
 #include <string.h>
 
 static bool is_open(const struct model_graph *graph, const json_t *input) {
-    return constant_place(graph, text_at(input, "name")) == NO_TENSOR;
+    return constant_index(graph, text_at(input, "name")) == NO_TENSOR;
 }
 
 /* `setting` is NAME=VALUE, or just the value for the first input that is no constant. */
@@ -59,7 +59,7 @@ static bool bind_constant(struct model_graph *graph, const char *setting) {
     if (json_is_array(declared) && !fits_shape(declared, &given.shape))
         copy.shape = (struct shape){(int)min64((int64_t)json_array_size(declared), 1), {1}};
     graph->room += ok ? ROOM_PER_BYTE * shape_count(&given.shape) : 0;
-    ok = ok && name_constant(graph, text_at(input, "name"), shelve(graph, &copy));
+    ok = ok && name_constant(graph, text_at(input, "name"), add_tensor(graph, &copy));
     if (ok) {
         copy_values(&given, &copy);
         text_add_bytes(graph->files, path, strlen(path) + 1);

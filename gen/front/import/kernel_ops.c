@@ -186,7 +186,7 @@ bool convert_tflite_window(struct conversion *c) {
 /* Has the node read a constant input times a factor. */
 static bool scale_constant(struct conversion *c, int index, double factor) {
     struct tensor given = operand(c, index), scaled = {given.shape, TYPE_FLOAT32, NULL};
-    if (!rename_input(c, index) || !name_constant(c->graph, input_name(c, index), shelve(c->graph, &scaled)))
+    if (!rename_input(c, index) || !name_constant(c->graph, input_name(c, index), add_tensor(c->graph, &scaled)))
         return false;
     for (int64_t i = 0; i < shape_count(&given.shape); i++)
         set_element(scaled.values, scaled.type, i, factor * tensor_at(&given, i));

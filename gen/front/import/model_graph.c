@@ -80,7 +80,7 @@ bool use_room(struct model_graph *graph, int64_t elements) {
     return true;
 }
 
-int shelve(struct model_graph *graph, struct tensor *tensor) {
+int add_tensor(struct model_graph *graph, struct tensor *tensor) {
     if (!has_sane_sizes(&tensor->shape) || shape_count(&tensor->shape) > graph->room) {
         error_set(graph->error, "a constant of shape %s is not valid, or far too large for a file of this size",
                   shape_phrase(&tensor->shape).text);
@@ -108,7 +108,7 @@ bool name_constant(struct model_graph *graph, const char *name, int place) {
     return place != NO_TENSOR && set_in(graph, graph->constants, name, json_integer(place));
 }
 
-int constant_place(const struct model_graph *graph, const char *name) {
+int constant_index(const struct model_graph *graph, const char *name) {
     const json_t *place = json_object_get(graph->constants, name);
     return place ? (int)json_integer_value(place) : NO_TENSOR;
 }

@@ -1,8 +1,9 @@
 /* A model as both decoders give it. All that it holds comes from the file, so nothing about it has been checked.
  *
- *   node:   {"op", "name", "inputs": [names], "outputs": [names], "attributes": {}, "quantizations": [],
- * "quantization"} tensor: {"name", "shape": [-1 where open], "dtype", "quantization"}, as the file declares it
- *   quantization: {"scale", "zero_point", "axis", "dtype"}, for each of a node's inputs and for its output; or null
+ *   node:   {"op", "name", "inputs": [names], "outputs": [names], "attributes": {},
+ *            "input_quantizations": [one for each input], "quantization": of its output}
+ *   tensor: {"name", "shape": [-1 where open], "dtype", "quantization"}, as the file declares it
+ *   quantization: {"scale", "zero_point", "axis", "dtype"}, or null
  *
  * An input that is left out has an empty name. A dtype is the name of any type, also of one that convgen lacks. A
  * float attribute is as real_json() gives it, and a tensor attribute is {"dtype", "place" in the tensor table}. */
@@ -59,7 +60,7 @@ void decode_elements(const uint8_t *bytes, struct tensor *tensor);
 bool use_room(struct model_graph *graph, int64_t elements);
 
 /* Gives the tensor zeros and a place in the tensor table, which it returns; or NO_TENSOR, with the error set. */
-int shelve(struct model_graph *graph, struct tensor *tensor);
+int add_tensor(struct model_graph *graph, struct tensor *tensor);
 
 /* These take their JSON. */
 bool name_constant(struct model_graph *graph, const char *name, int place);
@@ -67,7 +68,7 @@ bool add_to(struct model_graph *graph, json_t *list, json_t *item);
 bool set_in(struct model_graph *graph, json_t *object, const char *key, json_t *value);
 
 /* NO_TENSOR if it is no constant. */
-int constant_place(const struct model_graph *graph, const char *name);
+int constant_index(const struct model_graph *graph, const char *name);
 
 /* Bytes that are not UTF-8 come out as %XX. `length` stops at a NUL too. */
 json_t *name_json(const char *bytes, size_t length);

@@ -1,4 +1,4 @@
-/* Decodes an ONNX file into a graph. */
+/* Decodes an ONNX file into a model graph. */
 #include "base/json.h"
 #include "front/import/external.h"
 #include "front/import/onnx_types.h"
@@ -79,7 +79,7 @@ static int read_tensor_message(struct model_graph *graph, const Wire__Tensor *wi
                                                           strtoll(external_entry(wire, "offset"), NULL, 10),
                                                           count * type_bytes(tensor.type))
                                           : NULL;
-    int place = external || !wire->is_external ? shelve(graph, &tensor) : NO_TENSOR;
+    int place = external || !wire->is_external ? add_tensor(graph, &tensor) : NO_TENSOR;
     if (place != NO_TENSOR && (external || wire->has_raw))
         decode_elements(external ? external : wire->raw.data, &tensor);
     for (int64_t i = 0; place != NO_TENSOR && !external && !wire->has_raw && i < count; i++)

@@ -1,4 +1,5 @@
-/* Sorts a graph's nodes. The file's own order is kept where it is valid, since it tends to keep few tensors alive. */
+/* Sorts a model graph's nodes. The file's own order is kept where it is valid, since it tends to keep few tensors
+ * alive. */
 #include "base/json.h"
 #include "front/import/model_graph.h"
 
@@ -25,7 +26,7 @@ static bool find_producers(struct sorter *sorter) {
         for (size_t j = 0; j < count_at(node, "outputs"); j++) {
             const char *name = name_at(node, "outputs", j);
             if (!*name) continue;
-            if (json_object_get(sorter->producers, name) || constant_place(graph, name) != NO_TENSOR)
+            if (json_object_get(sorter->producers, name) || constant_index(graph, name) != NO_TENSOR)
                 return REFUSE(graph->error, "the model is corrupt: the tensor %s has two sources",
                               quote_string(name).text);
             if (!set_in(graph, sorter->producers, name, json_integer((json_int_t)i))) return false;

@@ -107,7 +107,8 @@ static bool fit_channels(const struct conversion *c, const json_t *quantization,
     return true;
 }
 
-bool recode(const struct conversion *c, const struct tensor *from, const json_t *quantization, struct tensor *to) {
+bool apply_quantization_to(const struct conversion *c, const struct tensor *from, const json_t *quantization,
+                           struct tensor *to) {
     enum rounding rounding = defaults_of(c->graph->framework)->rounding;
     int64_t stride = 1, count = shape_count(&from->shape);
     size_t channels = count_at(quantization, "scale");
@@ -134,7 +135,8 @@ bool read_real(const struct conversion *c, int index, double *real) {
     const json_t *quantization = quantization_of(c, index);
     float decoded = 0;
     if (shape_count(&given.shape) != 1) return REFUSE(c->error, "input %d must be a single number", index);
-    if (quantization && !recode(c, &given, quantization, &(struct tensor){given.shape, TYPE_FLOAT32, &decoded}))
+    if (quantization &&
+        !apply_quantization_to(c, &given, quantization, &(struct tensor){given.shape, TYPE_FLOAT32, &decoded}))
         return false;
     *real = quantization ? decoded : tensor_at(&given, 0);
     return true;

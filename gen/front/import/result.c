@@ -60,7 +60,7 @@ bool note_type(const struct conversion *c, const char *name, enum type type) {
 }
 
 bool new_result(struct conversion *c, struct tensor *tensor) {
-    return name_constant(c->graph, name_at(c->node, "outputs", 0), shelve(c->graph, tensor));
+    return name_constant(c->graph, name_at(c->node, "outputs", 0), add_tensor(c->graph, tensor));
 }
 
 json_t *reshape_layer(const struct shape *shape) {

@@ -16,7 +16,7 @@ static bool shape_from(const struct conversion *c, const struct numbers *sizes, 
 }
 
 bool convert_identity(struct conversion *c) {
-    int place = constant_place(c->graph, name_at(c->node, "inputs", 0));
+    int place = constant_index(c->graph, name_at(c->node, "inputs", 0));
     return place == NO_TENSOR ? reshape_to(c, operand(c, 0).shape)
                               : name_constant(c->graph, name_at(c->node, "outputs", 0), place);
 }

@@ -46,7 +46,7 @@ static bool fold_pieces(const struct conversion *c, int input, int axis, const i
     for (size_t i = 0; i < count_at(c->node, "outputs"); start += sizes[i++] * inner) {
         struct tensor piece = given;
         int64_t length = (piece.shape.sizes[axis] = sizes[i]) * inner;
-        if (!name_constant(c->graph, name_at(c->node, "outputs", i), shelve(c->graph, &piece))) return false;
+        if (!name_constant(c->graph, name_at(c->node, "outputs", i), add_tensor(c->graph, &piece))) return false;
         for (int64_t j = 0; length > 0 && j < shape_count(&piece.shape); j++)
             copy_element(&given, j / length * row + start + j % length, &piece, j);
     }

@@ -1,4 +1,4 @@
-/* Decodes a TFLite file into a graph. One subgraph is read: that of the chosen signature. */
+/* Decodes a TFLite file into a model graph. One subgraph is read: that of the chosen signature. */
 #include "base/arith.h"
 #include "base/json.h"
 #include "front/import/operators.h"
@@ -103,7 +103,8 @@ static bool read_data(struct decoder *decoder, struct flat_table tensor, struct 
         return true;
     const uint8_t *bytes = flat_bytes(&decoder->file, data.at, data.count);
     decoder->file.broken |= saturating_mul(shape_count(&constant.shape), type_bytes(constant.type)) != data.count;
-    if (decoder->file.broken || !name_constant(decoder->graph, name, shelve(decoder->graph, &constant))) return false;
+    if (decoder->file.broken || !name_constant(decoder->graph, name, add_tensor(decoder->graph, &constant)))
+        return false;
     decode_elements(bytes, &constant);
     return true;
 }

@@ -71,7 +71,7 @@ static bool apply_quantization(struct conversion *c, const json_t *quantization)
     struct tensor given = operand(c, 0), result = {.shape = given.shape};
     if (!find_result_type(c, quantization, &result.type)) return false;
     if (given.values && is_float_type(given.type) == quantises)
-        return new_result(c, &result) && recode(c, &given, quantization, &result);
+        return new_result(c, &result) && apply_quantization_to(c, &given, quantization, &result);
     if (!is_tflite(c) && quantises && type_bytes(given.type) == 1)
         return REFUSE(c->error, "not supported on stored integers; dequantise them first");
     return note_type(c, name_at(c->node, "outputs", 0), result.type) &&

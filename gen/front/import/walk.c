@@ -44,7 +44,7 @@ static bool list_outputs(const struct walk_state *walk, const struct conversion 
     for (size_t i = 0; walk->listing && i < count_at(c->node, "outputs"); i++) {
         const char *name = name_at(c->node, "outputs", i), *status = "computed";
         if (!tensor_exists(c, name)) status = "unused";
-        if (constant_place(c->graph, name) != NO_TENSOR) status = "constant";
+        if (constant_index(c->graph, name) != NO_TENSOR) status = "constant";
         if (json_object_get(walk->blockers->blocked, name)) status = is_refused ? "refused" : "blocked";
         if (!list_tensor(c, walk->listing, name, text_at(c->node, "op"), status)) return false;
     }
@@ -67,7 +67,7 @@ static bool try_node(struct walk_state *walk, json_t *node) {
     bool is_refused = !check_node(walk, &c) || (!is_lost && !convert_node(&c));
     if (c.reader->network->graph.is_overfull) return false;
     if (is_refused) return refuse_node(walk->blockers, &c) && list_outputs(walk, &c, true);
-    bool ok = is_lost ? skip_node(walk->blockers, &c) : pass_node(walk->blockers, &c);
+    bool ok = is_lost ? skip_node(walk->blockers, &c) : accept_node(walk->blockers, &c);
     return ok && list_outputs(walk, &c, false);
 }
 

@@ -1,4 +1,4 @@
-/* Converts a graph's nodes in order. It goes on past one that is refused, so that a refusal can list them all. */
+/* Converts a model graph's nodes in order. It goes on past one that is refused, so that a refusal can list them all. */
 #ifndef CONVGEN_FRONT_IMPORT_WALK_H
 #define CONVGEN_FRONT_IMPORT_WALK_H
 

@@ -1,5 +1,6 @@
 #include "front/network/network.h"
 
+#include "base/array.h"
 #include "graph/composites.h"
 
 #include <stdlib.h>
@@ -13,6 +14,14 @@ void network_free(struct network *network) {
     free((void *)network->specs);
     text_free(&network->files);
     *network = (struct network){0};
+}
+
+struct layer *add_spec(struct network *network) {
+    struct layer *layer = calloc(1, sizeof *layer);
+    if (layer && make_room_for_one((void *)&network->specs, network->spec_count, sizeof(struct layer *)))
+        return network->specs[network->spec_count++] = layer;
+    free(layer);
+    return NULL;
 }
 
 int build_layer(struct builder *b, const struct layer *layer, const struct geometry *geometry, bool is_dense,

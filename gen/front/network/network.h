@@ -3,7 +3,7 @@
 #ifndef CONVGEN_FRONT_NETWORK_NETWORK_H
 #define CONVGEN_FRONT_NETWORK_NETWORK_H
 
-#include "front/padding/resolve.h"
+#include "front/resolve/resolve.h"
 #include "graph/build.h"
 
 struct network {
@@ -16,6 +16,9 @@ struct network {
 };
 
 void network_free(struct network *network);
+
+/* An empty layer that the network owns, or NULL if memory runs out. */
+struct layer *add_spec(struct network *network);
 
 /* The window of a resolved layer, after its history if it is a stream. The layer must outlast the graph. */
 int build_layer(struct builder *b, const struct layer *layer, const struct geometry *geometry, bool is_dense,

@@ -1,6 +1,5 @@
 /* The ops that become windows. Each is given to the reader of single layers, with what the network knows filled in. */
 #include "base/arith.h"
-#include "base/array.h"
 #include "base/json.h"
 #include "expr/quantised.h"
 #include "front/network/op.h"
@@ -12,7 +11,7 @@ static json_t *element_type_json(const struct element_type *element_type) {
     return json_pack("{sf si}", "scale", (double)scale_of(element_type), "zero_point", element_type->zero_point);
 }
 
-/* The layer's own, with the element type of the value that comes in unless the layer says otherwise. */
+/* The layer's `quantization`, with the scale and the zero point of the incoming value unless it gives its own. */
 static json_t *completed_quantization(const struct op_reader *op, bool is_pool) {
     struct value input = result_value(op);
     json_t *given = op->keys.values[KEY_QUANTIZATION];
@@ -24,7 +23,8 @@ static json_t *completed_quantization(const struct op_reader *op, bool is_pool) 
     return all;
 }
 
-/* An integer input has no element type of its own in ONNX, so it takes that of the first layer that reads it. */
+/* An integer input has no scale or zero point of its own in ONNX, so it takes those of the first layer that reads it.
+ */
 static void adopt_element_type(const struct op_reader *op, const struct layer *layer) {
     struct value *input = &op->builder.graph->values[op->inputs[0]];
     if (input->element_type.scale == 0 && !is_pool(layer->op)) input->element_type = layer->quantization.input;
@@ -55,14 +55,11 @@ static struct layer *read_as_layer(struct op_reader *op, struct reader keys, con
     keys.values[KEY_INPUT] = made[0];
     keys.values[KEY_DTYPE] = made[1];
     keys.values[KEY_QUANTIZATION] = made[2];
-    keys.layer = calloc(1, sizeof *keys.layer);
+    keys.layer = add_spec(network);
     if (keys.layer) memcpy(keys.layer->spellings, op->keys.layer->spellings, sizeof keys.layer->spellings);
     bool ok = ((keys.layer && made[0] && made[1]) || OUT_OF_MEMORY(keys.error)) && read_layer_keys(&keys);
     for (int i = 0; i < COUNT_OF(made); i++) json_decref(made[i]);
-    if (ok && (APPEND(network->specs, network->spec_count, keys.layer) || OUT_OF_MEMORY(keys.error))) return keys.layer;
-    if (keys.layer) layer_free(keys.layer);
-    free(keys.layer);
-    return NULL;
+    return ok ? keys.layer : NULL;
 }
 
 static void pass_on_warnings(const struct op_reader *op, const struct warnings *warnings) {

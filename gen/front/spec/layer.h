@@ -1,4 +1,4 @@
-/* The parse stage: a spec's keys, spellings and defaults become a layer. Later stages know nothing of JSON. */
+/* A layer: what a spec's keys, spellings and defaults become. */
 #ifndef CONVGEN_FRONT_SPEC_LAYER_H
 #define CONVGEN_FRONT_SPEC_LAYER_H
 
@@ -113,8 +113,6 @@ struct layer {
     char spellings[KEY_COUNT][24]; /* each key as the user wrote it, for messages */
 };
 
-/* `path` names the spec in messages, and its folder is where the spec's own paths start. Free the layer either way. */
-bool parse_layer(const char *json, size_t length, const char *path, struct layer *layer, convgen_error *error);
 void layer_free(struct layer *layer);
 
 /* In a list such as a layer's `files`: the path after `previous`, or the first for NULL. NULL past the last. */

@@ -1,4 +1,4 @@
-/* Reads the keys that say how a layer is padded. What they amount to is for the resolve stage. */
+/* Reads the keys that say how a layer is padded. What they amount to is for front/resolve. */
 #include "front/spec/reader.h"
 
 #include <stdint.h>

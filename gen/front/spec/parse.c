@@ -1,6 +1,5 @@
 /* Reads a spec's parts in the order in which they depend on each other. */
 #include "base/arith.h"
-#include "base/json_text.h"
 #include "front/spec/reader.h"
 
 #include <inttypes.h>
@@ -190,14 +189,4 @@ bool read_layer(json_t *spec, const char *path, struct layer *layer, convgen_err
     if (!json_is_object(spec))
         return REFUSE(error, "a spec is a JSON object, as {\"op\": \"conv\", ...}, not %s", quote(spec).text);
     return check_format_version(&reader, spec) && collect_keys(&reader, spec) && read_layer_keys(&reader);
-}
-
-bool parse_layer(const char *json, size_t length, const char *path, struct layer *layer, convgen_error *error) {
-    *layer = (struct layer){0};
-    json_t *spec = load_json(json, length, path, "spec", error);
-    if (!spec) return false;
-    bool ok = read_layer(spec, path, layer, error);
-    json_decref(spec);
-    if (!ok) error_locate(error, path);
-    return ok;
 }

@@ -1,4 +1,4 @@
-/* The parse stage's own tools: a spec's values by key, and readers for the kinds of value that recur. */
+/* What the readers of specs share: a spec's values by key, and readers for the kinds of value that recur. */
 #ifndef CONVGEN_FRONT_SPEC_READER_H
 #define CONVGEN_FRONT_SPEC_READER_H
 
@@ -39,14 +39,14 @@ bool read_per_axis(struct reader *reader, enum key key, int64_t least, int64_t *
 bool check_format_version(struct reader *reader, json_t *spec);
 bool read_name(struct reader *reader);
 
-/* parse_layer(), once the JSON is loaded. A message lacks the path. */
+/* `path` is where the spec's own paths start; a message lacks it. Free the layer either way. */
 bool read_layer(json_t *spec, const char *path, struct layer *layer, convgen_error *error);
 
 /* The whole layer, from the keys that were collected. */
 bool read_layer_keys(struct reader *reader);
 
-/* The scale and the zero point of "input" or "output", if `quantization` has them. The element type has its type
- * already. */
+/* Sets the scale and the zero point of "input" or "output", if `quantization` has them. The storage type must be set.
+ */
 bool read_scale_of(struct reader *reader, const char *part, struct element_type *element_type);
 
 /* The parts of a layer, each in a file of its own. */

@@ -74,7 +74,7 @@ static json_t *activation_json(const struct activation *activation) {
                      row->arity < 3 || isinf(values[1]) ? NULL : float_json(values[1]));
 }
 
-/* `scales`, if it is not NULL, stands in for the element type's own, and is taken. */
+/* `scales`, if it is not NULL, stands in for the element type's scale, and is taken. */
 static json_t *element_type_spec(const struct element_type *element_type, json_t *scales) {
     if (!scales && element_type->scale > 0) scales = float_json(element_type->scale);
     return json_pack("{so* si}", "scale", scales, "zero_point", element_type->zero_point);

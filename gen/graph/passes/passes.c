@@ -27,8 +27,8 @@ static const struct {
     bool (*on_graph)(const struct rewriter *rewriter);
     node_pass *on_node;
 } passes[GRAPH_PASSES] = {
-    [PASS_PRUNE] = {"prune", prune},
-    [PASS_FOLD_CONSTANTS] = {"fold-constants", fold_constants},
+    [PASS_PRUNE] = {"prune", .on_graph = prune},
+    [PASS_FOLD_CONSTANTS] = {"fold-constants", .on_graph = fold_constants},
     [PASS_FOLD_PADS] = {"fold-pads", .on_node = fold_pad},
     [PASS_FUSE_GATES] = {"fuse-gates", .on_node = fuse_gate},
     [PASS_FOLD_SCALES] = {"fold-scales", .on_node = fold_scale_or_shift},

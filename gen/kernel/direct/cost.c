@@ -44,7 +44,7 @@ static struct fetch pixels_fetch(const struct schedule *schedule) {
 static struct fetch input_fetch(const struct schedule *schedule) {
     const struct vector_mode *mode = schedule->mode;
     const struct extent *vector = &schedule->vector;
-    const struct view *view = &schedule->input;
+    const struct tile_view *view = &schedule->input;
     int64_t inputs = schedule->geometry->group_inputs, taps = axis_taps(schedule->inner);
     bool aligned = view->pixel % mode->lanes == 0;
     if (vector->pixels > 1) return pixels_fetch(schedule);
@@ -97,7 +97,7 @@ static double interleaved_traffic(const struct schedule *schedule, const struct 
 }
 
 static double planar_traffic(const struct schedule *schedule, const struct footprint *tile) {
-    const struct view *view = &schedule->input;
+    const struct tile_view *view = &schedule->input;
     double planes = (double)(schedule->geometry->group_inputs * schedule->tile.groups);
     if (planes <= usable_lines(schedule->machine.cpu->l1_bytes, view->channel) &&
         planes * mean_outer_taps(schedule) <= 64)
@@ -186,7 +186,7 @@ static double copy_cycles(const struct schedule *schedule, int64_t length) {
 
 /* One row of outputs of one chunk. */
 static double input_staging_cycles(const struct schedule *schedule) {
-    int64_t length = span_window(schedule->inner, 0, schedule->span).length;
+    int64_t length = span_inputs(schedule->inner, 0, schedule->span).length;
     double cycles = copy_cycles(schedule, length), rows = mean_outer_taps(schedule);
     double l2 = (double)schedule->machine.cpu->l2_bytes;
 

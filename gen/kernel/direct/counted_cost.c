@@ -24,7 +24,7 @@ static double strided_load(const struct schedule *schedule, int64_t count, int64
 
 static double input_load(const struct schedule *schedule) {
     const struct extent *vector = &schedule->vector;
-    const struct view *view = &schedule->input;
+    const struct tile_view *view = &schedule->input;
     const struct stencil_axis *inner = schedule->inner;
     int64_t lanes = schedule->mode->lanes, inputs = schedule->geometry->group_inputs;
     if (vector->pixels > 1)
@@ -93,8 +93,8 @@ static double tile_instructions(const struct schedule *schedule, const struct ti
 /* One input row of one span. */
 static double copy_instructions(const struct schedule *schedule) {
     const struct vector_mode *mode = schedule->mode;
-    const struct view *view = &schedule->input;
-    int64_t length = span_window(schedule->inner, 0, schedule->span).length, channels = chunk_inputs(schedule);
+    const struct tile_view *view = &schedule->input;
+    int64_t length = span_inputs(schedule->inner, 0, schedule->span).length, channels = chunk_inputs(schedule);
     int64_t channel = schedule->geometry->input.channel, pixel = schedule->inner->input_stride;
     int64_t lanes = copy_lanes(mode);
     bool planar = view->is_planar || channels == 1, flat = !planar && channel == 1 && pixel == channels;

@@ -67,7 +67,7 @@ static int64_t least_tile_bytes(const struct schedule *schedule) {
 
 /* Of the whole spans, those with positions on both sides of `edge`. */
 static int64_t spans_across(const struct schedule *schedule, int64_t edge) {
-    struct range window = span_window(schedule->inner, 0, schedule->span);
+    struct range window = span_inputs(schedule->inner, 0, schedule->span);
     int64_t step = schedule->span * schedule->inner->input_step, spans = axis_length(schedule->inner) / schedule->span;
     int64_t first = floor_div(edge - window.start - window.length, step) + 1, end = ceil_div(edge - window.start, step);
     return max64(0, min64(end, spans) - max64(first, 0));

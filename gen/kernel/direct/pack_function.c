@@ -4,7 +4,7 @@
 #include "base/arith.h"
 #include "cwriter/template.h"
 #include "kernel/direct/scaling.h"
-#include "kernel/weights.h"
+#include "kernel/write/weights.h"
 #include "templates.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 /* The packing of an integer layer. templates/integer_pack.c.in does the same in the kernel's `_pack`.
  *
  * First come the int32 rows of each block of channels: the bias, and one row for each step of the scaling. Then comes
- * each block's panel. It has a run for every row of taps and phase, in steps of the target's dot product. */
+ * each block's panel. It holds each row of taps and phase in turn, in steps of the mode's dot product. */
 #ifndef CONVGEN_KERNEL_DIRECT_PANELS_H
 #define CONVGEN_KERNEL_DIRECT_PANELS_H
 

@@ -6,7 +6,7 @@
 enum {
     LOOP_BODY_TERMS = 40,     /* multiply-adds that hide the cost of a loop's trip */
     UNROLLED_ROW_TERMS = 128, /* up to this, a kernel row has no loop over input channels */
-    SMALL_BODY_TERMS = 24,    /* the same two on a small target */
+    SMALL_BODY_TERMS = 24,    /* the same two on a small CPU */
     SMALL_ROW_TERMS = 48,
     FUNCTION_TERMS = 4096, /* compile time grows faster than a function does */
     SHORT_ROW_TILES = 10,
@@ -174,7 +174,7 @@ static int64_t staged_blocks(const struct schedule *schedule) {
     bool is_plane = schedule->choice.staging == STAGE_PLANE;
     int64_t rows = is_plane ? schedule->outer[schedule->outer_count - 1]->sizes.input : outer_taps(schedule);
     int64_t length =
-        span_window(schedule->inner, 0, is_plane ? axis_length(schedule->inner) : schedule->tile.pixels).length;
+        span_inputs(schedule->inner, 0, is_plane ? axis_length(schedule->inner) : schedule->tile.pixels).length;
     int64_t channels = schedule->block * schedule->geometry->group_inputs,
             blocks = ceil_div(schedule->units, schedule->block);
     int64_t room = stage_room(schedule) / type_bytes(staged_type(schedule));
@@ -209,7 +209,7 @@ static int64_t small_span_tiles(const struct schedule *schedule) {
     if (!schedule->choice.staging) return MAX_ELEMENTS;
     int64_t rows = schedule->choice.staging == STAGE_REDUCED ? 1 : outer_taps(schedule);
     int64_t positions = stage_room(schedule) / type_bytes(staged_type(schedule)) / chunk_inputs(schedule) / rows;
-    int64_t pixels = (positions - span_window(inner, 0, 1).length) / inner->input_step + 1;
+    int64_t pixels = (positions - span_inputs(inner, 0, 1).length) / inner->input_step + 1;
     return max64(1, pixels / schedule->tile.pixels);
 }
 

@@ -1,7 +1,7 @@
 /* What an integer layer adds to a direct schedule: its vector mode, and the form in which tiles get the input.
  *
  * Tiles take the zero point off each input, or the staging has done so, and then padding adds nothing. Only dot
- * products of bytes cannot: their stage is padded with the zero point, and each run of weights has a correction. */
+ * products of bytes cannot: their stage is padded with the zero point, and each row of weights has a correction. */
 #include "kernel/derive.h"
 
 bool take_dots(struct schedule *schedule) {
@@ -47,7 +47,7 @@ int32_t input_zero_point(const struct geometry *geometry) {
 }
 
 void derive_staged_type(struct schedule *schedule) {
-    struct view *view = &schedule->input;
+    struct tile_view *view = &schedule->input;
     enum type staged = schedule->mode->multiplier.staged;
     if (staged == TYPE_INT16)
         view->zero_point = 0;

@@ -83,9 +83,9 @@ static int64_t spread(const struct schedule *schedule, int64_t elements) {
 }
 
 static void derive_staged_input(struct schedule *schedule) {
-    struct view *view = &schedule->input;
+    struct tile_view *view = &schedule->input;
     int64_t lanes = schedule->mode->lanes, channels = chunk_inputs(schedule), size = 1;
-    int64_t length = max64(1, span_window(schedule->inner, 0, schedule->span).length);
+    int64_t length = max64(1, span_inputs(schedule->inner, 0, schedule->span).length);
     if (computes_integers(schedule->mode)) derive_staged_type(schedule);
     view->is_planar = stages_planes(schedule);
     if (view->is_planar) {
@@ -116,19 +116,19 @@ void derive_views(struct schedule *schedule) {
     const struct geometry *geometry = schedule->geometry;
     const struct stencil_axis *inner = schedule->inner;
     schedule->staged_inputs = schedule->staged_outputs = 0;
-    schedule->input = (struct view){.type = geometry->quantization.input.type,
-                                    .zero_point = input_zero_point(geometry),
-                                    .channel = geometry->input.channel,
-                                    .pixel = inner->input_stride,
-                                    .residues = 1};
+    schedule->input = (struct tile_view){.type = geometry->quantization.input.type,
+                                         .zero_point = input_zero_point(geometry),
+                                         .channel = geometry->input.channel,
+                                         .pixel = inner->input_stride,
+                                         .residues = 1};
     for (int i = 0; i < schedule->outer_count; i++)
         schedule->input.outer[i] = schedule->outer[i]->spacing * schedule->outer[i]->input_stride;
     if (schedule->choice.staging) derive_staged_input(schedule);
 
-    schedule->output = (struct view){.type = geometry->quantization.output.type,
-                                     .channel = geometry->output.channel,
-                                     .pixel = inner->output_stride,
-                                     .residues = 1};
+    schedule->output = (struct tile_view){.type = geometry->quantization.output.type,
+                                          .channel = geometry->output.channel,
+                                          .pixel = inner->output_stride,
+                                          .residues = 1};
     if (!schedule->stages_output) return;
     schedule->output.channel = 1;
     schedule->output.pixel = schedule->packing.width;

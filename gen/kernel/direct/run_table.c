@@ -1,6 +1,6 @@
 #include "kernel/direct/run_table.h"
 
-#include "base/spelling.h"
+#include "base/format.h"
 #include "cwriter/template.h"
 #include "templates.h"
 

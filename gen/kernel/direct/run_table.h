@@ -2,7 +2,7 @@
 #ifndef CONVGEN_KERNEL_DIRECT_RUN_TABLE_H
 #define CONVGEN_KERNEL_DIRECT_RUN_TABLE_H
 
-#include "kernel/callee.h"
+#include "kernel/write/callee.h"
 
 /* A run, and where its first output stands in each array. */
 struct table_line {

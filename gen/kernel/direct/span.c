@@ -40,7 +40,7 @@ static int64_t span_anchor(const struct schedule *schedule, const struct span *s
 struct span span_from(const struct schedule *schedule, int64_t units, int64_t first) {
     const struct stencil_axis *inner = schedule->inner;
     struct span span = {.units = units, .first = first, .count = min64(schedule->span, axis_length(inner) - first)};
-    span.window = span_window(inner, first, span.count);
+    span.window = span_inputs(inner, first, span.count);
     span.anchor = span_anchor(schedule, &span);
     span.repeats = count_repeats(schedule, &span);
     return span;

@@ -2,7 +2,7 @@
 #ifndef CONVGEN_KERNEL_DIRECT_SPAN_H
 #define CONVGEN_KERNEL_DIRECT_SPAN_H
 
-#include "kernel/callee.h"
+#include "kernel/write/callee.h"
 
 struct span {
     int64_t units;        /* of the chunk */

@@ -1,14 +1,14 @@
 /* Staging: the copies that give tiles their input, and take their output, in the layout that suits them. */
 #include "base/arith.h"
-#include "kernel/copy.h"
 #include "kernel/direct/span.h"
+#include "kernel/write/copy.h"
 
 static void stage_row(struct function *function, const struct span *span, const struct cursor *cursor,
                       struct address from, struct address to) {
     const struct schedule *schedule = function->schedule;
     const struct geometry *geometry = schedule->geometry;
     const struct stencil_axis *inner = schedule->inner;
-    const struct view *view = &schedule->input;
+    const struct tile_view *view = &schedule->input;
     int64_t channels = geometry->group_inputs * (schedule->units_are_groups ? span->units : 1);
     for (int64_t residue = 0; residue < view->residues; residue++) {
         int64_t count = ceil_div(span->window.length - residue, view->residues);

@@ -3,8 +3,8 @@
 
 #include "base/arith.h"
 #include "cwriter/activation.h"
-#include "kernel/carry.h"
-#include "kernel/epilogue.h"
+#include "kernel/write/carry.h"
+#include "kernel/write/epilogue.h"
 
 static void start_sum(struct function *function, const struct tile *tile, const struct cursor *cursor, int sum) {
     const struct schedule *schedule = tile->schedule;
@@ -96,7 +96,7 @@ static void reduce_row(struct function *function, const struct tile *tile, struc
     add_unrolled_taps(function, tile, row);
 }
 
-/* A run of weights may start with what makes up for the input's zero point. */
+/* A row of weights may start with what makes up for the input's zero point. */
 static struct reduction_slice correct_sums(struct function *function, const struct tile *tile,
                                            struct reduction_slice run) {
     for (int sum = 0; sum < tile->shape.accumulators && tile->schedule->packing.correction; sum++) {

@@ -4,7 +4,7 @@
 #define CONVGEN_KERNEL_DIRECT_TILE_H
 
 #include "cwriter/access.h"
-#include "kernel/callee.h"
+#include "kernel/write/callee.h"
 
 /* With a longer kernel row, edge tiles are so many that writing one must not take time for the taps it leaves out. */
 enum { VERY_LONG_ROW = 256 };

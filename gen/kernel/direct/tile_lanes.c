@@ -71,7 +71,7 @@ static bool lane_element(const struct tile *tile, int64_t lane, struct corner *e
 static bool element_offset(const struct tile *tile, const struct reduction_slice *slice, const struct corner *element,
                            int64_t *offset) {
     const struct schedule *schedule = tile->schedule;
-    const struct view *view = &schedule->input;
+    const struct tile_view *view = &schedule->input;
     if (element->input >= slice->first_input + slice->inputs || element->tap >= slice->first_tap + slice->taps)
         return false;
     int64_t position = axis_position(schedule->inner, &tile->phase, tile->first + element->pixel, element->tap);

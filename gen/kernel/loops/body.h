@@ -1,4 +1,4 @@
-/* What stands inside a map's loops. The addresses are those of each ref's element there. */
+/* What stands inside a map's loops. `addresses` has the current element of each ref. */
 #ifndef CONVGEN_KERNEL_LOOPS_BODY_H
 #define CONVGEN_KERNEL_LOOPS_BODY_H
 

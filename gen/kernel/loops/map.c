@@ -60,7 +60,7 @@ static void open_level(struct mapper *mapper, int level) {
     open_scope(
         &mapper->function,
         phrase("for (ptrdiff_t i%d = %s; i%d < %s; i%d++)", level, level ? "0" : "first", level, end.text, level).text);
-    for (int ref = 0; ref < refs->count; ref++) move_pointer(mapper, ref, level);
+    for (int ref = 0; ref < MAX_REFS && ref < refs->count; ref++) move_pointer(mapper, ref, level);
     if (map->tables[REF_SECOND][level])
         line(&mapper->function, "const float *share = &%s;",
              table_entry(mapper, phrase("shares"), map->shares, TYPE_FLOAT32, level).text);

@@ -7,8 +7,6 @@
 #include "expr/quantised.h"
 #include "kernel/tensor_ref.h"
 
-enum { SHARE_OPERAND = 2 };
-
 /* The strides of its refs are along its loops, outermost first. */
 struct map {
     struct expr expr; /* on real numbers; its operands are what it reads, and then the share if it has any */

@@ -3,7 +3,7 @@
 #include "cwriter/array.h"
 #include "cwriter/template.h"
 #include "expr/integer_softmax.h"
-#include "kernel/carry.h"
+#include "kernel/write/carry.h"
 #include "templates.h"
 
 void define_softmax(struct unit *unit, const struct softmax_rows *softmax, const struct step_refs *refs) {

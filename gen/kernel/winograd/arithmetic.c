@@ -3,17 +3,17 @@
 #include "base/arith.h"
 #include "cwriter/access.h"
 #include "cwriter/activation.h"
-#include "kernel/epilogue.h"
+#include "kernel/write/epilogue.h"
 
 enum { EVERY_TERM = -1 };
 
 struct transform begin_transform(struct function *function, const struct transform_pass *pass) {
-    int sources = form_points(pass->form);
+    int sources = variant_points(pass->variant);
     name_registers(function, FOR_VALUES, 0, sources + SPARES);
     name_registers(function, FOR_TEMPORARIES, sources + SPARES, 1);
     return (struct transform){.function = function,
                               .pass = pass,
-                              .matrices = form_matrices(pass->form),
+                              .matrices = variant_matrices(pass->variant),
                               .sources = sources,
                               .results = pass_results(pass),
                               .values = {0, 1, 2, 3, 4, 5, 6, 7},

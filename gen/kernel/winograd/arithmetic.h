@@ -1,4 +1,4 @@
-/* The arithmetic of a pass, for one vector of channels. It follows from the form's matrices. */
+/* The arithmetic of a pass, for one vector of channels. It follows from the variant's matrices. */
 #ifndef CONVGEN_KERNEL_WINOGRAD_ARITHMETIC_H
 #define CONVGEN_KERNEL_WINOGRAD_ARITHMETIC_H
 

@@ -15,7 +15,7 @@ int64_t box_patches(const struct box *box) {
 }
 
 static int64_t steps_between(const struct patching *axis, int64_t patches) {
-    return patches % axis->cell == 0 ? patches * axis->form.outputs : patches;
+    return patches % axis->cell == 0 ? patches * axis->variant.outputs : patches;
 }
 
 int64_t patch_distance(const struct patching *axis) {

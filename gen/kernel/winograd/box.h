@@ -2,7 +2,7 @@
 #ifndef CONVGEN_KERNEL_WINOGRAD_BOX_H
 #define CONVGEN_KERNEL_WINOGRAD_BOX_H
 
-#include "kernel/callee.h"
+#include "kernel/write/callee.h"
 
 /* A box of patches, as it is in the first trip of the loops around it. The addresses carry those loops' terms, but have
  * not been moved to the box. */

@@ -1,4 +1,4 @@
-/* From a choice of forms to the bundles, their buffers and their products. */
+/* From a choice of variants to the bundles, their buffers and their products. */
 #include "base/arith.h"
 #include "kernel/derive.h"
 
@@ -24,14 +24,15 @@ const struct stencil_axis *patched_axis(const struct stencil *stencil, int level
 }
 
 bool is_transformed(const struct choice *choice) {
-    return choice->algorithm == ALGORITHM_PATCHES && (choice->forms[0].taps > 1 || choice->forms[1].taps > 1);
+    return choice->algorithm == ALGORITHM_PATCHES && (choice->variants[0].taps > 1 || choice->variants[1].taps > 1);
 }
 
 /* Each pattern of padding that a patch can meet has calls of its own. */
 static int64_t edge_patterns(const struct patching *axis) {
     const struct stencil_axis *whole = &axis->whole;
     if (has_filled_padding(whole))
-        return min64(axis->count, 2 * axis->cell + 1 + (whole->sizes.before + whole->sizes.after) / axis->form.outputs);
+        return min64(axis->count,
+                     2 * axis->cell + 1 + (whole->sizes.before + whole->sizes.after) / axis->variant.outputs);
     return min64(axis->count, 2 * axis->pieces + 1);
 }
 
@@ -41,10 +42,11 @@ static bool cut_axes(struct schedule *schedule) {
     bundling->points = bundling->pieces = bundling->outer_phases = 1;
     for (int level = 0; level < ROLE_COUNT; level++) {
         const struct stencil_axis *whole = patched_axis(schedule->stencil, level);
-        struct winograd_size form = level < ROWS ? (struct winograd_size){1, 1} : schedule->choice.forms[level - ROWS];
-        if (!is_form(form) || !allows_patches(whole)) return false;
+        struct winograd_variant variant =
+            level < ROWS ? (struct winograd_variant){1, 1} : schedule->choice.variants[level - ROWS];
+        if (!is_known_variant(variant) || !allows_patches(whole)) return false;
         const struct patching *axis = &bundling->axes[level];
-        bundling->axes[level] = cut_patches(whole, form);
+        bundling->axes[level] = cut_patches(whole, variant);
         bundling->points *= axis->points;
         bundling->pieces *= axis->pieces;
         bundling->outer_phases *= level < COLUMNS ? axis->phases : 1;
@@ -57,15 +59,16 @@ static bool cut_axes(struct schedule *schedule) {
 }
 
 bool derive_patches(struct schedule *schedule) {
-    const struct winograd_size *forms = schedule->choice.forms;
+    const struct winograd_variant *variants = schedule->choice.variants;
     if (!has_weights(schedule) || schedule->loopless || !cut_axes(schedule)) return false;
     double variance = (double)(schedule->bundling.depth + TRANSFORM_TERMS);
     if (has_trait(last_activation(&schedule->geometry->epilogue).op, IS_BOUNDED)) variance *= 4;
     return !is_transformed(&schedule->choice) ||
-           error_growth(forms[0]) * error_growth(forms[1]) * variance <= ERROR_BUDGET;
+           error_growth(variants[0]) * error_growth(variants[1]) * variance <= ERROR_BUDGET;
 }
 
-bool buffers_rows(const struct bundling *bundling, const struct tensor_strides *tensor) {
+/* Whether rows of patches pass through a buffer on their way from or to the tensor. */
+static bool buffers_rows(const struct bundling *bundling, const struct tensor_strides *tensor) {
     return bundling->axes[ROWS].points > 1 || tensor->channel != 1;
 }
 
@@ -136,7 +139,7 @@ static void derive_buffers(struct schedule *schedule) {
         bundling->input_rows = next_buffer(&floats, rows, reach + 1, geometry->group_inputs);
     }
     if (buffers_rows(bundling, &geometry->output)) {
-        int64_t steps = round_up(last + 1, columns->cell) * columns->form.outputs;
+        int64_t steps = round_up(last + 1, columns->cell) * columns->variant.outputs;
         int64_t pixels = round_up(min64(steps * columns->phases, columns->whole.sizes.output), schedule->mode->lanes);
         bundling->output_rows = next_buffer(&end, rows, pixels, round_up(bundling->chunk, QUAD));
     }

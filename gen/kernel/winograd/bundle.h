@@ -6,7 +6,7 @@
  *       multiply: a matrix product for each point   to [point][patch][phase of the columns and output channel]
  *       scatter: transform back, add the bias, activate
  *
- * Only the last two axes are transformed; the others have the form F(1, 1). If all have, nothing is transformed, and
+ * Only the last two axes are transformed; the others have the variant F(1, 1). If all have, nothing is transformed, and
  * what is left is a direct sum whose tiles run across rows and images. */
 #ifndef CONVGEN_KERNEL_WINOGRAD_BUNDLE_H
 #define CONVGEN_KERNEL_WINOGRAD_BUNDLE_H
@@ -21,7 +21,7 @@ struct point_buffer {
 };
 
 struct bundling {
-    struct patching axes[ROLE_COUNT]; /* the axes, after as many axes of size 1 as it takes */
+    struct patching axes[ROLE_COUNT]; /* the stencil's axes, after as many of size 1 as it takes */
     int64_t extents[ROLE_COUNT];      /* of a bundle, in patches */
     int64_t patches, points, pieces, outer_phases;
     int64_t depth, width; /* of a product: the terms of each sum, and the sums of each patch */

@@ -1,14 +1,14 @@
 #include "kernel/winograd/causality.h"
 
 static bool pads_only_before(const struct stencil_axis *axis) {
-    return !axis->transposed && axis->sizes.before >= axis_span(&axis->sizes) - 1 && axis->sizes.after <= 0;
+    return !axis->transposed && axis->sizes.before >= dilated_size(&axis->sizes) - 1 && axis->sizes.after <= 0;
 }
 
 bool leaks_later_inputs(const struct schedule *schedule, bool is_causal) {
     if (!is_transformed(&schedule->choice)) return false;
     for (int level = ROWS; level <= COLUMNS; level++) {
         const struct patching *axis = &schedule->bundling.axes[level];
-        if (axis->form.taps > 1 && (is_causal || pads_only_before(&axis->whole))) return true;
+        if (axis->variant.taps > 1 && (is_causal || pads_only_before(&axis->whole))) return true;
     }
     return false;
 }

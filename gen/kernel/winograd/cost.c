@@ -102,7 +102,7 @@ static double scatter_cycles(const struct schedule *schedule) {
     const struct bundling *bundling = &schedule->bundling;
     const struct patching *rows = &bundling->axes[ROWS], *columns = &bundling->axes[COLUMNS];
     int64_t patches = bundling->extents[COLUMNS], channels = bundling->chunk;
-    int64_t pixels = min64(patches * columns->form.outputs * columns->phases, columns->whole.sizes.output);
+    int64_t pixels = min64(patches * columns->variant.outputs * columns->phases, columns->whole.sizes.output);
     double lines = (double)(rows->points * patches);
     double cycles =
         (double)columns->phases *
@@ -113,8 +113,8 @@ static double scatter_cycles(const struct schedule *schedule) {
     /* Each run of outputs that a large tensor gets in one go starts with a miss. */
     double missed = lost_share(bytes_of(shape_count(&geometry->output_shape)), (double)schedule->machine.cpu->l2_bytes);
     if (geometry->output.channel == 1)
-        return cycles + (bundling->chunks > 1 ? MISS_CYCLES * missed * (double)(rows->form.outputs * pixels) : 0);
-    return cycles + rows->form.outputs * (double)channels *
+        return cycles + (bundling->chunks > 1 ? MISS_CYCLES * missed * (double)(rows->variant.outputs * pixels) : 0);
+    return cycles + rows->variant.outputs * (double)channels *
                         (bytes_of(round_up(pixels, schedule->mode->lanes)) / TRANSPOSE_BYTES_PER_CYCLE +
                          PLANE_MISS_CYCLES * missed);
 }

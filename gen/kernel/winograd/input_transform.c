@@ -51,7 +51,7 @@ static void buffer_segment(const struct box *box, const struct gathering *gather
     const struct bundling *bundling = &box->function->schedule->bundling;
     const struct point_buffer *buffer = &bundling->input_rows;
     int64_t stride = bundling->axes[COLUMNS].whole.input_stride;
-    struct transform_pass pass = {.form = bundling->axes[ROWS].form,
+    struct transform_pass pass = {.variant = bundling->axes[ROWS].variant,
                                   .from = moved(box->input, segment.source * stride),
                                   .to = moved(buffer_address(&bundling->input_rows), done * buffer->item),
                                   .loops = {{1, 0, 0}, {segment.count, segment.source_step * stride, buffer->item}},
@@ -71,7 +71,7 @@ static void buffer_segment(const struct box *box, const struct gathering *gather
         pass.from = pass.to;
         pass.loops[1].from = buffer->item;
     }
-    if (!pass.in_place || pass.form.taps > 1) call_pass(box->function, pass);
+    if (!pass.in_place || pass.variant.taps > 1) call_pass(box->function, pass);
 }
 
 static void buffer_rows(const struct box *box, const struct gathering *gathering) {
@@ -97,7 +97,7 @@ static void gather_columns(const struct box *box) {
     const struct patching *axis = &bundling->axes[COLUMNS];
     const struct point_buffer *rows = &bundling->input_rows, *points = &bundling->gathered;
     struct transform_pass pass = {
-        .form = axis->form,
+        .variant = axis->variant,
         .from = box->input,
         .loops = {{bundling->axes[ROWS].points, rows->line, axis->points * points->line},
                   {box->repeats, patch_distance(axis) * axis->whole.input_step * box->input_pixel, points->item}},

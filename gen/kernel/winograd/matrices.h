@@ -15,10 +15,10 @@ struct matrices {
     double outputs[MAX_POINTS][MAX_POINTS]; /* by output and point */
 };
 
-bool is_form(struct winograd_size form);
-struct matrices form_matrices(struct winograd_size form);
+bool is_known_variant(struct winograd_variant variant);
+struct matrices variant_matrices(struct winograd_variant variant);
 
 /* How many times the variance of a sum's rounding error grows, at the worst output and for uncorrelated values. */
-double error_growth(struct winograd_size form);
+double error_growth(struct winograd_variant variant);
 
 #endif

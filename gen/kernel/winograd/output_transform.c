@@ -12,7 +12,7 @@ struct scattering {
 static struct range window_of(const struct box *box) {
     const struct patching *axis = &box->function->schedule->bundling.axes[COLUMNS];
     int64_t first = patch_step(axis, box->first[COLUMNS]);
-    int64_t steps = round_up(box->count[COLUMNS], axis->cell) * axis->form.outputs;
+    int64_t steps = round_up(box->count[COLUMNS], axis->cell) * axis->variant.outputs;
     int64_t start = max64(0, axis->first_output + first * axis->phases);
     int64_t end = min64(axis->whole.sizes.output, axis->first_output + (first + steps) * axis->phases);
     return (struct range){start, end - start};
@@ -28,7 +28,7 @@ static bool find_rows(const struct box *box, int64_t phase, int64_t rows[MAX_POI
         plane += output * axes[level].whole.output_stride;
     }
     bool any = false;
-    for (int index = 0; index < axes[ROWS].form.outputs; index++) {
+    for (int index = 0; index < axes[ROWS].variant.outputs; index++) {
         int64_t output = patch_output(&axes[ROWS], box->first[ROWS], row_phase, index);
         rows[index] = output < 0 ? ABSENT : plane + output * axes[ROWS].whole.output_stride;
         any |= output >= 0;
@@ -44,7 +44,7 @@ static void scatter_columns(const struct box *box) {
     int64_t row = rows->line ? -scattering->window.start * rows->item : scattering->rows[0];
     struct transform_pass pass = {
         .kind = bundling->axes[ROWS].points > 1 ? PASS_PRODUCTS : PASS_OUTPUTS,
-        .form = axis->form,
+        .variant = axis->variant,
         .to = box->output,
         .bias = address_at(parameter_name(PARAMETER_BIAS)),
         .loops = {{bundling->axes[ROWS].points, axis->points * points->line, rows->line},
@@ -53,7 +53,7 @@ static void scatter_columns(const struct box *box) {
     for (int64_t phase = 0; phase < axis->phases; phase++) {
         pass.from = moved(box->slot, phase * bundling->chunk);
         for (int point = 0; point < axis->points; point++) pass.sources[point] = point * points->line;
-        for (int index = 0; index < axis->form.outputs; index++) {
+        for (int index = 0; index < axis->variant.outputs; index++) {
             int64_t output = patch_output(axis, box->first[COLUMNS], phase, index);
             pass.results[index] = output < 0 ? ABSENT : row + output * box->output_pixel;
         }
@@ -70,7 +70,7 @@ static void unbuffer_rows(const struct box *box, const struct scattering *scatte
     struct copy_axis pixels = {scattering->window.length, buffer->item, box->output_pixel};
     struct transform_pass pass = {
         .kind = PASS_OUTPUTS,
-        .form = bundling->axes[ROWS].form,
+        .variant = bundling->axes[ROWS].variant,
         .from = buffer_address(&bundling->output_rows),
         .to = plane == 1 ? output : buffer_address(&bundling->output_rows),
         .bias = address_at(parameter_name(PARAMETER_BIAS)),
@@ -78,11 +78,11 @@ static void unbuffer_rows(const struct box *box, const struct scattering *scatte
         .channels = scattering->channels,
         .in_place = plane != 1};
     for (int point = 0; point < bundling->axes[ROWS].points; point++) pass.sources[point] = point * buffer->line;
-    for (int row = 0; row < pass.form.outputs; row++)
+    for (int row = 0; row < pass.variant.outputs; row++)
         pass.results[row] =
             pass.in_place && scattering->rows[row] != ABSENT ? pass.sources[row] : scattering->rows[row];
-    if (pass.form.taps > 1) call_pass(box->function, pass);
-    for (int row = 0; row < pass.form.outputs && pass.in_place; row++)
+    if (pass.variant.taps > 1) call_pass(box->function, pass);
+    for (int row = 0; row < pass.variant.outputs && pass.in_place; row++)
         if (scattering->rows[row] != ABSENT)
             call_copy(box->function, (struct copy){.from = moved(pass.from, pass.sources[row]),
                                                    .to = moved(output, scattering->rows[row]),

@@ -2,16 +2,16 @@
 #include "kernel/winograd/weight_transform.h"
 
 #include "cwriter/template.h"
-#include "kernel/weights.h"
+#include "kernel/write/weights.h"
 #include "templates.h"
 
 #include <inttypes.h>
 
-static struct text print_matrix(struct winograd_size form) {
+static struct text print_matrix(struct winograd_variant variant) {
     struct text out = {0};
-    struct matrices matrices = form_matrices(form);
-    for (int point = 0; point < form_points(form); point++) {
-        for (int tap = 0; tap < form.taps; tap++)
+    struct matrices matrices = variant_matrices(variant);
+    for (int point = 0; point < variant_points(variant); point++) {
+        for (int tap = 0; tap < variant.taps; tap++)
             text_printf(&out, "%s%s", tap ? ", " : "{", double_literal(matrices.weights[point][tap]).text);
         text_add(&out, "},\n");
     }
@@ -24,7 +24,7 @@ static struct text print_taps(const struct filters *filters, int64_t phases) {
     for (int64_t phase = 0; phase < phases; phase++) {
         for (int64_t piece = 0; piece < bundling->pieces; piece++) {
             text_add(&out, piece ? " {" : "{{");
-            for (int tap = 0; tap < bundling->axes[ROWS].form.taps * bundling->axes[COLUMNS].form.taps; tap++)
+            for (int tap = 0; tap < bundling->axes[ROWS].variant.taps * bundling->axes[COLUMNS].variant.taps; tap++)
                 text_printf(&out, "%s%" PRId64, tap ? ", " : "", filter_tap(filters, phase, piece, tap));
             text_add(&out, piece + 1 < bundling->pieces ? "},\n" : "}},\n");
         }
@@ -37,15 +37,15 @@ void emit_filter_functions(struct text *out, const struct unit *unit) {
     const struct bundling *bundling = &filters.bundling;
     const struct patching *rows = &bundling->axes[ROWS], *columns = &bundling->axes[COLUMNS];
     int64_t phases = bundling->outer_phases * columns->phases;
-    struct text down = print_matrix(rows->form), across = print_matrix(columns->form),
+    struct text down = print_matrix(rows->variant), across = print_matrix(columns->variant),
                 taps = print_taps(&filters, phases);
     const struct hole holes[] = {{"name", .string = unit->name},
                                  {"down", .text = &down},
                                  {"across", .text = &across},
                                  {"taps", .text = &taps},
-                                 {"row_taps", .number = rows->form.taps},
+                                 {"row_taps", .number = rows->variant.taps},
                                  {"row_points", .number = rows->points},
-                                 {"column_taps", .number = columns->form.taps},
+                                 {"column_taps", .number = columns->variant.taps},
                                  {"column_points", .number = columns->points},
                                  {"column_phases", .number = columns->phases},
                                  {"phases", .number = phases},

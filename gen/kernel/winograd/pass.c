@@ -1,7 +1,7 @@
 #include "kernel/winograd/pass.h"
 
-#include "kernel/callee.h"
 #include "kernel/winograd/arithmetic.h"
+#include "kernel/write/callee.h"
 
 enum { UNROLLED_VECTORS = 3 };
 
@@ -48,7 +48,7 @@ static void transform_lines(const struct transform *t, int level) {
 static struct phrase describe(const struct transform_pass *pass) {
     static const char *const kinds[] = {"inputs to points", "points to sums", "points to finished outputs"};
     int64_t lines = pass->loops[0].count * pass->loops[1].count;
-    return phrase("F(%d, %d), %s: %s of %s.", pass->form.outputs, pass->form.taps, kinds[pass->kind],
+    return phrase("F(%d, %d), %s: %s of %s.", pass->variant.outputs, pass->variant.taps, kinds[pass->kind],
                   counted(lines, "line").text, counted(pass->channels, "value").text);
 }
 
@@ -90,13 +90,13 @@ static void add_axis(struct text *key, const struct copy_axis *axis) {
 
 void call_pass(struct function *caller, struct transform_pass pass) {
     if (!anchor(&pass.to, pass.results, pass_results(&pass))) return;
-    (void)anchor(&pass.from, pass.sources, form_points(pass.form));
+    (void)anchor(&pass.from, pass.sources, variant_points(pass.variant));
     for (int i = 0; i < MAX_POINTS && pass.in_place; i++)
         if (pass.sources[i] != ABSENT) pass.sources[i] += pass.from.offset - pass.to.offset;
     join_contiguous_lines(&pass);
 
     struct text key = {0};
-    ADD_NUMBERS(&key, KIND_PASS, pass.kind, pass.form.outputs, pass.form.taps, pass.channels, pass.in_place);
+    ADD_NUMBERS(&key, KIND_PASS, pass.kind, pass.variant.outputs, pass.variant.taps, pass.channels, pass.in_place);
     add_numbers(&key, pass.sources, MAX_POINTS);
     add_numbers(&key, pass.results, MAX_POINTS);
     for (int level = 0; level < PASS_LOOPS; level++) add_axis(&key, &pass.loops[level]);

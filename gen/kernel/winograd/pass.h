@@ -2,7 +2,7 @@
 #ifndef CONVGEN_KERNEL_WINOGRAD_PASS_H
 #define CONVGEN_KERNEL_WINOGRAD_PASS_H
 
-#include "kernel/copy.h"
+#include "kernel/write/copy.h"
 
 enum { ABSENT = INT32_MIN, PASS_LOOPS = 2 };
 
@@ -14,16 +14,16 @@ enum pass_kind {
 
 struct transform_pass {
     enum pass_kind kind;
-    struct winograd_size form;
+    struct winograd_variant variant;
     struct address from, to, bias;
-    int64_t sources[MAX_POINTS], results[MAX_POINTS]; /* offsets from the two places; an ABSENT source is 0 */
+    int64_t sources[MAX_POINTS], results[MAX_POINTS]; /* offsets from `from` and `to`; an ABSENT source is 0 */
     struct copy_axis loops[PASS_LOOPS];               /* outermost first */
     int64_t channels;                                 /* side by side on both ends */
     bool in_place;                                    /* `to` is `from` */
 };
 
 static inline int pass_results(const struct transform_pass *pass) {
-    return pass->kind == PASS_INPUTS ? form_points(pass->form) : pass->form.outputs;
+    return pass->kind == PASS_INPUTS ? variant_points(pass->variant) : pass->variant.outputs;
 }
 
 /* These define a function, unless the unit has it, and call it. */

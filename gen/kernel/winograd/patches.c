@@ -17,10 +17,10 @@ static void line_up_phases(struct patching *patching) {
     patching->origin = first - (patching->taps - 1);
 }
 
-struct patching cut_patches(const struct stencil_axis *axis, struct winograd_size form) {
+struct patching cut_patches(const struct stencil_axis *axis, struct winograd_variant variant) {
     struct patching cut = {.whole = *axis,
-                           .form = form,
-                           .points = form_points(form),
+                           .variant = variant,
+                           .points = variant_points(variant),
                            .steps = axis->sizes.output,
                            .phases = axis->output_step,
                            .taps = axis_taps(axis),
@@ -29,7 +29,7 @@ struct patching cut_patches(const struct stencil_axis *axis, struct winograd_siz
     int64_t common = gcd64(axis->input_step, axis->spacing);
     cut.cell = cut.points > 1 ? axis->spacing / common : 1;
     cut.tap_gap = cut.points > 1 ? axis->input_step / common : 1;
-    int64_t cell_steps = cut.cell * form.outputs, round_taps = cut.tap_gap * form.taps;
+    int64_t cell_steps = cut.cell * variant.outputs, round_taps = cut.tap_gap * variant.taps;
     assert(cell_steps > 0 && round_taps > 0);
     cut.count = cut.steps / cell_steps * cut.cell + min64(cut.cell, cut.steps % cell_steps);
     cut.pieces = cut.taps / round_taps * cut.tap_gap + min64(cut.tap_gap, cut.taps % round_taps);
@@ -37,12 +37,12 @@ struct patching cut_patches(const struct stencil_axis *axis, struct winograd_siz
 }
 
 int64_t patch_step(const struct patching *axis, int64_t patch) {
-    return patch / axis->cell * axis->cell * axis->form.outputs + patch % axis->cell;
+    return patch / axis->cell * axis->cell * axis->variant.outputs + patch % axis->cell;
 }
 
 /* Among the taps of one phase. */
 static int64_t nth_tap(const struct patching *axis, int64_t piece, int index) {
-    return piece % axis->tap_gap + (piece / axis->tap_gap * axis->form.taps + index) * axis->tap_gap;
+    return piece % axis->tap_gap + (piece / axis->tap_gap * axis->variant.taps + index) * axis->tap_gap;
 }
 
 int64_t patch_position(const struct patching *axis, int64_t patch, int64_t piece, int point) {
@@ -85,7 +85,7 @@ int64_t steady_steps(const struct patching *axis, int64_t patch) {
         }
     }
     for (int64_t phase = 0; phase < axis->phases; phase++)
-        for (int index = 0; index < axis->form.outputs; index++)
+        for (int index = 0; index < axis->variant.outputs; index++)
             steps =
                 min64(steps, steps_to_edge(any_output(axis, patch, phase, index), whole->sizes.output, axis->phases));
     return steps;

@@ -9,18 +9,18 @@
 #include "kernel/stencil.h"
 
 /* F(outputs, taps), as the literature writes it. F(1, 1) is a plain copy of each tap's input. */
-struct winograd_size {
+struct winograd_variant {
     int outputs, taps;
 };
 
-static inline int form_points(struct winograd_size form) {
-    return form.outputs + form.taps - 1;
+static inline int variant_points(struct winograd_variant variant) {
+    return variant.outputs + variant.taps - 1;
 }
 
 /* A step is one output of each phase, side by side. */
 struct patching {
     struct stencil_axis whole; /* the axis that is cut */
-    struct winograd_size form;
+    struct winograd_variant variant;
     int points;
     int64_t steps, phases, taps;
     int64_t first_output, origin; /* of step 0; the output may be negative */
@@ -31,7 +31,7 @@ struct patching {
 /* A transposed axis with both a stride and a dilation has phases that read different inputs. */
 bool allows_patches(const struct stencil_axis *axis);
 
-struct patching cut_patches(const struct stencil_axis *axis, struct winograd_size form);
+struct patching cut_patches(const struct stencil_axis *axis, struct winograd_variant variant);
 
 /* The patch's first step. */
 int64_t patch_step(const struct patching *axis, int64_t patch);

@@ -21,7 +21,7 @@ int64_t filter_tap(const struct filters *filters, int64_t phase, int64_t piece, 
     for (int level = COLUMNS; level >= 0; level--) {
         const struct patching *axis = &filters->bundling.axes[level];
         int64_t index = piece_tap(axis, take_digit(&phase, axis->phases), take_digit(&piece, axis->pieces),
-                                  (int)take_digit(&taps, axis->form.taps));
+                                  (int)take_digit(&taps, axis->variant.taps));
         if (index < 0) return -1;
         offset += index * axis->whole.weights_stride;
     }
@@ -31,13 +31,13 @@ int64_t filter_tap(const struct filters *filters, int64_t phase, int64_t piece, 
 /* What templates/filters.c.in does in the generated file. */
 struct transformer {
     const struct filters *filters;
-    struct winograd_size rows, columns;
+    struct winograd_variant rows, columns;
     struct matrices down, across;
     int64_t taps[MAX_POINTS * MAX_POINTS];
 };
 
 static void transform_filter(const struct transformer *t, const float *weights, float *to) {
-    int row_points = form_points(t->rows), column_points = form_points(t->columns);
+    int row_points = variant_points(t->rows), column_points = variant_points(t->columns);
     double half[MAX_POINTS][MAX_POINTS] = {{0}};
     for (int y = 0; y < t->rows.taps; y++) {
         for (int x = 0; x < t->columns.taps; x++) {
@@ -80,8 +80,8 @@ static void transform_chunk(struct transformer *t, int64_t outer_phase, int64_t 
 
 void transform_filters(const struct filters *filters, const float *weights, float *panels) {
     const struct bundling *bundling = &filters->bundling;
-    struct winograd_size rows = bundling->axes[ROWS].form, columns = bundling->axes[COLUMNS].form;
-    struct transformer transformer = {filters, rows, columns, form_matrices(rows), form_matrices(columns), {0}};
+    struct winograd_variant rows = bundling->axes[ROWS].variant, columns = bundling->axes[COLUMNS].variant;
+    struct transformer transformer = {filters, rows, columns, variant_matrices(rows), variant_matrices(columns), {0}};
     float *to = panels + filters->first_panel;
     for (int64_t group = 0; group < filters->groups; group++) {
         for (int64_t phase = 0; phase < bundling->outer_phases; phase++) {

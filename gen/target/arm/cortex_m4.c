@@ -126,8 +126,8 @@ static const struct vector_mode m4_floats = {
 const struct isa cortex_m4_isa = {
     .name = "cortex-m4",
     .usual_cpu = &small_cpu,
-    .for_floats = {FEATURE_DSP},
-    .for_integers = {FEATURE_DSP},
+    .for_floats = {.features = FEATURE_DSP},
+    .for_integers = {.features = FEATURE_DSP},
     .floats = &m4_floats,
     .integers = &m4_integers,
     .dots = &m4_dots,

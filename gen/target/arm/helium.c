@@ -193,8 +193,8 @@ static const struct vector_mode helium_floats = {
 const struct isa cortex_m55_isa = {
     .name = "cortex-m55",
     .usual_cpu = &small_cpu,
-    .for_floats = {FEATURE_DSP | FEATURE_MVE},
-    .for_integers = {FEATURE_DSP | FEATURE_MVE},
+    .for_floats = {.features = FEATURE_DSP | FEATURE_MVE},
+    .for_integers = {.features = FEATURE_DSP | FEATURE_MVE},
     .floats = &helium_floats,
     .integers = &helium_integers,
     .dots = &helium_dots,

@@ -205,8 +205,8 @@ static const struct vector_mode neon_maxima = {
 const struct isa neon_isa = {
     NEON,
     .name = "neon",
-    .for_floats = {FEATURE_NEON, ""},
-    .for_integers = {FEATURE_NEON, ""},
+    .for_floats = {.features = FEATURE_NEON, .attribute = ""},
+    .for_integers = {.features = FEATURE_NEON, .attribute = ""},
     .dots = &smlal_dots,
     .supported = template_portable_supported,
 };
@@ -214,8 +214,8 @@ const struct isa neon_isa = {
 const struct isa neon_dotprod_isa = {
     NEON,
     .name = "neon-dotprod",
-    .for_floats = {FEATURE_NEON | FEATURE_DOTPROD, ""},
-    .for_integers = {FEATURE_NEON | FEATURE_DOTPROD, ""},
+    .for_floats = {.features = FEATURE_NEON | FEATURE_DOTPROD, .attribute = ""},
+    .for_integers = {.features = FEATURE_NEON | FEATURE_DOTPROD, .attribute = ""},
     .dots = &sdot_dots,
     .wide_dots = &smlal_dots,
     .supported = template_neon_dotprod_supported,

@@ -78,7 +78,7 @@ static bool lower_load(struct assembler *assembler, const struct instruction *lo
     return true;
 }
 
-/* The first `count` bytes of a register's first quad, `stride` apart, from byte `start` of the place on. */
+/* The first `count` bytes of a register's first quad, `stride` apart, from byte `start` of the address on. */
 static void store_bytes(struct assembler *assembler, const struct instruction *store, int from, int start, int count) {
     int64_t stride = store->opcode == V_STORE ? store->stride : 1;
     for (int done = 0, size = 1; done < count; done += size) {

@@ -1,6 +1,6 @@
 #include "tools/check/mistakes.h"
 
-#include "front/padding/resolve.h"
+#include "front/resolve/resolve.h"
 #include "front/spec/vocabulary.h"
 #include "front/spec/weights_layout.h"
 
@@ -56,7 +56,7 @@ static bool swap_sides(struct reading *reading, const struct layer *layer, int v
 /* Near the right one, as other rules would pad, or as any side of this layer is padded. False if it came before. */
 static bool pick_start(const struct geometry *geometry, int index, int64_t pick, int64_t *start) {
     const struct axis *axis = &geometry->axes[index];
-    int64_t span = axis_span(axis), own = axis->before;
+    int64_t span = dilated_size(axis), own = axis->before;
     int64_t starts[STARTS] = {own, own - 1, own + 1, own - 2, own + 2, (span - 1) / 2, span / 2, span - 1};
     for (int i = 0; i < geometry->rank; i++) {
         starts[8 + 2 * i] = i == index ? 0 : geometry->axes[i].before;

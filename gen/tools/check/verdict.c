@@ -1,6 +1,6 @@
 #include "tools/check/verdict.h"
 
-#include "front/padding/resolve.h"
+#include "front/resolve/resolve.h"
 #include "tools/check/mistakes.h"
 #include "tools/check/pattern.h"
 #include "tools/check/search.h"

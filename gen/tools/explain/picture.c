@@ -34,7 +34,7 @@ static int64_t next_landmark(const struct picture *picture, int64_t size, int64_
     for (int row = 0; row < picture->row_count; row++) {
         if (picture->rows[row] < 0) continue;
         marks[2 + 2 * row] = window_start(picture, row);
-        marks[3 + 2 * row] = window_start(picture, row) + axis_span(picture->axis) - 1;
+        marks[3 + 2 * row] = window_start(picture, row) + dilated_size(picture->axis) - 1;
     }
     for (int i = 0; i < COUNT_OF(marks); i++)
         if (marks[i] >= place) nearest = min64(nearest, marks[i]);
@@ -62,7 +62,8 @@ static void add_landmarks(struct picture *picture, const struct geometry *geomet
 static void add_columns(struct picture *picture, const struct geometry *geometry, int64_t windows) {
     const struct axis *axis = picture->axis;
     int64_t size = geometry->transposed ? axis->output : axis->input;
-    int64_t count = max64(axis->before + size + max64(0, axis->after), (windows - 1) * axis->stride + axis_span(axis));
+    int64_t count =
+        max64(axis->before + size + max64(0, axis->after), (windows - 1) * axis->stride + dilated_size(axis));
     picture->label_width =
         (int)strlen(phrase(geometry->border == BORDER_ZEROS ? "%" PRId64 : "(%" PRId64 ")", size - 1).text);
     int64_t half = min64(MAX_COLUMNS, PICTURE_WIDTH / (picture->label_width + 1)) / 2;

@@ -2,7 +2,7 @@
 #ifndef CONVGEN_TOOLS_EXPLAIN_SIZES_H
 #define CONVGEN_TOOLS_EXPLAIN_SIZES_H
 
-#include "front/padding/resolve.h"
+#include "front/resolve/resolve.h"
 
 /* The ways to ask for one result. Two results may have one size, and differ in what they crop. */
 struct size_choice {

@@ -46,7 +46,7 @@ void print_tap_slices(struct text *out, const struct recipe *recipe, const char 
                     axes[i].stride);
     text_add(out, "]");
     for (int i = 0; i < recipe->op.rank; i++)
-        text_printf(out, " for %c in range(0, %" PRId64 ", %" PRId64 ")", 'i' + i, axis_span(&axes[i]),
+        text_printf(out, " for %c in range(0, %" PRId64 ", %" PRId64 ")", 'i' + i, dilated_size(&axes[i]),
                     axes[i].dilation);
     text_add(out, "]");
 }

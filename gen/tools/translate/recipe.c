@@ -55,7 +55,7 @@ static void spread_kernel(struct recipe *recipe) {
     struct layer *op = &recipe->op;
     for (int i = 0; i < op->rank; i++) {
         const struct axis *axis = &recipe->geometry->axes[i];
-        op->kernel[i] = axis_span(axis) + (-axis->after >= axis->stride ? -axis->after : 0);
+        op->kernel[i] = dilated_size(axis) + (-axis->after >= axis->stride ? -axis->after : 0);
         op->dilations[i] = 1;
     }
     recipe->spreads_kernel = true;
@@ -81,7 +81,7 @@ static bool pad_first(struct recipe *recipe) {
     struct layer *op = &recipe->op;
     for (int i = 0; i < op->rank; i++) {
         struct axis *axis = &wanted.axes[i];
-        struct stretch counted = counted_stretch(recipe->geometry, i);
+        struct interval counted = counted_interval(recipe->geometry, i);
         recipe->before[i] = axis->before;
         recipe->after[i] = max64(0, windows_end(axis) - axis->input);
         recipe->divides |=

@@ -2,7 +2,7 @@
 #ifndef CONVGEN_TOOLS_TRANSLATE_RECIPE_H
 #define CONVGEN_TOOLS_TRANSLATE_RECIPE_H
 
-#include "front/padding/resolve.h"
+#include "front/resolve/resolve.h"
 
 /* The layers share the source's memory, and are not freed. */
 struct recipe {

@@ -20,7 +20,7 @@ static void print_zeros_in_weights(struct text *out, const struct recipe *recipe
         text_printf(out, "taps, w = w, np.zeros([%s], \"float32\")\nw[%s", shape_join(&shape, ", ").text,
                     grouped.channels_last ? "" : ":, :, ");
         for (int i = 0; i < grouped.rank; i++)
-            text_printf(out, "%s:%" PRId64 ":%" PRId64, i ? ", " : "", axis_span(&recipe->geometry->axes[i]),
+            text_printf(out, "%s:%" PRId64 ":%" PRId64, i ? ", " : "", dilated_size(&recipe->geometry->axes[i]),
                         recipe->geometry->axes[i].dilation);
         text_add(out, "] = taps\n");
     }
@@ -48,7 +48,7 @@ static void print_counted(struct text *out, const struct recipe *recipe) {
     struct layer single = recipe->op;
     int64_t sizes[MAX_SPATIAL_AXES] = {0}, before[MAX_SPATIAL_AXES] = {0}, after[MAX_SPATIAL_AXES] = {0};
     for (int i = 0; i < single.rank; i++) {
-        struct stretch counted = counted_stretch(recipe->geometry, i);
+        struct interval counted = counted_interval(recipe->geometry, i);
         sizes[i] = counted.end - counted.start;
         before[i] = recipe->before[i] + counted.start;
         after[i] = single.input[i] - before[i] - sizes[i];

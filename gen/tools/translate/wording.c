@@ -6,19 +6,19 @@ enum pad_guess { GUESS_VALID, GUESS_SAME, GUESS_CAUSAL, GUESS_EVEN, GUESS_EXACT,
 enum size_guess { BY_DEFAULT, BY_OUTPUT_PADDING, BY_OUTPUT_SHAPE, SIZE_GUESSES };
 
 int64_t windows_end(const struct axis *axis) {
-    return (axis->output - 1) * axis->stride - axis->before + axis_span(axis);
+    return (axis->output - 1) * axis->stride - axis->before + dilated_size(axis);
 }
 
-struct stretch counted_stretch(const struct geometry *geometry, int index) {
+struct interval counted_interval(const struct geometry *geometry, int index) {
     const struct axis *axis = &geometry->axes[index];
     bool counts = geometry->counts_padding;
-    return (struct stretch){counts ? -axis->before : 0,
-                            min64(windows_end(axis), axis->input + (counts ? axis->after : 0))};
+    return (struct interval){counts ? -axis->before : 0,
+                             min64(windows_end(axis), axis->input + (counts ? axis->after : 0))};
 }
 
 static bool same_windows(const struct geometry *found, const struct geometry *wanted) {
     for (int i = 0; i < wanted->rank; i++) {
-        struct stretch a = counted_stretch(found, i), b = counted_stretch(wanted, i);
+        struct interval a = counted_interval(found, i), b = counted_interval(wanted, i);
         if (found->axes[i].before != wanted->axes[i].before || found->axes[i].output != wanted->axes[i].output ||
             (wanted->reduction == REDUCE_AVERAGE && (a.start != b.start || a.end != b.end)))
             return false;

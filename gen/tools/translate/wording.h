@@ -2,14 +2,14 @@
 #ifndef CONVGEN_TOOLS_TRANSLATE_WORDING_H
 #define CONVGEN_TOOLS_TRANSLATE_WORDING_H
 
-#include "front/padding/resolve.h"
+#include "front/resolve/resolve.h"
 
 /* The positions of an axis that an average counts, as far as any window gets. The end is excluded. */
-struct stretch {
+struct interval {
     int64_t start, end;
 };
 
-struct stretch counted_stretch(const struct geometry *geometry, int index);
+struct interval counted_interval(const struct geometry *geometry, int index);
 
 /* Just past the last tap of a forward axis's last window. */
 int64_t windows_end(const struct axis *axis);

@@ -27,7 +27,7 @@ static int kind_of(const struct choice *choice) {
         return (choice->inner * LANES_COUNT + (int)choice->lanes) * STAGING_COUNT + (int)choice->staging;
     int kind = 1;
     for (int i = 0; i < 2; i++)
-        kind = (kind * MAX_POINTS + choice->forms[i].outputs) * MAX_POINTS + choice->forms[i].taps;
+        kind = (kind * MAX_POINTS + choice->variants[i].outputs) * MAX_POINTS + choice->variants[i].taps;
     return kind;
 }
 

@@ -36,10 +36,10 @@ static json_t *kernel_json(const struct graph *graph, const struct kernel *kerne
 
 static json_t *choice_json(const struct choice *choice) {
     const char *algorithm = word_for(algorithm_words, (int)choice->algorithm);
-    const struct winograd_size *forms = choice->forms;
+    const struct winograd_variant *variants = choice->variants;
     if (choice->algorithm == ALGORITHM_PATCHES)
-        return json_pack("{ss s[ii] s[ii] si si si}", "algorithm", algorithm, "patch", forms[0].outputs,
-                         forms[1].outputs, "piece", forms[0].taps, forms[1].taps, "channel_vectors",
+        return json_pack("{ss s[ii] s[ii] si si si}", "algorithm", algorithm, "patch", variants[0].outputs,
+                         variants[1].outputs, "piece", variants[0].taps, variants[1].taps, "channel_vectors",
                          choice->channel_vectors, "bundle", choice->span, "chunk", choice->chunk);
     return json_pack("{ss ss si si si ss si si}", "algorithm", algorithm, "lanes",
                      word_for(lanes_words, (int)choice->lanes), "axis", choice->inner, "channel_vectors",
@@ -104,10 +104,10 @@ static bool read_direct(json_t *json, struct choice *choice, convgen_error *erro
 
 static bool read_patches(json_t *json, struct choice *choice, convgen_error *error) {
     const char *algorithm = NULL;
-    struct winograd_size *forms = choice->forms;
+    struct winograd_variant *variants = choice->variants;
     json_error_t fault;
     return json_unpack_ex(json, &fault, JSON_STRICT, "{ss s[ii] s[ii] si si si}", "algorithm", &algorithm, "patch",
-                          &forms[0].outputs, &forms[1].outputs, "piece", &forms[0].taps, &forms[1].taps,
+                          &variants[0].outputs, &variants[1].outputs, "piece", &variants[0].taps, &variants[1].taps,
                           "channel_vectors", &choice->channel_vectors, "bundle", &choice->span, "chunk",
                           &choice->chunk) == 0 ||
            refuse_fault(&fault, error);

@@ -1,6 +1,6 @@
 /* What follows from an integer layer's scales and zero points. */
 #include "base/arith.h"
-#include "front/padding/rules.h"
+#include "front/resolve/rules.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-#include "base/spelling.h"
+#include "base/format.h"
 
 #include <stdlib.h>
 

@@ -1,12 +1,12 @@
 /* The cropping and output size of a transposed convolution, where the frameworks differ most. */
 #include "base/arith.h"
-#include "front/padding/rules.h"
+#include "front/resolve/rules.h"
 #include "front/spec/vocabulary.h"
 
 #include <inttypes.h>
 
 static int64_t uncropped(const struct axis *axis) {
-    return (axis->input - 1) * axis->stride + axis_span(axis);
+    return (axis->input - 1) * axis->stride + dilated_size(axis);
 }
 
 static int64_t extra(const struct axis_case *given) {
@@ -128,10 +128,10 @@ static bool resolve_onnx_same(const struct axis_case *given) {
 
 static bool size_keras_same(const struct axis_case *given, int64_t least, int64_t most) {
     struct axis *axis = given->axis;
-    int64_t base = (axis->input - 1) * axis->stride + axis_span(axis) % 2;
+    int64_t base = (axis->input - 1) * axis->stride + dilated_size(axis) % 2;
     axis->output = base + extra(given);
     SHOW(given, "same padding gives output = (input - 1) * stride + @ mod 2 + output_padding = # * # + # + # = #",
-         axis->input - 1, axis->stride, axis_span(axis) % 2, extra(given), axis->output);
+         axis->input - 1, axis->stride, dilated_size(axis) % 2, extra(given), axis->output);
     if (axis->output >= least && axis->output <= most) return check_agreement(given);
     return REFUSE(given->error,
                   "%s: %" PRId64 " gives a %s of %" PRId64 " from an input of %" PRId64 " (%s)\n"
@@ -182,7 +182,7 @@ bool resolve_transposed_axis(const struct axis_case *given) {
                       ")",
                       layer->spellings[KEY_OUTPUT_PADDING], extra(given), given->name, axis->stride, axis->dilation);
     SHOW(given, "uncropped = (input - 1) * stride + @ = (# - 1) * # + # = #", axis->input, axis->stride,
-         axis_span(axis), uncropped(axis));
+         dilated_size(axis), uncropped(axis));
     if (!apply_rule(given)) return false;
     axis->after = uncropped(axis) - axis->before - axis->output;
     if (axis->output >= 1) return true;

@@ -1,7 +1,7 @@
 /* A cursor is the set of addresses and counts that one function of a kernel hands to the next: where its input, its
  * weights and its output stand, and how many taps of each outer axis it covers. */
-#ifndef CONVGEN_KERNEL_CURSOR_H
-#define CONVGEN_KERNEL_CURSOR_H
+#ifndef CONVGEN_KERNEL_WRITE_CURSOR_H
+#define CONVGEN_KERNEL_WRITE_CURSOR_H
 
 #include "cwriter/loop.h"
 #include "kernel/schedule.h"
@@ -44,7 +44,8 @@ struct cursor inside(const struct cursor *caller);
 /* Gives the function the parameters that the cursor has, and returns it as seen from inside. */
 struct cursor take_parameters(struct function *function, const struct cursor *caller);
 
-/* tcc moves no arithmetic out of a loop, so for it the input, weights, bias and output so far become variables. */
+/* A compiler that does not optimise moves no arithmetic out of a loop, so for it the input, weights, bias and output so
+ * far become variables. */
 struct cursor hoisted(struct function *function, struct cursor cursor, const char *const names[4]);
 
 #define HOISTED_NAMES(suffix)                                                                                          \

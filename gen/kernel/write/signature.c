@@ -1,12 +1,12 @@
-#include "kernel/signature.h"
+#include "kernel/write/signature.h"
 
-struct phrase tensor_parameters(const struct schedule *schedule) {
+static struct phrase tensor_parameters(const struct schedule *schedule) {
     const struct quantization *types = &schedule->geometry->quantization;
     return phrase("const %s *input, %s%s *output", type_in_c(types->input.type),
                   packs_at_run_time(schedule) ? "const void *packed, " : "", type_in_c(types->output.type));
 }
 
-const char *tensor_arguments(const struct schedule *schedule) {
+static const char *tensor_arguments(const struct schedule *schedule) {
     return packs_at_run_time(schedule) ? "input, packed, output" : "input, output";
 }
 

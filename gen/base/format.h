@@ -1,6 +1,6 @@
 /* Names and numbers without printf, which would take most of the time that a long kernel is written in. */
-#ifndef CONVGEN_BASE_SPELLING_H
-#define CONVGEN_BASE_SPELLING_H
+#ifndef CONVGEN_BASE_FORMAT_H
+#define CONVGEN_BASE_FORMAT_H
 
 #include "base/error.h"
 

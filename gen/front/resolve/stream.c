@@ -1,6 +1,6 @@
 /* A stream's call is an unpadded layer over the history and the new block, joined. */
 #include "base/arith.h"
-#include "front/padding/rules.h"
+#include "front/resolve/rules.h"
 
 #include <inttypes.h>
 
@@ -9,7 +9,7 @@ static bool check_stream(const struct layer *layer, const struct geometry *geome
     const char *key = layer->spellings[KEY_STREAM];
     if (layer->rank != 1) return REFUSE(error, "%s: needs a 1-D layer, and this one is %d-D", key, layer->rank);
     bool causal = geometry->transposed ? axis->before == 0 && axis->output == axis->input * axis->stride
-                                       : axis->before == axis_span(axis) - 1 && axis->after == 0;
+                                       : axis->before == dilated_size(axis) - 1 && axis->after == 0;
     if (!causal)
         return REFUSE(error, "%s: no output may wait for a later input; write \"%s\": \"causal\"", key,
                       layer->spellings[KEY_PADDING]);
@@ -26,7 +26,7 @@ bool resolve_stream(const struct layer *layer, struct geometry *geometry, convge
     const struct axis *axis = &geometry->axes[0];
     struct stream *stream = &geometry->stream;
     *stream = (struct stream){.block = geometry->input_shape, .dimension = spatial_dimension(layer, 0)};
-    stream->history = geometry->transposed ? (axis_span(axis) - 1) / axis->stride : axis->before;
+    stream->history = geometry->transposed ? (dilated_size(axis) - 1) / axis->stride : axis->before;
     return shape_count(&stream->block) / axis->input * (axis->input + stream->history) <= MAX_ELEMENTS ||
            REFUSE(error, "%s: a block and its history would have more than %" PRId64 " elements",
                   layer->spellings[KEY_STREAM], MAX_ELEMENTS);

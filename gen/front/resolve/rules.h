@@ -1,8 +1,9 @@
-/* The resolve stage's rules for one axis. Each sets `before`, `after` and `output`. */
-#ifndef CONVGEN_FRONT_PADDING_RULES_H
-#define CONVGEN_FRONT_PADDING_RULES_H
+/* The frameworks' rules for one axis, each of which sets `before`, `after` and `output`; and those for integers and
+ * streams. */
+#ifndef CONVGEN_FRONT_RESOLVE_RULES_H
+#define CONVGEN_FRONT_RESOLVE_RULES_H
 
-#include "front/padding/resolve.h"
+#include "front/resolve/resolve.h"
 
 struct axis_case {
     const struct layer *layer;

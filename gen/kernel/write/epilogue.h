@@ -1,6 +1,6 @@
 /* The epilogue of a float kernel, which a direct tile and Winograd's output transform both end with. */
-#ifndef CONVGEN_KERNEL_EPILOGUE_H
-#define CONVGEN_KERNEL_EPILOGUE_H
+#ifndef CONVGEN_KERNEL_WRITE_EPILOGUE_H
+#define CONVGEN_KERNEL_WRITE_EPILOGUE_H
 
 #include "cwriter/vector_expr.h"
 

@@ -1,4 +1,4 @@
-#include "front/padding/rules.h"
+#include "front/resolve/rules.h"
 
 #include "front/spec/vocabulary.h"
 

@@ -1,15 +1,13 @@
 /* Long sums of floats. Each term that is added to a large sum is rounded to that sum's last place, so the error grows
  * with the count of terms. A long sum is therefore taken in blocks. After each block a *carry* moves the sum into a
  * total in memory, and leaves in the register only what that addition rounded off, as in Kahan's summation. */
-#ifndef CONVGEN_KERNEL_CARRY_H
-#define CONVGEN_KERNEL_CARRY_H
+#ifndef CONVGEN_KERNEL_WRITE_CARRY_H
+#define CONVGEN_KERNEL_WRITE_CARRY_H
 
-#include "kernel/cursor.h"
+#include "kernel/write/cursor.h"
 
 /* Sums of up to so many terms are left whole. Products mostly differ in sign, so their errors grow more slowly. */
 enum { LONGEST_PLAIN_SUM = 4096, LONGEST_PLAIN_PRODUCTS = 10000, BLOCK_TERMS = 256 };
-
-bool has_long_sums(const struct schedule *schedule);
 
 /* These stand before the first term and after the last, for the first `sums` registers. Like all that follows, they
  * write nothing unless the function's schedule has long sums. */

@@ -1,11 +1,11 @@
-#include "kernel/entry.h"
+#include "kernel/write/entry.h"
 
 #include "cwriter/activation.h"
 #include "kernel/direct/length.h"
 #include "kernel/direct/nest.h"
-#include "kernel/signature.h"
-#include "kernel/weights.h"
 #include "kernel/winograd/nest.h"
+#include "kernel/write/signature.h"
+#include "kernel/write/weights.h"
 #include "templates.h"
 
 struct entry_writer {

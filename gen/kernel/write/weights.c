@@ -1,7 +1,7 @@
-#include "kernel/weights.h"
+#include "kernel/write/weights.h"
 
 #include "kernel/packing.h"
-#include "kernel/signature.h"
+#include "kernel/write/signature.h"
 #include "templates.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
-#include "kernel/copy.h"
+#include "kernel/write/copy.h"
 
 #include "base/arith.h"
 #include "cwriter/access.h"
-#include "kernel/carry.h"
+#include "kernel/write/carry.h"
 
 enum { VECTORS_PER_TRIP = 8, TRANSPOSE_REGISTERS = 2 * QUAD };
 

@@ -1,8 +1,8 @@
 /* A kernel's computation: its entry points, and all that they call and read. */
-#ifndef CONVGEN_KERNEL_ENTRY_H
-#define CONVGEN_KERNEL_ENTRY_H
+#ifndef CONVGEN_KERNEL_WRITE_ENTRY_H
+#define CONVGEN_KERNEL_WRITE_ENTRY_H
 
-#include "kernel/callee.h"
+#include "kernel/write/callee.h"
 
 struct entries {
     struct text baked, constants, pack, part, whole;

@@ -1,7 +1,7 @@
-#include "kernel/carry.h"
+#include "kernel/write/carry.h"
 
 #include "cwriter/access.h"
-#include "kernel/callee.h"
+#include "kernel/write/callee.h"
 
 #include <string.h>
 
@@ -13,7 +13,7 @@ int64_t taps_from_level(const struct schedule *schedule, int level) {
     return taps;
 }
 
-bool has_long_sums(const struct schedule *schedule) {
+static bool has_long_sums(const struct schedule *schedule) {
     if (computes_integers(schedule->mode) || schedule->geometry->reduction == REDUCE_MAX) return false;
     int64_t row_terms = schedule->geometry->group_inputs * axis_taps(schedule->inner);
     return saturating_mul(row_terms, outer_taps(schedule)) >

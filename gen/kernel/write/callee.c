@@ -1,4 +1,4 @@
-#include "kernel/callee.h"
+#include "kernel/write/callee.h"
 
 #include "base/array.h"
 #include "cwriter/template.h"

@@ -1,11 +1,11 @@
 /* The static functions of a kernel. Equal ones are kept once, which is how phases, spans and rows come to share their
  * code without any of them knowing of the others. */
-#ifndef CONVGEN_KERNEL_CALLEE_H
-#define CONVGEN_KERNEL_CALLEE_H
+#ifndef CONVGEN_KERNEL_WRITE_CALLEE_H
+#define CONVGEN_KERNEL_WRITE_CALLEE_H
 
 #include "base/arith.h"
 #include "cwriter/unit.h"
-#include "kernel/cursor.h"
+#include "kernel/write/cursor.h"
 
 enum function_kind {
     KIND_TILE,

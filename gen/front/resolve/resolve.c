@@ -1,5 +1,5 @@
 #include "base/arith.h"
-#include "front/padding/rules.h"
+#include "front/resolve/rules.h"
 
 #include <inttypes.h>
 
@@ -15,12 +15,13 @@ static bool resolve_case(const struct axis_case *given) {
     if (given->axis->kernel > MAX_KERNEL)
         return REFUSE(given->error, "%s: %" PRId64 " is too large; the most is %d along an axis",
                       layer->spellings[KEY_KERNEL], given->axis->kernel, MAX_KERNEL);
-    if (axis_span(given->axis) > MAX_ELEMENTS)
+    if (dilated_size(given->axis) > MAX_ELEMENTS)
         return REFUSE(given->error, "%s: a window would span %" PRId64 " (%s); the most is %" PRId64,
-                      layer->spellings[KEY_DILATIONS], axis_span(given->axis), axis_settings(given).text, MAX_ELEMENTS);
+                      layer->spellings[KEY_DILATIONS], dilated_size(given->axis), axis_settings(given).text,
+                      MAX_ELEMENTS);
     if (given->axis->dilation > 1)
         SHOW(given, "span = (kernel - 1) * dilation + 1 = (# - 1) * # + 1 = #", given->axis->kernel,
-             given->axis->dilation, axis_span(given->axis));
+             given->axis->dilation, dilated_size(given->axis));
     return layer->op == OP_CONV_TRANSPOSE ? resolve_transposed_axis(given) : resolve_forward_axis(given);
 }
 

@@ -1,6 +1,6 @@
 /* The padding and output size of a convolution or a pool. */
 #include "base/arith.h"
-#include "front/padding/rules.h"
+#include "front/resolve/rules.h"
 #include "front/spec/vocabulary.h"
 
 #include <inttypes.h>
@@ -20,7 +20,7 @@ static void warn_of_same_padding(const struct axis_case *given, int64_t needed) 
         add_warning(given->warnings,
                     "%s: the first window starts at the edge of the %s (%s); %s starts it %" PRId64 " inside the input",
                     padding_key(layer), given->name, axis_settings(given).text, other, skipped);
-    if (onnx && axis_span(axis) > axis->kernel)
+    if (onnx && dilated_size(axis) > axis->kernel)
         add_warning(given->warnings,
                     "%s: the %s is padded for the dilated kernel (%s), as the ONNX text says; ONNX Runtime %s",
                     padding_key(layer), given->name, axis_settings(given).text,
@@ -38,7 +38,7 @@ static void show_same_padding(const struct axis_case *given, int64_t needed) {
     SHOW(given,
          needed < 0 ? "padding = (# - 1) * stride + @ - input = # * # + # - # = #, so there is none"
                     : "padding = (# - 1) * stride + @ - input = # * # + # - # = #",
-         output, output - 1, axis->stride, axis_span(axis), axis->input, needed);
+         output, output - 1, axis->stride, dilated_size(axis), axis->input, needed);
     if (needed > 0) show_sides(given, axis->before, axis->after);
 }
 
@@ -50,7 +50,7 @@ static bool pad_same(const struct axis_case *given) {
                       "%s: PyTorch refuses \"same\" with a stride above 1, and %s is %" PRId64 " along the %s\n"
                       "  Give the pads as numbers, or \"same_upper\" for TensorFlow's rule.",
                       padding_key(layer), layer->spellings[KEY_STRIDES], axis->stride, given->name);
-    int64_t needed = (ceil_div(axis->input, axis->stride) - 1) * axis->stride + axis_span(axis) - axis->input;
+    int64_t needed = (ceil_div(axis->input, axis->stride) - 1) * axis->stride + dilated_size(axis) - axis->input;
     int64_t total = max64(0, needed);
     axis->before = layer->padding == PADDING_SAME_LOWER ? total - total / 2 : total / 2;
     axis->after = total - axis->before;
@@ -71,13 +71,13 @@ static bool check_border(const struct axis_case *given) {
 
 static bool count_windows(const struct axis_case *given) {
     struct axis *axis = given->axis;
-    int64_t padded = axis->input + axis->before + axis->after, room = padded - axis_span(axis);
+    int64_t padded = axis->input + axis->before + axis->after, room = padded - dilated_size(axis);
     bool rounds_up = given->layer->ceil_mode;
     axis->output = (rounds_up ? ceil_div : floor_div)(room, axis->stride) + 1;
     SHOW(given,
          rounds_up ? "output = ceil((input + before + after - @) / stride) + 1 = ceil((# + # + # - #) / #) + 1 = #"
                    : "output = floor((input + before + after - @) / stride) + 1 = floor((# + # + # - #) / #) + 1 = #",
-         axis->input, axis->before, axis->after, axis_span(axis), axis->stride, axis->output);
+         axis->input, axis->before, axis->after, dilated_size(axis), axis->stride, axis->output);
     if (rounds_up && (axis->output - 1) * axis->stride >= axis->input + axis->before) {
         axis->output--;
         SHOW(given, "ceil_mode drops the last window, which would start past the input, so output = #", axis->output);
@@ -86,8 +86,8 @@ static bool count_windows(const struct axis_case *given) {
     return REFUSE(given->error,
                   "%s: a window spans %" PRId64 " (%s), but the padded %s is %" PRId64 " in layout %s\n"
                   "  Use a smaller kernel or more padding, or check the layout.",
-                  given->layer->spellings[KEY_KERNEL], axis_span(axis), axis_settings(given).text, given->name, padded,
-                  layout_name(given->layer).text);
+                  given->layer->spellings[KEY_KERNEL], dilated_size(axis), axis_settings(given).text, given->name,
+                  padded, layout_name(given->layer).text);
 }
 
 /* How many windows from this one on read the input through the same first tap. 0 if this one reads none. */
@@ -112,7 +112,7 @@ bool resolve_forward_axis(const struct axis_case *given) {
     const struct layer *layer = given->layer;
     struct axis *axis = given->axis;
     if (layer->padding == PADDING_CAUSAL) {
-        axis->before = axis_span(axis) - 1;
+        axis->before = dilated_size(axis) - 1;
         SHOW(given, "causal padding is all before: @ - 1 = #", axis->before);
     }
     return (!is_same_padding(layer->padding) || pad_same(given)) && check_border(given) && count_windows(given) &&

@@ -1,6 +1,6 @@
-/* The resolve stage: each framework's rules reduce a layer to its geometry. */
-#ifndef CONVGEN_FRONT_PADDING_RESOLVE_H
-#define CONVGEN_FRONT_PADDING_RESOLVE_H
+/* Each framework's rules reduce a layer to its geometry. */
+#ifndef CONVGEN_FRONT_RESOLVE_RESOLVE_H
+#define CONVGEN_FRONT_RESOLVE_RESOLVE_H
 
 #include "front/spec/layer.h"
 #include "graph/geometry.h"

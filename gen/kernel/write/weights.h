@@ -1,9 +1,9 @@
 /* The weights in the generated file: a function that packs them, or the packed array itself. */
-#ifndef CONVGEN_KERNEL_WEIGHTS_H
-#define CONVGEN_KERNEL_WEIGHTS_H
+#ifndef CONVGEN_KERNEL_WRITE_WEIGHTS_H
+#define CONVGEN_KERNEL_WRITE_WEIGHTS_H
 
 #include "cwriter/array.h"
-#include "kernel/callee.h"
+#include "kernel/write/callee.h"
 
 /* The definition of `_pack`. */
 void emit_pack(struct text *out, const struct unit *unit);

@@ -1,8 +1,8 @@
 /* Copies a two-dimensional array into another layout, a vector at a time. */
-#ifndef CONVGEN_KERNEL_COPY_H
-#define CONVGEN_KERNEL_COPY_H
+#ifndef CONVGEN_KERNEL_WRITE_COPY_H
+#define CONVGEN_KERNEL_WRITE_COPY_H
 
-#include "kernel/cursor.h"
+#include "kernel/write/cursor.h"
 
 struct copy_axis {
     int64_t count, from, to; /* strides */

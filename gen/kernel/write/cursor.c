@@ -1,4 +1,4 @@
-#include "kernel/cursor.h"
+#include "kernel/write/cursor.h"
 
 #include "cwriter/unit.h"
 

@@ -1,4 +1,4 @@
-#include "kernel/epilogue.h"
+#include "kernel/write/epilogue.h"
 
 #include "kernel/schedule.h"
 

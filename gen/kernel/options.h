@@ -1,0 +1,27 @@
+/* What the user asked for, with the defaults filled in. Every stage after the graph gets it. */
+#ifndef CONVGEN_KERNEL_OPTIONS_H
+#define CONVGEN_KERNEL_OPTIONS_H
+
+#include "kernel/choice.h"
+#include "target/machine.h"
+
+struct options {
+    const char *name;
+    struct machine machine;
+    bool full_unroll, optimizes_size;
+    int threads;
+    int parts;           /* to plan for, where the host has the threads; 0 is `threads` */
+    bool exact;          /* no Winograd */
+    bool limits_scratch; /* to `max_scratch` bytes, for all threads together */
+    int64_t max_scratch;
+    int64_t reserved_scratch; /* bytes that other steps keep ahead of the kernel's own, in each part's scratch */
+    bool follows_choice;      /* or else the cost model decides */
+    struct choice choice;
+    struct warnings *warnings; /* takes those about the plan; may be NULL */
+
+    const char *schedule_file; /* of a network: it has a choice for each kernel, in place of `choice` */
+    bool separates_weights;    /* from the C */
+    const char *host_name; /* of the entry points that the library calls, which take their tensors in arrays; or NULL */
+};
+
+#endif
