@@ -34,6 +34,7 @@ VALUE(leaky_relu, x[0] < 0 ? x[1] * x[0] : x[0])
 VALUE(clip, clamped(x[0], x[1], x[2]))
 VALUE(hard_sigmoid, clamped(x[1] * x[0] + x[2], 0, 1))
 VALUE(elu, x[0] < 0 ? x[1] * expm1(x[0]) : x[0])
+VALUE(softplus, larger(0, x[0]) + log1p(exp(-fabs(x[0]))))
 VALUE(add, x[0] + x[1])
 VALUE(sub, x[0] - x[1])
 VALUE(mul, x[0] * x[1])
@@ -123,6 +124,16 @@ static int elu(struct expr *e, const int *x) {
     return ternary(e, SCALAR_FMA, exponential_less_one(e, parts.negative), x[1], parts.positive);
 }
 
+/* max(x, 0) + log(1 + u), with u = e^-|x|. That logarithm is 2 atanh(s), with s = u / (2 + u). Since s is at most a
+ * third, seven terms of the series give it to a float's precision. */
+static int softplus(struct expr *e, const int *x) {
+    int u = exponential(e, binary(e, SCALAR_SMALLER, x[0], with_real(e, SCALAR_MUL, -1, x[0])));
+    int s = binary(e, SCALAR_DIV, u, with_real(e, SCALAR_ADD, 2, u));
+    int square = binary(e, SCALAR_MUL, s, s), sum = real_constant(e, 2.0F / 13);
+    for (int n = 11; n > 0; n -= 2) sum = ternary(e, SCALAR_FMA, sum, square, real_constant(e, 2.0F / (float)n));
+    return ternary(e, SCALAR_FMA, sum, s, clamp_real(e, x[0], 0, INFINITY));
+}
+
 static int interpolate(struct expr *e, const int *x) {
     return ternary(e, SCALAR_FMA, binary(e, SCALAR_SUB, x[1], x[0]), x[2], x[0]);
 }
@@ -180,6 +191,7 @@ static const struct scalar_op_row rows[] = {
 
     /* No other code names the rest. */
     {"elu", 2, IS_ACTIVATION, elu_value, .formula = elu, .parameters = {{"alpha", 1}}},
+    {"softplus", 1, IS_ACTIVATION, softplus_value, .formula = softplus},
 
     /* A model may have these on constants alone. */
     {"floor_div", 2, DIVIDES, .real = div_value, integer_floor_div},

@@ -26,7 +26,7 @@ class Operators(OnnxCase):
     def test_activations(self):
         g = Graph()
         x = g.input(self.floats(1, 5, 7, 3, size=3))
-        ops = [g.Relu, g.Sigmoid, g.Tanh, g.HardSwish, g.HardSigmoid, g.LeakyRelu, g.Elu, g.Softmax]
+        ops = [g.Relu, g.Sigmoid, g.Tanh, g.HardSwish, g.HardSigmoid, g.LeakyRelu, g.Elu, g.Softplus, g.Softmax]
         fused = [op(self.conv(g, x, 5, 9)) for op in ops]
         others = [
             g.Clip(x, f32(-1), f32(2)),

@@ -61,6 +61,7 @@ static const struct operator_entry operators[] = {
     {"Relu", 1, "float", "", convert_activation, "relu", ARITHMETIC},
     {"LeakyRelu", 1, "float", "alpha:float", convert_activation, "leaky_relu", ARITHMETIC},
     {"Elu", 1, "float", "alpha:float", convert_activation, "elu", ARITHMETIC},
+    {"Softplus", 1, "float", "", convert_activation, "softplus", ARITHMETIC},
     {"Sigmoid", 1, "float", "", convert_activation, "sigmoid", ARITHMETIC},
     {"Tanh", 1, "float", "", convert_activation, "tanh", ARITHMETIC},
     {"HardSigmoid", 1, "float", "alpha:float beta:float", convert_activation, "hard_sigmoid", ARITHMETIC},

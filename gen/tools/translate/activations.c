@@ -17,6 +17,7 @@ static const struct activation_spellings spellings[] = {
     {"hard_sigmoid", "HardSigmoid", "torch.clamp(%s * y + %s, 0, 1)",
      "tf.clip_by_value(%s * y + tf.fill(y.shape[-1:], %s), 0, 1)", "keras.ops.clip(%s * y + %s, 0, 1)"},
     {"elu", "Elu", "F.elu(y, %s)", "tf.where(y > 0, y, %s * tf.nn.elu(y))", "keras.ops.elu(y, %s)"},
+    {"softplus", "Softplus", "F.softplus(y)", "tf.nn.softplus(y)", "keras.ops.softplus(y)"},
     {NULL, NULL, NULL, NULL, NULL},
 };
 /* clang-format on */
