@@ -31,6 +31,12 @@ enum opcode {
     V_MAX,         /* to = a > b ? a : b */
     V_TRUNCATE,    /* to = a without its fraction, for a from 0 to 256 */
     V_EXPONENT,    /* to = the float whose exponent field is the whole number a, and whose other bits are 0 */
+    V_FIELD,       /* to = the exponent field of a, which is not negative, as a number */
+    V_FLOOR,       /* to = a, rounded down */
+    V_SQRT,        /* to = the square root of a */
+    V_LESS,        /* to = a < b ? 1 : 0 */
+    V_EQUAL,       /* to = a == b ? 1 : 0 */
+    V_SELECT,      /* to = a ? b : c, where a is 0 or 1. Machine code needs the last register for it */
     V_SUM_LANES,   /* to[0] = the sum of its lanes */
     V_MAX_LANES,   /* to[0] = the largest of its lanes */
     V_UNSUPPORTED, /* stands for a scalar op without vector code; no mode prints it */

@@ -6,6 +6,9 @@ static const struct helper helpers[] = {{"multiply_high", template_multiply_high
                                         {"scale", template_scale},
                                         {"to_int8", template_to_int8},
                                         {"to_uint8", template_to_uint8},
+                                        {"floor", template_floor},
+                                        {"sqrt", template_sqrt},
+                                        {"select", template_select},
                                         {0}};
 
 #define PLAIN_C .print_block = print_plain_c

@@ -17,6 +17,7 @@ enum code {
     VMOVUPS_STORE = 0x111,
     VUNPCKLPS = 0x114,
     VUNPCKHPS = 0x115,
+    VSQRTPS = 0x151,
     VADDPS = 0x158,
     VMULPS = 0x159,
     VCVT = 0x15B,
@@ -26,6 +27,7 @@ enum code {
     VMAXPS = 0x15F,
     VPSLLD = 0x172, /* or vpsrad, by the reg field */
     KMOVW = 0x190,
+    VCMPPS = 0x1C2,
     VPXORD = 0x1EF,
     VPERMPS = 0x216,
     VBROADCASTSS = 0x218,
@@ -33,6 +35,7 @@ enum code {
     VFMADD213PS = 0x2A8,
     VFMADD231PS = 0x2B8,
     VPERMILPS = 0x304,
+    VRNDSCALEPS = 0x308,
     VEXTRACTPS = 0x317,
     VINSERTF32X4 = 0x318,
     VEXTRACTF32X4 = 0x319,
@@ -127,7 +130,8 @@ static struct decoded decode(const uint8_t *bytes, const greg_t *general) {
                                .next = bytes + 5};
     if (decoded.code == VPMOVSXBD && decoded.prefix == 2) decoded.code = VPMOVSDB;
     decode_operand(&decoded, general, first >> 2 & 0x18);
-    if (decoded.code >> 8 == 3 || decoded.code == VPSLLD || decoded.code == VPSRLQ) decoded.immediate = *decoded.next++;
+    if (decoded.code >> 8 == 3 || decoded.code == VPSLLD || decoded.code == VPSRLQ || decoded.code == VCMPPS)
+        decoded.immediate = *decoded.next++;
     return decoded;
 }
 
@@ -211,6 +215,7 @@ static lane integer_lane(const struct decoded *op, int l) {
 static lane computed_lane(const struct decoded *op, int l) {
     lane result;
     if (lane_from_bytes(op, l, &result)) return result;
+    if (op->code == VRNDSCALEPS) return (lane){floorf(op->rm[l].value)};
     if (op->code == VMOVUPS_LOAD || op->code > VFMADD231PS || op->code == VBROADCASTSS || op->code == VBROADCASTF32X4)
         return moved_lane(op, l);
     float to = registers[op->reg][l].value, a = op->source[l].value, b = op->rm[l].value;
@@ -219,6 +224,7 @@ static lane computed_lane(const struct decoded *op, int l) {
     case VSUBPS: return (lane){a - b};
     case VMULPS: return (lane){a * b};
     case VDIVPS: return (lane){a / b};
+    case VSQRTPS: return (lane){sqrtf(b)};
     case VMINPS: return (lane){a < b ? a : b};
     case VMAXPS: return (lane){a > b ? a : b};
     case VFMADD213PS: return (lane){fmaf(a, to, b)};
@@ -263,6 +269,15 @@ static void write_to_register(const struct decoded *op) {
     memcpy(to, result, sizeof result);
 }
 
+/* Kernels ask only whether lanes are equal, which is 0, or less. */
+static void write_to_mask(const struct decoded *op) {
+    masks[op->reg] = 0;
+    for (int l = 0; l < LANES; l++) {
+        float a = op->source[l].value, b = op->rm[l].value;
+        if (op->immediate ? a < b : a == b) masks[op->reg] |= (uint16_t)(1U << l);
+    }
+}
+
 static void on_trap(int signal, siginfo_t *information, void *context) {
     (void)signal;
     greg_t *general = ((ucontext_t *)context)->uc_mcontext.gregs;
@@ -275,6 +290,8 @@ static void on_trap(int signal, siginfo_t *information, void *context) {
             masks[op.reg] = (uint16_t)op.rm->bits;
         else if (op.code == VMOVUPS_STORE || op.code == VMOVLPS || op.code == VEXTRACTPS || op.code == VEXTRACTF32X4)
             write_to_operand(&op);
+        else if (op.code == VCMPPS)
+            write_to_mask(&op);
         else if (op.code == VPEXTRB || op.code == VPMOVSDB || op.code == VPMOVUSDB)
             write_bytes(&op);
         else

@@ -7,7 +7,8 @@
 enum { IN_REGISTER = 1, IN_MEMORY = 2, EITHER = 3, MASKABLE = 4 };
 
 /* In AT&T order. R, S and M are the reg, source and rm operands at full width; r, s and m at 128 bits; I is the
- * immediate and K the mask register in the reg field. NULL where the target lacks the form. */
+ * immediate, V the register that it names, and K the mask register in the reg field. NULL where the target lacks the
+ * form. */
 static const struct {
     const char *avx2, *avx512;
     int rm;
@@ -37,6 +38,10 @@ static const struct {
     [X86_TO_FLOATS] = {"vcvtdq2ps M,R", "vcvtdq2ps M,R", EITHER},
     [X86_SHIFT_LEFT] = {"vpslld I,M,S", "vpslld I,M,S", IN_REGISTER},
     [X86_PREFETCH] = {"prefetcht0 M", "prefetcht0 M", IN_MEMORY},
+    [X86_SQRT] = {"vsqrtps M,R", "vsqrtps M,R", EITHER},
+    [X86_ROUND] = {"vroundps I,M,R", "vrndscaleps I,M,R", EITHER},
+    [X86_COMPARE] = {"vcmpps I,M,S,R", "vcmpps I,M,S,K", EITHER},
+    [X86_BLEND_BY_SIGNS] = {"vblendvps V,M,S,R", NULL, EITHER},
     [X86_LOAD_MASKED] = {"vmaskmovps M,S,R", NULL, IN_MEMORY},
     [X86_BLEND] = {"vblendps I,M,S,R", NULL, EITHER},
     [X86_AND] = {"vandps M,S,R", NULL, EITHER},
@@ -96,6 +101,7 @@ static struct x86_instruction variant_of(enum x86_form form, const char *text, b
     if (strchr(operands, 'K')) instruction.reg = n % 8;
     if (strpbrk(operands, "Ss")) instruction.source = n * 7 / 3 % registers;
     if (strchr(operands, 'I')) instruction.immediate = n * 23 % 256;
+    if (strchr(operands, 'V')) instruction.immediate = n * 3 % registers << 4;
     if ((kinds & EITHER) == IN_MEMORY || (kinds & IN_MEMORY && n % 5 > 1))
         instruction.rm = (struct x86_operand){bases[n % LENGTH(bases)], true, displacements[n % LENGTH(displacements)]};
     if (avx512 && kinds & MASKABLE) instruction.mask = n % 7;
@@ -108,6 +114,7 @@ static struct phrase operand_text(const struct x86_instruction *instruction, cha
     const char *wide = avx512 ? "zmm" : "ymm", *kind = letter >= 'a' ? "xmm" : wide;
     if (letter == ',') return phrase(",");
     if (letter == 'I') return phrase("$%d", instruction->immediate);
+    if (letter == 'V') return phrase("%%%s%d", kind, instruction->immediate >> 4);
     if (letter == 'K') return phrase("%%k%d", instruction->reg);
     if (strchr("Rr", letter)) return phrase("%%%s%d", kind, instruction->reg);
     if (strchr("Ss", letter)) return phrase("%%%s%d", kind, instruction->source);

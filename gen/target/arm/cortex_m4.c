@@ -66,13 +66,21 @@ static const struct dialect bytes = {
     .cast = "(int8_t)",
 };
 
-static const struct helper helpers[] = {
-    {"RELOAD", template_reload},        {"SMLABB", template_m4_smlabb},
-    {"SMLAD", template_m4_smlad},       {"SPLIT", template_m4_split},
-    {"SELECT", template_m4_select},     {"WIDEN", template_m4_widen},
-    {"GATHER", template_m4_gather},     {"multiply_high", template_m4_multiply_high},
-    {"scale", template_scale},          {"to_int8", template_m4_to_int8},
-    {"to_uint8", template_m4_to_uint8}, {0}};
+static const struct helper helpers[] = {{"RELOAD", template_reload},
+                                        {"SMLABB", template_m4_smlabb},
+                                        {"SMLAD", template_m4_smlad},
+                                        {"SPLIT", template_m4_split},
+                                        {"SELECT", template_m4_select},
+                                        {"WIDEN", template_m4_widen},
+                                        {"GATHER", template_m4_gather},
+                                        {"multiply_high", template_m4_multiply_high},
+                                        {"scale", template_scale},
+                                        {"to_int8", template_m4_to_int8},
+                                        {"to_uint8", template_m4_to_uint8},
+                                        {"floor", template_floor},
+                                        {"sqrt", template_sqrt},
+                                        {"select", template_select},
+                                        {0}};
 
 /* Of the fourteen general registers, two hold pointers and one counts. */
 static const struct vector_mode m4_dots = {

@@ -25,6 +25,12 @@ static const struct dialect floats = {
             [V_MAX] = "$d = vpselq_f32($a, $b, vcmpgtq_f32($a, $b));",
             [V_TRUNCATE] = "$d = vrndq_f32($a);",
             [V_EXPONENT] = "$d = vreinterpretq_f32_s32(vshlq_n_s32(vcvtq_s32_f32($a), 23));",
+            [V_FIELD] = "$d = vcvtq_f32_s32(vshrq_n_s32(vreinterpretq_s32_f32($a), 23));",
+            [V_FLOOR] = "$d = vrndmq_f32($a);",
+            [V_SQRT] = "$d = $n_sqrt($a);",
+            [V_LESS] = "$d = vpselq_f32(vdupq_n_f32(1), vdupq_n_f32(0), vcmpgtq_f32($b, $a));",
+            [V_EQUAL] = "$d = vpselq_f32(vdupq_n_f32(1), vdupq_n_f32(0), vcmpeqq_f32($a, $b));",
+            [V_SELECT] = "$d = vpselq_f32($b, $c, vcmpgtq_n_f32($a, 0));",
             [V_SUM_LANES] = "$d = vdupq_n_f32(($d[0] + $d[2]) + ($d[1] + $d[3]));",
             [V_MAX_LANES] = "$d = vdupq_n_f32(vmaxnmvq_f32($d[0], $d));",
             [V_ACTIVATE] = "$d = $n_$f($d);",
@@ -135,11 +141,17 @@ static const struct dialect bytes = {
     .masked = &masked_bytes,
     .cast = "(int8_t)"};
 
-static const struct helper helpers[] = {{"FMA", template_helium_fma},           {"ADD", template_helium_add},
-                                        {"DOT", template_helium_dot},           {"WIDEN", template_helium_widen},
-                                        {"LOW_BYTES", template_helium_narrow},  {"TIMES", template_helium_times},
-                                        {"CONSTANT", template_helium_constant}, {"SATURATE", template_helium_saturate},
-                                        {"SOME", template_helium_masked},       {0}};
+static const struct helper helpers[] = {{"FMA", template_helium_fma},
+                                        {"ADD", template_helium_add},
+                                        {"DOT", template_helium_dot},
+                                        {"WIDEN", template_helium_widen},
+                                        {"LOW_BYTES", template_helium_narrow},
+                                        {"TIMES", template_helium_times},
+                                        {"CONSTANT", template_helium_constant},
+                                        {"SATURATE", template_helium_saturate},
+                                        {"SOME", template_helium_masked},
+                                        {"sqrt", template_helium_sqrt},
+                                        {0}};
 
 #define HELIUM .spare_registers = 2, .has_masks = true, .print_block = print_dialect
 

@@ -21,6 +21,12 @@ static const char *const forms[OPCODE_COUNT] = {
     [V_MAX] = "$d = _mm256_max_ps($a, $b);",
     [V_TRUNCATE] = "$d = _mm256_floor_ps($a);",
     [V_EXPONENT] = "$d = _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_cvttps_epi32($a), 23));",
+    [V_FIELD] = "$d = _mm256_cvtepi32_ps(_mm256_srai_epi32(_mm256_castps_si256($a), 23));",
+    [V_FLOOR] = "$d = _mm256_floor_ps($a);",
+    [V_SQRT] = "$d = _mm256_sqrt_ps($a);",
+    [V_LESS] = "$d = _mm256_and_ps(_mm256_cmp_ps($a, $b, _CMP_LT_OQ), _mm256_set1_ps(1));",
+    [V_EQUAL] = "$d = _mm256_and_ps(_mm256_cmp_ps($a, $b, _CMP_EQ_OQ), _mm256_set1_ps(1));",
+    [V_SELECT] = "$d = _mm256_blendv_ps($c, $b, _mm256_cmp_ps(_mm256_setzero_ps(), $a, _CMP_LT_OQ));",
     [V_SUM_LANES] = ("$d = _mm256_add_ps($d, _mm256_permute2f128_ps($d, $d, 1));\n"
                      "$d = _mm256_add_ps($d, _mm256_permute_ps($d, 0x4E));\n"
                      "$d = _mm256_add_ps($d, _mm256_permute_ps($d, 0xB1));"),

@@ -31,6 +31,9 @@ enum x86_form {
     X86_TO_FLOATS,
     X86_SHIFT_LEFT, /* source = rm << immediate */
     X86_PREFETCH,
+    X86_SQRT,
+    X86_ROUND,
+    X86_COMPARE, /* under AVX-512, into the mask register `reg` */
 
     /* For integers. On AVX-512 they need its BW and VL extensions. */
     X86_LOAD_QUAD,
@@ -60,6 +63,7 @@ enum x86_form {
     /* AVX2 only. */
     X86_LOAD_MASKED, /* by the mask in source */
     X86_BLEND,
+    X86_BLEND_BY_SIGNS, /* of the register in the immediate's upper half */
     X86_AND,
     X86_PERMUTE_HALVES,
     X86_ADD_INT8, /* from here on, of the first quad */

@@ -136,6 +136,39 @@ static void lower_conversion(struct assembler *assembler, const struct instructi
         emit(assembler, X86_TO_FLOATS, to, 0, in_register(to));
 }
 
+enum { IS_EQUAL = 0x00, IS_LESS = 0x11, ROUND_DOWN = 0x09 };
+
+static struct x86_operand ones(struct assembler *assembler) {
+    float lanes[MAX_LANES];
+    for (int lane = 0; lane < MAX_LANES; lane++) lanes[lane] = 1;
+    return constant_operand(&assembler->statement, lanes, assembler->lanes);
+}
+
+static void lower_comparison(struct assembler *assembler, const struct instruction *comparison) {
+    int to = comparison->to;
+    emit_with(assembler, X86_COMPARE, assembler->statement.avx512 ? MASK_REGISTER : to, comparison->a,
+              in_register(comparison->b), comparison->opcode == V_LESS ? IS_LESS : IS_EQUAL);
+    if (assembler->statement.avx512)
+        emit_masked(assembler, X86_LOAD, to, ones(assembler), true);
+    else
+        emit(assembler, X86_AND, to, to, ones(assembler));
+}
+
+static void lower_select(struct assembler *assembler, const struct instruction *select) {
+    int to = select->to, spare = assembler->last;
+    if (assembler->statement.block->names[spare].text[0]) cannot_print(assembler->statement.block, select);
+    assembler->holds_constant[spare] = false;
+    emit_with(assembler, X86_COMPARE, assembler->statement.avx512 ? MASK_REGISTER : spare, select->a, ones(assembler),
+              IS_EQUAL);
+    if (!assembler->statement.avx512) {
+        emit_with(assembler, X86_BLEND_BY_SIGNS, to, select->c, in_register(select->b), spare << 4);
+        return;
+    }
+    emit(assembler, X86_LOAD, spare, 0, in_register(select->c));
+    emit_masked(assembler, X86_LOAD, spare, in_register(select->b), false);
+    emit(assembler, X86_LOAD, to, 0, in_register(spare));
+}
+
 /* Integer arithmetic that comes this far has no form of its own, and must not get that of floats. */
 static void lower_binary(struct assembler *assembler, const struct instruction *instruction) {
     static const enum x86_form binary[OPCODE_COUNT] = {
@@ -181,6 +214,15 @@ static void lower(struct assembler *assembler, const struct instruction *instruc
     case V_COUNT:
     case V_TRUNCATE:
     case V_EXPONENT: lower_conversion(assembler, instruction); break;
+    case V_FIELD:
+        emit_with(assembler, X86_SHIFT_RIGHT, 0, to, in_register(instruction->a), 23);
+        emit(assembler, X86_TO_FLOATS, to, 0, in_register(to));
+        break;
+    case V_FLOOR: emit_with(assembler, X86_ROUND, to, 0, in_register(instruction->a), ROUND_DOWN); break;
+    case V_SQRT: emit(assembler, X86_SQRT, to, 0, in_register(instruction->a)); break;
+    case V_LESS:
+    case V_EQUAL: lower_comparison(assembler, instruction); break;
+    case V_SELECT: lower_select(assembler, instruction); break;
     case V_SUM_LANES: lower_across_lanes(assembler, to, X86_ADD); break;
     case V_MAX_LANES: lower_across_lanes(assembler, to, X86_MAX); break;
     case V_ACTIVATE: lower_activation(assembler, to); break;
