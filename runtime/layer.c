@@ -27,6 +27,9 @@ static bool fill_network(convgen_layer *layer, const struct text *text, json_t *
 static bool fill_layer(convgen_layer *layer, const struct text *text, json_t *spec, const struct model_changes *changes,
                        convgen_error *error) {
     if (spec && changes->signature) return REFUSE(error, "--signature applies only to a TFLite model");
+    if (spec && (changes->starts.count || changes->operators.count))
+        return REFUSE(error, "%s applies only to a model; edit the spec",
+                      changes->starts.count ? "--start" : "--operator");
     if (spec && changes->report && changes->report->tensors)
         return REFUSE(error, "--tensors applies to a model; a spec names its layers itself");
     if (spec && (changes->shapes.count || changes->constants.count))
@@ -134,8 +137,10 @@ int convgen_layer_shape_at(const convgen_layer *layer, convgen_tensor tensor, in
 }
 
 convgen_type convgen_layer_type_at(const convgen_layer *layer, convgen_tensor tensor, int index) {
-    static const convgen_type types[TYPE_COUNT] = {
-        [TYPE_INT8] = CONVGEN_INT8, [TYPE_UINT8] = CONVGEN_UINT8, [TYPE_INT32] = CONVGEN_INT32};
+    static const convgen_type types[TYPE_COUNT] = {[TYPE_INT8] = CONVGEN_INT8,
+                                                   [TYPE_UINT8] = CONVGEN_UINT8,
+                                                   [TYPE_INT32] = CONVGEN_INT32,
+                                                   [TYPE_INT16] = CONVGEN_INT16};
     return types[describe_tensor(layer, tensor, index).type];
 }
 

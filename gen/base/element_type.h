@@ -17,6 +17,16 @@ static inline bool same_element_type(const struct element_type *a, const struct 
     return a->type == b->type && a->scale == b->scale && a->zero_point == b->zero_point;
 }
 
+static inline struct element_type plain_type(enum type type) {
+    return (struct element_type){.type = type};
+}
+
+/* Whether it stands for itself. A pad gives its integers a scale of 1. */
+static inline bool is_plain_integer(const struct element_type *type) {
+    return !is_float_type(type->type) && type->zero_point == 0 &&
+           (type->scale == 0 || (type->type == TYPE_INT32 && type->scale == 1));
+}
+
 /* TFLite's two ways, in integers, and ONNX's: in float32, with ties to even. */
 enum rounding { ROUNDING_DOUBLE, ROUNDING_SINGLE, ROUNDING_EVEN };
 

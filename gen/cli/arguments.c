@@ -33,6 +33,8 @@ enum flag {
     FLAG_INPUT_SHAPE,
     FLAG_CONSTANT,
     FLAG_SIGNATURE,
+    FLAG_START,
+    FLAG_OPERATOR,
     FLAG_WEIGHTS_FILE,
     FLAG_SVG,
     FLAG_JSON, /* from here on they take no value */
@@ -41,6 +43,7 @@ enum flag {
     FLAG_HELP, /* from here on they are commands, in the same order */
     FLAG_VERSION,
     FLAG_SCHEMA,
+    FLAG_OPERATORS,
 };
 
 static const struct word flags[] = {
@@ -49,6 +52,8 @@ static const struct word flags[] = {
     {"--input-shape", FLAG_INPUT_SHAPE},
     {"--constant", FLAG_CONSTANT},
     {"--signature", FLAG_SIGNATURE},
+    {"--start", FLAG_START},
+    {"--operator", FLAG_OPERATOR},
     {"--tensors", FLAG_TENSORS},
     {"--weights-file", FLAG_WEIGHTS_FILE},
     {"--target", FLAG_TARGET},
@@ -76,6 +81,7 @@ static const struct word flags[] = {
     {"-h", FLAG_HELP},
     {"--version", FLAG_VERSION},
     {"--schema", FLAG_SCHEMA},
+    {"--operators", FLAG_OPERATORS},
     {NULL, 0},
 };
 
@@ -92,6 +98,8 @@ static unsigned takers(enum flag flag) {
     case FLAG_CUT:
     case FLAG_INPUT_SHAPE:
     case FLAG_SIGNATURE:
+    case FLAG_START:
+    case FLAG_OPERATOR:
     case FLAG_CONSTANT: return ~0U;
     case FLAG_DUMP:
     case FLAG_WEIGHTS_FILE:
@@ -117,7 +125,7 @@ static unsigned takers(enum flag flag) {
 struct parser {
     char **words;
     struct arguments *arguments;
-    unsigned given; /* a bit for each flag */
+    uint64_t given; /* a bit for each flag */
     convgen_error *error;
 };
 
@@ -208,6 +216,8 @@ static bool set_value(struct arguments *arguments, enum flag flag, const char *v
     case FLAG_CONSTANT:
         return (strchr(value, '=') || REFUSE(error, "--constant takes NAME=FILE, not \"%s\"", value)) &&
                add_string(&arguments->changes.constants, flag, value, error);
+    case FLAG_START: return add_string(&arguments->changes.starts, flag, value, error);
+    case FLAG_OPERATOR: return add_string(&arguments->changes.operators, flag, value, error);
     case FLAG_SIGNATURE: arguments->changes.signature = value; return true;
     case FLAG_WEIGHTS_FILE: arguments->weights_file = value; return true;
     case FLAG_DEPFILE: arguments->depfile = value; return true;
@@ -256,7 +266,7 @@ static bool take_option(struct parser *parser) {
     if (nearest && strlen(name.text) > 2 && strlen(nearest->text) > 2)
         return REFUSE(error, "unknown option %s; did you mean %s?", name.text, nearest->text);
     if (!flag) return REFUSE(error, "unknown option %s", name.text);
-    parser->given |= 1U << flag->value;
+    parser->given |= (uint64_t)1 << flag->value;
     if (flag->value >= FLAG_JSON) {
         arguments->json |= flag->value == FLAG_JSON;
         arguments->tensors |= flag->value == FLAG_TENSORS;
@@ -304,7 +314,7 @@ static bool settle_outputs(struct parser *parser) {
         bool is_file =
             !takes_cuts ||
             (!has_file && (has_extension(word, ".c") || has_extension(word, ".npy") || has_extension(word, ".json")));
-        if (is_file) parser->given |= 1U << FLAG_OUTPUT;
+        if (is_file) parser->given |= (uint64_t)1 << FLAG_OUTPUT;
         if (!set_value(arguments, is_file ? FLAG_OUTPUT : FLAG_CUT, word, parser->error)) return false;
     }
     return true;

@@ -16,6 +16,7 @@ enum command {
     COMMAND_HELP, /* from here on they take no spec */
     COMMAND_VERSION,
     COMMAND_SCHEMA,
+    COMMAND_OPERATORS,
 };
 
 enum { NO_DUMP = -1 };
@@ -39,7 +40,7 @@ struct arguments {
     convgen_options options;
 };
 
-extern const char usage[];
+struct text usage(void);
 
 /* `words` follow the program's name, and end with NULL. */
 bool parse_arguments(char **words, struct arguments *arguments, convgen_error *error);

@@ -10,7 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *const tensor_keys[] = {"weights", "bias", "value", "scale", "mean", "variance"};
+static const char *const tensor_keys[] = {
+    "weights", "bias", "value", "scale", "mean", "variance", "recurrent_weights", "recurrent_bias", "peepholes"};
 
 enum { KEYS = sizeof tensor_keys / sizeof *tensor_keys };
 

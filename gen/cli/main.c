@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "cli/commands.h"
 #include "cli/stopwatch.h"
+#include "tools/report/operators.h"
 #include "tools/report/schema.h"
 #include "tools/report/tensors.h"
 
@@ -101,9 +102,10 @@ static void print_refusal(const struct arguments *arguments, const convgen_error
 
 static bool obey(struct job *job) {
     enum command command = job->arguments->command;
-    if (command == COMMAND_HELP) return print(usage, job->error);
+    if (command == COMMAND_HELP) return print_text(usage(), job->error);
     if (command == COMMAND_VERSION) return print(phrase("convgen %s\n", convgen_version()).text, job->error);
     if (command == COMMAND_SCHEMA) return print_text(print_json(spec_schema()), job->error);
+    if (command == COMMAND_OPERATORS) return print_text(report_operators(), job->error);
     if (job->arguments->tensors) return list_tensors(job->arguments, job->error);
     convgen_layer *layer = load_layer(job->arguments, job->error);
     job->layer = layer;

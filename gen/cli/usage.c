@@ -1,7 +1,8 @@
 /* What --help prints. */
 #include "cli/arguments.h"
 
-const char usage[] =
+/* In two parts, since C compilers need not take a string of more than 4095 characters. */
+static const char commands[] =
     "Usage: convgen SPEC [-o kernel.c]                write C for the layer or the network that SPEC describes\n"
     "       convgen explain SPEC [--json | --svg]     show why it has its shape, and what it costs\n"
     "       convgen explain SPEC --as FRAMEWORK       translate it for another framework\n"
@@ -14,8 +15,9 @@ const char usage[] =
     "\n"
     "SPEC is a .onnx or .tflite model, a JSON file, or - for standard input:\n"
     "  {\"op\": \"conv\", \"input\": [1, 3, 224, 224], \"out_channels\": 64, \"kernel\": 7, \"strides\": 2,\n"
-    "   \"padding\": \"same_upper\", \"activation\": \"relu\"}\n"
-    "\n"
+    "   \"padding\": \"same_upper\", \"activation\": \"relu\"}\n";
+
+static const char options[] =
     "Options:\n"
     "  -o FILE             where to write; C gets a header beside it, and goes to standard output by default\n"
     "  --target TARGET     portable (plain C99), scalar (the same for small cores), avx2, avx512, avx512-vnni,\n"
@@ -41,12 +43,15 @@ const char usage[] =
     "  --svg [FILE.svg]    for explain: draw it\n"
     "  --dump PASS         print the graph or the program after a pass, from build to place, and write no C\n"
     "  --schema            print the JSON Schema of specs, for editors\n"
+    "  --operators         list the operators that models and networks may have\n"
     "  -h, --help          show this\n"
     "  --version           show the version\n"
     "\n"
     "Options for networks:\n"
     "  --weights-file [FILE]  keep the weights out of the C; the default is beside it, and ends in .weights\n"
     "  --output NAME          end at this tensor; may be repeated. For a single layer it means -o\n"
+    "  --start NAME           make this inner tensor of a model an input; may be repeated\n"
+    "  --operator OP=FUNCTION[:SHAPE]  have a C function of yours compute one of a model's operators\n"
     "  --step N               for explain and check: take one step of explain's table as a layer\n"
     "  --input-shape SHAPE    fix a model's open sizes, as 1,3,224,224; NAME=SHAPE if it has several inputs\n"
     "  --constant NAME=FILE   bind one of a model's inputs to a .npy or .pb file\n"
@@ -54,3 +59,9 @@ const char usage[] =
     "  --tensors              for explain: list a model's tensors, also if it is refused\n"
     "\n"
     "Exit status: 0; 1 for a refused spec, a failed read or write, or a wrong output in check; 2 for wrong usage.\n";
+
+struct text usage(void) {
+    struct text text = {0};
+    text_printf(&text, "%s\n%s", commands, options);
+    return text;
+}

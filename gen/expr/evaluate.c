@@ -41,6 +41,16 @@ void find_term_facts(const struct expr *expr, struct term_facts facts[MAX_TERMS]
     }
 }
 
+int count_terms(const struct expr *expr, int term) {
+    struct expr part = *expr;
+    struct term_facts facts[MAX_TERMS] = {{0}};
+    int count = 0;
+    part.result = term;
+    find_term_facts(&part, facts);
+    for (int i = MAX_OPERANDS; i <= term; i++) count += facts[i].is_needed && !is_constant_term(&part, i);
+    return count;
+}
+
 bool reads_operand(const struct expr *expr, int operand) {
     struct term_facts facts[MAX_TERMS] = {{0}};
     find_term_facts(expr, facts);

@@ -19,6 +19,10 @@ struct term_facts {
 };
 
 void find_term_facts(const struct expr *expr, struct term_facts facts[MAX_TERMS]);
+
+/* Of the ops that go into this term, with its own. */
+int count_terms(const struct expr *expr, int term);
+
 bool reads_operand(const struct expr *expr, int operand);
 
 /* The same value from ops that are vector instructions, with each formula written out. */

@@ -10,9 +10,7 @@ struct split {
 /* For an x within half of ln 2: e^x - 1. */
 static int series(struct expr *e, int x) {
     static const float factors[] = {1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 0.5F, 1};
-    int sum = real_constant(e, factors[0]);
-    for (int i = 1; i < COUNT_OF(factors); i++) sum = ternary(e, SCALAR_FMA, sum, x, real_constant(e, factors[i]));
-    return binary(e, SCALAR_MUL, sum, x);
+    return binary(e, SCALAR_MUL, polynomial(e, x, factors, COUNT_OF(factors)), x);
 }
 
 /* The power of two stays finite, since -ffast-math divides by way of a reciprocal, which makes an infinity a NaN. */

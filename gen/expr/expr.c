@@ -49,3 +49,13 @@ struct expr expr_of_op(enum scalar_op op) {
     ternary(&expr, op, 0, 1, 2);
     return expr;
 }
+
+struct expr integer_expr(enum domain domain) {
+    return (struct expr){domain, .terms = {{.is_integer = true}, {.is_integer = true}, {.is_integer = true}}};
+}
+
+int polynomial(struct expr *expr, int x, const float *factors, int count) {
+    int sum = real_constant(expr, factors[0]);
+    for (int i = 1; i < count; i++) sum = ternary(expr, SCALAR_FMA, sum, x, real_constant(expr, factors[i]));
+    return sum;
+}

@@ -10,7 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { MAX_OPERANDS = 3, MAX_ARGUMENTS = 3, MAX_TERMS = 96 };
+enum { MAX_OPERANDS = 3, MAX_ARGUMENTS = 3, MAX_TERMS = 128 };
 
 /* The rows of the table in expr/scalar_op.c that other code names. More rows follow, which are found by name. */
 enum scalar_op {
@@ -36,6 +36,20 @@ enum scalar_op {
     SCALAR_LARGER,
     SCALAR_TRUNCATE,
     SCALAR_POWER_OF_TWO,
+    SCALAR_EXPONENT_FIELD,
+    SCALAR_FLOOR,
+    SCALAR_SQRT,
+    SCALAR_LESS,
+    SCALAR_EQUAL,
+    SCALAR_WHERE,
+    SCALAR_NOT_EQUAL,
+    SCALAR_MAX,
+    SCALAR_MIN,
+    SCALAR_EXP,
+    SCALAR_LOG,
+    SCALAR_POW,
+    SCALAR_RSQRT,
+    SCALAR_SQUARED_DIFFERENCE,
     SCALAR_TO_FLOAT,
     SCALAR_TO_INTEGER,
     SCALAR_ROUND_EVEN,
@@ -46,6 +60,13 @@ enum scalar_op {
     SCALAR_SHIFT_TIES_UP,
     SCALAR_SHIFT_TIES_AWAY,
     SCALAR_SCALE,
+    SCALAR_SHIFT_DOWN,
+    SCALAR_RESCALE_WIDE,
+    SCALAR_BITWISE_AND,
+    SCALAR_FIXED_SIGMOID,
+    SCALAR_FIXED_TANH,
+    SCALAR_FIXED_HARD_SWISH,
+    SCALAR_FIXED_RSQRT,
 };
 
 struct term {
@@ -58,7 +79,15 @@ struct term {
     };
 };
 
+/* What an expression's operands and its result are. */
+enum domain {
+    REAL_NUMBERS,      /* that the elements stand for */
+    STORED_VALUES,     /* whatever they stand for; no integer in it overflows */
+    WRAPPING_INTEGERS, /* the same, but they are a model's own integers, which may overflow or be divided by 0 */
+};
+
 struct expr {
+    enum domain domain;
     int count;  /* of the terms after the operands */
     int result; /* terms that it does not depend on are ignored */
     struct term terms[MAX_TERMS];
@@ -91,7 +120,13 @@ int with_integer(struct expr *expr, enum scalar_op op, int a, int32_t constant);
 /* It lets a NaN through. An infinite bound takes no term. */
 int clamp_real(struct expr *expr, int a, float min, float max);
 
+/* By Horner's rule. The factor of the highest power comes first. */
+int polynomial(struct expr *expr, int x, const float *factors, int count);
+
 /* One op on the first operands, in their order. */
 struct expr expr_of_op(enum scalar_op op);
+
+/* The start of an expression on stored values, all of whose operands are integers. */
+struct expr integer_expr(enum domain domain);
 
 #endif

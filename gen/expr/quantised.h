@@ -35,7 +35,14 @@ struct expr_types {
 /* Whether an expression of two operands can stay one step on their bytes. Any other needs floats as its operands. */
 bool has_integer_form(const struct expr *expr, const struct expr_types *types);
 
-/* What computes the stored result from the stored operands. It is `expr` itself if all are floats. */
+/* TFLite's product of an integer with a ratio. */
+int append_rescaling(struct expr *expr, int x, struct fixed_point ratio, enum rounding rounding);
+
+/* Adds the type's zero point to an integer, and limits it to the type's range. */
+int append_storing(struct expr *expr, int x, const struct element_type *type);
+
+/* What computes the stored result from the stored operands. It is `expr` itself if all are floats, or if that is on
+ * stored values already. */
 struct expr on_stored_values(const struct expr *expr, const struct expr_types *types);
 
 #endif

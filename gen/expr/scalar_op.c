@@ -1,7 +1,9 @@
 #include "expr/scalar_op.h"
 
 #include "base/arith.h"
+#include "expr/elementary.h"
 #include "expr/exponential.h"
+#include "expr/fixed_functions.h"
 #include "expr/integer_values.h"
 
 #include <math.h>
@@ -12,6 +14,13 @@
 static double clamped(double x, double min, double max) {
     return smaller(max, larger(min, x));
 }
+
+static double real_softplus(double x) {
+    return larger(0, x) + log1p(exp(-fabs(x)));
+}
+
+static const float SELU_ALPHA = 1.67326324F, SELU_SCALE = 1.05070099F;
+static const float GELU_LINEAR = 1.59576912F, GELU_CUBIC = 0.0713548163F; /* twice those within its tanh */
 
 /* With the divisor's sign, where fmod() has the dividend's. */
 static double real_modulo(double a, double b) {
@@ -34,7 +43,12 @@ VALUE(leaky_relu, x[0] < 0 ? x[1] * x[0] : x[0])
 VALUE(clip, clamped(x[0], x[1], x[2]))
 VALUE(hard_sigmoid, clamped(x[1] * x[0] + x[2], 0, 1))
 VALUE(elu, x[0] < 0 ? x[1] * expm1(x[0]) : x[0])
-VALUE(softplus, larger(0, x[0]) + log1p(exp(-fabs(x[0]))))
+VALUE(softplus, real_softplus(x[0]))
+VALUE(softsign, x[0] / (1 + fabs(x[0])))
+VALUE(mish, x[0] * tanh(real_softplus(x[0])))
+VALUE(selu, SELU_SCALE * (x[0] < 0 ? SELU_ALPHA * expm1(x[0]) : x[0]))
+VALUE(gelu, x[0] * erfc(-x[0] / sqrt(2)) / 2)
+VALUE(gelu_tanh, x[0] / (1 + exp(-x[0] * (GELU_LINEAR + GELU_CUBIC * x[0] * x[0]))))
 VALUE(add, x[0] + x[1])
 VALUE(sub, x[0] - x[1])
 VALUE(mul, x[0] * x[1])
@@ -62,6 +76,39 @@ VALUE(equal, x[0] == x[1])
 VALUE(less, x[0] < x[1])
 VALUE(greater, x[0] > x[1])
 VALUE(not, x[0] == 0)
+VALUE(not_equal, x[0] != x[1])
+VALUE(less_equal, x[0] <= x[1])
+VALUE(greater_equal, x[0] >= x[1])
+VALUE(and, x[0] != 0 && x[1] != 0)
+VALUE(or, x[0] != 0 || x[1] != 0)
+VALUE(xor, (x[0] != 0) != (x[1] != 0))
+VALUE(is_nan, isnan(x[0]) != 0)
+VALUE(is_inf, isinf(x[0]) != 0)
+VALUE(where, x[0] != 0 ? x[1] : x[2])
+VALUE(exponent_field, float_bits((float)x[0]) >> 23)
+VALUE(floor_div, floor((double)nearest_float(x[0] / x[1])))
+VALUE(round, isinf(x[0]) ? x[0] : x[0] - remainder(x[0], 1))
+VALUE(sign, (x[0] > 0) - (x[0] < 0))
+VALUE(square, x[0] * x[0])
+VALUE(squared_difference, (x[0] - x[1]) * (x[0] - x[1]))
+VALUE(rsqrt, 1 / sqrt(x[0]))
+VALUE(exp, exp(x[0]))
+VALUE(log, log(x[0]))
+VALUE(expm1, expm1(x[0]))
+VALUE(log1p, log1p(x[0]))
+VALUE(erf, erf(x[0]))
+VALUE(sin, sin(x[0]))
+VALUE(cos, cos(x[0]))
+VALUE(tan, tan(x[0]))
+VALUE(asin, asin(x[0]))
+VALUE(acos, acos(x[0]))
+VALUE(atan, atan(x[0]))
+VALUE(atan2, atan2(x[0], x[1]))
+VALUE(sinh, sinh(x[0]))
+VALUE(cosh, cosh(x[0]))
+VALUE(asinh, asinh(x[0]))
+VALUE(acosh, acosh(x[0]))
+VALUE(atanh, atanh(x[0]))
 /* clang-format on */
 
 /* ---- Formulas. Their terms are computed in the order in which they are appended. ---- */
@@ -127,11 +174,46 @@ static int elu(struct expr *e, const int *x) {
 /* max(x, 0) + log(1 + u), with u = e^-|x|. That logarithm is 2 atanh(s), with s = u / (2 + u). Since s is at most a
  * third, seven terms of the series give it to a float's precision. */
 static int softplus(struct expr *e, const int *x) {
-    int u = exponential(e, binary(e, SCALAR_SMALLER, x[0], with_real(e, SCALAR_MUL, -1, x[0])));
+    static const float factors[] = {2.0F / 13, 2.0F / 11, 2.0F / 9, 2.0F / 7, 2.0F / 5, 2.0F / 3, 2};
+    int u = exponential(e, binary(e, SCALAR_SMALLER, x[0], negation(e, x)));
     int s = binary(e, SCALAR_DIV, u, with_real(e, SCALAR_ADD, 2, u));
-    int square = binary(e, SCALAR_MUL, s, s), sum = real_constant(e, 2.0F / 13);
-    for (int n = 11; n > 0; n -= 2) sum = ternary(e, SCALAR_FMA, sum, square, real_constant(e, 2.0F / (float)n));
+    int sum = polynomial(e, square(e, &s), factors, COUNT_OF(factors));
     return ternary(e, SCALAR_FMA, sum, s, clamp_real(e, x[0], 0, INFINITY));
+}
+
+static int softsign(struct expr *e, const int *x) {
+    int limited = clamp_real(e, x[0], -1e9F, 1e9F);
+    return binary(e, SCALAR_DIV, limited, with_real(e, SCALAR_ADD, 1, magnitude(e, &limited)));
+}
+
+/* x n / (n + 2), with n = e^x (e^x + 2). */
+static int mish(struct expr *e, const int *x) {
+    int limited = clamp_real(e, x[0], -87, INFINITY), u = exponential(e, clamp_real(e, limited, -INFINITY, 20));
+    int n = binary(e, SCALAR_MUL, u, with_real(e, SCALAR_ADD, 2, u));
+    return binary(e, SCALAR_MUL, limited, binary(e, SCALAR_DIV, n, with_real(e, SCALAR_ADD, 2, n)));
+}
+
+static int selu(struct expr *e, const int *x) {
+    struct signed_parts parts = split_at_zero(e, x[0]);
+    int positive = with_real(e, SCALAR_MUL, SELU_SCALE, parts.positive), m = exponential_less_one(e, parts.negative);
+    return ternary(e, SCALAR_FMA, m, real_constant(e, SELU_SCALE * SELU_ALPHA), positive);
+}
+
+/* x times the sigmoid of z. */
+static int gated(struct expr *e, int x, int z) {
+    return binary(e, SCALAR_DIV, x, with_real(e, SCALAR_ADD, 1, exponential(e, negation(e, &z))));
+}
+
+/* Below the limit the result is as good as 0, and the exponential has stopped growing. */
+static int gelu(struct expr *e, const int *x) {
+    int limited = clamp_real(e, x[0], -24, INFINITY);
+    return gated(e, limited, normal_logit(e, limited));
+}
+
+static int gelu_tanh(struct expr *e, const int *x) {
+    int limited = clamp_real(e, x[0], -24, INFINITY), squared = clamp_real(e, square(e, &limited), -INFINITY, 576);
+    int slope = polynomial(e, squared, (const float[]){GELU_CUBIC, GELU_LINEAR}, 2);
+    return gated(e, limited, binary(e, SCALAR_MUL, slope, limited));
 }
 
 static int interpolate(struct expr *e, const int *x) {
@@ -139,6 +221,15 @@ static int interpolate(struct expr *e, const int *x) {
 }
 
 /* ---- The table ---- */
+
+/* C leaves it undefined when signed integers overflow. Of their quotients, only that by -1 can. */
+#define WRAPPED(op) "(int32_t)((uint32_t)$a " op " (uint32_t)$b)"
+#define NEGATED "(int32_t)(0u - (uint32_t)$a)"
+#define QUOTIENT(usual) "$b == 0 ? 0 : $b == -1 ? " NEGATED " : " usual
+#define REST(usual) "$b == 0 || $b == -1 ? 0 : " usual
+#define ROUNDS_UP "($a % $b != 0 && ($a ^ $b) < 0)"
+
+#define COMPARISON (IS_SPEC_OP | COMPARES)
 
 /* clang-format off */
 static const struct scalar_op_row rows[] = {
@@ -158,10 +249,11 @@ static const struct scalar_op_row rows[] = {
                              .alias = "hardsigmoid", .parameters = {{"alpha", 1.0F / 6}, {"beta", 0.5F}}},
 
     [SCALAR_CONSTANT] = {.name = "constant"},
-    [SCALAR_ADD] = {"add", 2, 0, add_value, integer_add, V_ADD, .in_c = "$a + $b"},
-    [SCALAR_SUB] = {"sub", 2, 0, sub_value, integer_sub, V_SUB, .in_c = "$a - $b"},
-    [SCALAR_MUL] = {"mul", 2, 0, mul_value, integer_mul, V_MUL, .in_c = "$a * $b"},
-    [SCALAR_DIV] = {"div", 2, DIVIDES, div_value, integer_div, V_DIV, .in_c = "$a / $b"},
+    [SCALAR_ADD] = {"add", 2, 0, add_value, integer_add, V_ADD, .in_c = "$a + $b", .wrapping_c = WRAPPED("+")},
+    [SCALAR_SUB] = {"sub", 2, 0, sub_value, integer_sub, V_SUB, .in_c = "$a - $b", .wrapping_c = WRAPPED("-")},
+    [SCALAR_MUL] = {"mul", 2, 0, mul_value, integer_mul, V_MUL, .in_c = "$a * $b", .wrapping_c = WRAPPED("*")},
+    [SCALAR_DIV] = {"div", 2, DIVIDES, div_value, integer_div, V_DIV, .in_c = "$a / $b",
+                    .wrapping_c = QUOTIENT("$a / $b")},
     [SCALAR_PRELU] = {"prelu", 2, 0, leaky_relu_value, .formula = leaky_relu},
     [SCALAR_INTERPOLATE] = {"interpolate", 3, 0, interpolate_value, .formula = interpolate},
 
@@ -171,6 +263,25 @@ static const struct scalar_op_row rows[] = {
     [SCALAR_LARGER] = {"larger", 2, 0, larger_value, integer_max, V_MAX, .in_c = "$a > $b ? $a : $b"},
     [SCALAR_TRUNCATE] = {"truncate", 1, 0, truncate_value, .opcode = V_TRUNCATE},
     [SCALAR_POWER_OF_TWO] = {"power_of_two", 1, 0, power_of_two_value, .opcode = V_EXPONENT},
+    [SCALAR_EXPONENT_FIELD] = {"exponent_field", 1, 0, exponent_field_value, .opcode = V_FIELD},
+    [SCALAR_FLOOR] = {"floor", 1, IS_SPEC_OP, floor_value, .opcode = V_FLOOR},
+    [SCALAR_SQRT] = {"sqrt", 1, IS_SPEC_OP, sqrt_value, .opcode = V_SQRT},
+    [SCALAR_LESS] = {"less", 2, COMPARISON, less_value, integer_less, V_LESS, .in_c = "$a < $b"},
+    [SCALAR_EQUAL] = {"equal", 2, COMPARISON, equal_value, integer_equal, V_EQUAL, .in_c = "$a == $b"},
+    [SCALAR_WHERE] = {"where", 3, 0, where_value, integer_where, V_SELECT, .in_c = "$a ? $b : $c"},
+
+    [SCALAR_NOT_EQUAL] = {"not_equal", 2, COMPARISON, not_equal_value, integer_not_equal, .formula = unequal,
+                          .in_c = "$a != $b"},
+    [SCALAR_MAX] = {"max", 2, IS_SPEC_OP, max_value, integer_max, .formula = maximum, .in_c = "$a > $b ? $a : $b"},
+    [SCALAR_MIN] = {"min", 2, IS_SPEC_OP, min_value, integer_min, .formula = minimum, .in_c = "$a < $b ? $a : $b"},
+    [SCALAR_EXP] = {"exp", 1, IS_SPEC_OP, exp_value, .formula = whole_exponential},
+    [SCALAR_LOG] = {"log", 1, IS_SPEC_OP, log_value, .formula = logarithm},
+    [SCALAR_POW] = {"pow", 2, IS_SPEC_OP, pow_value, integer_pow, .formula = power},
+    [SCALAR_RSQRT] = {"rsqrt", 1, IS_SPEC_OP, rsqrt_value, .formula = reciprocal_root},
+    [SCALAR_SQUARED_DIFFERENCE] = {"squared_difference", 2, IS_SPEC_OP, squared_difference_value,
+                                   integer_squared_difference, .formula = squared_difference,
+                                   .wrapping_c = "(int32_t)(((uint32_t)$a - (uint32_t)$b) * "
+                                                 "((uint32_t)$a - (uint32_t)$b))"},
 
     /* Quantising. The two roundings take a whole part and the fraction that is left of a number. */
     [SCALAR_TO_FLOAT] = {"to_float", 1, 0, same_value, .in_c = "(float)$a"},
@@ -184,32 +295,75 @@ static const struct scalar_op_row rows[] = {
                         .in_c = "(int32_t)(((int64_t)$a * $b + ((int64_t)1 << ($c - 1))) >> $c)"},
     [SCALAR_MULTIPLY_HIGH] = {"multiply_high", 2, .integer = integer_multiply_high, V_MULTIPLY_HIGH},
     [SCALAR_MULTIPLY_FLOOR] = {"multiply_floor", 2, .integer = integer_multiply_floor, V_MULTIPLY_FLOOR},
-    [SCALAR_SHIFT_TIES_UP] = {"shift_ties_up", 2, .integer = integer_shift_ties_up, V_ROUND_UP},
+    [SCALAR_SHIFT_TIES_UP] = {"shift_ties_up", 2, .integer = integer_shift_ties_up, V_ROUND_UP,
+                              .in_c = "(($a >> $b) + 1) >> 1"},
     [SCALAR_SHIFT_TIES_AWAY] = {"shift_ties_away", 2, .integer = integer_shift_ties_away, V_ROUND_AWAY,
                                 .in_c = "((($a + ($a >> 31)) >> $b) + 1) >> 1"},
     [SCALAR_SCALE] = {"scale", 2, .integer = integer_scale, V_SCALE},
+    [SCALAR_SHIFT_DOWN] = {"shift_down", 2, .integer = integer_shift_down, .in_c = "$a >> $b"},
+    [SCALAR_RESCALE_WIDE] = {"rescale_wide", 3, .integer = integer_rescale_wide,
+                             .in_c = "(int32_t)(((((int64_t)$a * 256 + $b) * ($c & 0xFFFF) >> ($c >> 16)) + 1) >> 1)"},
+    [SCALAR_BITWISE_AND] = {"bitwise_and", 2, IS_SPEC_OP, .integer = integer_bitwise_and, .in_c = "$a & $b"},
+
+    /* These take one byte, so generated code looks them up. */
+    [SCALAR_FIXED_SIGMOID] = {"fixed_sigmoid", 3, .integer = fixed_sigmoid},
+    [SCALAR_FIXED_TANH] = {"fixed_tanh", 3, .integer = fixed_tanh},
+    [SCALAR_FIXED_HARD_SWISH] = {"fixed_hard_swish", 3, .integer = fixed_hard_swish},
+    [SCALAR_FIXED_RSQRT] = {"fixed_rsqrt", 3, .integer = fixed_rsqrt},
 
     /* No other code names the rest. */
     {"elu", 2, IS_ACTIVATION, elu_value, .formula = elu, .parameters = {{"alpha", 1}}},
     {"softplus", 1, IS_ACTIVATION, softplus_value, .formula = softplus},
+    {"softsign", 1, IS_ACTIVATION | IS_BOUNDED, softsign_value, .formula = softsign},
+    {"mish", 1, IS_ACTIVATION, mish_value, .formula = mish},
+    {"selu", 1, IS_ACTIVATION, selu_value, .formula = selu},
+    {"gelu", 1, IS_ACTIVATION, gelu_value, .formula = gelu},
+    {"gelu_tanh", 1, IS_ACTIVATION, gelu_tanh_value, .formula = gelu_tanh},
 
-    /* A model may have these on constants alone. */
-    {"floor_div", 2, DIVIDES, .real = div_value, integer_floor_div},
-    {"mod", 2, DIVIDES, .real = mod_value, integer_mod},
-    {"remainder", 2, DIVIDES, .real = remainder_value, integer_remainder},
-    {"pow", 2, .real = pow_value, integer_pow},
-    {"max", 2, .real = max_value, integer_max},
-    {"min", 2, .real = min_value, integer_min},
-    {"neg", 1, .real = neg_value, integer_neg},
-    {"sqrt", 1, .real = sqrt_value},
-    {"reciprocal", 1, .real = reciprocal_value},
-    {"floor", 1, .real = floor_value},
-    {"ceil", 1, .real = ceil_value},
-    {"abs", 1, .real = abs_value, integer_abs},
-    {"equal", 2, COMPARES, .real = equal_value, integer_equal},
-    {"less", 2, COMPARES, .real = less_value, integer_less},
-    {"greater", 2, COMPARES, .real = greater_value, integer_greater},
-    {"not", 1, COMPARES, .real = not_value, integer_not},
+    {"neg", 1, IS_SPEC_OP, neg_value, integer_neg, .formula = negation, .wrapping_c = NEGATED},
+    {"abs", 1, IS_SPEC_OP, abs_value, integer_abs, .formula = magnitude, .wrapping_c = "$a < 0 ? " NEGATED " : $a"},
+    {"sign", 1, IS_SPEC_OP, sign_value, integer_sign, .formula = sign_of, .in_c = "($a > 0) - ($a < 0)"},
+    {"square", 1, IS_SPEC_OP, square_value, integer_square, .formula = square,
+     .wrapping_c = "(int32_t)((uint32_t)$a * (uint32_t)$a)"},
+    {"floor_div", 2, IS_SPEC_OP | DIVIDES, floor_div_value, integer_floor_div, .formula = floored_quotient,
+     .wrapping_c = QUOTIENT("$a / $b - " ROUNDS_UP)},
+    {"mod", 2, IS_SPEC_OP | DIVIDES, mod_value, integer_mod, .formula = floored_modulo,
+     .wrapping_c = REST("$a % $b + (" ROUNDS_UP " ? $b : 0)")},
+    {"fmod", 2, IS_SPEC_OP | DIVIDES, remainder_value, integer_remainder, .formula = truncated_modulo,
+     .wrapping_c = REST("$a % $b")},
+    {"bitwise_or", 2, IS_SPEC_OP, .integer = integer_bitwise_or, .in_c = "$a | $b"},
+    {"bitwise_xor", 2, IS_SPEC_OP, .integer = integer_bitwise_xor, .in_c = "$a ^ $b"},
+
+    {"greater", 2, COMPARISON, greater_value, integer_greater, .formula = greater, .in_c = "$a > $b"},
+    {"less_equal", 2, COMPARISON, less_equal_value, integer_less_equal, .formula = less_or_equal, .in_c = "$a <= $b"},
+    {"greater_equal", 2, COMPARISON, greater_equal_value, integer_greater_equal, .formula = greater_or_equal,
+     .in_c = "$a >= $b"},
+    {"not", 1, COMPARISON, not_value, integer_not, .formula = is_zero, .in_c = "$a == 0"},
+    {"and", 2, COMPARISON, and_value, integer_and, .formula = conjunction, .in_c = "($a != 0) & ($b != 0)"},
+    {"or", 2, COMPARISON, or_value, integer_or, .formula = disjunction, .in_c = "($a | $b) != 0"},
+    {"xor", 2, COMPARISON, xor_value, integer_xor, .formula = exclusive_disjunction, .in_c = "($a != 0) ^ ($b != 0)"},
+    {"is_nan", 1, COMPARISON, is_nan_value, .formula = is_nan},
+    {"is_inf", 1, COMPARISON, is_inf_value, .formula = is_infinite},
+
+    {"reciprocal", 1, IS_SPEC_OP, reciprocal_value, .formula = reciprocal},
+    {"ceil", 1, IS_SPEC_OP, ceil_value, .formula = ceiling},
+    {"trunc", 1, IS_SPEC_OP, truncate_value, .formula = truncation},
+    {"round", 1, IS_SPEC_OP, round_value, .formula = nearest_even},
+    {"expm1", 1, IS_SPEC_OP, expm1_value, .formula = whole_exponential_less_one},
+    {"log1p", 1, IS_SPEC_OP, log1p_value, .formula = logarithm_near_one},
+    {"erf", 1, IS_SPEC_OP, erf_value, .formula = error_function},
+    {"sin", 1, IS_SPEC_OP, sin_value, .formula = sine},
+    {"cos", 1, IS_SPEC_OP, cos_value, .formula = cosine},
+    {"tan", 1, IS_SPEC_OP, tan_value, .formula = tangent},
+    {"asin", 1, IS_SPEC_OP, asin_value, .formula = arc_sine},
+    {"acos", 1, IS_SPEC_OP, acos_value, .formula = arc_cosine},
+    {"atan", 1, IS_SPEC_OP, atan_value, .formula = arc_tangent},
+    {"atan2", 2, IS_SPEC_OP, atan2_value, .formula = angle_of},
+    {"sinh", 1, IS_SPEC_OP, sinh_value, .formula = hyperbolic_sine},
+    {"cosh", 1, IS_SPEC_OP, cosh_value, .formula = hyperbolic_cosine},
+    {"asinh", 1, IS_SPEC_OP, asinh_value, .formula = area_sine},
+    {"acosh", 1, IS_SPEC_OP, acosh_value, .formula = area_cosine},
+    {"atanh", 1, IS_SPEC_OP, atanh_value, .formula = area_tangent},
 };
 /* clang-format on */
 

@@ -6,14 +6,15 @@
 #include "expr/expr.h"
 #include "target/instruction.h"
 
-enum { MAX_SCALAR_OPS = 64, MAX_OP_PARAMETERS = MAX_ARGUMENTS - 1 };
+enum { MAX_SCALAR_OPS = 128, MAX_OP_PARAMETERS = MAX_ARGUMENTS - 1 };
 
 enum scalar_trait {
     IS_ACTIVATION = 1, /* a spec may name it; its arguments after the first are constants, its parameters */
     ONLY_CLAMPS = 2,
-    IS_BOUNDED = 4, /* it shrinks large sums, but not their errors */
-    COMPARES = 8,   /* in a model, its result is a bool */
-    DIVIDES = 16,   /* its second argument may not be the integer 0 */
+    IS_BOUNDED = 4,  /* it shrinks large sums, but not their errors */
+    COMPARES = 8,    /* its result is a bool */
+    DIVIDES = 16,    /* among constants, its second argument may not be the integer 0 */
+    IS_SPEC_OP = 32, /* a network's spec may name it; all its arguments are tensors */
 };
 
 struct scalar_op_row {
@@ -26,12 +27,13 @@ struct scalar_op_row {
     int64_t (*integer)(const int64_t *x);
 
     /* Vector code is one instruction, or else the formula, which appends simpler terms and gives the last. An op with
-     * neither is only computed where its arguments are constants. */
+     * neither is only for integers. */
     enum opcode opcode;
     int (*formula)(struct expr *expr, const int *x);
 
     const char *in_c; /* for code that takes an element at a time, with $a, $b and $c for the arguments; or NULL */
 
+    const char *wrapping_c; /* the same for a model's own integers, where that differs */
     const char *alias;
     struct {
         const char *name;

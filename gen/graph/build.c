@@ -37,7 +37,8 @@ int build_value(struct builder *b, enum value_kind kind, struct shape shape, str
     struct graph *graph = b->graph;
     if (kind == VALUE_INPUT && graph->input_count == MAX_IO)
         return refuse_build(b, "a network has at most %d inputs", MAX_IO);
-    int value = new_value(b, (struct value){.kind = kind, .shape = shape, .element_type = type});
+    int value =
+        new_value(b, (struct value){.kind = kind, .shape = shape, .element_type = type, .constant = NO_CONSTANT});
     if (kind == VALUE_INPUT && value != NO_VALUE) graph->inputs[graph->input_count++] = value;
     return value;
 }
@@ -51,6 +52,14 @@ int build_shared_constant(struct builder *b, int constant, struct element_type t
 int build_constant(struct builder *b, struct tensor tensor, struct element_type type) {
     int constant = add_constant(b->graph, tensor);
     return constant == NO_CONSTANT ? refuse_build(b, "out of memory") : build_shared_constant(b, constant, type);
+}
+
+int build_zeros(struct builder *b, struct shape shape, enum type type, void **numbers) {
+    int64_t bytes = saturating_mul(shape_count(&shape), type_bytes(type));
+    struct tensor tensor = {shape, type, !b->failed && spend_bytes(b, bytes) ? calloc((size_t)bytes + 1, 1) : NULL};
+    int value = build_constant(b, tensor, (struct element_type){.type = type});
+    *numbers = constant_numbers(b->graph, value);
+    return value;
 }
 
 static void add_outputs(struct builder *b, struct node *node, const struct value *results) {

@@ -2,7 +2,7 @@
  * value. After a refusal, it and all later calls give NO_VALUE and leave the first message alone, so calls can be
  * nested and checked once.
  *
- * Each kind of node has a file in graph/ops, with its call, its shape inference and its `eval`. graph/composites.h has
+ * Each kind of node has a file in graph/ops, with its call, its shape inference and its `eval`. graph/composites has
  * the operators that are made of several nodes. */
 #ifndef CONVGEN_GRAPH_BUILD_H
 #define CONVGEN_GRAPH_BUILD_H
@@ -37,21 +37,37 @@ int build_value(struct builder *b, enum value_kind kind, struct shape shape, str
 int build_constant(struct builder *b, struct tensor tensor, struct element_type type);
 int build_shared_constant(struct builder *b, int constant, struct element_type type);
 
+/* A constant for the caller to fill in, within the budget for such. `numbers` is NULL after a refusal. */
+int build_zeros(struct builder *b, struct shape shape, enum type type, void **numbers);
+
 /* ---- Nodes ---- */
 
 /* `weights` and `bias` may be NO_VALUE. The geometry's scales for each channel must outlast the graph. */
 int build_window(struct builder *b, const struct window *window, int input, int weights, int bias);
 
-/* `second` is NO_VALUE for an expression of one operand. */
+/* The inputs are the operands. `second` is NO_VALUE for an expression of one. */
+int build_expression(struct builder *b, const struct expr *expr, struct ids inputs, struct element_type type);
 int build_elementwise(struct builder *b, const struct expr *expr, int first, int second, struct element_type type);
 int build_softmax(struct builder *b, int input, struct softmax softmax, struct element_type type);
+
+/* These two take integers as they are stored, and give sums and products of them as int32. */
+int build_reduce(struct builder *b, int input, struct reduce reduce);
+int build_lines(struct builder *b, struct lines lines, struct ids inputs, struct shape shape);
+
+/* Of floats. Each has its matrices in its last two axes, and the others are broadcast. */
+int build_matmul(struct builder *b, int left, int right);
+
+/* `result` has the shape and the type. */
+int build_external(struct builder *b, const char *function, struct ids inputs, struct value result);
 
 /* The inputs have one element type. */
 int build_concat(struct builder *b, struct ids inputs, int axis);
 int build_pad(struct builder *b, int input, struct pad pad, const int64_t *after);
 
-/* It takes the tables, also if it fails. new_index_table() gives one of zeros, or NULL after a refusal. */
+/* These take the tables, also if they fail. new_index_table() gives one of zeros, or NULL after a refusal. */
 int build_resample(struct builder *b, int input, struct index_tables tables, struct shape shape);
+int build_blend(struct builder *b, int input, struct index_tables tables, const struct expr *blend,
+                struct value result);
 void *new_index_table(struct builder *b, int64_t length);
 
 void build_assign(struct builder *b, int input, int state);

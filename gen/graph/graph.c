@@ -60,6 +60,11 @@ bool afford_bytes(struct graph *graph, int64_t bytes) {
     return true;
 }
 
+const void *initial_numbers(const struct graph *graph, int state) {
+    int constant = graph->values[state].constant;
+    return constant == NO_CONSTANT ? NULL : graph->constants[constant].tensor.values;
+}
+
 void *constant_numbers(const struct graph *graph, int value) {
     if (value == NO_VALUE || graph->values[value].kind != VALUE_CONSTANT) return NULL;
     return graph->constants[graph->values[value].constant].tensor.values;
@@ -73,12 +78,18 @@ const struct node *lone_window(const struct graph *graph) {
     return is_plain && (graph->is_layer || node->inputs.at[WINDOW_INPUT] == graph->inputs[0]) ? node : NULL;
 }
 
+int64_t node_multiply_adds(const struct graph *graph, const struct node *node) {
+    if (node->kind != NODE_MATMUL) return node->kind == NODE_WINDOW ? multiply_adds(&node->window.geometry) : 0;
+    const struct shape *left = &input_of(graph, node, 0)->shape;
+    return shape_count(&output_of(graph, node, 0)->shape) * left->sizes[left->rank - 1];
+}
+
 int64_t graph_multiply_adds(const struct graph *graph) {
     int64_t count = 0;
     for (int i = 0; i < graph->node_count; i++) {
         const struct node *node = &graph->nodes[i];
-        if (node->kind == NODE_WINDOW && node->window.geometry.reduction == REDUCE_PRODUCTS)
-            count += min64(multiply_adds(&node->window.geometry), INT64_MAX - count);
+        if (node->kind != NODE_WINDOW || node->window.geometry.reduction == REDUCE_PRODUCTS)
+            count += min64(node_multiply_adds(graph, node), INT64_MAX - count);
     }
     return count;
 }

@@ -7,6 +7,7 @@
 #define CONVGEN_GRAPH_GRAPH_H
 
 #include "graph/geometry.h"
+#include "graph/lines.h"
 
 enum { NO_VALUE = -1, NO_NODE = -1, NO_CONSTANT = -1, MAX_NODES = 1 << 16, MAX_IO = 64 };
 
@@ -15,7 +16,7 @@ enum value_kind {
     VALUE_INPUT,
     VALUE_CONSTANT,
     VALUE_PARAMETER, /* weights or a bias that the caller packs at run time */
-    VALUE_STATE,     /* it lasts from one call to the next, and starts as zeros */
+    VALUE_STATE,     /* it lasts from one call to the next, and starts as its constant, or else as zeros */
 };
 
 struct value {
@@ -23,7 +24,7 @@ struct value {
     enum value_kind kind;
     struct shape shape;
     struct element_type element_type;
-    int constant; /* among the graph's, if it is one */
+    int constant; /* among the graph's, if it is one; for a state, its start or NO_CONSTANT */
     int producer;
 };
 
@@ -43,6 +44,10 @@ enum node_kind {
     NODE_WINDOW,
     NODE_ELEMENTWISE,
     NODE_SOFTMAX,
+    NODE_REDUCE,
+    NODE_LINES,
+    NODE_MATMUL,
+    NODE_EXTERNAL, /* a C function of the user's, which only generated code can call */
     NODE_CONCAT,
     NODE_PAD,
     NODE_RESAMPLE,
@@ -78,11 +83,11 @@ struct elementwise {
     enum rounding rounding;
 };
 
-/* The source of each index along an axis, or NULL for itself. With `shares`, each index along `axis` also has that
- * share of its next source. */
+/* The source of each index along an axis, or NULL for itself. With `shares`, each index along `axis` also has a next
+ * source, and the node's `blend` takes the two and the share. That is an int32 if they are integers. */
 struct index_tables {
     int32_t *sources[MAX_RANK], *next_sources;
-    float *shares;
+    void *shares;
     int axis;
 };
 
@@ -99,7 +104,16 @@ struct node {
         struct softmax {
             int axis;
             float beta;
+            enum rounding rounding;
         } softmax;
+        struct reduce {
+            unsigned axes; /* a bit for each; they stay, with a size of 1 */
+            enum scalar_op op;
+            bool squares;
+        } reduce;
+        struct lines lines;
+        struct expr blend;
+        struct phrase function;
         struct pad {
             int64_t before[MAX_RANK];
             enum border border;
@@ -121,6 +135,7 @@ struct graph {
     int inputs[MAX_IO], outputs[MAX_IO], input_count, output_count;
     bool is_layer; /* its one window is all that the user asked for, so it gets a layer's C interface */
     bool streams;
+    bool has_variables; /* states that are not a stream's histories */
     int time_axis;
     int64_t derived_bytes; /* see afford_bytes() */
     bool is_overfull;      /* a node was refused, since it had MAX_NODES */
@@ -159,13 +174,21 @@ static inline int64_t value_bytes(const struct value *value) {
     return shape_count(&value->shape) * type_bytes(value->element_type.type);
 }
 
+static inline bool keeps_state(const struct graph *graph) {
+    return graph->streams || graph->has_variables;
+}
+
+/* What a state holds at first, or NULL for zeros. */
+const void *initial_numbers(const struct graph *graph, int state);
+
 /* NULL unless the value exists and is a constant. */
 void *constant_numbers(const struct graph *graph, int value);
 
 /* The window node that is all of the graph, or NULL. */
 const struct node *lone_window(const struct graph *graph);
 
-/* Pools have none. It saturates. */
+/* The first counts a pool's taps, and the second does not. They saturate. */
+int64_t node_multiply_adds(const struct graph *graph, const struct node *node);
 int64_t graph_multiply_adds(const struct graph *graph);
 bool has_integer_windows(const struct graph *graph);
 

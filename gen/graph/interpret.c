@@ -18,7 +18,10 @@ bool open_interpreter(struct interpreter *interpreter, const struct graph *graph
         interpreter->numbers[i] = constant_numbers(graph, i);
         if (value->kind != VALUE_STATE) continue;
         if (!allocate(interpreter, i)) return false;
-        memset(interpreter->numbers[i], value->element_type.zero_point, (size_t)value_bytes(value));
+        if (initial_numbers(graph, i))
+            memcpy(interpreter->numbers[i], initial_numbers(graph, i), (size_t)value_bytes(value));
+        else
+            memset(interpreter->numbers[i], value->element_type.zero_point, (size_t)value_bytes(value));
     }
     return interpreter->numbers != NULL;
 }

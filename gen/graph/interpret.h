@@ -10,7 +10,7 @@ struct interpreter {
     void **numbers; /* of each value, in C order. The caller sets those of inputs and parameters, and keeps them */
 };
 
-/* States start as zeros. False if memory runs out; close it either way. */
+/* States get their first values. False if memory runs out; close it either way. */
 bool open_interpreter(struct interpreter *interpreter, const struct graph *graph);
 void close_interpreter(struct interpreter *interpreter);
 

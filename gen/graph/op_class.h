@@ -8,7 +8,8 @@ struct op_class {
     const char *name;
     enum node_kind kind;
 
-    /* The plain reference. It gets the numbers of every value, in C order, and writes those of the node's outputs. */
+    /* The plain reference. It gets the numbers of every value, in C order, and writes those of the node's outputs.
+     * NULL if only generated code can compute it. */
     void (*eval)(const struct graph *graph, const struct node *node, void *const *numbers);
 
     /* Its attributes, for a dump; may be NULL. */
@@ -29,6 +30,12 @@ struct index {
 
 bool next_index(struct index *index, const struct shape *shape);
 int64_t offset_of(const struct index *index, const struct shape *shape);
+
+/* In a tensor of the shape `own`, which is repeated to fill `whole`. */
+int64_t broadcast_offset(const struct index *index, const struct shape *whole, const struct shape *own);
+
+/* What a line's op makes of two stored values. Integers wrap round. */
+double combined(enum scalar_op op, enum type type, double a, double b);
 
 /* Copies one element of a value's type. */
 void move_element(const struct value *value, const void *from, int64_t from_offset, void *to, int64_t to_offset);

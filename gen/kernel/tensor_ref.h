@@ -13,7 +13,7 @@ struct tensor_ref {
     int64_t offset, strides[MAX_RANK];
 };
 
-enum { REF_OUTPUT, REF_FIRST, REF_SECOND, MAX_REFS };
+enum { REF_OUTPUT, REF_FIRST, REF_SECOND, REF_THIRD, MAX_REFS };
 
 /* What a step writes, and then what it reads. */
 struct step_refs {

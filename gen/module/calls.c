@@ -162,7 +162,7 @@ static void declare_bases(struct text *out, const struct caller *caller) {
                     program->graph->is_layer ? "char *history = state ? (char *)state + %" PRId64 " : 0;\n"
                                              : "char *history = (char *)state + %" PRId64 ";\n",
                     program_state_bytes(program) - program->history_bytes);
-    else if (program->graph->streams)
+    else if (keeps_state(program->graph))
         text_add(out, "(void)state;\n");
 }
 

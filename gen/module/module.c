@@ -43,7 +43,7 @@ static void write_hosted_entries(struct module_writer *writer) {
                                 {"step", .string = graph->is_layer ? "" : "step, "},
                                 {0}};
     fill_module(writer, &writer->sections.extras, template_hosted, part);
-    if (graph->streams) fill_module(writer, &writer->sections.extras, template_hosted_reset, NULL);
+    if (keeps_state(graph)) fill_module(writer, &writer->sections.extras, template_hosted_reset, NULL);
     if (can_push(graph)) fill_module(writer, &writer->sections.extras, template_hosted_push, NULL);
 }
 

@@ -51,6 +51,7 @@ void write_network_entries(struct module_writer *writer, const struct text *weig
     else
         fill_caller(writer, &writer->sections.whole, template_all_steps, CALL_ALL);
     if (writer->program->graph->streams) write_stream_state(writer, &writer->sections.interface);
+    if (writer->program->graph->has_variables) write_variables(writer);
     if (can_push(writer->program->graph)) write_stream_push(writer, &writer->sections.interface);
     if (options->separates_weights && !options->host_name) write_check(writer, weights);
 }

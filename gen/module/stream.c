@@ -1,8 +1,10 @@
-/* A stream's state, and the entry points that only streams have. */
+/* The state of a stream or of a network's variables, and the entry points that only those have. */
+#include "cwriter/array.h"
 #include "module/writer.h"
 #include "templates.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static void fill_stream(const struct module_writer *writer, struct text *out, const char *skeleton,
                         const struct hole *more) {
@@ -31,16 +33,39 @@ static void fill_stream(const struct module_writer *writer, struct text *out, co
     fill_module(writer, out, skeleton, holes);
 }
 
-static struct text history_resets(const struct module_writer *writer) {
+static bool is_uniform(const unsigned char *bytes, int64_t count) {
+    return memcmp(bytes, bytes + 1, (size_t)count - 1) == 0;
+}
+
+/* A state that starts with bytes that differ is copied from a table. */
+static void reset_buffer(struct text *out, struct module_writer *writer, const struct buffer *buffer, int64_t start) {
+    const struct value *value = &writer->program->graph->values[buffer->index];
+    const unsigned char *initial = initial_numbers(writer->program->graph, buffer->index);
+    bool has_table = initial && !is_uniform(initial, buffer->bytes);
+    struct phrase source = has_table ? phrase("%s_initial%d", writer->unit.name, buffer->index)
+                                     : phrase("%" PRId32, initial ? *initial : value->element_type.zero_point);
+    if (has_table)
+        emit_array(&writer->sections.extras, source.text, initial, value->element_type.type,
+                   shape_count(&value->shape));
+    text_printf(out, "%s_%s((char *)state + %" PRId64 ", %s, %" PRId64 ");\n", writer->unit.macro_name.text,
+                has_table ? "MEMCPY" : "MEMSET", start, source.text, buffer->bytes);
+}
+
+static struct text history_resets(struct module_writer *writer) {
     const struct program *program = writer->program;
     int64_t first = program_state_bytes(program) - program->history_bytes;
     struct text out = {0};
     for (const struct buffer *buffer = program->buffers; buffer < program->buffers + program->buffer_count; buffer++)
-        if (buffer->kind == BUFFER_STATE)
-            text_printf(&out, "%s_MEMSET((char *)state + %" PRId64 ", %" PRId32 ", %" PRId64 ");\n",
-                        writer->unit.macro_name.text, first + buffer->start,
-                        program->graph->values[buffer->index].element_type.zero_point, buffer->bytes);
+        if (buffer->kind == BUFFER_STATE) reset_buffer(&out, writer, buffer, first + buffer->start);
     return out;
+}
+
+void write_variables(struct module_writer *writer) {
+    struct text resets = history_resets(writer);
+    fill_module(writer, &writer->sections.interface, template_variables_prototype,
+                (struct hole[]){{"state_bytes", .number = program_state_bytes(writer->program)}, {0}});
+    fill_module(writer, &writer->sections.extras, template_variables,
+                (struct hole[]){{"resets", .text = &resets}, {0}});
 }
 
 void write_stream_state(struct module_writer *writer, struct text *prototypes) {

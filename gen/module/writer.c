@@ -13,8 +13,8 @@ void fill_module(const struct module_writer *writer, struct text *out, const cha
                                  {"hosted_arguments", .string = text_string(&writer->hosted_arguments)},
                                  {"input", .string = type_in_c(graph->values[graph->inputs[0]].element_type.type)},
                                  {"output", .string = type_in_c(graph->values[graph->outputs[0]].element_type.type)},
-                                 {"state_parameter", .string = graph->streams ? "void *state, " : ""},
-                                 {"state", .string = graph->streams ? "state, " : ""},
+                                 {"state_parameter", .string = keeps_state(graph) ? "void *state, " : ""},
+                                 {"state", .string = keeps_state(graph) ? "state, " : ""},
                                  {"steps", .number = program->step_count},
                                  {"threads", .number = writer->options->threads},
                                  {.more = more}};

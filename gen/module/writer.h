@@ -33,6 +33,7 @@ void write_network_entries(struct module_writer *writer, const struct text *weig
 /* A stream's `_reset` and `_push`. The first goes before the entry points that take a block, and the second after them.
  */
 void write_stream_state(struct module_writer *writer, struct text *prototypes);
+void write_variables(struct module_writer *writer);
 void write_stream_push(struct module_writer *writer, struct text *prototypes);
 
 static inline bool can_push(const struct graph *graph) {

@@ -5,7 +5,7 @@
 
 static bool can_join(const struct program *program, int first) {
     const struct step *step = &program->steps[first], *next = step + 1;
-    if (!step->kernel || next->class != &map_step || next->refs.count != MAX_REFS) return false;
+    if (!step->kernel || next->class != &map_step || next->refs.count != REF_THIRD) return false;
     const struct geometry *geometry = &step->kernel->geometry;
     const struct tensor_ref *refs = next->refs.at;
     int sums = step->refs.at[REF_OUTPUT].buffer;

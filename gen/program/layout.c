@@ -8,7 +8,7 @@
 struct layout {
     struct program *program;
     const struct graph *graph;
-    struct tensor_ref *refs, *wanted; /* of each value; of the first input of the node at hand */
+    struct tensor_ref *refs, *wanted; /* of each value; of the first inputs of the node at hand */
     bool failed;
     convgen_error *error;
 };
@@ -42,7 +42,8 @@ static struct tensor_ref ref_of(struct layout *layout, int value) {
     if (layout->refs[value].buffer == NO_BUFFER)
         layout->refs[value] =
             new_ref(layout, value, (struct buffer){is_state ? BUFFER_STATE : BUFFER_CONSTANT, .index = value},
-                    is_state && !graph->is_layer ? with_axis_at(c_order(), 3, graph->time_axis, 1) : c_order());
+                    is_state && graph->streams && !graph->is_layer ? with_axis_at(c_order(), 3, graph->time_axis, 1)
+                                                                   : c_order());
     return layout->refs[value];
 }
 
@@ -52,12 +53,13 @@ static bool lies_in_order(struct layout *layout, int value, struct order order) 
     return is_contiguous(&ref, &shape, order);
 }
 
-/* The node wants its first input with nothing between its elements, in this order: where it is, or else in a copy. */
-static void want_contiguous_input(struct layout *layout, const struct node *node, struct order order) {
-    int value = node->inputs.at[0];
+/* The node wants an input with nothing between its elements, in this order: where it is, or else in a copy. */
+static void want_contiguous(struct layout *layout, const struct node *node, int input, struct order order) {
+    int value = node->inputs.at[input];
     struct shape shape = stored_shape(layout->program, value);
-    *layout->wanted = lies_in_order(layout, value, order) ? ref_of(layout, value) : arena_ref(layout, value, order);
-    set_dense_strides(layout->wanted, &shape, order);
+    layout->wanted[input] =
+        lies_in_order(layout, value, order) ? ref_of(layout, value) : arena_ref(layout, value, order);
+    set_dense_strides(&layout->wanted[input], &shape, order);
 }
 
 /* That of the first input that is neither a constant nor broadcast. */
@@ -77,25 +79,65 @@ static struct order lay_out_window(struct layout *layout, const struct node *nod
     int rank = node->window.geometry.rank + 2, channel = node->window.channels_last ? rank - 1 : 1;
     int input = node->inputs.at[WINDOW_INPUT], addend = node->inputs.at[WINDOW_ADDEND];
     if (node->window.is_dense || layout->graph->is_layer) {
-        want_contiguous_input(layout, node, c_order());
+        want_contiguous(layout, node, WINDOW_INPUT, c_order());
         return c_order();
     }
     struct order last = with_axis_at(c_order(), rank, channel, rank - 1),
                  first = with_axis_at(c_order(), rank, channel, 1);
     bool has_planes = !lies_in_order(layout, input, last) && lies_in_order(layout, input, first);
-    want_contiguous_input(layout, node, has_planes ? first : last);
+    want_contiguous(layout, node, WINDOW_INPUT, has_planes ? first : last);
     bool may_accumulate = addend != NO_VALUE && lies_in_order(layout, addend, last);
     return has_planes && node->window.geometry.group_inputs == 1 && !may_accumulate ? first : last;
 }
 
-/* It takes whole rows, so its axis is innermost, even if an output must then be copied. */
-static struct tensor_ref lay_out_softmax(struct layout *layout, const struct node *node) {
+/* For a node whose input and output have one order, even if an output of the graph must then be copied. */
+static struct tensor_ref lay_out_in_order(struct layout *layout, const struct node *node, struct order order) {
     int value = node->outputs.at[0];
     struct shape shape = stored_shape(layout->program, value);
-    struct order order = with_axis_at(leading_order(layout, node), shape.rank, node->softmax.axis, shape.rank - 1);
-    want_contiguous_input(layout, node, order);
-    return is_contiguous(layout->wanted, &shape, c_order()) ? result_ref(layout, value, order)
-                                                            : arena_ref(layout, value, order);
+    struct tensor_ref result = {0};
+    want_contiguous(layout, node, 0, order);
+    set_dense_strides(&result, &shape, order);
+    return is_contiguous(&result, &shape, c_order()) ? result_ref(layout, value, order)
+                                                     : arena_ref(layout, value, order);
+}
+
+/* It takes whole rows, so its axis is innermost. */
+static struct order softmax_order(struct layout *layout, const struct node *node) {
+    int rank = output_of(layout->graph, node, 0)->shape.rank;
+    return with_axis_at(leading_order(layout, node), rank, node->softmax.axis, rank - 1);
+}
+
+/* Its axes lie side by side, where the innermost of them is. */
+static struct order reduction_order(struct layout *layout, const struct node *node) {
+    struct order given = leading_order(layout, node), order = given;
+    int rank = output_of(layout->graph, node, 0)->shape.rank, last = rank - 1;
+    while (last >= 0 && !(node->reduce.axes >> given.axes[last] & 1)) last--;
+    for (int i = 0; i <= last; i++)
+        if (node->reduce.axes >> given.axes[i] & 1) order = with_axis_at(order, rank, given.axes[i], last);
+    return order;
+}
+
+/* Its vectors run along the rows of the second matrix, and of the result. */
+static struct order lay_out_matmul(struct layout *layout, const struct node *node) {
+    const struct shape *right = &input_of(layout->graph, node, 1)->shape;
+    if (right->sizes[right->rank - 1] > 1 && layout->wanted[1].strides[right->rank - 1] != 1)
+        want_contiguous(layout, node, 1, c_order());
+    return c_order();
+}
+
+static struct tensor_ref lay_out_result(struct layout *layout, const struct node *node) {
+    int value = node->outputs.at[0];
+    switch (node->kind) {
+    case NODE_WINDOW: return result_ref(layout, value, lay_out_window(layout, node));
+    case NODE_MATMUL: return result_ref(layout, value, lay_out_matmul(layout, node));
+    case NODE_SOFTMAX: return lay_out_in_order(layout, node, softmax_order(layout, node));
+    case NODE_REDUCE: return lay_out_in_order(layout, node, reduction_order(layout, node));
+    case NODE_EXTERNAL:
+    case NODE_LINES:
+        for (int i = 0; i < node->inputs.count; i++) want_contiguous(layout, node, i, c_order());
+        return result_ref(layout, value, c_order());
+    default: return result_ref(layout, value, leading_order(layout, node));
+    }
 }
 
 /* `start` is where this output of a split starts along its axis. */
@@ -116,18 +158,13 @@ static struct tensor_ref lay_out_view(struct layout *layout, const struct node *
 
 static void lay_out_node(struct layout *layout, const struct node *node) {
     int64_t start = 0;
-    for (int i = node->kind == NODE_WINDOW ? 1 : node->inputs.count, j = 0; j < i; j++)
-        (void)ref_of(layout, node->inputs.at[j]);
-    *layout->wanted = layout->refs[node->inputs.at[0]];
+    for (int i = 0; i < count_read_inputs(node); i++) {
+        struct tensor_ref ref = ref_of(layout, node->inputs.at[i]);
+        if (i < MAX_OPERANDS) layout->wanted[i] = ref;
+    }
     for (int i = 0; i < node->outputs.count; i++) {
         int value = node->outputs.at[i];
-        if (is_view(node))
-            layout->refs[value] = lay_out_view(layout, node, value, start);
-        else if (node->kind == NODE_SOFTMAX)
-            layout->refs[value] = lay_out_softmax(layout, node);
-        else
-            layout->refs[value] =
-                result_ref(layout, value, (node->kind == NODE_WINDOW ? lay_out_window : leading_order)(layout, node));
+        layout->refs[value] = is_view(node) ? lay_out_view(layout, node, value, start) : lay_out_result(layout, node);
         if (node->kind == NODE_SPLIT) start += layout->graph->values[value].shape.sizes[node->axis];
     }
 }
@@ -145,14 +182,14 @@ bool choose_layouts(struct program *program, const struct options *options, conv
     const struct graph *graph = program->graph;
     (void)options;
     program->value_refs = calloc((size_t)graph->value_count, sizeof(struct tensor_ref));
-    program->wanted_refs = calloc((size_t)graph->node_count + 1, sizeof(struct tensor_ref));
+    program->wanted_refs = calloc((size_t)graph->node_count * MAX_OPERANDS + 1, sizeof(struct tensor_ref));
     if (!program->value_refs || !program->wanted_refs) return OUT_OF_MEMORY(error);
     struct layout layout = {program, graph, program->value_refs, program->wanted_refs, false, error};
     for (int i = 0; i < graph->value_count; i++) layout.refs[i].buffer = NO_BUFFER;
     for (int i = 0; i < graph->input_count; i++)
         layout.refs[graph->inputs[i]] =
             new_ref(&layout, graph->inputs[i], (struct buffer){BUFFER_INPUT, .index = i}, c_order());
-    for (int i = 0; i < graph->node_count && !layout.failed; i++, layout.wanted++)
+    for (int i = 0; i < graph->node_count && !layout.failed; i++, layout.wanted += MAX_OPERANDS)
         lay_out_node(&layout, &graph->nodes[i]);
     for (int i = 0; i < graph->output_count; i++) program->output_refs[i] = output_ref(&layout, i);
     return !layout.failed;

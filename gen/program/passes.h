@@ -10,6 +10,11 @@ program_pass choose_layouts, form_steps, group_steps, alias_buffers, plan_steps,
 
 /* ---- What they share ---- */
 
+/* The first so many of a node's inputs have refs. A window's weights are packed instead. */
+static inline int count_read_inputs(const struct node *node) {
+    return node->kind == NODE_WINDOW ? 1 : node->inputs.count;
+}
+
 /* Whether the step's output could take over the memory of this input: both are in the arena and have one type, and
  * nothing needs the input afterwards. */
 bool can_take_over(const struct program *program, int step, int ref);

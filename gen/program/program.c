@@ -64,7 +64,7 @@ void pack_program(const struct program *program, char *bytes) {
 }
 
 int64_t program_state_bytes(const struct program *program) {
-    if (!program->graph->streams) return 0;
+    if (!program->graph->streams) return program->history_bytes;
     struct framing framing = graph_framing(program->graph);
     return framing_bytes(&framing) + program->history_bytes;
 }

@@ -5,7 +5,9 @@
 #define CONVGEN_PROGRAM_PROGRAM_H
 
 #include "graph/graph.h"
+#include "kernel/loops/lines.h"
 #include "kernel/loops/map.h"
+#include "kernel/loops/matmul.h"
 #include "kernel/loops/softmax.h"
 #include "kernel/write/entry.h"
 #include "program/framing.h"
@@ -50,6 +52,9 @@ struct step {
     union {
         struct map map;
         struct softmax_rows softmax;
+        struct lines lines;
+        struct matmul matmul;
+        const char *function; /* the user's */
     };
 };
 
@@ -60,8 +65,8 @@ struct program {
     struct step *steps;
     int buffer_count, step_count;
 
-    /* The layout: where each value lies, where each node wants its first input, and where each output must end up.
-     * Where two of them differ for one value, a step copies it. They last until the steps are formed. */
+    /* The layout: where each value lies, where each node wants its first MAX_OPERANDS inputs, and where each output
+     * must end up. Where two of them differ for one value, a step copies it. They last until the steps are formed. */
     struct tensor_ref *value_refs, *wanted_refs, output_refs[MAX_IO];
 
     int slots;     /* of each kernel's scratch: the parts that can run at once */
@@ -93,7 +98,7 @@ struct step_class {
     int64_t (*outer_loop)(const struct step *step);
 };
 
-extern const struct step_class kernel_step, map_step, softmax_step;
+extern const struct step_class kernel_step, map_step, softmax_step, lines_step, matmul_step, external_step;
 
 struct program empty_program(const struct graph *graph, struct machine machine);
 void program_free(struct program *program);

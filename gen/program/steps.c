@@ -5,10 +5,10 @@
 struct former {
     struct program *program;
     const struct node *node;
-    int value;                /* that the steps work towards */
-    struct shape shape;       /* of that */
-    struct tensor_ref to;     /* where it goes */
-    struct tensor_ref wanted; /* the node's first input */
+    int value;                       /* that the steps work towards */
+    struct shape shape;              /* of that */
+    struct tensor_ref to;            /* where it goes */
+    const struct tensor_ref *wanted; /* the node's first inputs */
     bool failed;
 };
 
@@ -57,11 +57,11 @@ static void form_window(struct former *former) {
     kernel->node = former->node;
     kernel->geometry = window->geometry;
     if (!window->is_dense && !former->program->graph->is_layer) {
-        kernel->geometry.input = kernel_strides(window, &former->wanted);
+        kernel->geometry.input = kernel_strides(window, former->wanted);
         kernel->geometry.output = kernel_strides(window, &former->to);
     }
     if (has_addend) kernel->geometry.epilogue = (struct expr){0};
-    add_step(former, (struct step){&kernel_step, .refs = {2, {former->to, former->wanted}}, .kernel = kernel});
+    add_step(former, (struct step){&kernel_step, .refs = {2, {former->to, *former->wanted}}, .kernel = kernel});
     if (has_addend)
         add_map(former, (struct map){window->geometry.epilogue, .loops = former->shape},
                 (struct step_refs){3, {former->to, former->to, input_ref(former, WINDOW_ADDEND)}});
@@ -79,9 +79,46 @@ static void form_elementwise(struct former *former) {
 
 static void form_softmax(struct former *former) {
     int64_t length = former->shape.sizes[former->node->softmax.axis];
-    add_step(former,
-             (struct step){&softmax_step, .refs = {2, {former->to, former->wanted}},
-                           .softmax = {shape_count(&former->shape) / length, length, former->node->softmax.beta}});
+    struct softmax_rows rows = {shape_count(&former->shape) / length, length, former->node->softmax.beta,
+                                former->node->softmax.rounding};
+    add_step(former, (struct step){&softmax_step, .refs = {2, {former->to, *former->wanted}}, .softmax = rows});
+}
+
+static void form_reduction(struct former *former) {
+    const struct reduce *reduce = &former->node->reduce;
+    struct shape given = input_shape(former, 0);
+    int64_t outputs = shape_count(&former->shape);
+    struct lines lines = {LINES_REDUCE, .length = shape_count(&given) / outputs, .inner = outputs, .op = reduce->op,
+                          .squares = reduce->squares};
+    for (int axis = 0; axis < given.rank; axis++)
+        if (reduce->axes >> axis & 1) lines.inner = min64(lines.inner, former->wanted->strides[axis]);
+    lines.outer = outputs / lines.inner;
+    add_step(former, (struct step){&lines_step, .refs = {2, {former->to, *former->wanted}}, .lines = lines});
+}
+
+static void form_lines(struct former *former) {
+    struct step_refs refs = {1, {former->to}};
+    bool copies = former->node->lines.kind == LINES_SCATTER;
+    if (copies) add_copy(former, former->to, *former->wanted, former->shape);
+    for (int i = copies; i < former->node->inputs.count; i++) refs.at[refs.count++] = former->wanted[i];
+    add_step(former, (struct step){&lines_step, .refs = refs, .lines = former->node->lines});
+}
+
+static void form_external(struct former *former) {
+    struct step_refs refs = {1, {former->to}};
+    for (int i = 0; i < former->node->inputs.count; i++) refs.at[refs.count++] = former->wanted[i];
+    add_step(former, (struct step){&external_step, .refs = refs, .function = former->node->function.text});
+}
+
+static void form_matmul(struct former *former) {
+    struct shape left = input_shape(former, 0), right = input_shape(former, 1), batch = former->shape;
+    struct step_refs refs = {3,
+                             {former->to, broadcast_ref(former->wanted[0], &left, &batch),
+                              broadcast_ref(former->wanted[1], &right, &batch)}};
+    batch.rank -= 2;
+    struct matmul matmul = {batch, batch.sizes[batch.rank], left.sizes[left.rank - 1], batch.sizes[batch.rank + 1]};
+    simplify_matmul(&matmul, &refs);
+    add_step(former, (struct step){&matmul_step, .refs = refs, .matmul = matmul});
 }
 
 static void form_concat(struct former *former) {
@@ -94,10 +131,12 @@ static void form_concat(struct former *former) {
 
 static void form_resampling(struct former *former) {
     const struct index_tables *tables = &former->node->tables;
-    struct tensor_ref from = former->wanted;
+    struct tensor_ref from = *former->wanted;
     struct map map = {.loops = former->shape, .shares = tables->shares};
-    from.element_type = former->to.element_type;
-    if (tables->shares) map.expr = expr_of_op(SCALAR_INTERPOLATE);
+    if (tables->shares)
+        map.expr = former->node->blend;
+    else
+        from.element_type = former->to.element_type;
     for (int axis = 0; axis < map.loops.rank; axis++) map.tables[REF_FIRST][axis] = tables->sources[axis];
     map.tables[REF_SECOND][tables->axis] = tables->next_sources;
     add_map(former, map, (struct step_refs){tables->shares ? 3 : 2, {former->to, from, from}});
@@ -114,34 +153,36 @@ static void form_pad(struct former *former) {
     real_constant(&fill.expr, pad->value);
     add_map(former, fill, (struct step_refs){1, {former->to}});
     for (int axis = 0; axis < former->shape.rank; axis++) inside.offset += pad->before[axis] * inside.strides[axis];
-    add_copy(former, inside, former->wanted, input_shape(former, 0));
+    add_copy(former, inside, *former->wanted, input_shape(former, 0));
 }
 
 static void form_assign(struct former *former) {
-    add_copy(former, former->to, former->wanted, former->shape);
+    add_copy(former, former->to, *former->wanted, former->shape);
 }
 
 /* It takes a step only if no strides could show its input in the new shape. */
 static void form_reshape(struct former *former) {
     struct shape from = input_shape(former, 0);
-    if (former->to.buffer == former->wanted.buffer) return;
+    if (former->to.buffer == former->wanted->buffer) return;
     set_dense_strides(&former->to, &from, c_order());
-    add_copy(former, former->to, former->wanted, from);
+    add_copy(former, former->to, *former->wanted, from);
 }
 
 static void form_node(struct former *former, int index) {
     static void (*const formers[NODE_KINDS])(struct former *) = {
         [NODE_WINDOW] = form_window, [NODE_ELEMENTWISE] = form_elementwise, [NODE_SOFTMAX] = form_softmax,
         [NODE_CONCAT] = form_concat, [NODE_RESAMPLE] = form_resampling,     [NODE_PAD] = form_pad,
-        [NODE_ASSIGN] = form_assign, [NODE_RESHAPE] = form_reshape};
+        [NODE_ASSIGN] = form_assign, [NODE_RESHAPE] = form_reshape,         [NODE_REDUCE] = form_reduction,
+        [NODE_LINES] = form_lines,   [NODE_MATMUL] = form_matmul,           [NODE_EXTERNAL] = form_external};
     const struct program *program = former->program;
     const struct node *node = former->node = &program->graph->nodes[index];
     former->value = node->kind == NODE_ASSIGN ? node->inputs.at[1] : node->outputs.at[0];
     former->shape = stored_shape(program, former->value);
     former->to = program->value_refs[former->value];
-    former->wanted = program->wanted_refs[index];
-    if (former->wanted.buffer != input_ref(former, 0).buffer)
-        add_copy(former, former->wanted, input_ref(former, 0), input_shape(former, 0));
+    former->wanted = &program->wanted_refs[(size_t)index * MAX_OPERANDS];
+    for (int i = 0; i < count_read_inputs(node) && i < MAX_OPERANDS; i++)
+        if (former->wanted[i].buffer != input_ref(former, i).buffer)
+            add_copy(former, former->wanted[i], input_ref(former, i), input_shape(former, i));
     if (formers[node->kind]) formers[node->kind](former);
 }
 

@@ -20,6 +20,21 @@ static bool next_activation(struct activation *activation) {
     return true;
 }
 
+/* The errors that the manual states. */
+static double allowed_error(enum scalar_op op, const double *x, double right) {
+    const char *name = scalar_name(op);
+    if (op == SCALAR_HARD_SIGMOID || strncmp(name, "gelu", 4) == 0) return 1e-6 * fabs(right) + 3e-7;
+    if (op == SCALAR_POW) return 1e-35 + fabs(right) * (1e-6 + 3e-7 * fmin(200, fabs(x[1] * log(fabs(x[0])))));
+    bool is_periodic = op == find_scalar_op("sin") || op == find_scalar_op("cos") || op == find_scalar_op("tan");
+    return is_periodic && fabs(x[0]) > 1e4 ? INFINITY : 1e-6 * fabs(right) + 1e-35;
+}
+
+static void assert_formula(enum scalar_op op, const struct expr *expr, const struct expr *expanded, const double *x) {
+    double right = evaluate(expr, x), found = evaluate(expanded, x);
+    if (right == found || (isnan(right) && isnan(found)) || fabs(found - right) <= allowed_error(op, x, right)) return;
+    FAIL("%s(%.9g, %.9g) is %.9g, not %.9g", scalar_name(op), x[0], x[1], found, right);
+}
+
 static void formulas_give_the_reference_values(void **state) {
     (void)state;
     static const float edges[] = {0, 87.5F, 88.5F, 1e30F, FLT_MAX};
@@ -27,14 +42,33 @@ static void formulas_give_the_reference_values(void **state) {
         struct expr expr = expr_of_activation(&activation), expanded = expand_formulas(&expr);
         for (int i = 0; i < 4000; i++) {
             float size = i / 2 < LENGTH(edges) ? edges[i / 2] : 1e-12F * powf(1.0085F, (float)i);
-            const double x[MAX_OPERANDS] = {i % 2 ? -size : size};
-            double right = evaluate(&expr, x), found = evaluate(&expanded, x);
-            double slack = 1e-6 * fabs(right) + (activation.op == SCALAR_HARD_SIGMOID ? 1e-7 : 1e-35);
-            if (!(fabs(found - right) <= slack))
-                FAIL("%s(%.9g) is %.9g, not %.9g", scalar_name(activation.op), x[0], found, right);
+            assert_formula(activation.op, &expr, &expanded, (const double[MAX_OPERANDS]){i % 2 ? -size : size});
         }
         assert_true(isnan(evaluate(&expr, (const double[MAX_OPERANDS]){NAN})));
         assert_true(isnan(evaluate(&expanded, (const double[MAX_OPERANDS]){NAN})));
+    }
+}
+
+/* Of both signs: some whole numbers and halves, and then `count` sizes in equal ratios from 1 / most to most. */
+static double sample(int index, int count, float most) {
+    static const float special[] = {0, 0.5F, 1, 1.5F, 2, 2.5F, 3};
+    float size = index / 2 < LENGTH(special) ? special[index / 2] : powf(most, 2 * (float)index / (float)count - 1);
+    return index % 2 ? -size : size;
+}
+
+static void functions_keep_their_stated_errors(void **state) {
+    (void)state;
+    for (enum scalar_op op = SCALAR_NONE; (int)op < count_scalar_ops(); op++) {
+        if (!has_trait(op, IS_SPEC_OP) || !scalar_row(op)->real) continue;
+        struct expr expr = expr_of_op(op), expanded = expand_formulas(&expr);
+        for (int i = 0; i < 10000; i++) {
+            double x[MAX_OPERANDS] = {sample(i, 10000, 1e20F)};
+            if (scalar_row(op)->arity == 2) x[0] = sample(i % 100, 100, 1e3F);
+            x[1] = sample(i / 100, 100, 1e3F);
+            if (x[1] != 0 || scalar_row(op)->arity == 1 || !has_trait(op, DIVIDES))
+                assert_formula(op, &expr, &expanded, x);
+        }
+        assert_in_range(temporaries_for(&expr, true), 0, 7); /* Helium has eight registers */
     }
 }
 
@@ -87,6 +121,7 @@ static void every_activation_is_vector_code_alone_and_as_an_epilogue(void **stat
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(formulas_give_the_reference_values),
+        cmocka_unit_test(functions_keep_their_stated_errors),
         cmocka_unit_test(every_activation_fits_beside_a_tile),
         cmocka_unit_test(every_activation_has_its_python),
         cmocka_unit_test(every_activation_is_vector_code_alone_and_as_an_epilogue),

@@ -12,7 +12,7 @@
 static void faults_are_refused_with_their_cause(void **state) {
     (void)state;
     static const char *const cases[][2] = {
-        {CONV "'dtype': 'int16'}", "unknown value \"int16\""},
+        {CONV "'dtype': 'int16'}", "int16 is only for networks"},
         {CONV "'dtype': 'int32'}", "only for output_dtype"},
         {CONV "'weights_dtype': 'int8'}", "int8 does not go with dtype float32"},
         {CONV SCALES "}", "does not apply to a float32 layer"},

@@ -54,7 +54,7 @@ static void bad_specs_are_refused_with_their_cause(void **state) {
     static const char *const cases[][2] = {
         {"", "spec.json:1: invalid JSON: the spec is empty"},
         {"{'op': 'Deconv2D'}", "did you mean \"conv_transpose\"?"},
-        {"{'op': 'max_pool', 'input': [1, 1, 2], 'kernel': 1, 'activation': 'gelu'}", "\"gelu\" is not supported"},
+        {"{'op': 'max_pool', 'input': [1, 1, 2], 'kernel': 1, 'activation': 'celu'}", "\"celu\" is not supported"},
         {"{\n'op': 'conv',\n'input': [1,", "spec.json:3: invalid JSON"},
         {"[1]", "a spec is a JSON object"},
         {"{}", "op: missing"},

@@ -46,7 +46,7 @@ static bool block_tensor(struct blockers *blockers, const struct conversion *c, 
         !read_fixed_shape(json_object_get(declared, "shape"), &shape))
         return set_in(c->graph, c->lost, name, json_boolean(is_computed));
     return add_stand_in(c->reader, name, shape,
-                        element_type_of(json_object_get(declared, "quantization"), held_type(type))) &&
+                        element_type_of(json_object_get(declared, "quantization"), held_type(c->graph, type))) &&
            note_type(c, name, type);
 }
 
@@ -70,7 +70,7 @@ bool skip_node(struct blockers *blockers, const struct conversion *c) {
 static bool depends_on_input(const struct blockers *blockers, const struct conversion *c) {
     for (int i = 0; i < input_count(c); i++) {
         const struct value *value = find_value(c->reader, input_name(c, i));
-        if (value && value->producer == NO_NODE && !value->constant) return true;
+        if (value && value->producer == NO_NODE && value->kind != VALUE_CONSTANT) return true;
     }
     return reads_any(c->node, blockers->producers);
 }

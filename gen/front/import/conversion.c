@@ -19,6 +19,14 @@ bool has_input(const struct conversion *c, int index) {
     return *input_name(c, index) != 0;
 }
 
+const char *output_name(const struct conversion *c, int index) {
+    return name_at(c->node, "outputs", (size_t)index);
+}
+
+bool is_needed(const struct conversion *c, int index) {
+    return json_object_get(c->readers, output_name(c, index)) != NULL;
+}
+
 bool is_tflite(const struct conversion *c) {
     return c->graph->framework == FRAMEWORK_TFLITE;
 }
@@ -50,7 +58,9 @@ static const char *type_in_file(const struct conversion *c, const char *name) {
 }
 
 const char *tensor_type_name(const struct conversion *c, const char *name) {
-    return tensor_exists(c, name) ? type_name(named_tensor(c, name).type) : type_in_file(c, name);
+    return tensor_exists(c, name) && !same_word(type_in_file(c, name), "complex64")
+               ? type_name(named_tensor(c, name).type)
+               : type_in_file(c, name);
 }
 
 const char *declared_type_name(const struct conversion *c) {

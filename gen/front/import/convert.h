@@ -14,7 +14,12 @@ struct conversion {
     json_t *lost;        /* the tensors that a refusal left undefined: true for one that is sure to be no constant */
     json_t *held;        /* the constants that layers have taken; see held.c */
 
+    json_t *variables; /* see variables.c */
+    json_t *readers;   /* of each tensor that is needed: the node if there is just one, or else true */
     json_t *node, *layers;
+    json_t *expansion; /* the nodes that a converter gives in place of its own, which are converted next */
+    int serial;        /* among the nodes that have been converted */
+    bool has_failed;   /* at a part; see parts.h */
     const struct operator_entry *entry;
     convgen_error *error;
 };
@@ -41,6 +46,11 @@ int input_count(const struct conversion *c);
 const char *input_name(const struct conversion *c, int index);
 bool has_input(const struct conversion *c, int index);
 bool is_tflite(const struct conversion *c);
+
+const char *output_name(const struct conversion *c, int index);
+
+/* Whether something reads that output. */
+bool is_needed(const struct conversion *c, int index);
 
 /* Whether that is its entry's word. */
 bool is_variant(const struct conversion *c, const char *word);
@@ -84,6 +94,9 @@ bool check_axes(const struct conversion *c, struct numbers *axes, int rank, unsi
 /* The element type that the network has for a computed input of integers, which ONNX's own operators take as stored.
  * NULL for any other input, also one that the node has a quantization for. */
 const struct element_type *stored_type_of(const struct conversion *c, int index);
+
+/* Whether the input is integers that stand for themselves. */
+bool is_plain(const struct conversion *c, int index);
 
 /* NULL if there is none. An index of OUTPUT asks for the output's. */
 enum { OUTPUT = -1 };
@@ -140,6 +153,12 @@ json_t *transpose_layer(const int64_t *order, int rank);
 /* The input's name, for a layer's "inputs". A constant first becomes a layer. NULL after a refusal. */
 json_t *value_name(struct conversion *c, int index);
 
+/* A name that nothing has yet, made from this one. NULL if memory runs out. */
+json_t *fresh_name(const struct conversion *c, const char *name);
+
+/* The same for one of a layer's several results. */
+json_t *result_name(const struct conversion *c, const char *role);
+
 /* Has the node read this input under a name that nothing else has, which it gives; or NULL. */
 const char *rename_input(struct conversion *c, int index);
 
@@ -147,6 +166,9 @@ const char *rename_input(struct conversion *c, int index);
  * NULL. */
 bool set_file(struct conversion *c, json_t *layer, const char *key, int index, bool as_floats,
               const struct shape *shape);
+
+/* The same for a tensor of zeros, to be filled in. */
+bool set_new_file(struct conversion *c, json_t *layer, const char *key, struct tensor *tensor);
 
 /* ---- Constants that are computed here ---- */
 
@@ -166,7 +188,7 @@ bool align_second(const struct conversion *c, struct shape *shape);
 
 /* ---- The converters ---- */
 
-converter fold_constant, fold_shape, fold_elementwise, fold_fill, fold_range, fold_product, fold_concat, fold_gather;
+converter fold_constant, fold_shape, fold_elementwise, fold_choice, fold_fill, fold_range, fold_concat, fold_gather;
 converter convert_identity, convert_dropout, convert_reshape, convert_tflite_reshape, convert_flatten, convert_squeeze,
     convert_unsqueeze, convert_transpose, convert_expand, convert_concat, convert_blocks;
 converter convert_slice, convert_sized_slice, convert_strided_slice, convert_gather, convert_split, convert_even_split,
@@ -177,14 +199,31 @@ converter convert_arithmetic, convert_extreme, convert_activation, convert_clip,
 converter convert_window, convert_qlinear_conv, convert_integer_conv, convert_tflite_window, convert_dense,
     convert_global_pool, convert_reduction;
 
+converter convert_where, convert_mean, convert_infinity_test, convert_gelu, convert_selu, convert_bitwise_not;
+converter convert_arg_extreme, convert_top_k, convert_cumulative_sum, convert_hardmax;
+converter convert_layer_norm, convert_group_norm, convert_lp_norm, convert_variance_norm, convert_response_norm;
+converter convert_product, convert_integer_product, convert_einsum, convert_dft, convert_stft, convert_rfft,
+    convert_complex_part;
+converter convert_indexing, convert_tflite_scatter, convert_slice_update, convert_tile, convert_one_hot,
+    convert_triangle, convert_reversal, convert_pack, convert_unpack, convert_space_to_batch, convert_batch_to_space,
+    fold_zeros;
+converter convert_recurrent, convert_tflite_recurrent, convert_handle, convert_variable_read, convert_assignment;
+converter convert_lp_pool, convert_unpool, convert_grid_sample, fold_window;
+converter convert_image_scaler, convert_crop, convert_transpose_with_bias, convert_detections;
+converter expand_definition, expand_fused_conv, expand_fused_gemm, expand_qgemm, expand_qlinear_concat,
+    expand_qlinear_softmax;
+converter expand_call, expand_branch, expand_loop, expand_trip, expand_initialiser;
+
+/* The second output of a MaxPool, whose first is that part. */
+bool give_pool_indices(struct conversion *c, const char *pooled);
+
+/* Whether a product is with a constant matrix, and so a dense layer. */
+bool is_dense(const struct conversion *c);
+
 /* Whether a dense layer is just a product, and a bias with one value for each output. */
 bool has_plain_bias(const struct conversion *c);
 
 /* The parts of check_declaration() that are particular to a converter. */
-bool check_extreme(const struct conversion *c);
-bool check_gather(const struct conversion *c);
-bool check_dense(const struct conversion *c);
-bool check_reduction(const struct conversion *c);
 bool check_cast(const struct conversion *c);
 bool check_dropout(const struct conversion *c);
 bool check_batch_norm(const struct conversion *c);

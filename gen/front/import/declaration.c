@@ -35,13 +35,14 @@ static bool find_attribute(const char *list, const char *name, struct declared_a
 }
 
 static bool is_of_kind(const json_t *value, const char *kind) {
-    bool of_floats = same_word(kind, "floats");
+    bool is_list = kind[strlen(kind) - 1] == 's';
     if (same_word(kind, "float")) return is_real_json(value);
     if (same_word(kind, "string") || same_word(kind, "fused")) return json_is_string(value);
-    if (same_word(kind, "tensor")) return json_is_object(value);
-    if (!of_floats && !same_word(kind, "ints")) return json_is_integer(value);
+    if (same_word(kind, "tensor")) return json_object_get(value, "dtype") != NULL;
+    if (same_word(kind, "body")) return json_object_get(value, "nodes") != NULL;
+    if (!is_list) return json_is_integer(value);
     for (size_t i = 0; i < json_array_size(value); i++)
-        if (!is_of_kind(json_array_get(value, i), of_floats ? "float" : "int")) return false;
+        if (!is_of_kind(json_array_get(value, i), phrase("%.*s", (int)strlen(kind) - 1, kind).text)) return false;
     return json_is_array(value);
 }
 
@@ -69,7 +70,7 @@ static bool check_attribute(const struct conversion *c, const char *name, const 
         return REFUSE(c->error, "the attribute %s is not supported", quote_string(name).text);
     if (!is_of_kind(value, declared.kind))
         return REFUSE(c->error, "the attribute \"%s\" is not of the kind %s", name, declared.kind);
-    if (json_is_object(value) && !json_object_get(value, "place"))
+    if (json_object_get(value, "dtype") && !json_object_get(value, "place"))
         return REFUSE(c->error, "its %s is %s, which is not supported", name, text_at(value, "dtype"));
     return !*declared.values || is_among(value, declared.values) ||
            REFUSE(c->error, "%s %s is not supported, only %s", name, quote(value).text, listed(declared.values).text);
@@ -118,7 +119,7 @@ static bool has_type_of(const struct conversion *c, int index, enum type type) {
 /* Gives what the input would have to be, or NULL if it is that. */
 static const char *wanted_type(const struct conversion *c, int index, const char *word, enum type type) {
     bool is_float = is_float_type(type), is_byte = type == TYPE_INT8 || type == TYPE_UINT8;
-    bool follows_condition = strncmp(c->entry->inputs, "const bool", strlen("const bool")) == 0;
+    bool follows_condition = strncmp(c->entry->inputs, "bool", strlen("bool")) == 0;
     const struct {
         const char *word, *wanted;
         bool fits;
@@ -127,8 +128,10 @@ static const char *wanted_type(const struct conversion *c, int index, const char
         {"integer", "integers", !is_float && type != TYPE_BOOL},
         {"float", "floats", is_float},
         {"bool", "bool", type == TYPE_BOOL},
-        {"real", "floats, or int8 or uint8 with a scale", is_float || (is_byte && quantization_of(c, index))},
+        {"real", "floats, or int8, uint8 or int16 with a scale",
+         is_float || ((is_byte || type == TYPE_INT16) && quantization_of(c, index))},
         {"byte", "int8 or uint8", is_byte},
+        {"complex", "complex numbers", false},
         {"index", "int32 or int64", type == TYPE_INT32 || type == TYPE_INT64},
         {"same", "inputs of one type", has_type_of(c, follows_condition, type)},
     };
@@ -140,12 +143,15 @@ static const char *wanted_type(const struct conversion *c, int index, const char
 static bool check_type(const struct conversion *c, int index, const char *word) {
     const char *name = seen_type(c, index);
     enum type type = TYPE_FLOAT32;
-    if (!*name) return true;
+    if (!*name || (same_word(name, "complex64") && (same_word(word, "complex") || same_word(word, "either"))))
+        return true;
     if (!find_type(name, &type)) return REFUSE(c->error, "input %d is %s, which is not supported", index, name);
     const char *wanted = wanted_type(c, index, word, type);
     if (wanted) return REFUSE(c->error, "input %d is %s, and only %s are supported", index, name, wanted);
     if (is_float_type(type) || !(c->entry->traits & ON_REALS) || !is_computed(c, index)) return true;
-    if (type_bytes(type) > 1) return REFUSE(c->error, "on %s, it is supported only for constants and shapes", name);
+    if (c->entry->traits & ON_INTEGERS && is_plain(c, index)) return true;
+    if (type_bytes(held_type(c->graph, type)) > 2)
+        return REFUSE(c->error, "on %s, it is supported only for constants and shapes", name);
     return quantization_of(c, index) || REFUSE(c->error, "not supported on stored integers; dequantise them first");
 }
 
@@ -155,7 +161,8 @@ static bool check_inputs(const struct conversion *c) {
     for (int i = 0;; i++) {
         bool is_declared = next_input(&list, &declared), is_past_end = i >= input_count(c);
         if (is_past_end && (!is_declared || declared.repeats)) return true;
-        if (!is_declared && has_input(c, i)) return REFUSE(c->error, "input %d is not supported", i);
+        if ((!is_declared || same_word(declared.type, "none")) && has_input(c, i))
+            return REFUSE(c->error, "input %d is not supported", i);
         if (!is_declared || (declared.is_optional && !has_input(c, i))) continue;
         if (!has_input(c, i)) return REFUSE(c->error, "input %d is missing", i);
         if (declared.is_constant && is_computed(c, i)) return refuse_computed(c, i);
@@ -169,8 +176,8 @@ static bool check_form(const struct conversion *c) {
         converter *convert;
         bool (*check)(const struct conversion *c);
     } checks[] = {
-        {convert_extreme, check_extreme},       {convert_gather, check_gather}, {convert_dense, check_dense},
-        {convert_reduction, check_reduction},   {convert_cast, check_cast},     {convert_dropout, check_dropout},
+        {convert_cast, check_cast},
+        {convert_dropout, check_dropout},
         {convert_batch_norm, check_batch_norm},
     };
     for (int i = 0; i < COUNT_OF(checks); i++)
@@ -179,5 +186,5 @@ static bool check_form(const struct conversion *c) {
 }
 
 bool check_declaration(const struct conversion *c) {
-    return check_attributes(c) && check_inputs(c) && check_form(c);
+    return !*c->entry->name || (check_attributes(c) && check_inputs(c) && check_form(c));
 }

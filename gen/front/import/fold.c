@@ -15,6 +15,7 @@ bool has_only_constants(const struct conversion *c) {
 bool is_quantised(const struct conversion *c) {
     for (int i = OUTPUT; i < input_count(c); i++)
         if (same_word(text_at(quantization_of(c, i), "dtype"), "int8") ||
+            same_word(text_at(quantization_of(c, i), "dtype"), "int16") ||
             same_word(text_at(quantization_of(c, i), "dtype"), "uint8"))
             return true;
     return false;
@@ -62,14 +63,22 @@ bool fold_constant(struct conversion *c) {
 
 bool fold_shape(struct conversion *c) {
     struct shape shape = operand(c, 0).shape;
-    bool counts = is_variant(c, "size"), is_narrow = is_tflite(c) && same_word(declared_type_name(c), "int32");
+    bool counts = !is_variant(c, "shape"), is_narrow = is_tflite(c) && same_word(declared_type_name(c), "int32");
     int64_t start = integer_attribute(c, "start", 0),
             length = slice_length(shape.rank, &start, integer_attribute(c, "end", shape.rank), 1);
     struct tensor result = {{!counts, {length}}, is_narrow ? TYPE_INT32 : TYPE_INT64, NULL};
     if (!new_result(c, &result)) return false;
     for (int64_t i = 0; i < shape_count(&result.shape); i++)
-        set_integer_element(result.values, result.type, i, counts ? shape_count(&shape) : shape.sizes[start + i]);
+        set_integer_element(result.values, result.type, i,
+                            !counts                 ? shape.sizes[start + i]
+                            : is_variant(c, "rank") ? shape.rank
+                                                    : shape_count(&shape));
     return true;
+}
+
+bool fold_zeros(struct conversion *c) {
+    struct tensor result = operand(c, 0);
+    return (!is_quantised(c) || REFUSE(c->error, "not supported on quantised tensors")) && new_result(c, &result);
 }
 
 /* Without a value, it is the float 0. */

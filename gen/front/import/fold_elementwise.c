@@ -27,8 +27,6 @@ static bool apply_to_reals(const struct conversion *c, const struct scalar_op_ro
     if (!is_float_type(to.tensor->type) && !fits_type(to.tensor->type, trunc(value)))
         return REFUSE(c->error, "a result does not fit %s", type_name(to.tensor->type));
     set_element(to.tensor->values, to.tensor->type, to.index, value);
-    if (is_variant(c, "floor_div")) /* of the quotient as it was rounded */
-        set_element(to.tensor->values, to.tensor->type, to.index, floor(tensor_at(to.tensor, to.index)));
     return true;
 }
 
@@ -61,7 +59,8 @@ static bool make_result(struct conversion *c, struct tensor *result) {
     return new_result(c, result);
 }
 
-static bool fold_choice(struct conversion *c) {
+bool fold_choice(struct conversion *c) {
+    if (is_quantised(c)) return REFUSE(c->error, "quantised constants are not supported");
     struct tensor condition = operand(c, 0), choices[] = {operand(c, 2), operand(c, 1)},
                   result = {.type = choices->type};
     if (!make_result(c, &result)) return false;
@@ -76,9 +75,8 @@ static bool fold_choice(struct conversion *c) {
 /* A unary op gets its operand twice. With more than two, each further one joins the result so far. */
 bool fold_elementwise(struct conversion *c) {
     if (is_quantised(c)) return REFUSE(c->error, "quantised constants are not supported");
-    if (is_variant(c, "where")) return fold_choice(c);
     const struct scalar_op_row *op =
-        scalar_row(find_scalar_op(integer_attribute(c, "fmod", 0) ? "remainder" : c->entry->word));
+        scalar_row(find_scalar_op(integer_attribute(c, "fmod", 0) ? "fmod" : c->entry->word));
     if (input_count(c) == 1 && op->arity == 2) return convert_identity(c);
     struct tensor left = operand(c, 0), right = left, result = {.type = op->traits & COMPARES ? TYPE_BOOL : left.type};
     if (!make_result(c, &result)) return false;

@@ -15,7 +15,7 @@ static int converted(struct conversion *c, int index, struct tensor wanted) {
         return constant_index(c->graph, input_name(c, index));
     int place = add_tensor(c->graph, &wanted);
     if (place == NO_TENSOR) return NO_TENSOR;
-    if (wanted.type != held_type(given.type))
+    if (wanted.type != held_type(c->graph, given.type))
         return apply_quantization_to(c, &given, quantization_of(c, index), &wanted) ? place : NO_TENSOR;
     if (wanted.type != given.type) return convert_values(&given, &wanted, c->error) ? place : NO_TENSOR;
     copy_values(&given, &wanted);
@@ -48,8 +48,8 @@ bool set_file(struct conversion *c, json_t *layer, const char *key, int index, b
               const struct shape *shape) {
     struct tensor given = operand(c, index);
     bool decodes = as_floats && quantization_of(c, index);
-    struct tensor wanted = {at_least_1d(shape ? *shape : given.shape), decodes ? TYPE_FLOAT32 : held_type(given.type),
-                            NULL};
+    struct tensor wanted = {at_least_1d(shape ? *shape : given.shape),
+                            decodes ? TYPE_FLOAT32 : held_type(c->graph, given.type), NULL};
     struct phrase use = phrase("%s %d %d %s", key, constant_index(c->graph, input_name(c, index)), decodes,
                                shape_phrase(&wanted.shape).text);
     int place = recalled(c, use);
@@ -61,13 +61,31 @@ bool set_file(struct conversion *c, json_t *layer, const char *key, int index, b
     return set_in(c->graph, layer, key, json_string(tensor_table_path(place).text));
 }
 
-const char *rename_input(struct conversion *c, int index) {
-    json_t *name = json_sprintf("%s (%d)", input_name(c, index), c->reader->layers + 1);
-    while (name && tensor_exists(c, json_string_value(name))) {
-        json_t *longer = json_sprintf("%s'", json_string_value(name));
-        json_decref(name);
-        name = longer;
+bool set_new_file(struct conversion *c, json_t *layer, const char *key, struct tensor *tensor) {
+    int place = add_tensor(c->graph, tensor);
+    return place != NO_TENSOR && set_in(c->graph, layer, key, json_string(tensor_table_path(place).text));
+}
+
+json_t *fresh_name(const struct conversion *c, const char *name) {
+    json_t *fresh = json_sprintf("%s (%d)", name, c->reader->layers + 1);
+    while (fresh &&
+           (tensor_exists(c, json_string_value(fresh)) || json_object_get(c->readers, json_string_value(fresh)))) {
+        json_t *longer = json_sprintf("%s'", json_string_value(fresh));
+        json_decref(fresh);
+        fresh = longer;
     }
+    return fresh;
+}
+
+json_t *result_name(const struct conversion *c, const char *role) {
+    json_t *stem = json_sprintf("%s: %s", output_name(c, 0), role),
+           *name = stem ? fresh_name(c, json_string_value(stem)) : NULL;
+    json_decref(stem);
+    return name;
+}
+
+const char *rename_input(struct conversion *c, int index) {
+    json_t *name = fresh_name(c, input_name(c, index));
     return json_array_set_new(json_object_get(c->node, "inputs"), (size_t)index, name) == 0 || OUT_OF_MEMORY(c->error)
                ? input_name(c, index)
                : NULL;
@@ -78,8 +96,8 @@ static bool feed_constant(struct conversion *c, int index) {
     const json_t *quantization = quantization_of(c, index);
     json_t *layer =
         json_pack("{ss ss ss so* so*}", "name", input_name(c, index), "op", "constant", "dtype",
-                  type_name(held_type(given.type)), "shape", given.shape.rank ? NULL : json_array(), "quantization",
-                  quantization ? json_pack("{so}", "output", spec_quantization(quantization)) : NULL);
+                  type_name(held_type(c->graph, given.type)), "shape", given.shape.rank ? NULL : json_array(),
+                  "quantization", quantization ? json_pack("{so}", "output", spec_quantization(quantization)) : NULL);
     bool ok = set_file(c, layer, "value", index, false, NULL) && feed_layer(c, json_incref(layer));
     json_decref(layer);
     return ok;
@@ -89,7 +107,8 @@ static bool feed_constant(struct conversion *c, int index) {
 json_t *value_name(struct conversion *c, int index) {
     int place = constant_index(c->graph, input_name(c, index));
     const struct value *value = find_value(c->reader, input_name(c, index));
-    struct element_type wanted = element_type_of(quantization_of(c, index), held_type(operand(c, index).type));
+    struct element_type wanted =
+        element_type_of(quantization_of(c, index), held_type(c->graph, operand(c, index).type));
     bool differs = value && place != NO_TENSOR && !same_element_type(&value->element_type, &wanted);
     if (differs && !(rename_input(c, index) && name_constant(c->graph, input_name(c, index), place))) return NULL;
     if ((differs || !value) && !feed_constant(c, index)) return NULL;

@@ -113,6 +113,7 @@ static bool convert_graph(struct model_graph *graph, const struct model_changes 
                                     .types = json_object(),
                                     .lost = json_object(),
                                     .held = json_object(),
+                                    .variables = json_object(),
                                     .error = graph->error};
     bool ok = (model->spec || OUT_OF_MEMORY(graph->error)) && open_network(&reader, model->spec) &&
               convert_all(&conversion, nodes, changes, chose_shapes);
@@ -120,6 +121,7 @@ static bool convert_graph(struct model_graph *graph, const struct model_changes 
     json_decref(conversion.types);
     json_decref(conversion.lost);
     json_decref(conversion.held);
+    json_decref(conversion.variables);
     return ok;
 }
 
@@ -131,12 +133,15 @@ static bool decode_model(const struct text *file, struct model_graph *graph) {
 
 bool import_model(const struct text *file, const char *path, const struct model_changes *changes, struct model *model,
                   struct network *network, convgen_error *error) {
-    struct model_graph graph = {.will_change = changes->cuts.count || changes->constants.count,
+    struct model_graph graph = {.will_change = changes->cuts.count || changes->starts.count ||
+                                               changes->constants.count || changes->operators.count,
                                 .signature = changes->signature,
                                 .nodes = json_array(),
                                 .inputs = json_array(),
                                 .outputs = json_array(),
                                 .declared = json_object(),
+                                .supplied = json_object(),
+                                .bodies = json_object(),
                                 .constants = json_object(),
                                 .tensor_table = &model->tensor_table,
                                 .room = BASE_ROOM + ROOM_PER_BYTE * (int64_t)file->length,
@@ -146,6 +151,8 @@ bool import_model(const struct text *file, const char *path, const struct model_
                                 .error = error};
     bool ok = decode_model(file, &graph);
     for (int i = 0; ok && i < changes->cuts.count; i++) ok = check_cut(&graph, changes->cuts.items[i]);
+    for (int i = 0; ok && i < changes->starts.count; i++) ok = start_at(&graph, changes->starts.items[i]);
+    for (int i = 0; ok && i < changes->operators.count; i++) ok = supply_operator(&graph, changes->operators.items[i]);
     if (ok && changes->cuts.count) {
         json_decref(graph.outputs);
         graph.outputs = cut_names(changes);
@@ -158,6 +165,8 @@ bool import_model(const struct text *file, const char *path, const struct model_
     json_decref(graph.inputs);
     json_decref(graph.outputs);
     json_decref(graph.declared);
+    json_decref(graph.supplied);
+    json_decref(graph.bodies);
     json_decref(graph.constants);
     return ok;
 }

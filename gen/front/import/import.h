@@ -23,9 +23,9 @@ struct model_report {
     bool is_complete; /* every node was seen */
 };
 
-/* The values of --input-shape, --constant, --output and --signature. */
+/* The values of --input-shape, --constant, --output, --start, --operator and --signature. */
 struct model_changes {
-    struct strings shapes, constants, cuts;
+    struct strings shapes, constants, cuts, starts, operators;
     const char *signature;
     unsigned skipped_passes;     /* a bit for each graph pass that is left out */
     bool keeps_spec;             /* once the network has been read from it */

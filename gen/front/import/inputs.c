@@ -68,8 +68,29 @@ static bool bind_constant(struct model_graph *graph, const char *setting) {
     return ok;
 }
 
-/* As 1,3,224,224 or 1x3x224x224, in brackets or not. */
-static bool parse_shape(const char *text, struct shape *shape) {
+/* The node that made it goes on without that output. */
+static bool detach(struct model_graph *graph, const char *name) {
+    for (size_t i = 0; i < json_array_size(graph->nodes); i++) {
+        json_t *node = json_array_get(graph->nodes, i);
+        for (size_t j = 0; j < count_at(node, "outputs"); j++)
+            if (*name && strcmp(name_at(node, "outputs", j), name) == 0)
+                return json_array_set_new(json_object_get(node, "outputs"), j, json_sprintf("%s (unused)", name)) ==
+                           0 ||
+                       OUT_OF_MEMORY(graph->error);
+    }
+    return REFUSE(graph->error, "--start: no node makes a tensor named \"%.200s\"; explain --tensors lists them", name);
+}
+
+bool start_at(struct model_graph *graph, const char *name) {
+    json_t *declared = json_object_get(graph->declared, name);
+    if (!detach(graph, name)) return false;
+    if (declared) return add_to(graph, graph->inputs, json_deep_copy(declared));
+    add_warning(graph->warnings, "--start: the file gives no type for %s, which is taken as float32",
+                quote_string(name).text);
+    return add_to(graph, graph->inputs, json_pack("{ss sn ss}", "name", name, "shape", "dtype", "float32"));
+}
+
+bool parse_shape(const char *text, struct shape *shape) {
     for (text += *text == '['; shape->rank < MAX_DIMENSIONS;) {
         char *end = NULL;
         int64_t size = shape->sizes[shape->rank++] = strtoll(text, &end, 10);
@@ -97,11 +118,10 @@ static bool set_shape(struct model_graph *graph, const char *setting) {
     return set_in(graph, input, "shape", shape_json(&shape));
 }
 
-/* In TFLite, 16-bit integers are quantised activations, which must not pass for int32. */
+/* In TFLite, uint16 may be quantised activations, which must not pass for int32. */
 static bool check_input_type(const struct model_graph *graph, const json_t *input) {
     enum type type = TYPE_FLOAT32;
-    if (!find_type(text_at(input, "dtype"), &type) ||
-        (graph->framework == FRAMEWORK_TFLITE && (type == TYPE_INT16 || type == TYPE_UINT16)))
+    if (!find_type(text_at(input, "dtype"), &type) || (graph->framework == FRAMEWORK_TFLITE && type == TYPE_UINT16))
         return REFUSE(graph->error, "the input %s is %s, which is not supported",
                       quote(json_object_get(input, "name")).text, text_at(input, "dtype"));
     warn_of_held_type(graph, "input", text_at(input, "name"), type);
@@ -143,13 +163,13 @@ static bool find_read_tensors(struct model_graph *graph, const json_t *nodes, js
 bool settle_inputs(struct model_graph *graph, const struct model_changes *changes, const json_t *nodes,
                    bool *chose_shapes) {
     json_t *kept = json_array(), *read = json_object();
-    bool ok = !changes->cuts.count || find_read_tensors(graph, nodes, read);
+    bool is_cut = changes->cuts.count || changes->starts.count, ok = !is_cut || find_read_tensors(graph, nodes, read);
     *chose_shapes = changes->shapes.count > 0;
     for (int i = 0; ok && i < changes->constants.count; i++) ok = bind_constant(graph, changes->constants.items[i]);
     for (int i = 0; ok && i < changes->shapes.count; i++) ok = set_shape(graph, changes->shapes.items[i]);
     for (size_t i = 0; ok && i < json_array_size(graph->inputs); i++) {
         json_t *input = json_array_get(graph->inputs, i);
-        if (!is_open(graph, input) || (changes->cuts.count && !json_object_get(read, text_at(input, "name")))) continue;
+        if (!is_open(graph, input) || (is_cut && !json_object_get(read, text_at(input, "name")))) continue;
         ok = add_to(graph, kept, json_incref(input)) &&
              ((check_input_type(graph, input) && close_shape(graph, input, chose_shapes)) ||
               set_in(graph, input, "fault", name_json(graph->error->message, SIZE_MAX)));
@@ -161,12 +181,12 @@ bool settle_inputs(struct model_graph *graph, const struct model_changes *change
            (json_array_size(kept) > 0 || REFUSE(graph->error, "the model has no input that its outputs depend on"));
 }
 
-static json_t *input_json(const json_t *input) {
+static json_t *input_json(const struct model_graph *graph, const json_t *input) {
     const json_t *quantization = json_object_get(input, "quantization");
     enum type type = TYPE_FLOAT32;
     (void)find_type(text_at(input, "dtype"), &type);
     return json_pack("{sO sO ss so*}", "name", json_object_get(input, "name"), "shape", json_object_get(input, "shape"),
-                     "dtype", type_name(held_type(type)), "quantization",
+                     "dtype", type_name(held_type(graph, type)), "quantization",
                      json_is_object(quantization) ? json_pack("{so}", "input", spec_quantization(quantization)) : NULL);
 }
 
@@ -175,6 +195,6 @@ json_t *spec_inputs(const struct model_graph *graph) {
     json_t *inputs = json_array();
     for (size_t i = 0; i < json_array_size(graph->inputs); i++)
         if (!json_object_get(json_array_get(graph->inputs, i), "fault"))
-            inputs = appended(inputs, input_json(json_array_get(graph->inputs, i)));
+            inputs = appended(inputs, input_json(graph, json_array_get(graph->inputs, i)));
     return json_array_size(inputs) ? inputs : appended(inputs, json_pack("{ss s[]}", "name", "\n", "shape"));
 }

@@ -1,7 +1,7 @@
 /* The operators that become kernels. */
 #include "base/arith.h"
 #include "base/json.h"
-#include "front/import/convert.h"
+#include "front/import/parts.h"
 
 #include <string.h>
 
@@ -19,10 +19,12 @@ static bool check_weights(const struct conversion *c, struct positions at) {
     if (!is_tflite(c)) return true;
     for (size_t i = 0; i < count_at(quantization, "zero_point"); i++)
         is_centred &= quantization_entry(quantization, "zero_point", i) == 0;
-    if (quantization && type != (is_hybrid ? TYPE_INT8 : operand(c, at.input).type))
+    if (quantization &&
+        type != (is_hybrid || operand(c, at.input).type == TYPE_INT16 ? TYPE_INT8 : operand(c, at.input).type))
         return REFUSE(c->error, "%s weights with %s inputs are not supported", type_name(type),
                       type_name(operand(c, at.input).type));
-    bool heeds_zero_point = c->entry->convert == convert_dense && !is_hybrid && count_at(quantization, "scale") == 1;
+    bool heeds_zero_point =
+        operand(c, at.weights).shape.rank == 2 && !is_hybrid && count_at(quantization, "scale") == 1;
     if (type == TYPE_INT8 && !is_centred && !heeds_zero_point)
         return REFUSE(c->error, "int8 weights with a zero point are not supported");
     if (is_hybrid)
@@ -99,8 +101,23 @@ static bool check_onnx_channels(const struct conversion *c, struct positions at)
 bool convert_window(struct conversion *c) {
     struct positions at = {0, 1, 2};
     json_t *layer = onnx_window(c);
+    if (is_variant(c, "max_pool") && is_needed(c, 1)) {
+        const char *pooled = part(c, layer_on(input_part(c, 0), layer));
+        return give_pool_indices(c, pooled) && give_output(c, 0, pooled);
+    }
     return strstr(c->entry->word, "pool") ? emit(c, layer)
                                           : finish(c, layer, check_onnx_channels(c, at) && set_weights(c, layer, at));
+}
+
+/* The root of the sum of the squares, from their mean over a whole window. */
+bool convert_lp_pool(struct conversion *c) {
+    double taps = 1;
+    for (size_t i = 0; i < json_array_size(attribute(c, "kernel_shape")); i++)
+        taps *= json_number_value(json_array_get(attribute(c, "kernel_shape"), i));
+    return emit(c, json_pack("{ss}", "op", "square")) &&
+           emit(c, with_key(onnx_window(c), "count_include_pad", json_true())) &&
+           emit(c, json_pack("{ss so}", "op", "mul", "value", real_json(taps))) &&
+           emit(c, json_pack("{ss}", "op", "sqrt"));
 }
 
 /* QLinearConv and ConvInteger have their quantizations among their inputs. The weights' goes to both places that the
@@ -131,8 +148,46 @@ bool convert_qlinear_conv(struct conversion *c) {
            emit_integer_conv(c, text_at(output, "dtype"), (struct positions){0, 3, 8});
 }
 
+static const char *raw_sums(struct conversion *c, const char *input) {
+    struct positions at = {0, 1, input_count(c)};
+    json_t *layer = layer_on(input, with_key(onnx_window(c), "output_dtype", json_string("int32")));
+    (void)go_on(c, !c->has_failed && check_onnx_channels(c, at) && set_weights(c, layer, at));
+    return part(c, layer);
+}
+
+/* A kernel's zero point is fixed. So a computed one is taken off afterwards, times the sums over an input of ones. */
+static bool subtract_zero_point(struct conversion *c) {
+    const char *zero_point = part(c, cast_layer(reshaped(c, input_part(c, 2), (struct shape){0}), TYPE_INT32));
+    if (!zero_point || json_array_set_new(json_object_get(c->node, "inputs"), 2, json_string("")) != 0 ||
+        !take_quantizations(c, 2, false))
+        return false;
+    const char *input = input_part(c, 0), *truth = part(c, binary_layer("equal", input, input));
+    const char *ones = raw_sums(c, part(c, cast_layer(truth, operand(c, 0).type)));
+    const char *excess = part(c, binary_layer("mul", part(c, cast_layer(ones, TYPE_INT32)), zero_point));
+    return emit(c, binary_layer("sub", part(c, cast_layer(raw_sums(c, input), TYPE_INT32)), excess));
+}
+
 bool convert_integer_conv(struct conversion *c) {
+    if (is_computed(c, 2)) return subtract_zero_point(c);
     return take_quantizations(c, 2, false) && emit_integer_conv(c, "int32", (struct positions){0, 1, input_count(c)});
+}
+
+/* MediaPipe's own. Its padding is 1 for "same", which crops by a rule of its own. */
+bool convert_transpose_with_bias(struct conversion *c) {
+    struct shape input = operand(c, 0).shape, weights = operand(c, 1).shape;
+    const int64_t strides[] = {integer_attribute(c, "stride_h", 1), integer_attribute(c, "stride_w", 1)};
+    int64_t pads[4] = {0};
+    if (input.rank != 4 || weights.rank != 4 || strides[0] < 1 || strides[1] < 1)
+        return refuse_channels(c, &input, &weights);
+    for (int axis = 0; axis < 2 && integer_attribute(c, "padding", 1) == 1; axis++) {
+        int64_t total = max64(0, weights.sizes[axis + 1] - (input.sizes[axis + 1] - 1) % strides[axis] - 1);
+        pads[axis] = total / 2;
+        pads[axis + 2] = total - total / 2;
+    }
+    json_t *layer =
+        json_pack("{ss ss ss ss so so}", "op", "conv_transpose", "framework", "onnx", "layout", "channels_last",
+                  "weights_layout", "OHWI", "strides", integers_json(strides, 2), "pads", integers_json(pads, 4));
+    return finish(c, layer, set_weights(c, layer, (struct positions){0, 1, 2}));
 }
 
 static json_t *per_axis(const struct conversion *c, const char *prefix) {
@@ -202,15 +257,14 @@ static bool add_gemm_terms(struct conversion *c) {
     return emit(c, sum) && (beta == 1 || scale_constant(c, 2, beta)) && set_file(c, sum, "value", 2, false, NULL);
 }
 
-bool check_dense(const struct conversion *c) {
+bool is_dense(const struct conversion *c) {
     struct tensor weights = operand(c, 1);
-    return !weights.values || weights.shape.rank == 2 ||
-           REFUSE(c->error, "supported only with a plain matrix of weights");
+    return weights.values && weights.shape.rank == 2 && !is_computed(c, 2);
 }
 
 /* Whether the matrix of weights has a row for each output. */
 static bool has_outputs_first(const struct conversion *c) {
-    return is_tflite(c) || integer_attribute(c, "transB", 0);
+    return is_variant(c, "fully_connected") || integer_attribute(c, "transB", 0);
 }
 
 bool has_plain_bias(const struct conversion *c) {
@@ -245,7 +299,7 @@ bool convert_dense(struct conversion *c) {
     struct shape input = operand(c, 0).shape;
     struct tensor weights = operand(c, 1);
     bool outputs_first = has_outputs_first(c);
-    bool flattens = is_tflite(c) && !integer_attribute(c, "keepdims", 0) &&
+    bool flattens = is_variant(c, "fully_connected") && !integer_attribute(c, "keepdims", 0) &&
                     (input.rank != 2 || input.sizes[1] != weights.shape.sizes[1]);
     if (!transpose_input(c, &input) || !check_addend(c, input, weights.shape.sizes[!outputs_first])) return false;
     if (flattens && !emit(c, reshape_layer(&(struct shape){2, {-1, weights.shape.sizes[1]}}))) return false;

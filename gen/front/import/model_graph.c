@@ -5,15 +5,16 @@
 
 #include <math.h>
 
-enum type held_type(enum type type) {
+enum type held_type(const struct model_graph *graph, enum type type) {
+    if (type == TYPE_INT16 && graph->framework == FRAMEWORK_TFLITE) return type;
     if (is_float_type(type)) return TYPE_FLOAT32;
     return type_bytes(type) > 1 ? TYPE_INT32 : type == TYPE_INT8 ? TYPE_INT8 : TYPE_UINT8;
 }
 
 void warn_of_held_type(const struct model_graph *graph, const char *end, const char *name, enum type type) {
-    if (type != held_type(type))
+    if (type != held_type(graph, type))
         add_warning(graph->warnings, "the %s %s is %s in the model, and %s here", end, quote_string(name).text,
-                    type_name(type), type_name(held_type(type)));
+                    type_name(type), type_name(held_type(graph, type)));
 }
 
 double tensor_at(const struct tensor *tensor, int64_t index) {
@@ -94,6 +95,20 @@ int add_tensor(struct model_graph *graph, struct tensor *tensor) {
     tensor->values = NULL;
     error_set(graph->error, "out of memory");
     return NO_TENSOR;
+}
+
+int add_sparse_tensor(struct model_graph *graph, struct shape shape, const struct tensor *elements,
+                      const int64_t *places) {
+    struct tensor dense = {shape, elements->type, NULL};
+    int place = add_tensor(graph, &dense);
+    for (int64_t i = 0; place != NO_TENSOR && i < shape_count(&elements->shape); i++) {
+        if (places[i] < 0 || places[i] >= shape_count(&shape)) {
+            error_set(graph->error, "the model is corrupt: an index of a sparse tensor is out of range");
+            return NO_TENSOR;
+        }
+        copy_element(elements, i, &dense, places[i]);
+    }
+    return place;
 }
 
 bool add_to(struct model_graph *graph, json_t *list, json_t *item) {

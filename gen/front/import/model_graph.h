@@ -6,7 +6,12 @@
  *   quantization: {"scale", "zero_point", "axis", "dtype"}, or null
  *
  * An input that is left out has an empty name. A dtype is the name of any type, also of one that convgen lacks. A
- * float attribute is as real_json() gives it, and a tensor attribute is {"dtype", "place" in the tensor table}. */
+ * float attribute is as real_json() gives it, and a tensor attribute is {"dtype", "place" in the tensor table}.
+ *
+ *   body:   {"nodes", "inputs": [names], "outputs": [names], "defaults": of its attributes}
+ *
+ * A body is a function, a branch or a part of a loop. Within it, an attribute may be {"ref": one of the caller's}. An
+ * ONNX branch is an attribute, and what it reads from outside is among its inputs and its node's. */
 #ifndef CONVGEN_FRONT_IMPORT_MODEL_GRAPH_H
 #define CONVGEN_FRONT_IMPORT_MODEL_GRAPH_H
 
@@ -26,6 +31,8 @@ struct model_graph {
     bool will_change; /* it is to be cut, or to have an input bound, so that more of it may fall away */
     json_t *nodes, *inputs, *outputs;
     json_t *declared;      /* tensors by their names, as far as the file describes them */
+    json_t *supplied;      /* {"function", "shape"} for each operator that the user supplies */
+    json_t *bodies;        /* ONNX's functions by the "function" of their nodes; TFLite's subgraphs by their numbers */
     json_t *constants;     /* each name with its place in the tensor table, where it has the file's own type */
     const char *signature; /* of a TFLite model: the one to take, or NULL for the default */
     struct tensor_table *tensor_table;
@@ -37,8 +44,9 @@ struct model_graph {
     convgen_error *error;
 };
 
-/* The type that a network has in its place: float32 for all floats, uint8 for bool, and int32 for wider integers. */
-enum type held_type(enum type type);
+/* The type that a network has in its place: float32 for all floats, uint8 for bool, and int32 for wider integers.
+ * TFLite's int16 stays, since its activations may have that type. */
+enum type held_type(const struct model_graph *graph, enum type type);
 
 /* For one of the model's inputs or outputs, which `end` says. */
 void warn_of_held_type(const struct model_graph *graph, const char *end, const char *name, enum type type);
@@ -51,6 +59,11 @@ void copy_values(const struct tensor *from, struct tensor *to);
 
 /* From floats to floats, or from integers to integers. It refuses a value that is out of range. */
 bool convert_values(const struct tensor *from, struct tensor *to, convgen_error *error);
+
+/* Gives the numbers of a sparse tensor's elements a place in the table, with zeros between them. `places` has the index
+ * of each in C order. */
+int add_sparse_tensor(struct model_graph *graph, struct shape shape, const struct tensor *elements,
+                      const int64_t *places);
 
 /* Each has its least byte first. */
 double decode_element(struct stored_type stored, const uint8_t *bytes);
@@ -84,6 +97,9 @@ bool decode_tflite(const struct text *file, struct model_graph *graph);
 
 /* The file holds one tensor, which goes to the tensor table. */
 int decode_onnx_tensor(const struct text *file, struct model_graph *graph);
+
+/* If the node is a branch, what its bodies read from outside becomes their inputs, and joins its own. */
+bool capture_names(struct model_graph *graph, json_t *node);
 
 /* The nodes that the outputs need, each after those that it reads; or NULL, with the error set. */
 json_t *order_nodes(struct model_graph *graph);

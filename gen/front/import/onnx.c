@@ -1,6 +1,6 @@
 /* Decodes an ONNX file into a model graph. */
 #include "base/json.h"
-#include "front/import/external.h"
+#include "front/import/onnx_tensor.h"
 #include "front/import/onnx_types.h"
 #include "front/import/operators.h"
 #include "front/import/outline.h"
@@ -11,85 +11,22 @@
 #include <string.h>
 
 /* The kinds of attribute. Any other is one that no operator takes. */
-enum { NO_KIND, FLOAT_KIND, INTEGER_KIND, STRING_KIND, TENSOR_KIND, FLOATS_KIND = 6, INTEGERS_KIND };
+enum {
+    NO_KIND,
+    FLOAT_KIND,
+    INTEGER_KIND,
+    STRING_KIND,
+    TENSOR_KIND,
+    GRAPH_KIND,
+    FLOATS_KIND,
+    INTEGERS_KIND,
+    STRINGS_KIND
+};
+
+enum { DEEPEST_BRANCH = 16 };
 
 static json_t *text_json(const char *text) {
     return name_json(text, SIZE_MAX);
-}
-
-static const char *external_entry(const Wire__Tensor *wire, const char *key) {
-    for (size_t i = 0; i < wire->n_external; i++)
-        if (wire->external[i]->key && wire->external[i]->value && strcmp(wire->external[i]->key, key) == 0)
-            return wire->external[i]->value;
-    return "";
-}
-
-/* A tensor has one of these lists, by its type. Narrow types, float16 among them, have their bits in `words`. */
-static size_t listed_count(const Wire__Tensor *wire, enum type type) {
-    switch (type) {
-    case TYPE_FLOAT32: return wire->n_floats;
-    case TYPE_FLOAT64: return wire->n_doubles;
-    case TYPE_INT64: return wire->n_longs;
-    case TYPE_UINT32:
-    case TYPE_UINT64: return wire->n_unsigned_longs;
-    default: return wire->n_words;
-    }
-}
-
-static void take_listed(const Wire__Tensor *wire, struct tensor *tensor, int64_t index) {
-    switch (tensor->type) {
-    case TYPE_FLOAT32: set_element(tensor->values, tensor->type, index, wire->floats[index]); break;
-    case TYPE_FLOAT64: set_element(tensor->values, tensor->type, index, wire->doubles[index]); break;
-    case TYPE_INT64: set_integer_element(tensor->values, tensor->type, index, wire->longs[index]); break;
-    case TYPE_UINT32:
-    case TYPE_UINT64: set_bits(tensor->values, tensor->type, index, wire->unsigned_longs[index]); break;
-    default: set_bits(tensor->values, tensor->type, index, (uint32_t)wire->words[index]);
-    }
-}
-
-static bool check_length(struct model_graph *graph, const Wire__Tensor *wire, const struct tensor *tensor) {
-    int64_t count = shape_count(&tensor->shape);
-    return wire->is_external ||
-           (wire->has_raw ? (int64_t)wire->raw.len == count * type_bytes(tensor->type)
-                          : (int64_t)listed_count(wire, tensor->type) == count) ||
-           REFUSE(graph->error, "the model is corrupt: a tensor of shape %s has too much or too little data",
-                  shape_phrase(&tensor->shape).text);
-}
-
-static bool read_type_and_shape(struct model_graph *graph, const Wire__Tensor *wire, struct tensor *tensor) {
-    struct shape *shape = &tensor->shape;
-    if (!find_type(onnx_type_name(wire->element), &tensor->type))
-        return REFUSE(graph->error, "its type, %s, is not supported", onnx_type_name(wire->element));
-    if (wire->n_sizes > MAX_RANK) return REFUSE(graph->error, "a tensor has more than %d axes", MAX_RANK);
-    for (shape->rank = 0; (size_t)shape->rank < wire->n_sizes; shape->rank++) {
-        shape->sizes[shape->rank] = wire->sizes[shape->rank];
-        if (wire->sizes[shape->rank] < 0)
-            return REFUSE(graph->error, "the model is corrupt: a tensor has a negative size");
-    }
-    return (shape_count(shape) <= MAX_ELEMENTS ||
-            REFUSE(graph->error, "a tensor has more than %" PRId64 " elements", MAX_ELEMENTS)) &&
-           check_length(graph, wire, tensor);
-}
-
-static int read_tensor_message(struct model_graph *graph, const Wire__Tensor *wire) {
-    struct tensor tensor = {0};
-    if (!read_type_and_shape(graph, wire, &tensor)) return NO_TENSOR;
-    int64_t count = shape_count(&tensor.shape);
-    uint8_t *external = wire->is_external ? read_external(graph, external_entry(wire, "location"),
-                                                          strtoll(external_entry(wire, "offset"), NULL, 10),
-                                                          count * type_bytes(tensor.type))
-                                          : NULL;
-    int place = external || !wire->is_external ? add_tensor(graph, &tensor) : NO_TENSOR;
-    if (place != NO_TENSOR && (external || wire->has_raw))
-        decode_elements(external ? external : wire->raw.data, &tensor);
-    for (int64_t i = 0; place != NO_TENSOR && !external && !wire->has_raw && i < count; i++)
-        take_listed(wire, &tensor, i);
-    free(external);
-    return place;
-}
-
-static bool has_known_type(const Wire__Tensor *wire) {
-    return find_type(onnx_type_name(wire->element), &(enum type){0});
 }
 
 /* Takes the tensor's description. */
@@ -97,16 +34,16 @@ static bool declare(struct model_graph *graph, json_t *tensor) {
     return set_in(graph, graph->declared, text_at(tensor, "name"), tensor);
 }
 
-/* A constant that cannot be read is only declared, so that it is missed only if something reads it. */
-static bool declare_unread(struct model_graph *graph, const Wire__Tensor *wire, const char *type) {
-    return !wire || declare(graph, json_pack("{so ss}", "name", text_json(wire->name), "dtype", type));
-}
-
-static bool read_constant(struct model_graph *graph, const Wire__Tensor *wire) {
-    if (!has_known_type(wire)) return declare_unread(graph, wire, onnx_type_name(wire->element));
+/* One that cannot be read is only declared, so that it is missed only if something reads it. `sparse` may be NULL. */
+static bool read_constant(struct model_graph *graph, const Wire__Tensor *wire, const Wire__SparseTensor *sparse) {
+    if (!wire) return true;
+    if (!has_known_type(wire))
+        return declare(graph,
+                       json_pack("{so ss}", "name", text_json(wire->name), "dtype", onnx_type_name(wire->element)));
     json_t *name = text_json(wire->name);
     bool ok = (name || OUT_OF_MEMORY(graph->error)) &&
-              name_constant(graph, json_string_value(name), read_tensor_message(graph, wire));
+              name_constant(graph, json_string_value(name),
+                            sparse ? read_sparse_message(graph, sparse) : read_tensor_message(graph, wire));
     if (!ok) error_locate(graph->error, phrase("tensor %s", quote(name).text).text);
     json_decref(name);
     return ok;
@@ -120,6 +57,12 @@ static int kind_of(const Wire__Attribute *wire) {
     return wire->has_real ? FLOAT_KIND : INTEGER_KIND;
 }
 
+static json_t *names_json(char *const *names, size_t count) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++) list = appended(list, text_json(names[i]));
+    return list;
+}
+
 static json_t *reals_json(const Wire__Attribute *wire) {
     json_t *list = json_array();
     for (size_t i = 0; i < wire->n_reals; i++) list = appended(list, real_json(wire->reals[i]));
@@ -127,6 +70,7 @@ static json_t *reals_json(const Wire__Attribute *wire) {
 }
 
 static json_t *attribute_json(const Wire__Attribute *wire) {
+    if (wire->ref && *wire->ref) return json_pack("{so}", "ref", text_json(wire->ref));
     switch (kind_of(wire)) {
     case FLOAT_KIND: return real_json(wire->real);
     case INTEGER_KIND: return json_integer(wire->integer);
@@ -134,40 +78,100 @@ static json_t *attribute_json(const Wire__Attribute *wire) {
     case TENSOR_KIND: return json_pack("{ss}", "dtype", onnx_type_name(wire->tensor ? wire->tensor->element : 0));
     case FLOATS_KIND: return reals_json(wire);
     case INTEGERS_KIND: return integers_json(wire->integers, (int)wire->n_integers);
+    case STRINGS_KIND: return names_json(wire->texts, wire->n_texts);
+    case GRAPH_KIND: return json_pack("{s[] s[]}", "nodes", "outputs");
     default: return json_true();
     }
 }
 
-static bool read_attribute(struct model_graph *graph, const Wire__Attribute *wire, json_t *attributes) {
+static bool read_nodes(struct model_graph *graph, Wire__Node *const *wires, size_t count, json_t *nodes, int depth);
+
+/* Its constants become nodes, since two branches may give one name to different ones. */
+static bool read_branch_message(struct model_graph *graph, const Wire__Graph *wire, json_t *body, int depth) {
+    json_t *nodes = json_object_get(body, "nodes");
+    bool ok = true;
+    for (size_t i = 0; ok && i < wire->n_constants; i++) {
+        int place = read_tensor_message(graph, wire->constants[i]);
+        json_t *name = text_json(wire->constants[i]->name);
+        ok = place != NO_TENSOR && add_to(graph, nodes,
+                                          json_pack("{ss sO s[] s[O] s{s{ss si}}}", "op", "Constant", "name", name,
+                                                    "inputs", "outputs", name, "attributes", "value", "dtype",
+                                                    onnx_type_name(wire->constants[i]->element), "place", place));
+        json_decref(name);
+    }
+    for (size_t i = 0; ok && i < wire->n_outputs; i++)
+        ok = add_to(graph, json_object_get(body, "outputs"), text_json(wire->outputs[i]->name));
+    return ok && read_nodes(graph, wire->nodes, wire->n_nodes, nodes, depth + 1);
+}
+
+static bool read_branch(struct model_graph *graph, const ProtobufCBinaryData *bytes, json_t *body, int depth) {
+    if (depth == DEEPEST_BRANCH) return REFUSE(graph->error, "its branches nest more than %d deep", DEEPEST_BRANCH);
+    Wire__Graph *wire = wire__graph__unpack(NULL, bytes->len, bytes->data);
+    if (!wire) return REFUSE(graph->error, "the model is corrupt: a branch is no graph");
+    bool ok = read_branch_message(graph, wire, body, depth);
+    wire__graph__free_unpacked(wire, NULL);
+    return ok;
+}
+
+static bool read_attribute(struct model_graph *graph, const Wire__Attribute *wire, json_t *attributes, int depth) {
     json_t *name = text_json(wire->name), *value = attribute_json(wire);
     bool ok = set_in(graph, attributes, json_string_value(name), value);
     json_decref(name);
-    if (!ok || kind_of(wire) != TENSOR_KIND || !wire->tensor || !has_known_type(wire->tensor)) return ok;
+    if (ok && json_object_get(value, "nodes")) return read_branch(graph, &wire->graph, value, depth);
+    if (!ok || !json_object_get(value, "dtype") || !wire->tensor || !has_known_type(wire->tensor)) return ok;
     int place = read_tensor_message(graph, wire->tensor);
     return place != NO_TENSOR && set_in(graph, value, "place", json_integer(place));
-}
-
-static json_t *names_json(char *const *names, size_t count) {
-    json_t *list = json_array();
-    for (size_t i = 0; i < count; i++) list = appended(list, text_json(names[i]));
-    return list;
 }
 
 static bool is_own_domain(const char *domain) {
     return !domain || !*domain || strcmp(domain, "ai.onnx") == 0;
 }
 
-static bool read_node(struct model_graph *graph, const Wire__Node *wire) {
+static json_t *function_label(const char *domain, const char *name, const char *overload) {
+    struct text label = {0};
+    text_printf(&label, "%s\n%s\n%s", is_own_domain(domain) ? "" : domain, name ? name : "", overload ? overload : "");
+    json_t *json = label.failed ? NULL : text_json(text_string(&label));
+    text_free(&label);
+    return json;
+}
+
+static bool read_node(struct model_graph *graph, const Wire__Node *wire, json_t *nodes, int depth) {
     struct phrase op = phrase("%.40s%s%.60s", is_own_domain(wire->domain) ? "" : wire->domain,
                               is_own_domain(wire->domain) ? "" : ".", wire->op ? wire->op : "");
     const char *name = wire->name && *wire->name ? wire->name : wire->n_outputs ? wire->outputs[0] : "";
     json_t *node = json_pack("{so so so so s{}}", "op", text_json(op.text), "name", text_json(name), "inputs",
                              names_json(wire->inputs, wire->n_inputs), "outputs",
                              names_json(wire->outputs, wire->n_outputs), "attributes");
-    if (!add_to(graph, graph->nodes, node)) return false;
-    for (size_t i = 0; i < wire->n_attributes; i++)
-        if (!read_attribute(graph, wire->attributes[i], json_object_get(node, "attributes"))) return false;
+    bool ok = add_to(graph, nodes, node) &&
+              (is_own_domain(wire->domain) ||
+               set_in(graph, node, "function", function_label(wire->domain, wire->op, wire->overload)));
+    for (size_t i = 0; ok && i < wire->n_attributes; i++)
+        ok = read_attribute(graph, wire->attributes[i], json_object_get(node, "attributes"), depth);
+    return ok && capture_names(graph, node);
+}
+
+static bool read_nodes(struct model_graph *graph, Wire__Node *const *wires, size_t count, json_t *nodes, int depth) {
+    for (size_t i = 0; i < count; i++)
+        if (!read_node(graph, wires[i], nodes, depth)) return false;
     return true;
+}
+
+static int64_t own_opset(Wire__Opset *const *opsets, size_t count, int64_t otherwise) {
+    for (size_t i = 0; i < count; i++)
+        if (is_own_domain(opsets[i]->domain)) otherwise = opsets[i]->version;
+    return otherwise;
+}
+
+/* ONNX requires its operators to mean in the model's opset what they do in its own. */
+static bool read_function(struct model_graph *graph, const Wire__Function *wire) {
+    json_t *label = function_label(wire->domain, wire->name, wire->overload);
+    json_t *body = json_pack("{s[] so so s{}}", "nodes", "inputs", names_json(wire->inputs, wire->n_inputs), "outputs",
+                             names_json(wire->outputs, wire->n_outputs), "defaults");
+    bool ok = set_in(graph, graph->bodies, json_string_value(label), body);
+    json_decref(label);
+    for (size_t i = 0; ok && i < wire->n_defaults; i++)
+        ok = read_attribute(graph, wire->defaults[i], json_object_get(body, "defaults"), 0);
+    return ok && read_nodes(graph, wire->nodes, wire->n_nodes, json_object_get(body, "nodes"), 0);
 }
 
 static json_t *tensor_json(const Wire__End *wire) {
@@ -221,8 +225,9 @@ static bool check_size(struct model_graph *graph, const Wire__Graph *wire) {
 static bool read_model(struct model_graph *graph, const Wire__Model *model) {
     const Wire__Graph *wire = model->graph;
     if (!wire) return REFUSE(graph->error, "this is not an ONNX model: it has no graph");
-    for (size_t i = 0; i < model->n_opsets; i++)
-        if (is_own_domain(model->opsets[i]->domain)) graph->opset = model->opsets[i]->version;
+    graph->opset = own_opset(model->opsets, model->n_opsets, 0);
+    for (size_t i = 0; graph->opset == 0 && i < model->n_functions; i++)
+        graph->opset = own_opset(model->functions[i]->opsets, model->functions[i]->n_opsets, 0);
     if (graph->opset < 1) return REFUSE(graph->error, "the model names no opset; it may be truncated");
     if (graph->opset > LATEST_OPSET)
         add_warning(graph->warnings,
@@ -230,11 +235,11 @@ static bool read_model(struct model_graph *graph, const Wire__Model *model) {
                     " is newer than %d, the last that convgen knows; its operators are read as in that",
                     graph->opset, LATEST_OPSET);
     bool ok = check_size(graph, wire) && read_ends(graph, wire);
-    for (size_t i = 0; ok && i < wire->n_constants; i++) ok = read_constant(graph, wire->constants[i]);
+    for (size_t i = 0; ok && i < wire->n_constants; i++) ok = read_constant(graph, wire->constants[i], NULL);
     for (size_t i = 0; ok && i < wire->n_sparse_constants; i++)
-        ok = declare_unread(graph, wire->sparse_constants[i]->values, "sparse");
-    for (size_t i = 0; ok && i < wire->n_nodes; i++) ok = read_node(graph, wire->nodes[i]);
-    return ok;
+        ok = read_constant(graph, wire->sparse_constants[i]->values, wire->sparse_constants[i]);
+    for (size_t i = 0; ok && i < model->n_functions; i++) ok = read_function(graph, model->functions[i]);
+    return ok && read_nodes(graph, wire->nodes, wire->n_nodes, graph->nodes, 0);
 }
 
 bool decode_onnx(const struct text *file, struct model_graph *graph) {
@@ -246,17 +251,4 @@ bool decode_onnx(const struct text *file, struct model_graph *graph) {
     json_decref(graph->external_files);
     wire__model__free_unpacked(model, NULL);
     return ok;
-}
-
-int decode_onnx_tensor(const struct text *file, struct model_graph *graph) {
-    Wire__Tensor *tensor = wire__tensor__unpack(NULL, file->length, (const uint8_t *)text_string(file));
-    if (!tensor) {
-        error_set(graph->error, "this is not an ONNX tensor, or it is truncated or corrupt");
-        return NO_TENSOR;
-    }
-    graph->external_files = json_object();
-    int place = read_tensor_message(graph, tensor);
-    json_decref(graph->external_files);
-    wire__tensor__free_unpacked(tensor, NULL);
-    return place;
 }

@@ -4,6 +4,8 @@
 struct conversion at_node(const struct conversion *c, json_t *node) {
     struct conversion turned = *c;
     turned.node = node;
-    turned.entry = find_operator(c->graph, text_at(node, "op"));
+    bool is_call = json_object_get(c->graph->bodies, text_at(node, "function")) != NULL;
+    turned.entry = is_call ? &function_call : find_operator(c->graph, text_at(node, "op"));
+    if (json_object_get(c->graph->supplied, text_at(node, "op"))) turned.entry = &supplied_operator;
     return turned;
 }

@@ -19,6 +19,13 @@ struct sorter {
     struct visit *stack;
 };
 
+/* A TFLite file does not tell an empty constant from an empty result. */
+static void forget_if_empty(struct model_graph *graph, const char *name) {
+    int place = constant_index(graph, name);
+    if (place != NO_TENSOR && shape_count(&graph->tensor_table->tensors[place].shape) == 0)
+        json_object_del(graph->constants, name);
+}
+
 static bool find_producers(struct sorter *sorter) {
     struct model_graph *graph = sorter->graph;
     for (size_t i = 0; i < json_array_size(graph->nodes); i++) {
@@ -26,6 +33,7 @@ static bool find_producers(struct sorter *sorter) {
         for (size_t j = 0; j < count_at(node, "outputs"); j++) {
             const char *name = name_at(node, "outputs", j);
             if (!*name) continue;
+            forget_if_empty(graph, name);
             if (json_object_get(sorter->producers, name) || constant_index(graph, name) != NO_TENSOR)
                 return REFUSE(graph->error, "the model is corrupt: the tensor %s has two sources",
                               quote_string(name).text);
@@ -61,13 +69,13 @@ static bool visit_from(struct sorter *sorter, size_t first, enum mark from, enum
     return true;
 }
 
-/* Nodes without outputs set variables, and so matter once a variable is read. */
+/* Nodes without outputs set variables, and so matter once a variable is needed. */
 static bool visit_assignments(struct sorter *sorter) {
     const json_t *nodes = sorter->graph->nodes;
     bool reads_variable = false;
     for (size_t i = 0; i < json_array_size(nodes); i++)
         reads_variable |=
-            sorter->marks[i] == NEEDED && strcmp(text_at(json_array_get(nodes, i), "op"), "READ_VARIABLE") == 0;
+            sorter->marks[i] == NEEDED && strcmp(text_at(json_array_get(nodes, i), "op"), "VAR_HANDLE") == 0;
     for (size_t i = 0; reads_variable && i < json_array_size(nodes); i++)
         if (count_at(json_array_get(nodes, i), "outputs") == 0 && !visit_from(sorter, i, UNSEEN, NEEDED)) return false;
     return true;

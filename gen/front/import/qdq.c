@@ -49,7 +49,7 @@ static bool fits_kernel(const struct conversion *c) {
     bool outputs_first = is_op(c->node, "Conv") || integer_attribute(c, "transB", 0);
     if (!weights || !operand(c, 1).values || type_bytes(operand(c, 1).type) != 1 ||
         (has_input(c, 2) && (!bias || operand(c, 2).type != TYPE_INT32)) ||
-        (c->entry->convert == convert_dense && !has_plain_bias(c)))
+        (c->entry->convert == convert_product && !(is_dense(c) && has_plain_bias(c))))
         return false;
     if (scales(weights) > 1 && (json_integer_value(json_object_get(weights, "axis")) != !outputs_first ||
                                 (!outputs_first && integer_attribute(c, "group", 1) > 1)))
@@ -82,7 +82,7 @@ static bool fits_input(const struct conversion *c, int index, unsigned fusion) {
 static bool fits(const struct conversion *c, unsigned fusion) {
     if (has_only_constants(c) || scales(quantization_of(c, OUTPUT)) != 1 || !fits_input(c, 0, fusion)) return false;
     if (fusion == INTEGER_KERNEL) return fits_kernel(c);
-    bool has_operands = fusion == RESCALES && !is_op(c->node, "ReduceMean");
+    bool has_operands = fusion == RESCALES && c->entry->convert != convert_reduction;
     for (int i = 1; i < input_count(c); i++)
         if (has_operands ? !fits_input(c, i, fusion) : quantization_of(c, i) != NULL) return false;
     return true;

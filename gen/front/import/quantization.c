@@ -14,6 +14,11 @@ const struct element_type *stored_type_of(const struct conversion *c, int index)
                                                                                            : NULL;
 }
 
+bool is_plain(const struct conversion *c, int index) {
+    const struct element_type *stored = stored_type_of(c, index);
+    return stored ? is_plain_integer(stored) : !quantization_of(c, index) && !is_float_type(operand(c, index).type);
+}
+
 json_t *quantization_of(const struct conversion *c, int index) {
     json_t *quantization = index == OUTPUT
                                ? json_object_get(c->node, "quantization")

@@ -22,17 +22,14 @@ static void describe_operator(struct text *out, const json_t *blocker) {
 static void describe_operators(struct text *out, json_t *operators) {
     json_t *ops = json_object();
     struct text lines = {0};
-    bool is_quantised = false;
     for (void *entry = json_object_iter(operators); entry; entry = json_object_iter_next(operators, entry)) {
         const char *op = text_at(json_object_iter_value(entry), "op");
         describe_operator(&lines, json_object_iter_value(entry));
         lines.failed |= !set_member(ops, op, json_true());
-        is_quantised |= strstr(op, "microsoft.Q") || strstr(op, "DynamicQuantize");
     }
     text_printf(out,
                 "%s cannot be imported, at these nodes:", counted((int64_t)json_object_size(ops), "operator").text);
     text_take(out, &lines);
-    if (is_quantised) text_add(out, "\n  Quantise the model statically, in QDQ form.");
     json_decref(ops);
 }
 
@@ -58,7 +55,8 @@ static void describe_cut(struct text *out, const json_t *cut) {
     bool can_be_typed = json_array_size(cut) <= MAX_IO;
     for (size_t i = 0; i < json_array_size(cut); i++)
         can_be_typed &= !has_control_character(json_string_value(json_array_get(cut, i)));
-    text_add(out, "\n  `convgen explain MODEL --tensors` lists every tensor, and what is blocked.");
+    text_add(out, "\n  `convgen explain MODEL --tensors` lists every tensor, and what is blocked."
+                  "\n  --start begins after a blocker, and --operator has a C function of yours compute one.");
     if (json_array_size(cut) == 0 || !can_be_typed) return;
     text_add(out, "\n  To generate what comes before, add");
     for (size_t i = 0; i < json_array_size(cut); i++) {

@@ -3,21 +3,30 @@
 #include "base/json.h"
 #include "front/import/convert.h"
 
+#include <math.h>
+
+/* Those that the node names, or else all. */
+static bool read_resized_axes(const struct conversion *c, struct numbers *axes) {
+    int rank = operand(c, 0).shape.rank;
+    if (!read_numbers(c, input_count(c), "axes", axes) || !check_axes(c, axes, rank, &(unsigned){0})) return false;
+    for (bool takes_all = axes->count == 0; takes_all && axes->count < rank; axes->count++)
+        axes->at[axes->count] = axes->count;
+    return true;
+}
+
 /* A scale or a size for every axis, from the node's list for all of them or for its `axes`. */
 static bool for_all_axes(const struct conversion *c, int index, bool are_scales, double *all) {
     struct shape shape = operand(c, 0).shape;
     struct tensor list = operand(c, index);
     const json_t *stated = attribute(c, "scales");
     struct numbers axes;
-    if (!read_numbers(c, input_count(c), "axes", &axes) || !check_axes(c, &axes, shape.rank, &(unsigned){0}))
-        return false;
-    int count = axes.count ? axes.count : shape.rank;
+    if (!read_resized_axes(c, &axes)) return false;
+    int count = axes.count;
     if ((list.values ? shape_count(&list.shape) : (int64_t)json_array_size(stated)) != count)
         return REFUSE(c->error, "it needs a scale or a size for each of %d axes", count);
     for (int axis = 0; axis < shape.rank; axis++) all[axis] = are_scales ? 1 : (double)shape.sizes[axis];
     for (int i = 0; i < count; i++)
-        all[axes.count ? axes.at[i] : i] =
-            list.values ? tensor_at(&list, i) : real_value_of(json_array_get(stated, (size_t)i));
+        all[axes.at[i]] = list.values ? tensor_at(&list, i) : real_value_of(json_array_get(stated, (size_t)i));
     return true;
 }
 
@@ -34,15 +43,60 @@ static void doubt_scales(const struct conversion *c, const double *scales) {
                     quote(json_object_get(c->node, "name")).text);
 }
 
+static json_t *list_json(const struct conversion *c, const double *all, bool are_scales) {
+    json_t *list = json_array();
+    for (int axis = 0; axis < operand(c, 0).shape.rank; axis++)
+        list = appended(list,
+                        are_scales ? real_json(all[axis]) : json_integer((json_int_t)fmax(fmin(all[axis], 0x1p62), 0)));
+    return list;
+}
+
 /* It takes the last two. */
 static bool emit_resize(struct conversion *c, const double *all, bool are_scales, json_t *coordinates,
                         json_t *rounding) {
-    json_t *list = json_array();
     if (are_scales) doubt_scales(c, all);
-    for (int axis = 0; axis < operand(c, 0).shape.rank; axis++)
-        list = appended(list, are_scales ? real_json(all[axis]) : json_integer((json_int_t)smaller(all[axis], 0x1p62)));
-    return emit(c, json_pack("{ss so sO* so* so*}", "op", "resize", are_scales ? "scale" : "output_shape", list, "mode",
-                             attribute(c, "mode"), "coordinates", coordinates, "rounding", rounding));
+    return emit(c, json_pack("{ss so sO* so* so*}", "op", "resize", are_scales ? "scale" : "output_shape",
+                             list_json(c, all, are_scales), "mode", attribute(c, "mode"), "coordinates", coordinates,
+                             "rounding", rounding));
+}
+
+/* One scale serves all its axes: the least or the most of those that the sizes ask for. */
+static bool keep_aspect(struct conversion *c, json_t *layer, const struct numbers *axes, double *sizes) {
+    struct shape shape = operand(c, 0).shape;
+    bool shrinks = has_text(c, "keep_aspect_ratio_policy", "not_larger");
+    double scale = shrinks ? INFINITY : 0, scales[MAX_RANK] = {1, 1, 1, 1, 1, 1, 1, 1};
+    for (int i = 0; i < axes->count; i++)
+        scale = (shrinks ? fmin : fmax)(scale, sizes[axes->at[i]] / (double)shape.sizes[axes->at[i]]);
+    for (int i = 0; i < axes->count; i++) {
+        scales[axes->at[i]] = scale;
+        sizes[axes->at[i]] = floor(scale * (double)shape.sizes[axes->at[i]] + 0.5);
+    }
+    return set_in(c->graph, layer, "scale", list_json(c, scales, true)) &&
+           set_in(c->graph, layer, "output_shape", list_json(c, sizes, false));
+}
+
+static bool set_region(struct conversion *c, json_t *layer, const struct numbers *axes) {
+    struct tensor given = operand(c, 1);
+    double starts[MAX_RANK] = {0}, ends[MAX_RANK] = {1, 1, 1, 1, 1, 1, 1, 1};
+    if (!given.values || shape_count(&given.shape) != 2 * (int64_t)axes->count)
+        return REFUSE(c->error, "its region must be a constant, with a start and an end for each axis");
+    for (int i = 0; i < axes->count; i++) {
+        starts[axes->at[i]] = tensor_at(&given, i);
+        ends[axes->at[i]] = tensor_at(&given, axes->count + i);
+    }
+    json_t *region = list_json(c, starts, true);
+    for (int axis = 0; axis < operand(c, 0).shape.rank; axis++) region = appended(region, real_json(ends[axis]));
+    return set_in(c->graph, layer, "roi", region) &&
+           set_in(c->graph, layer, "value", real_json(real_attribute(c, "extrapolation_value", 0)));
+}
+
+/* Each key is set only where it has an effect. */
+static bool set_filter(struct conversion *c, json_t *layer) {
+    bool is_cubic = has_text(c, "mode", "cubic"), antialiases = integer_attribute(c, "antialias", 0);
+    return (!antialiases || set_in(c->graph, layer, "antialias", json_true())) &&
+           (!(is_cubic || antialiases) || !integer_attribute(c, "exclude_outside", 0) ||
+            set_in(c->graph, layer, "exclude_outside", json_true())) &&
+           (!is_cubic || set_in(c->graph, layer, "alpha", real_json(real_attribute(c, "cubic_coeff_a", -0.75))));
 }
 
 static bool is_nearest(const struct conversion *c) {
@@ -63,11 +117,19 @@ static bool has_list(const struct conversion *c, int index) {
 
 bool convert_resize(struct conversion *c) {
     double all[MAX_RANK] = {0};
+    struct numbers axes;
     bool are_scales = has_list(c, 2);
     if (are_scales == has_list(c, 3)) return REFUSE(c->error, "it needs either scales or sizes");
-    return check_interpolation(c) && for_all_axes(c, are_scales ? 2 : 3, are_scales, all) &&
-           emit_resize(c, all, are_scales, json_incref(attribute(c, "coordinate_transformation_mode")),
-                       json_incref(attribute(c, "nearest_mode")));
+    if (!check_interpolation(c) || !read_resized_axes(c, &axes) ||
+        !for_all_axes(c, are_scales ? 2 : 3, are_scales, all) ||
+        !emit_resize(c, all, are_scales, json_incref(attribute(c, "coordinate_transformation_mode")),
+                     json_incref(attribute(c, "nearest_mode"))))
+        return false;
+    json_t *layer = json_array_get(c->layers, 0);
+    bool stretches =
+        are_scales || !attribute(c, "keep_aspect_ratio_policy") || has_text(c, "keep_aspect_ratio_policy", "stretch");
+    return set_filter(c, layer) && (stretches || keep_aspect(c, layer, &axes, all)) &&
+           (!has_text(c, "coordinate_transformation_mode", "tf_crop_and_resize") || set_region(c, layer, &axes));
 }
 
 /* Before opset 11, ONNX Runtime's nearest index is rounded up along an axis that shrinks, and else down. */

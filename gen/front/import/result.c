@@ -3,7 +3,8 @@
 #include "front/import/convert.h"
 
 bool emit(struct conversion *c, json_t *layer) {
-    return add_to(c->graph, c->layers, layer);
+    if (c->has_failed) json_decref(layer);
+    return !c->has_failed && add_to(c->graph, c->layers, layer);
 }
 
 bool has_activation(const struct conversion *c) {
@@ -56,7 +57,7 @@ bool note_type(const struct conversion *c, const char *name, enum type type) {
     if (is_float_type(type) && type != TYPE_FLOAT32)
         add_warning(c->graph->warnings, "the model computes in %s, and convgen in float32, which rounds %s",
                     type_name(type), type == TYPE_FLOAT64 ? "more" : "less");
-    return set_in(c->graph, c->types, name, json_integer(type));
+    return !*name || set_in(c->graph, c->types, name, json_integer(type));
 }
 
 bool new_result(struct conversion *c, struct tensor *tensor) {

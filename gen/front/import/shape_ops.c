@@ -1,7 +1,7 @@
 /* The operators that give a tensor another shape or order, or join several. */
 #include "base/json.h"
 #include "base/words.h"
-#include "front/import/convert.h"
+#include "front/import/parts.h"
 
 #include <string.h>
 
@@ -50,6 +50,7 @@ bool convert_tflite_reshape(struct conversion *c) {
     struct shape shape;
     if (!read_numbers(c, has_list ? 1 : input_count(c), "shape", &sizes)) return false;
     if (!has_list && sizes.count == 1 && sizes.at[0] == 0) sizes.count = 0;
+    if (same_word(declared_type_name(c), "complex64") && sizes.count <= MAX_RANK) sizes.at[sizes.count++] = 2;
     return shape_from(c, &sizes, &shape) && reshape_to(c, shape);
 }
 
@@ -67,8 +68,9 @@ bool convert_squeeze(struct conversion *c) {
     struct numbers axes;
     unsigned mask = 0;
     if (!read_numbers(c, 1, "axes", &axes)) return false;
+    int rank = given.rank - same_word(declared_type_name(c), "complex64");
     for (int i = 0, axis = 0; i < axes.count; i++) {
-        if (!check_axis(c, axes.at[i], given.rank, &axis)) return false;
+        if (!check_axis(c, axes.at[i], rank, &axis)) return false;
         if (given.sizes[axis] != 1)
             return REFUSE_SIZES(c, "axis %d of %s is not of size 1", axis, shape_phrase(&given).text);
         mask |= 1U << axis;
@@ -139,6 +141,37 @@ bool convert_concat(struct conversion *c) {
     }
     json_decref(names);
     return ok;
+}
+
+/* It gives each input a new axis, and joins them along that. */
+bool convert_pack(struct conversion *c) {
+    struct shape given = operand(c, 0).shape, shape = {0};
+    int axis = 0;
+    if (has_only_constants(c) && !is_quantised(c)) return fold_concat(c);
+    if (!check_rank(c, given.rank + 1) || !check_axis(c, integer_attribute(c, "axis", 0), given.rank + 1, &axis))
+        return false;
+    for (int next = 0; shape.rank <= given.rank; shape.rank++)
+        shape.sizes[shape.rank] = shape.rank == axis ? 1 : given.sizes[next++];
+    json_t *names = json_array();
+    for (int i = 0; i < input_count(c); i++) {
+        struct shape own = operand(c, i).shape;
+        (void)go_on(c, same_shape(&own, &given) || REFUSE_SIZES(c, "its inputs differ in shape"));
+        names = appended(names, json_pack("s", reshaped(c, input_part(c, i), shape)));
+    }
+    return emit(c, json_pack("{ss so si}", "op", "concat", "inputs", names, "axis", axis));
+}
+
+bool convert_unpack(struct conversion *c) {
+    struct shape given = operand(c, 0).shape, shape = {0};
+    int axis = 0;
+    if (!check_axis(c, integer_attribute(c, "axis", 0), given.rank, &axis)) return false;
+    if (given.sizes[axis] != (int64_t)count_at(c->node, "outputs"))
+        return REFUSE_SIZES(c, "it has %zu outputs for %s", count_at(c->node, "outputs"), shape_phrase(&given).text);
+    for (int i = 0; i < given.rank; i++)
+        if (i != axis) shape.sizes[shape.rank++] = given.sizes[i];
+    for (int i = 0; i < given.sizes[axis]; i++)
+        if (!give_output(c, i, reshaped(c, range_of(c, input_part(c, 0), axis, i, i + 1), shape))) return false;
+    return true;
 }
 
 /* Between channels and square blocks of pixels. */

@@ -2,12 +2,13 @@
 #include "base/arith.h"
 #include "base/json.h"
 #include "expr/quantised.h"
-#include "front/import/convert.h"
+#include "front/import/parts.h"
 
 struct slicing {
     struct shape given;
     int64_t starts[MAX_RANK], ends[MAX_RANK], steps[MAX_RANK];
-    unsigned dropped; /* a bit for each axis that then goes */
+    unsigned dropped;        /* a bit for each axis that then goes */
+    int added[MAX_RANK + 1]; /* the new axes of size 1 before each axis, and after the last */
 };
 
 static struct slicing whole_slicing(const struct conversion *c) {
@@ -25,10 +26,20 @@ static json_t *slice_layer(const struct slicing *slicing) {
                      integers_json(slicing->ends, rank), "steps", integers_json(slicing->steps, rank));
 }
 
+/* It leaves room for `later` more. */
+static bool add_new_axes(const struct conversion *c, struct shape *shape, int count, int later) {
+    if (shape->rank + count + later > MAX_RANK)
+        return REFUSE(c->error, "the result would have more than %d axes", MAX_RANK);
+    while (count-- > 0) shape->sizes[shape->rank++] = 1;
+    return true;
+}
+
+/* An empty result is a constant, whatever it was cut from. */
 static bool slice_to(struct conversion *c, const struct slicing *slicing) {
     struct shape shape = {0};
     int64_t strides[MAX_RANK] = {0}, offset = 0;
     for (int i = 0; i < slicing->given.rank; i++) {
+        if (!add_new_axes(c, &shape, slicing->added[i], 1)) return false;
         if (slicing->steps[i] == 0) return REFUSE(c->error, "a step is 0");
         int64_t start = slicing->starts[i],
                 length = slice_length(slicing->given.sizes[i], &start, slicing->ends[i], slicing->steps[i]);
@@ -38,9 +49,11 @@ static bool slice_to(struct conversion *c, const struct slicing *slicing) {
         strides[shape.rank] = slicing->steps[i] * shape_stride(&slicing->given, i);
         shape.sizes[shape.rank++] = length;
     }
-    if (slicing->given.rank == 0) return convert_identity(c);
-    if (operand(c, 0).values) return fold_strided(c, shape, offset, strides);
-    return emit(c, slice_layer(slicing)) && (!slicing->dropped || emit(c, reshape_layer(&shape)));
+    if (!add_new_axes(c, &shape, slicing->added[slicing->given.rank], 0)) return false;
+    if (slicing->given.rank == 0) return reshape_to(c, shape);
+    if (operand(c, 0).values || shape_count(&shape) == 0) return fold_strided(c, shape, offset, strides);
+    return emit(c, slice_layer(slicing)) &&
+           ((!slicing->dropped && shape.rank == slicing->given.rank) || emit(c, reshape_layer(&shape)));
 }
 
 static void take_index(struct slicing *slicing, int axis, int64_t index) {
@@ -88,43 +101,77 @@ static bool has_bit(const struct conversion *c, const char *mask, int bit) {
     return (uint64_t)integer_attribute(c, mask, 0) >> bit & 1;
 }
 
+/* The range is a start, an end and a step. */
+static void take_masked_range(const struct conversion *c, struct slicing *slicing, int axis, int bit,
+                              const int64_t *range) {
+    slicing->steps[axis] = range[2];
+    slicing->starts[axis] = !has_bit(c, "begin_mask", bit) ? range[0] : range[2] < 0 ? -1 : 0;
+    slicing->ends[axis] = !has_bit(c, "end_mask", bit) ? range[1] : range[2] < 0 ? INT32_MIN : INT32_MAX;
+    if (!has_bit(c, "shrink_mask", bit)) return;
+    take_index(slicing, axis, slicing->starts[axis]);
+    slicing->dropped |= 1U << axis;
+}
+
 bool convert_strided_slice(struct conversion *c) {
     struct slicing slicing = whole_slicing(c);
     struct numbers starts, ends, steps;
     if (!read_numbers(c, 1, "begin", &starts) || !read_numbers(c, 2, "end", &ends) ||
         !read_numbers(c, 3, "strides", &steps))
         return false;
-    int ellipses = 0;
-    for (int i = 0; i < starts.count; i++) ellipses += has_bit(c, "ellipsis_mask", i);
+    int ellipses = 0, indexed = 0;
+    for (int i = 0; i < starts.count; i++) {
+        ellipses += has_bit(c, "ellipsis_mask", i);
+        indexed += !has_bit(c, "ellipsis_mask", i) && !has_bit(c, "new_axis_mask", i);
+    }
     if (ends.count != starts.count || steps.count != starts.count)
         return REFUSE(c->error, "its lists differ in length");
-    if (ellipses > 1 || starts.count - ellipses > slicing.given.rank)
+    if (ellipses > 1 || indexed > slicing.given.rank)
         return REFUSE(c->error, "it has more than one ellipsis, or more indices than axes");
-    for (int i = 0, axis = 0; i < starts.count; i++, axis++) {
-        if (has_bit(c, "ellipsis_mask", i)) {
-            axis = slicing.given.rank - (starts.count - i);
-            continue;
-        }
-        slicing.steps[axis] = steps.at[i];
-        slicing.starts[axis] = !has_bit(c, "begin_mask", i) ? starts.at[i] : steps.at[i] < 0 ? -1 : 0;
-        slicing.ends[axis] = !has_bit(c, "end_mask", i) ? ends.at[i] : steps.at[i] < 0 ? INT32_MIN : INT32_MAX;
-        if (!has_bit(c, "shrink_mask", i)) continue;
-        take_index(&slicing, axis, slicing.starts[axis]);
-        slicing.dropped |= 1U << axis;
+    for (int i = 0, axis = 0; i < starts.count; i++) {
+        if (has_bit(c, "ellipsis_mask", i))
+            axis += slicing.given.rank - indexed;
+        else if (has_bit(c, "new_axis_mask", i))
+            slicing.added[axis]++;
+        else
+            take_masked_range(c, &slicing, axis++, i, (const int64_t[]){starts.at[i], ends.at[i], steps.at[i]});
     }
     return slice_to(c, &slicing);
 }
 
-bool check_gather(const struct conversion *c) {
-    struct tensor index = operand(c, 1);
-    return !is_computed(c, 0) || !index.values || (index.shape.rank <= 1 && shape_count(&index.shape) == 1) ||
-           REFUSE(c->error, "on a computed tensor, only a single index is supported");
+bool convert_reversal(struct conversion *c) {
+    struct slicing slicing = whole_slicing(c);
+    struct numbers axes;
+    if (!read_numbers(c, 1, "axes", &axes) || !check_axes(c, &axes, slicing.given.rank, &(unsigned){0})) return false;
+    for (int i = 0; i < axes.count; i++) {
+        slicing.starts[axes.at[i]] = slicing.steps[axes.at[i]] = -1;
+        slicing.ends[axes.at[i]] = INT32_MIN;
+    }
+    return slice_to(c, &slicing);
 }
 
+/* The border is left, top, right and bottom. A "scale" is the height and the width, and then decides the last two. */
+bool convert_crop(struct conversion *c) {
+    struct slicing slicing = whole_slicing(c);
+    struct numbers border, sizes;
+    if (!read_numbers(c, 1, "border", &border) || !read_numbers(c, 1, "scale", &sizes)) return false;
+    if (slicing.given.rank != 4 || border.count != 4 || (sizes.count != 0 && sizes.count != 2))
+        return REFUSE(c->error, "it needs 4 axes, and a border of 4");
+    for (int i = 0; i < 2; i++) {
+        int64_t start = slicing.starts[2 + i] = border.at[1 - i], size = slicing.given.sizes[2 + i];
+        int64_t end = slicing.ends[2 + i] = sizes.count ? start + sizes.at[i] : size - border.at[3 - i];
+        if (start < 0 || end <= start || end > size)
+            return REFUSE_SIZES(c, "it reaches outside %s", shape_phrase(&slicing.given).text);
+    }
+    return slice_to(c, &slicing);
+}
+
+/* A single constant index makes it a slice. */
 bool convert_gather(struct conversion *c) {
     struct slicing slicing = whole_slicing(c);
     struct tensor index = operand(c, 1);
+    if (integer_attribute(c, "batch_dims", 0) || !index.values) return convert_indexing(c);
     if (has_only_constants(c)) return fold_gather(c);
+    if (index.shape.rank > 1 || shape_count(&index.shape) != 1) return convert_indexing(c);
     struct numbers indices;
     int axis = 0;
     if (!read_numbers(c, 1, "indices", &indices) ||
@@ -151,7 +198,7 @@ static bool read_pads(const struct conversion *c, int rank, int64_t *pads) {
     return true;
 }
 
-/* NULL for a mirror that repeats the edge, unless it goes no further than that. */
+/* NULL for a mirror that repeats the edge, unless it goes no further than that: no mode of a pad does so. */
 static const char *padding_mode(const struct conversion *c, const int64_t *pads, int count) {
     for (int i = 0; i < count && integer_attribute(c, "symmetric", 0); i++)
         if (pads[i] > 1) return NULL;
@@ -166,7 +213,7 @@ static bool read_filling(const struct conversion *c, float *value) {
     double real = real_attribute(c, "value", 0);
     if (given.values && shape_count(&given.shape) > 0 && !read_real(c, 2, &real)) return false;
     set_element(value, TYPE_FLOAT32, 0, real);
-    if (held_type(operand(c, 0).type) == TYPE_INT32 && (*value != real || !fits_type(TYPE_INT32, real)))
+    if (held_type(c->graph, operand(c, 0).type) == TYPE_INT32 && (*value != real || !fits_type(TYPE_INT32, real)))
         return REFUSE(c->error, "padding integers with so large a value is not supported");
     const struct element_type *stored = stored_type_of(c, 0);
     if (stored) *value = (*value - (float)stored->zero_point) * scale_of(stored);
@@ -186,6 +233,22 @@ static bool take_crops(int64_t *pads, struct slicing *crop) {
     return crops;
 }
 
+static bool pad_symmetrically(struct conversion *c, const int64_t *pads) {
+    struct shape shape = operand(c, 0).shape;
+    const char *padded = input_part(c, 0);
+    for (int axis = 0; axis < shape.rank; axis++) {
+        int64_t size = shape.sizes[axis], before = pads[axis], after = pads[shape.rank + axis];
+        if (max64(before, after) > size) return REFUSE_SIZES(c, "its padding is wider than axis %d", axis);
+        if (before + after == 0) continue;
+        struct tensor sources = {{1, {before + size + after}}, TYPE_INT32, NULL};
+        json_t *layer = constant_layer(c, &sources);
+        for (int64_t i = -before; layer && i < size + after; i++)
+            set_integer_element(sources.values, TYPE_INT32, before + i, i < 0 ? -1 - i : min64(i, 2 * size - 1 - i));
+        padded = part(c, with_key(binary_layer("gather", padded, part(c, layer)), "axis", json_integer(axis)));
+    }
+    return give_output(c, 0, padded);
+}
+
 bool convert_pad(struct conversion *c) {
     struct slicing crop = whole_slicing(c);
     int rank = crop.given.rank;
@@ -195,9 +258,10 @@ bool convert_pad(struct conversion *c) {
     if (rank == 0) return convert_identity(c);
     if (quantization_of(c, 0) && !quantization_of(c, OUTPUT))
         return REFUSE(c->error, "its output has no zero point to pad with");
-    if (take_crops(pads, &crop) && !emit(c, slice_layer(&crop))) return false;
+    bool crops = take_crops(pads, &crop);
+    if (crops && !emit(c, slice_layer(&crop))) return false;
     const char *mode = padding_mode(c, pads, 2 * rank);
-    if (!mode) return REFUSE(c->error, "symmetric padding by more than 1 is not supported");
+    if (!mode) return crops ? REFUSE(c->error, "symmetric padding cannot be negative") : pad_symmetrically(c, pads);
     return emit(c, json_pack("{ss so ss so*}", "op", "pad", "pads", integers_json(pads, 2 * rank), "padding_mode", mode,
                              "value", value != 0 ? real_json(value) : NULL));
 }

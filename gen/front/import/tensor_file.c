@@ -9,7 +9,8 @@
 /* A tensor of the model's own type serves where the network holds that in another. */
 static bool take_tensor(const struct tensor *given, enum type type, struct tensor *tensor, convgen_error *error) {
     if (given->type == type) return copy_tensor(given, tensor) || OUT_OF_MEMORY(error);
-    if (held_type(given->type) != held_type(type))
+    const struct model_graph onnx = {.framework = FRAMEWORK_ONNX};
+    if (held_type(&onnx, given->type) != held_type(&onnx, type))
         return REFUSE(error, "holds %s, where %s is needed", type_name(given->type), type_name(type));
     *tensor =
         (struct tensor){given->shape, type, calloc((size_t)shape_count(&given->shape) + 1, (size_t)type_bytes(type))};

@@ -1,10 +1,13 @@
-/* Decodes a TFLite file into a model graph. One subgraph is read: that of the chosen signature. */
+/* Decodes a TFLite file into a model graph. Its nodes are those of the chosen signature's subgraph, and the subgraphs
+ * that those run become bodies. */
 #include "base/arith.h"
 #include "base/json.h"
+#include "front/import/flexbuffer.h"
 #include "front/import/operators.h"
 #include "front/import/outline.h"
 #include "front/import/tflite_schema.h"
 #include "front/import/tflite_signature.h"
+#include "front/import/tflite_sparse.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -23,11 +26,18 @@ enum {
     TENSOR_SIGNATURE
 };
 enum { BUFFER_DATA, BUFFER_OFFSET, BUFFER_SIZE };
-enum { OPERATOR_CODE, OPERATOR_INPUTS, OPERATOR_OUTPUTS, OPERATOR_OPTIONS_TYPE, OPERATOR_OPTIONS };
+enum {
+    OPERATOR_CODE,
+    OPERATOR_INPUTS,
+    OPERATOR_OUTPUTS,
+    OPERATOR_OPTIONS_TYPE,
+    OPERATOR_OPTIONS,
+    OPERATOR_CUSTOM_OPTIONS
+};
 enum { CODE_OLD, CODE_CUSTOM, CODE_VERSION, CODE_BUILTIN };
 enum { QUANTIZATION_SCALE = 2, QUANTIZATION_ZERO_POINT, QUANTIZATION_DETAILS_TYPE, QUANTIZATION_AXIS = 6 };
 
-enum { LONGEST_NAME = 4096, JSON_COST = 16 };
+enum { JSON_COST = 16 };
 
 static const struct stored_type byte = {'i', 1}, word = {'i', 4}, wide = {'i', 8};
 
@@ -35,7 +45,9 @@ struct decoder {
     struct model_graph *graph;
     struct flatbuffer file;
     struct flat_vector tensors, buffers, codes;
-    json_t *known; /* the declared tensors, by their indices */
+    json_t *known;  /* the declared tensors of the subgraph at hand, by their indices */
+    json_t *nodes;  /* of that */
+    json_t *called; /* the numbers of the subgraphs that nodes have named so far */
 };
 
 /* Tables may share their vectors, so a small file could describe a huge model. */
@@ -45,12 +57,25 @@ static bool spend(struct decoder *decoder, int64_t items) {
     return !decoder->file.broken;
 }
 
-/* A tensor whose values are stored or scaled in some special way counts as one of another type. */
+/* A constant of int4, which becomes one of int8. */
+static bool has_nibbles(struct flat_table tensor) {
+    return strcmp(tflite_type_name((int64_t)flat_number(tensor, TENSOR_TYPE, byte, 0)), "int4") == 0 &&
+           flat_has(tensor, TENSOR_BUFFER) && !flat_has(tensor, TENSOR_SPARSITY);
+}
+
+/* The lower half of a byte comes first. */
+static void decode_nibbles(const uint8_t *bytes, struct tensor *tensor) {
+    for (int64_t i = 0; i < shape_count(&tensor->shape); i++)
+        set_integer_element(tensor->values, tensor->type, i, ((bytes[i / 2] >> 4 * (i % 2) & 15) ^ 8) - 8);
+}
+
+/* A tensor whose values are scaled in some special way counts as one of another type. A variable's handle is a number.
+ */
 static const char *tensor_type(struct flat_table tensor) {
-    if (flat_has(tensor, TENSOR_SPARSITY)) return "sparse";
     if (flat_number(flat_child(tensor, TENSOR_QUANTIZATION), QUANTIZATION_DETAILS_TYPE, byte, 0) != 0)
         return "specially quantised";
-    return tflite_type_name((int64_t)flat_number(tensor, TENSOR_TYPE, byte, 0));
+    const char *name = tflite_type_name((int64_t)flat_number(tensor, TENSOR_TYPE, byte, 0));
+    return strcmp(name, "resource") == 0 ? "int32" : has_nibbles(tensor) ? "int8" : name;
 }
 
 static json_t *text_json(struct flat_table table, int slot, int64_t longest) {
@@ -99,13 +124,19 @@ static bool read_data(struct decoder *decoder, struct flat_table tensor, struct 
     struct flat_vector data = data_of(decoder, tensor);
     struct tensor constant = {.shape = {.rank = (int)sizes.count}};
     for (int i = 0; i < constant.shape.rank; i++) constant.shape.sizes[i] = max64(0, (int64_t)flat_number_at(sizes, i));
+    if (has_nibbles(tensor) && data.count == 0)
+        return REFUSE(decoder->graph->error, "int4 is supported only for constants");
     if (!find_type(tensor_type(tensor), &constant.type) || (data.count == 0 && shape_count(&constant.shape) > 0))
         return true;
+    if (flat_has(tensor, TENSOR_SPARSITY))
+        return name_constant(decoder->graph, name,
+                             add_tflite_sparse(decoder->graph, flat_child(tensor, TENSOR_SPARSITY), constant, data));
     const uint8_t *bytes = flat_bytes(&decoder->file, data.at, data.count);
-    decoder->file.broken |= saturating_mul(shape_count(&constant.shape), type_bytes(constant.type)) != data.count;
+    int64_t whole_bytes = saturating_mul(shape_count(&constant.shape), type_bytes(constant.type));
+    decoder->file.broken |= (has_nibbles(tensor) ? whole_bytes - whole_bytes / 2 : whole_bytes) != data.count;
     if (decoder->file.broken || !name_constant(decoder->graph, name, add_tensor(decoder->graph, &constant)))
         return false;
-    decode_elements(bytes, &constant);
+    (has_nibbles(tensor) ? decode_nibbles : decode_elements)(bytes, &constant);
     return true;
 }
 
@@ -157,6 +188,8 @@ static struct phrase code_name(struct flat_table code) {
 /* As TFLite does, it takes options of another operator's type for absent. */
 static json_t *read_options(const struct operator_entry *entry, struct flat_table table) {
     int type = entry ? tflite_options_type(entry) : 0;
+    struct flat_vector custom = flat_numbers(table, OPERATOR_CUSTOM_OPTIONS, byte);
+    if (type < 0) return type == FLEX_OPTIONS ? flex_options(custom) : bare_options(entry->attributes, custom);
     bool has_own = type && flat_number(table, OPERATOR_OPTIONS_TYPE, (struct stored_type){'u', 1}, 0) == type;
     return tflite_options(entry ? entry->attributes : "",
                           has_own ? flat_child(table, OPERATOR_OPTIONS) : (struct flat_table){table.file, 0});
@@ -169,6 +202,15 @@ static void check_version(struct model_graph *graph, const struct operator_entry
                     entry->name, version, entry->version);
 }
 
+static bool note_calls(struct decoder *decoder, const json_t *node) {
+    static const char *const keys[] = {"condition", "body", "then_branch", "else_branch"};
+    for (int i = 0; i < COUNT_OF(keys); i++) {
+        json_t *number = json_object_get(json_object_get(node, "attributes"), keys[i]);
+        if (json_is_integer(number) && !add_to(decoder->graph, decoder->called, json_incref(number))) return false;
+    }
+    return true;
+}
+
 static bool read_operator(struct decoder *decoder, struct flat_table table) {
     struct flat_table code = code_of(decoder, table);
     struct phrase op = code_name(code);
@@ -176,7 +218,7 @@ static bool read_operator(struct decoder *decoder, struct flat_table table) {
     json_t *results = list_tensors(decoder, table, OPERATOR_OUTPUTS, NULL), *first = json_array_get(results, 0);
     if (custom) phrase_append(&op, " %s", json_string_value(custom));
     const struct operator_entry *entry = find_tflite_operator(op.text);
-    struct phrase number = phrase("operator %zu", json_array_size(decoder->graph->nodes));
+    struct phrase number = phrase("operator %zu", json_array_size(decoder->nodes));
     check_version(decoder->graph, entry, code);
     json_t *node =
         json_pack("{ss ss so so so so sO*}", "op", op.text, "name", first ? text_at(first, "name") : number.text,
@@ -186,7 +228,7 @@ static bool read_operator(struct decoder *decoder, struct flat_table table) {
                   json_object_get(first, "quantization"));
     json_decref(custom);
     json_decref(results);
-    return add_to(decoder->graph, decoder->graph->nodes, node) && spend(decoder, 16);
+    return add_to(decoder->graph, decoder->nodes, node) && spend(decoder, 16) && note_calls(decoder, node);
 }
 
 static bool extend(struct model_graph *graph, json_t *list, json_t *items) {
@@ -231,6 +273,33 @@ static bool check_size(struct decoder *decoder, struct flat_table subgraph, stru
     return check_outline(&outline);
 }
 
+static bool read_subgraph(struct decoder *decoder, struct flat_table subgraph, json_t *nodes) {
+    struct flat_vector operators = flat_children(subgraph, GRAPH_OPERATORS);
+    bool ok = json_array_clear(decoder->known) == 0 || OUT_OF_MEMORY(decoder->graph->error);
+    decoder->tensors = flat_children(subgraph, GRAPH_TENSORS);
+    decoder->nodes = nodes;
+    for (int64_t i = 0; ok && i < decoder->tensors.count; i++) ok = read_tensor_table(decoder, i);
+    for (int64_t i = 0; ok && i < operators.count; i++) ok = read_operator(decoder, flat_child_at(operators, i));
+    return ok;
+}
+
+/* The list of those that are called grows while they are read. */
+static bool read_bodies(struct decoder *decoder, struct flat_vector subgraphs) {
+    struct model_graph *graph = decoder->graph;
+    for (size_t i = 0; i < json_array_size(decoder->called); i++) {
+        const json_t *number = json_array_get(decoder->called, i);
+        if (json_object_get(graph->bodies, quote(number).text)) continue;
+        struct flat_table subgraph = flat_child_at(subgraphs, json_integer_value(number));
+        json_t *body = json_pack("{s[]}", "nodes");
+        if (!set_in(graph, graph->bodies, quote(number).text, body) ||
+            !read_subgraph(decoder, subgraph, json_object_get(body, "nodes")) ||
+            !set_in(graph, body, "inputs", list_tensors(decoder, subgraph, GRAPH_INPUTS, "name")) ||
+            !set_in(graph, body, "outputs", list_tensors(decoder, subgraph, GRAPH_OUTPUTS, "name")))
+            return false;
+    }
+    return true;
+}
+
 static bool read_model(struct decoder *decoder) {
     struct flat_table model = flat_root(&decoder->file);
     int64_t index = 0;
@@ -240,20 +309,22 @@ static bool read_model(struct decoder *decoder) {
     decoder->tensors = flat_children(subgraph, GRAPH_TENSORS);
     decoder->buffers = flat_children(model, MODEL_BUFFERS);
     decoder->codes = flat_children(model, MODEL_CODES);
-    bool ok = check_size(decoder, subgraph, operators);
-    for (int64_t i = 0; ok && i < decoder->tensors.count; i++) ok = read_tensor_table(decoder, i);
-    for (int64_t i = 0; ok && i < operators.count; i++) ok = read_operator(decoder, flat_child_at(operators, i));
-    return ok && extend(decoder->graph, decoder->graph->inputs, list_tensors(decoder, subgraph, GRAPH_INPUTS, NULL)) &&
-           extend(decoder->graph, decoder->graph->outputs, list_tensors(decoder, subgraph, GRAPH_OUTPUTS, "name"));
+    return check_size(decoder, subgraph, operators) && read_subgraph(decoder, subgraph, decoder->graph->nodes) &&
+           extend(decoder->graph, decoder->graph->inputs, list_tensors(decoder, subgraph, GRAPH_INPUTS, NULL)) &&
+           extend(decoder->graph, decoder->graph->outputs, list_tensors(decoder, subgraph, GRAPH_OUTPUTS, "name")) &&
+           read_bodies(decoder, flat_children(model, MODEL_SUBGRAPHS));
 }
 
 bool decode_tflite(const struct text *file, struct model_graph *graph) {
     graph->framework = FRAMEWORK_TFLITE;
     if (file->length < 8 || memcmp(file->bytes + 4, "TFL3", 4) != 0)
         return REFUSE(graph->error, "this is not a TFLite model: it lacks the mark TFL3");
-    struct decoder decoder = {
-        .graph = graph, .file = {(const uint8_t *)file->bytes, (int64_t)file->length, false}, .known = json_array()};
+    struct decoder decoder = {.graph = graph,
+                              .file = {(const uint8_t *)file->bytes, (int64_t)file->length, false},
+                              .known = json_array(),
+                              .called = json_array()};
     bool ok = read_model(&decoder);
     json_decref(decoder.known);
+    json_decref(decoder.called);
     return decoder.file.broken ? REFUSE(graph->error, "the model is truncated or corrupt") : ok;
 }

@@ -61,6 +61,10 @@ static json_t *activation_json(struct flat_table options, int slot) {
 static json_t *field_json(struct flat_table options, int slot, const char *kind) {
     const struct stored_type integer = {'i', same_word(kind, "byte") ? 1 : 4};
     if (same_word(kind, "fused")) return activation_json(options, slot);
+    if (same_word(kind, "string")) {
+        struct flat_vector text = flat_numbers(options, slot, (struct stored_type){'u', 1});
+        return name_json((const char *)options.file->bytes + text.at, (size_t)min64(text.count, LONGEST_NAME));
+    }
     if (same_word(kind, "float")) return real_json(flat_number(options, slot, (struct stored_type){'f', 4}, 0));
     if (!same_word(kind, "ints"))
         return json_integer((json_int_t)flat_number(options, slot, integer, same_word(kind, "one")));

@@ -4,6 +4,8 @@
 
 #include "front/import/flatbuffer.h"
 
+enum { LONGEST_NAME = 4096 };
+
 struct phrase tflite_operator_name(int64_t code);
 
 /* Of those that convgen has, it is what type_name() gives. */

@@ -1,6 +1,6 @@
 /* The operators that give a tensor another type. */
-#include "front/import/convert.h"
 #include "front/import/onnx_types.h"
+#include "front/import/parts.h"
 
 #include <math.h>
 
@@ -11,8 +11,9 @@ static const char *cast_type_name(const struct conversion *c) {
 }
 
 /* Whether the values that a network holds for a computed tensor stay as they are. */
-static bool keeps_values(enum type from, enum type to) {
-    return held_type(from) == held_type(to) && type_least(to) <= type_least(from) && type_most(to) >= type_most(from);
+static bool keeps_values(const struct conversion *c, enum type from, enum type to) {
+    return held_type(c->graph, from) == held_type(c->graph, to) && type_least(to) <= type_least(from) &&
+           type_most(to) >= type_most(from);
 }
 
 bool check_cast(const struct conversion *c) {
@@ -20,7 +21,7 @@ bool check_cast(const struct conversion *c) {
     enum type from = TYPE_FLOAT32, to = TYPE_FLOAT32;
     if (*name && !find_type(name, &to)) return REFUSE(c->error, "a cast to %s is not supported", name);
     return !is_computed(c, 0) || !find_type(tensor_type_name(c, input_name(c, 0)), &from) || is_float_type(to) ||
-           keeps_values(from, to) ||
+           keeps_values(c, from, to) || held_type(c->graph, to) == to || to == TYPE_INT64 || to == TYPE_BOOL ||
            REFUSE(c->error, "a cast from %s to %s is supported only on constants and shapes", type_name(from), name);
 }
 
@@ -46,11 +47,13 @@ bool convert_cast(struct conversion *c) {
     struct tensor given = operand(c, 0);
     enum type type = given.type;
     (void)find_type(cast_type_name(c), &type);
+    if (same_word(tensor_type_name(c, input_name(c, 0)), "complex64"))
+        return type == TYPE_FLOAT32 ? convert_complex_part(c) : REFUSE(c->error, "complex numbers become only float32");
     if (given.values) return type == given.type ? convert_identity(c) : fold_cast(c, type);
     if (!note_type(c, name_at(c->node, "outputs", 0), type)) return false;
-    if (keeps_values(given.type, type)) return convert_identity(c);
-    return emit(
-        c, json_pack("{ss s{s{si si}}}", "op", "dequantize", "quantization", "input", "scale", 1, "zero_point", 0));
+    if (keeps_values(c, given.type, type)) return convert_identity(c);
+    if (type != TYPE_BOOL) return emit(c, cast_layer(input_part(c, 0), held_type(c->graph, type)));
+    return emit(c, value_layer("not_equal", part(c, cast_layer(input_part(c, 0), held_type(c->graph, given.type))), 0));
 }
 
 /* In ONNX, the floats are of the scale's type unless the node asks for another. */
@@ -61,7 +64,8 @@ static bool find_result_type(const struct conversion *c, const json_t *quantizat
                        : quantises  ? text_at(quantization, "dtype")
                        : asked      ? onnx_type_name(asked)
                                     : tensor_type_name(c, input_name(c, 1));
-    return (find_type(name, type) && (quantises ? *type == TYPE_INT8 || *type == TYPE_UINT8 : is_float_type(*type))) ||
+    return (find_type(name, type) &&
+            (quantises ? *type != TYPE_BOOL && type_bytes(held_type(c->graph, *type)) < 4 : is_float_type(*type))) ||
            REFUSE(c->error, "its result is %s, and only %s are supported", name,
                   quantises ? "int8 and uint8" : "floats");
 }

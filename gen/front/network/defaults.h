@@ -3,7 +3,7 @@
 #define CONVGEN_FRONT_NETWORK_DEFAULTS_H
 
 #include "front/spec/layer.h"
-#include "graph/composites.h"
+#include "graph/composites/layers.h"
 
 struct framework_defaults {
     bool channels_last;

@@ -1,70 +1,21 @@
-/* The ops that work on each element. */
+/* Constants, the user's own functions, and the elementwise layers of a convolutional network. */
 #include "base/arith.h"
 #include "front/network/op.h"
+#include "graph/composites/wide.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-/* A single number is a scalar. */
-static int read_number(struct op_reader *op, enum type type) {
-    json_t *given = op->keys.values[KEY_VALUE];
-    struct graph *graph = op->builder.graph;
-    if (type == TYPE_FLOAT32) {
-        float *number = calloc(1, sizeof *number);
-        int index = add_constant(graph, (struct tensor){.values = number});
-        bool ok = (index != NO_CONSTANT || OUT_OF_MEMORY(op->keys.error)) &&
-                  read_float_or_infinity(&op->keys, KEY_VALUE, given, number);
-        return ok ? index : NO_CONSTANT;
-    }
-    op->keys.values[KEY_VALUE] = json_pack("[O]", given);
-    int index = read_constant_at(op, KEY_VALUE, type);
-    json_decref(op->keys.values[KEY_VALUE]);
-    op->keys.values[KEY_VALUE] = given;
-    if (index != NO_CONSTANT) graph->constants[index].tensor.shape.rank = 0;
-    return index;
-}
-
-/* A number, nested lists or a .npy path. */
-static int read_constant_value(struct op_reader *op, struct element_type type) {
-    int constant = is_real_json(op->keys.values[KEY_VALUE]) ? read_number(op, type.type)
-                                                            : read_constant_at(op, KEY_VALUE, type.type);
-    return constant == NO_CONSTANT ? NO_VALUE : build_shared_constant(&op->builder, constant, type);
-}
-
 static bool read_constant(struct op_reader *op) {
     int type = TYPE_FLOAT32;
     if (!read_choice(&op->keys, KEY_DTYPE, type_words, &type)) return false;
     struct element_type element_type = {.type = (enum type)type};
-    op->result = read_output_scale(op, &element_type) ? read_constant_value(op, element_type) : NO_VALUE;
+    op->result = read_output_scale(op, &element_type) ? read_constant_value(op, KEY_VALUE, element_type) : NO_VALUE;
     if (op->result == NO_VALUE) return false;
     struct shape *shape = &op->builder.graph->values[op->result].shape;
     *shape = at_least_1d(*shape);
     return !op->keys.values[KEY_SHAPE] || read_new_shape(op, shape);
-}
-
-/* Gives a flat list with one for each channel the axes that put it there. */
-static void align_with_channels(const struct op_reader *op, const struct shape *tensor, struct shape *list) {
-    int channel = channel_axis(op, tensor->rank);
-    if (list->rank != 1 || tensor->rank == 0 || list->sizes[0] != tensor->sizes[channel]) return;
-    for (; list->rank < tensor->rank - channel; list->rank++) list->sizes[list->rank] = 1;
-}
-
-static bool read_arithmetic(struct op_reader *op) {
-    if ((op->input_count == 2) == (op->keys.values[KEY_VALUE] != NULL))
-        return REFUSE(op->keys.error,
-                      "it takes two operands: name both in \"inputs\", or give the second as \"value\"");
-    struct value first = input_value(op, 0);
-    struct element_type output = first.element_type;
-    if (!read_activation(&op->keys) || !read_output_scale(op, &output)) return false;
-    int operands[] = {op->inputs[0],
-                      op->input_count == 2 ? op->inputs[1] : read_constant_value(op, (struct element_type){0})};
-    if (operands[1] == NO_VALUE) return false;
-    struct value *second = &op->builder.graph->values[operands[1]];
-    if (op->variant == SCALAR_PRELU && op->input_count == 1) align_with_channels(op, &first.shape, &second->shape);
-    struct expr expr = expr_of_op((enum scalar_op)op->variant);
-    append_activation(&expr, &op->keys.layer->activation);
-    return give(op, build_arithmetic(&op->builder, &expr, operands[0], operands[1], output));
 }
 
 enum { SCALE, BIAS, MEAN, VARIANCE, STATISTICS };
@@ -151,7 +102,9 @@ static bool read_activation_op(struct op_reader *op) {
     struct expr expr = expr_of_activation(&op->keys.layer->activation);
     if (is_identity(&expr)) return convert_result(op, output);
     return check_scales(op, &input.element_type, &output) &&
-           give(op, build_elementwise(&op->builder, &expr, op->result, NO_VALUE, output));
+           give(op, output.type == TYPE_INT16
+                        ? build_wide_activation(&op->builder, op->result, &op->keys.layer->activation, output)
+                        : build_elementwise(&op->builder, &expr, op->result, NO_VALUE, output));
 }
 
 /* ONNX says at each reading what the integers stand for, so a dequantize may overrule its input. */
@@ -169,7 +122,7 @@ static bool read_conversion(struct op_reader *op) {
     if (!read_choice(&op->keys, KEY_OUTPUT_DTYPE, type_words, &type) || !overrule_element_type(op)) return false;
     if (!op->variant) return convert_result(op, (struct element_type){0});
     struct element_type output = {.type = (enum type)type};
-    if (type_bytes(output.type) != 1) return REFUSE_KEY(&op->keys, KEY_OUTPUT_DTYPE, "use int8 or uint8");
+    if (type_bytes(output.type) > 2) return REFUSE_KEY(&op->keys, KEY_OUTPUT_DTYPE, "use int8, uint8 or int16");
     bool is_raw = result_value(op).element_type.type == TYPE_INT32;
     return read_output_scale(op, &output) && (!is_raw || convert_result(op, (struct element_type){0})) &&
            convert_result(op, output);
@@ -182,32 +135,51 @@ static bool read_softmax(struct op_reader *op) {
     struct element_type output = {0};
     if (input.element_type.type != TYPE_FLOAT32)
         output = (struct element_type){input.element_type.type, 1.0F / 256, type_least(input.element_type.type)};
+    bool is_wide = output.type == TYPE_INT16;
+    int type = (int)output.type;
+    if (!read_choice(&op->keys, KEY_OUTPUT_DTYPE, type_words, &type)) return false;
+    if (type != (int)output.type && (output.type != TYPE_INT8 || type != TYPE_INT16))
+        return REFUSE_KEY(&op->keys, KEY_OUTPUT_DTYPE, "it is the input's, or int16 for int8");
+    if (type == TYPE_INT16)
+        output = (struct element_type){TYPE_INT16, is_wide ? 0x1p-15F : 0x1p-16F, is_wide ? 0 : INT16_MIN};
     if (!read_axis(op, input.shape.rank, &softmax.axis) ||
         (beta && !read_float(&op->keys, KEY_BETA, beta, &softmax.beta)) || !read_output_scale(op, &output))
         return false;
     return (softmax.beta > 0 || REFUSE_KEY(&op->keys, KEY_BETA, "must be above 0")) &&
            check_scales(op, &input.element_type, &output) &&
-           give(op, build_softmax(&op->builder, op->result, softmax, output));
+           give(op, (is_wide ? build_wide_softmax : build_softmax)(&op->builder, op->result, softmax, output));
 }
 
-#define ARITHMETIC                                                                                                     \
-    2, {                                                                                                               \
-        KEY_VALUE, KEY_ACTIVATION, KEY_QUANTIZATION                                                                    \
-    }
+static bool read_external(struct op_reader *op) {
+    const json_t *function = op->keys.values[KEY_FUNCTION];
+    struct value result = result_value(op);
+    int type = (int)result.element_type.type;
+    if (op->keys.values[KEY_SHAPE])
+        result.shape.rank = (int)min64((int64_t)json_array_size(op->keys.values[KEY_SHAPE]), MAX_RANK);
+    if (!require(op, KEY_FUNCTION) || !read_list(op, KEY_SHAPE, result.shape.rank, 1, result.shape.sizes) ||
+        !read_choice(&op->keys, KEY_OUTPUT_DTYPE, type_words, &type))
+        return false;
+    const char *fault = json_is_string(function) ? identifier_fault(json_string_value(function)) : "is not a string";
+    if (fault) return REFUSE_KEY(&op->keys, KEY_FUNCTION, "%s %s", quote(function).text, fault);
+    result.element_type = plain_type((enum type)type);
+    return read_output_scale(op, &result.element_type) &&
+           give(op, build_external(&op->builder, json_string_value(function), (struct ids){op->input_count, op->inputs},
+                                   result));
+}
 
 const struct spec_op element_ops[] = {
+    {"external",
+     read_external,
+     MAX_OPERANDS,
+     {KEY_FUNCTION, KEY_SHAPE, KEY_OUTPUT_DTYPE, KEY_QUANTIZATION},
+     .takes_scalars = true},
     {"constant", read_constant, 0, .keys = {KEY_VALUE, KEY_SHAPE, KEY_QUANTIZATION}},
-    {"add", read_arithmetic, ARITHMETIC, SCALAR_ADD, true},
-    {"sub", read_arithmetic, ARITHMETIC, SCALAR_SUB, true},
-    {"mul", read_arithmetic, ARITHMETIC, SCALAR_MUL, true},
-    {"div", read_arithmetic, ARITHMETIC, SCALAR_DIV, true},
-    {"prelu", read_arithmetic, ARITHMETIC, SCALAR_PRELU, true},
     {"batch_norm", read_batch_norm, 1,
      .keys = {KEY_SCALE, KEY_BIAS, KEY_MEAN, KEY_VARIANCE, KEY_EPSILON, KEY_ACTIVATION}},
     {"activation", read_activation_op, 1, {KEY_ACTIVATION, KEY_QUANTIZATION}, false, true},
     {"quantize", read_conversion, 1, {KEY_OUTPUT_DTYPE, KEY_QUANTIZATION}, true, true},
     {"dequantize", read_conversion, 1, {KEY_QUANTIZATION}, false, true},
-    {"softmax", read_softmax, 1, .keys = {KEY_AXIS, KEY_BETA, KEY_QUANTIZATION}},
+    {"softmax", read_softmax, 1, .keys = {KEY_AXIS, KEY_BETA, KEY_OUTPUT_DTYPE, KEY_QUANTIZATION}},
     {0},
 };
 

@@ -17,6 +17,7 @@ static bool is_framewise(const struct graph *graph, const struct node *node) {
     case NODE_SOFTMAX: return node->softmax.axis != graph->time_axis;
     case NODE_SLICE: return node->slice.steps[graph->time_axis] == 1;
     case NODE_ELEMENTWISE:
+    case NODE_REDUCE:
     case NODE_SPLIT:
     case NODE_CONCAT:
     case NODE_PAD: return true;

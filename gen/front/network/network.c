@@ -1,7 +1,7 @@
 #include "front/network/network.h"
 
 #include "base/array.h"
-#include "graph/composites.h"
+#include "graph/composites/layers.h"
 
 #include <stdlib.h>
 

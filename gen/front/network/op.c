@@ -38,6 +38,67 @@ int read_constant_at(struct op_reader *op, enum key key, enum type type) {
     return index;
 }
 
+/* A single number is a scalar. */
+static int read_number(struct op_reader *op, enum key key, enum type type) {
+    json_t *given = op->keys.values[key];
+    struct graph *graph = op->builder.graph;
+    if (type == TYPE_FLOAT32) {
+        float *number = calloc(1, sizeof *number);
+        int index = add_constant(graph, (struct tensor){.values = number});
+        bool ok = (index != NO_CONSTANT || OUT_OF_MEMORY(op->keys.error)) &&
+                  read_float_or_infinity(&op->keys, key, given, number);
+        return ok ? index : NO_CONSTANT;
+    }
+    op->keys.values[key] = json_pack("[O]", given);
+    int index = read_constant_at(op, key, type);
+    json_decref(op->keys.values[key]);
+    op->keys.values[key] = given;
+    if (index != NO_CONSTANT) graph->constants[index].tensor.shape.rank = 0;
+    return index;
+}
+
+int read_constant_value(struct op_reader *op, enum key key, struct element_type type) {
+    int constant =
+        is_real_json(op->keys.values[key]) ? read_number(op, key, type.type) : read_constant_at(op, key, type.type);
+    op->builder.failed |= constant == NO_CONSTANT;
+    return constant == NO_CONSTANT ? NO_VALUE : build_shared_constant(&op->builder, constant, type);
+}
+
+int read_second_operand(struct op_reader *op, enum type type) {
+    if ((op->input_count == 2) == (op->keys.values[KEY_VALUE] != NULL))
+        return refuse_build(&op->builder,
+                            "it takes two operands: name both in \"inputs\", or give the second as \"value\"");
+    return op->input_count == 2 ? op->inputs[1] : read_constant_value(op, KEY_VALUE, plain_type(type));
+}
+
+bool require_inputs(struct op_reader *op, int count) {
+    return op->input_count == count ||
+           REFUSE_KEY(&op->keys, KEY_INPUTS, "has %d, and this op takes %d", op->input_count, count);
+}
+
+void align_with_channels(const struct op_reader *op, const struct shape *tensor, struct shape *list) {
+    int channel = channel_axis(op, tensor->rank);
+    if (list->rank != 1 || tensor->rank == 0 || list->sizes[0] != tensor->sizes[channel]) return;
+    for (; list->rank < tensor->rank - channel; list->rank++) list->sizes[list->rank] = 1;
+}
+
+bool read_real_key(struct op_reader *op, enum key key, float *number) {
+    return !op->keys.values[key] || read_float(&op->keys, key, op->keys.values[key], number);
+}
+
+bool give_several(struct op_reader *op, const int *values, int count) {
+    const json_t *names = op->keys.values[KEY_OUTPUTS];
+    if (names && (!json_is_array(names) || json_array_size(names) > (size_t)count))
+        return REFUSE_KEY(&op->keys, KEY_OUTPUTS, "give a list of up to %d names", count);
+    for (size_t i = 0; i < json_array_size(names) && give(op, values[i]); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        if (!name) return REFUSE_KEY(&op->keys, KEY_OUTPUTS, "expected names, not %s", quote(names).text);
+        if (!rename_value(op->builder.graph, op->result, name)) return OUT_OF_MEMORY(op->keys.error);
+        if (!name_result(op, name)) return false;
+    }
+    return give(op, values[0]);
+}
+
 bool give(struct op_reader *op, int value) {
     op->result = value;
     return !op->builder.failed;
@@ -61,12 +122,26 @@ int first_spatial_axis(const struct op_reader *op) {
     return op->keys.layer->channels_last ? 1 : 2;
 }
 
-bool read_axis(struct op_reader *op, int rank, int *axis) {
-    const json_t *value = op->keys.values[KEY_AXIS];
+static bool read_axis_from(struct op_reader *op, const json_t *value, int rank, int *axis) {
     int64_t given = *axis;
     if (value && !read_whole_number(&op->keys, KEY_AXIS, value, -rank, &given)) return false;
     *axis = (int)(given < 0 ? given + rank : given);
     return given < rank || REFUSE_KEY(&op->keys, KEY_AXIS, "the input has only %d axes", rank);
+}
+
+bool read_axis(struct op_reader *op, int rank, int *axis) {
+    return read_axis_from(op, op->keys.values[KEY_AXIS], rank, axis);
+}
+
+bool read_axes(struct op_reader *op, int rank, unsigned *axes) {
+    const json_t *given = op->keys.values[KEY_AXIS];
+    if (given) *axes = 0;
+    for (size_t i = 0; given && i < (json_is_array(given) ? json_array_size(given) : 1); i++) {
+        int axis = 0;
+        if (!read_axis_from(op, json_is_array(given) ? json_array_get(given, i) : given, rank, &axis)) return false;
+        *axes |= 1U << axis;
+    }
+    return true;
 }
 
 bool read_list(struct op_reader *op, enum key key, int count, int64_t least, int64_t *numbers) {

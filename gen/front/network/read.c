@@ -1,6 +1,7 @@
 /* A network's own keys, its inputs and outputs, and which reader each layer goes to. */
 #include "base/arith.h"
 #include "front/network/op.h"
+#include "graph/passes/passes.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -8,16 +9,23 @@
 
 /* NULL past the last. */
 static const struct spec_op *op_at(int index) {
-    static const struct spec_op *const lists[] = {window_ops, element_ops, shape_ops, resample_ops};
+    static const struct spec_op *const lists[] = {window_ops,  element_ops,   math_ops,  reduce_ops,  index_ops,
+                                                  product_ops, recurrent_ops, shape_ops, resample_ops};
     for (int i = 0; i < COUNT_OF(lists); i++)
         for (const struct spec_op *op = lists[i]; op->name; op++)
             if (index-- == 0) return op;
     return NULL;
 }
 
+/* A word's value is its op's index, or for a scalar op the negative of its row. */
 void list_network_ops(struct word words[MAX_NETWORK_OPS + 1]) {
-    for (int i = 0; i <= MAX_NETWORK_OPS; i++) words[i] = (struct word){op_at(i) ? op_at(i)->name : NULL, i};
-    assert(!words[MAX_NETWORK_OPS].text);
+    int count = 0;
+    for (const struct spec_op *op = op_at(0); op; op = op_at(++count)) words[count] = (struct word){op->name, count};
+    for (int row = 0; row < count_scalar_ops() && count < MAX_NETWORK_OPS; row++)
+        if (has_trait((enum scalar_op)row, IS_SPEC_OP))
+            words[count++] = (struct word){scalar_name((enum scalar_op)row), -row};
+    assert(count < MAX_NETWORK_OPS);
+    words[count] = (struct word){NULL, 0};
 }
 
 bool is_network_spec(json_t *spec) {
@@ -38,6 +46,10 @@ struct value *find_value(const struct network_reader *reader, const char *name) 
     return index ? &reader->network->graph.values[json_integer_value(index)] : NULL;
 }
 
+bool fold_from(struct network_reader *reader, int first_node) {
+    return fold_last_nodes(&reader->network->graph, first_node) || OUT_OF_MEMORY(reader->error);
+}
+
 static bool find_named(struct network_reader *reader, const json_t *name, int *index) {
     if (!json_is_string(name)) return REFUSE(reader->error, "expected a layer's name, not %s", quote(name).text);
     const struct value *value = find_value(reader, json_string_value(name));
@@ -55,12 +67,15 @@ static void blame_op(struct reader *keys, const struct word *words, const char *
               value && nearest ? phrase("; did you mean \"%s\"?", nearest->text).text : "");
 }
 
-static const struct spec_op *find_op(struct reader *keys) {
+/* It also gives the op's variant. */
+static const struct spec_op *find_op(struct reader *keys, int *variant) {
     const json_t *value = keys->values[KEY_OP];
     const char *text = json_is_string(value) ? json_string_value(value) : "";
     struct word words[MAX_NETWORK_OPS + 1];
     list_network_ops(words);
     const struct word *word = find_word(words, text);
+    *variant = !word ? activation_op.variant : word->value < 0 ? -word->value : op_at(word->value)->variant;
+    if (word && word->value < 0) return scalar_row((enum scalar_op) - word->value)->arity == 1 ? &unary_op : &binary_op;
     if (word) return op_at(word->value);
     if (recognise_op(text, &(enum op){0}, &(int){0})) return &layer_op;
     if (find_word(activation_words().list, text) && !same_word(text, "linear")) return &activation_op;
@@ -147,14 +162,13 @@ static bool read_conventions(struct reader *keys) {
 static bool read_op(struct op_reader *op) {
     struct reader *keys = &op->keys;
     if (!json_is_object(op->json)) return REFUSE(keys->error, "expected an object, not %s", quote(op->json).text);
-    const struct spec_op *entry = collect_keys(keys, op->json) ? find_op(keys) : NULL;
+    const struct spec_op *entry = collect_keys(keys, op->json) ? find_op(keys, &op->variant) : NULL;
     if (!entry || !check_op_keys(keys, entry)) return false;
     inherit_key(op, keys, KEY_FRAMEWORK);
     inherit_key(op, keys, KEY_LAYOUT);
     const json_t *name = keys->values[KEY_NAME];
     if (name && !json_is_string(name)) return REFUSE_KEY(keys, KEY_NAME, "%s is not a string", quote(name).text);
     int first_node = op->builder.graph->node_count;
-    op->variant = entry->variant;
     if (!read_conventions(keys)) return false;
     op->builder.rounding =
         op_defaults(op)->rounding == ROUNDING_EVEN ? ROUNDING_EVEN : (enum rounding)op->all->rounding;
@@ -264,7 +278,9 @@ bool open_network(struct network_reader *reader, json_t *head) {
     reader->names = json_object();
     reader->constants = json_object();
     reader->defaults = json_object();
-    return ((reader->names && reader->constants && reader->defaults) || OUT_OF_MEMORY(reader->error)) &&
+    reader->states = json_array();
+    return ((reader->names && reader->constants && reader->defaults && reader->states) ||
+            OUT_OF_MEMORY(reader->error)) &&
            read_head(reader, &keys, head);
 }
 
@@ -275,6 +291,33 @@ static bool find_output(struct network_reader *reader, const json_t *name, int *
     for (*index = reader->network->graph.value_count - 1; is_unnamed && *index >= 0; --*index)
         if (strcmp(reader->network->graph.values[*index].name, text) == 0) return true;
     return find_named(reader, name, index);
+}
+
+/* A state that names no next value keeps its own. */
+static bool find_next(struct network_reader *reader, int state, const json_t *name, int *next) {
+    const struct value *values = reader->network->graph.values;
+    *next = state;
+    bool ok = (!name || json_is_null(name) || find_named(reader, name, next)) &&
+              ((shape_count(&values[*next].shape) == shape_count(&values[state].shape) &&
+                values[*next].element_type.type == values[state].element_type.type) ||
+               REFUSE(reader->error, "%s is %s %s, unlike the state", quote(name).text,
+                      type_name(values[*next].element_type.type), shape_phrase(&values[*next].shape).text));
+    if (!ok) error_locate(reader->error, phrase("%s: next", layer_phrase(values[state].name).text).text);
+    return ok;
+}
+
+static bool update_states(struct network_reader *reader) {
+    struct builder b = {&reader->network->graph, reader->error, .name = ""};
+    int count = (int)json_array_size(reader->states), *states = calloc(2 * (size_t)count + 1, sizeof *states);
+    bool ok = states || OUT_OF_MEMORY(reader->error);
+    for (int i = 0; ok && i < count; i++) {
+        const json_t *pair = json_array_get(reader->states, (size_t)i);
+        states[i] = (int)json_integer_value(json_array_get(pair, 0));
+        ok = find_next(reader, states[i], find_member(json_array_get(pair, 1), "next"), &states[count + i]);
+    }
+    if (ok) build_updates(&b, (struct ids){count, states}, states + count);
+    free(states);
+    return ok && !b.failed;
 }
 
 bool read_network_outputs(struct network_reader *reader, const json_t *names) {
@@ -294,13 +337,14 @@ bool read_network_outputs(struct network_reader *reader, const json_t *names) {
             return REFUSE(reader->error, "outputs: %s has %d axes, which is too %s", quote_string(output->name).text,
                           output->shape.rank, output->shape.rank > 3 ? "many" : "few");
     }
-    return true;
+    return !graph->has_variables || update_states(reader);
 }
 
 void close_network(struct network_reader *reader) {
     json_decref(reader->names);
     json_decref(reader->constants);
     json_decref(reader->defaults);
+    json_decref(reader->states);
 }
 
 bool refuse_size(size_t layers, convgen_error *error) {
@@ -311,8 +355,8 @@ bool refuse_size(size_t layers, convgen_error *error) {
 
 /* Some ops make no node if they would leave their input as it is. */
 static bool makes_a_node(json_t *layer) {
-    static const char *const may_make_none[] = {"constant", "reshape",    "flatten",  "squeeze",   "resize",
-                                                "none",     "activation", "quantize", "dequantize"};
+    static const char *const may_make_none[] = {"constant",   "reshape",  "flatten",    "squeeze", "resize", "none",
+                                                "activation", "quantize", "dequantize", "cast",    "state"};
     const char *op = json_string_value(find_member(layer, "op"));
     for (int i = 0; op && i < COUNT_OF(may_make_none); i++)
         if (same_word(op, may_make_none[i])) return false;

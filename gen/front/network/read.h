@@ -14,6 +14,7 @@ struct network_reader {
     json_t *names;     /* of values, each with its index */
     json_t *constants; /* those that came from paths, each with its index */
     json_t *defaults;  /* the keys that layers take from the network */
+    json_t *states;    /* [its value, its layer] for each */
     int previous, layers;
     int rounding;       /* which of TFLite's two ways the network takes */
     bool blames_shapes; /* a layer was refused for the sizes of its inputs */
@@ -21,7 +22,7 @@ struct network_reader {
 };
 
 /* The ops that only a network has, apart from the activations. */
-enum { MAX_NETWORK_OPS = 32 };
+enum { MAX_NETWORK_OPS = 128 };
 void list_network_ops(struct word words[MAX_NETWORK_OPS + 1]);
 
 bool is_network_spec(json_t *spec);
@@ -45,6 +46,9 @@ void close_network(struct network_reader *reader);
 
 /* NULL if nothing has that name. */
 struct value *find_value(const struct network_reader *reader, const char *name);
+
+/* fold_last_nodes(), for an importer. */
+bool fold_from(struct network_reader *reader, int first_node);
 
 /* For a network of so many layers, whose nodes are too many. */
 bool refuse_size(size_t layers, convgen_error *error);

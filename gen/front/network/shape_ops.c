@@ -57,16 +57,11 @@ static bool read_slice(struct op_reader *op) {
            give(op, build_slice(&op->builder, op->result, slice, ends));
 }
 
-/* The result is the first of them, and then the last. */
-static bool name_outputs(struct op_reader *op, const json_t *names) {
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
-        if (!name) return REFUSE_KEY(&op->keys, KEY_OUTPUTS, "expected names, not %s", quote(names).text);
-        op->result += i > 0;
-        if (!rename_value(op->builder.graph, op->result, name)) return OUT_OF_MEMORY(op->keys.error);
-        if (!name_result(op, name)) return false;
-    }
-    return true;
+/* A split's result is its last piece. */
+static bool give_pieces(struct op_reader *op, int first, int count) {
+    int pieces[MAX_IO] = {0};
+    for (int i = 0; i < count; i++) pieces[i] = first + i;
+    return give_several(op, pieces, count) && give(op, first + count - 1);
 }
 
 static bool read_split(struct op_reader *op) {
@@ -84,7 +79,7 @@ static bool read_split(struct op_reader *op) {
     if (total != input.shape.sizes[axis])
         return REFUSE_SHAPES_AT(op, KEY_SIZES, "the pieces must add up to %" PRId64 ", the size of axis %d",
                                 input.shape.sizes[axis], axis);
-    return give(op, build_split(&op->builder, op->result, axis, (int)count, sizes)) && name_outputs(op, names);
+    return give_pieces(op, build_split(&op->builder, op->result, axis, (int)count, sizes), (int)count);
 }
 
 static bool read_concat(struct op_reader *op) {
@@ -92,7 +87,7 @@ static bool read_concat(struct op_reader *op) {
     int axis = channel_axis(op, first.shape.rank);
     if (!read_axis(op, first.shape.rank, &axis) || !read_output_scale(op, &first.element_type)) return false;
     for (int i = 0; i < op->input_count; i++)
-        op->inputs[i] = build_convert(&op->builder, op->inputs[i], first.element_type);
+        op->inputs[i] = build_joinable(&op->builder, op->inputs[i], first.element_type);
     return give(op, build_concat(&op->builder, (struct ids){op->input_count, op->inputs}, axis));
 }
 

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "expr/quantised.h"
 #include "front/network/op.h"
+#include "graph/composites/wide.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,8 +50,9 @@ static void fill_in(struct op_reader *op, struct reader *keys, enum op kind) {
 static struct layer *read_as_layer(struct op_reader *op, struct reader keys, const struct shape *seen) {
     struct network *network = op->all->network;
     enum op kind = kind_of(&keys);
+    enum type type = result_value(op).element_type.type; /* the kernels of an int16 layer take its bytes */
     fill_in(op, &keys, kind);
-    json_t *made[] = {shape_json(seen), json_string(type_name(result_value(op).element_type.type)),
+    json_t *made[] = {shape_json(seen), json_string(type_name(type == TYPE_INT16 ? TYPE_INT8 : type)),
                       completed_quantization(op, is_pool(kind))};
     keys.values[KEY_INPUT] = made[0];
     keys.values[KEY_DTYPE] = made[1];
@@ -91,6 +93,21 @@ static bool fit_kernel(struct op_reader *op, const struct layer *layer, struct g
            REFUSE_KEY(&op->keys, KEY_LAYOUT, "a stream has one layout, the network's");
 }
 
+/* The layer was read as one of int8, and now becomes that of the raw sums. */
+static bool give_wide_window(struct op_reader *op, struct layer *layer, const int *inputs, bool is_dense) {
+    struct quantization types = layer->quantization;
+    struct activation activation = layer->activation;
+    struct window window = {.channels_last = layer->channels_last, .is_dense = is_dense, .spec = layer};
+    if (layer->streams || has_raw_output(&types) || types.input.zero_point || types.output.zero_point)
+        return REFUSE(op->keys.error, "an int16 layer has no zero points, no raw sums and no stream");
+    types.output.type = TYPE_INT16;
+    types.rounding = ROUNDING_DOUBLE;
+    layer->quantization.output = plain_type(TYPE_INT32);
+    layer->activation = (struct activation){0};
+    return resolve_geometry(layer, &window.geometry, &(struct warnings){0}, op->keys.error) && !op->builder.failed &&
+           give(op, build_wide_window(&op->builder, &window, inputs, &types, &activation));
+}
+
 /* The layer is NULL after a refusal. Its bias moves to the graph. */
 static bool give_window(struct op_reader *op, struct layer *layer, int weights, bool is_dense) {
     struct builder *b = &op->builder;
@@ -105,6 +122,7 @@ static bool give_window(struct op_reader *op, struct layer *layer, int weights, 
     if (layer->bias.values)
         inputs[WINDOW_BIAS] = build_constant(b, layer->bias, (struct element_type){.type = layer->bias.type});
     layer->bias.values = NULL;
+    if (result_value(op).element_type.type == TYPE_INT16) return give_wide_window(op, layer, inputs, is_dense);
     return give(op, build_layer(b, layer, &geometry, is_dense, inputs));
 }
 
@@ -120,8 +138,20 @@ static bool read_shared_weights(struct op_reader *op, int *index, struct tensor 
     return *index != NO_CONSTANT;
 }
 
+static bool read_window(struct op_reader *op);
+
+/* Floats hold the stored values and their sums exactly. The factor keeps a tie from falling just short. */
+static bool read_wide_pool(struct op_reader *op) {
+    struct builder *b = &op->builder;
+    struct element_type type = result_value(op).element_type, steps = {TYPE_INT16, 1 - 0x1p-22F, 0};
+    op->keys.values[KEY_QUANTIZATION] = NULL;
+    return give(op, build_cast(b, op->result, TYPE_FLOAT32)) && read_window(op) && convert_result(op, steps) &&
+           give(op, build_reinterpret(b, op->result, type));
+}
+
 static bool read_window(struct op_reader *op) {
     struct shape shape = result_value(op).shape;
+    if (is_pool(kind_of(&op->keys)) && result_value(op).element_type.type == TYPE_INT16) return read_wide_pool(op);
     struct tensor weights;
     int constant = NO_CONSTANT;
     if (!is_pool(kind_of(&op->keys)) && !read_shared_weights(op, &constant, &weights)) return false;
@@ -167,6 +197,28 @@ static bool read_dense(struct op_reader *op) {
     return give_window(op, read_changed(op, changes, &rows, &weights), constant, true);
 }
 
+bool plan_raw_dense(struct op_reader *op, int input, int constant, bool has_bias, struct window *window) {
+    struct op_reader own = *op;
+    struct shape given = value_at(&op->builder, input).shape;
+    struct tensor weights = op->builder.graph->constants[constant].tensor;
+    int64_t inputs = given.sizes[given.rank - 1];
+    if (weights.shape.rank != 2 || weights.shape.sizes[1] != inputs)
+        return REFUSE_SHAPES_AT(op, KEY_WEIGHTS, "shape %s does not fit the last axis of %s",
+                                shape_phrase(&weights.shape).text, shape_phrase(&given).text);
+    memset((void *)own.keys.values, 0, sizeof own.keys.values);
+    own.result = input;
+    weights.shape.sizes[weights.shape.rank++] = 1;
+    json_t *changes =
+        json_pack("{ss ss ss ss ss sO}", "op", "conv", "framework", "tflite", "layout", "channels_last",
+                  "weights_layout", "OIW", "output_dtype", "int32", "weights", op->keys.values[KEY_WEIGHTS]);
+    struct layer *layer =
+        read_changed(&own, changes, &(struct shape){3, {1, shape_count(&given) / inputs, inputs}}, &weights);
+    *window = (struct window){.channels_last = true, .is_dense = true, .spec = layer};
+    if (!layer || !resolve_geometry(layer, &window->geometry, &(struct warnings){0}, op->keys.error)) return false;
+    window->geometry.has_bias = has_bias;
+    return true;
+}
+
 static bool read_global_pool(struct op_reader *op) {
     struct value input = result_value(op);
     struct element_type output = input.element_type;
@@ -177,7 +229,9 @@ static bool read_global_pool(struct op_reader *op) {
     if (!read_flag(&op->keys, KEY_KEEP_DIMS, &keeps) || !read_output_scale(op, &output)) return false;
 
     /* A pool does not rescale, and rounding twice would cost precision. */
-    if (!same_element_type(&input.element_type, &output) && !convert_result(op, (struct element_type){0})) return false;
+    if ((!same_element_type(&input.element_type, &output) || output.type == TYPE_INT16) &&
+        !convert_result(op, (struct element_type){0}))
+        return false;
     op->keys.values[KEY_QUANTIZATION] = NULL;
     json_t *changes = json_pack("{ss so}", "op", word_for(op_words, op->variant), "kernel",
                                 integers_json(&input.shape.sizes[first_spatial_axis(op)], rank - 2));

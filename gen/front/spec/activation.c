@@ -46,7 +46,7 @@ static bool check_parameters(struct reader *reader, const struct activation *act
 
 /* These are no slips of the pen, though some are a letter away from one that is supported. */
 static bool check_supported(struct reader *reader, const json_t *name) {
-    static const struct word others[] = {{"gelu", 0}, {"selu", 0}, {"celu", 0}, {"prelu", 0}, {"mish", 0}, {NULL, 0}};
+    static const struct word others[] = {{"celu", 0}, {"prelu", 0}, {"glu", 0}, {NULL, 0}};
     return !json_is_string(name) || !find_word(others, json_string_value(name)) ||
            REFUSE_KEY(reader, KEY_ACTIVATION, "%s is not supported here%s", quote(name).text,
                       word_advice(activation_words().list, "").text);

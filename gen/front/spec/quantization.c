@@ -24,6 +24,8 @@ static bool check_types(struct reader *reader) {
     bool integer = is_integer(all), raw = integer && has_raw_output(all) && !is_pool(reader->layer->op);
     if (all->input.type == TYPE_INT32)
         return REFUSE_KEY(reader, KEY_DTYPE, "int32 is only for output_dtype; use float32, int8 or uint8");
+    if (all->input.type == TYPE_INT16)
+        return REFUSE_KEY(reader, KEY_DTYPE, "int16 is only for networks; use float32, int8 or uint8");
     if (integer ? type_bytes(all->weights.type) != 1 : all->weights.type != TYPE_FLOAT32)
         return REFUSE_KEY(reader, KEY_WEIGHTS_DTYPE, "%s does not go with dtype %s; use %s",
                           type_name(all->weights.type), name, integer ? "int8 or uint8" : "float32");

@@ -1,12 +1,5 @@
-/* An expression on each element of one tensor, or of two that are broadcast. */
+/* An expression on each element of one tensor, or of several that are broadcast. */
 #include "graph/op_class.h"
-
-static int64_t broadcast_offset(const struct index *index, const struct shape *whole, const struct shape *own) {
-    struct index within = {{0}};
-    for (int axis = 0; axis < own->rank; axis++)
-        if (own->sizes[axis] > 1) within.at[axis] = index->at[axis + whole->rank - own->rank];
-    return offset_of(&within, own);
-}
 
 static void eval(const struct graph *graph, const struct node *node, void *const *numbers) {
     const struct value *output = output_of(graph, node, 0);
@@ -32,13 +25,19 @@ static void print(struct text *out, const struct graph *graph, const struct node
 
 static const struct op_class elementwise_op = {"elementwise", NODE_ELEMENTWISE, eval, print};
 
-int build_elementwise(struct builder *b, const struct expr *expr, int first, int second, struct element_type type) {
-    struct shape left = value_at(b, first).shape, right = value_at(b, second).shape;
+int build_expression(struct builder *b, const struct expr *expr, struct ids inputs, struct element_type type) {
     struct value result = {.element_type = type};
-    if (!broadcast_shapes(&left, &right, &result.shape))
-        return REFUSE_BUILD_SHAPES(b, "%s and %s do not broadcast: from the last axis back, sizes must be equal or 1",
-                                   shape_phrase(&left).text, shape_phrase(&right).text);
-    struct node node = {.inputs = {second == NO_VALUE ? 1 : 2, (int[]){first, second}},
-                        .elementwise = {*expr, b->rounding}};
-    return build_node(b, &elementwise_op, node, &result, 1);
+    for (int i = 0; i < inputs.count; i++) {
+        struct shape next = value_at(b, inputs.at[i]).shape;
+        if (!broadcast_shapes(&result.shape, &next, &result.shape))
+            return REFUSE_BUILD_SHAPES(b,
+                                       "%s and %s do not broadcast: from the last axis back, sizes must be equal or 1",
+                                       shape_phrase(&result.shape).text, shape_phrase(&next).text);
+    }
+    return build_node(b, &elementwise_op, (struct node){.inputs = inputs, .elementwise = {*expr, b->rounding}}, &result,
+                      1);
+}
+
+int build_elementwise(struct builder *b, const struct expr *expr, int first, int second, struct element_type type) {
+    return build_expression(b, expr, (struct ids){second == NO_VALUE ? 1 : 2, (int[]){first, second}}, type);
 }

@@ -21,7 +21,7 @@ static void eval_resample(const struct graph *graph, const struct node *node, vo
     const struct index_tables *tables = &node->tables;
     const struct value *input = input_of(graph, node, 0), *output = output_of(graph, node, 0);
     const void *from = numbers[node->inputs.at[0]];
-    struct expr blend = tables->shares ? expr_of_op(SCALAR_INTERPOLATE) : (struct expr){0};
+    enum type share_type = is_float_type(input->element_type.type) ? TYPE_FLOAT32 : TYPE_INT32;
     struct index to = {{0}};
     do {
         struct index source = to;
@@ -31,10 +31,10 @@ static void eval_resample(const struct graph *graph, const struct node *node, vo
         if (tables->shares) {
             source.at[tables->axis] = tables->next_sources[to.at[tables->axis]];
             operands[1] = element_at(from, input->element_type.type, offset_of(&source, &input->shape));
-            operands[2] = tables->shares[to.at[tables->axis]];
+            operands[2] = element_at(tables->shares, share_type, to.at[tables->axis]);
         }
         set_element(numbers[node->outputs.at[0]], output->element_type.type, offset_of(&to, &output->shape),
-                    evaluate(&blend, operands));
+                    evaluate(&node->blend, operands));
     } while (next_index(&to, &output->shape));
 }
 
@@ -46,7 +46,13 @@ static void print_resample(struct text *out, const struct graph *graph, const st
 static const struct op_class resample_op = {"resample", NODE_RESAMPLE, eval_resample, print_resample};
 
 int build_resample(struct builder *b, int input, struct index_tables tables, struct shape shape) {
-    return build_like_input(b, &resample_op, (struct node){.tables = tables}, input, shape);
+    return build_like_input(b, &resample_op, (struct node){.tables = tables, .blend = {0}}, input, shape);
+}
+
+int build_blend(struct builder *b, int input, struct index_tables tables, const struct expr *blend,
+                struct value result) {
+    return build_node(b, &resample_op, (struct node){.inputs = {1, &input}, .tables = tables, .blend = *blend}, &result,
+                      1);
 }
 
 static void eval_pad(const struct graph *graph, const struct node *node, void *const *numbers) {

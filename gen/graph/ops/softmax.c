@@ -30,21 +30,21 @@ static void eval_floats(const struct row *row, float beta) {
                     exp((entry(row, i) - largest) * beta) / total);
 }
 
-static void eval_integers(const struct row *row, const struct integer_softmax *how, int32_t zero_point) {
+static void eval_integers(const struct row *row, const struct integer_softmax *how, const struct element_type *output) {
     double largest = largest_of(row);
-    int64_t total = how->exponentials[(int)(largest - entry(row, 0))];
-    for (int64_t i = 1; i < row->length; i++) total += how->exponentials[(int)(largest - entry(row, i))];
+    int64_t total = 0;
+    for (int64_t i = 0; i < row->length; i++) total += softmax_addend(how, (int)(largest - entry(row, i)));
     for (int64_t i = 0; i < row->length; i++) {
-        int64_t doubled =
-            how->exponentials[(int)(largest - entry(row, i))] * (how->factor / total) >> (SOFTMAX_SHIFT - 1);
-        set_integer_element(row->output, row->type, row->start + i * row->stride,
-                            min64((doubled + 1) / 2 + zero_point, type_most(row->type)));
+        int64_t share = softmax_share(how, (int)(largest - entry(row, i)), total);
+        set_integer_element(row->output, output->type, row->start + i * row->stride,
+                            min64(share + output->zero_point, type_most(output->type)));
     }
 }
 
 static void eval(const struct graph *graph, const struct node *node, void *const *numbers) {
     const struct value *input = input_of(graph, node, 0), *output = output_of(graph, node, 0);
-    struct integer_softmax how = integer_softmax(&input->element_type, &output->element_type, node->softmax.beta);
+    struct integer_softmax how =
+        integer_softmax(&input->element_type, &output->element_type, node->softmax.beta, node->softmax.rounding);
     struct shape rows = input->shape;
     struct index index = {{0}};
     int axis = node->softmax.axis;
@@ -56,7 +56,7 @@ static void eval(const struct graph *graph, const struct node *node, void *const
         if (is_float_type(row.type))
             eval_floats(&row, node->softmax.beta);
         else
-            eval_integers(&row, &how, output->element_type.zero_point);
+            eval_integers(&row, &how, &output->element_type);
     } while (next_index(&index, &rows));
 }
 
@@ -69,5 +69,6 @@ static const struct op_class softmax_op = {"softmax", NODE_SOFTMAX, eval, print}
 
 int build_softmax(struct builder *b, int input, struct softmax softmax, struct element_type type) {
     struct value result = {.shape = value_at(b, input).shape, .element_type = type};
+    softmax.rounding = b->rounding;
     return build_node(b, &softmax_op, (struct node){.inputs = {1, &input}, .softmax = softmax}, &result, 1);
 }

@@ -1,6 +1,9 @@
 /* A node whose inputs are all constants is computed here, by the interpreter, and its outputs become constants. */
 #include "graph/interpret.h"
+#include "graph/passes/passes.h"
 #include "graph/passes/rewrite.h"
+
+#include <stdlib.h>
 
 /* A result of up to so many bytes is always worth storing. The work is that of the whole pass. */
 enum { SMALL_BYTES = 4096, MOST_WORK = 1 << 24 };
@@ -23,8 +26,12 @@ static int64_t bytes_freed(const struct rewriter *rewriter, const struct node *n
 static bool is_worth_folding(const struct rewriter *rewriter, const struct node *node, int64_t *work_left) {
     int64_t freed = bytes_freed(rewriter, node), bytes = 0;
     for (int i = 0; i < node->outputs.count; i++) bytes += value_bytes(output_of(rewriter->graph, node, i));
-    int64_t work = node->kind == NODE_WINDOW ? max64(bytes, multiply_adds(&node->window.geometry)) : bytes;
-    if (freed < 0 || bytes > max64(freed, SMALL_BYTES) || work > *work_left || !afford_bytes(rewriter->graph, bytes))
+    int64_t work = max64(bytes, node_multiply_adds(rewriter->graph, node));
+    if (node->kind == NODE_LINES)
+        work = saturating_mul(work, saturating_mul(node->lines.length, node->lines.count + 1));
+    if (node->kind == NODE_REDUCE) work = value_bytes(input_of(rewriter->graph, node, 0));
+    if (node->kind == NODE_EXTERNAL || freed < 0 || bytes > max64(freed, SMALL_BYTES) || work > *work_left ||
+        !afford_bytes(rewriter->graph, bytes))
         return false;
     *work_left -= work;
     return true;
@@ -39,6 +46,45 @@ static bool make_constant(struct graph *graph, struct interpreter *interpreter, 
     else
         value->kind = VALUE_CONSTANT;
     return value->kind == VALUE_CONSTANT;
+}
+
+/* It is small, or is one pass over its input and gives no more than that. */
+static bool is_cheap(const struct graph *graph, const struct node *node) {
+    int64_t taken = 0, given = 0;
+    if (node->kind == NODE_WINDOW || node->kind == NODE_EXTERNAL) return false;
+    for (int i = 0; i < node->inputs.count; i++) taken = max64(taken, value_bytes(input_of(graph, node, i)));
+    for (int i = 0; i < node->outputs.count; i++) given = max64(given, value_bytes(output_of(graph, node, i)));
+    bool is_one_pass = node->kind == NODE_ELEMENTWISE || node->kind == NODE_REDUCE || is_view(node);
+    return max64(taken, given) <= SMALL_BYTES || (is_one_pass && given <= taken);
+}
+
+/* Whether all of them are cheap, and read only constants and each other. */
+static bool can_fold_from(const struct graph *graph, int first) {
+    for (const struct node *node = &graph->nodes[first]; node < graph->nodes + graph->node_count; node++) {
+        if (!is_cheap(graph, node)) return false;
+        for (int i = 0; i < node->inputs.count; i++)
+            if (input_of(graph, node, i)->kind != VALUE_CONSTANT && input_of(graph, node, i)->producer < first)
+                return false;
+    }
+    return true;
+}
+
+bool fold_last_nodes(struct graph *graph, int first) {
+    if (first == graph->node_count || !can_fold_from(graph, first)) return true;
+    struct interpreter interpreter = {graph, calloc((size_t)graph->value_count, sizeof(void *))};
+    bool ok = interpreter.numbers != NULL;
+    for (struct node *node = &graph->nodes[first]; ok && node < graph->nodes + graph->node_count; node++) {
+        for (int i = 0; i < node->inputs.count; i++)
+            interpreter.numbers[node->inputs.at[i]] = constant_numbers(graph, node->inputs.at[i]);
+        ok = interpret_node(&interpreter, node);
+        for (int i = 0; ok && i < node->outputs.count; i++) {
+            ok = make_constant(graph, &interpreter, node->outputs.at[i]);
+            graph->values[node->outputs.at[i]].producer = NO_NODE;
+        }
+    }
+    while (ok && graph->node_count > first) remove_node(&graph->nodes[--graph->node_count]);
+    free((void *)interpreter.numbers);
+    return ok;
 }
 
 bool fold_constants(const struct rewriter *rewriter) {

@@ -33,7 +33,7 @@ void fuse_gate(const struct rewriter *rewriter, struct node *node) {
 
 static bool can_take_activation(const struct node *node) {
     if (node->kind == NODE_WINDOW) return is_identity(&node->window.geometry.epilogue);
-    return node->kind == NODE_ELEMENTWISE && node->inputs.count == 2 &&
+    return node->kind == NODE_ELEMENTWISE && node->inputs.count > 1 && node->elementwise.expr.domain == REAL_NUMBERS &&
            last_activation(&node->elementwise.expr).op == SCALAR_NONE;
 }
 

@@ -19,6 +19,10 @@ enum graph_pass {
 /* As --dump spells it. */
 const char *graph_pass_name(enum graph_pass pass);
 
+/* For a builder's caller that needs their results at once: the nodes from `first` on become constants, if they are
+ * cheap and depend on no input. False if memory runs out. */
+bool fold_last_nodes(struct graph *graph, int first);
+
 /* `skipped` has a bit for each pass that is left out. */
 bool run_graph_passes(struct graph *graph, unsigned skipped, convgen_error *error);
 

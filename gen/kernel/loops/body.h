@@ -1,4 +1,5 @@
-/* What stands inside a map's loops. `addresses` has the current element of each ref. */
+/* What stands inside a map's loops. `addresses` has the current element of each ref, and the share as the third
+ * input's. */
 #ifndef CONVGEN_KERNEL_LOOPS_BODY_H
 #define CONVGEN_KERNEL_LOOPS_BODY_H
 
@@ -11,7 +12,7 @@ struct map_body {
     struct address addresses[MAX_REFS];
 };
 
-/* The innermost loop of a map of floats, with `count` elements. The variable `share` points at the share. */
+/* The innermost loop of a map of floats, with `count` elements. */
 void emit_float_line(const struct map_body *body, int64_t count);
 
 /* One element of a map that has integers. */

@@ -25,14 +25,10 @@ struct element_writer {
     int variables;
 };
 
-static int count_ops(const struct element_writer *w, int index) {
-    struct expr part = w->expr;
-    struct term_facts facts[MAX_TERMS] = {{0}};
-    int count = 0;
-    part.result = index;
-    find_term_facts(&part, facts);
-    for (int i = MAX_OPERANDS; i <= index; i++) count += facts[i].is_needed && !is_constant_term(&part, i);
-    return count;
+/* NULL if it has none. */
+static const char *form_of(const struct element_writer *w, const struct term *term) {
+    const struct scalar_op_row *row = scalar_row(term->op);
+    return w->expr.domain == WRAPPING_INTEGERS && row->wrapping_c ? row->wrapping_c : row->in_c;
 }
 
 /* The ref of the one operand that the term depends on, if that is a byte; or else REF_OUTPUT. */
@@ -49,7 +45,8 @@ static bool is_tabled(const struct element_writer *w, int index) {
     enum scalar_op user = w->expr.terms[w->facts[index].last_use].op;
     bool is_addend = !w->expr.terms[index].is_integer && (user == SCALAR_ADD || user == SCALAR_SUB);
     return sole_byte(w, index) != REF_OUTPUT &&
-           (is_addend || count_ops(w, index) > (w->expr.terms[index].is_integer ? CENTRING_OPS : DEQUANTISING_OPS));
+           (is_addend ||
+            count_terms(&w->expr, index) > (w->expr.terms[index].is_integer ? CENTRING_OPS : DEQUANTISING_OPS));
 }
 
 /* Defines the table too. */
@@ -64,9 +61,10 @@ static struct phrase looked_up(const struct element_writer *w, int index) {
     struct expr part = w->expr;
     part.result = index;
     for (int i = 0; i < BYTE_VALUES; i++)
-        set_element(&entries, type, i, evaluate(&part, (const double[MAX_OPERANDS]){least + i, least + i}));
+        set_element(&entries, type, i, evaluate(&part, (const double[MAX_OPERANDS]){least + i, least + i, least + i}));
     struct unit *unit = w->body->function->unit;
     struct phrase name = phrase("%s_table%d", unit->name, ref);
+    if (uses_identifier(&unit->tables, name.text)) phrase_append(&name, "_%d", index);
     emit_array(&unit->tables, name.text, &entries, type, BYTE_VALUES);
     return phrase("%s[*%s%s]", name.text, w->body->addresses[ref].base, least ? phrase(" + %d", -least).text : "");
 }
@@ -89,8 +87,9 @@ static bool must_be_exact(const struct element_writer *w, int index) {
 static const struct spelt *spell(struct element_writer *w, int index);
 
 static struct spelt spell_op(struct element_writer *w, const struct term *term) {
-    const char *form = scalar_row(term->op)->in_c;
-    struct spelt spelt = {.needs_brackets = form && !(form[0] == '(' && form[1] != '(')};
+    const char *form = form_of(w, term);
+    struct spelt spelt = {.needs_brackets =
+                              form && strncmp(form, "(float)", 7) != 0 && strncmp(form, "(int32_t)", 9) != 0};
     if (!form) w->body->function->unit->unprinted = (struct unprinted){true, V_UNSUPPORTED};
     for (int i = 0; i < arity_of(term); i++) (void)spell(w, term->arguments[i]);
     for (; form && *form; form++) {
@@ -115,7 +114,9 @@ static const struct spelt *spell(struct element_writer *w, int index) {
         spelt->text = term->is_integer ? phrase("%" PRId32, term->whole) : float_literal(term->real);
     else
         *spelt = is_tabled(w, index) ? (struct spelt){looked_up(w, index), false} : spell_op(w, term);
-    bool is_exact = must_be_exact(w, index), is_leaf = arity_of(term) == 0 || index == w->expr.result;
+    /* A model's own byte is widened first, or a compiler would warn that some comparison with it is always false. */
+    bool is_widened = index < MAX_OPERANDS && w->expr.domain == WRAPPING_INTEGERS && w->mentions[index] > 1;
+    bool is_exact = must_be_exact(w, index), is_leaf = (arity_of(term) == 0 && !is_widened) || index == w->expr.result;
     bool is_simple =
         w->mentions[index] < 2 && strlen(spelt->text.text) <= LONGEST_INLINE && !strchr(spelt->text.text, '?');
     if (!is_exact && (is_leaf || is_simple)) return spelt;
@@ -131,7 +132,7 @@ static const struct spelt *spell(struct element_writer *w, int index) {
 
 static void count_mentions(struct element_writer *w) {
     for (int i = MAX_OPERANDS; i <= w->expr.result; i++) {
-        const char *form = w->facts[i].is_needed ? scalar_row(w->expr.terms[i].op)->in_c : NULL;
+        const char *form = w->facts[i].is_needed ? form_of(w, &w->expr.terms[i]) : NULL;
         for (const char *hole = form ? strchr(form, '$') : NULL; hole; hole = strchr(hole + 1, '$'))
             w->mentions[w->expr.terms[i].arguments[hole[1] - 'a']]++;
     }
@@ -154,7 +155,9 @@ void emit_integer_element(const struct map_body *body) {
     find_term_facts(&w.expr, w.facts);
     count_mentions(&w);
     const struct spelt *value = spell(&w, result);
-    bool narrows = type_bytes(type) == 1 && arity_of(&w.expr.terms[result]) > 0 && !is_tabled(&w, result);
+    bool narrows = result < MAX_OPERANDS
+                       ? body->refs->at[REF_FIRST + result].element_type.type != type
+                       : type_bytes(type) < 4 && arity_of(&w.expr.terms[result]) > 0 && !is_tabled(&w, result);
     line(body->function, "*%s = %s;", body->addresses[REF_OUTPUT].base,
          narrows ? phrase("(%s)(%s)", type_in_c(type), value->text.text).text : value->text.text);
 }

@@ -5,7 +5,7 @@
 #include "cwriter/vector_expr.h"
 #include "kernel/loops/body.h"
 
-enum { RESULT, FIRST = REF_FIRST, SECOND = REF_SECOND, SHARE, KEPT };
+enum { RESULT, FIRST = REF_FIRST, SECOND = REF_SECOND, THIRD = REF_THIRD, KEPT };
 
 static int64_t stride_of(const struct map_body *body, int ref) {
     return body->refs->at[ref].strides[body->map->loops.rank - 1];
@@ -23,7 +23,7 @@ static bool is_repeated(const struct map_body *body, int ref) {
 
 static void emit_vector(const struct map_body *body, const struct expr *head, int64_t first, int64_t count) {
     struct function *function = body->function;
-    struct expr_registers registers = {{works_in_place(body) ? RESULT : FIRST, SECOND, SHARE}, RESULT, KEPT};
+    struct expr_registers registers = {{works_in_place(body) ? RESULT : FIRST, SECOND, THIRD}, RESULT, KEPT};
     for (int ref = REF_FIRST; ref < body->refs->count; ref++) {
         struct access access = strided_access(first * stride_of(body, ref), stride_of(body, ref), count);
         if (!is_repeated(body, ref))
@@ -37,7 +37,7 @@ static void emit_vector(const struct map_body *body, const struct expr *head, in
 }
 
 void emit_float_line(const struct map_body *body, int64_t count) {
-    static const char *const names[MAX_REFS] = {"to", "from_a", "from_b"};
+    static const char *const names[MAX_REFS] = {"to", "from_a", "from_b", "from_c"};
     struct function *function = body->function;
     struct expr head = body->map->expr;
     int64_t lanes = function->mode->lanes;
@@ -46,7 +46,7 @@ void emit_float_line(const struct map_body *body, int64_t count) {
     name_registers(function, FOR_TEMPORARIES, KEPT, temporaries_for(&head, works_in_place(body)));
     for (int ref = REF_FIRST; ref < body->refs->count; ref++)
         if (is_repeated(body, ref)) load_broadcast(function, ref, &body->addresses[ref], 0);
-    if (body->map->shares) load_broadcast(function, SHARE, &(struct address){.base = "share"}, 0);
+    if (body->map->shares) load_broadcast(function, THIRD, &body->addresses[REF_THIRD], 0);
     for (struct loop loop = loop_over(function, "i", count / lanes); next_trip(&loop);) {
         struct map_body inner = *body;
         for (int ref = 0; ref < body->refs->count && ref < MAX_REFS; ref++)

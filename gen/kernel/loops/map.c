@@ -1,15 +1,12 @@
-/* A map's signature, its tables and its loops. */
+/* A map's tables and its loops. */
 #include "kernel/loops/map.h"
 
 #include "cwriter/activation.h"
 #include "cwriter/array.h"
-#include "cwriter/template.h"
 #include "kernel/loops/body.h"
-#include "templates.h"
+#include "kernel/loops/signature.h"
 
 #include <inttypes.h>
-
-static const char *const ref_names[MAX_REFS] = {"y", "a", "b"};
 
 struct mapper {
     struct function function;
@@ -22,10 +19,6 @@ static bool has_only_floats(const struct step_refs *refs) {
     for (int ref = 0; ref < refs->count; ref++)
         if (refs->at[ref].element_type.type != TYPE_FLOAT32) return false;
     return true;
-}
-
-static struct phrase pointer_type(const struct step_refs *refs, int ref) {
-    return phrase("%s%s *", ref == REF_OUTPUT ? "" : "const ", type_in_c(refs->at[ref].element_type.type));
 }
 
 /* Defines the table, and gives the expression for its entry at this level. */
@@ -45,25 +38,20 @@ static void move_pointer(struct mapper *mapper, int ref, int level) {
                                                    : NULL;
     int64_t stride = refs->at[ref].strides[level];
     if (stride == 0) return;
-    struct phrase index = table ? table_entry(mapper, phrase("%s_indices", ref_names[ref]), table, TYPE_INT32, level)
+    struct phrase index = table ? table_entry(mapper, phrase("%s_indices", ref_name(ref)), table, TYPE_INT32, level)
                                 : phrase("i%d", level);
-    struct address address = indexed(address_at(mapper->names[ref].text), index.text, stride);
-    line(&mapper->function, "%s%s%d = %s;", pointer_type(refs, ref).text, ref_names[ref], level,
-         address_phrase(&address).text);
-    mapper->names[ref] = phrase("%s%d", ref_names[ref], level);
+    mapper->names[ref] = advance_pointer(&mapper->function, refs, ref, mapper->names[ref], index.text, level, stride);
 }
 
 static void open_level(struct mapper *mapper, int level) {
     const struct map *map = mapper->map;
     const struct step_refs *refs = mapper->refs;
-    struct phrase end = level ? phrase("%" PRId64, map->loops.sizes[level]) : phrase("last");
-    open_scope(
-        &mapper->function,
-        phrase("for (ptrdiff_t i%d = %s; i%d < %s; i%d++)", level, level ? "0" : "first", level, end.text, level).text);
+    enum type share_type = has_only_floats(refs) ? TYPE_FLOAT32 : TYPE_INT32;
+    open_numbered_loop(&mapper->function, level, map->loops.sizes[level]);
     for (int ref = 0; ref < MAX_REFS && ref < refs->count; ref++) move_pointer(mapper, ref, level);
     if (map->tables[REF_SECOND][level])
-        line(&mapper->function, "const float *share = &%s;",
-             table_entry(mapper, phrase("shares"), map->shares, TYPE_FLOAT32, level).text);
+        line(&mapper->function, "const %s *share = &%s;", type_in_c(share_type),
+             table_entry(mapper, phrase("shares"), map->shares, share_type, level).text);
 }
 
 /* Floats go through vectors, except where memcpy is faster. gcc writes a short one out as a few moves, and calls the C
@@ -97,6 +85,7 @@ static void emit_loops(struct mapper *mapper) {
     for (int level = 0; level < levels; level++) open_level(mapper, level);
     struct map_body body = {function, map, refs, {{0}}};
     for (int ref = 0; ref < MAX_REFS; ref++) body.addresses[ref] = address_at(mapper->names[ref].text);
+    if (map->shares) body.addresses[REF_THIRD] = address_at("share");
     if (floats && !copies)
         emit_float_line(&body, count);
     else if (copies)
@@ -105,8 +94,6 @@ static void emit_loops(struct mapper *mapper) {
     else
         emit_integer_element(&body);
     for (int level = 0; level < levels; level++) close_scope(function);
-    if (floats && !copies && prints_machine_code(&function->unit->machine))
-        text_add(&function->body, function->unit->machine.isa->leave);
 }
 
 struct phrase map_name(const struct map *map, const struct step_refs *refs) {
@@ -119,19 +106,8 @@ void define_map(struct unit *unit, const struct map *map, const struct step_refs
     unit->activation = last_activation(&map->expr);
     if (has_only_floats(refs)) define_activation(unit);
     struct mapper mapper = {.function = begin_function(unit), .map = map, .refs = refs};
-    struct phrase signature = phrase("static %svoid %s(", function_attributes(unit, false).text, unit->name),
-                  comment = phrase("%s: %s elements.", map_name(map, refs).text, shape_phrase(&map->loops).text);
-    struct text head = {0};
-    text_add(&head, signature.text);
-    for (int i = 1; i <= refs->count; i++) {
-        int ref = i % refs->count; /* the output comes last */
-        mapper.names[ref] = phrase("%s", ref_names[ref]);
-        text_printf(&head, "%s%s, ", pointer_type(refs, ref).text, ref_names[ref]);
-    }
-    text_add(&head, "ptrdiff_t first, ptrdiff_t last)");
+    struct phrase comment = phrase("%.90s: %s elements.", map_name(map, refs).text, shape_phrase(&map->loops).text);
+    for (int ref = 0; ref < refs->count; ref++) mapper.names[ref] = phrase("%s", ref_name(ref));
     emit_loops(&mapper);
-    struct text body = end_function(&mapper.function);
-    const struct hole holes[] = {
-        {"comment", .string = comment.text}, {"signature", .text = &head}, {"body", .text = &body}, {0}};
-    fill_template(&unit->functions, template_function, holes);
+    define_loops(&mapper.function, refs, comment, has_only_floats(refs) && !calls_memcpy(&mapper));
 }

@@ -9,11 +9,11 @@
 
 /* The strides of its refs are along its loops, outermost first. */
 struct map {
-    struct expr expr; /* on real numbers; its operands are what it reads, and then the share if it has any */
+    struct expr expr; /* its operands are what it reads, and then the share if it has any */
     enum rounding rounding;
     struct shape loops;
     const int32_t *tables[MAX_REFS][MAX_RANK]; /* where there is one, it gives a ref's index in place of the loop's */
-    const float *shares;                       /* along the loop that has the second input's table */
+    const void *shares;                        /* along the loop that has the second input's table */
 };
 
 /* Puts the loops in the output's order, and makes as few of them as it can, but at least two. */

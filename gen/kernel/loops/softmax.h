@@ -8,6 +8,7 @@
 struct softmax_rows {
     int64_t rows, length;
     float beta;
+    enum rounding rounding;
 };
 
 void define_softmax(struct unit *unit, const struct softmax_rows *softmax, const struct step_refs *refs);

@@ -66,6 +66,12 @@ static bool pass_node(struct reach *reach, const struct node *node, const struct
     case NODE_SOFTMAX:
         reach->extra += axis == node->softmax.axis ? (double)(from->sizes[axis] - 1) * reach->jump : 0;
         break;
+    case NODE_REDUCE:
+        if (node->reduce.axes >> axis & 1) take_whole_axis(reach, from->sizes[axis]);
+        break;
+    case NODE_EXTERNAL:
+    case NODE_LINES:
+    case NODE_MATMUL: take_whole_axis(reach, from->sizes[axis]); break;
     case NODE_TRANSPOSE:
         for (reach->axis = 0; node->order[reach->axis] != axis;) reach->axis++;
         break;

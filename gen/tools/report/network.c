@@ -41,7 +41,9 @@ struct text report_network_summary(const struct program *program, const struct o
                 options->separates_weights ? "in a file of their own" : "baked in");
     text_printf(&out, "%" PRId64 " bytes of scratch; tensors take at most %" PRId64 " of them at once\n",
                 program->scratch_bytes, program->live_bytes);
-    if (graph->streams) text_printf(&out, "a stream, with %" PRId64 " bytes of state\n", program_state_bytes(program));
+    if (keeps_state(graph))
+        text_printf(&out, "%s %" PRId64 " bytes of state\n", graph->streams ? "a stream, with" : "it keeps",
+                    program_state_bytes(program));
     return out;
 }
 

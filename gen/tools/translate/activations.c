@@ -18,6 +18,12 @@ static const struct activation_spellings spellings[] = {
      "tf.clip_by_value(%s * y + tf.fill(y.shape[-1:], %s), 0, 1)", "keras.ops.clip(%s * y + %s, 0, 1)"},
     {"elu", "Elu", "F.elu(y, %s)", "tf.where(y > 0, y, %s * tf.nn.elu(y))", "keras.ops.elu(y, %s)"},
     {"softplus", "Softplus", "F.softplus(y)", "tf.nn.softplus(y)", "keras.ops.softplus(y)"},
+    {"softsign", "Softsign", "F.softsign(y)", "tf.nn.softsign(y)", "keras.ops.softsign(y)"},
+    {"mish", "Mish", "F.mish(y)", "y * tf.tanh(tf.nn.softplus(y))", "keras.activations.mish(y)"},
+    {"selu", "Selu", "F.selu(y)", "tf.nn.selu(y)", "keras.ops.selu(y)"},
+    {"gelu", "Gelu", "F.gelu(y)", "tf.nn.gelu(y)", "keras.ops.gelu(y, approximate=False)"},
+    {"gelu_tanh", "Gelu", "F.gelu(y, approximate=\"tanh\")", "tf.nn.gelu(y, approximate=True)",
+     "keras.ops.gelu(y, approximate=True)"},
     {NULL, NULL, NULL, NULL, NULL},
 };
 /* clang-format on */

@@ -73,6 +73,7 @@ static void print_activation_nodes(struct text *out, const struct activation *ac
         for (int i = 0; i < scalar_row(type)->arity - 1; i++)
             phrase_append(&keys, ", %s=%s", scalar_row(type)->parameters[i].name,
                           python_float(activation->parameters[i]).text);
+        if (type == find_scalar_op("gelu_tanh")) keys = phrase(", approximate=\"tanh\"");
         print_node(out, spellings_of(activation)->onnx, "\"linear\"", "y", keys.text);
     }
 }

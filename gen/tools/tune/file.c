@@ -217,18 +217,36 @@ bool open_network_schedule(const char *path, struct options *options, convgen_er
     return close_file(file, options->follows_choice, path, error);
 }
 
+/* A file may have a pool for a TFLite model's integer mean, which has no kernel. */
+static bool may_be_mean(const json_t *entry) {
+    const json_t *layer = json_object_get(entry, "layer"), *op = json_object_get(layer, "op");
+    return json_is_string(op) && same_word(json_string_value(op), "average_pool") && json_object_get(layer, "dtype");
+}
+
+/* Moves `next` past the kernel's entry. */
+static bool read_kernel(const json_t *entries, size_t *next, const struct graph *graph, struct kernel *kernel,
+                        convgen_error *error) {
+    struct layer layer = layer_of_node(graph, kernel->node);
+    for (json_t *entry = NULL; !entry || (may_be_mean(entry) && *next < json_array_size(entries));) {
+        entry = json_array_get(entries, (*next)++);
+        if (read_entry(entry, &layer, &kernel->geometry, &kernel->schedule.choice, error)) return true;
+    }
+    return false;
+}
+
 static bool read_kernels(const json_t *entries, const struct program *program, convgen_error *error) {
-    size_t count = 0;
+    size_t count = 0, next = 0;
+    bool has_all = true;
     for (int i = 0; i < program->step_count; i++) {
-        struct kernel *kernel = program->steps[i].kernel;
-        if (!kernel || count++ >= json_array_size(entries)) continue;
-        struct layer layer = layer_of_node(program->graph, kernel->node);
-        if (read_entry(json_array_get(entries, count - 1), &layer, &kernel->geometry, &kernel->schedule.choice, error))
-            continue;
+        if (!program->steps[i].kernel) continue;
+        count++;
+        has_all &= next < json_array_size(entries);
+        if (!has_all || read_kernel(entries, &next, program->graph, program->steps[i].kernel, error)) continue;
         error_locate(error, phrase("kernel %zu", count).text);
         return false;
     }
-    return count == json_array_size(entries) ||
+    while (may_be_mean(json_array_get(entries, next))) next++;
+    return (has_all && next == json_array_size(entries)) ||
            REFUSE(error, "the schedule is for a network of %s, and this one has %zu; tune this one",
                   counted((int64_t)json_array_size(entries), "kernel").text, count);
 }

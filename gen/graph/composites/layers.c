@@ -1,4 +1,4 @@
-#include "graph/composites.h"
+#include "graph/composites/layers.h"
 
 static const struct element_type floats = {.type = TYPE_FLOAT32};
 
@@ -9,6 +9,25 @@ int build_convert(struct builder *b, int input, struct element_type type) {
         return refuse_build(
             b, "quantization: a scale is missing; give \"output\": {\"scale\": ...}, and one for the input");
     return build_elementwise(b, &(struct expr){0}, input, NO_VALUE, type);
+}
+
+/* TFLite's concat rescales uint8 in floats, by a product and a sum. */
+int build_joinable(struct builder *b, int input, struct element_type type) {
+    struct element_type given = value_at(b, input).element_type;
+    if (given.type == type.type && given.type == TYPE_INT32 && scale_of(&given) == scale_of(&type) &&
+        given.zero_point == type.zero_point)
+        return input;
+    if (b->rounding == ROUNDING_EVEN || given.type != TYPE_UINT8 || type.type != TYPE_UINT8 || given.scale == 0 ||
+        type.scale == 0 || same_element_type(&given, &type))
+        return build_convert(b, input, type);
+    struct expr e = integer_expr(STORED_VALUES);
+    float ratio = given.scale * (1 / type.scale);
+    int product = with_real(&e, SCALAR_MUL, ratio, unary(&e, SCALAR_TO_FLOAT, 0));
+    int steps = clamp_real(&e, with_real(&e, SCALAR_ADD, (float)-given.zero_point * ratio, product), -256, 256);
+    int whole = unary(&e, SCALAR_TO_INTEGER, steps),
+        fraction = binary(&e, SCALAR_SUB, steps, unary(&e, SCALAR_TO_FLOAT, whole));
+    append_storing(&e, binary(&e, SCALAR_ROUND_AWAY, whole, fraction), &type);
+    return build_elementwise(b, &e, input, NO_VALUE, type);
 }
 
 int build_arithmetic(struct builder *b, const struct expr *expr, int first, int second, struct element_type type) {
@@ -53,4 +72,23 @@ int build_history(struct builder *b, int input, int64_t frames) {
     int joined = build_concat(b, (struct ids){2, (int[]){state, input}}, axis);
     build_assign(b, build_slice(b, joined, end, (const int64_t[]){INT32_MAX, INT32_MAX, INT32_MAX}), state);
     return b->failed ? NO_VALUE : joined;
+}
+
+/* What only looks at a state is copied, since that state is about to change. */
+static int detached(struct builder *b, int value) {
+    struct value source = value_at(b, value);
+    while (!b->failed && source.producer != NO_NODE && is_view(&b->graph->nodes[source.producer]))
+        source = *input_of(b->graph, &b->graph->nodes[source.producer], 0);
+    if (source.kind != VALUE_STATE) return value;
+    b->name = value_at(b, value).name;
+    return build_elementwise(b, &(struct expr){0}, value, NO_VALUE, value_at(b, value).element_type);
+}
+
+void build_updates(struct builder *b, struct ids states, int *nexts) {
+    for (int i = 0; i < b->graph->output_count; i++) b->graph->outputs[i] = detached(b, b->graph->outputs[i]);
+    for (int i = 0; i < states.count; i++) nexts[i] = detached(b, nexts[i]);
+    for (int i = 0; i < states.count && !b->failed; i++) {
+        b->name = value_at(b, states.at[i]).name;
+        build_assign(b, build_reshape(b, nexts[i], value_at(b, states.at[i]).shape), states.at[i]);
+    }
 }
