@@ -15,6 +15,7 @@ support = static_library(
   'support/layers.c',
   'support/library.c',
   'support/random_graph.c',
+  'support/random_operator.c',
   'support/reference.c',
   'support/shell.c',
   'support/sums.c',

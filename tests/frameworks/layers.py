@@ -3,6 +3,7 @@
 FRAMEWORKS = ["onnx", "pytorch", "tensorflow", "keras", "tflite"]
 ACTIVATIONS = [
     *["relu", "relu6", "sigmoid", "tanh", "hard_swish", "silu", "hard_sigmoid", "softplus"],
+    *["softsign", "mish", "selu", "gelu", "gelu_tanh"],
     {"type": "leaky_relu", "alpha": 0.15},
     {"type": "elu", "alpha": 0.7},
     {"type": "clip", "min": -0.5, "max": 0.75},

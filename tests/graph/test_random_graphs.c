@@ -47,8 +47,8 @@ static double float_slack(const struct interpreter *oracle) {
     double largest = 1;
     for (int i = 0; i < oracle->graph->value_count; i++) {
         const struct value *value = &oracle->graph->values[i];
-        if (value->element_type.type != TYPE_FLOAT32) return 0;
-        for (int64_t j = 0; j < shape_count(&value->shape); j++)
+        if (value->element_type.scale > 0) return 0;
+        for (int64_t j = 0; value->element_type.type == TYPE_FLOAT32 && j < shape_count(&value->shape); j++)
             largest = fmax(largest, fabs(element_at(oracle->numbers[i], TYPE_FLOAT32, j)));
     }
     return 2e-5 * largest;

@@ -90,7 +90,8 @@ class Case(unittest.TestCase):
     def same(self, outputs, expected, steps=0):
         """Integers may differ by `steps`."""
         for output, right in zip(outputs, expected, strict=True):
-            self.assertEqual((output.shape, output.dtype), (right.shape, right.dtype))
+            dtype = {"int64": "int32", "bool": "uint8"}.get(right.dtype.name, right.dtype.name)
+            self.assertEqual((output.shape, output.dtype.name), (right.shape, dtype))
             bound = (
                 1e-4 * np.abs(right[np.isfinite(right)]).max(initial=1)
                 if right.dtype.kind == "f" and not steps
@@ -100,6 +101,10 @@ class Case(unittest.TestCase):
 
     def check(self, model, inputs, expected, *options, steps=0, targets=("portable", "native")):
         self.same(self.in_memory(model, inputs, len(expected), *options), expected, steps)
+        if Path(model).suffix != ".json" and "--threads" not in options:
+            folder = Path(tempfile.mkdtemp(dir=self.folder))
+            self.convgen("import", model, *options, "-o", folder)
+            self.same(self.in_memory(folder / "network.json", inputs, len(expected)), expected, steps)
         for target in targets:
             written = Written(self, model, "--target", target, *options)
             self.same(written.run(inputs), expected, steps)

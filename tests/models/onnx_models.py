@@ -13,7 +13,7 @@ class Graph:
     """`graph.Conv(x, weights, pads=...)` adds a node, and gives its output. Arrays and lists become constants."""
 
     def __init__(self, opset=17):
-        self.opset, self.nodes, self.constants, self.inputs = opset, [], [], {}
+        self.opset, self.nodes, self.constants, self.inputs, self.functions = opset, [], [], {}, []
 
     def input(self, values):
         self.inputs[f"x{len(self.inputs)}"] = values
@@ -39,7 +39,9 @@ class Graph:
         inputs = [helper.make_tensor_value_info(name, kinds(x.dtype), x.shape) for name, x in self.inputs.items()]
         ends = [onnx.ValueInfoProto(name=name) for name in outputs]
         graph = helper.make_graph(self.nodes, "test", inputs, ends, self.constants)
-        return helper.make_model(graph, opset_imports=[helper.make_opsetid("", self.opset)], ir_version=9)
+        opsets = [helper.make_opsetid("", self.opset)]
+        opsets += [helper.make_opsetid(domain, 1) for domain in {node.domain for node in self.nodes} - {""}]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=9, functions=self.functions)
 
 
 def reference(model, inputs):

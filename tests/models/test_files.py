@@ -106,9 +106,12 @@ class Files(OnnxCase):
 
     def test_all_unsupported_operators_are_listed_with_a_cut(self):
         g = self.graph
-        cubic = g.Resize(self.stem, "", np.float32([1, 1, 2, 2]), mode="cubic")
-        path = self.file_of(g, g.Relu(g.Erf(g.Cos(g.Cos(cubic)))))
-        message = self.refused([path, "-o", "k.c"], "3 operators", 'Cos: "cos11", "cos12"', 'Erf: "erf13"', "cubic")
+        odd = g.Resize(self.stem, "", np.float32([1, 1, 2, 2]), mode="odd")
+        path = self.file_of(g, g.Relu(g.BitShift(g.NonZero(g.NonZero(odd)), [1], direction="LEFT")))
+        message = self.refused(
+            [path, "-o", "k.c"], "3 operators", 'NonZero: "nonzero11", "nonzero12"', "BitShift", "odd"
+        )
+        del g.nodes[10:]
         self.assertFalse((self.folder / "k.c").exists())
         self.refused([path, "--output", "nothing"], 'named "nothing"')
         cut = json.loads(message.split("--output ")[1])

@@ -220,12 +220,11 @@ class TestData(OnnxCase):
     def check_folder(self, folder):
         graph, data = onnx.load(folder / "model.onnx").graph, folder / "test_data_set_0"
         names = [end.name for end in graph.input if end.name not in {tensor.name for tensor in graph.initializer}]
-        words = ["run", folder / "model.onnx", "--input", data / "input_0.pb", "-o", "y.npy"]
+        words = ["run", folder / "model.onnx", "--input", data / "input_0.pb"]
         words += [f"--constant={name}={data}/input_{i}.pb" for i, name in enumerate(names) if i]
-        if len(graph.output) > 1:
-            self.refused(words, "MaxPool", "output 1")
-            words += ["--output", graph.output[0].name]
-        self.convgen(*words)
+        ends = range(len(graph.output))
+        self.convgen(*words, *(f"-o=y{i}.npy" for i in ends))
         self.same(
-            [np.load(self.folder / "y.npy")], [onnx.numpy_helper.to_array(onnx.load_tensor(data / "output_0.pb"))]
+            [np.load(self.folder / f"y{i}.npy") for i in ends],
+            [onnx.numpy_helper.to_array(onnx.load_tensor(data / f"output_{i}.pb")) for i in ends],
         )

@@ -84,14 +84,12 @@ class Constants(OnnxCase):
 
     def test_what_has_no_value_is_refused(self):
         g = Graph(19)
-        x, bytes_ = g.input(self.floats(2)), g.input(np.uint8([0, 7]))
+        x = g.input(self.floats(2))
         cases = {
             "float8e4m3fn": g.Cast(f32([0.5]), to=TensorProto.FLOAT8E4M3FN),
             "int8 cannot hold": g.Cast(f32([300]), to=TensorProto.INT8),
             "by 0": g.Div([1], [0]),
             "does not fit int32": g.Identity([2**40]),
-            "from uint8 to bool": g.Cast(bytes_, to=TensorProto.BOOL),
-            "from float32 to int64": g.Cast(x, to=TensorProto.INT64),
             "NaN": g.Add(x, f32([0, np.nan])),
             "one type": g.Add(x, [1, 2]),
             "string": g.ConstantOfShape([2], value=helper.make_tensor("", TensorProto.STRING, [1], [b"a"])),

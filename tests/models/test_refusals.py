@@ -3,7 +3,6 @@
 import json
 import re
 import subprocess
-from pathlib import Path
 
 import numpy as np
 from harness import CONVGEN
@@ -25,47 +24,47 @@ class Refusals(OnnxCase):
         return [output["name"] for output in json.loads(done.stdout)["outputs"]]
 
     def test_every_operator_refuses_an_unknown_attribute(self):
-        table = (Path(__file__).parents[2] / "gen/front/import/onnx_operators.c").read_text()
-        ops = set(re.findall(r'^    \{"(\w+)"', table, re.MULTILINE))
-        self.assertGreater(len(ops), 50)
+        listed = self.convgen("--operators").stdout.split("\n\n")[0]
+        ops = {op for op in re.findall(r"[\w.]+", listed)[1:] if "." not in op}
+        self.assertGreater(len(ops), 150)
+        self.g.opset = 24
         outputs = [getattr(self.g, op)(self.x, made_up=1) for op in ops]
         message = self.refused([self.file_of(self.g, self.g.Sum(*outputs))], f"{len(ops)} operators")
         self.assertEqual(set(re.findall(r'^  (\w+): .*"made_up" is not supported', message, re.MULTILINE)), ops)
 
     def test_blockers_behind_a_blocker_have_their_own_reasons(self):
         g = self.g
-        lost = g.Erf(self.x)
+        lost = g.Det(self.x)
         behind = [
-            g.Sqrt(lost),
-            g.MatMul(lost, lost),
-            g.Max(lost, self.x),
-            g.Gather(lost, [0, 0]),
-            g.ReduceMean(lost, axes=[1, 3]),
-            g.Resize(lost, "", f32([1, 1, 2, 2]), mode="cubic"),
-            g.Resize(lost, "", f32([1, 1, 2, 2]), coordinate_transformation_mode="tf_crop_and_resize"),
-            g.MaxPool(lost, kernel_shape=[2, 2], outputs=2)[1],
+            g.NonZero(lost),
+            g.Conv(lost, lost),
+            g.Resize(lost, "", f32([1, 1, 2, 2]), mode="quintic"),
+            g.Resize(lost, "", f32([1, 1, 2, 2]), nearest_mode="up"),
+            g.GridSample(lost, lost, padding_mode="reflection"),
         ]
         innocent = g.Reshape(g.Relu(lost), g.Abs(g.Shape(lost)))
-        reasons = ["only on constants", "input 1 is computed", "a single number", "a single index", "neighbouring"]
+        reasons = ["depends on the data", "input 1 is computed", '"quintic"', '"up"', '"reflection"']
         path = self.file_of(g, *behind, innocent)
-        message = self.refused([path], "8 operators", *reasons, '"cubic"', '"tf_crop_and_resize"', "output 1")
+        message = self.refused([path], "5 operators", *reasons)
         self.assertNotRegex(message, "Relu|Reshape|Abs")
 
     def test_open_sizes_hide_no_blocker(self):
-        model = self.g.model(self.g.Erf(self.x))
+        model = self.g.model(self.g.Det(self.x))
         model.graph.input[0].type.tensor_type.shape.dim[2].dim_param = "height"
-        self.refused([self.save("model.onnx", model.SerializeToString())], "open sizes", "Erf")
+        self.refused([self.save("model.onnx", model.SerializeToString())], "open sizes", "Det")
 
     def test_an_output_with_too_many_axes_is_listed_too(self):
         g = self.g
-        self.refused([self.file_of(g, g.Erf(self.x), g.Reshape(self.x, [1, 2, 2, 2, 2, 2]))], "than 5 axes", "Erf")
+        self.refused([self.file_of(g, g.Det(self.x), g.Reshape(self.x, [1, 2, 2, 2, 2, 2]))], "than 5 axes", "Det")
 
     def test_the_cut_keeps_every_branch(self):
         g = self.g
         left, right, fine = g.Relu(self.x), g.Tanh(self.x), g.Sigmoid(self.x)
         before_many_axes = g.Neg(self.x)
-        many_axes = g.Erf(g.Reshape(before_many_axes, [1, 2, 2, 2, 2, 2]))
-        path = self.file_of(g, g.Add(g.Erf(left), right), fine, many_axes, g.Erf(g.Relu(self.floats(2))))
+        many_axes = g.RandomUniformLike(g.Reshape(before_many_axes, [1, 2, 2, 2, 2, 2]))
+        path = self.file_of(
+            g, g.Add(g.RandomUniformLike(left), right), fine, many_axes, g.RandomUniformLike(g.Relu(self.floats(2, 2)))
+        )
         names = self.cut_outputs(path)
         self.assertCountEqual(names, [left, right, fine, before_many_axes])
         options = [f"--output={name}" for name in names]
@@ -73,7 +72,7 @@ class Refusals(OnnxCase):
 
     def test_a_name_in_the_cut_stays_text(self):
         name = "it's $HOME `pwd` \"\\"
-        model = self.g.model(self.g.Erf(self.g.Relu(self.x)))
+        model = self.g.model(self.g.Det(self.g.Relu(self.x)))
         model.graph.node[0].output[0] = model.graph.node[1].input[0] = name
         self.assertEqual(self.cut_outputs(self.save("model.onnx", model.SerializeToString())), [name])
 
@@ -91,21 +90,20 @@ class Refusals(OnnxCase):
         for output in (
             wide_pads,
             g.Add(self.x, constant),
-            g.Erf(self.x),
+            g.Det(self.x),
             g.Add(self.x, f32(np.nan)),
-            g.ReduceMean(self.x, axes=[1, -1]),
         ):
             self.assertNotIn("--input-shape", self.refused([self.file_of(g, output), *other]))
 
     def test_the_tensors_of_a_refused_model_are_listed(self):
         g = self.g
-        path = self.file_of(g, g.Tanh(g.Erf(g.Reshape(self.x, g.Neg([-8, -4])))))
+        path = self.file_of(g, g.Tanh(g.Det(g.Reshape(self.x, g.Neg([-8, -4])))))
         listed = [tuple(tensor.values()) for tensor in self.explain(path, "--tensors")["tensors"]]
         expected = [
             ("x0", "float32", [1, 2, 4, 4], None, "input"),
             ("neg0.0", "int64", [2], "Neg", "constant"),
             ("reshape1.0", "float32", [8, 4], "Reshape", "computed"),
-            ("erf2.0", None, None, "Erf", "refused"),
+            ("det2.0", None, None, "Det", "refused"),
             ("tanh3.0", None, None, "Tanh", "blocked"),
         ]
         self.assertEqual(listed, expected)

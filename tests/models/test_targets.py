@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import tflite_models
 from harness import Written
+from onnx import TensorProto
+from onnx_classes import CLASSES, SHAPE
 from onnx_models import Graph, OnnxCase, reference
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -47,6 +49,16 @@ class Targets(OnnxCase):
         last = g.Concat(g.Softmax(x, axis=1), g.Sub(f32(1), x), axis=1)
         self.holds_everywhere(self.file_of(g, last), sample, *reference(g.model(last), g.inputs))
 
+    def test_every_class_of_operator(self):
+        for add in CLASSES:
+            with self.subTest(add.__name__):
+                g = Graph(21)
+                outputs = add(self, g, g.input(self.floats(*SHAPE)))
+                parts = [g.Reshape(g.Cast(output, to=TensorProto.FLOAT), [-1]) for output in outputs]
+                # Boards have little memory, so only every seventh result is kept.
+                last = g.Concat(*(g.Slice(part, [0], [2**30], [0], [7]) for part in parts), axis=0)
+                self.holds_everywhere(self.file_of(g, last), g.inputs["x0"], *reference(g.model(last), g.inputs))
+
     def test_integers_by_onnx(self):
         g = Graph()
 
@@ -61,7 +73,6 @@ class Targets(OnnxCase):
         self.holds_everywhere(path, g.inputs["x0"], *reference(g.model(last), g.inputs))
 
     def test_integers_by_tflite(self):
-        """A softmax may be a step from LiteRT's, so every target is held to the bytes that this machine gives."""
         g, shape, unit = tflite_models.Graph(np.int8, self.dice), (1, 7, 11), (1 / 256, -128)
         x = g.input(*shape)
         product = g.add("MUL", [g.add("ADD", [x, g.add("LOGISTIC", [x], shape, coding=unit)], shape, "Add"), x], shape)

@@ -148,8 +148,8 @@ class Operators(TfliteCase):
 
     def test_refusals(self):
         g = self.graphs()[0]
-        content = g.file([g.add("COS", [g.add("RELU", [g.input(1, 4)], (1, 4))], (1, 4))])
-        self.refused([self.save("model.tflite", content)], 'COS: "#2"', '--output "#1"')
+        content = g.file([g.add("MATRIX_DIAG", [g.add("RELU", [g.input(1, 4)], (1, 4))], (1, 4))])
+        self.refused([self.save("model.tflite", content)], 'MATRIX_DIAG: "#2"', '--output "#1"')
         for length in range(0, len(content) - 8, 13):
             (self.folder / "cut.tflite").write_bytes(content[:length])
             self.refused(["cut.tflite"], "truncated" if length >= 8 else "not a TFLite model")

@@ -98,10 +98,10 @@ class Rules(TfliteCase):
 
     def test_declared_shapes_show_the_blockers_behind_a_blocker(self):
         g = Graph(np.float32, self.dice)
-        unknown = g.add("COS", [g.input(4, 4)], (4, 4))
-        mirrored = g.add("MIRROR_PAD", [unknown, i32([[2, 0], [0, 0]])], (6, 4), "MirrorPad", mode=1)
-        path = self.file_of(g, g.add("RELU", [mirrored], (6, 4)))
-        self.refused([path], "2 operators", "COS", "symmetric padding")
+        unknown = g.add("MATRIX_DIAG", [g.input(4, 4)], (4, 4))
+        mirrored = g.add("MIRROR_PAD", [unknown, i32([[5, 0], [0, 0]])], (9, 4), "MirrorPad", mode=1)
+        path = self.file_of(g, g.add("RELU", [mirrored], (9, 4)))
+        self.refused([path], "2 operators", "MATRIX_DIAG", "wider than axis 0")
 
 
 class Signatures(TfliteCase):

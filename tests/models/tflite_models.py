@@ -5,6 +5,7 @@ import numpy as np
 from ai_edge_litert import interpreter
 from ai_edge_litert import schema_py_generated as schema
 from harness import Case
+from tflite_micro.python.tflite_micro import runtime as micro
 
 i32 = np.int32
 
@@ -31,6 +32,8 @@ class Graph:
         self.tensors, self.operators, self.codes, self.buffers, self.inputs = [], [], [], [table("Buffer")], {}
 
     def coding(self, scale):
+        if self.dtype == np.int16:
+            return table("QuantizationParameters", scale=[scale / 256 * self.dice.uniform(0.7, 1.4)], zeroPoint=[0])
         zero_point = int(self.dice.integers(-20, 20)) + 128 * (self.dtype == np.uint8)
         return table("QuantizationParameters", scale=[scale * self.dice.uniform(0.7, 1.4)], zeroPoint=[zero_point])
 
@@ -38,7 +41,8 @@ class Graph:
         if values is not None:
             self.buffers.append(table("Buffer", data=np.frombuffer(values.tobytes(), np.uint8)))
         kind = getattr(schema.TensorType, np.dtype(dtype).name.upper())
-        coding = coding if np.dtype(dtype).itemsize == 1 or values is not None and values.dtype == i32 else None
+        is_bias = values is not None and values.dtype.kind == "i"
+        coding = coding if np.dtype(dtype).name in ("int8", "uint8", "int16") or is_bias else None
         self.tensors.append(
             table(
                 "Tensor",
@@ -64,13 +68,15 @@ class Graph:
         scales = self.dice.uniform(0.001, 0.002, shape[axis]).astype(np.float32)
         zeros = [0] * len(scales)
         coding = table("QuantizationParameters", scale=scales, zeroPoint=zeros, quantizedDimension=axis)
-        weights = self.tensor(shape, self.dtype, coding, self.random(shape))
+        is_wide = self.dtype == np.int16
+        values = (self.random(shape) // 258).astype(np.int8) if is_wide else self.random(shape)
+        weights, sums = self.tensor(shape, values.dtype, coding, values), np.int64 if is_wide else i32
         if self.dtype.kind == "f":
             return weights, self.tensor(scales.shape, self.dtype, None, self.random(scales.shape))
         coding = table(
             "QuantizationParameters", scale=scales * np.float32(self.tensors[x].quantization.scale[0]), zeroPoint=zeros
         )
-        return weights, self.tensor(scales.shape, i32, coding, self.dice.integers(-9000, 9000, scales.shape, i32))
+        return weights, self.tensor(scales.shape, sums, coding, self.dice.integers(-9000, 9000, scales.shape, sums))
 
     def add(self, op, inputs, shape, options=None, coding=None, dtype=None, **fields):
         """`coding` is "same", a scale and a zero point, or else a new one."""
@@ -103,7 +109,23 @@ def reference(g, outputs):
     return [peer.get_tensor(index) for index in outputs]
 
 
+def micro_calls(g, outputs, calls):
+    """The outputs of each call, in TFLite Micro."""
+    peer = micro.Interpreter.from_bytes(g.file(outputs), arena_size=1 << 22)
+    for inputs in calls:
+        for index, values in enumerate(inputs):
+            peer.set_input(values, index)
+        peer.invoke()
+        yield [peer.get_output(index).copy() for index in range(len(outputs))]
+
+
 class TfliteCase(Case):
+    def equals_micro(self, g, *outputs):
+        inputs = list(g.inputs.values())
+        path = self.save("model.tflite", g.file(list(outputs)))
+        self.check(path, inputs, *micro_calls(g, list(outputs), [inputs]))
+        return path
+
     def graphs(self):
         return [Graph(dtype, self.dice) for dtype in (np.float32, np.int8)]
 

@@ -1,27 +1,14 @@
 #include "support/random_graph.h"
 
 #include "base/array.h"
-#include "graph/composites.h"
+#include "graph/composites/layers.h"
 #include "support/generator.h"
+#include "support/graph_maker.h"
 #include "support/testing.h"
 
 #include <inttypes.h>
 
-enum { MOST_VALUES = 16, MOST_ELEMENTS = 6000 };
-
-struct maker {
-    struct network *network;
-    struct builder b;
-    struct dice dice;
-    enum type type;
-    bool channels_last;
-    int rank; /* of every value in the list */
-    int values[MOST_VALUES], count;
-};
-
-static int draw(struct maker *m, int least, int most) {
-    return (int)roll(&m->dice, least, most);
-}
+enum { MOST_ELEMENTS = 6000 };
 
 void *random_numbers(const struct value *value, struct dice *dice) {
     enum type type = value->element_type.type;
@@ -33,13 +20,13 @@ void *random_numbers(const struct value *value, struct dice *dice) {
     return numbers;
 }
 
-static struct element_type random_type(struct maker *m) {
+struct element_type random_type(struct maker *m) {
     if (m->type == TYPE_FLOAT32) return (struct element_type){0};
     float scale = (float)draw(m, 8, 60) / 1024;
     return (struct element_type){m->type, scale, type_least(m->type) + draw(m, 90, 160)};
 }
 
-static int random_constant(struct maker *m, struct shape shape, struct element_type type) {
+int random_constant(struct maker *m, struct shape shape, struct element_type type) {
     struct value value = {.shape = shape, .element_type = type};
     return build_constant(&m->b, (struct tensor){shape, type.type, random_numbers(&value, &m->dice)}, type);
 }
@@ -159,7 +146,7 @@ static int arithmetic(struct maker *m, int x) {
 
 static int softmax(struct maker *m, int x) {
     struct element_type type = {m->type, 1.0F / 256, type_least(m->type)};
-    return build_softmax(&m->b, x, (struct softmax){free_axis(m), 1},
+    return build_softmax(&m->b, x, (struct softmax){free_axis(m), .beta = 1},
                          m->type == TYPE_FLOAT32 ? (struct element_type){0} : type);
 }
 
@@ -193,8 +180,10 @@ static int padded(struct maker *m, int x) {
 }
 
 static int resized(struct maker *m, int x) {
-    struct resizing how = {
-        value_at(&m->b, x).shape, {1, 1, 1, 1}, m->type == TYPE_FLOAT32 && draw(m, 0, 1), .by_sizes = true};
+    struct resizing how = {value_at(&m->b, x).shape,
+                           {1, 1, 1, 1},
+                           (enum interpolation)draw(m, NEAREST, m->type == TYPE_FLOAT32 ? CUBIC : NEAREST),
+                           .by_sizes = true};
     int axis = free_axis(m);
     float given = (float)how.shape.sizes[axis];
     how.shape.sizes[axis] = draw(m, 1, 12);
@@ -227,7 +216,9 @@ static void add_block(struct maker *m) {
                                                          arithmetic,  softmax,     split_and_join, pool,     padded,
                                                          resized,     viewed,      viewed};
     int x = m->values[draw(m, 0, 3) ? m->count - 1 : draw(m, 0, m->count - 1)];
-    int y = blocks[draw(m, 0, (m->b.graph->streams ? FRAMEWISE : LENGTH(blocks)) - 1)](m, x);
+    bool streams = m->b.graph->streams;
+    int y = !streams && draw(m, 0, 2) == 0 ? random_operator(m, x)
+                                           : blocks[draw(m, 0, (streams ? FRAMEWISE : LENGTH(blocks)) - 1)](m, x);
     if (m->b.failed) FAIL("%s", m->b.error->message);
     if (shape_count(&m->b.graph->values[y].shape) <= MOST_ELEMENTS) m->values[m->count++] = y;
 }
