@@ -14,7 +14,7 @@ class Specs(Case):
         return self.save("net.json", json.dumps(keys | {"layers": layers}, default=np.ndarray.tolist).encode())
 
     def test_the_example_in_the_manual(self):
-        manual = (Path(__file__).parents[2] / "docs/models.md").read_text()
+        manual = (Path(__file__).parents[2] / "docs/networks.md").read_text()
         path = self.save("net.json", re.search(r"```json\n(.*?)```", manual, re.DOTALL)[1].encode())
         shapes = {"stem": (8, 3, 3, 3), "body": (8, 8, 3, 3), "head": (10, 8), "head_bias": (10,)}
         given, x = {name: self.floats(*shape, size=0.2) for name, shape in shapes.items()}, self.floats(1, 3, 32, 32)

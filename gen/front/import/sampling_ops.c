@@ -22,6 +22,7 @@ static struct pool_axis pool_axis_of(const struct conversion *c, const struct sh
         entry_or(c, "strides", index, 1), entry_or(c, "dilations", index, 1), entry_or(c, "pads", index, 0),
         shape_stride(input, index + 2)};
     axis.dilation = max64(axis.dilation, 1);
+    axis.kernel = max64(axis.kernel, 1);
     int64_t total = max64(0, (axis.output - 1) * axis.step + (axis.kernel - 1) * axis.dilation + 1 - axis.input);
     if (has_text(c, "auto_pad", "VALID")) axis.before = 0;
     if (has_text(c, "auto_pad", "SAME_UPPER")) axis.before = total / 2;
@@ -40,9 +41,10 @@ static int64_t tap_position(const struct pool_axis *axis, int64_t output, int64_
 /* Taps x outputs: the place of each within its plane, in C order or else as the node numbers them. */
 static const char *tap_table(struct conversion *c, const struct shape *input, const struct shape *output,
                              bool in_c_order) {
-    struct pool_axis axes[MAX_SPATIAL_AXES] = {{0}};
+    struct pool_axis axes[MAX_SPATIAL_AXES];
+    int spatial = (int)clamp64(input->rank - 2, 0, MAX_SPATIAL_AXES);
     struct tensor table = {{2, {1, shape_stride(output, 1)}}, TYPE_INT32, NULL};
-    for (int i = 0; i < input->rank - 2; i++) {
+    for (int i = 0; i < spatial; i++) {
         axes[i] = pool_axis_of(c, input, output, i);
         if (in_c_order) axes[i].stride = shape_stride(input, i + 2);
         table.shape.sizes[0] *= axes[i].kernel;
@@ -50,7 +52,7 @@ static const char *tap_table(struct conversion *c, const struct shape *input, co
     json_t *layer = constant_layer(c, &table);
     for (int64_t at = 0; layer && at < shape_count(&table.shape); at++) {
         int64_t tap = at / table.shape.sizes[1], pixel = at % table.shape.sizes[1], place = 0;
-        for (int i = input->rank - 3; i >= 0; i--) {
+        for (int i = spatial - 1; i >= 0; i--) {
             int64_t along = take_digit(&pixel, axes[i].output);
             place += tap_position(&axes[i], along, take_digit(&tap, axes[i].kernel)) * axes[i].stride;
         }
