@@ -237,6 +237,7 @@ generator_sources = files(
   'target/arm/cortex_m4.c',
   'target/arm/helium.c',
   'target/arm/neon.c',
+  'target/costs.c',
   'target/cpu.c',
   'target/dialect.c',
   'target/form.c',

@@ -17,6 +17,17 @@ static bool resolve_target(const convgen_layer *layer, const convgen_options *gi
     return !given->schedule || load_schedule_file(given->schedule, &layer->layer, &layer->geometry, options, error);
 }
 
+/* A saved schedule decides what the CPU's costs would, and it may fit only the caches that it was made with. */
+static bool resolve_cpu(const convgen_options *given, const char *default_target, struct machine *machine,
+                        convgen_error *error) {
+    bool is_native = !given->schedule && same_word(given->target ? given->target : default_target, "native");
+    const struct cpu *cpu = NULL;
+    if (!find_cpu(given->cpu ? given->cpu : is_native ? "native" : "generic", &cpu, error)) return false;
+    if (cpu && is_x86(machine->isa)) machine->cpu = cpu;
+    return !cpu || machine->cpu == cpu || !given->cpu || same_word(given->cpu, "native") ||
+           REFUSE(error, "cpu: %s is for the x86 targets, and not for %s", cpu->name, machine->isa->name);
+}
+
 bool resolve_options(const convgen_layer *layer, const convgen_options *given, const char *default_target,
                      struct options *options, convgen_error *error) {
     static const convgen_options defaults = {0};
@@ -36,7 +47,9 @@ bool resolve_options(const convgen_layer *layer, const convgen_options *given, c
         return REFUSE(error, "optimize: \"%.40s\" is neither speed nor size", given->optimize);
     if (given->name) options->name = given->name;
     if (options->limits_scratch) options->max_scratch = (int64_t)*given->max_scratch;
-    if (!resolve_target(layer, given, default_target, options, error)) return false;
+    if (!resolve_target(layer, given, default_target, options, error) ||
+        !resolve_cpu(given, default_target, &options->machine, error))
+        return false;
     if (options->threads < 1 || options->threads > MAX_THREADS)
         return REFUSE(error, "threads: %d is not from 1 to %d", options->threads, MAX_THREADS);
     const char *fault = identifier_fault(options->name);

@@ -109,6 +109,7 @@ templates = custom_target(
     'target/x86_round_up.c.in',
     'target/x86_store.c.in',
     'target/x86_supported.c.in',
+    'target/x86_transpose.c.in',
     'target/x86_widen.c.in',
     'threads.c.in',
     'whole.c.in',

@@ -12,6 +12,7 @@
 enum flag {
     FLAG_OUTPUT,
     FLAG_TARGET,
+    FLAG_CPU,
     FLAG_UNROLL,
     FLAG_OPTIMIZE,
     FLAG_THREADS,
@@ -57,6 +58,7 @@ static const struct word flags[] = {
     {"--tensors", FLAG_TENSORS},
     {"--weights-file", FLAG_WEIGHTS_FILE},
     {"--target", FLAG_TARGET},
+    {"--cpu", FLAG_CPU},
     {"--unroll", FLAG_UNROLL},
     {"--optimize", FLAG_OPTIMIZE},
     {"--threads", FLAG_THREADS},
@@ -242,6 +244,7 @@ static bool set_value(struct arguments *arguments, enum flag flag, const char *v
         return choose("--optimize", value, "speed", "size", &(int){0}, error);
     case FLAG_COMPILER: return set_compiler(options, value, error);
     case FLAG_THREADS: return set_threads(options, value, error);
+    case FLAG_CPU: options->cpu = value; return find_cpu(value, &(const struct cpu *){NULL}, error);
     case FLAG_TARGET: options->target = value; return find_isa(value, false, error) != NULL;
     default:
         options->name = value;

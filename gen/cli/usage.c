@@ -23,6 +23,8 @@ static const char options[] =
     "  --target TARGET     portable (plain C99), scalar (the same for small cores), avx2, avx512, avx512-vnni,\n"
     "                      neon, neon-dotprod, cortex-m4, cortex-m55, or native: this machine's best.\n"
     "                      The default is portable for written C, and native for run, bench and tune\n"
+    "  --cpu NAME          whose costs the planner uses: zen3, zen4, skylake, generic, or native. The default is\n"
+    "                      native for the target native, and else generic\n"
     "  --unroll MODE       auto (the default), or full: no loops, for small layers\n"
     "  --optimize GOAL     speed (the default), or size: compact loops, and weights of about their own size\n"
     "  --threads N         spread each call over N threads; written C needs -fopenmp for that\n"

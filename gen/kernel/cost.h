@@ -1,26 +1,22 @@
 /* The cost model: a core with two multiply-add pipes and two load ports, in terms of the mode's lanes and registers and
  * the CPU's caches. It uses only + - * and /, which round the same everywhere, so every host picks the same schedule.
  *
- * Its constants were fitted to the times of many schedules for 100 layers in both layouts, on AMD Zen 3. */
+ * Its constants are the CPU's, in target/costs.h. */
 #ifndef CONVGEN_KERNEL_COST_H
 #define CONVGEN_KERNEL_COST_H
 
 #include "base/arith.h"
 #include "kernel/derive.h"
 
-enum {
-    LATENCY = 4,     /* of a multiply-add */
-    ISSUE_WIDTH = 4, /* instructions per cycle */
-    CALL_CYCLES = 7,
-    L2_BYTES_PER_CYCLE = 28,
-    STREAM_BYTES_PER_CYCLE = 11, /* from L3, front to back */
-    L3_BYTES_PER_CYCLE = 7,
-};
+static inline const struct costs *costs_of(const struct schedule *schedule) {
+    const struct cpu *cpu = schedule->machine.cpu;
+    return schedule->mode->lanes == MAX_LANES ? cpu->wide_costs : cpu->costs;
+}
 
 /* Two limits on the same code. The nearer they are, the more they get in each other's way. */
-static inline double both(double a, double b) {
+static inline double both(const struct costs *costs, double a, double b) {
     double high = larger(a, b), low = smaller(a, b);
-    return high > 0 ? high + 0.2 * low * low / high : 0;
+    return high > 0 ? high + costs->overlap * low * low / high : 0;
 }
 
 static inline double ratio(int64_t a, int64_t b) {
@@ -34,6 +30,13 @@ static inline double bytes_of(int64_t floats) {
 /* The share of some data that a cache loses between one use and the next. */
 static inline double lost_share(double bytes, double cache_bytes) {
     return bytes <= cache_bytes ? 0 : smaller(1, bytes / cache_bytes - 1);
+}
+
+/* To read the input and to write the output, whatever the schedule. */
+static inline double tensor_cycles(const struct schedule *schedule) {
+    const struct geometry *geometry = schedule->geometry;
+    double bytes = bytes_of(shape_count(&geometry->input_shape) + shape_count(&geometry->output_shape));
+    return bytes * lost_share(bytes, (double)schedule->machine.cpu->l2_bytes / 2) * costs_of(schedule)->tensor_byte;
 }
 
 /* Cycles for the whole layer; only the order of two estimates matters. */

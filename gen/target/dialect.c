@@ -1,5 +1,6 @@
 #include "target/dialect.h"
 
+#include <inttypes.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -113,6 +114,18 @@ static void print_copy(const struct printer *printer, const struct instruction *
         print_plain_copy(printer, copy);
 }
 
+/* The helper takes signed bytes, so it first flips the sign of others. */
+static void print_square(const struct printer *printer, const struct instruction *copy) {
+    bool is_wide = type_bytes(copy->type) > 1;
+    int flip = (is_wide ? copy->source.type == TYPE_UINT8 : copy->zero_point != 0) ? INT8_MIN : 0;
+    print_form(printer, copy,
+               !printer->mode->multiplier.copies_squares
+                   ? NULL
+                   : phrase("$n_transpose($p, %" PRId64 ", $q, %" PRId64 ", %d, %d, %d);", copy->source.spacing,
+                            copy->stride, flip, is_wide, is_wide ? copy->zero_point + flip : 0)
+                         .text);
+}
+
 static void print_instruction(struct dialect_printer *dialect_printer, const struct instruction *instruction) {
     enum opcode opcode = instruction->opcode;
     if (opcode < V_STORE) dialect_printer->deferred[instruction->to] = NULL;
@@ -124,6 +137,8 @@ static void print_instruction(struct dialect_printer *dialect_printer, const str
         print_store(dialect_printer, instruction);
     else if (opcode == V_FMA)
         print_multiply_add(dialect_printer, instruction);
+    else if (opcode == V_COPY_SQUARE)
+        print_square(&dialect_printer->printer, instruction);
     else if (opcode == V_COPY || opcode == V_FILL)
         print_copy(&dialect_printer->printer, instruction);
     else

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/type.h"
 
-enum { MAX_LANES = 16, MAX_REGISTERS = 32, QUAD = 4 };
+enum { MAX_LANES = 16, MAX_REGISTERS = 32, QUAD = 4, SQUARE = 8 };
 
 /* Below, `p` is `pointer + offset` and `l` is a lane.
  *
@@ -52,6 +52,7 @@ enum opcode {
     V_END_DOTS,       /* and from here it is a vector again */
     V_CORRECT,        /* to[l] += the l-th int32 at p, which points at bytes */
     V_COPY,           /* p[l] = source[l * stride] - zero_point, for `count` elements */
+    V_COPY_SQUARE,    /* p[j * source.spacing + l] = source[l * stride + j] - zero_point, for SQUARE of each */
     V_FILL,           /* p[l] = indices[0], for `count` elements */
 
     /* Only for modes with shuffles. */
@@ -77,7 +78,7 @@ struct instruction {
     int32_t zero_point;
     struct {
         const char *pointer;
-        int64_t offset;
+        int64_t offset, spacing;
         enum type type;
     } source;
     int count;

@@ -13,7 +13,7 @@ struct declarator {
 };
 
 /* In instructions, or on a wide core in issue slots. Each is for one vector. */
-struct costs {
+struct instruction_counts {
     double term, scalar_term; /* a multiply-add, and one with a broadcast operand */
     double weights, input;    /* loads */
     double subtraction;       /* of a zero point from what was loaded */
@@ -29,6 +29,7 @@ struct multiplier {
     /* As int16, or as int16 in the low half of an int32, weights and inputs have their zero point taken off. */
     enum type weights, staged;
     int copy_lanes;
+    bool copies_squares; /* it has V_COPY_SQUARE */
 };
 
 struct vector_mode {
@@ -38,7 +39,7 @@ struct vector_mode {
     int sum_registers, weight_registers;        /* that one vector of each takes; 0 is 1 */
     bool has_shuffles, has_masks, has_prefetch; /* with masks, a partial vector costs little */
     struct multiplier multiplier;               /* for integers */
-    struct costs costs;                         /* for integers, and for small cores */
+    struct instruction_counts costs;            /* for integers, and for small cores */
 
     struct declarator vector, input, weights; /* the last two only where they differ from the first */
     const struct dialect *dialect;            /* if print_block needs one */

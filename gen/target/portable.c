@@ -22,7 +22,7 @@ static const struct vector_mode one_integer = {
     INTEGERS,
     .lanes = 1,
     .registers = 14,
-    .multiplier = {1, 1, TYPE_INT16, TYPE_INT16, 1},
+    .multiplier = {1, 1, TYPE_INT16, TYPE_INT16, 1, false},
     .costs = {2, 2, 1, 1, 1, 12, 3},
     .vector = {"int32_t", ""},
 };
@@ -39,7 +39,7 @@ static const struct vector_mode portable_integers = {
     INTEGERS,
     .lanes = 8,
     .registers = 12,
-    .multiplier = {1, 1, TYPE_INT16, TYPE_INT16, 16},
+    .multiplier = {1, 1, TYPE_INT16, TYPE_INT16, 16, false},
     .costs = {4, 4, 1, 2, 2, 40, 4},
     .vector = {"int32_t", "[8]"},
 };
@@ -64,7 +64,7 @@ static const struct vector_mode scalar_integers = {
     .lanes = 1,
     .registers = 7,
     .spare_registers = 3,
-    .multiplier = {1, 1, TYPE_INT8, TYPE_INT16, 1},
+    .multiplier = {1, 1, TYPE_INT8, TYPE_INT16, 1, false},
     .costs = {2, 2, 1, 1, 1, 20, 4},
     .vector = {"int32_t", ""},
 };

@@ -32,6 +32,10 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("-m", "--match", default="", help="only layers whose family/name matches this expression")
     parser.add_argument("--layout", choices=LAYOUTS, help="only this layout")
     parser.add_argument("--layers", type=Path, default=HERE / "layers.json", help="channels-last specs, by family")
+    parser.add_argument(
+        "--wide", dest="layers", action="store_const", const=HERE / "wide.json", help="the layers of 24 real models"
+    )
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="only every Nth layer")
     parser.add_argument("--int8", action="store_true", help="the same layers in int8, against XNNPACK alone")
     parser.add_argument("--target", default="native")
     parser.add_argument("--rounds", type=int, default=21, help="turns that each contestant gets")
@@ -51,6 +55,7 @@ def run_layouts(arguments: argparse.Namespace, races: Races) -> None:
     for index, layout in enumerate([arguments.layout] if arguments.layout else LAYOUTS):
         layers = load_layers(arguments.layers, layout, arguments.convgen)
         layers = [layer for layer in layers if re.search(arguments.match, f"{layer.family}/{layer.name}")]
+        layers = layers[:: arguments.every]
         print(f"\n{layout}")
         if arguments.int8:
             race_integers(arguments, layers, races.timer, races.folder)
@@ -67,6 +72,8 @@ def run_layouts(arguments: argparse.Namespace, races: Races) -> None:
 
 def main() -> int:
     arguments = parse_arguments()
+    if arguments.target == "avx2":
+        os.environ["ONEDNN_MAX_CPU_ISA"] = "AVX2"  # the other two have no such switch
     try:
         with tempfile.TemporaryDirectory(prefix="convgen-bench-") as folder:
             run_layouts(arguments, Races(arguments, Path(os.environ["ONEDNN_ROOT"]), Path(folder)))

@@ -11,7 +11,7 @@ import numpy as np
 from kernel import build_kernel, enter_kernel
 from layer import Layer, Tensors
 from peers.xnnpack import Xnnpack
-from timing import Timer
+from timing import Timer, compiler
 
 FRAMEWORKS = ("onnx", "tflite")  # they differ in how the sums are scaled; XNNPACK does that as onnx does
 HEADING = f"{'int8 layer; times in us':<24}{'XNNPACK':>10}" + "".join(f"{name:>10}{'lead':>8}" for name in FRAMEWORKS)
@@ -43,7 +43,7 @@ def race_layer(arguments: argparse.Namespace, layer: Layer, timer: Timer, folder
     expected = peer.result() if peer and peer.result else None
     for framework in FRAMEWORKS:
         source = folder / f"{layer.name}-{layer.layout}-{framework}.c"
-        build_kernel(under_rules_of(framework, layer), source, ["--target", arguments.target], ["-O2"])
+        build_kernel(under_rules_of(framework, layer), source, ["--target", arguments.target], [*compiler(), "-O2"])
         contestants[framework] = enter_kernel(source, layer, tensors)
         timer.time(contestants[framework])
         if expected is not None and np.abs(expected.ravel().astype(int) - tensors.output.ravel()).max() > 1:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from layer import Layer, Tensors, aligned
-from timing import Contestant, compiler
+from timing import Contestant
 
 
 @dataclass
@@ -29,13 +29,13 @@ def timed(command: list[str]) -> float:
     return time.perf_counter() - start
 
 
-def build_kernel(layer: Layer, source: Path, options: list[str], flags: list[str]) -> Build:
+def build_kernel(layer: Layer, source: Path, options: list[str], compile_command: list[str]) -> Build:
     spec, memory, objects = (source.with_suffix(suffix) for suffix in (".json", ".memory", ".o"))
     spec.write_text(json.dumps(layer.spec))
     generate = [str(layer.convgen), str(spec), "-o", str(source), "--name", "layer", *options]
     generate_seconds = timed(["time", "-f", "%M", "-o", str(memory), *generate])
-    compile_seconds = timed([*compiler(), *flags, "-fPIC", "-c", str(source), "-o", str(objects)])
-    timed([*compiler(), *flags, "-shared", str(objects), "-o", str(source.with_suffix(".so"))])
+    compile_seconds = timed([*compile_command, "-fPIC", "-c", str(source), "-o", str(objects)])
+    timed([*compile_command, "-shared", str(objects), "-o", str(source.with_suffix(".so"))])
     sizes = subprocess.run(["size", str(objects)], capture_output=True, text=True, check=True).stdout
     code_bytes = int(sizes.splitlines()[1].split()[0])
     return Build(source, generate_seconds, int(memory.read_text()) / 1024, compile_seconds, code_bytes)

@@ -14,7 +14,7 @@ from peers.onednn import OneDnn
 from peers.ort import OnnxRuntime
 from peers.xnnpack import Xnnpack
 from report import RIVALS, Result, lead
-from timing import CORES, Contestant, Timer
+from timing import CORES, Contestant, Timer, compiler
 
 TOLERANCE = 2e-4  # of the output's root mean square
 LARGE_FROM_SECONDS = 1e-3
@@ -36,7 +36,8 @@ class Races:
     def build(self, layer: Layer, variant: str, options: list[str], flags: list[str]) -> Build:
         source = self.folder / f"{layer.name}-{layer.layout}-{variant}.c"
         target = "portable" if variant == "portable" else self.arguments.target
-        return build_kernel(layer, source, ["--target", target, *options], flags)
+        command = ["clang"] if variant == "clang" else compiler()
+        return build_kernel(layer, source, ["--target", target, *options], [*command, *flags])
 
     def output_of(self, contestant: Contestant, tensors: Tensors) -> Floats | None:
         tensors.output.fill(np.nan)
@@ -84,6 +85,8 @@ class Races:
         builds = {"convgen": self.build(layer, "native", [], ["-O2"])}
         if "portable" in self.arguments.extras:
             builds["portable"] = self.build(layer, "portable", [], ["-O3", "-march=native"])
+        if "clang" in self.arguments.extras:
+            builds["clang"] = self.build(layer, "clang", [], ["-O2"])
         if "tuned" in self.arguments.extras:
             spec, schedule = str(builds["convgen"].source.with_suffix(".json")), str(self.folder / "schedule.json")
             timed([str(layer.convgen), "tune", spec, "-o", schedule, "--target", self.arguments.target])

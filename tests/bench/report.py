@@ -10,7 +10,7 @@ from peers.ncnn_net import uses_winograd
 
 RIVALS = ("oneDNN", "XNNPACK", "ORT")  # the lead is over the fastest of these
 TIMED = (*RIVALS, "ncnn", "convgen")
-EXTRAS = ("portable", "libtcc", "2 threads", "batch 8", "tuned")
+EXTRAS = ("portable", "clang", "libtcc", "2 threads", "batch 8", "tuned")
 HEADING = (
     f"{'layer; times in us':<24}{''.join(f'{name:>10}' for name in TIMED)}{'lead':>8}{'of limit':>12}"
     f"{''.join(f'{name:>10}' for name in EXTRAS)}  algorithm"
@@ -87,8 +87,14 @@ def format_summary(results: list[Result]) -> str:
     lines = ["geometric means:"]
     for family, members in {**by_family(results), "all": results}.items():
         lines += mean_and_least(family, members, lambda result: result.ratio)
+    leads = [result.ratio for result in results]
+    lines.append(
+        f"the median lead is {statistics.median(leads):.2f}x; of {len(leads)} layers, "
+        f"{sum(lead < 1 for lead in leads)} are behind, {sum(lead < 0.85 for lead in leads)} of them under 0.85x"
+    )
     lines += mean_and_least("over ncnn's Winograd", results, Result.over_ncnn_winograd)
     lines += mean_and_least("portable / native", results, lambda result: result.extras.get("portable"))
+    lines += mean_and_least("clang / cc", results, lambda result: result.extras.get("clang"))
     lines += mean_and_least("libtcc / cc", results, lambda result: result.extras.get("libtcc"))
     lines += mean_and_least("lead on 2 threads / lead on 1", results, lambda result: result.kept_lead("2 threads"))
     lines += mean_and_least("lead at batch 8 / lead at 1", results, lambda result: result.kept_lead("batch 8"))

@@ -3,22 +3,19 @@
 #include "kernel/direct/workload.h"
 
 enum {
-    OVERLAPPED_TERMS = 56, /* a tile this short runs side by side with the next one */
-    LOOP_INSTRUCTIONS = 4,
     PAGE_BYTES = 4096,
     CODE_BUDGET = 3000, /* multiply-adds in the text */
 };
-
-/* Loads and issue slots are never all usable, least of all beside another hardware thread. */
-static const double CROWDING = 1.6;
 
 /* What it takes to get one vector into a register. */
 struct fetch {
     double loads, shuffles;
 };
 
-static struct fetch strided_fetch(const struct vector_mode *mode, int64_t count, int64_t stride, bool aligned) {
-    double loads = 1 + ratio(mode->lanes * (int64_t)sizeof(float), CACHE_LINE) * (aligned ? 0.35 : 0.6);
+static struct fetch strided_fetch(const struct schedule *schedule, int64_t count, int64_t stride, bool aligned) {
+    const struct vector_mode *mode = schedule->mode;
+    const struct costs *costs = costs_of(schedule);
+    double loads = 1 + bytes_of(mode->lanes) / CACHE_LINE * (aligned ? costs->aligned_load : costs->unaligned_load);
     int64_t reach = (count - 1) * stride + 1;
     if (count == 1) return (struct fetch){1, 0};
     if (stride == 1 && (count == mode->lanes || mode->has_shuffles)) return (struct fetch){loads, 0};
@@ -32,7 +29,7 @@ static struct fetch pixels_fetch(const struct schedule *schedule) {
     const struct vector_mode *mode = schedule->mode;
     const struct stencil_axis *inner = schedule->inner;
     int64_t stride = inner->input_step / schedule->input.residues * schedule->input.pixel;
-    struct fetch fetch = strided_fetch(mode, mode->lanes, stride, axis_taps(inner) == 1);
+    struct fetch fetch = strided_fetch(schedule, mode->lanes, stride, axis_taps(inner) == 1);
     if (schedule->choice.staging) return fetch;
     double share = partial_vectors(schedule);
     bool permutes = stride > 1 || schedule->geometry->reduction == REDUCE_MAX;
@@ -48,10 +45,10 @@ static struct fetch input_fetch(const struct schedule *schedule) {
     int64_t inputs = schedule->geometry->group_inputs, taps = axis_taps(schedule->inner);
     bool aligned = view->pixel % mode->lanes == 0;
     if (vector->pixels > 1) return pixels_fetch(schedule);
-    if (vector->inputs > 1) return strided_fetch(mode, min64(mode->lanes, inputs), view->channel, aligned);
+    if (vector->inputs > 1) return strided_fetch(schedule, min64(mode->lanes, inputs), view->channel, aligned);
     if (vector->taps > 1)
-        return strided_fetch(mode, min64(mode->lanes, taps), schedule->inner->spacing * view->pixel, false);
-    struct fetch fetch = strided_fetch(mode, vector->groups, inputs * view->channel, aligned);
+        return strided_fetch(schedule, min64(mode->lanes, taps), schedule->inner->spacing * view->pixel, false);
+    struct fetch fetch = strided_fetch(schedule, vector->groups, inputs * view->channel, aligned);
     if (vector->groups > 1 && vector->outputs > 1)
         fetch.shuffles = larger(fetch.shuffles, mode->has_shuffles ? 1 : mode->lanes);
     return fetch;
@@ -64,12 +61,13 @@ static double usable_lines(int64_t cache_bytes, int64_t stride) {
 }
 
 static double store_cycles(const struct schedule *schedule) {
+    const struct costs *costs = costs_of(schedule);
     const struct extent *vector = &schedule->vector;
     int64_t count = vector->groups * vector->outputs * min64(vector->pixels, schedule->tile.pixels);
     int64_t stride =
         vector->pixels > 1 ? schedule->inner->output_step * schedule->output.pixel : schedule->output.channel;
-    if (vector->inputs > 1 || vector->taps > 1) return schedule->mode->has_shuffles ? 5.5 : 8;
-    if (stride != 1 && count > 1) return 1.4 * (double)count;
+    if (vector->inputs > 1 || vector->taps > 1) return schedule->mode->has_shuffles ? costs->lane_sum : 8;
+    if (stride != 1 && count > 1) return costs->lane_store * (double)count;
 
     /* Blocks that share the lines of a large output each have to fetch them. */
     int64_t channels = schedule->tile.groups * schedule->tile.outputs;
@@ -77,8 +75,8 @@ static double store_cycles(const struct schedule *schedule) {
         2 * (double)schedule->tile.pixels > usable_lines(schedule->machine.cpu->l1_bytes, schedule->output.pixel);
     bool shares_lines = vector->pixels == 1 && !schedule->stages_output && schedule->block < schedule->units &&
                         channels * (int64_t)sizeof(float) < CACHE_LINE;
-    return (count < schedule->mode->lanes && count > 1 ? 2 : 1) +
-           (shares_lines && (crowded || schedule->span > schedule->tile.pixels) ? 4 : 0);
+    return (count < schedule->mode->lanes && count > 1 ? costs->partial_store : costs->store) +
+           (shares_lines && (crowded || schedule->span > schedule->tile.pixels) ? costs->shared_line : 0);
 }
 
 /* The input that a tile reads in one kernel row and one step of input channels. */
@@ -87,28 +85,30 @@ struct footprint {
 };
 
 static double interleaved_traffic(const struct schedule *schedule, const struct footprint *tile) {
+    const struct costs *costs = costs_of(schedule);
     double bytes = tile->channels * sizeof(float);
 
     /* What is left of a line serves the next step or the next block, unless the tile's other pixels evict it. */
     double rivals = tile->pixels * (schedule->units_are_groups ? mean_outer_taps(schedule) + 1 : 1);
     double usable = usable_lines(schedule->machine.cpu->l1_bytes, schedule->input.pixel * schedule->inner->input_step);
     double evicted = larger(schedule->units_are_groups ? 0.2 : 0, 1 - usable / rivals);
-    return tile->pixels * (bytes + evicted * larger(0, CACHE_LINE - bytes)) / L2_BYTES_PER_CYCLE;
+    return tile->pixels * (bytes + evicted * larger(0, CACHE_LINE - bytes)) / costs->l2_rate;
 }
 
 static double planar_traffic(const struct schedule *schedule, const struct footprint *tile) {
+    const struct costs *costs = costs_of(schedule);
     const struct tile_view *view = &schedule->input;
     double planes = (double)(schedule->geometry->group_inputs * schedule->tile.groups);
     if (planes <= usable_lines(schedule->machine.cpu->l1_bytes, view->channel) &&
         planes * mean_outer_taps(schedule) <= 64)
         return 0;
     double lines = smaller(tile->pixels, 0.75 + tile->reach * (double)view->pixel * sizeof(float) / CACHE_LINE);
-    double bandwidth = 2 * planes <= usable_lines(schedule->machine.cpu->l2_bytes, view->channel) ? L2_BYTES_PER_CYCLE
-                                                                                                  : L3_BYTES_PER_CYCLE;
+    double bandwidth =
+        2 * planes <= usable_lines(schedule->machine.cpu->l2_bytes, view->channel) ? costs->l2_rate : costs->l3_rate;
     bool aliased = planes > usable_lines(schedule->machine.cpu->l1_bytes, view->channel) && view->channel % 256 == 0;
     bool far_too_many =
         planes > 4 * usable_lines(schedule->machine.cpu->l1_bytes, view->channel) && view->channel % 1024 == 0;
-    return lines * tile->channels * CACHE_LINE / bandwidth * (aliased ? 2.5 + 1.5 * far_too_many : 1);
+    return lines * tile->channels * CACHE_LINE / bandwidth * (aliased ? costs->aliasing * (1 + 0.6 * far_too_many) : 1);
 }
 
 /* Cycles to bring that input into L1. */
@@ -125,14 +125,36 @@ static double input_traffic(const struct schedule *schedule, const struct tile_s
 }
 
 static double weights_traffic(const struct schedule *schedule, const struct tile_shape *shape, double steps) {
+    const struct costs *costs = costs_of(schedule);
     int64_t panel = row_panel_bytes(schedule);
-    if (panel / schedule->inner->phases <= schedule->machine.cpu->l1_bytes * 3 / 4) return 0;
+    if (ratio(panel, schedule->inner->phases) <= costs->weights_share * (double)schedule->machine.cpu->l1_bytes)
+        return 0;
     int64_t lanes = schedule->choice.lanes == LANES_PIXELS ? 1 : schedule->mode->lanes;
     double bytes = steps * (double)(lanes * shape->groups * shape->outputs) * sizeof(float);
-    return bytes / (panel <= schedule->machine.cpu->l2_bytes * 3 / 4 ? L2_BYTES_PER_CYCLE : 2 * STREAM_BYTES_PER_CYCLE);
+    return bytes / (panel <= schedule->machine.cpu->l2_bytes * 3 / 4 ? costs->l2_weights_rate : 2 * costs->stream_rate);
+}
+
+/* Where a tile has only some of a pixel's channels, it goes through memory in short runs, which the CPU foresees less
+ * well than one long one. */
+static double jump_cycles(const struct schedule *schedule) {
+    const struct geometry *geometry = schedule->geometry;
+    const struct costs *costs = costs_of(schedule);
+    const struct cpu *cpu = schedule->machine.cpu;
+    double bytes = bytes_of(shape_count(&geometry->input_shape) + shape_count(&geometry->output_shape));
+    double near = lost_share(bytes, (double)cpu->l1_bytes), far = lost_share(bytes, (double)cpu->l2_bytes / 2);
+    double pixels = (double)schedule->span * (double)schedule->inner->phases, cycles = 0;
+    if (schedule->block == schedule->units) return 0;
+    if (schedule->units_are_groups && geometry->input.channel == 1 && !schedule->choice.staging)
+        cycles += (double)schedule->inner->input_step * (near * costs->near_jump + far * costs->far_jump);
+    if (geometry->output.channel == 1) cycles += near * costs->near_store_jump + far * costs->far_store_jump;
+
+    /* It comes back to a line before the CPU has forgotten it only if the span is short. */
+    return cycles * pixels / (pixels + 8) * (double)schedule->inner->sizes.output *
+           (double)ceil_div(schedule->units, schedule->block);
 }
 
 static double tile_cycles(const struct schedule *schedule, const struct tile_shape *shape) {
+    const struct costs *costs = costs_of(schedule);
     const struct geometry *geometry = schedule->geometry;
     double steps = schedule->vector.taps > 1 ? (double)ceil_div(axis_taps(schedule->inner), schedule->vector.taps)
                                              : mean_taps(schedule->inner);
@@ -141,65 +163,70 @@ static double tile_cycles(const struct schedule *schedule, const struct tile_sha
     double weights = has_weights(schedule) ? shape->groups * shape->outputs * steps : 0;
     double inputs = inputs_per_step(schedule, shape, steps) * steps * share;
     struct fetch fetch = input_fetch(schedule);
-    double loop = LOOP_INSTRUCTIONS * ratio(schedule->vector.inputs, schedule->tile.inputs);
+    double loop = costs->loop * ratio(schedule->vector.inputs, schedule->tile.inputs);
     double instructions = terms + weights + inputs * (larger(1, fetch.loads - 1) + fetch.shuffles) + loop;
 
     double rows = (schedule->choice.staging == STAGE_REDUCED ? 1 : mean_outer_taps(schedule)) *
                   (double)ceil_div(geometry->group_inputs, schedule->vector.inputs);
-    double chains = shape->accumulators * larger(1, OVERLAPPED_TERMS / larger(1, terms * rows));
-    double latency = geometry->reduction == REDUCE_MAX ? LATENCY / 2.0 : LATENCY;
-    double arithmetic = both((terms + inputs * fetch.shuffles / 2) / 2, terms * latency / chains);
-    double loading = CROWDING * larger((weights + inputs * fetch.loads) / 2, instructions / ISSUE_WIDTH);
+    double chains = shape->accumulators * larger(1, costs->window / larger(1, terms * rows));
+    double latency = geometry->reduction == REDUCE_MAX ? costs->latency / 2 : costs->latency;
+    double arithmetic = both(costs, (terms + inputs * fetch.shuffles * costs->shuffle) / 2, terms * latency / chains);
+    double loading = larger((weights + inputs * fetch.loads) * costs->load, instructions * costs->issue);
 
     /* Both operands of a dot product are whole vectors, which leaves L1 no time to be refilled. */
-    if (schedule->vector.inputs > 1 || schedule->vector.taps > 1) arithmetic *= 1.25;
+    if (schedule->vector.inputs > 1 || schedule->vector.taps > 1) arithmetic *= costs->dots;
     double traffic = input_traffic(schedule, shape) + weights_traffic(schedule, shape, steps);
 
     /* Nothing foresees the jumps from plane to plane, so some of their misses always show. */
     bool jumps = schedule->input.channel != 1 && !schedule->prefetching.next_line && schedule->block < schedule->units;
-    double exposed = jumps ? traffic / 6 : 0;
-    return rows * (both(both(arithmetic, loading), traffic) + exposed) + shape->accumulators * store_cycles(schedule) +
-           CALL_CYCLES;
+    double exposed = jumps ? traffic * costs->exposure : 0;
+    double row = both(costs, both(costs, arithmetic, loading), traffic) + exposed;
+    return rows * row + mean_outer_taps(schedule) * costs->row + shape->accumulators * store_cycles(schedule) +
+           costs->call;
 }
 
-static double transpose_cycles(const struct vector_mode *mode, int64_t elements) {
-    return 1.15 * ratio(elements, QUAD) * (mode->lanes > 8 ? 1 : 1.5);
+static double transpose_cycles(const struct schedule *schedule, int64_t elements) {
+    return costs_of(schedule)->transpose * ratio(elements, QUAD);
 }
 
 /* One input row of one span, from L1 to the stage. */
 static double copy_cycles(const struct schedule *schedule, int64_t length) {
+    const struct costs *costs = costs_of(schedule);
     const struct vector_mode *mode = schedule->mode;
     int64_t channel = schedule->geometry->input.channel, pixel = schedule->inner->input_stride;
     int64_t channels = chunk_inputs(schedule), residues = schedule->input.residues;
     bool planar = schedule->input.is_planar || channels == 1, reduces = schedule->choice.staging == STAGE_REDUCED;
     int64_t along = planar ? ceil_div(length, residues) : channels, across = planar ? channels * residues : length;
     int64_t stride = planar ? residues * pixel : channel, other = planar ? channel : pixel;
-    double lines = planar ? 4.5 * (double)across : 0;
+    double lines = planar ? costs->stage_line * (double)across : 0;
     if (mode->has_shuffles && !reduces && stride > 2 && other == 1 && along >= mode->lanes && across >= QUAD * residues)
-        return lines + transpose_cycles(mode, round_up(along, mode->lanes) * round_up(across, QUAD));
+        return lines + transpose_cycles(schedule, round_up(along, mode->lanes) * round_up(across, QUAD));
 
     /* A reduction reads all of its rows at once, and the CPU follows only so many streams. */
-    double streams = mean_outer_taps(schedule), store = reduces ? 0.4 + 1.7 / streams + (streams > 32) : 1.7;
-    struct fetch fetch = strided_fetch(mode, min64(along, mode->lanes), stride, false);
+    double streams = mean_outer_taps(schedule);
+    double store = reduces ? 0.4 + costs->stage_store / streams + (streams > 32) : costs->stage_store;
+    struct fetch fetch = strided_fetch(schedule, min64(along, mode->lanes), stride, false);
     return lines + (double)(across * ceil_div(along, mode->lanes)) * (store + fetch.loads / 2 + fetch.shuffles / 2);
 }
 
 /* One row of outputs of one chunk. */
 static double input_staging_cycles(const struct schedule *schedule) {
+    const struct costs *costs = costs_of(schedule);
     int64_t length = span_inputs(schedule->inner, 0, schedule->span).length;
     double cycles = copy_cycles(schedule, length), rows = mean_outer_taps(schedule);
     double l2 = (double)schedule->machine.cpu->l2_bytes;
 
     /* The copy has no arithmetic to hide the misses of a large input behind, unless other rows of taps share them. */
     double missed = lost_share(bytes_of(shape_count(&schedule->geometry->input_shape)), 2 * l2);
-    if (rows <= 1) cycles += bytes_of(chunk_inputs(schedule) * length) * missed / STREAM_BYTES_PER_CYCLE / 1.5;
+    if (rows <= 1)
+        cycles += bytes_of(chunk_inputs(schedule) * length) * missed / costs->stream_rate * costs->stage_miss;
     if (schedule->choice.staging == STAGE_PLANE) {
         const struct axis *axis = &schedule->outer[schedule->outer_count - 1]->sizes;
         double lost = lost_share(bytes_of(schedule->staged_inputs), l2 / 2);
         rows = ratio(axis->input, axis->output);
-        cycles += bytes_of(schedule->input.row) * (1.0 / L2_BYTES_PER_CYCLE + lost / L3_BYTES_PER_CYCLE);
+        cycles += bytes_of(schedule->input.row) * (1.0 / costs->l2_rate + lost / costs->l3_rate);
     }
-    return (double)ceil_div(axis_length(schedule->inner), schedule->span) * (rows * cycles + 4 * CALL_CYCLES);
+    return (double)ceil_div(axis_length(schedule->inner), schedule->span) * (rows * cycles + 4 * costs->call);
 }
 
 /* Each tile that touches the padding has code of its own. */
@@ -219,15 +246,18 @@ static double code_size(const struct schedule *schedule) {
 }
 
 double direct_cycles(const struct schedule *schedule) {
+    const struct costs *costs = costs_of(schedule);
     const struct geometry *geometry = schedule->geometry;
-    double row = row_of_tiles(schedule, tile_cycles);
+    double spans =
+        (double)(ceil_div(axis_length(schedule->inner), schedule->span) * ceil_div(schedule->units, schedule->chunk));
+    double row = row_of_tiles(schedule, tile_cycles) + spans * costs->span + jump_cycles(schedule);
     if (schedule->choice.staging)
         row += input_staging_cycles(schedule) * (double)ceil_div(schedule->units, schedule->chunk);
     if (schedule->stages_output)
         row += (double)ceil_div(schedule->units, schedule->block) *
-               (2 * CALL_CYCLES +
-                transpose_cycles(schedule->mode, round_up(schedule->inner->sizes.output, schedule->mode->lanes) *
-                                                     round_up(schedule->tile.groups * schedule->tile.outputs, QUAD)));
+               (2 * costs->call +
+                transpose_cycles(schedule, round_up(schedule->inner->sizes.output, schedule->mode->lanes) *
+                                               round_up(schedule->tile.groups * schedule->tile.outputs, QUAD)));
 
     double cycles = all_rows(schedule, row);
     if (schedule->loopless) return cycles;
@@ -235,13 +265,16 @@ double direct_cycles(const struct schedule *schedule) {
     /* Each plane of a tile is a stream in and a stream out, and the CPU fetches ahead for only a few. */
     double missed =
         lost_share(bytes_of(shape_count(&geometry->input_shape)), (double)schedule->machine.cpu->l2_bytes / 2);
-    if (schedule->vector.pixels > 1) cycles *= 1 + 0.03 * missed * (double)max64(0, schedule->tile.groups - 4);
+    if (schedule->vector.pixels > 1)
+        cycles *= 1 + costs->plane_stream * missed * (double)max64(0, schedule->tile.groups - 4);
+
+    cycles = both(costs, cycles, tensor_cycles(schedule));
 
     /* Large weights come from far away, once, while the first row has little else to do. */
     double weights = bytes_of(schedule->packing.words);
-    cycles += weights * lost_share(weights, (double)schedule->machine.cpu->l2_bytes) / STREAM_BYTES_PER_CYCLE;
+    cycles += weights * lost_share(weights, (double)schedule->machine.cpu->l2_bytes) / costs->stream_rate;
 
     /* Of two near equals the shorter code wins, and code past the budget must be faster in proportion. */
     double size = code_size(schedule) / CODE_BUDGET;
-    return cycles * larger(1 + size / 8, size);
+    return cycles * larger(1 + size * costs->code, size);
 }

@@ -3,11 +3,14 @@
 #include "base/arith.h"
 #include "kernel/direct/workload.h"
 
+#include <float.h>
+
 enum {
     LOOP_INSTRUCTIONS = 4,
     CALL_INSTRUCTIONS = 10,
     CHANNEL_INSTRUCTIONS = 3, /* for a vector of channels' bias and scaling */
     LANE_INSTRUCTIONS = 2,    /* to move one element into or out of a vector */
+    SQUARE_INSTRUCTIONS = 40, /* for a V_COPY_SQUARE */
     STAGE_INSTRUCTIONS = 70,  /* in the text, for one kind of span */
     NEST_INSTRUCTIONS = 60,
     SMALL_CODE = 1000, /* instructions in the text that a layer may have for nothing */
@@ -65,7 +68,7 @@ static struct row_steps row_steps(const struct schedule *schedule) {
 
 /* One step of input channels, along the whole kernel row. */
 static double step_instructions(const struct schedule *schedule, const struct tile_shape *shape, double taps) {
-    const struct costs *costs = &schedule->mode->costs;
+    const struct instruction_counts *costs = &schedule->mode->costs;
     double share = schedule->choice.staging || schedule->vector.pixels > 1 ? 1 : real_share(schedule->inner);
     bool broadcasts = schedule->vector.groups == 1 && !reduces_lanes(schedule);
     double term = !has_weights(schedule) ? 1 : broadcasts ? costs->scalar_term : costs->term;
@@ -90,6 +93,21 @@ static double tile_instructions(const struct schedule *schedule, const struct ti
     return mean_outer_taps(schedule) * row + end_instructions(schedule, shape);
 }
 
+/* From lines of pixels to lines of channels, or back. */
+static double transpose_instructions(const struct schedule *schedule, int64_t pixels, int64_t channels) {
+    if (!schedule->mode->multiplier.copies_squares || min64(pixels, channels) < SQUARE) return DBL_MAX;
+    return SQUARE_INSTRUCTIONS * (double)(ceil_div(pixels, SQUARE) * ceil_div(channels, SQUARE));
+}
+
+static double unstaging_instructions(const struct schedule *schedule) {
+    int64_t pixels = schedule->span * schedule->inner->output_step,
+            channels = schedule->tile.groups * schedule->tile.outputs;
+    double spans =
+        (double)(ceil_div(axis_length(schedule->inner), schedule->span) * ceil_div(schedule->units, schedule->block));
+    return spans * (CALL_INSTRUCTIONS +
+                    smaller(transpose_instructions(schedule, pixels, channels), 3.0 * (double)(pixels * channels)));
+}
+
 /* One input row of one span. */
 static double copy_instructions(const struct schedule *schedule) {
     const struct vector_mode *mode = schedule->mode;
@@ -101,7 +119,9 @@ static double copy_instructions(const struct schedule *schedule) {
     int64_t along = planar ? ceil_div(length, view->residues) : flat ? length * channels : channels;
     bool is_whole = lanes == 1 || (along >= lanes && (planar ? view->residues * pixel : channel) == 1);
     double line = (double)ceil_div(along, lanes) * mode->costs.copy + (is_whole ? 0 : 3 * (double)along);
-    return (line + LOOP_INSTRUCTIONS) * ratio(length * channels, along);
+    double lines = (line + LOOP_INSTRUCTIONS) * ratio(length * channels, along);
+    bool transposes = !is_whole && (planar ? channel : pixel) == 1;
+    return transposes ? smaller(lines, transpose_instructions(schedule, length, channels)) : lines;
 }
 
 /* One row of outputs of one chunk. */
@@ -140,6 +160,7 @@ double counted_cycles(const struct schedule *schedule) {
     double row = row_of_tiles(schedule, tile_instructions);
     if (schedule->choice.staging)
         row += staging_instructions(schedule) * (double)ceil_div(schedule->units, schedule->chunk);
+    if (schedule->stages_output) row += unstaging_instructions(schedule);
     double cycles = all_rows(schedule, row);
     if (schedule->loopless) return cycles;
 

@@ -251,12 +251,21 @@ static bool should_unroll_rows(const struct schedule *schedule) {
     return outer_taps(schedule) > 1 && outer_taps(schedule) <= FEW_TAPS && axis_taps(schedule->inner) <= FEW_TAPS;
 }
 
+/* Bytes need whole squares. Under a limit on scratch they are stored one by one, so that a tile without any remains. */
+static bool should_stage_output(const struct schedule *schedule) {
+    const struct geometry *geometry = schedule->geometry;
+    if (!lanes_hold_channels(schedule) || geometry->output.channel == 1 || schedule->inner->output_stride != 1 ||
+        schedule->loopless)
+        return false;
+    if (!computes_integers(schedule->mode)) return schedule->mode->has_shuffles;
+    return schedule->mode->multiplier.copies_squares && !schedule->limits_scratch &&
+           type_bytes(geometry->quantization.output.type) == 1 &&
+           min64(schedule->tile.groups * schedule->tile.outputs, schedule->inner->sizes.output) >= SQUARE;
+}
+
 static void derive_loops(struct schedule *schedule) {
     const struct geometry *geometry = schedule->geometry;
-    schedule->stages_output = schedule->choice.lanes == LANES_CHANNELS && geometry->output.channel != 1 &&
-                              schedule->inner->output_stride == 1 && schedule->mode->has_shuffles &&
-                              !schedule->loopless;
-
+    schedule->stages_output = should_stage_output(schedule);
     schedule->unrolls_rows = should_unroll_rows(schedule);
 
     /* An integer average's divisors have to be constants. */

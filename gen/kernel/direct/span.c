@@ -132,24 +132,36 @@ static void call_tiles(struct function *function, struct tile tile, const struct
     }
 }
 
+/* It follows the staged input, whose integers may be of another type. That needs a variable, in a scope of its own. */
+static struct address open_output_stage(struct function *function, const struct cursor *block) {
+    const struct schedule *schedule = function->schedule;
+    int64_t inputs = schedule->choice.staging == STAGE_PLANE ? 0 : schedule->staged_inputs;
+    struct address staged = moved(block->at[PARAMETER_STAGE], inputs);
+    if (!computes_integers(schedule->mode)) return staged;
+    const char *type = type_in_c(schedule->output.type);
+    open_scope(function, "");
+    line(function, "%s *staged = (%s *)(%s);", type, type, address_phrase(&staged).text);
+    return (struct address){.base = "staged", .type = schedule->output.type};
+}
+
 static void call_block(struct function *function, const struct span *span, int64_t units, const struct cursor *block) {
     const struct schedule *schedule = function->schedule;
     struct tile tile = {.schedule = schedule,
                         .groups = schedule->units_are_groups ? units : 1,
                         .outputs = schedule->units_are_groups ? schedule->tile.outputs : units};
     struct cursor cursor = *block;
-    int64_t inputs = schedule->choice.staging == STAGE_PLANE ? 0 : schedule->staged_inputs;
-    struct address staged = moved(block->at[PARAMETER_STAGE], inputs);
     cursor.at[PARAMETER_DESTINATION] = block->at[PARAMETER_OUTPUT];
-    if (schedule->stages_output) cursor.at[PARAMETER_OUTPUT] = staged;
+    if (schedule->stages_output) cursor.at[PARAMETER_OUTPUT] = open_output_stage(function, block);
     for (int64_t index = 0; index < schedule->inner->phases && !unit_failed(function->unit); index++) {
         tile.phase = axis_phase(schedule->inner, index);
         call_tiles(function, tile, span, &cursor);
     }
     if (!schedule->stages_output) return;
-    cursor = *block;
-    cursor.at[PARAMETER_STAGE] = staged;
-    call(function, define_unstage(function->unit, span_outputs(schedule, span), tile.groups * tile.outputs), &cursor);
+    cursor.at[PARAMETER_STAGE] = cursor.at[PARAMETER_OUTPUT];
+    cursor.at[PARAMETER_OUTPUT] = block->at[PARAMETER_OUTPUT];
+    call(function, define_unstage(function->unit, span_outputs(schedule, span), tile.groups * tile.outputs, &cursor),
+         &cursor);
+    if (computes_integers(schedule->mode)) close_scope(function);
 }
 
 void emit_span(struct function *function, const struct span *span, struct cursor cursor) {

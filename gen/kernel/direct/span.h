@@ -27,6 +27,6 @@ struct cursor next_units(const struct schedule *schedule, struct cursor cursor, 
 
 /* Copy the span's input into the stage, and one block's output out of it. */
 struct callee define_stage(struct unit *unit, const struct span *span, const struct cursor *caller);
-struct callee define_unstage(struct unit *unit, int64_t pixels, int64_t channels);
+struct callee define_unstage(struct unit *unit, int64_t pixels, int64_t channels, const struct cursor *caller);
 
 #endif

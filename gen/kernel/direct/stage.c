@@ -68,11 +68,12 @@ struct callee define_stage(struct unit *unit, const struct span *span, const str
     return define_function(&function, KIND_STAGE, comment.text);
 }
 
-struct callee define_unstage(struct unit *unit, int64_t pixels, int64_t channels) {
+struct callee define_unstage(struct unit *unit, int64_t pixels, int64_t channels, const struct cursor *caller) {
     const struct schedule *schedule = unit->schedule;
     struct function function = begin_function(unit);
-    struct copy copy = {.from = address_at(parameter_name(PARAMETER_STAGE)),
-                        .to = address_at(parameter_name(PARAMETER_OUTPUT)),
+    struct cursor cursor = take_parameters(&function, caller);
+    struct copy copy = {.from = cursor.at[PARAMETER_STAGE],
+                        .to = cursor.at[PARAMETER_OUTPUT],
                         .pixels = {pixels, schedule->output.pixel, 1},
                         .channels = {channels, 1, schedule->geometry->output.channel},
                         .overreads = true};

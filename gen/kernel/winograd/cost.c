@@ -2,17 +2,6 @@
 #include "kernel/cost.h"
 #include "base/arith.h"
 
-/* Bytes that each step gets through in a cycle, counted once although they are loaded and stored. */
-enum { GATHER_BYTES_PER_CYCLE = 7, SCATTER_BYTES_PER_CYCLE = 9, TRANSPOSE_BYTES_PER_CYCLE = 11 };
-
-enum { MEMORY_BYTES_PER_CYCLE = 3, MISS_CYCLES = 6, PLANE_MISS_CYCLES = 16 };
-
-/* The shares of the caches that data can count on, and what the loads lose to the multiply-adds between them. */
-static const double L1_SHARE = 0.55, L2_SHARE = 0.5, CROWDING = 1.5;
-
-/* Puts a product's tile on the scale of the direct model's, which counts its loop and its loads more fully. */
-static const double SLIPPAGE = 1.08;
-
 /* What must be gained to be worth the rounding, and each further copy's worth of weights. Baked ones cost more, since
  * they are compiled and stored. */
 static const double ROUNDING_PRICE = 0.02, WEIGHTS_PRICE = 0.003, BAKED_WEIGHTS_PRICE = 0.04;
@@ -29,13 +18,16 @@ static double chunks_per_bundle(const struct schedule *schedule) {
 }
 
 static double tile_cycles(const struct schedule *schedule, double pixels, int64_t vectors) {
+    const struct costs *costs = costs_of(schedule);
     double sums = pixels * (double)vectors, loads = pixels + (double)vectors;
-    double step = both(both(sums / 2, LATENCY), CROWDING * larger(loads / 2, (sums + loads + 1) / ISSUE_WIDTH));
-    return SLIPPAGE * (double)schedule->bundling.depth * step + sums + CALL_CYCLES;
+    double step = both(costs, both(costs, sums / 2, costs->latency),
+                       larger(loads * costs->product_load, (sums + loads + 1) * costs->product_issue));
+    return costs->product * (double)schedule->bundling.depth * step + sums + costs->call;
 }
 
 /* One point of one chunk, with everything in L2. */
 static double product_cycles(const struct schedule *schedule, int64_t patches) {
+    const struct costs *costs = costs_of(schedule);
     const struct bundling *bundling = &schedule->bundling;
     double tiles = (double)ceil_div(patches, schedule->tile.pixels), pixels = (double)patches / tiles;
     int64_t vectors = schedule->choice.channel_vectors, whole = bundling->width / schedule->block;
@@ -45,40 +37,48 @@ static double product_cycles(const struct schedule *schedule, int64_t patches) {
 
     double inputs = bytes_of(patches * bundling->depth), panel = bytes_of(schedule->packing.panel);
     double l1 = (double)schedule->machine.cpu->l1_bytes, blocks = (double)(whole + (rest > 0));
-    double traffic = bytes_of(patches * bundling->width) / 2 +
-                     inputs * (1 + (blocks - 1) * lost_share(inputs + panel, L1_SHARE * l1)) +
-                     blocks * panel * (1 + (tiles - 1) * lost_share(panel + 2 * inputs / tiles, L1_SHARE * l1));
-    return both(tiles * cycles, traffic / L2_BYTES_PER_CYCLE);
+    double traffic =
+        bytes_of(patches * bundling->width) / 2 +
+        inputs * (1 + (blocks - 1) * lost_share(inputs + panel, costs->product_l1_share * l1)) +
+        blocks * panel * (1 + (tiles - 1) * lost_share(panel + 2 * inputs / tiles, costs->product_l1_share * l1));
+    return both(costs, tiles * cycles, traffic / costs->product_l2_rate);
 }
 
 /* What one bundle's products bring from beyond L2. */
 static double product_traffic(const struct schedule *schedule, int64_t patches) {
+    const struct costs *costs = costs_of(schedule);
     const struct bundling *bundling = &schedule->bundling;
     double l2 = (double)schedule->machine.cpu->l2_bytes, chunks = chunks_per_bundle(schedule);
     double weights = bytes_of(bundling->points * point_floats(schedule));
     double points = bytes_of(bundling->points * patches * bundling->depth);
     double products = bytes_of(bundling->points * patches * bundling->width);
     double all_weights = bytes_of(schedule->packing.words);
-    double bandwidth = STREAM_BYTES_PER_CYCLE +
-                       (MEMORY_BYTES_PER_CYCLE - STREAM_BYTES_PER_CYCLE) * smaller(1, all_weights / (32 * l2));
-    return chunks * (weights * lost_share(chunks * weights + points + products, L2_SHARE * l2) / bandwidth +
-                     (points + products) * lost_share(weights + points + products, L2_SHARE * l2) / L3_BYTES_PER_CYCLE);
+    double bandwidth = costs->product_stream_rate +
+                       (costs->memory_rate - costs->product_stream_rate) * smaller(1, all_weights / (32 * l2));
+    return chunks *
+           (weights * lost_share(chunks * weights + points + products, costs->product_l2_share * l2) / bandwidth +
+            (points + products) * lost_share(weights + points + products, costs->product_l2_share * l2) /
+                costs->product_l3_rate);
 }
 
 /* Lines of channels, each with a load and a store for every point. A last, partial vector costs more than a whole. */
-static double pass_cycles(const struct schedule *schedule, double lines, int64_t channels, int points, int bandwidth) {
+static double pass_cycles(const struct schedule *schedule, double lines, int64_t channels, int points,
+                          double bandwidth) {
     int64_t lanes = schedule->mode->lanes;
     double vectors = vectors_for(schedule, channels) + (channels % lanes ? 0.3 : 0);
     return lines * points * vectors * bytes_of(lanes) / bandwidth;
 }
 
 static double call_cycles(const struct schedule *schedule) {
+    const struct costs *costs = costs_of(schedule);
     const struct patching *columns = &schedule->bundling.axes[COLUMNS];
-    return CALL_CYCLES * (double)(columns->cell > 1 ? ceil_div(schedule->bundling.extents[COLUMNS], columns->cell) : 1);
+    return costs->pass_call *
+           (double)(columns->cell > 1 ? ceil_div(schedule->bundling.extents[COLUMNS], columns->cell) : 1);
 }
 
 /* One row of a bundle's patches. */
 static double gather_cycles(const struct schedule *schedule) {
+    const struct costs *costs = costs_of(schedule);
     const struct bundling *bundling = &schedule->bundling;
     const struct patching *rows = &bundling->axes[ROWS], *columns = &bundling->axes[COLUMNS];
     const struct point_buffer *buffer = &bundling->input_rows;
@@ -87,17 +87,18 @@ static double gather_cycles(const struct schedule *schedule) {
     double lines = (double)(rows->points * bundling->extents[COLUMNS]);
     double cycles =
         (double)columns->pieces *
-        (pass_cycles(schedule, lines, channels, columns->points, GATHER_BYTES_PER_CYCLE) + call_cycles(schedule));
-    if (rows->points > 1) cycles += pass_cycles(schedule, 1, pixels * channels, rows->points, GATHER_BYTES_PER_CYCLE);
+        (pass_cycles(schedule, lines, channels, columns->points, costs->gather_rate) + call_cycles(schedule));
+    if (rows->points > 1) cycles += pass_cycles(schedule, 1, pixels * channels, rows->points, costs->gather_rate);
     if (schedule->geometry->input.channel != 1) {
         bool gathers = channels < schedule->mode->lanes || pixels < QUAD;
-        cycles += rows->points * bytes_of((pixels + 2) * channels) / TRANSPOSE_BYTES_PER_CYCLE * (gathers ? 2 : 1);
+        cycles += rows->points * bytes_of((pixels + 2) * channels) / costs->transpose_rate * (gathers ? 2 : 1);
     }
     return cycles * ratio(bundling->pieces, columns->pieces);
 }
 
 /* One row of one chunk. */
 static double scatter_cycles(const struct schedule *schedule) {
+    const struct costs *costs = costs_of(schedule);
     const struct geometry *geometry = schedule->geometry;
     const struct bundling *bundling = &schedule->bundling;
     const struct patching *rows = &bundling->axes[ROWS], *columns = &bundling->axes[COLUMNS];
@@ -106,24 +107,25 @@ static double scatter_cycles(const struct schedule *schedule) {
     double lines = (double)(rows->points * patches);
     double cycles =
         (double)columns->phases *
-        (pass_cycles(schedule, lines, channels, columns->points, SCATTER_BYTES_PER_CYCLE) + call_cycles(schedule));
-    if (rows->points > 1)
-        cycles += pass_cycles(schedule, (double)pixels, channels, rows->points, SCATTER_BYTES_PER_CYCLE);
+        (pass_cycles(schedule, lines, channels, columns->points, costs->scatter_rate) + call_cycles(schedule));
+    if (rows->points > 1) cycles += pass_cycles(schedule, (double)pixels, channels, rows->points, costs->scatter_rate);
 
     /* Each run of outputs that a large tensor gets in one go starts with a miss. */
     double missed = lost_share(bytes_of(shape_count(&geometry->output_shape)), (double)schedule->machine.cpu->l2_bytes);
     if (geometry->output.channel == 1)
-        return cycles + (bundling->chunks > 1 ? MISS_CYCLES * missed * (double)(rows->variant.outputs * pixels) : 0);
-    return cycles + rows->variant.outputs * (double)channels *
-                        (bytes_of(round_up(pixels, schedule->mode->lanes)) / TRANSPOSE_BYTES_PER_CYCLE +
-                         PLANE_MISS_CYCLES * missed);
+        return cycles +
+               (bundling->chunks > 1 ? costs->output_miss * missed * (double)(rows->variant.outputs * pixels) : 0);
+    return cycles +
+           rows->variant.outputs * (double)channels *
+               (bytes_of(round_up(pixels, schedule->mode->lanes)) / costs->transpose_rate + costs->plane_miss * missed);
 }
 
 static double bundle_cycles(const struct schedule *schedule, int64_t patches) {
+    const struct costs *costs = costs_of(schedule);
     const struct bundling *bundling = &schedule->bundling;
     double chunks = chunks_per_bundle(schedule), rows = ratio(patches, bundling->extents[COLUMNS]);
     double products = chunks * (double)bundling->points * product_cycles(schedule, patches);
-    return both(products, product_traffic(schedule, patches)) +
+    return both(costs, products, product_traffic(schedule, patches)) +
            rows * (gather_cycles(schedule) + chunks * scatter_cycles(schedule));
 }
 
@@ -171,13 +173,13 @@ double patches_cycles(const struct schedule *schedule) {
 }
 
 double least_patches_cycles(const struct schedule *schedule) {
+    const struct costs *costs = costs_of(schedule);
     const struct geometry *geometry = schedule->geometry;
     const struct bundling *bundling = &schedule->bundling;
     double inputs = (double)bundling->pieces * vectors_for(schedule, geometry->group_inputs);
     double outputs = (double)bundling->outer_phases *
                      vectors_for(schedule, bundling->axes[COLUMNS].phases * geometry->group_outputs);
     double vector = bytes_of(schedule->mode->lanes);
-    double sum = 0.6 * (double)bundling->depth + 1 + vector / SCATTER_BYTES_PER_CYCLE;
-    return all_patches(schedule) * (double)bundling->points *
-           (outputs * sum + inputs * vector / GATHER_BYTES_PER_CYCLE);
+    double sum = 0.55 * costs->product * (double)bundling->depth + 1 + vector / costs->scatter_rate;
+    return all_patches(schedule) * (double)bundling->points * (outputs * sum + inputs * vector / costs->gather_rate);
 }

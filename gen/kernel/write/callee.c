@@ -24,7 +24,8 @@ static void print_definition(const struct function *function, struct callee call
     struct text parameters = {0}, signature = {0};
     for (enum parameter parameter = 0; parameter < PARAMETER_COUNT; parameter++)
         if (callee.parameters >> parameter & 1)
-            text_printf(&parameters, "%s%s\n", parameter_type(parameter, function->types[parameter]).text,
+            text_printf(&parameters, "%s%s\n",
+                        parameter_type(&function->unit->machine, parameter, function->types[parameter]).text,
                         parameter_name(parameter));
     struct phrase attributes = function_attributes(unit, callee.kind == KIND_TILE || callee.kind == KIND_PASS);
     struct phrase head = phrase("static %svoid %s", attributes.text, callee_name(unit, callee).text);

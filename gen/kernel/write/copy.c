@@ -56,7 +56,8 @@ static void copy_integers(const struct copier *copier, const struct copy_address
                                .count = (int)copier->along.width,
                                .indices = {to->zero_point + (takes_largest ? INT8_MIN : 0)}};
     if (!copier->copy->fills) {
-        copy.opcode = V_COPY;
+        copy.opcode = copier->transposes ? V_COPY_SQUARE : V_COPY;
+        copy.source.spacing = copier->across.axis.to;
         copy.stride = copier->along.axis.from;
         copy.zero_point = from->zero_point - to->zero_point;
         copy.source.pointer = from->base;
@@ -175,6 +176,9 @@ static struct copier make_copier(struct function *function, const struct copy *c
         along.count *= across.count; /* the lines lie end to end on both sides */
         across.count = 1;
     }
+    if (mode->multiplier.copies_squares && !copy->fills && across.from == 1 && along.from > 1 &&
+        min64(along.count, across.count) >= SQUARE)
+        return (struct copier){function, copy, {along, SQUARE}, {across, SQUARE}, true};
     bool is_large = along.count >= mode->lanes && across.count >= QUAD;
     bool transposes = mode->has_shuffles && !copy->fills && !copy->rows && across.from == 1 && along.from > 2 &&
                       (is_large || copy->overreads);

@@ -15,7 +15,11 @@ const char *parameter_name(enum parameter parameter) {
     return parameter_names[parameter];
 }
 
-struct phrase parameter_type(enum parameter parameter, enum type type) {
+/* Given a `restrict` input, clang keeps what it has loaded across a V_FENCE, and spills sums to do so. Where the CPU is
+ * small or the code is plain C, the hint is worth more than that. */
+struct phrase parameter_type(const struct machine *machine, enum parameter parameter, enum type type) {
+    bool has_fences = machine->isa->for_floats.features && !machine->cpu->is_small;
+    if (parameter < PARAMETER_OUTPUT && has_fences) return phrase("const %s *", type_in_c(type));
     if (parameter >= PARAMETER_SOURCES) return phrase("const ptrdiff_t *");
     if (parameter >= PARAMETER_DIVISOR) return phrase("ptrdiff_t ");
     if (parameter >= PARAMETER_DESTINATION) return phrase("const %s *", type_in_c(type));

@@ -23,7 +23,7 @@ enum parameter {
 const char *parameter_name(enum parameter parameter);
 
 /* Up to the name. `type` is that of the elements, if it is a pointer. */
-struct phrase parameter_type(enum parameter parameter, enum type type);
+struct phrase parameter_type(const struct machine *machine, enum parameter parameter, enum type type);
 
 enum { VARIES = -1 };
 

@@ -164,7 +164,7 @@ static const struct vector_mode helium_dots = {
     .vector = {"int32x4_t", ""},
     .input = {"int8x16_t", ""},
     .weights = {"int8x16_t", "[4]"},
-    .multiplier = {16, 16, TYPE_INT8, TYPE_INT8, 16},
+    .multiplier = {16, 16, TYPE_INT8, TYPE_INT8, 16, false},
     .costs = {4, 4, 4.3, 1.2, 0, 17, 2},
     .dialect = &dots,
 };
@@ -176,7 +176,7 @@ static const struct vector_mode helium_integers = {
     .lanes = 4,
     .registers = 7,
     .vector = {"int32x4_t", ""},
-    .multiplier = {1, 1, TYPE_INT8, TYPE_INT16, 8},
+    .multiplier = {1, 1, TYPE_INT8, TYPE_INT16, 8, false},
     .costs = {2, 1, 1, 1, 1, 9, 3},
     .dialect = &integers,
 };
@@ -187,7 +187,7 @@ static const struct vector_mode helium_maxima = {
     .lanes = 16,
     .registers = 8,
     .vector = {"int8x16_t", ""},
-    .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 16},
+    .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 16, false},
     .costs = {1, 1, 0, 1, 1, 2, 2},
     .dialect = &bytes,
 };

@@ -168,7 +168,7 @@ static const struct vector_mode neon_integers = {
     SUMS,
     .input = {"int16x8_t", ""},
     .weights = {"int16x8_t", ""},
-    .multiplier = {1, 1, TYPE_INT16, TYPE_INT16, 8},
+    .multiplier = {1, 1, TYPE_INT16, TYPE_INT16, 8, false},
     .costs = {2, 2, 1, 1.5, 1, 14, 3},
     .dialect = &integers,
 };
@@ -178,7 +178,7 @@ static const struct vector_mode smlal_dots = {
     .weight_registers = 4,
     .input = {"int16x4_t", ""},
     .weights = {"int16x8_t", "[4]"},
-    .multiplier = {4, 1, TYPE_INT16, TYPE_INT16, 8},
+    .multiplier = {4, 1, TYPE_INT16, TYPE_INT16, 8, false},
     .costs = {8, 8, 3, 1, 4, 14, 3},
     .dialect = &by_lanes,
 };
@@ -188,7 +188,7 @@ static const struct vector_mode sdot_dots = {
     .weight_registers = 4,
     .input = {"int8x8_t", ""},
     .weights = {"int8x16_t", "[4]"},
-    .multiplier = {8, 4, TYPE_INT8, TYPE_INT8, 16},
+    .multiplier = {8, 4, TYPE_INT8, TYPE_INT8, 16, false},
     .costs = {4, 4, 3, 1, 0, 14, 2},
     .dialect = &by_sdot,
 };
@@ -198,7 +198,7 @@ static const struct vector_mode neon_maxima = {
     .lanes = 16,
     .registers = 28,
     .vector = {"int8x16_t", ""},
-    .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 16},
+    .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 16, false},
     .costs = {1, 1, 0, 1, 1, 2, 2},
     .dialect = &arm_bytes,
     .print_block = print_dialect,

@@ -73,6 +73,10 @@ enum x86_form {
     X86_PACK_INT16,
     X86_PACK_INT8,
     X86_PACK_UINT8,
+    X86_ZIP_LOW_BYTES,
+    X86_ZIP_HIGH_BYTES,
+    X86_LOAD_PAIR, /* into the first two lanes; the others become 0 */
+    X86_STORE_HIGH_PAIR,
 
     /* AVX-512 only. */
     X86_PERMUTE_QUADS,

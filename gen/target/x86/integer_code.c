@@ -129,6 +129,37 @@ static void lower_copy(struct assembler *assembler, const struct instruction *co
     assembler->statement.avx512 = avx512;
 }
 
+/* Register 0 holds two lines of a square. */
+static void store_two_lines(struct assembler *assembler, const struct instruction *copy, int64_t first) {
+    bool is_wide = type_bytes(copy->type) > 1;
+    if (is_wide)
+        emit(assembler, copy->source.type == TYPE_INT8 ? X86_INT8_TO_INT16 : X86_UINT8_TO_INT16, 0, 0, in_register(0));
+    if (copy->zero_point != 0)
+        emit(assembler, is_wide ? X86_SUB_INT16 : X86_SUB_INT8, 0, 0,
+             repeated(assembler, copy->zero_point, type_bytes(copy->type)));
+    emit(assembler, is_wide ? X86_STORE_QUAD : X86_STORE_PAIR, 0, 0,
+         element(assembler, copy, first * copy->source.spacing));
+    struct x86_operand second = element(assembler, copy, (first + 1) * copy->source.spacing);
+    emit_with(assembler, is_wide ? X86_EXTRACT_QUAD : X86_STORE_HIGH_PAIR, 0, 0, second, 1);
+}
+
+/* Three rounds of zips, as in templates/target/x86_transpose.c.in. */
+static void lower_square(struct assembler *assembler, const struct instruction *copy) {
+    bool avx512 = assembler->statement.avx512;
+    struct instruction load = {
+        .pointer = copy->source.pointer, .offset = copy->source.offset, .type = copy->source.type};
+    assembler->statement.avx512 = false;
+    for (int i = 0; i < SQUARE; i++) emit(assembler, X86_LOAD_PAIR, i, 0, element(assembler, &load, i * copy->stride));
+    for (int i = 0; i < QUAD; i++) emit(assembler, X86_ZIP_LOW_BYTES, i, i, in_register(QUAD + i));
+    for (int i = 0; i < QUAD; i++)
+        emit(assembler, i % 2 ? X86_ZIP_HIGH_BYTES : X86_ZIP_LOW_BYTES, QUAD + i, i / 2, in_register(i / 2 + 2));
+    for (int i = 0; i < QUAD; i++) {
+        emit(assembler, i % 2 ? X86_ZIP_HIGH_BYTES : X86_ZIP_LOW_BYTES, 0, QUAD + i / 2, in_register(QUAD + i / 2 + 2));
+        store_two_lines(assembler, copy, (int64_t)2 * i);
+    }
+    assembler->statement.avx512 = avx512;
+}
+
 static void lower_multiply_add(struct assembler *assembler, const struct instruction *fma) {
     const struct multiplier *multiplier = &assembler->mode->multiplier;
     if (multiplier->step == QUAD) {
@@ -208,6 +239,7 @@ bool lower_integer(struct assembler *assembler, const struct instruction *instru
     case V_ROUND_AWAY: lower_round(assembler, instruction); return true;
     case V_SCALE: lower_scale(assembler, instruction); return true;
     case V_CORRECT: emit(assembler, X86_ADD_INT32, to, to, element(assembler, instruction, 0)); return true;
+    case V_COPY_SQUARE: lower_square(assembler, instruction); return true;
     case V_COPY:
     case V_FILL: lower_copy(assembler, instruction); return true;
     case V_BEGIN_DOTS:

@@ -124,8 +124,8 @@ static const struct dialect bytes = {
 #define SUMS .lane_type = TYPE_INT32, .spare_registers = 3, .print_block = print_dialect
 #define AVX2 SUMS, .lanes = 8, .registers = 15, .vector = {"__m256i", ""}
 #define AVX512 SUMS, .lanes = 16, .registers = 31, .vector = {"__m512i", ""}
-#define SINGLES .multiplier = {1, 1, TYPE_INT32, TYPE_INT8, 16}, .costs = {2, 2, 0.6, 1.2, 1, 8, 2}
-#define DOUBLES .multiplier = {2, 2, TYPE_INT16, TYPE_INT16, 16}, .costs = {2, 2, 0.8, 0.6, 1, 8, 4}
+#define SINGLES .multiplier = {1, 1, TYPE_INT32, TYPE_INT8, 16, true}, .costs = {2, 2, 0.6, 1.2, 1, 8, 2}
+#define DOUBLES .multiplier = {2, 2, TYPE_INT16, TYPE_INT16, 16, true}, .costs = {2, 2, 0.8, 0.6, 1, 8, 4}
 
 const struct vector_mode avx2_integers = {AVX2, SINGLES, .dialect = &avx2};
 const struct vector_mode avx2_dots = {AVX2, DOUBLES, .dialect = &avx2_pairs};
@@ -134,7 +134,7 @@ const struct vector_mode avx512_dots = {AVX512, DOUBLES, .dialect = &avx512_pair
 
 const struct vector_mode vnni_dots = {
     AVX512,
-    .multiplier = {4, 4, TYPE_INT8, TYPE_UINT8, 16},
+    .multiplier = {4, 4, TYPE_INT8, TYPE_UINT8, 16, true},
     .costs = {1, 1, 0.8, 0.6, 0, 8, 2},
     .dialect = &vnni,
 };
@@ -145,7 +145,7 @@ const struct vector_mode x86_maxima = {
     .registers = 15,
     .spare_registers = 3,
     .vector = {"__m128i", ""},
-    .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 16},
+    .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 16, true},
     .costs = {1, 1, 0, 1, 1, 2, 2},
     .dialect = &bytes,
     .print_block = print_dialect,

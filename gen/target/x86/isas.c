@@ -6,7 +6,7 @@
 #define X86_HELPERS                                                                                                    \
     {"FMA", template_x86_fma}, {"RELOAD", template_reload}, {"ADD", template_x86_add}, {"DOT", template_x86_dot},      \
         {"LOAD", template_x86_load}, {"STORE", template_x86_store}, {"WIDEN", template_x86_widen},                     \
-        {"word", template_word}, {                                                                                     \
+        {"word", template_word}, {"transpose", template_x86_transpose}, {                                              \
         "round_up", template_x86_round_up                                                                              \
     }
 
@@ -24,7 +24,7 @@ static const struct helper avx512_helpers[] = {X86_HELPERS, {"multiply_high", te
 const struct isa avx2_isa = {
     X86,
     .name = "avx2",
-    .usual_cpu = &generic_cpu,
+    .usual_cpu = &avx2_cpu,
     .for_floats = {NEEDS_AVX2},
     .for_integers = {NEEDS_AVX2},
     .floats = &avx2_floats,

@@ -34,7 +34,7 @@ static json_t *kernel_json(const struct graph *graph, const struct kernel *kerne
     return layer_json(&layer, &kernel->geometry);
 }
 
-static json_t *choice_json(const struct choice *choice) {
+json_t *choice_json(const struct choice *choice) {
     const char *algorithm = word_for(algorithm_words, (int)choice->algorithm);
     const struct winograd_variant *variants = choice->variants;
     if (choice->algorithm == ALGORITHM_PATCHES)
@@ -121,7 +121,7 @@ static bool check_counts(json_t *value, const char *key, convgen_error *error) {
            REFUSE(error, "%s: %s is not from 0 to %d", quote_string(key).text, quote(value).text, LARGEST_COUNT);
 }
 
-static bool read_schedule(json_t *json, struct choice *choice, convgen_error *error) {
+bool read_choice_json(json_t *json, struct choice *choice, convgen_error *error) {
     const char *algorithm = NULL;
     int meaning = 0;
     json_error_t fault;
@@ -182,7 +182,7 @@ static bool read_entry(json_t *entry, const struct layer *layer, const struct ge
     if (json_unpack_ex(entry, &fault, 0, "{so so}", "schedule", &schedule, "layer", &saved) != 0)
         return refuse_fault(&fault, error);
     json_t *own = layer_json(layer, geometry);
-    bool ok = check_layer(saved, own, error) && read_schedule(schedule, choice, error);
+    bool ok = check_layer(saved, own, error) && read_choice_json(schedule, choice, error);
     json_decref(own);
     return ok;
 }

@@ -5,7 +5,13 @@
 #include "front/network/network.h"
 #include "program/program.h"
 
+#include <jansson.h>
+
 enum { SCHEDULE_FORMAT_VERSION = 1 };
+
+/* The "schedule" of a file. The first gives NULL if memory runs out. */
+json_t *choice_json(const struct choice *choice);
+bool read_choice_json(json_t *json, struct choice *choice, convgen_error *error);
 
 struct text print_schedule_file(const struct layer *layer, const struct geometry *geometry, const struct choice *choice,
                                 const struct isa *isa);

@@ -1,0 +1,109 @@
+/* Times many schedules of each layer through libtcc, for fit.c: `bench_collect TARGET < specs > times`. Both files have
+ * JSON on each line. */
+#include "base/json_text.h"
+#include "handles.h"
+#include "tools/tune/candidates.h"
+#include "tools/tune/file.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+/* The cost model's favourites, and then others from all over its list, from which the fit learns what to avoid. */
+enum { FAVOURITES = 56, OTHERS = 16, ROUNDS = 5, ROOM = 64 << 20 };
+static const double TURN_SECONDS = 2e-4, HOPELESS = 1.6;
+
+struct contestant {
+    struct choice choice;
+    convgen_kernel *kernel;
+    double seconds;
+};
+
+static float *input, *output, *scratch;
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+/* A call before the turn gives the kernel its caches back. */
+static double time_turn(const convgen_kernel *kernel) {
+    convgen_run(kernel, input, output, scratch);
+    double start = now(), end = start;
+    int calls = 0;
+    for (; end - start < TURN_SECONDS; end = now(), calls++) convgen_run(kernel, input, output, scratch);
+    return (end - start) / calls;
+}
+
+/* The least time counts, since other work on the machine only ever adds to it. */
+static void race(struct contestant *all, int count) {
+    double best = INFINITY;
+    for (int round = 0; round < ROUNDS; round++) {
+        for (struct contestant *one = all; one < all + count; one++) {
+            if (round > 1 && one->seconds > HOPELESS * best) continue;
+            one->seconds = fmin(one->seconds, time_turn(one->kernel));
+            best = fmin(best, one->seconds);
+        }
+    }
+}
+
+static int compile_all(const convgen_layer *layer, struct options options, struct contestant *all) {
+    struct stencil stencil = make_stencil(&layer->geometry);
+    struct candidates candidates = list_candidates(&stencil, &options);
+    size_t step = 1 + candidates.count / 4 / OTHERS;
+    int count = 0;
+    options.follows_choice = true;
+    for (size_t i = 0; i < candidates.count && count < FAVOURITES + OTHERS; i += i < FAVOURITES ? 1 : step) {
+        options.choice = candidates.list[i].choice;
+        convgen_kernel *kernel = compile_kernel(layer, options, CONVGEN_COMPILER_TCC, &(convgen_error){{0}});
+        if (!kernel || convgen_scratch_bytes(kernel) > ROOM) continue;
+        (void)convgen_set_weights(kernel, input, NULL);
+        all[count++] = (struct contestant){options.choice, kernel, INFINITY};
+    }
+    free(candidates.list);
+    return count;
+}
+
+static bool collect(const char *spec, const char *target, convgen_error *error) {
+    convgen_layer *layer = convgen_layer_parse(spec, error);
+    struct contestant all[FAVOURITES + OTHERS];
+    struct options options;
+    if (!layer || !resolve_options(layer, &(convgen_options){.target = target}, "", &options, error) ||
+        !check_request(layer, &options, CONVGEN_COMPILER_TCC, error))
+        return false;
+    for (convgen_tensor tensor = CONVGEN_INPUT; tensor <= CONVGEN_WEIGHTS; tensor++)
+        if (convgen_layer_bytes(layer, tensor) > ROOM) return REFUSE(error, "a tensor is too large");
+    int count = compile_all(layer, options, all);
+    json_t *timed = json_array();
+    race(all, count);
+    for (int i = 0; i < count; i++) {
+        (void)json_array_append_new(timed,
+                                    json_pack("[fo]", all->seconds / all[i].seconds, choice_json(&all[i].choice)));
+        convgen_kernel_free(all[i].kernel);
+    }
+    json_t *line = json_pack("{so so}", "spec", json_loads(spec, 0, NULL), "timed", timed);
+    (void)json_dumpf(line, stdout, JSON_COMPACT | JSON_REAL_PRECISION(4));
+    (void)puts("");
+    json_decref(line);
+    convgen_layer_free(layer);
+    return true;
+}
+
+int main(int argc, char **argv) {
+    convgen_error error = {"usage: bench_collect TARGET < specs > times"};
+    char spec[4096];
+    input = aligned_alloc(CACHE_LINE, (size_t)3 * ROOM + 8192);
+    if (!input) return 1;
+
+    /* The offsets keep the three from sharing the same sets of the caches. */
+    output = input + ROOM / sizeof(float) + 320;
+    scratch = output + ROOM / sizeof(float) + 320;
+    for (size_t i = 0; i < ROOM / sizeof(float); i++) input[i] = (float)(i % 251) / 128 - 1;
+    bool ok = argc == 2;
+    while (ok && fgets(spec, sizeof spec, stdin)) ok = collect(spec, argv[1], &error);
+    if (!ok) (void)fprintf(stderr, "%s\n", error.message);
+    return !ok;
+}
