@@ -105,6 +105,7 @@ templates = custom_target(
     'target/x86_dot.c.in',
     'target/x86_fma.c.in',
     'target/x86_load.c.in',
+    'target/x86_pair.c.in',
     'target/x86_prelude.c.in',
     'target/x86_round_up.c.in',
     'target/x86_store.c.in',

@@ -67,6 +67,14 @@ static bool is_strided(const struct access *access, int64_t stride, int64_t *sta
     return true;
 }
 
+/* Whether the lanes hold two neighbours by turns. */
+static bool is_pair(const struct access *access) {
+    for (int lane = 0; lane < MAX_LANES; lane++)
+        if (has_lane(access->live, lane) ? access->offsets[lane] != access->offsets[0] + lane % 2 : lane < 2)
+            return false;
+    return !access->zero;
+}
+
 /* One or two vectors' worth of memory, blended so that each wanted element keeps its lane, and then permuted. */
 struct shuffle {
     int64_t first, second; /* where the vectors start */
@@ -93,7 +101,7 @@ static bool plan_shuffle(const struct access *access, int lanes, struct shuffle 
 static bool load_by_shuffle(struct function *function, int to, const struct address *address,
                             const struct access *access) {
     int lanes = function->mode->lanes;
-    struct shuffle shuffle = {.permute = {.opcode = V_PERMUTE, .to = to}};
+    struct shuffle shuffle = {.permute = {.opcode = V_PERMUTE, .to = to, .a = to}};
     if (!function->mode->has_shuffles || !plan_shuffle(access, lanes, &shuffle)) return false;
     uint32_t readable = first_lanes((int)min64(lanes, access->high - access->low));
     instruct(function, reading(V_LOAD, to, address, shuffle.first, readable));
@@ -115,6 +123,8 @@ void load(struct function *function, int to, const struct address *address, cons
     int64_t start = 0;
     if (!access->zero && is_strided(access, 0, &start)) {
         load_broadcast(function, to, address, start);
+    } else if (function->mode->has_pairs && is_pair(access)) {
+        instruct(function, reading(V_BROADCAST_PAIR, to, address, access->offsets[0], 0));
     } else if (is_strided(access, 1, &start)) {
         int lanes = function->mode->lanes;
         bool whole = !access->zero && start >= access->low && start + lanes <= access->high;

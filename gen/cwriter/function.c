@@ -90,8 +90,8 @@ void open_loop(struct function *function, const char *index, struct phrase count
 }
 
 static bool is_within_reach(const struct instruction *instruction) {
-    int64_t reach =
-        imaxabs(instruction->offset) + imaxabs(instruction->source.offset) + MAX_LANES * imaxabs(instruction->stride);
+    int64_t reach = imaxabs(instruction->offset) + imaxabs(instruction->source.offset) +
+                    MAX_LANES * (imaxabs(instruction->stride) + instruction->source.spacing);
     for (int lane = 0; lane < MAX_LANES && instruction->opcode == V_GATHER; lane++) reach += instruction->indices[lane];
     return reach < LOOP_REACH;
 }

@@ -7,8 +7,9 @@
 
 enum algorithm { ALGORITHM_DIRECT, ALGORITHM_PATCHES };
 
-/* With dots the lanes hold output channels too, and each adds up several inputs in one step. */
-enum lanes { LANES_CHANNELS, LANES_PIXELS, LANES_INPUTS, LANES_TAPS, LANES_DOTS, LANES_COUNT };
+/* With dots the lanes hold output channels too, and each adds up several inputs in one step. With pairs each output
+ * channel has two lanes, for the even and the odd input channels, so that half a vector of outputs wastes none. */
+enum lanes { LANES_CHANNELS, LANES_PIXELS, LANES_INPUTS, LANES_TAPS, LANES_DOTS, LANES_PAIRS, LANES_COUNT };
 
 extern const struct word lanes_words[];
 

@@ -15,7 +15,9 @@ static void add_loop(struct pack_copy *copy, struct pack_loop loop) {
 static void add_reduction_loops(struct pack_copy *copy, const struct schedule *schedule) {
     const struct geometry *geometry = schedule->geometry;
     const struct packing *packing = &schedule->packing;
-    add_loop(copy, (struct pack_loop){"c", geometry->group_inputs, geometry->weights.input, packing->input});
+    int64_t step = schedule->choice.lanes == LANES_PAIRS ? 2 : 1, input = geometry->weights.input;
+    add_loop(copy, (struct pack_loop){"c", geometry->group_inputs / step, step * input, step * packing->input});
+    add_loop(copy, (struct pack_loop){"odd", step, input, 1});
     for (int i = 0; i <= schedule->outer_count; i++) {
         bool inner = i == schedule->outer_count;
         const struct stencil_axis *axis = inner ? schedule->inner : schedule->outer[i];

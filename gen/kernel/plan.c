@@ -5,9 +5,13 @@
 #include <float.h>
 #include <inttypes.h>
 
-const struct word lanes_words[] = {{"output channels", LANES_CHANNELS}, {"pixels", LANES_PIXELS},
-                                   {"input channels", LANES_INPUTS},    {"taps", LANES_TAPS},
-                                   {"dot products", LANES_DOTS},        {NULL, 0}};
+const struct word lanes_words[] = {{"output channels", LANES_CHANNELS},
+                                   {"pixels", LANES_PIXELS},
+                                   {"input channels", LANES_INPUTS},
+                                   {"taps", LANES_TAPS},
+                                   {"dot products", LANES_DOTS},
+                                   {"pairs of channels", LANES_PAIRS},
+                                   {NULL, 0}};
 
 #define MAX_MULTIPLY_ADDS ((int64_t)1 << 44)
 

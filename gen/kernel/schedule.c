@@ -15,7 +15,8 @@ bool lanes_hold_channels(const struct schedule *schedule) {
 }
 
 bool reduces_lanes(const struct schedule *schedule) {
-    return schedule->choice.lanes == LANES_INPUTS || schedule->choice.lanes == LANES_TAPS;
+    enum lanes lanes = schedule->choice.lanes;
+    return lanes == LANES_INPUTS || lanes == LANES_TAPS || lanes == LANES_PAIRS;
 }
 
 int64_t row_inputs(const struct schedule *schedule, int64_t taps) {

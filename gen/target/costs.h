@@ -23,6 +23,7 @@
     X(partial_store)   /* for part of one */                                                                           \
     X(lane_store)      /* for each lane that is stored alone */                                                        \
     X(lane_sum)        /* for adding up a vector's lanes */                                                            \
+    X(pair_sum)        /* for adding up its pairs, and storing those */                                                \
     X(shared_line)     /* for a store into a line that other blocks write too */                                       \
     X(l2_rate)         /* bytes for each cycle, of inputs */                                                           \
     X(l2_weights_rate) /* the same of weights */                                                                       \

@@ -56,12 +56,13 @@ enum opcode {
     V_FILL,           /* p[l] = indices[0], for `count` elements */
 
     /* Only for modes with shuffles. */
-    V_BLEND,      /* to[l] = p[l] where the mask has l, else as it was; all of p is read */
-    V_PERMUTE,    /* to[l] = to[indices[l]] */
-    V_KEEP,       /* to[l] = 0 where the mask lacks l */
-    V_LOAD_QUADS, /* the q-th four lanes come from p + q * stride */
-    V_ZIP_LOW,    /* within each four lanes: a[0], b[0], a[1], b[1] */
-    V_ZIP_HIGH,   /* within each four lanes: a[2], b[2], a[3], b[3] */
+    V_BLEND,          /* to[l] = p[l] where the mask has l, else as it was; all of p is read */
+    V_PERMUTE,        /* to[l] = a[indices[l]] */
+    V_BROADCAST_PAIR, /* to[l] = p[l % 2], where the mode has pairs */
+    V_KEEP,           /* to[l] = 0 where the mask lacks l */
+    V_LOAD_QUADS,     /* the q-th four lanes come from p + q * stride */
+    V_ZIP_LOW,        /* within each four lanes: a[0], b[0], a[1], b[1] */
+    V_ZIP_HIGH,       /* within each four lanes: a[2], b[2], a[3], b[3] */
 
     V_PREFETCH,  /* a hint that p, which need not exist, will soon be used */
     V_PARAGRAPH, /* what follows uses no register from before, other than the sums */

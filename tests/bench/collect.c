@@ -5,7 +5,6 @@
 #include "tools/tune/candidates.h"
 #include "tools/tune/file.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,12 +12,13 @@
 
 /* The cost model's favourites, and then others from all over its list, from which the fit learns what to avoid. */
 enum { FAVOURITES = 56, OTHERS = 16, ROUNDS = 5, ROOM = 64 << 20 };
-static const double TURN_SECONDS = 2e-4, HOPELESS = 1.6;
+static const double TURN_SECONDS = 2e-4, HOPELESS = 0.75;
 
 struct contestant {
     struct choice choice;
     convgen_kernel *kernel;
-    double seconds;
+    double speeds[ROUNDS]; /* as multiples of the first contestant's */
+    int turns;
 };
 
 static float *input, *output, *scratch;
@@ -38,14 +38,23 @@ static double time_turn(const convgen_kernel *kernel) {
     return (end - start) / calls;
 }
 
-/* The least time counts, since other work on the machine only ever adds to it. */
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median_speed(struct contestant *one) {
+    qsort(one->speeds, (size_t)one->turns, sizeof *one->speeds, ascending);
+    return one->speeds[one->turns / 2];
+}
+
+/* A shared machine's speed changes from moment to moment, so the first contestant runs again before each pair. */
 static void race(struct contestant *all, int count) {
-    double best = INFINITY;
     for (int round = 0; round < ROUNDS; round++) {
-        for (struct contestant *one = all; one < all + count; one++) {
-            if (round > 1 && one->seconds > HOPELESS * best) continue;
-            one->seconds = fmin(one->seconds, time_turn(one->kernel));
-            best = fmin(best, one->seconds);
+        double standard = 0;
+        for (int i = 0, timed = 0; i < count; i++) {
+            if (round > 1 && median_speed(&all[i]) < HOPELESS) continue;
+            if (timed++ % 2 == 0) standard = time_turn(all->kernel);
+            all[i].speeds[all[i].turns++] = standard / time_turn(all[i].kernel);
         }
     }
 }
@@ -61,7 +70,7 @@ static int compile_all(const convgen_layer *layer, struct options options, struc
         convgen_kernel *kernel = compile_kernel(layer, options, CONVGEN_COMPILER_TCC, &(convgen_error){{0}});
         if (!kernel || convgen_scratch_bytes(kernel) > ROOM) continue;
         (void)convgen_set_weights(kernel, input, NULL);
-        all[count++] = (struct contestant){options.choice, kernel, INFINITY};
+        all[count++] = (struct contestant){options.choice, .kernel = kernel};
     }
     free(candidates.list);
     return count;
@@ -80,8 +89,7 @@ static bool collect(const char *spec, const char *target, convgen_error *error) 
     json_t *timed = json_array();
     race(all, count);
     for (int i = 0; i < count; i++) {
-        (void)json_array_append_new(timed,
-                                    json_pack("[fo]", all->seconds / all[i].seconds, choice_json(&all[i].choice)));
+        (void)json_array_append_new(timed, json_pack("[fo]", median_speed(&all[i]), choice_json(&all[i].choice)));
         convgen_kernel_free(all[i].kernel);
     }
     json_t *line = json_pack("{so so}", "spec", json_loads(spec, 0, NULL), "timed", timed);

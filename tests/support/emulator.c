@@ -31,6 +31,7 @@ enum code {
     VPXORD = 0x1EF,
     VPERMPS = 0x216,
     VBROADCASTSS = 0x218,
+    VBROADCASTSD = 0x219,
     VBROADCASTF32X4 = 0x21A,
     VFMADD213PS = 0x2A8,
     VFMADD231PS = 0x2B8,
@@ -89,7 +90,7 @@ struct decoded {
 static int memory_bytes(const struct decoded *op) {
     enum code code = op->code;
     if (code == VPBROADCASTB || code == VPEXTRB || code == VPINSRB) return 1;
-    if (code == VMOVLPS) return 8;
+    if (code == VMOVLPS || code == VBROADCASTSD) return 8;
     if (code == VPMOVSXBD || code == VPMOVZXBD || (code == VMOVUPS_STORE && op->is_narrow)) return 16;
     if (code == VPMOVSXBW) return 32;
     if (code == KMOVW) return 1; /* not EVEX, so its displacement is not scaled */
@@ -145,6 +146,7 @@ static lane moved_lane(const struct decoded *op, int l) {
     switch (op->code) {
     case VMOVUPS_LOAD: return b[l];
     case VBROADCASTSS: return b[0];
+    case VBROADCASTSD: return b[l & 1];
     case VBROADCASTF32X4: return b[within];
     case VUNPCKLPS: return (l & 1 ? b : a)[quad + within / 2];
     case VUNPCKHPS: return (l & 1 ? b : a)[quad + 2 + within / 2];
@@ -216,7 +218,7 @@ static lane computed_lane(const struct decoded *op, int l) {
     lane result;
     if (lane_from_bytes(op, l, &result)) return result;
     if (op->code == VRNDSCALEPS) return (lane){floorf(op->rm[l].value)};
-    if (op->code == VMOVUPS_LOAD || op->code > VFMADD231PS || op->code == VBROADCASTSS || op->code == VBROADCASTF32X4)
+    if (op->code == VMOVUPS_LOAD || op->code > VFMADD231PS || (op->code >= VBROADCASTSS && op->code <= VBROADCASTF32X4))
         return moved_lane(op, l);
     float to = registers[op->reg][l].value, a = op->source[l].value, b = op->rm[l].value;
     switch (op->code) {

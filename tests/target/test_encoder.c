@@ -16,6 +16,7 @@ static const struct {
     [X86_LOAD] = {"{load} vmovups M,R", "{load} vmovups M,R", EITHER | MASKABLE},
     [X86_STORE] = {"vmovups R,M", "vmovups R,M", IN_MEMORY | MASKABLE},
     [X86_BROADCAST] = {"vbroadcastss M,R", "vbroadcastss M,R", IN_MEMORY},
+    [X86_BROADCAST_PAIR] = {"vbroadcastsd M,R", "vbroadcastsd M,R", IN_MEMORY},
     [X86_BROADCAST_QUAD] = {"vbroadcastf128 M,R", "vbroadcastf32x4 M,R", IN_MEMORY},
     [X86_INSERT_LANE] = {"vinsertps I,m,s,r", "{evex} vinsertps I,m,s,r", IN_MEMORY},
     [X86_INSERT_QUAD] = {"vinsertf128 I,m,S,R", "vinsertf32x4 I,m,S,R", IN_MEMORY},

@@ -45,6 +45,7 @@ static struct fetch input_fetch(const struct schedule *schedule) {
     int64_t inputs = schedule->geometry->group_inputs, taps = axis_taps(schedule->inner);
     bool aligned = view->pixel % mode->lanes == 0;
     if (vector->pixels > 1) return pixels_fetch(schedule);
+    if (schedule->choice.lanes == LANES_PAIRS) return (struct fetch){1, 0};
     if (vector->inputs > 1) return strided_fetch(schedule, min64(mode->lanes, inputs), view->channel, aligned);
     if (vector->taps > 1)
         return strided_fetch(schedule, min64(mode->lanes, taps), schedule->inner->spacing * view->pixel, false);
@@ -66,7 +67,8 @@ static double store_cycles(const struct schedule *schedule) {
     int64_t count = vector->groups * vector->outputs * min64(vector->pixels, schedule->tile.pixels);
     int64_t stride =
         vector->pixels > 1 ? schedule->inner->output_step * schedule->output.pixel : schedule->output.channel;
-    if (vector->inputs > 1 || vector->taps > 1) return schedule->mode->has_shuffles ? costs->lane_sum : 8;
+    if (schedule->choice.lanes == LANES_PAIRS) return costs->pair_sum;
+    if (reduces_lanes(schedule)) return schedule->mode->has_shuffles ? costs->lane_sum : 8;
     if (stride != 1 && count > 1) return costs->lane_store * (double)count;
 
     /* Blocks that share the lines of a large output each have to fetch them. */
@@ -174,7 +176,7 @@ static double tile_cycles(const struct schedule *schedule, const struct tile_sha
     double loading = larger((weights + inputs * fetch.loads) * costs->load, instructions * costs->issue);
 
     /* Both operands of a dot product are whole vectors, which leaves L1 no time to be refilled. */
-    if (schedule->vector.inputs > 1 || schedule->vector.taps > 1) arithmetic *= costs->dots;
+    if (reduces_lanes(schedule) && schedule->choice.lanes != LANES_PAIRS) arithmetic *= costs->dots;
     double traffic = input_traffic(schedule, shape) + weights_traffic(schedule, shape, steps);
 
     /* Nothing foresees the jumps from plane to plane, so some of their misses always show. */

@@ -45,6 +45,15 @@ static bool allows_staging(const struct schedule *schedule) {
     return !has_filled_padding(schedule->outer[schedule->outer_count - 1]);
 }
 
+/* Only where they save a half of the last vector. */
+static bool allows_pairs(const struct schedule *schedule) {
+    const struct geometry *geometry = schedule->geometry;
+    int64_t lanes = schedule->mode->lanes;
+    return schedule->mode->has_pairs && has_weights(schedule) && !schedule->loopless && !schedule->choice.staging &&
+           geometry->groups == 1 && geometry->group_inputs % 2 == 0 && geometry->input.channel == 1 &&
+           geometry->output.channel == 1 && (geometry->group_outputs - 1) % lanes < lanes / 2;
+}
+
 static bool derive_vector(struct schedule *schedule) {
     const struct geometry *geometry = schedule->geometry;
     struct extent *vector = &schedule->vector;
@@ -62,6 +71,10 @@ static bool derive_vector(struct schedule *schedule) {
         vector->outputs = min64(lanes, geometry->group_outputs);
         vector->inputs = schedule->mode->multiplier.step;
         return true;
+    case LANES_PAIRS:
+        vector->outputs = min64(lanes / 2, geometry->group_outputs);
+        vector->inputs = 2;
+        return allows_pairs(schedule);
     case LANES_INPUTS: vector->inputs = lanes; return lanes > 1 && geometry->group_inputs > 1;
     case LANES_TAPS:
         vector->taps = lanes;

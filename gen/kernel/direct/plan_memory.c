@@ -2,6 +2,12 @@
 #include "base/arith.h"
 #include "kernel/derive.h"
 
+/* The two inputs of a pair lie side by side, which doubles every stride that is within theirs. */
+static void pair_up(struct packing *packing, bool inputs_first) {
+    packing->channel *= 2;
+    if (!inputs_first) packing->tap *= 2;
+}
+
 /* Whatever the lanes hold lies side by side, in whole vectors; the rest follows in the order of the tile's loops. */
 static void derive_panel(struct schedule *schedule) {
     struct packing *packing = &schedule->packing;
@@ -20,6 +26,7 @@ static void derive_panel(struct schedule *schedule) {
     for (int i = schedule->outer_count - 1; i >= 0; i--)
         packing->outer[i] = next_stride(&size, schedule->outer[i]->sizes.kernel);
     packing->panel = size;
+    if (lanes == LANES_PAIRS) pair_up(packing, inputs_first);
     packing->next_tap = schedule->inner->tap_step * packing->tap;
 }
 
@@ -27,8 +34,8 @@ void derive_packing(struct schedule *schedule) {
     const struct geometry *geometry = schedule->geometry;
     struct packing *packing = &schedule->packing;
     int64_t lanes = schedule->mode->lanes;
-    packing->width =
-        round_up(schedule->tile.groups * schedule->tile.outputs, lanes_hold_channels(schedule) ? lanes : 1);
+    int64_t whole = schedule->choice.lanes == LANES_PAIRS ? lanes / 2 : lanes_hold_channels(schedule) ? lanes : 1;
+    packing->width = round_up(schedule->tile.groups * schedule->tile.outputs, whole);
     packing->rows = packing->width;
     if (!has_weights(schedule)) return;
     int64_t blocks = ceil_div(schedule->units, schedule->block) * (schedule->units_are_groups ? 1 : geometry->groups);

@@ -169,9 +169,25 @@ static bool has_terms(const struct tile *tile, const struct cursor *cursor) {
     return real_taps(tile) > 0;
 }
 
+/* Neighbouring lanes are added up, and their sums move together into the first half. */
+static void combine_pairs(struct function *function, int sum, int spare) {
+    struct instruction swap = {.opcode = V_PERMUTE, .to = spare, .a = sum};
+    struct instruction gather = {.opcode = V_PERMUTE, .to = sum, .a = sum};
+    for (int lane = 0; lane < function->mode->lanes; lane++) {
+        swap.indices[lane] = lane ^ 1;
+        gather.indices[lane] = 2 * lane % function->mode->lanes;
+    }
+    instruct(function, swap);
+    compute(function, V_ADD, sum, sum, spare);
+    instruct(function, gather);
+}
+
 static void combine_lanes(struct function *function, const struct tile *tile, const struct cursor *cursor, int sum) {
     int bias = tile->shape.accumulators;
-    compute(function, tile->schedule->geometry->reduction == REDUCE_MAX ? V_MAX_LANES : V_SUM_LANES, sum, sum, sum);
+    if (tile->schedule->choice.lanes == LANES_PAIRS)
+        combine_pairs(function, sum, bias);
+    else
+        compute(function, tile->schedule->geometry->reduction == REDUCE_MAX ? V_MAX_LANES : V_SUM_LANES, sum, sum, sum);
     if (!tile->schedule->geometry->has_bias) return;
     load_channels(function, tile, cursor->at[PARAMETER_BIAS], bias, sum);
     compute(function, V_ADD, sum, sum, bias);

@@ -16,8 +16,8 @@ struct corner accumulator_corner(const struct tile *tile, int sum) {
 
 void load_channels(struct function *function, const struct tile *tile, struct address row, int to, int sum) {
     struct corner corner = accumulator_corner(tile, sum);
-    (lanes_hold_channels(tile->schedule) ? load_vector : load_broadcast)(function, to, &row,
-                                                                         block_channel(tile, &corner));
+    bool has_channels = lanes_hold_channels(tile->schedule) || tile->schedule->choice.lanes == LANES_PAIRS;
+    (has_channels ? load_vector : load_broadcast)(function, to, &row, block_channel(tile, &corner));
 }
 
 int64_t lane_divisor(const struct tile *tile, int sum, int lane) {
@@ -57,11 +57,13 @@ struct range live_vectors(const struct tile *tile, int64_t tap) {
 /* False if the lane has no output of this tile. */
 static bool lane_element(const struct tile *tile, int64_t lane, struct corner *element) {
     const struct extent *vector = &tile->schedule->vector;
+    bool is_paired = tile->schedule->choice.lanes == LANES_PAIRS;
+    if (is_paired) element->input += take_digit(&lane, vector->inputs);
     element->output += take_digit(&lane, vector->outputs);
     element->group += take_digit(&lane, vector->groups);
     element->pixel += take_digit(&lane, vector->pixels);
     if (lanes_hold_channels(tile->schedule) && lane > 0) return false; /* the steps of a dot product are not lanes */
-    element->input += take_digit(&lane, vector->inputs);
+    if (!is_paired) element->input += take_digit(&lane, vector->inputs);
     element->tap += take_digit(&lane, vector->taps);
     return lane == 0 && element->output < tile->outputs && element->group < tile->groups &&
            element->pixel < tile->pixels;

@@ -32,7 +32,7 @@ static const struct dialect floats = {
             [V_MAX_LANES] = "$d = vdupq_n_f32(vmaxvq_f32($d));",
             [V_ACTIVATE] = "$d = $n_$f($d);",
             [V_BLEND] = "$d = vbslq_f32(vreinterpretq_u32_s32((int32x4_t){$k}), vld1q_f32($p), $d);",
-            [V_PERMUTE] = "$d = $N_PERMUTE($d, $i);",
+            [V_PERMUTE] = "$d = $N_PERMUTE($a, $i);",
             [V_KEEP] = "$d = vreinterpretq_f32_s32(vandq_s32(vreinterpretq_s32_f32($d), (int32x4_t){$k}));",
             [V_LOAD_QUADS] = "$d = vld1q_f32($p);",
             [V_ZIP_LOW] = "$d = vzip1q_f32($a, $b);",

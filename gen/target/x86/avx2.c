@@ -34,8 +34,9 @@ static const char *const forms[OPCODE_COUNT] = {
                      "$d = _mm256_max_ps($d, _mm256_permute_ps($d, 0x4E));\n"
                      "$d = _mm256_max_ps($d, _mm256_permute_ps($d, 0xB1));"),
     [V_ACTIVATE] = "$d = $n_$f($d);",
+    [V_BROADCAST_PAIR] = "$d = _mm256_castsi256_ps(_mm256_set1_epi64x($n_pair($p)));",
     [V_BLEND] = "$d = _mm256_blend_ps($d, _mm256_loadu_ps($p), $m);",
-    [V_PERMUTE] = "$d = _mm256_permutevar8x32_ps($d, _mm256_setr_epi32($i));",
+    [V_PERMUTE] = "$d = _mm256_permutevar8x32_ps($a, _mm256_setr_epi32($i));",
     [V_KEEP] = "$d = _mm256_blend_ps(_mm256_setzero_ps(), $d, $m);",
     [V_LOAD_QUADS] = "$d = _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps($0)), _mm_loadu_ps($1), 1);",
     [V_ZIP_LOW] = "$d = _mm256_unpacklo_ps($a, $b);",
@@ -97,7 +98,7 @@ static void print_instruction(const struct printer *printer, const struct instru
     else if (adds_to_sum(printer->block, instruction))
         print_form(printer, instruction, "$N_FMA($d, $a, $b);");
     else if (immediate >= 0)
-        print_form(printer, instruction, phrase("$d = _mm256_permute_ps($d, 0x%02X);", (unsigned)immediate).text);
+        print_form(printer, instruction, phrase("$d = _mm256_permute_ps($a, 0x%02X);", (unsigned)immediate).text);
     else
         print_form(printer, instruction, forms[opcode]);
 }
@@ -112,6 +113,7 @@ const struct vector_mode avx2_floats = {
     .lanes = LANES,
     .registers = 16,
     .has_shuffles = true,
+    .has_pairs = true,
     .has_prefetch = true,
     .vector = {"__m256", ""},
     .print_block = print_block,

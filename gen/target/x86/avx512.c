@@ -29,8 +29,9 @@ static const char *const forms[OPCODE_COUNT] = {
     [V_SUM_LANES] = "$d = _mm512_set1_ps(_mm512_reduce_add_ps($d));",
     [V_MAX_LANES] = "$d = _mm512_set1_ps(_mm512_reduce_max_ps($d));",
     [V_ACTIVATE] = "$d = $n_$f($d);",
+    [V_BROADCAST_PAIR] = "$d = _mm512_castsi512_ps(_mm512_set1_epi64($n_pair($p)));",
     [V_BLEND] = "$d = _mm512_mask_blend_ps($m, $d, _mm512_loadu_ps($p));",
-    [V_PERMUTE] = "$d = _mm512_permutexvar_ps(_mm512_setr_epi32($i), $d);",
+    [V_PERMUTE] = "$d = _mm512_permutexvar_ps(_mm512_setr_epi32($i), $a);",
     [V_KEEP] = "$d = _mm512_maskz_mov_ps($m, $d);",
     [V_LOAD_QUADS] = ("$d = _mm512_broadcast_f32x4(_mm_loadu_ps($0));\n"
                       "$d = _mm512_mask_broadcast_f32x4($d, 0x00F0, _mm_loadu_ps($1));\n"
@@ -48,6 +49,8 @@ static void print_store(const struct printer *printer, const struct instruction 
     masked.mask = first_lanes(store->count);
     if (store->stride != 1)
         print_store_by_lanes(printer, store, "_mm512_storeu_ps($p, $a);");
+    else if (store->count == LANES / 2)
+        print_form(printer, store, "_mm256_storeu_ps($p, _mm512_castps512_ps256($a));");
     else if (store->count < LANES)
         print_form(printer, &masked, "_mm512_mask_storeu_ps($p, $m, $a);");
     else
@@ -64,7 +67,7 @@ static void print_instruction(const struct printer *printer, const struct instru
     else if (adds_to_sum(printer->block, instruction))
         print_form(printer, instruction, "$N_FMA($d, $a, $b);");
     else if (immediate >= 0)
-        print_form(printer, instruction, phrase("$d = _mm512_shuffle_ps($d, $d, 0x%02X);", (unsigned)immediate).text);
+        print_form(printer, instruction, phrase("$d = _mm512_shuffle_ps($a, $a, 0x%02X);", (unsigned)immediate).text);
     else
         print_form(printer, instruction, forms[opcode]);
 }
@@ -79,6 +82,7 @@ const struct vector_mode avx512_floats = {
     .lanes = LANES,
     .registers = 32,
     .has_shuffles = true,
+    .has_pairs = true,
     .has_prefetch = true,
     .vector = {"__m512", ""},
     .print_block = print_block,

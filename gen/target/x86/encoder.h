@@ -9,6 +9,7 @@ enum x86_form {
     X86_LOAD,
     X86_STORE,
     X86_BROADCAST,
+    X86_BROADCAST_PAIR,
     X86_BROADCAST_QUAD,
     X86_INSERT_LANE, /* into the first four lanes; the others become 0 */
     X86_INSERT_QUAD,

@@ -6,7 +6,7 @@
 #define X86_HELPERS                                                                                                    \
     {"FMA", template_x86_fma}, {"RELOAD", template_reload}, {"ADD", template_x86_add}, {"DOT", template_x86_dot},      \
         {"LOAD", template_x86_load}, {"STORE", template_x86_store}, {"WIDEN", template_x86_widen},                     \
-        {"word", template_word}, {"transpose", template_x86_transpose}, {                                              \
+        {"word", template_word}, {"pair", template_x86_pair}, {"transpose", template_x86_transpose}, {                 \
         "round_up", template_x86_round_up                                                                              \
     }
 

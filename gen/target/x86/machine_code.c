@@ -47,15 +47,15 @@ static void lower_keep(struct assembler *assembler, const struct instruction *ke
 static void lower_permute(struct assembler *assembler, const struct instruction *permute) {
     int to = permute->to, immediate = quad_permutation(permute, assembler->lanes);
     if (immediate >= 0) {
-        emit_with(assembler, X86_PERMUTE_WITHIN_QUADS, to, 0, in_register(to), immediate);
+        emit_with(assembler, X86_PERMUTE_WITHIN_QUADS, to, 0, in_register(permute->a), immediate);
         return;
     }
     /* With no register to spare for the indices, they take the place of the values. */
     bool spills = assembler->statement.block->names[assembler->last].text[0] != '\0';
     int indices = spills ? to : assembler->last;
-    if (spills) emit(assembler, X86_STORE, to, 0, spill_slot(0));
+    if (spills) emit(assembler, X86_STORE, permute->a, 0, spill_slot(0));
     emit(assembler, X86_LOAD, indices, 0, constant_operand(&assembler->statement, permute->indices, assembler->lanes));
-    emit(assembler, X86_PERMUTE, to, indices, spills ? spill_slot(0) : in_register(to));
+    emit(assembler, X86_PERMUTE, to, indices, spills ? spill_slot(0) : in_register(permute->a));
 }
 
 /* Four lanes at a time, from the last four down; all but the first four wait on the stack. */
@@ -202,6 +202,7 @@ static void lower(struct assembler *assembler, const struct instruction *instruc
     switch (instruction->opcode) {
     case V_LOAD: lower_load(assembler, instruction); break;
     case V_BROADCAST: emit(assembler, X86_BROADCAST, to, 0, element(assembler, instruction, 0)); break;
+    case V_BROADCAST_PAIR: emit(assembler, X86_BROADCAST_PAIR, to, 0, element(assembler, instruction, 0)); break;
     case V_GATHER: lower_gather(assembler, instruction); break;
     case V_CONSTANT: lower_constant(assembler, to, (uint32_t)instruction->indices[0]); break;
     case V_LOWEST: lower_constant(assembler, to, 0xFF800000); break;
