@@ -65,6 +65,6 @@ struct costs {
 };
 
 /* By the CPUs that they were fitted on, and the bits of a vector. */
-extern const struct costs zen3_256_costs, zen4_256_costs, zen4_512_costs, skylake_512_costs, mixed_512_costs;
+extern const struct costs zen3_256_costs, zen4_512_costs, skylake_512_costs, mixed_512_costs;
 
 #endif

@@ -4,8 +4,7 @@
 #include "base/words.h"
 
 const struct cpu generic_cpu = {"generic", 32 << 10, 512 << 10, &zen3_256_costs, &mixed_512_costs, false};
-const struct cpu avx2_cpu = {"generic", 32 << 10, 512 << 10, &zen4_256_costs, &mixed_512_costs, false};
-const struct cpu avx512_cpu = {"generic", 32 << 10, 1024 << 10, &zen4_256_costs, &mixed_512_costs, false};
+const struct cpu avx512_cpu = {"generic", 32 << 10, 1024 << 10, &zen3_256_costs, &mixed_512_costs, false};
 const struct cpu aarch64_cpu = {"generic", 32 << 10, 256 << 10, &zen3_256_costs, &mixed_512_costs, false};
 
 /* It has no caches. The memory that a stage may take stands in for them. */
@@ -15,8 +14,8 @@ enum { ZEN3, ZEN4, SKYLAKE };
 
 static const struct cpu x86_cpus[] = {
     [ZEN3] = {"zen3", 32 << 10, 512 << 10, &zen3_256_costs, &mixed_512_costs, false},
-    [ZEN4] = {"zen4", 32 << 10, 1024 << 10, &zen4_256_costs, &zen4_512_costs, false},
-    [SKYLAKE] = {"skylake", 32 << 10, 1024 << 10, &zen4_256_costs, &skylake_512_costs, false},
+    [ZEN4] = {"zen4", 32 << 10, 1024 << 10, &zen3_256_costs, &zen4_512_costs, false},
+    [SKYLAKE] = {"skylake", 32 << 10, 1024 << 10, &zen3_256_costs, &skylake_512_costs, false},
 };
 
 /* It goes by features, since a compiler knows no model that is newer than itself. Zen 5 and the Xeons from Ice Lake on

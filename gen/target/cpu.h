@@ -23,7 +23,7 @@ static inline bool aligns_buffers(const struct cpu *cpu) {
 }
 
 /* What each instruction set is planned for, unless the user names a CPU. */
-extern const struct cpu generic_cpu, avx2_cpu, avx512_cpu, aarch64_cpu, small_cpu;
+extern const struct cpu generic_cpu, avx512_cpu, aarch64_cpu, small_cpu;
 
 /* The kind that convgen itself runs on, or NULL if it has no costs of its own. */
 const struct cpu *native_cpu(void);

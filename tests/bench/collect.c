@@ -1,5 +1,5 @@
-/* Times many schedules of each layer through libtcc, for fit.c: `bench_collect TARGET < specs > times`. Both files have
- * JSON on each line. */
+/* Times many schedules of each layer through libtcc, for fit.c: `bench_collect TARGET CPU < specs > times`. Both files
+ * have JSON on each line. */
 #include "base/json_text.h"
 #include "handles.h"
 #include "tools/tune/candidates.h"
@@ -17,7 +17,7 @@ static const double TURN_SECONDS = 2e-4, HOPELESS = 0.75;
 struct contestant {
     struct choice choice;
     convgen_kernel *kernel;
-    double speeds[ROUNDS]; /* as multiples of the first contestant's */
+    double speeds[ROUNDS]; /* as multiples of the default plan's */
     int turns;
 };
 
@@ -47,13 +47,14 @@ static double median_speed(struct contestant *one) {
     return one->speeds[one->turns / 2];
 }
 
-/* A shared machine's speed changes from moment to moment, so the first contestant runs again before each pair. */
-static void race(struct contestant *all, int count) {
+/* A shared machine's speed changes from moment to moment, so the yardstick runs again before each pair. It is no
+ * contestant itself, since what runs so often has an advantage. */
+static void race(const convgen_kernel *yardstick, struct contestant *all, int count) {
     for (int round = 0; round < ROUNDS; round++) {
         double standard = 0;
         for (int i = 0, timed = 0; i < count; i++) {
             if (round > 1 && median_speed(&all[i]) < HOPELESS) continue;
-            if (timed++ % 2 == 0) standard = time_turn(all->kernel);
+            if (timed++ % 2 == 0) standard = time_turn(yardstick);
             all[i].speeds[all[i].turns++] = standard / time_turn(all[i].kernel);
         }
     }
@@ -76,18 +77,21 @@ static int compile_all(const convgen_layer *layer, struct options options, struc
     return count;
 }
 
-static bool collect(const char *spec, const char *target, convgen_error *error) {
+static bool collect(const char *spec, const convgen_options *given, convgen_error *error) {
     convgen_layer *layer = convgen_layer_parse(spec, error);
     struct contestant all[FAVOURITES + OTHERS];
     struct options options;
-    if (!layer || !resolve_options(layer, &(convgen_options){.target = target}, "", &options, error) ||
+    if (!layer || !resolve_options(layer, given, "", &options, error) ||
         !check_request(layer, &options, CONVGEN_COMPILER_TCC, error))
         return false;
     for (convgen_tensor tensor = CONVGEN_INPUT; tensor <= CONVGEN_WEIGHTS; tensor++)
         if (convgen_layer_bytes(layer, tensor) > ROOM) return REFUSE(error, "a tensor is too large");
+    convgen_kernel *yardstick = compile_kernel(layer, options, CONVGEN_COMPILER_TCC, error);
+    if (!yardstick) return false;
     int count = compile_all(layer, options, all);
     json_t *timed = json_array();
-    race(all, count);
+    race(yardstick, all, count);
+    convgen_kernel_free(yardstick);
     for (int i = 0; i < count; i++) {
         (void)json_array_append_new(timed, json_pack("[fo]", median_speed(&all[i]), choice_json(&all[i].choice)));
         convgen_kernel_free(all[i].kernel);
@@ -101,7 +105,7 @@ static bool collect(const char *spec, const char *target, convgen_error *error) 
 }
 
 int main(int argc, char **argv) {
-    convgen_error error = {"usage: bench_collect TARGET < specs > times"};
+    convgen_error error = {"usage: bench_collect TARGET CPU < specs > times"};
     char spec[4096];
     input = aligned_alloc(CACHE_LINE, (size_t)3 * ROOM + 8192);
     if (!input) return 1;
@@ -110,8 +114,9 @@ int main(int argc, char **argv) {
     output = input + ROOM / sizeof(float) + 320;
     scratch = output + ROOM / sizeof(float) + 320;
     for (size_t i = 0; i < ROOM / sizeof(float); i++) input[i] = (float)(i % 251) / 128 - 1;
-    bool ok = argc == 2;
-    while (ok && fgets(spec, sizeof spec, stdin)) ok = collect(spec, argv[1], &error);
+    bool ok = argc == 3;
+    while (ok && fgets(spec, sizeof spec, stdin))
+        ok = collect(spec, &(convgen_options){.target = argv[1], .cpu = argv[2]}, &error);
     if (!ok) (void)fprintf(stderr, "%s\n", error.message);
     return !ok;
 }

@@ -24,7 +24,7 @@ static const struct helper avx512_helpers[] = {X86_HELPERS, {"multiply_high", te
 const struct isa avx2_isa = {
     X86,
     .name = "avx2",
-    .usual_cpu = &avx2_cpu,
+    .usual_cpu = &generic_cpu,
     .for_floats = {NEEDS_AVX2},
     .for_integers = {NEEDS_AVX2},
     .floats = &avx2_floats,
