@@ -7,14 +7,16 @@
 
 static bool resolve_target(const convgen_layer *layer, const convgen_options *given, const char *default_target,
                            struct options *options, convgen_error *error) {
-    if (given->target || !given->schedule) {
+    const char *schedule = given->schedule;
+    if (given->target || !schedule) {
         const struct isa *isa =
             find_isa(given->target ? given->target : default_target, has_integer_windows(graph_of(layer)), error);
         if (!isa) return false;
         options->machine = machine_for(isa);
     }
-    if (given->schedule && is_network(layer)) return open_network_schedule(given->schedule, options, error);
-    return !given->schedule || load_schedule_file(given->schedule, &layer->layer, &layer->geometry, options, error);
+    if (!schedule) return true;
+    if (is_network(layer)) return open_network_schedule(schedule, options, error);
+    return load_schedule_file(schedule, &layer->layer, &layer->geometry, options, error);
 }
 
 /* A saved schedule decides what the CPU's costs would, and it may fit only the caches that it was made with. */

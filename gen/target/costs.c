@@ -1,4 +1,4 @@
-/* As tests/bench/fit prints them. */
+/* As tests/bench/fit prints them. Zen 3's have no costs for jumps, rows, spans and tensors, which its fit left out. */
 #include "target/costs.h"
 
 const struct costs zen3_256_costs = {.overlap = 0.2,

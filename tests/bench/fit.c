@@ -170,7 +170,7 @@ static void show_miss(const struct timed_layer *one, const double *log_cycles, i
 }
 
 static void report(const char *title, int first) {
-    double log_cycles[MOST_TIMED], sum = 0, worst = -INFINITY;
+    double log_cycles[MOST_TIMED] = {0}, sum = 0, worst = -INFINITY;
     int count = 0, timed = 0;
     for (int i = first; i < layer_count; i += 2, count++) {
         int pick = estimate_all(&layers[i], log_cycles);

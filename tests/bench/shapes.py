@@ -15,7 +15,9 @@ CONVGEN = Path(__file__).resolve().parents[2] / "build/convgen"
 
 
 def explain(*words: str) -> dict[str, Any]:
-    return dict(json.loads(subprocess.run([CONVGEN, "explain", *words, "--json"], capture_output=True, check=True).stdout))
+    return dict(
+        json.loads(subprocess.run([CONVGEN, "explain", *words, "--json"], capture_output=True, check=True).stdout)
+    )
 
 
 def spec_of(facts: dict[str, Any]) -> dict[str, Any]:
@@ -23,7 +25,10 @@ def spec_of(facts: dict[str, Any]) -> dict[str, Any]:
         return shape[1] if facts["layout"].startswith("NC") else shape[-1]
 
     axes, inputs = facts["axes"], channels(facts["input"])
-    spec = {"op": facts["op"].replace("depthwise_", ""), "input": [facts["input"][0], *(a["input"] for a in axes), inputs]}
+    spec = {
+        "op": facts["op"].replace("depthwise_", ""),
+        "input": [facts["input"][0], *(a["input"] for a in axes), inputs],
+    }
     spec |= {key: [axis[own] for axis in axes] for key, own in (("kernel", "kernel"), ("strides", "stride"))}
     spec["padding"] = [[axis["before"], max(axis["after"], 0)] for axis in axes]
     if any(axis["after"] < 0 for axis in axes):
@@ -37,7 +42,12 @@ def spec_of(facts: dict[str, Any]) -> dict[str, Any]:
         per_channel *= size
     for size in spec["kernel"]:
         per_channel //= size
-    return spec | {"out_channels": outputs, "groups": inputs * outputs // per_channel, "bias": True, "activation": "relu"}
+    return spec | {
+        "out_channels": outputs,
+        "groups": inputs * outputs // per_channel,
+        "bias": True,
+        "activation": "relu",
+    }
 
 
 def family_of(spec: dict[str, Any]) -> str:
@@ -66,7 +76,9 @@ def main() -> None:
     for spec in distinct.values():
         members = families.setdefault(family_of(spec), [])
         members.append(json.dumps({"name": f"{family_of(spec)}_{len(members)}", **spec}, separators=(",", ":")))
-    print("{\n" + ",\n".join(f'"{family}": [\n' + ",\n".join(lines) + "\n]" for family, lines in families.items()) + "\n}")
+    print(
+        "{\n" + ",\n".join(f'"{family}": [\n' + ",\n".join(lines) + "\n]" for family, lines in families.items()) + "\n}"
+    )
 
 
 if __name__ == "__main__":

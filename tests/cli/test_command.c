@@ -35,6 +35,23 @@ static void writes_a_kernel_and_its_header(void **state) {
     assert_files("spec.json stem.c stem.h\n");
 }
 
+/* Among a few layers, another CPU's costs are sure to change some schedule. */
+static void a_named_target_is_planned_for_a_generic_cpu_unless_one_is_named(void **state) {
+    (void)state;
+    put_spec("net.json", "{'layout': 'channels_last', 'input': [1, 96, 96, 160], 'layers': ["
+                         "{'op': 'max_pool', 'kernel': 3}, {'op': 'average_pool', 'kernel': 3, 'strides': 2},"
+                         "{'op': 'max_pool', 'kernel': 2, 'strides': 1}, {'op': 'max_pool', 'kernel': 5}]}");
+    SHELL_OK("for cpu in generic zen3 zen4 skylake native; do " CONVGEN
+             "net.json --target avx512 --cpu $cpu >$cpu.c || exit; done");
+    SHELL_OK(CONVGEN "net.json --target avx512 | cmp - generic.c && ! cmp -s zen4.c skylake.c");
+    SHELL_OK(CONVGEN "net.json --target native >a.c && " CONVGEN "net.json --target native --cpu native | cmp - a.c");
+    SHELL_OK(CONVGEN "spec.json --target neon >a.c && " CONVGEN "spec.json --target neon --cpu native | cmp - a.c");
+    assert_int_equal(shell(CONVGEN "spec.json --target neon --cpu zen4"), 1);
+    assert_contains(shell_errors(), "zen4 is for the x86 targets");
+    assert_int_equal(shell(CONVGEN "spec.json --cpu skylak"), 2);
+    assert_contains(shell_errors(), "did you mean \"skylake\"");
+}
+
 static void the_header_serves_cplusplus(void **state) {
     (void)state;
     if (shell("command -v c++") != 0) skip();
@@ -179,6 +196,7 @@ static void files_of_the_user_s_are_never_replaced(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(writes_a_kernel_and_its_header),
+        IN_FOLDER(a_named_target_is_planned_for_a_generic_cpu_unless_one_is_named),
         IN_FOLDER(the_header_serves_cplusplus),
         IN_FOLDER(standard_streams_give_the_same_bytes_as_files),
         IN_FOLDER(names_come_from_the_option_the_spec_or_the_file),
