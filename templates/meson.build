@@ -91,6 +91,7 @@ templates = custom_target(
     'target/neon_mla.c.in',
     'target/neon_permute.c.in',
     'target/neon_prelude.c.in',
+    'target/neon_scalar.c.in',
     'target/neon_times.c.in',
     'target/portable_prelude.c.in',
     'target/portable_supported.c.in',

@@ -1,6 +1,7 @@
 #include "cwriter/function.h"
 
 #include "base/format.h"
+#include "cwriter/early_loads.h"
 #include "cwriter/unit.h"
 
 #include <inttypes.h>
@@ -26,6 +27,7 @@ static struct phrase pointed_type(enum access_right right, enum type type) {
 
 static void print_instructions(struct function *function, const struct block_loop *loop) {
     if (function->block_length == 0) return;
+    move_loads_up(function->block, function->block_length, function->mode->load_distance);
     struct block block = {.instructions = function->block,
                           .count = function->block_length,
                           .names = function->names,

@@ -104,6 +104,12 @@ static bool can_defer(const struct dialect_printer *dialect_printer, const struc
     return next < end && adds_to_sum(block, next);
 }
 
+static void defer(struct dialect_printer *dialect_printer, const struct instruction *load) {
+    const char *form = dialect_printer->dialect->scalar_load;
+    if (form) print_form(&dialect_printer->printer, load, form);
+    dialect_printer->deferred[load->to] = load;
+}
+
 static void print_copy(const struct printer *printer, const struct instruction *copy) {
     const struct vector_mode *mode = printer->mode;
     bool is_whole = copy->opcode == V_COPY && copy->stride == 1 && copy->count == mode->multiplier.copy_lanes;
@@ -130,7 +136,7 @@ static void print_instruction(struct dialect_printer *dialect_printer, const str
     enum opcode opcode = instruction->opcode;
     if (opcode < V_STORE) dialect_printer->deferred[instruction->to] = NULL;
     if (opcode <= V_GATHER && can_defer(dialect_printer, instruction))
-        dialect_printer->deferred[instruction->to] = instruction;
+        defer(dialect_printer, instruction);
     else if (opcode <= V_GATHER)
         print_load(dialect_printer, instruction);
     else if (opcode == V_STORE)

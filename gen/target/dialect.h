@@ -18,6 +18,7 @@ struct dialect {
     /* A V_FMA that takes the place of a load: `$a` times the broadcast `$E`, or times the weights at `$p`, which
      * it leaves in `$b`. */
     const char *by_scalar, *by_memory;
+    const char *scalar_load; /* if `by_scalar` takes its scalar from the register `$b`, what puts it there */
 
     const struct dialect *masked; /* its loads, stores and subtraction take a mask; may be NULL */
     const char *cast;             /* to the type of a lane, where an element may not fit that */

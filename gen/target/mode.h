@@ -38,9 +38,10 @@ struct vector_mode {
     int spare_registers;                        /* that an epilogue needs beside the sums; 0 is the usual number */
     int sum_registers, weight_registers;        /* that one vector of each takes; 0 is 1 */
     bool has_shuffles, has_masks, has_prefetch; /* with masks, a partial vector costs little */
-    bool has_pairs;                             /* it has V_BROADCAST_PAIR */
-    struct multiplier multiplier;               /* for integers */
-    struct instruction_counts costs;            /* for integers, and for small cores */
+    int load_distance; /* the multiply-adds by which loads should come before their use, if the core may run in order */
+    bool has_pairs;    /* it has V_BROADCAST_PAIR */
+    struct multiplier multiplier;    /* for integers */
+    struct instruction_counts costs; /* for integers, and for small cores */
 
     struct declarator vector, input, weights; /* the last two only where they differ from the first */
     const struct dialect *dialect;            /* if print_block needs one */

@@ -117,6 +117,13 @@ static void neon_inner_loops_do_not_spill(void **state) {
     assert_contains(shell_errors(), " 0 uses of the stack");
 }
 
+static void neon_inner_loops_keep_the_modelled_pipelines_busy(void **state) {
+    (void)state;
+    SHELL_OK("python3 -B \"$PROJECT/tests/boards/pipelines.py\" >&2");
+    assert_contains(shell_errors(), "cortex-a55: ");
+    assert_contains(shell_errors(), "neoverse-n1: ");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_example_finds_its_box_on_every_board),
@@ -128,6 +135,7 @@ int main(void) {
         cmocka_unit_test(strict_alignment_costs_few_instructions),
         cmocka_unit_test(a_very_long_kernel_takes_scratch_rather_than_code),
         cmocka_unit_test(neon_inner_loops_do_not_spill),
+        cmocka_unit_test(neon_inner_loops_keep_the_modelled_pipelines_busy),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);
 }

@@ -10,6 +10,7 @@ struct batch {
     struct corner corner;
     int group, steps;
     uint32_t loaded; /* the held registers that have their value */
+    int *streamed;   /* how many vectors have gone by in this slice */
 };
 
 static int held_count(const struct tile *tile) {
@@ -18,14 +19,28 @@ static int held_count(const struct tile *tile) {
     return shape->holds_weights ? shape->batch * shape->outputs : shape->pixels;
 }
 
-static int streamed_register(const struct tile *tile) {
+static int first_streamed(const struct tile *tile) {
     return tile->shape.accumulators + held_count(tile);
+}
+
+/* With two registers in turn, one can be loaded while the other is in use. The second is taken from the compiler. */
+static int streamed_count(const struct tile *tile) {
+    return tile->schedule->mode->load_distance > 0 ? 2 : 1;
+}
+
+static int streamed_register(const struct batch *batch) {
+    return first_streamed(batch->tile) + (*batch->streamed - 1) % streamed_count(batch->tile);
+}
+
+static int next_streamed_register(const struct batch *batch) {
+    ++*batch->streamed;
+    return streamed_register(batch);
 }
 
 void name_operands(struct function *function, const struct tile *tile) {
     bool streams_inputs = tile->shape.holds_weights || !has_weights(tile->schedule);
     name_registers(function, streams_inputs ? FOR_WEIGHTS : FOR_INPUTS, tile->shape.accumulators, held_count(tile));
-    name_registers(function, streams_inputs ? FOR_INPUTS : FOR_WEIGHTS, streamed_register(tile), 1);
+    name_registers(function, streams_inputs ? FOR_INPUTS : FOR_WEIGHTS, first_streamed(tile), streamed_count(tile));
 }
 
 static struct corner corner_of(const struct batch *batch, int step, int output, int pixel) {
@@ -93,15 +108,14 @@ static bool needs_load(struct batch *batch, int held) {
 /* One input vector at one step, for every vector of outputs. `pending` is its access until it has been loaded. */
 static void use_input(struct batch *batch, int step, int pixel, const struct access **pending) {
     const struct tile *tile = batch->tile;
-    int input = streamed_register(tile);
     for (int output = 0; output < tile->shape.outputs; output++) {
         if (is_dropped(batch, step, output)) continue;
         int sum = accumulator(tile, batch->group, output, pixel), held = step * tile->shape.outputs + output;
-        if (*pending) load(batch->function, input, &batch->slice->input, *pending);
+        if (*pending) load(batch->function, next_streamed_register(batch), &batch->slice->input, *pending);
         *pending = NULL;
         if (has_weights(tile->schedule) && needs_load(batch, held))
             load_weights(batch, tile->shape.accumulators + held, step, output);
-        add_term(batch, sum, input, tile->shape.accumulators + held);
+        add_term(batch, sum, streamed_register(batch), tile->shape.accumulators + held);
     }
 }
 
@@ -168,9 +182,9 @@ static void stream_weights(struct batch *batch) {
             if (!inputs[pixel].live) continue;
             int sum = accumulator(tile, batch->group, output, pixel), input = tile->shape.accumulators + pixel;
             if (needs_load(batch, pixel)) load(batch->function, input, &batch->slice->input, &inputs[pixel]);
-            if (!has_weight) load_weights(batch, streamed_register(tile), 0, output);
+            if (!has_weight) load_weights(batch, next_streamed_register(batch), 0, output);
             has_weight = true;
-            add_term(batch, sum, input, streamed_register(tile));
+            add_term(batch, sum, input, streamed_register(batch));
         }
     }
 }
@@ -223,14 +237,15 @@ static void add_row(struct batch row) {
 
 void add_terms(struct function *function, const struct tile *tile, const struct reduction_slice *slice) {
     const struct extent *vector = &tile->schedule->vector;
+    int streamed = 0;
+    struct batch row = {.function = function, .tile = tile, .slice = slice, .streamed = &streamed};
     for (int64_t input = 0; input < slice->inputs; input += vector->inputs) {
         /* Along a joined row, one pixel comes to the inputs that the next has had. */
         if (tile->schedule->joins_taps && tile->phase.taps > 1 && tile->pixels > 1)
             instruct(function, (struct instruction){.opcode = V_FENCE});
-        for (int group = 0; group < tile->shape.groups; group++) {
-            struct corner corner = {.group = group * vector->groups, .input = slice->first_input + input};
-            add_row(
-                (struct batch){.function = function, .tile = tile, .slice = slice, .corner = corner, .group = group});
+        for (row.group = 0; row.group < tile->shape.groups; row.group++) {
+            row.corner = (struct corner){.group = row.group * vector->groups, .input = slice->first_input + input};
+            add_row(row);
         }
     }
 }

@@ -42,7 +42,8 @@ static const struct dialect floats = {
     .loads = {"$d = vld1q_f32($p);"},
     .stores = {"vst1q_f32($p, $a);"},
     .to_sum = "$N_FMA($d, $a, $b);",
-    .by_scalar = "$N_TIMES($d, $a, $e);",
+    .by_scalar = "$N_TIMES($d, $a, $b);",
+    .scalar_load = "$N_SCALAR($d, $e);",
 };
 
 /* Eight lanes: inputs and weights are int16 in one register, and sums are int32 in two. */
@@ -144,16 +145,17 @@ const struct dialect arm_bytes = {
     .cast = "(int8_t)",
 };
 
-static const struct helper helpers[] = {{"RELOAD", template_reload},  {"PERMUTE", template_neon_permute},
-                                        {"FMA", template_neon_fma},   {"TIMES", template_neon_times},
-                                        {"MLA", template_neon_mla},   {"DOT4", template_neon_dot4},
-                                        {"DOT8", template_neon_dot8}, {0}};
+static const struct helper helpers[] = {
+    {"RELOAD", template_reload},    {"PERMUTE", template_neon_permute}, {"FMA", template_neon_fma},
+    {"TIMES", template_neon_times}, {"MLA", template_neon_mla},         {"DOT4", template_neon_dot4},
+    {"DOT8", template_neon_dot8},   {"SCALAR", template_neon_scalar},   {0}};
 
 /* Compilers need a few of the 32 registers for themselves. */
 static const struct vector_mode neon_floats = {
     .lane_type = TYPE_FLOAT32,
     .lanes = 4,
     .registers = 30,
+    .load_distance = 6,
     .has_shuffles = true,
     .vector = {"float32x4_t", ""},
     .dialect = &floats,
