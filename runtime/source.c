@@ -25,8 +25,7 @@ static bool resolve_cpu(const convgen_options *given, const char *default_target
     bool is_native = !given->schedule && same_word(given->target ? given->target : default_target, "native");
     const struct cpu *cpu = NULL;
     if (!find_cpu(given->cpu ? given->cpu : is_native ? "native" : "generic", &cpu, error)) return false;
-    if (cpu && is_x86(machine->isa)) machine->cpu = cpu;
-    return !cpu || machine->cpu == cpu || !given->cpu || same_word(given->cpu, "native") ||
+    return !cpu || plan_for_cpu(machine, cpu) || !given->cpu || same_word(given->cpu, "native") ||
            REFUSE(error, "cpu: %s is for the x86 targets, and not for %s", cpu->name, machine->isa->name);
 }
 

@@ -62,10 +62,6 @@ static inline const struct requirement *requirement_of(const struct isa *isa, bo
     return for_integers ? &isa->for_integers : &isa->for_floats;
 }
 
-static inline bool is_x86(const struct isa *isa) {
-    return isa->for_floats.features & (FEATURE_AVX2 | FEATURE_AVX512F);
-}
-
 /* Whether the CPU that convgen itself runs on has it, and the best one that it has. */
 bool host_runs(const struct isa *isa, bool for_integers);
 const struct isa *native_isa(bool for_integers);

@@ -19,6 +19,9 @@ struct machine {
 /* With its usual CPU, and a compiler such as gcc or clang. */
 struct machine machine_for(const struct isa *isa);
 
+/* Plans for that CPU from now on. The named CPUs are all x86, so this gives false for other instruction sets. */
+bool plan_for_cpu(struct machine *machine, const struct cpu *cpu);
+
 /* The same CPU through libtcc. An instruction set without machine code gives way to scalar C. */
 struct machine through_tcc(struct machine machine);
 
