@@ -31,10 +31,14 @@
     X(stream_rate)     /* from L3, front to back */                                                                    \
     X(weights_share)   /* of L1, that weights can count on */                                                          \
     X(aliasing)        /* the factor on the traffic of planes that compete for the same sets */                        \
+    X(far_aliasing)    /* the share that is added where they are whole pages apart, and far too many */                \
     X(exposure)        /* the share of the traffic of planes that nothing hides */                                     \
     X(plane_stream)    /* the share of time that each plane past the fourth adds */                                    \
+    X(pixel_stream)    /* and each pixel past the sixteenth, whose channels are a stream of their own */               \
+    X(pool_tile)       /* cycles times the square of a pool's sums, which gain nothing from a large tile */            \
     X(near_jump)       /* cycles for a short run of channels that is read from L2 */                                   \
     X(far_jump)        /* and from beyond */                                                                           \
+    X(page_jump)       /* further cycles if each run is on another page, where the CPU does not fetch ahead */         \
     X(near_store_jump) /* the same for one that is written */                                                          \
     X(far_store_jump)                                                                                                  \
     X(tensor_byte)      /* cycles for each byte of tensors that do not stay in L2 */                                   \

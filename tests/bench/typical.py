@@ -62,7 +62,7 @@ def draw_layer(dice: random.Random, kind: str) -> dict[str, Any]:
         work = inputs * (spec["kernel"] / spec.get("strides", 1)) ** len(sizes) * spec.get("out_channels", 8)
         if 3e5 < work < 1.2e8 and inputs < 1.5e6 and math.prod(sizes) * spec.get("out_channels", 1) < 2e6:
             break
-    is_last = dice.random() < 0.75
+    is_last = dice.random() < 0.55
     spec["layout"] = "channels_last" if is_last else "channels_first"
     spec["input"] = [1, *sizes, channels] if is_last else [1, channels, *sizes]
     spec["padding"] = (spec["kernel"] - 1) // 2

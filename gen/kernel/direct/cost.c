@@ -110,7 +110,8 @@ static double planar_traffic(const struct schedule *schedule, const struct footp
     bool aliased = planes > usable_lines(schedule->machine.cpu->l1_bytes, view->channel) && view->channel % 256 == 0;
     bool far_too_many =
         planes > 4 * usable_lines(schedule->machine.cpu->l1_bytes, view->channel) && view->channel % 1024 == 0;
-    return lines * tile->channels * CACHE_LINE / bandwidth * (aliased ? costs->aliasing * (1 + 0.6 * far_too_many) : 1);
+    double factor = aliased ? costs->aliasing * (1 + costs->far_aliasing * far_too_many) : 1;
+    return lines * tile->channels * CACHE_LINE / bandwidth * factor;
 }
 
 /* Cycles to bring that input into L1. */
@@ -145,9 +146,11 @@ static double jump_cycles(const struct schedule *schedule) {
     double bytes = bytes_of(shape_count(&geometry->input_shape) + shape_count(&geometry->output_shape));
     double near = lost_share(bytes, (double)cpu->l1_bytes), far = lost_share(bytes, (double)cpu->l2_bytes / 2);
     double pixels = (double)schedule->span * (double)schedule->inner->phases, cycles = 0;
+    double pages = smaller(1, bytes_of(schedule->input.pixel) / PAGE_BYTES);
     if (schedule->block == schedule->units) return 0;
     if (schedule->units_are_groups && geometry->input.channel == 1 && !schedule->choice.staging)
-        cycles += (double)schedule->inner->input_step * (near * costs->near_jump + far * costs->far_jump);
+        cycles += (double)schedule->inner->input_step *
+                  (near * costs->near_jump + far * costs->far_jump + near * pages * pages * costs->page_jump);
     if (geometry->output.channel == 1) cycles += near * costs->near_store_jump + far * costs->far_store_jump;
 
     /* It comes back to a line before the CPU has forgotten it only if the span is short. */
@@ -184,7 +187,7 @@ static double tile_cycles(const struct schedule *schedule, const struct tile_sha
     double exposed = jumps ? traffic * costs->exposure : 0;
     double row = both(costs, both(costs, arithmetic, loading), traffic) + exposed;
     return rows * row + mean_outer_taps(schedule) * costs->row + shape->accumulators * store_cycles(schedule) +
-           costs->call;
+           costs->call + (has_weights(schedule) ? 0 : costs->pool_tile * shape->accumulators * shape->accumulators);
 }
 
 static double transpose_cycles(const struct schedule *schedule, int64_t elements) {
@@ -247,6 +250,16 @@ static double code_size(const struct schedule *schedule) {
            (schedule->units % schedule->block ? 1.6 : 1);
 }
 
+/* The factor on the time of a tile that follows more streams through memory than the CPU fetches ahead for. */
+static double stream_factor(const struct schedule *schedule) {
+    const struct costs *costs = costs_of(schedule);
+    const struct extent *tile = &schedule->tile;
+    double bytes = bytes_of(shape_count(&schedule->geometry->input_shape));
+    double missed = lost_share(bytes, (double)schedule->machine.cpu->l2_bytes / 2);
+    if (schedule->vector.pixels > 1) return 1 + costs->plane_stream * missed * (double)max64(0, tile->groups - 4);
+    return schedule->units_are_groups ? 1 : 1 + costs->pixel_stream * (double)max64(0, tile->pixels - 16);
+}
+
 double direct_cycles(const struct schedule *schedule) {
     const struct costs *costs = costs_of(schedule);
     const struct geometry *geometry = schedule->geometry;
@@ -264,13 +277,7 @@ double direct_cycles(const struct schedule *schedule) {
     double cycles = all_rows(schedule, row);
     if (schedule->loopless) return cycles;
 
-    /* Each plane of a tile is a stream in and a stream out, and the CPU fetches ahead for only a few. */
-    double missed =
-        lost_share(bytes_of(shape_count(&geometry->input_shape)), (double)schedule->machine.cpu->l2_bytes / 2);
-    if (schedule->vector.pixels > 1)
-        cycles *= 1 + costs->plane_stream * missed * (double)max64(0, schedule->tile.groups - 4);
-
-    cycles = both(costs, cycles, tensor_cycles(schedule));
+    cycles = both(costs, cycles * stream_factor(schedule), tensor_cycles(schedule));
 
     /* Large weights come from far away, once, while the first row has little else to do. */
     double weights = bytes_of(schedule->packing.words);
