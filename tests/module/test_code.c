@@ -126,8 +126,8 @@ static void full_unrolling_drops_zero_weights(void **state) {
     assert_lacks(file_text("layer.c"), "weights[");
 }
 
-static size_t code_length(const char *keys, int channels, int size, struct options options) {
-    char *code = code_of(phrase("{%s, 'input': [1, %d, %d, %d]}", keys, channels, size, size).text, &options);
+static size_t code_length(const char *keys, int height, int width, struct options options) {
+    char *code = code_of(phrase("{%s, 'input': [1, 4, %d, %d]}", keys, height, width).text, &options);
     size_t length = strlen(code);
     free(code);
     return length;
@@ -147,13 +147,13 @@ static void code_does_not_grow_with_the_input(void **state) {
         struct options direct = default_options(targets[i % LENGTH(targets)]), patches = direct;
         direct.exact = patches.follows_choice = true;
         bool pool = strstr(keys, "pool") != NULL;
-        int size = pool ? 2160 : 480; /* wide enough for a first, a middle and a last span */
-        assert_in_range(code_length(keys, 4, 10 * size, direct), 1, code_length(keys, 4, size, direct) * 5 / 4);
+        int width = pool ? 9600 : 480; /* wide enough for a first, a middle and a last span */
+        assert_in_range(code_length(keys, 4800, 10 * width, direct), 1, code_length(keys, 480, width, direct) * 5 / 4);
         if (pool) continue;
 
         /* Both sizes leave the same remainders here, so only the numbers in the text may grow. */
         patches.choice = (struct choice){ALGORITHM_PATCHES, 1, 12, 1, .variants = {{4, 3}, {4, 3}}};
-        assert_in_range(code_length(keys, 4, 4800, patches), 1, code_length(keys, 4, 480, patches) * 21 / 20);
+        assert_in_range(code_length(keys, 4800, 4800, patches), 1, code_length(keys, 480, 480, patches) * 21 / 20);
     }
 }
 
