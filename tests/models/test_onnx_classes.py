@@ -141,7 +141,8 @@ class QuantisedLstm(OnnxCase):
             last = g.LSTM(g.input(self.floats(4, 1, 5)), *weights, hidden_size=7, direction="bidirectional")
             model = g.model(last)
             model.graph.output[0].CopyFrom(helper.make_tensor_value_info(last, TensorProto.FLOAT, [4, 2, 1, 7]))
-            quantization.quantize_dynamic(model, made, per_channel=per_channel)
+            # With weights of all 8 bits, ONNX Runtime's sums saturate on a CPU without VNNI.
+            quantization.quantize_dynamic(model, made, per_channel=per_channel, reduce_range=True)
             self.assertIn("quantised LSTM", self.explain(made)["warnings"][0])
             self.check(made, list(g.inputs.values()), reference(onnx.load(made), g.inputs), steps=0.02)
 
