@@ -262,7 +262,6 @@ static double stream_factor(const struct schedule *schedule) {
 
 double direct_cycles(const struct schedule *schedule) {
     const struct costs *costs = costs_of(schedule);
-    const struct geometry *geometry = schedule->geometry;
     double spans =
         (double)(ceil_div(axis_length(schedule->inner), schedule->span) * ceil_div(schedule->units, schedule->chunk));
     double row = row_of_tiles(schedule, tile_cycles) + spans * costs->span + jump_cycles(schedule);
