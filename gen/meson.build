@@ -291,6 +291,7 @@ generator_sources = files(
   'tools/tune/file.c',
 )
 
+stopwatch_sources = files('cli/stopwatch.c', 'cli/thread_pool.c')
 command_sources = files(
   'cli/arguments.c',
   'cli/bench.c',
@@ -305,13 +306,11 @@ command_sources = files(
   'cli/output.c',
   'cli/own_files.c',
   'cli/run.c',
-  'cli/stopwatch.c',
   'cli/tensors.c',
-  'cli/thread_pool.c',
   'cli/tune.c',
   'cli/tuner.c',
   'cli/usage.c',
-)
+) + stopwatch_sources
 
 protoc = find_program('protoc-c', native: true, required: get_option('onnx'))
 protobuf = dependency('libprotobuf-c', required: get_option('onnx'))

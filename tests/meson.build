@@ -117,9 +117,8 @@ if has_tcc
 endif
 
 executable('hashes', 'hashes.c', link_with: support, dependencies: test_dependencies)
-foreach tool : ['collect', 'fit']
-  executable('bench_' + tool, 'bench/' + tool + '.c', link_with: support, dependencies: test_dependencies)
-endforeach
+executable('bench_collect', 'bench/collect.c', stopwatch_sources, dependencies: internal_dependency)
+executable('bench_fit', 'bench/fit.c', dependencies: internal_dependency)
 executable('bench_jit', 'bench/jit.c', dependencies: convgen_dep)
 
 foreach reader : ['models', 'npy', 'spec']

@@ -32,10 +32,13 @@ static inline double lost_share(double bytes, double cache_bytes) {
     return bytes <= cache_bytes ? 0 : smaller(1, bytes / cache_bytes - 1);
 }
 
+static inline double input_and_output_bytes(const struct geometry *geometry) {
+    return bytes_of(shape_count(&geometry->input_shape) + shape_count(&geometry->output_shape));
+}
+
 /* To read the input and to write the output, whatever the schedule. */
 static inline double tensor_cycles(const struct schedule *schedule) {
-    const struct geometry *geometry = schedule->geometry;
-    double bytes = bytes_of(shape_count(&geometry->input_shape) + shape_count(&geometry->output_shape));
+    double bytes = input_and_output_bytes(schedule->geometry);
     return bytes * lost_share(bytes, (double)schedule->machine.cpu->l2_bytes / 2) * costs_of(schedule)->tensor_byte;
 }
 

@@ -1,6 +1,7 @@
 /* Times many schedules of each layer through libtcc, for fit.c: `bench_collect TARGET CPU < specs > times`. Both files
  * have JSON on each line. */
 #include "base/json_text.h"
+#include "cli/stopwatch.h"
 #include "handles.h"
 #include "tools/tune/candidates.h"
 #include "tools/tune/file.h"
@@ -8,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 /* The cost model's favourites, and then others from all over its list, from which the fit learns what to avoid. */
 enum { FAVOURITES = 56, OTHERS = 16, ROUNDS = 5, ROOM = 64 << 20 };
@@ -23,12 +23,6 @@ struct contestant {
 
 static float *input, *output, *scratch;
 
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 /* A call before the turn gives the kernel its caches back. */
 static double time_turn(const convgen_kernel *kernel) {
     convgen_run(kernel, input, output, scratch);
@@ -38,22 +32,13 @@ static double time_turn(const convgen_kernel *kernel) {
     return (end - start) / calls;
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median_speed(struct contestant *one) {
-    qsort(one->speeds, (size_t)one->turns, sizeof *one->speeds, ascending);
-    return one->speeds[one->turns / 2];
-}
-
 /* A shared machine's speed changes from moment to moment, so the yardstick runs again before each pair. It is no
  * contestant itself, since what runs so often has an advantage. */
 static void race(const convgen_kernel *yardstick, struct contestant *all, int count) {
     for (int round = 0; round < ROUNDS; round++) {
         double standard = 0;
         for (int i = 0, timed = 0; i < count; i++) {
-            if (round > 1 && median_speed(&all[i]) < HOPELESS) continue;
+            if (round > 1 && median(all[i].speeds, all[i].turns) < HOPELESS) continue;
             if (timed++ % 2 == 0) standard = time_turn(yardstick);
             all[i].speeds[all[i].turns++] = standard / time_turn(all[i].kernel);
         }
@@ -93,7 +78,8 @@ static bool collect(const char *spec, const convgen_options *given, convgen_erro
     race(yardstick, all, count);
     convgen_kernel_free(yardstick);
     for (int i = 0; i < count; i++) {
-        (void)json_array_append_new(timed, json_pack("[fo]", median_speed(&all[i]), choice_json(&all[i].choice)));
+        double speed = median(all[i].speeds, all[i].turns);
+        (void)json_array_append_new(timed, json_pack("[fo]", speed, choice_json(&all[i].choice)));
         convgen_kernel_free(all[i].kernel);
     }
     json_t *line = json_pack("{so so}", "spec", json_loads(spec, 0, NULL), "timed", timed);

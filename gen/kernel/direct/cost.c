@@ -143,7 +143,7 @@ static double jump_cycles(const struct schedule *schedule) {
     const struct geometry *geometry = schedule->geometry;
     const struct costs *costs = costs_of(schedule);
     const struct cpu *cpu = schedule->machine.cpu;
-    double bytes = bytes_of(shape_count(&geometry->input_shape) + shape_count(&geometry->output_shape));
+    double bytes = input_and_output_bytes(geometry);
     double near = lost_share(bytes, (double)cpu->l1_bytes), far = lost_share(bytes, (double)cpu->l2_bytes / 2);
     double pixels = (double)schedule->span * (double)schedule->inner->phases, cycles = 0;
     double pages = smaller(1, bytes_of(schedule->input.pixel) / PAGE_BYTES);
@@ -231,7 +231,7 @@ static double input_staging_cycles(const struct schedule *schedule) {
         rows = ratio(axis->input, axis->output);
         cycles += bytes_of(schedule->input.row) * (1.0 / costs->l2_rate + lost / costs->l3_rate);
     }
-    return (double)ceil_div(axis_length(schedule->inner), schedule->span) * (rows * cycles + 4 * costs->call);
+    return (double)spans_per_row(schedule) * (rows * cycles + 4 * costs->call);
 }
 
 /* Each tile that touches the padding has code of its own. */
@@ -262,8 +262,7 @@ static double stream_factor(const struct schedule *schedule) {
 
 double direct_cycles(const struct schedule *schedule) {
     const struct costs *costs = costs_of(schedule);
-    double spans =
-        (double)(ceil_div(axis_length(schedule->inner), schedule->span) * ceil_div(schedule->units, schedule->chunk));
+    double spans = (double)(spans_per_row(schedule) * ceil_div(schedule->units, schedule->chunk));
     double row = row_of_tiles(schedule, tile_cycles) + spans * costs->span + jump_cycles(schedule);
     if (schedule->choice.staging)
         row += input_staging_cycles(schedule) * (double)ceil_div(schedule->units, schedule->chunk);

@@ -102,8 +102,7 @@ static double transpose_instructions(const struct schedule *schedule, int64_t pi
 static double unstaging_instructions(const struct schedule *schedule) {
     int64_t pixels = schedule->span * schedule->inner->output_step,
             channels = schedule->tile.groups * schedule->tile.outputs;
-    double spans =
-        (double)(ceil_div(axis_length(schedule->inner), schedule->span) * ceil_div(schedule->units, schedule->block));
+    double spans = (double)(spans_per_row(schedule) * ceil_div(schedule->units, schedule->block));
     return spans * (CALL_INSTRUCTIONS +
                     smaller(transpose_instructions(schedule, pixels, channels), 3.0 * (double)(pixels * channels)));
 }
@@ -126,7 +125,7 @@ static double copy_instructions(const struct schedule *schedule) {
 
 /* One row of outputs of one chunk. */
 static double staging_instructions(const struct schedule *schedule) {
-    double rows = mean_outer_taps(schedule), spans = (double)ceil_div(axis_length(schedule->inner), schedule->span);
+    double rows = mean_outer_taps(schedule), spans = (double)spans_per_row(schedule);
     if (schedule->choice.staging != STAGE_PLANE)
         return spans * (rows * copy_instructions(schedule) + 2 * CALL_INSTRUCTIONS);
     const struct axis *axis = &schedule->outer[schedule->outer_count - 1]->sizes;
@@ -145,7 +144,7 @@ double text_instructions(const struct schedule *schedule) {
         steps.inputs < 2 * unrolled ? steps.inputs : unrolled + (double)((int64_t)steps.inputs % (int64_t)unrolled);
     double one = written * step_instructions(schedule, &shape, smaller(steps.taps, LONGEST_UNROLLED_ROW)) +
                  end_instructions(schedule, &shape) + (outer_taps(schedule) > 1) * 2 * LOOP_INSTRUCTIONS;
-    int64_t tiles = ceil_div(axis_length(inner), tile->pixels), spans = ceil_div(axis_length(inner), schedule->span);
+    int64_t tiles = ceil_div(axis_length(inner), tile->pixels), spans = spans_per_row(schedule);
     double kinds =
         smaller((double)tiles, 1 + (double)edge_tiles(schedule) + 0.7 * (axis_length(inner) % tile->pixels != 0));
     kinds *= (double)min64(inner->phases, 2) * (schedule->units % schedule->block ? 1.7 : 1);

@@ -12,6 +12,10 @@ double mean_outer_taps(const struct schedule *schedule) {
     return taps;
 }
 
+int64_t spans_per_row(const struct schedule *schedule) {
+    return ceil_div(axis_length(schedule->inner), schedule->span);
+}
+
 /* An edge output has half of its taps on average, or fewer. */
 double real_share(const struct stencil_axis *axis) {
     struct phase phase = axis_phase(axis, 0);

@@ -14,6 +14,8 @@ double real_share(const struct stencil_axis *axis);
 /* Input vectors loaded for each of `steps` steps along the kernel row: neighbouring taps share some. */
 double inputs_per_step(const struct schedule *schedule, const struct tile_shape *shape, double steps);
 
+int64_t spans_per_row(const struct schedule *schedule);
+
 /* The tiles of a row that touch the padding. Each has code of its own. */
 int64_t edge_tiles(const struct schedule *schedule);
 
