@@ -141,9 +141,14 @@ double estimate_cycles(const struct schedule *schedule);
 struct tile_shape {
     int groups, outputs, pixels; /* in vectors */
     int accumulators;
+    int partial_sums;   /* of each accumulator: they take the taps of a pool's long row in turn */
     bool holds_weights; /* whether weights wait in registers while inputs stream past, or the reverse */
     int batch;          /* steps along the kernel row that share their loads; 0 if the registers do not suffice */
 };
+
+static inline int sum_registers(const struct tile_shape *shape) {
+    return shape->accumulators * shape->partial_sums;
+}
 
 struct tile_shape shape_tile(const struct schedule *schedule, int64_t groups, int64_t outputs, int64_t pixels);
 

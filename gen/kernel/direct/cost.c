@@ -137,6 +137,16 @@ static double weights_traffic(const struct schedule *schedule, const struct tile
     return bytes / (panel <= schedule->machine.cpu->l2_bytes * 3 / 4 ? costs->l2_weights_rate : 2 * costs->stream_rate);
 }
 
+/* The input pixels that an output adds to those of the one before it. Along an axis with one output, as a global pool
+ * has, that is the whole window. */
+static double new_pixels(const struct schedule *schedule) {
+    const struct stencil_axis *inner = schedule->inner;
+    int64_t pixels = inner->sizes.output == 1 ? axis_taps(inner) : inner->input_step;
+    for (int i = 0; i < schedule->outer_count; i++)
+        if (schedule->outer[i]->sizes.output == 1) pixels = saturating_mul(pixels, axis_taps(schedule->outer[i]));
+    return (double)pixels;
+}
+
 /* Where a tile has only some of a pixel's channels, it goes through memory in short runs, which the CPU foresees less
  * well than one long one. */
 static double jump_cycles(const struct schedule *schedule) {
@@ -146,10 +156,11 @@ static double jump_cycles(const struct schedule *schedule) {
     double bytes = input_and_output_bytes(geometry);
     double near = lost_share(bytes, (double)cpu->l1_bytes), far = lost_share(bytes, (double)cpu->l2_bytes / 2);
     double pixels = (double)schedule->span * (double)schedule->inner->phases, cycles = 0;
+    if (schedule->inner->sizes.output == 1) pixels = new_pixels(schedule);
     double pages = smaller(1, bytes_of(schedule->input.pixel) / PAGE_BYTES);
     if (schedule->block == schedule->units) return 0;
     if (schedule->units_are_groups && geometry->input.channel == 1 && !schedule->choice.staging)
-        cycles += (double)schedule->inner->input_step *
+        cycles += new_pixels(schedule) *
                   (near * costs->near_jump + far * costs->far_jump + near * pages * pages * costs->page_jump);
     if (geometry->output.channel == 1) cycles += near * costs->near_store_jump + far * costs->far_store_jump;
 
@@ -173,7 +184,7 @@ static double tile_cycles(const struct schedule *schedule, const struct tile_sha
 
     double rows = (schedule->choice.staging == STAGE_REDUCED ? 1 : mean_outer_taps(schedule)) *
                   (double)ceil_div(geometry->group_inputs, schedule->vector.inputs);
-    double chains = shape->accumulators * larger(1, costs->window / larger(1, terms * rows));
+    double chains = sum_registers(shape) * larger(1, costs->window / larger(1, terms * rows));
     double latency = geometry->reduction == REDUCE_MAX ? costs->latency / 2 : costs->latency;
     double arithmetic = both(costs, (terms + inputs * fetch.shuffles * costs->shuffle) / 2, terms * latency / chains);
     double loading = larger((weights + inputs * fetch.loads) * costs->load, instructions * costs->issue);
@@ -210,6 +221,11 @@ static double copy_cycles(const struct schedule *schedule, int64_t length) {
     /* A reduction reads all of its rows at once, and the CPU follows only so many streams. */
     double streams = mean_outer_taps(schedule);
     double store = reduces ? 0.4 + costs->stage_store / streams + (streams > 32) : costs->stage_store;
+
+    /* Rows that fall in the same sets of L1 evict each other's lines before those that follow can be fetched ahead. */
+    int64_t row_stride = reduces ? schedule->outer[schedule->outer_count - 1]->input_stride : 0;
+    if (reduces && streams > usable_lines(schedule->machine.cpu->l1_bytes, row_stride))
+        store += CACHE_LINE / costs->l3_rate;
     struct fetch fetch = strided_fetch(schedule, min64(along, mode->lanes), stride, false);
     return lines + (double)(across * ceil_div(along, mode->lanes)) * (store + fetch.loads / 2 + fetch.shuffles / 2);
 }

@@ -115,11 +115,22 @@ static int pattern_registers(const struct schedule *schedule) {
     return inner->input_step * inner->input_stride > 1 || axis_edge_outputs(inner, &phase) > 0 ? 2 : 0;
 }
 
+/* Each addition waits for the one before it, so a few sums alone would leave a wide core's pipes idle. */
+static int count_partial_sums(const struct schedule *schedule, int accumulators) {
+    enum { SUMS_IN_FLIGHT = 8, LEAST_STEPS = 4 };
+    if (has_weights(schedule) || schedule->loopless || schedule->saves_code || counts_instructions(schedule)) return 1;
+    int64_t steps = axis_taps(schedule->inner) / schedule->vector.taps;
+    int count = 1;
+    while (2 * count * accumulators <= SUMS_IN_FLIGHT && 2 * count * LEAST_STEPS <= steps) count *= 2;
+    return count;
+}
+
 struct tile_shape shape_tile(const struct schedule *schedule, int64_t groups, int64_t outputs, int64_t pixels) {
     struct tile_shape shape = {.groups = (int)ceil_div(groups, schedule->vector.groups),
                                .outputs = (int)ceil_div(outputs, schedule->vector.outputs),
                                .pixels = (int)ceil_div(pixels, schedule->vector.pixels)};
     shape.accumulators = shape.groups * shape.outputs * shape.pixels;
+    shape.partial_sums = count_partial_sums(schedule, shape.accumulators);
     const struct vector_mode *mode = schedule->mode;
     int unused = mode->registers - shape.accumulators * (mode->sum_registers ? mode->sum_registers : 1),
         holders = unused - 1 - pattern_registers(schedule);

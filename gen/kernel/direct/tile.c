@@ -21,10 +21,10 @@ static void start_sum(struct function *function, const struct tile *tile, const 
 }
 
 static void start_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
-    name_registers(function, FOR_SUMS, 0, tile->shape.accumulators);
+    name_registers(function, FOR_SUMS, 0, sum_registers(&tile->shape));
     name_operands(function, tile);
     prefetch_for_tile(function, tile, cursor);
-    for (int sum = 0; sum < tile->shape.accumulators; sum++) start_sum(function, tile, cursor, sum);
+    for (int sum = 0; sum < sum_registers(&tile->shape); sum++) start_sum(function, tile, cursor, sum);
 }
 
 /* How many of the tile's pairs of pixel and tap meet an input. */
@@ -55,14 +55,15 @@ static struct reduction_slice bind_slice(struct function *function, struct reduc
 }
 
 /* The terms that one sum gains from a slice. */
-static int64_t terms_of(const struct schedule *schedule, int64_t inputs, int64_t taps) {
-    return ceil_div(inputs, schedule->vector.inputs) * ceil_div(taps, schedule->vector.taps);
+static int64_t terms_of(const struct tile *tile, int64_t inputs, int64_t taps) {
+    const struct extent *vector = &tile->schedule->vector;
+    return ceil_div(inputs, vector->inputs) * ceil_div(taps, vector->taps * tile->shape.partial_sums);
 }
 
 /* Taps that no loop covers. In a long sum they are cut into blocks, less those that lie in empty padding. */
 static void add_unrolled_taps(struct function *function, const struct tile *tile, struct reduction_slice row) {
     int64_t width = tile->schedule->vector.taps, end = row.first_tap + row.taps;
-    int64_t block = max64(1, BLOCK_TERMS / terms_of(tile->schedule, row.inputs, 1)) * width;
+    int64_t block = max64(1, BLOCK_TERMS / terms_of(tile, row.inputs, 1)) * width;
     while (function->carried && row.taps > block) {
         row.first_tap = max64(row.first_tap, next_live_tap(tile, row.first_tap) / width * width);
         if (row.first_tap >= end) return;
@@ -80,7 +81,7 @@ static void reduce_row(struct function *function, const struct tile *tile, struc
     const struct stencil_axis *inner = schedule->inner;
     bool is_long = row.taps > LONGEST_UNROLLED_ROW * schedule->vector.taps && is_regular(tile) && !schedule->loopless;
     int64_t pieces = is_long ? row.taps / schedule->piece : 0;
-    int64_t terms = terms_of(schedule, row.inputs, schedule->piece);
+    int64_t terms = terms_of(tile, row.inputs, schedule->piece);
     for (struct summing each = in_blocks(loop_over(function, "piece", pieces), terms); next_summed_trip(&each);) {
         struct reduction_slice piece = row;
         int64_t positions = schedule->piece * inner->spacing;
@@ -115,7 +116,7 @@ static struct reduction_slice correct_sums(struct function *function, const stru
 static void reduce_inputs(struct function *function, const struct tile *tile, struct reduction_slice all) {
     const struct schedule *schedule = tile->schedule;
     int64_t step = function->carried && schedule->loopless ? schedule->vector.inputs : schedule->tile.inputs;
-    int64_t trips = all.inputs / step > 1 ? all.inputs / step : 0, terms = terms_of(schedule, step, all.taps);
+    int64_t trips = all.inputs / step > 1 ? all.inputs / step : 0, terms = terms_of(tile, step, all.taps);
     all.all_inputs = trips == 0;
     for (struct summing each = in_blocks(loop_over(function, "c", trips), terms); next_summed_trip(&each);) {
         struct reduction_slice some = all;
@@ -152,7 +153,7 @@ static void reduce(struct function *function, const struct tile *tile, const str
     const struct stencil_axis *axis = schedule->outer[level];
     struct loop loop = loop_over_taps(function, cursor, level);
     if (schedule->unrolls_rows) loop.index = NULL;
-    int64_t terms = saturating_mul(terms_of(schedule, slice.inputs, slice.taps), taps_from_level(schedule, level + 1));
+    int64_t terms = saturating_mul(terms_of(tile, slice.inputs, slice.taps), taps_from_level(schedule, level + 1));
     for (struct summing each = in_blocks(loop, terms); next_summed_trip(&each);) {
         struct reduction_slice inner_slice = slice;
         if (schedule->unrolls_rows) instruct(function, (struct instruction){.opcode = V_FENCE});
@@ -267,8 +268,17 @@ static void float_epilogue(struct function *function, const struct tile *tile, c
     for (int sum = 0; sum < tile->shape.accumulators; sum++) activate(function, sum);
 }
 
+static void join_partial_sums(struct function *function, const struct tile *tile) {
+    enum opcode join = tile->schedule->geometry->reduction == REDUCE_MAX ? V_MAX : V_ADD;
+    int sums = tile->shape.accumulators;
+    for (int half = sum_registers(&tile->shape) / 2; half >= sums; half /= 2)
+        for (int sum = 0; sum < half; sum++) compute(function, join, sum, sum, sum + half);
+    if (tile->shape.partial_sums > 1) name_registers(function, FOR_SUMS, 0, sums);
+}
+
 static void end_tile(struct function *function, const struct tile *tile, const struct cursor *cursor) {
     int sums = tile->shape.accumulators;
+    join_partial_sums(function, tile);
     name_registers(function, FOR_TEMPORARIES, sums, 2);
     for (int sum = 0; sum < sums && reduces_lanes(tile->schedule); sum++) combine_lanes(function, tile, cursor, sum);
     (computes_integers(function->mode) ? integer_epilogue : float_epilogue)(function, tile, cursor);
@@ -295,7 +305,7 @@ static void emit_tile(struct function *function, const struct tile *tile, const 
                                       .inputs = row_inputs(tile->schedule, tile->phase.taps),
                                       .taps = tile->schedule->joins_taps ? 1 : tile->phase.taps};
         blank_line(function);
-        begin_long_sums(function, tile->shape.accumulators);
+        begin_long_sums(function, sum_registers(&tile->shape));
         reduce(function, tile, cursor, 0, all);
         end_long_sums(function);
     }

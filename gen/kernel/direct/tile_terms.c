@@ -20,7 +20,7 @@ static int held_count(const struct tile *tile) {
 }
 
 static int first_streamed(const struct tile *tile) {
-    return tile->shape.accumulators + held_count(tile);
+    return sum_registers(&tile->shape) + held_count(tile);
 }
 
 /* With two registers in turn, one can be loaded while the other is in use. The second is taken from the compiler. */
@@ -98,6 +98,12 @@ static void add_term(const struct batch *batch, int sum, int input, int weights)
     instruct(batch->function, term);
 }
 
+static int partial_sum(const struct batch *batch, int sum, int step) {
+    const struct tile *tile = batch->tile;
+    int64_t turn = (batch->corner.tap / tile->schedule->vector.taps + step) % tile->shape.partial_sums;
+    return sum + (int)turn * tile->shape.accumulators;
+}
+
 /* True the first time that it is asked about a register. */
 static bool needs_load(struct batch *batch, int held) {
     bool loaded = has_lane(batch->loaded, held);
@@ -115,7 +121,7 @@ static void use_input(struct batch *batch, int step, int pixel, const struct acc
         *pending = NULL;
         if (has_weights(tile->schedule) && needs_load(batch, held))
             load_weights(batch, tile->shape.accumulators + held, step, output);
-        add_term(batch, sum, streamed_register(batch), tile->shape.accumulators + held);
+        add_term(batch, partial_sum(batch, sum, step), streamed_register(batch), tile->shape.accumulators + held);
     }
 }
 
