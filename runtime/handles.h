@@ -51,6 +51,9 @@ bool check_request(const convgen_layer *layer, const struct options *options, co
 convgen_kernel *compile_request(const convgen_layer *layer, const convgen_options *given, struct warnings *warnings,
                                 convgen_error *error);
 
+/* The options from which the library builds a kernel's program. */
+struct options hosted_options(struct options options, convgen_compiler compiler);
+
 /* convgen_compile with resolved options and without that check. */
 convgen_kernel *compile_kernel(const convgen_layer *layer, struct options options, convgen_compiler compiler,
                                convgen_error *error);

@@ -52,14 +52,19 @@ static bool pack(convgen_kernel *kernel, const struct program *program, convgen_
 }
 
 /* Baked weights are packed here like any others, rather than printed for a compiler to read back. */
-static bool build_kernel(convgen_kernel *kernel, const convgen_layer *layer, struct options options,
-                         convgen_error *error) {
-    if (kernel->compiler == CONVGEN_COMPILER_TCC) options.machine = through_tcc(options.machine);
+struct options hosted_options(struct options options, convgen_compiler compiler) {
+    if (compiler == CONVGEN_COMPILER_TCC) options.machine = through_tcc(options.machine);
     options.parts = options.threads;
     options.threads = 1;
     options.name = "net";
     options.host_name = MODULE_NAME;
     options.separates_weights = true;
+    return options;
+}
+
+static bool build_kernel(convgen_kernel *kernel, const convgen_layer *layer, struct options options,
+                         convgen_error *error) {
+    options = hosted_options(options, kernel->compiler);
     kernel->target = options.machine.isa->name;
     struct program program;
     struct source source = {0};

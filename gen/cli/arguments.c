@@ -41,6 +41,7 @@ enum flag {
     FLAG_JSON, /* from here on they take no value */
     FLAG_EXACT,
     FLAG_TENSORS,
+    FLAG_STEPS,
     FLAG_HELP, /* from here on they are commands, in the same order */
     FLAG_VERSION,
     FLAG_SCHEMA,
@@ -74,6 +75,7 @@ static const struct word flags[] = {
     {"--expect", FLAG_EXPECT},
     {"--tolerance", FLAG_TOLERANCE},
     {"--step", FLAG_STEP},
+    {"--steps", FLAG_STEPS},
     {"--dump", FLAG_DUMP},
     {"--max-scratch", FLAG_MAX_SCRATCH},
     {"--schedule", FLAG_SCHEDULE},
@@ -113,6 +115,7 @@ static unsigned takers(enum flag flag) {
     case FLAG_COMPILER: return BY(RUN) | BY(CHECK) | BY(BENCH) | BY(TUNE);
     case FLAG_SCHEDULE: return ~(BY(TUNE) | BY(IMPORT));
     case FLAG_BUDGET: return BY(TUNE);
+    case FLAG_STEPS: return BY(BENCH);
     case FLAG_JSON: return BY(EXPLAIN) | BY(CHECK) | BY(BENCH);
     case FLAG_STEP: return BY(EXPLAIN) | BY(CHECK);
     case FLAG_AS:
@@ -273,6 +276,7 @@ static bool take_option(struct parser *parser) {
     if (flag->value >= FLAG_JSON) {
         arguments->json |= flag->value == FLAG_JSON;
         arguments->tensors |= flag->value == FLAG_TENSORS;
+        arguments->steps |= flag->value == FLAG_STEPS;
         arguments->options.exact |= flag->value == FLAG_EXACT;
         if (flag->value >= FLAG_HELP) arguments->command = (enum command)(COMMAND_HELP + flag->value - FLAG_HELP);
         return !equals || REFUSE(error, "%s takes no value", name.text);

@@ -17,7 +17,8 @@ struct worker {
 struct thread_pool {
     const convgen_kernel *kernel;
     struct io_buffers io;
-    int step; /* at hand, in a network */
+    void *state; /* for single steps of a network that keeps one */
+    int step;    /* at hand, in a network */
     size_t scratch_bytes;
     int size, started;
     atomic_llong calls; /* asked for so far; negative to stop */
@@ -30,7 +31,7 @@ static void run_share(const struct worker *worker) {
     const struct thread_pool *pool = worker->pool;
     const struct io_buffers *io = &pool->io;
     if (convgen_steps(pool->kernel))
-        convgen_run_step(pool->kernel, (const void *const *)io->inputs, io->outputs, NULL, pool->workers[0].scratch,
+        convgen_run_step(pool->kernel, (const void *const *)io->inputs, io->outputs, pool->state, pool->workers[0].scratch,
                          pool->step, worker->part, pool->size);
     else
         convgen_run_part(pool->kernel, io->inputs[0], io->outputs[0], worker->scratch, worker->part, pool->size);
@@ -57,15 +58,21 @@ static bool add_worker(struct thread_pool *pool, int part, convgen_error *error)
     return true;
 }
 
+static bool add_state(struct thread_pool *pool, convgen_error *error) {
+    pool->state = malloc(convgen_state_bytes(pool->kernel) + 1);
+    if (pool->state) convgen_reset(pool->kernel, pool->state);
+    return pool->state || OUT_OF_MEMORY(error);
+}
+
 struct thread_pool *start_threads(const convgen_kernel *kernel, int threads, const struct io_buffers *io,
                                   convgen_error *error) {
-    if (threads == 0 || (convgen_steps(kernel) && convgen_state_bytes(kernel)))
-        threads = 1; /* its steps need a state */
+    if (threads == 0) threads = 1;
     struct thread_pool *pool = calloc(1, sizeof *pool + (size_t)threads * sizeof pool->workers[0]);
     bool ok = pool || OUT_OF_MEMORY(error);
     if (pool)
         *pool = (struct thread_pool){
             .kernel = kernel, .io = *io, .scratch_bytes = convgen_scratch_bytes(kernel), .size = threads};
+    ok = ok && add_state(pool, error);
     for (int part = 0; ok && part < threads; part++) ok = add_worker(pool, part, error);
     if (ok) return pool;
     stop_threads(pool);
@@ -88,7 +95,8 @@ void switch_kernel(struct thread_pool *pool, const convgen_kernel *kernel) {
     pool->kernel = kernel;
 }
 
-static void run_together(struct thread_pool *pool) {
+void run_step(struct thread_pool *pool, int step) {
+    pool->step = step;
     atomic_store(&pool->busy, pool->size - 1);
     atomic_fetch_add(&pool->calls, 1);
     run_share(&pool->workers[0]);
@@ -101,7 +109,8 @@ void run_threads(struct thread_pool *pool, int64_t calls) {
         if (pool->size == 1)
             convgen_run_many(pool->kernel, (const void *const *)pool->io.inputs, pool->io.outputs, NULL,
                              pool->workers[0].scratch);
-        for (pool->step = 0; pool->size > 1 && pool->step < steps; pool->step++) run_together(pool);
+        if (pool->size > 1) convgen_reset(pool->kernel, pool->state);
+        for (int step = 0; pool->size > 1 && step < steps; step++) run_step(pool, step);
     }
 }
 
@@ -110,5 +119,6 @@ void stop_threads(struct thread_pool *pool) {
     atomic_store(&pool->calls, -1);
     for (int part = 1; part < pool->started; part++) (void)pthread_join(pool->workers[part].thread, NULL);
     for (int part = 0; part < pool->size; part++) free(pool->workers[part].scratch);
+    free(pool->state);
     free(pool);
 }

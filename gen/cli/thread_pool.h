@@ -15,6 +15,9 @@ struct thread_pool *start_threads(const convgen_kernel *kernel, int threads, con
                                   convgen_error *error);
 void run_threads(struct thread_pool *pool, int64_t calls);
 
+/* One step of a network, or all of a layer. */
+void run_step(struct thread_pool *pool, int step);
+
 /* Has it run another kernel of the same layer. That cannot fail once it has had room made for the kernel. */
 bool make_room(struct thread_pool *pool, const convgen_kernel *kernel, convgen_error *error);
 void switch_kernel(struct thread_pool *pool, const convgen_kernel *kernel);

@@ -83,6 +83,30 @@ static void bench_reports_consistent_figures(void **state) {
     json_decref(report);
 }
 
+static void bench_profiles_each_step_of_a_network(void **state) {
+    (void)state;
+    put_spec("net.json", "{'input': [1, 1, 4], 'layers': [{'op': 'conv', 'weights': 'w.npy'}, {'op': 'softmax'}]}");
+    SHELL_OK(CONVGEN "bench net.json --steps --json");
+    json_t *report = json_loads(shell_output(), 0, NULL), *steps = json_object_get(report, "steps");
+    double shares = 0;
+    assert_int_equal(json_array_size(steps), 2);
+    for (size_t i = 0; i < json_array_size(steps); i++) {
+        const char *op = NULL;
+        double share = 0, of_limit = 0;
+        json_int_t work = 0;
+        assert_int_equal(json_unpack(json_array_get(steps, i), "{ss sF sF sI}", "op", &op, "share", &share,
+                                     "share_of_limit", &of_limit, "multiply_adds", &work),
+                         0);
+        assert_string_equal(op, i ? "softmax" : "conv");
+        assert_true(of_limit > 0 && (work > 0) == (i == 0));
+        shares += share;
+    }
+    assert_float_equal(shares, 1, 1e-6);
+    json_decref(report);
+    SHELL_OK(CONVGEN "bench net.json --steps --threads 2 | grep -E '^ +1  softmax '");
+    SHELL_OK("! " CONVGEN "bench open.json --steps 2>message && grep 'steps is for networks' message");
+}
+
 static void a_depfile_lists_the_spec_and_its_weights(void **state) {
     (void)state;
     SHELL_OK("mkdir 'my $layer' && cp baked.json w.npy b.npy 'my $layer' && " CONVGEN
@@ -100,6 +124,7 @@ int main(void) {
         cmocka_unit_test(libtcc_needs_no_compiler),
         cmocka_unit_test(wrong_tensors_are_refused),
         cmocka_unit_test(bench_reports_consistent_figures),
+        cmocka_unit_test(bench_profiles_each_step_of_a_network),
         cmocka_unit_test(a_depfile_lists_the_spec_and_its_weights),
     };
     return cmocka_run_group_tests(tests, with_files, leave_folder);

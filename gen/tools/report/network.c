@@ -1,23 +1,11 @@
 /* A network explained: its summary, and a table of its steps. */
-#include "front/spec/vocabulary.h"
 #include "tools/explain/field.h"
 #include "tools/report/report.h"
+#include "tools/report/step.h"
 #include "tools/report/svg.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
-
-/* A kernel goes by the op that the user wrote. */
-static struct phrase step_op(const struct step *step) {
-    struct phrase name = step->class->describe(step);
-    const struct layer *spec = step->kernel ? step->kernel->node->window.spec : NULL;
-    return spec ? phrase("%s%s", word_for(op_words, (int)spec->op), name.text + strcspn(name.text, "+")) : name;
-}
-
-static int64_t step_multiply_adds(const struct step *step) {
-    return step->weights == NO_BUFFER ? 0 : multiply_adds(&step->kernel->geometry);
-}
 
 static void describe_io(struct text *out, const struct graph *graph, const int *values, int count) {
     for (int i = 0; i < count; i++) {
@@ -45,27 +33,6 @@ struct text report_network_summary(const struct program *program, const struct o
         text_printf(&out, "%s %" PRId64 " bytes of state\n", graph->streams ? "a stream, with" : "it keeps",
                     program_state_bytes(program));
     return out;
-}
-
-/* One number if all axes have the same. */
-static struct phrase per_axis_phrase(const struct layer *layer, const int64_t *values) {
-    struct shape shape = per_axis_shape(layer, values);
-    bool is_even = true;
-    for (int axis = 0; axis < layer->rank; axis++) is_even &= values[axis] == values[0];
-    if (is_even) shape.rank = 1;
-    return shape_phrase(&shape);
-}
-
-/* As "3x3/2 d4", with the stride and the dilation. */
-static struct phrase step_window(const struct step *step) {
-    if (!step->kernel) return phrase("%s", "");
-    const struct layer *layer = step->kernel->node->window.spec;
-    struct shape kernel = per_axis_shape(layer, layer->kernel);
-    struct phrase window = shape_phrase(&kernel);
-    if (exceeds_one(layer, layer->strides)) phrase_append(&window, "/%s", per_axis_phrase(layer, layer->strides).text);
-    if (exceeds_one(layer, layer->dilations))
-        phrase_append(&window, " d%s", per_axis_phrase(layer, layer->dilations).text);
-    return window;
 }
 
 /* A model of one layer is mostly a question about that layer. */
