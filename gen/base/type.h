@@ -24,6 +24,8 @@ enum type {
     TYPE_COUNT
 };
 
+enum { BYTE_VALUES = 256 };
+
 /* As NumPy spells it, and as C does. */
 const char *type_name(enum type type);
 const char *type_in_c(enum type type);

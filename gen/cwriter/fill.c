@@ -15,6 +15,7 @@ void fill_unit(const struct unit *unit, struct text *out, const char *skeleton, 
                                  {"intrinsics", .string = isa->intrinsics},
                                  {"features", .string = needs->attribute},
                                  {"vector", .string = unit->mode->vector.type},
+                                 {"bits", .number = (int64_t)isa->floats->lanes * 32},
                                  {"cpuid_test", .string = needs->cpuid_test},
                                  {"xcr0_bits", .string = isa->xcr0_bits},
                                  {.more = more}};

@@ -1,5 +1,7 @@
 #include "cwriter/vector_expr.h"
 
+#include "expr/integer_lanes.h"
+
 enum { NO_TERM = -1, MOST_TEMPORARIES = MAX_TERMS };
 
 struct allocator {
@@ -30,10 +32,24 @@ static int take_temporary(struct allocator *allocator, int term, int now) {
     return hold(allocator, temporary, term);
 }
 
+static void set_to_constant(struct function *function, int to, const struct term *term) {
+    if (term->is_integer)
+        set_integer(function, to, term->whole);
+    else if (computes_integers(function->mode))
+        instruct(function, (struct instruction){.opcode = V_REAL_CONSTANT, .to = to, .values = {term->real}});
+    else
+        set_constant(function, to, term->real);
+}
+
+static enum opcode opcode_of(const struct function *function, const struct term *term) {
+    if (computes_integers(function->mode)) return integer_lanes_opcode(term);
+    return is_instruction(term->op) ? scalar_row(term->op)->opcode : V_UNSUPPORTED;
+}
+
 static void load_constant(struct allocator *allocator, int term, int now, bool needs_own_register) {
     if (!needs_own_register && allocator->temporaries > 0 && allocator->holders[0] == term) return;
     int to = needs_own_register ? take_temporary(allocator, term, now) : hold(allocator, 0, term);
-    if (allocator->function) set_constant(allocator->function, to, allocator->expr.terms[term].real);
+    if (allocator->function) set_to_constant(allocator->function, to, &allocator->expr.terms[term]);
 }
 
 /* Where a term has several, only the last is in the register for constants. */
@@ -76,10 +92,9 @@ static void emit_term(struct allocator *allocator, int index) {
     load_constants(allocator, index);
     for (int i = 0; i < arity_of(term); i++) x[i] = allocator->registers[term->arguments[i]];
     int to = allocator->registers[index] = result_register(allocator, index);
-    struct instruction instruction = {
-        .opcode = scalar_row(term->op)->opcode, .to = to, .a = x[0], .b = x[arity_of(term) > 1], .c = x[2]};
-    if (!is_instruction(term->op)) instruction.opcode = V_UNSUPPORTED;
-    if (allocator->function) instruct(allocator->function, instruction);
+    struct function *function = allocator->function;
+    if (function)
+        instruct(function, (struct instruction){opcode_of(function, term), to, x[0], x[arity_of(term) > 1], .c = x[2]});
 }
 
 static int allocate(struct function *function, const struct expr *expr, const struct expr_registers *registers) {
@@ -90,7 +105,7 @@ static int allocate(struct function *function, const struct expr *expr, const st
     for (int i = MAX_OPERANDS; i <= result; i++)
         if (allocator.facts[i].is_needed && !is_constant_term(&allocator.expr, i)) emit_term(&allocator, i);
     if (function && is_constant_term(&allocator.expr, result))
-        set_constant(function, registers->result, allocator.expr.terms[result].real);
+        set_to_constant(function, registers->result, &allocator.expr.terms[result]);
     return allocator.temporaries;
 }
 

@@ -4,7 +4,7 @@
 
 #include "base/element_type.h"
 
-enum { BYTE_VALUES = 256, SOFTMAX_SHIFT = 40, TOTAL_WHOLE_BITS = 12 };
+enum { SOFTMAX_SHIFT = 40, TOTAL_WHOLE_BITS = 12 };
 
 /* An output is its exponential's share of the row's total, times factor / 2^SOFTMAX_SHIFT. In TFLite's form the
  * exponentials have 31 bits of fraction, the total has TOTAL_WHOLE_BITS fewer, and the outputs are `dropped_bits`

@@ -284,8 +284,9 @@ static const struct scalar_op_row rows[] = {
                                                  "((uint32_t)$a - (uint32_t)$b))"},
 
     /* Quantising. The two roundings take a whole part and the fraction that is left of a number. */
-    [SCALAR_TO_FLOAT] = {"to_float", 1, 0, same_value, .in_c = "(float)$a"},
-    [SCALAR_TO_INTEGER] = {"to_integer", 1, 0, truncate_value, .in_c = "(int32_t)$a"},
+    [SCALAR_TO_FLOAT] = {"to_float", 1, 0, same_value, .opcode = V_TO_REAL, .in_c = "(float)$a"},
+    [SCALAR_TO_INTEGER] = {"to_integer", 1, 0, truncate_value, .opcode = V_TO_INTEGER, .in_c = "(int32_t)$a"},
+    [SCALAR_TO_NEAREST] = {"to_nearest", 1, 0, round_value, .opcode = V_TO_NEAREST},
     [SCALAR_ROUND_EVEN] = {"round_even", 2, 0, round_even_value,
                            .in_c = "$a + ($a & 1 ? ($b >= 0.5f) - ($b <= -0.5f) : ($b > 0.5f) - ($b < -0.5f))"},
     [SCALAR_ROUND_AWAY] = {"round_away", 2, 0, round_away_value, .in_c = "$a + ($b >= 0.5f) - ($b <= -0.5f)"},

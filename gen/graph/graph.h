@@ -43,6 +43,7 @@ struct ids {
 enum node_kind {
     NODE_WINDOW,
     NODE_ELEMENTWISE,
+    NODE_LOOK_UP, /* from a byte to a byte, through a table */
     NODE_SOFTMAX,
     NODE_REDUCE,
     NODE_LINES,
@@ -111,6 +112,7 @@ struct node {
             enum scalar_op op;
             bool squares;
         } reduce;
+        uint8_t results[BYTE_VALUES]; /* of a look-up, in the order of its input's bytes as unsigned numbers */
         struct lines lines;
         struct expr blend;
         struct phrase function;

@@ -23,6 +23,12 @@ int build_node(struct builder *b, const struct op_class *op, struct node node, c
 /* The same for one output of the first input's type. */
 int build_like_input(struct builder *b, const struct op_class *op, struct node node, int input, struct shape shape);
 
+/* No call of the builder makes this one, but a pass. */
+extern const struct op_class look_up_op;
+
+/* What an elementwise node computes from its inputs as they are stored. */
+struct expr stored_elementwise(const struct graph *graph, const struct node *node);
+
 /* A place in a tensor, which next_index() moves on in C order. That gives false at the end. */
 struct index {
     int64_t at[MAX_RANK];

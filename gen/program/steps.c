@@ -77,6 +77,11 @@ static void form_elementwise(struct former *former) {
     add_map(former, (struct map){node->elementwise.expr, node->elementwise.rounding, .loops = former->shape}, refs);
 }
 
+static void form_look_up(struct former *former) {
+    add_map(former, (struct map){.loops = former->shape, .results = former->node->results},
+            (struct step_refs){2, {former->to, input_ref(former, 0)}});
+}
+
 static void form_softmax(struct former *former) {
     int64_t length = former->shape.sizes[former->node->softmax.axis];
     struct softmax_rows rows = {shape_count(&former->shape) / length, length, former->node->softmax.beta,
@@ -173,7 +178,7 @@ static void form_node(struct former *former, int index) {
         [NODE_WINDOW] = form_window, [NODE_ELEMENTWISE] = form_elementwise, [NODE_SOFTMAX] = form_softmax,
         [NODE_CONCAT] = form_concat, [NODE_RESAMPLE] = form_resampling,     [NODE_PAD] = form_pad,
         [NODE_ASSIGN] = form_assign, [NODE_RESHAPE] = form_reshape,         [NODE_REDUCE] = form_reduction,
-        [NODE_LINES] = form_lines,   [NODE_MATMUL] = form_matmul,           [NODE_EXTERNAL] = form_external};
+        [NODE_LINES] = form_lines,   [NODE_MATMUL] = form_matmul,           [NODE_EXTERNAL] = form_external, [NODE_LOOK_UP] = form_look_up};
     const struct program *program = former->program;
     const struct node *node = former->node = &program->graph->nodes[index];
     former->value = node->kind == NODE_ASSIGN ? node->inputs.at[1] : node->outputs.at[0];

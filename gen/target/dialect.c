@@ -27,6 +27,8 @@ static bool is_narrow(enum type type) {
 
 static const char *form_for(const struct dialect *dialect, enum opcode opcode, enum type type) {
     for (; dialect; dialect = dialect->base) {
+        if (type == TYPE_FLOAT32 && opcode <= V_GATHER && dialect->float_loads[opcode])
+            return dialect->float_loads[opcode];
         if (is_narrow(type) && dialect->narrow_forms[opcode]) return dialect->narrow_forms[opcode];
         if (dialect->forms[opcode]) return dialect->forms[opcode];
     }

@@ -9,6 +9,7 @@ struct dialect {
 
     /* The second table comes first for an instruction whose type is of 8 or 16 bits. V_GATHER serves partial loads. */
     const char *forms[OPCODE_COUNT], *narrow_forms[OPCODE_COUNT];
+    const char *float_loads[V_GATHER + 1]; /* in an integer mode, what comes first for elements that are floats */
     const char *loads[TYPE_COUNT], *stores[TYPE_COUNT]; /* of whole vectors */
     const char *subtraction;                            /* of the zero point, after any load */
     const char *copies[TYPE_COUNT][TYPE_COUNT];         /* a whole V_COPY, by the types that it is from and to */

@@ -59,6 +59,7 @@ static void print_operand(const struct printer *printer, const struct instructio
     case 'm': text_printf(out, "0x%0*" PRIX32, printer->mode->lanes / 4, instruction->mask); break;
     case 'v': text_add(out, float_literal(instruction->values[0]).text); break;
     case 'f': text_add(out, instruction->pointer); break;
+    case 't': text_add(out, instruction->table); break;
     case 'n': text_add(out, printer->block->prefix); break;
     case 'N': text_add(out, printer->block->macro_prefix); break;
     case 'i':

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "base/type.h"
 
-enum { MAX_LANES = 16, MAX_REGISTERS = 32, QUAD = 4, SQUARE = 8 };
+enum { MAX_LANES = 16, MAX_REGISTERS = 32, QUAD = 4, SQUARE = 8, LOOKED_UP_BYTES = 32 };
 
 /* Below, `p` is `pointer + offset` and `l` is a lane.
  *
@@ -55,6 +55,20 @@ enum opcode {
     V_COPY_SQUARE,    /* p[j * source.spacing + l] = source[l * stride + j] - zero_point, for SQUARE of each */
     V_FILL,           /* p[l] = indices[0], for `count` elements */
 
+    /* Only for the mode of integer maps, where a lane may also hold a float. Each of these rounds on its own, whatever
+     * the compiler is allowed to do with floats. */
+    V_TO_REAL,
+    V_TO_INTEGER, /* towards zero */
+    V_TO_NEAREST, /* with ties to even */
+    V_REAL_CONSTANT,
+    V_REAL_ADD,
+    V_REAL_SUB,
+    V_REAL_MUL,
+    V_REAL_DIV,
+    V_REAL_MIN,
+    V_REAL_MAX,
+    V_LOOK_UP, /* p[l] = table[source[l] as an unsigned byte], for LOOKED_UP_BYTES elements; it needs every register */
+
     /* Only for modes with shuffles. */
     V_BLEND,          /* to[l] = p[l] where the mask has l, else as it was; all of p is read */
     V_PERMUTE,        /* to[l] = a[indices[l]] */
@@ -82,6 +96,7 @@ struct instruction {
         int64_t offset, spacing;
         enum type type;
     } source;
+    const char *table;
     int count;
     uint32_t mask;
     union {

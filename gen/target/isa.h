@@ -40,6 +40,7 @@ struct isa {
     const struct vector_mode *dots;              /* a dot product in each lane; may be NULL */
     const struct vector_mode *wide_dots;         /* where `dots` multiplies bytes: for weights with a zero point */
     const struct vector_mode *maxima;            /* bytes, for a max pool; may be NULL */
+    const struct vector_mode *maps;              /* for elementwise steps with integers; NULL if those are plain C */
 
     /* Where a vector is a loop over its lanes: the same with one lane, for code that must have no loop. */
     const struct isa *loopless;

@@ -53,6 +53,11 @@ static void each_graph_pass_saves_its_steps(void **state) {
          CONV ", 'name': 'a'}, {'op': 'tanh'}, " CONV
               ", 'name': 'b'}, {'op': 'add', 'inputs': ['a', 'b']}, {'op': 'relu'}, " CONV "}",
          "conv tanh conv add+relu conv", "conv tanh conv+add+relu conv"},
+        {PASS_FUSE_TABLES,
+         "{'op': 'quantize', 'quantization': {'output': {'scale': 0.1}}, 'name': 'x'}, "
+ "{'op': 'tanh', 'name': 't'}, "
+         "{'op': 'mul', 'inputs': ['x', 't']}, {'op': 'elu'}",
+         "convert tanh mul elu", "convert table"},
     };
     _Static_assert(LENGTH(cases) == GRAPH_PASSES, "every pass needs a case");
     for (int i = 0; i < LENGTH(cases); i++) {

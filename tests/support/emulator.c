@@ -60,6 +60,7 @@ enum code {
     VPMULLD = 0x240,
     VPSRAVD = 0x246,
     VPDPBUSD = 0x250,
+    VPDPWSSD = 0x252,
     VPBROADCASTB = 0x278,
     VPEXTRB = 0x314,
     VPINSRB = 0x320,
@@ -92,6 +93,7 @@ static int memory_bytes(const struct decoded *op) {
     if (code == VPBROADCASTB || code == VPEXTRB || code == VPINSRB) return 1;
     if (code == VMOVLPS || code == VBROADCASTSD) return 8;
     if (code == VPMOVSXBD || code == VPMOVZXBD || (code == VMOVUPS_STORE && op->is_narrow)) return 16;
+    if (code == VPMOVSDB || code == VPMOVUSDB) return 16;
     if (code == VPMOVSXBW) return 32;
     if (code == KMOVW) return 1; /* not EVEX, so its displacement is not scaled */
     if (code == VBROADCASTSS || code == VEXTRACTPS || code == VINSERTPS) return 4;
@@ -195,6 +197,7 @@ static bool lane_from_bytes(const struct decoded *op, int l, lane *result) {
 static lane integer_lane(const struct decoded *op, int l) {
     lane a = op->source[l], b = op->rm[l];
     int64_t sum = registers[op->reg][l].bits;
+    int64_t pairs = (int64_t)a.halves[0] * b.halves[0] + (int64_t)a.halves[1] * b.halves[1];
     switch (op->code) {
     case VPADDD: return whole((int32_t)((int64_t)a.bits + b.bits));
     case VPSUBD: return whole((int32_t)((int64_t)a.bits - b.bits));
@@ -202,7 +205,8 @@ static lane integer_lane(const struct decoded *op, int l) {
     case VPMINSD: return a.bits < b.bits ? a : b;
     case VPMAXSD: return a.bits > b.bits ? a : b;
     case VPSRAVD: return whole(a.bits >> ((uint32_t)b.bits < 32 ? b.bits : 31));
-    case VPMADDWD: return whole((int32_t)((int64_t)a.halves[0] * b.halves[0] + (int64_t)a.halves[1] * b.halves[1]));
+    case VPMADDWD: return whole((int32_t)pairs);
+    case VPDPWSSD: return whole((int32_t)(sum + pairs));
     case VPSUBW: return (lane){.halves = {(int16_t)(a.halves[0] - b.halves[0]), (int16_t)(a.halves[1] - b.halves[1])}};
     case VPDPBUSD:
         for (int i = 0; i < 4; i++) sum += (int64_t)a.bytes[i] * signed_byte(b.bytes[i]);
@@ -260,8 +264,10 @@ static void write_bytes(const struct decoded *op) {
     }
     if (op->code == VPEXTRB)
         memcpy(op->rm, (const uint8_t *)registers[op->reg] + op->immediate, 1);
-    else
+    else if (!op->in_memory)
         memcpy(op->rm, bytes, sizeof bytes);
+    for (int l = 0; l < LANES && op->code != VPEXTRB && op->in_memory; l++)
+        if (op->mask >> l & 1) ((uint8_t *)op->rm)[l] = bytes[l];
 }
 
 static void write_to_register(const struct decoded *op) {

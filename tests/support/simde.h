@@ -109,6 +109,27 @@ SHIM simde__m512i shim_dot_bytes(simde__m512i sums, simde__m512i inputs, simde__
     return lanes.wide_integers;
 }
 
+SHIM simde__m128i shim_load_bytes(unsigned mask, const void *from) {
+    union shim_lanes lanes;
+    for (int l = 0; l < 16; l++) lanes.bytes[l] = (int8_t)(mask >> l & 1 ? ((const int8_t *)from)[l] : 0);
+    return lanes.quad;
+}
+
+SHIM void shim_store_bytes(void *to, unsigned mask, simde__m128i vector) {
+    union shim_lanes lanes = {.quad = vector};
+    for (int l = 0; l < 16; l++)
+        if (mask >> l & 1) ((int8_t *)to)[l] = lanes.bytes[l];
+}
+
+SHIM void shim_store_integers(int32_t *to, unsigned mask, simde__m512i vector) {
+    union shim_lanes lanes = {.wide_integers = vector};
+    for (int l = 0; l < 16; l++)
+        if (mask >> l & 1) to[l] = lanes.integers[l];
+}
+
+#undef _mm_maskz_loadu_epi8
+#undef _mm_mask_storeu_epi8
+#undef _mm512_mask_storeu_epi32
 #undef _mm256_maskload_ps
 #undef _mm512_maskz_loadu_ps
 #undef _mm512_mask_storeu_ps
@@ -127,6 +148,9 @@ SHIM simde__m512i shim_dot_bytes(simde__m512i sums, simde__m512i inputs, simde__
 #undef _mm512_cvtps_epi32
 #undef _mm512_dpbusd_epi32
 #undef _mm512_madd_epi16
+#define _mm_maskz_loadu_epi8 shim_load_bytes
+#define _mm_mask_storeu_epi8 shim_store_bytes
+#define _mm512_mask_storeu_epi32 shim_store_integers
 #define _mm256_maskload_ps shim_maskload
 #define _mm512_maskz_loadu_ps shim_maskz_loadu
 #define _mm512_mask_storeu_ps shim_mask_storeu

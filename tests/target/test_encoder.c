@@ -57,8 +57,8 @@ static const struct {
     [X86_STORE_BYTE] = {"vpextrb I,r,m", "{evex} vpextrb I,r,m", IN_MEMORY},
     [X86_INT8_TO_INT16] = {"vpmovsxbw m,R", "vpmovsxbw m,R", IN_MEMORY},
     [X86_UINT8_TO_INT16] = {"vpmovzxbw m,R", "vpmovzxbw m,R", IN_MEMORY},
-    [X86_INT8_TO_INT32] = {"vpmovsxbd m,R", "vpmovsxbd m,R", EITHER},
-    [X86_UINT8_TO_INT32] = {"vpmovzxbd m,R", "vpmovzxbd m,R", EITHER},
+    [X86_INT8_TO_INT32] = {"vpmovsxbd m,R", "vpmovsxbd m,R", EITHER | MASKABLE},
+    [X86_UINT8_TO_INT32] = {"vpmovzxbd m,R", "vpmovzxbd m,R", EITHER | MASKABLE},
     [X86_ADD_INT32] = {"vpaddd M,S,R", "vpaddd M,S,R", EITHER},
     [X86_ADD_INT64] = {"vpaddq M,S,R", "vpaddq M,S,R", EITHER},
     [X86_SUB_INT16] = {"vpsubw M,S,R", "vpsubw M,S,R", EITHER},
@@ -83,9 +83,12 @@ static const struct {
     [X86_ZIP_HIGH_BYTES] = {"vpunpckhbw m,s,r", NULL, EITHER},
     [X86_LOAD_PAIR] = {"vmovq m,r", NULL, IN_MEMORY},
     [X86_STORE_HIGH_PAIR] = {"vmovhps r,m", NULL, IN_MEMORY},
-    [X86_INT32_TO_INT8] = {NULL, "vpmovsdb R,m", EITHER},
-    [X86_UINT32_TO_UINT8] = {NULL, "vpmovusdb R,m", EITHER},
+    [X86_INT32_TO_INT8] = {NULL, "vpmovsdb R,m", EITHER | MASKABLE},
+    [X86_UINT32_TO_UINT8] = {NULL, "vpmovusdb R,m", EITHER | MASKABLE},
     [X86_DOT_BYTES] = {NULL, "vpdpbusd M,S,R", EITHER},
+    [X86_ADD_DOT_PAIRS] = {NULL, "vpdpwssd M,S,R", EITHER},
+    [X86_SHUFFLE_BYTES] = {"vpshufb M,S,R", NULL, EITHER},
+    [X86_BLEND_BYTES] = {"vpblendvb V,M,S,R", NULL, EITHER},
 };
 
 enum { VARIANTS = 330, SLOT = 16 };

@@ -1,19 +1,23 @@
 /* An expression on each element of one tensor, or of several that are broadcast. */
 #include "graph/op_class.h"
 
-static void eval(const struct graph *graph, const struct node *node, void *const *numbers) {
-    const struct value *output = output_of(graph, node, 0);
-    struct expr_types types = {node->inputs.count, .result = output->element_type,
+struct expr stored_elementwise(const struct graph *graph, const struct node *node) {
+    struct expr_types types = {node->inputs.count, .result = output_of(graph, node, 0)->element_type,
                                .rounding = node->elementwise.rounding};
     for (int i = 0; i < node->inputs.count; i++) types.operands[i] = input_of(graph, node, i)->element_type;
-    struct expr expr = on_stored_values(&node->elementwise.expr, &types);
+    return on_stored_values(&node->elementwise.expr, &types);
+}
+
+static void eval(const struct graph *graph, const struct node *node, void *const *numbers) {
+    const struct value *output = output_of(graph, node, 0);
+    struct expr expr = stored_elementwise(graph, node);
     struct index index = {{0}};
     do {
         double operands[MAX_OPERANDS] = {0};
         for (int i = 0; i < node->inputs.count; i++)
-            operands[i] = element_at(numbers[node->inputs.at[i]], types.operands[i].type,
+            operands[i] = element_at(numbers[node->inputs.at[i]], input_of(graph, node, i)->element_type.type,
                                      broadcast_offset(&index, &output->shape, &input_of(graph, node, i)->shape));
-        set_element(numbers[node->outputs.at[0]], types.result.type, offset_of(&index, &output->shape),
+        set_element(numbers[node->outputs.at[0]], output->element_type.type, offset_of(&index, &output->shape),
                     evaluate(&expr, operands));
     } while (next_index(&index, &output->shape));
 }

@@ -34,6 +34,7 @@ static const struct {
     [PASS_FOLD_SCALES] = {"fold-scales", .on_node = fold_scale_or_shift},
     [PASS_FUSE_ACTIVATIONS] = {"fuse-activations", .on_node = fuse_activation},
     [PASS_FUSE_RESIDUALS] = {"fuse-residuals", .on_node = fuse_residual},
+    [PASS_FUSE_TABLES] = {"fuse-tables", .on_graph = fuse_tables},
 };
 
 const char *graph_pass_name(enum graph_pass pass) {

@@ -22,8 +22,9 @@ bool is_bare_convolution(const struct graph *graph, const struct node *node);
 /* Whether it is an elementwise node of this op on its operands, with or without an activation after that. */
 bool is_arithmetic(const struct node *node, enum scalar_op op);
 
-/* This one takes the whole graph. False if memory runs out. */
+/* These take the whole graph. False if memory runs out. */
 bool fold_constants(const struct rewriter *rewriter);
+bool fuse_tables(const struct rewriter *rewriter);
 
 typedef void node_pass(const struct rewriter *rewriter, struct node *node);
 

@@ -12,10 +12,16 @@ struct map_body {
     struct address addresses[MAX_REFS];
 };
 
-/* The innermost loop of a map of floats, with `count` elements. */
-void emit_float_line(const struct map_body *body, int64_t count);
+/* The innermost loop, with `count` elements. They go through `head`, and then through the unit's activation. */
+void emit_vector_line(const struct map_body *body, const struct expr *head, int64_t count);
+
+/* The same for a map from bytes to bytes, through a table. */
+void emit_table_line(const struct map_body *body, int64_t count);
 
 /* One element of a map that has integers. */
 void emit_integer_element(const struct map_body *body);
+
+/* The map's expression on what its tensors store. One that has no operands is worked out. */
+struct expr stored_expr(const struct map *map, const struct step_refs *refs);
 
 #endif

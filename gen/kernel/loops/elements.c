@@ -1,7 +1,6 @@
 /* One element of a map that has integers, in plain C. What depends on one byte alone becomes a table of 256 entries. */
 #include "cwriter/array.h"
 #include "cwriter/template.h"
-#include "expr/integer_softmax.h"
 #include "kernel/loops/body.h"
 #include "templates.h"
 
@@ -138,8 +137,7 @@ static void count_mentions(struct element_writer *w) {
     }
 }
 
-/* One that has no operands is worked out here. */
-static struct expr stored_expr(const struct map *map, const struct step_refs *refs) {
+struct expr stored_expr(const struct map *map, const struct step_refs *refs) {
     struct expr_types types = {refs->count - REF_FIRST, .result = refs->at[REF_OUTPUT].element_type,
                                .rounding = map->rounding};
     for (int i = 0; i < types.operand_count; i++) types.operands[i] = refs->at[REF_FIRST + i].element_type;

@@ -3,15 +3,21 @@
 
 #include "cwriter/activation.h"
 #include "cwriter/array.h"
+#include "expr/integer_lanes.h"
 #include "kernel/loops/body.h"
 #include "kernel/loops/signature.h"
 
 #include <inttypes.h>
 
+/* How the innermost loop is written. */
+enum method { BY_MEMCPY, BY_VECTORS, BY_TABLE, BY_ELEMENTS };
+
 struct mapper {
     struct function function;
     const struct map *map;
     const struct step_refs *refs;
+    enum method method;
+    struct expr head; /* by vectors: all but the unit's activation */
     struct phrase names[MAX_REFS]; /* of the pointers in the innermost loop so far */
 };
 
@@ -64,50 +70,86 @@ static bool memcpy_is_faster(const struct unit *unit, int64_t floats) {
     return floats < mode->lanes || floats >= LIBRARY_CALL;
 }
 
-static bool calls_memcpy(const struct mapper *mapper) {
-    const struct tensor_ref *refs = mapper->refs->at;
-    int last = mapper->map->loops.rank - 1;
-    int64_t count = mapper->map->loops.sizes[last];
-    return is_plain_copy(mapper->map, mapper->refs) && refs[REF_OUTPUT].strides[last] == 1 &&
-           refs[REF_FIRST].strides[last] == 1 && !mapper->map->tables[REF_FIRST][last] && count > 1 &&
-           (!has_only_floats(mapper->refs) || memcpy_is_faster(mapper->function.unit, count));
+static bool calls_memcpy(const struct unit *unit, const struct map *map, const struct step_refs *refs) {
+    int last = map->loops.rank - 1;
+    int64_t count = map->loops.sizes[last];
+    return is_plain_copy(map, refs) && refs->at[REF_OUTPUT].strides[last] == 1 &&
+           refs->at[REF_FIRST].strides[last] == 1 && !map->tables[REF_FIRST][last] && count > 1 &&
+           (!has_only_floats(refs) || memcpy_is_faster(unit, count));
+}
+
+static bool is_byte(const struct tensor_ref *ref) {
+    return type_bytes(ref->element_type.type) == 1;
+}
+
+/* Whether it is a quantised map with lines that are worth a vector. */
+static bool suits_integer_vectors(const struct unit *unit, const struct map *map, const struct step_refs *refs) {
+    int last = map->loops.rank - 1;
+    for (const struct tensor_ref *ref = refs->at; ref < refs->at + refs->count; ref++)
+        if (!is_byte(ref) && ref->element_type.type != TYPE_FLOAT32) return false;
+    return unit->machine.isa->maps && map->expr.domain == REAL_NUMBERS && refs->count > REF_FIRST && !map->shares &&
+           !is_plain_copy(map, refs) && !map->tables[REF_FIRST][last] && map->loops.sizes[last] >= QUAD;
+}
+
+static enum method choose_method(const struct unit *unit, struct mapper *mapper) {
+    const struct map *map = mapper->map;
+    const struct step_refs *refs = mapper->refs;
+    if (map->results) return BY_TABLE;
+    if (calls_memcpy(unit, map, refs)) return BY_MEMCPY;
+    if (has_only_floats(refs)) return BY_VECTORS;
+    if (!suits_integer_vectors(unit, map, refs)) return BY_ELEMENTS;
+    if (refs->count == REF_SECOND && is_byte(&refs->at[REF_FIRST]) && is_byte(&refs->at[REF_OUTPUT])) return BY_TABLE;
+    struct expr stored = stored_expr(map, refs);
+    return for_integer_lanes(&stored, &mapper->head) ? BY_VECTORS : BY_ELEMENTS;
+}
+
+static void emit_line(const struct mapper *mapper, const struct map_body *body, int64_t count) {
+    switch (mapper->method) {
+    case BY_MEMCPY:
+        line(body->function, "%s_MEMCPY(%s, %s, %" PRId64 " * sizeof *y);", body->function->unit->macro_name.text,
+             body->addresses[REF_OUTPUT].base, body->addresses[REF_FIRST].base, count);
+        break;
+    case BY_VECTORS: emit_vector_line(body, &mapper->head, count); break;
+    case BY_TABLE: emit_table_line(body, count); break;
+    case BY_ELEMENTS: emit_integer_element(body);
+    }
 }
 
 static void emit_loops(struct mapper *mapper) {
     const struct map *map = mapper->map;
-    const struct step_refs *refs = mapper->refs;
-    struct function *function = &mapper->function;
     int last = map->loops.rank - 1;
-    bool floats = has_only_floats(refs);
-    bool copies = calls_memcpy(mapper);
-    int levels = (floats || copies) && !map->tables[REF_FIRST][last] ? last : last + 1;
-    int64_t count = levels == last ? map->loops.sizes[last] : 1;
+    int levels = mapper->method != BY_ELEMENTS && !map->tables[REF_FIRST][last] ? last : last + 1;
     for (int level = 0; level < levels; level++) open_level(mapper, level);
-    struct map_body body = {function, map, refs, {{0}}};
-    for (int ref = 0; ref < MAX_REFS; ref++) body.addresses[ref] = address_at(mapper->names[ref].text);
+    struct map_body body = {&mapper->function, map, mapper->refs, {{0}}};
+    for (int ref = 0; ref < mapper->refs->count && ref < MAX_REFS; ref++) {
+        body.addresses[ref] = address_at(mapper->names[ref].text);
+        body.addresses[ref].type = mapper->refs->at[ref].element_type.type;
+    }
     if (map->shares) body.addresses[REF_THIRD] = address_at("share");
-    if (floats && !copies)
-        emit_float_line(&body, count);
-    else if (copies)
-        line(function, "%s_MEMCPY(%s, %s, %" PRId64 " * sizeof *y);", function->unit->macro_name.text,
-             body.addresses[REF_OUTPUT].base, body.addresses[REF_FIRST].base, count);
-    else
-        emit_integer_element(&body);
-    for (int level = 0; level < levels; level++) close_scope(function);
+    emit_line(mapper, &body, levels == last ? map->loops.sizes[last] : 1);
+    for (int level = 0; level < levels; level++) close_scope(&mapper->function);
 }
 
 struct phrase map_name(const struct map *map, const struct step_refs *refs) {
     if (refs->count == REF_FIRST) return phrase("fill");
+    if (map->results) return phrase("table");
     if (is_identity(&map->expr)) return phrase(is_plain_copy(map, refs) ? "copy" : "convert");
     return expr_name(&map->expr);
 }
 
 void define_map(struct unit *unit, const struct map *map, const struct step_refs *refs) {
-    unit->activation = last_activation(&map->expr);
-    if (has_only_floats(refs)) define_activation(unit);
-    struct mapper mapper = {.function = begin_function(unit), .map = map, .refs = refs};
+    struct mapper mapper = {.map = map, .refs = refs, .head = map->expr};
+    mapper.method = choose_method(unit, &mapper);
+    bool has_vectors = mapper.method == BY_VECTORS || (mapper.method == BY_TABLE && unit->machine.isa->maps);
+    if (has_only_floats(refs)) {
+        unit->activation = take_activation(&mapper.head);
+        define_activation(unit);
+    } else if (has_vectors) {
+        unit->mode = unit->machine.isa->maps;
+    }
+    mapper.function = begin_function(unit);
     struct phrase comment = phrase("%.90s: %s elements.", map_name(map, refs).text, shape_phrase(&map->loops).text);
     for (int ref = 0; ref < refs->count; ref++) mapper.names[ref] = phrase("%s", ref_name(ref));
     emit_loops(&mapper);
-    define_loops(&mapper.function, refs, comment, has_only_floats(refs) && !calls_memcpy(&mapper));
+    define_loops(&mapper.function, refs, comment, has_vectors);
 }

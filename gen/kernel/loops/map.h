@@ -1,5 +1,5 @@
 /* A map is a nest of loops that computes an expression for each element. Its function takes its tensors and a range of
- * its outermost loop. Floats run on vectors, and integers an element at a time. */
+ * its outermost loop. It runs on vectors, but for integers where the target has no such mode. */
 #ifndef CONVGEN_KERNEL_LOOPS_MAP_H
 #define CONVGEN_KERNEL_LOOPS_MAP_H
 
@@ -14,13 +14,14 @@ struct map {
     struct shape loops;
     const int32_t *tables[MAX_REFS][MAX_RANK]; /* where there is one, it gives a ref's index in place of the loop's */
     const void *shares;                        /* along the loop that has the second input's table */
+    const void *results; /* if not NULL, in place of `expr`: the output for each byte of its one input */
 };
 
 /* Puts the loops in the output's order, and makes as few of them as it can, but at least two. */
 void simplify_map(struct map *map, struct step_refs *refs);
 
 static inline bool is_plain_copy(const struct map *map, const struct step_refs *refs) {
-    return is_identity(&map->expr) &&
+    return is_identity(&map->expr) && !map->results &&
            same_element_type(&refs->at[REF_OUTPUT].element_type, &refs->at[REF_FIRST].element_type);
 }
 

@@ -47,7 +47,7 @@ static void emit_pass(struct function *function, int64_t length, const char *fro
     struct map_body body = {function, &map, &refs, {address_at("y0"), address_at(from), address_at("reduced")}};
     emit_reduction(function, &(struct lines){.length = length, .inner = 1, .op = op}, address_at(from),
                    address_at("reduced"));
-    emit_float_line(&body, length);
+    emit_vector_line(&body, &body.map->expr, length);
 }
 
 void define_softmax(struct unit *unit, const struct softmax_rows *softmax, const struct step_refs *refs) {

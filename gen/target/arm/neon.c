@@ -100,6 +100,40 @@ static const struct dialect integers = {
     .registers = 2,
 };
 
+#define HALVES_OF(load) "$d[1] = vmovl_high_s16(" load ");\n$d[0] = vmovl_s16(vget_low_s16(" load "));"
+
+/* In a map, what is loaded is as wide as a sum. fmaxnm gives the number where one operand is a NaN. */
+static const struct dialect maps = {
+    .base = &integers,
+    .forms =
+        {
+            [V_TO_REAL] = "$d[$l] = vreinterpretq_s32_f32(vcvtq_f32_s32($a[$l]));",
+            [V_TO_INTEGER] = "$d[$l] = vcvtq_s32_f32(vreinterpretq_f32_s32($a[$l]));",
+            [V_TO_NEAREST] = "$d[$l] = vcvtnq_s32_f32(vreinterpretq_f32_s32($a[$l]));",
+            [V_REAL_CONSTANT] = "$d[$l] = vreinterpretq_s32_f32(vdupq_n_f32($v));",
+            [V_REAL_ADD] = "$N_REAL(fadd, $d[$l], $a[$l], $b[$l]);",
+            [V_REAL_SUB] = "$N_REAL(fsub, $d[$l], $a[$l], $b[$l]);",
+            [V_REAL_MUL] = "$N_REAL(fmul, $d[$l], $a[$l], $b[$l]);",
+            [V_REAL_DIV] = "$N_REAL(fdiv, $d[$l], $a[$l], $b[$l]);",
+            [V_REAL_MIN] = "$N_REAL(fminnm, $d[$l], $a[$l], $b[$l]);",
+            [V_REAL_MAX] = "$N_REAL(fmaxnm, $d[$l], $a[$l], $b[$l]);",
+            [V_LOOK_UP] = "$n_look_up($p, $q, $t);",
+        },
+    .narrow_forms = {[V_BROADCAST] = "$d[$l] = vdupq_n_s32($e);",
+                     [V_GATHER] = "$d[$l] = vld1q_s32(((const int32_t[]){$L}) + 4 * $l);"},
+    .float_loads = {[V_BROADCAST] = "$d[$l] = vreinterpretq_s32_f32(vdupq_n_f32($e));",
+                    [V_GATHER] = "$d[$l] = vreinterpretq_s32_f32(vld1q_f32(((const float[]){$L}) + 4 * $l));"},
+    .loads =
+        {
+            [TYPE_FLOAT32] = "$d[$l] = vreinterpretq_s32_f32(vld1q_f32($p + 4 * $l));",
+            [TYPE_INT8] = HALVES_OF("vmovl_s8(vld1_s8($p))"),
+            [TYPE_UINT8] = HALVES_OF("vreinterpretq_s16_u16(vmovl_u8(vld1_u8($p)))"),
+        },
+    .stores = {[TYPE_FLOAT32] = "vst1q_f32($p, vreinterpretq_f32_s32($a[0]));\n"
+ "vst1q_f32($p + 4, vreinterpretq_f32_s32($a[1]));"},
+    .registers = 2,
+};
+
 /* One load serves four inputs, which smlal then takes by lane. */
 static const struct dialect by_lanes = {
     .base = &integers,
@@ -148,7 +182,7 @@ const struct dialect arm_bytes = {
 static const struct helper helpers[] = {
     {"RELOAD", template_reload},    {"PERMUTE", template_neon_permute}, {"FMA", template_neon_fma},
     {"TIMES", template_neon_times}, {"MLA", template_neon_mla},         {"DOT4", template_neon_dot4},
-    {"DOT8", template_neon_dot8},   {"SCALAR", template_neon_scalar},   {0}};
+    {"DOT8", template_neon_dot8},   {"SCALAR", template_neon_scalar}, {"REAL", template_neon_real}, {"look_up", template_neon_look_up}, {0}};
 
 /* Compilers need a few of the 32 registers for themselves. */
 static const struct vector_mode neon_floats = {
@@ -174,6 +208,8 @@ static const struct vector_mode neon_integers = {
     .costs = {2, 2, 1, 1.5, 1, 14, 3},
     .dialect = &integers,
 };
+
+static const struct vector_mode neon_maps = {SUMS, .dialect = &maps};
 
 static const struct vector_mode smlal_dots = {
     SUMS,
@@ -207,7 +243,7 @@ static const struct vector_mode neon_maxima = {
 };
 
 #define NEON                                                                                                           \
-    .usual_cpu = &aarch64_cpu, .floats = &neon_floats, .integers = &neon_integers, .maxima = &neon_maxima,             \
+    .usual_cpu = &aarch64_cpu, .floats = &neon_floats, .integers = &neon_integers, .maxima = &neon_maxima, .maps = &neon_maps,             \
     .prelude = template_neon_prelude, .helpers = helpers
 
 const struct isa neon_isa = {

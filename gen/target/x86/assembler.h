@@ -44,4 +44,7 @@ void lower_across_lanes(struct assembler *assembler, int value, enum x86_form co
 /* False if the instruction only moves lanes of 32 bits, and so is the same as for floats. */
 bool lower_integer(struct assembler *assembler, const struct instruction *instruction);
 
+/* V_COPY, V_COPY_SQUARE, V_FILL or V_LOOK_UP. */
+void lower_copy(struct assembler *assembler, const struct instruction *copy);
+
 #endif

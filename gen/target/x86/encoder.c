@@ -94,6 +94,9 @@ static const struct encoding encodings[X86_FORM_COUNT] = {
     [X86_INT32_TO_INT8] = {PREFIX_F3, MAP_0F38, 0x21, 0, 16, 0},
     [X86_UINT32_TO_UINT8] = {PREFIX_F3, MAP_0F38, 0x11, 0, 16, 0},
     [X86_DOT_BYTES] = {PREFIX_66, MAP_0F38, 0x50, 0, 0, 0},
+    [X86_ADD_DOT_PAIRS] = {PREFIX_66, MAP_0F38, 0x52, 0, 0, 0},
+    [X86_SHUFFLE_BYTES] = {PREFIX_66, MAP_0F38, 0x00, 0, 0, 0},
+    [X86_BLEND_BYTES] = {PREFIX_66, MAP_0F3A, 0x4C, IMMEDIATE, 0, 0},
 };
 
 /* The prefixes store the high bits of register numbers inverted. */

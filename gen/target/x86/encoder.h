@@ -67,6 +67,8 @@ enum x86_form {
     X86_BLEND_BY_SIGNS, /* of the register in the immediate's upper half */
     X86_AND,
     X86_PERMUTE_HALVES,
+    X86_SHUFFLE_BYTES, /* source by the indices in rm */
+    X86_BLEND_BYTES,   /* as X86_BLEND_BY_SIGNS */
     X86_ADD_INT8, /* from here on, of the first quad */
     X86_SUB_INT8,
     X86_MIN_INT8,
@@ -84,7 +86,8 @@ enum x86_form {
     X86_LOAD_MASK,     /* into the mask register `reg` */
     X86_INT32_TO_INT8, /* rm = reg, saturated */
     X86_UINT32_TO_UINT8,
-    X86_DOT_BYTES, /* needs VNNI */
+    X86_DOT_BYTES, /* these two need VNNI */
+    X86_ADD_DOT_PAIRS,
     X86_FORM_COUNT,
 };
 

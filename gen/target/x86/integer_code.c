@@ -1,7 +1,7 @@
 /* The integer instructions as machine code: the same as x86/integers.c has as intrinsics. */
-#include "target/x86/assembler.h"
+#include "target/x86/integer_code.h"
 
-enum { QUAD_BYTES = 16, ODD_LANES = 0xAAAA, COPY_ODD_LANES = 0xF5 };
+enum { ODD_LANES = 0xAAAA, COPY_ODD_LANES = 0xF5 };
 
 static bool holds_bytes(const struct assembler *assembler) {
     return assembler->lanes == MAX_LANES && !assembler->statement.avx512;
@@ -14,8 +14,7 @@ static struct x86_operand masked_words(struct assembler *assembler, uint32_t wor
     return constant_operand(&assembler->statement, words, assembler->statement.avx512 ? MAX_LANES : MAX_LANES / 2);
 }
 
-/* Every element of this many bytes has the value. */
-static struct x86_operand repeated(struct assembler *assembler, int32_t value, int bytes) {
+struct x86_operand repeated(struct assembler *assembler, int32_t value, int bytes) {
     uint32_t word = bytes == 1   ? (uint8_t)value * 0x01010101U
                     : bytes == 2 ? (uint16_t)value * 0x10001U
                                  : (uint32_t)value;
@@ -51,13 +50,18 @@ static struct x86_operand lane_bytes(struct assembler *assembler, const struct i
     return in_register(to);
 }
 
-static void load_bytes(struct assembler *assembler, const struct instruction *load, enum type as, int lanes) {
+void load_bytes(struct assembler *assembler, const struct instruction *load, enum type as, int lanes) {
     bool is_signed = load->type == TYPE_INT8;
     enum x86_form form = is_signed ? X86_INT8_TO_INT32 : X86_UINT8_TO_INT32, subtract = X86_SUB_INT32;
     if (as == TYPE_INT16) form = is_signed ? X86_INT8_TO_INT16 : X86_UINT8_TO_INT16;
     if (as != TYPE_INT32) subtract = as == TYPE_INT16 ? X86_SUB_INT16 : X86_SUB_INT8;
-    struct x86_operand bytes = lane_bytes(assembler, load, lanes);
-    if (type_bytes(as) > 1 || bytes.in_memory)
+    bool is_masked = assembler->statement.avx512 && as == TYPE_INT32 && load->opcode == V_LOAD &&
+                     load->mask != first_lanes(lanes);
+    if (is_masked) set_mask(assembler, load->mask);
+    struct x86_operand bytes = is_masked ? element(assembler, load, 0) : lane_bytes(assembler, load, lanes);
+    if (is_masked)
+        emit_masked(assembler, form, load->to, bytes, true);
+    else if (type_bytes(as) > 1 || bytes.in_memory)
         emit(assembler, type_bytes(as) > 1 ? form : X86_LOAD_QUAD, load->to, 0, bytes);
     if (load->zero_point == 0) return;
     bool has_zeros = as == TYPE_INT32 && load->opcode != V_BROADCAST;
@@ -78,8 +82,7 @@ static bool lower_load(struct assembler *assembler, const struct instruction *lo
     return true;
 }
 
-/* The first `count` bytes of a register's first quad, `stride` apart, from byte `start` of the address on. */
-static void store_bytes(struct assembler *assembler, const struct instruction *store, int from, int start, int count) {
+void store_bytes(struct assembler *assembler, const struct instruction *store, int from, int start, int count) {
     int64_t stride = store->opcode == V_STORE ? store->stride : 1;
     for (int done = 0, size = 1; done < count; done += size) {
         for (size = QUAD_BYTES; size > 1; size /= 2)
@@ -96,7 +99,13 @@ static void lower_store(struct assembler *assembler, const struct instruction *s
     bool is_signed = store->type == TYPE_INT8;
     if (assembler->statement.avx512) {
         if (!is_signed) emit(assembler, X86_MAX_INT32, from, from, repeated(assembler, 0, 4));
-        emit(assembler, is_signed ? X86_INT32_TO_INT8 : X86_UINT32_TO_UINT8, from, 0, in_register(bytes));
+        enum x86_form narrow = is_signed ? X86_INT32_TO_INT8 : X86_UINT32_TO_UINT8;
+        if (store->stride == 1 && store->count > 1 && store->count < MAX_LANES) {
+            set_mask(assembler, first_lanes(store->count));
+            emit_masked(assembler, narrow, from, element(assembler, store, 0), false);
+            return;
+        }
+        emit(assembler, narrow, from, 0, in_register(bytes));
     } else if (bytes != from) {
         emit_with(assembler, X86_EXTRACT_QUAD, from, 0, in_register(bytes), 1);
         emit(assembler, X86_PACK_INT16, bytes, from, in_register(bytes));
@@ -105,68 +114,13 @@ static void lower_store(struct assembler *assembler, const struct instruction *s
     store_bytes(assembler, store, bytes, 0, store->count);
 }
 
-/* Sixteen elements at most, so AVX2 serves every target. */
-static void lower_copy(struct assembler *assembler, const struct instruction *copy) {
-    bool avx512 = assembler->statement.avx512;
-    int bytes = copy->count * type_bytes(copy->type);
-    struct instruction load = {.opcode = copy->stride == 1 ? V_LOAD : V_GATHER,
-                               .pointer = copy->source.pointer,
-                               .offset = copy->source.offset,
-                               .type = copy->source.type,
-                               .zero_point = copy->zero_point,
-                               .mask = first_lanes(copy->count)};
-    for (int lane = 0; lane < copy->count; lane++) load.indices[lane] = (int32_t)(lane * copy->stride);
-    assembler->statement.avx512 = false;
-    if (copy->opcode == V_FILL)
-        emit(assembler, X86_LOAD, 0, 0, repeated(assembler, copy->indices[0], type_bytes(copy->type)));
-    else
-        load_bytes(assembler, &load, copy->type, MAX_LANES);
-    if (bytes == 2 * QUAD_BYTES) emit(assembler, X86_STORE, 0, 0, element(assembler, copy, 0));
-    for (int done = 0; done < bytes && bytes < 2 * QUAD_BYTES; done += QUAD_BYTES) {
-        if (done > 0) emit_with(assembler, X86_EXTRACT_QUAD, 0, 0, in_register(0), 1);
-        store_bytes(assembler, copy, 0, done, bytes - done < QUAD_BYTES ? bytes - done : QUAD_BYTES);
-    }
-    assembler->statement.avx512 = avx512;
-}
-
-/* Register 0 holds two lines of a square. */
-static void store_two_lines(struct assembler *assembler, const struct instruction *copy, int64_t first) {
-    bool is_wide = type_bytes(copy->type) > 1;
-    if (is_wide)
-        emit(assembler, copy->source.type == TYPE_INT8 ? X86_INT8_TO_INT16 : X86_UINT8_TO_INT16, 0, 0, in_register(0));
-    if (copy->zero_point != 0)
-        emit(assembler, is_wide ? X86_SUB_INT16 : X86_SUB_INT8, 0, 0,
-             repeated(assembler, copy->zero_point, type_bytes(copy->type)));
-    emit(assembler, is_wide ? X86_STORE_QUAD : X86_STORE_PAIR, 0, 0,
-         element(assembler, copy, first * copy->source.spacing));
-    struct x86_operand second = element(assembler, copy, (first + 1) * copy->source.spacing);
-    emit_with(assembler, is_wide ? X86_EXTRACT_QUAD : X86_STORE_HIGH_PAIR, 0, 0, second, 1);
-}
-
-/* Three rounds of zips, as in templates/target/x86_transpose.c.in. */
-static void lower_square(struct assembler *assembler, const struct instruction *copy) {
-    bool avx512 = assembler->statement.avx512;
-    struct instruction load = {
-        .pointer = copy->source.pointer, .offset = copy->source.offset, .type = copy->source.type};
-    assembler->statement.avx512 = false;
-    for (int i = 0; i < SQUARE; i++) emit(assembler, X86_LOAD_PAIR, i, 0, element(assembler, &load, i * copy->stride));
-    for (int i = 0; i < QUAD; i++) emit(assembler, X86_ZIP_LOW_BYTES, i, i, in_register(QUAD + i));
-    for (int i = 0; i < QUAD; i++)
-        emit(assembler, i % 2 ? X86_ZIP_HIGH_BYTES : X86_ZIP_LOW_BYTES, QUAD + i, i / 2, in_register(i / 2 + 2));
-    for (int i = 0; i < QUAD; i++) {
-        emit(assembler, i % 2 ? X86_ZIP_HIGH_BYTES : X86_ZIP_LOW_BYTES, 0, QUAD + i / 2, in_register(QUAD + i / 2 + 2));
-        store_two_lines(assembler, copy, (int64_t)2 * i);
-    }
-    assembler->statement.avx512 = avx512;
-}
-
 static void lower_multiply_add(struct assembler *assembler, const struct instruction *fma) {
     const struct multiplier *multiplier = &assembler->mode->multiplier;
-    if (multiplier->step == QUAD) {
-        emit(assembler, X86_DOT_BYTES, fma->to, fma->a, in_register(fma->b));
+    bool has_signs = multiplier->step == 1 && fma->type == TYPE_INT8;
+    if (multiplier->step == QUAD || (assembler->mode->fuses_pairs && !has_signs)) {
+        emit(assembler, multiplier->step == QUAD ? X86_DOT_BYTES : X86_ADD_DOT_PAIRS, fma->to, fma->a, in_register(fma->b));
         return;
     }
-    bool has_signs = multiplier->step == 1 && fma->type == TYPE_INT8;
     emit(assembler, has_signs ? X86_MUL_INT32 : X86_DOT_PAIRS, assembler->last, fma->a, in_register(fma->b));
     emit(assembler, X86_ADD_INT32, fma->to, fma->to, in_register(assembler->last));
 }
@@ -211,7 +165,13 @@ static bool lower_arithmetic(struct assembler *assembler, const struct instructi
                                                          [V_SUB] = X86_SUB_INT32,
                                                          [V_MUL] = X86_MUL_INT32,
                                                          [V_MIN] = X86_MIN_INT32,
-                                                         [V_MAX] = X86_MAX_INT32};
+                                                         [V_MAX] = X86_MAX_INT32,
+[V_REAL_ADD] = X86_ADD,
+[V_REAL_SUB] = X86_SUB,
+[V_REAL_MUL] = X86_MUL,
+[V_REAL_DIV] = X86_DIV,
+[V_REAL_MIN] = X86_MIN,
+[V_REAL_MAX] = X86_MAX};
     static const enum x86_form of_bytes[OPCODE_COUNT] = {
         [V_ADD] = X86_ADD_INT8, [V_SUB] = X86_SUB_INT8, [V_MIN] = X86_MIN_INT8, [V_MAX] = X86_MAX_INT8};
     enum x86_form form = (holds_bytes(assembler) ? of_bytes : of_words)[instruction->opcode];
@@ -229,8 +189,11 @@ bool lower_integer(struct assembler *assembler, const struct instruction *instru
         if (holds_bytes(assembler)) emit(assembler, X86_LOAD, to, 0, repeated(assembler, instruction->indices[0], 1));
         return holds_bytes(assembler);
     case V_STORE:
-        if (instruction->type != TYPE_INT32) lower_store(assembler, instruction);
-        return instruction->type != TYPE_INT32;
+        if (type_bytes(instruction->type) == 1) lower_store(assembler, instruction);
+        return type_bytes(instruction->type) == 1;
+    case V_TO_REAL: emit(assembler, X86_TO_FLOATS, to, 0, in_register(instruction->a)); return true;
+    case V_TO_INTEGER: emit(assembler, X86_TO_INTEGERS, to, 0, in_register(instruction->a)); return true;
+    case V_TO_NEAREST: emit(assembler, X86_TO_NEAREST_INTEGERS, to, 0, in_register(instruction->a)); return true;
     case V_FMA: lower_multiply_add(assembler, instruction); return true;
     case V_SUM_LANES: lower_across_lanes(assembler, to, X86_ADD_INT32); return true;
     case V_MULTIPLY_HIGH:
@@ -239,9 +202,6 @@ bool lower_integer(struct assembler *assembler, const struct instruction *instru
     case V_ROUND_AWAY: lower_round(assembler, instruction); return true;
     case V_SCALE: lower_scale(assembler, instruction); return true;
     case V_CORRECT: emit(assembler, X86_ADD_INT32, to, to, element(assembler, instruction, 0)); return true;
-    case V_COPY_SQUARE: lower_square(assembler, instruction); return true;
-    case V_COPY:
-    case V_FILL: lower_copy(assembler, instruction); return true;
     case V_BEGIN_DOTS:
     case V_END_DOTS: return true;
     default: return lower_arithmetic(assembler, instruction);

@@ -204,6 +204,7 @@ static void lower(struct assembler *assembler, const struct instruction *instruc
     case V_BROADCAST: emit(assembler, X86_BROADCAST, to, 0, element(assembler, instruction, 0)); break;
     case V_BROADCAST_PAIR: emit(assembler, X86_BROADCAST_PAIR, to, 0, element(assembler, instruction, 0)); break;
     case V_GATHER: lower_gather(assembler, instruction); break;
+    case V_REAL_CONSTANT:
     case V_CONSTANT: lower_constant(assembler, to, (uint32_t)instruction->indices[0]); break;
     case V_LOWEST: lower_constant(assembler, to, 0xFF800000); break;
     case V_VALUES:
@@ -231,6 +232,10 @@ static void lower(struct assembler *assembler, const struct instruction *instruc
     case V_PERMUTE: lower_permute(assembler, instruction); break;
     case V_KEEP: lower_keep(assembler, instruction); break;
     case V_LOAD_QUADS: lower_load_quads(assembler, instruction); break;
+    case V_COPY:
+    case V_COPY_SQUARE:
+    case V_FILL:
+    case V_LOOK_UP: lower_copy(assembler, instruction); break;
     case V_PREFETCH: emit(assembler, X86_PREFETCH, 0, 0, element(assembler, instruction, 0)); break;
     default: lower_binary(assembler, instruction);
     }

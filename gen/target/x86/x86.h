@@ -5,7 +5,7 @@
 #include "target/dialect.h"
 
 extern const struct vector_mode avx2_floats, avx2_integers, avx2_dots, x86_maxima;
-extern const struct vector_mode avx512_floats, avx512_integers, avx512_dots, vnni_dots;
+extern const struct vector_mode avx512_floats, avx512_integers, avx512_dots, vnni_integers, vnni_dots, vnni_wide_dots;
 
 /* The immediate of a permutation that does the same within each four lanes, or -1. */
 int quad_permutation(const struct instruction *permute, int lanes);

@@ -1,4 +1,4 @@
-/* A line of a map of floats, in the vector vocabulary. */
+/* A line of a map, in the vector vocabulary. */
 #include "base/arith.h"
 #include "cwriter/access.h"
 #include "cwriter/activation.h"
@@ -36,14 +36,12 @@ static void emit_vector(const struct map_body *body, const struct expr *head, in
           stride_of(body, REF_OUTPUT), count);
 }
 
-void emit_float_line(const struct map_body *body, int64_t count) {
+void emit_vector_line(const struct map_body *body, const struct expr *head, int64_t count) {
     static const char *const names[MAX_REFS] = {"to", "from_a", "from_b", "from_c"};
     struct function *function = body->function;
-    struct expr head = body->map->expr;
     int64_t lanes = function->mode->lanes;
-    take_activation(&head);
     name_registers(function, FOR_VALUES, 0, KEPT);
-    name_registers(function, FOR_TEMPORARIES, KEPT, temporaries_for(&head, works_in_place(body)));
+    name_registers(function, FOR_TEMPORARIES, KEPT, temporaries_for(head, works_in_place(body)));
     for (int ref = REF_FIRST; ref < body->refs->count; ref++)
         if (is_repeated(body, ref)) load_broadcast(function, ref, &body->addresses[ref], 0);
     if (body->map->shares) load_broadcast(function, THIRD, &body->addresses[REF_THIRD], 0);
@@ -52,7 +50,7 @@ void emit_float_line(const struct map_body *body, int64_t count) {
         for (int ref = 0; ref < body->refs->count && ref < MAX_REFS; ref++)
             inner.addresses[ref] = bind_pointer(function, ref == REF_OUTPUT ? WRITABLE : READ_ONLY, names[ref],
                                                 advanced(body->addresses[ref], &loop, lanes * stride_of(body, ref)));
-        emit_vector(&inner, &head, 0, lanes);
+        emit_vector(&inner, head, 0, lanes);
     }
-    if (count % lanes) emit_vector(body, &head, count - count % lanes, count % lanes);
+    if (count % lanes) emit_vector(body, head, count - count % lanes, count % lanes);
 }
