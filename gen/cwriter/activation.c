@@ -7,13 +7,19 @@
 
 enum { VALUE, FIRST_TEMPORARY };
 
+/* One op lends the function its name. */
+static const char *activation_name(const struct expr *activation) {
+    enum scalar_op op = last_activation(activation).op;
+    return op != SCALAR_NONE && activation->terms[activation->result].arguments[0] == 0 ? scalar_name(op) : "activation";
+}
+
 static void define_as_function(struct unit *unit, struct function function) {
     struct text body = end_function(&function);
     struct phrase attributes = function_attributes(unit, false);
     const struct hole holes[] = {{"attributes", .string = attributes.text},
                                  {"vector", .string = function.mode->vector.type},
                                  {"name", .string = unit->name},
-                                 {"activation", .string = scalar_name(unit->activation.op)},
+                                 {"activation", .string = activation_name(&unit->activation)},
                                  {"body", .text = &body},
                                  {0}};
     fill_template(&unit->functions, template_activation, holes);
@@ -21,16 +27,14 @@ static void define_as_function(struct unit *unit, struct function function) {
 }
 
 void define_activation(struct unit *unit) {
-    const struct activation *activation = &unit->activation;
-    if (activation->op == SCALAR_NONE || computes_integers(unit->mode)) return;
+    if (is_identity(&unit->activation) || computes_integers(unit->mode)) return;
     struct function function = begin_function(unit);
     if (unit->machine.isa->loopless)
         function.mode = unit->machine.isa->loopless->floats; /* it is called lane by lane */
     name_registers(&function, FOR_SUMS, VALUE, 1);
     name_registers(&function, FOR_TEMPORARIES, FIRST_TEMPORARY, ACTIVATION_REGISTERS);
     function.names[VALUE] = (struct register_name){"value"};
-    struct expr expr = expr_of_activation(activation);
-    emit_vector_expr(&function, &expr, &(struct expr_registers){{VALUE}, VALUE, FIRST_TEMPORARY});
+    emit_vector_expr(&function, &unit->activation, &(struct expr_registers){{VALUE}, VALUE, FIRST_TEMPORARY});
 
     if (!prints_machine_code(&function.unit->machine)) {
         define_as_function(unit, function);
@@ -42,7 +46,7 @@ void define_activation(struct unit *unit) {
 }
 
 void activate(struct function *function, int value) {
-    enum scalar_op type = function->unit->activation.op;
-    if (type == SCALAR_NONE) return;
-    instruct(function, (struct instruction){.opcode = V_ACTIVATE, .to = value, .pointer = scalar_name(type)});
+    const struct expr *activation = &function->unit->activation;
+    if (is_identity(activation)) return;
+    instruct(function, (struct instruction){.opcode = V_ACTIVATE, .to = value, .pointer = activation_name(activation)});
 }

@@ -4,8 +4,7 @@
 #define CONVGEN_CWRITER_ACTIVATION_H
 
 #include "cwriter/function.h"
-
-enum { ACTIVATION_REGISTERS = 4 }; /* the most temporaries that an activation may need */
+#include "expr/registers.h"
 
 /* Neither emits anything if the unit has no activation. */
 void define_activation(struct unit *unit);

@@ -13,7 +13,7 @@ struct unit {
     struct machine machine;
     const struct vector_mode *mode;
     bool is_loopless; /* all its loops are unrolled */
-    struct activation activation;
+    struct expr activation; /* of one operand */
     const char *name;
     struct phrase macro_name;
 

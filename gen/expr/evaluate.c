@@ -87,6 +87,15 @@ int substitute(struct expr *expr, const struct expr *inner, const int operands[M
     return copy_terms(expr, inner, operands, false);
 }
 
+struct expr terms_after(const struct expr *expr, int term) {
+    struct expr cut = *expr, rest = {0};
+    for (int i = term + 1; i <= cut.result; i++)
+        for (int j = 0; j < arity_of(&cut.terms[i]); j++)
+            if (cut.terms[i].arguments[j] == term) cut.terms[i].arguments[j] = 0;
+    if (cut.result != term) substitute(&rest, &cut, (const int[]){0, 1, 2});
+    return rest;
+}
+
 struct phrase expr_name(const struct expr *expr) {
     struct phrase name = {""};
     for (int i = MAX_OPERANDS; i <= expr->result; i++)

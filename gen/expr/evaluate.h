@@ -31,6 +31,9 @@ struct expr expand_formulas(const struct expr *expr);
 /* Appends the terms that `inner` needs, with these terms for its operands, and gives its result. */
 int substitute(struct expr *expr, const struct expr *inner, const int operands[MAX_OPERANDS]);
 
+/* What follows a term, with that as its first operand. All that the result needs of the operands must go through it. */
+struct expr terms_after(const struct expr *expr, int term);
+
 /* As "add+relu": the ops in their order. It is empty if there are none. */
 struct phrase expr_name(const struct expr *expr);
 

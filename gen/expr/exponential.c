@@ -2,6 +2,9 @@
 
 #include "base/arith.h"
 
+static const float LOG2_E = 1.44269504F, BIAS = 127;
+static const float LN2_HEAD = 0.693359375F, LN2_TAIL = -2.12194440e-4F; /* a whole number times the head is exact */
+
 /* e^x is power * (1 + rest). */
 struct split {
     int power, rest;
@@ -15,15 +18,13 @@ static int series(struct expr *e, int x) {
 
 /* The power of two stays finite, since -ffast-math divides by way of a reciprocal, which makes an infinity a NaN. */
 static struct split split_exponential(struct expr *e, int x) {
-    const float log2_e = 1.44269504F, bias = 127;
-    const float ln2_head = 0.693359375F, ln2_tail = -2.12194440e-4F; /* a whole number times the head is exact */
     x = clamp_real(e, x, -87, 88);
-    int field = with_real(e, SCALAR_ADD, bias + 0.5F, with_real(e, SCALAR_MUL, log2_e, x));
+    int field = with_real(e, SCALAR_ADD, BIAS + 0.5F, with_real(e, SCALAR_MUL, LOG2_E, x));
     field = binary(e, SCALAR_LARGER, field, real_constant(e, 0)); /* no NaN may become an integer; x still carries it */
     field = unary(e, SCALAR_TRUNCATE, field);
-    int halvings = with_real(e, SCALAR_SUB, bias, field), power = unary(e, SCALAR_POWER_OF_TWO, field);
-    x = ternary(e, SCALAR_FMA, halvings, real_constant(e, ln2_head), x);
-    x = ternary(e, SCALAR_FMA, halvings, real_constant(e, ln2_tail), x);
+    int halvings = with_real(e, SCALAR_SUB, BIAS, field), power = unary(e, SCALAR_POWER_OF_TWO, field);
+    x = ternary(e, SCALAR_FMA, halvings, real_constant(e, LN2_HEAD), x);
+    x = ternary(e, SCALAR_FMA, halvings, real_constant(e, LN2_TAIL), x);
     return (struct split){power, series(e, x)};
 }
 
@@ -37,10 +38,16 @@ int exponential_less_one(struct expr *e, int x) {
     return ternary(e, SCALAR_FMA, split.power, split.rest, with_real(e, SCALAR_ADD, -1, split.power));
 }
 
-/* The denominator is 1 + e^-x. That stops growing at x = -88, so from there the numerator falls from 1 to 0. */
-struct fraction logistic_fraction(struct expr *e, int x) {
-    struct split split = split_exponential(e, with_real(e, SCALAR_MUL, -1, x));
-    int one = real_constant(e, 1);
-    int denominator = ternary(e, SCALAR_FMA, split.power, binary(e, SCALAR_ADD, one, split.rest), one);
-    return (struct fraction){clamp_real(e, with_real(e, SCALAR_ADD, 89, x), 0, 1), denominator};
+/* It needs no small result to be precise, and no NaN to pass, so it takes a third fewer ops than 1 + exponential(-x).
+ * The polynomial has the least relative error for its degree, 1e-7. */
+int logistic_denominator(struct expr *e, int x) {
+    static const float factors[] = {-0.00829022937F, 0.0418983921F, -0.166676402F, 0.499991447F, -0.999999702F, 1};
+    x = binary(e, SCALAR_SMALLER, x, real_constant(e, 87)); /* a NaN becomes the bound, and so no integer */
+    int field = ternary(e, SCALAR_FMA, x, real_constant(e, -LOG2_E), real_constant(e, BIAS + 0.5F));
+    field = unary(e, SCALAR_TRUNCATE, field);
+    int doublings = with_real(e, SCALAR_ADD, -BIAS, field), power = unary(e, SCALAR_POWER_OF_TWO, field);
+    x = ternary(e, SCALAR_FMA, doublings, real_constant(e, LN2_HEAD), x);
+    x = ternary(e, SCALAR_FMA, doublings, real_constant(e, LN2_TAIL), x);
+    int rest = polynomial(e, x, factors, COUNT_OF(factors));
+    return ternary(e, SCALAR_FMA, power, rest, real_constant(e, 1));
 }

@@ -10,11 +10,7 @@ int exponential(struct expr *e, int x);
 /* e^x - 1, formed without cancellation, so that small values keep their precision. */
 int exponential_less_one(struct expr *e, int x);
 
-struct fraction {
-    int numerator, denominator;
-};
-
-/* The sigmoid of x. */
-struct fraction logistic_fraction(struct expr *e, int x);
+/* 1 + e^-x, for an x from -87 up. What it gives for a NaN is left open. */
+int logistic_denominator(struct expr *e, int x);
 
 #endif

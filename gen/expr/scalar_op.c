@@ -125,14 +125,16 @@ static int clip(struct expr *e, const int *x) {
     return clamp_real(e, x[0], e->terms[x[1]].real, e->terms[x[2]].real);
 }
 
+/* The denominator stops growing at the limit, so from there the numerator falls from 1 to 0. */
 static int sigmoid(struct expr *e, const int *x) {
-    struct fraction logistic = logistic_fraction(e, x[0]);
-    return binary(e, SCALAR_DIV, logistic.numerator, logistic.denominator);
+    int denominator = logistic_denominator(e, clamp_real(e, x[0], -87, INFINITY));
+    return binary(e, SCALAR_DIV, clamp_real(e, with_real(e, SCALAR_ADD, 88, x[0]), 0, 1), denominator);
 }
 
+/* Below the limit the result is as good as 0. */
 static int silu(struct expr *e, const int *x) {
-    struct fraction logistic = logistic_fraction(e, x[0]);
-    return binary(e, SCALAR_DIV, binary(e, SCALAR_MUL, x[0], logistic.numerator), logistic.denominator);
+    int limited = clamp_real(e, x[0], -87, INFINITY);
+    return binary(e, SCALAR_DIV, limited, logistic_denominator(e, limited));
 }
 
 /* m / (m + 2), with m = e^2x - 1. */
@@ -201,7 +203,7 @@ static int selu(struct expr *e, const int *x) {
 
 /* x times the sigmoid of z. */
 static int gated(struct expr *e, int x, int z) {
-    return binary(e, SCALAR_DIV, x, with_real(e, SCALAR_ADD, 1, exponential(e, negation(e, &z))));
+    return binary(e, SCALAR_DIV, x, logistic_denominator(e, clamp_real(e, z, -87, INFINITY)));
 }
 
 /* Below the limit the result is as good as 0, and the exponential has stopped growing. */

@@ -1,7 +1,26 @@
 #include "graph/geometry.h"
 
+struct expr epilogue_head(const struct expr *epilogue) {
+    struct term_facts facts[MAX_TERMS] = {{0}};
+    struct expr head = *epilogue;
+    find_term_facts(epilogue, facts);
+    head.result = facts[1].is_needed ? facts[1].last_use : 0;
+    return head;
+}
+
+struct expr epilogue_tail(const struct expr *epilogue) {
+    return terms_after(epilogue, epilogue_head(epilogue).result);
+}
+
+struct activation own_activation(const struct geometry *geometry) {
+    struct expr own = geometry->epilogue;
+    own.result = geometry->own_result;
+    return last_activation(&own);
+}
+
 void set_activation(struct geometry *geometry, const struct activation *activation, enum rounding rounding) {
     geometry->epilogue = expr_of_activation(activation);
+    geometry->own_result = geometry->epilogue.result;
     if (is_integer(&geometry->quantization))
         geometry->output_bounds = stored_bounds(&geometry->quantization.output, activation, rounding);
 }

@@ -44,6 +44,7 @@ struct geometry {
     /* From a sum, its first operand, to the output. Its second operand is what the output holds before, which needs the
      * channels innermost. In an integer layer it only clamps, and `output_bounds` is what is left of it. */
     struct expr epilogue;
+    int own_result; /* the term at which the layer itself ends. Any after that are those of maps which it took in */
 
     int rank;
     struct axis axes[MAX_SPATIAL_AXES];
@@ -64,6 +65,13 @@ struct geometry {
 static inline bool accumulates(const struct geometry *geometry) {
     return reads_operand(&geometry->epilogue, 1);
 }
+
+/* An epilogue's head takes in the addend, if there is one. Its tail goes on from there, as its first operand. */
+struct expr epilogue_head(const struct expr *epilogue);
+struct expr epilogue_tail(const struct expr *epilogue);
+
+/* That which the layer itself ends with, or none. */
+struct activation own_activation(const struct geometry *geometry);
 
 /* Makes it the whole epilogue. A layer's own bounds have their ties rounded away from zero, whatever its rounding. */
 void set_activation(struct geometry *geometry, const struct activation *activation, enum rounding rounding);

@@ -1,6 +1,5 @@
 /* Joins steps that can run as one. A kernel and the map that adds to its sums do, if the kernel can write over the
  * addend: the map's expression becomes its epilogue, and the sums never go through memory. */
-#include "kernel/write/epilogue.h"
 #include "program/passes.h"
 
 static bool can_join(const struct program *program, int first) {
@@ -9,9 +8,9 @@ static bool can_join(const struct program *program, int first) {
     const struct geometry *geometry = &step->kernel->geometry;
     const struct tensor_ref *refs = next->refs.at;
     int sums = step->refs.at[REF_OUTPUT].buffer;
-    return refs[REF_OUTPUT].buffer == sums && refs[REF_FIRST].buffer == sums && is_identity(&geometry->epilogue) &&
+    return refs[REF_OUTPUT].buffer == sums && refs[REF_FIRST].buffer == sums && accumulates(&step->kernel->node->window.geometry) &&
            geometry->output.channel == 1 && refs[REF_SECOND].buffer != step->refs.at[REF_FIRST].buffer &&
-           fits_epilogue(&next->map.expr) && can_take_over(program, first + 1, REF_SECOND);
+           can_take_over(program, first + 1, REF_SECOND);
 }
 
 bool group_steps(struct program *program, const struct options *options, convgen_error *error) {
@@ -23,7 +22,9 @@ bool group_steps(struct program *program, const struct options *options, convgen
         program->steps[kept++] = program->steps[i];
         if (!joins) continue;
         take_over(program, ++i, REF_SECOND);
-        program->steps[kept - 1].kernel->geometry.epilogue = program->steps[i].map.expr;
+        struct kernel *kernel = program->steps[kept - 1].kernel;
+        kernel->geometry.epilogue = kernel->node->window.geometry.epilogue;
+        kernel->geometry.own_result = kernel->node->window.geometry.own_result;
     }
     program->step_count = kept;
     apply_aliases(program);

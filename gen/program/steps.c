@@ -60,7 +60,7 @@ static void form_window(struct former *former) {
         kernel->geometry.input = kernel_strides(window, former->wanted);
         kernel->geometry.output = kernel_strides(window, &former->to);
     }
-    if (has_addend) kernel->geometry.epilogue = (struct expr){0};
+    if (has_addend) set_activation(&kernel->geometry, &(struct activation){0}, ROUNDING_EVEN);
     add_step(former, (struct step){&kernel_step, .refs = {2, {former->to, *former->wanted}}, .kernel = kernel});
     if (has_addend)
         add_map(former, (struct map){window->geometry.epilogue, .loops = former->shape},

@@ -58,11 +58,17 @@ static void each_graph_pass_saves_its_steps(void **state) {
  "{'op': 'tanh', 'name': 't'}, "
          "{'op': 'mul', 'inputs': ['x', 't']}, {'op': 'elu'}",
          "convert tanh mul elu", "convert table"},
+        {PASS_FUSE_MAPS,
+         "{'op': 'add', 'value': 3}, {'op': 'relu6', 'name': 'r'}, {'op': 'mul', 'inputs': ['input', 'r']}, "
+         "{'op': 'div', 'value': 6}, {'op': 'tanh'}",
+         "add+relu6 mul div+tanh", "hard_swish+tanh"},
+        {PASS_FUSE_EPILOGUES, CONV ", 'activation': 'relu'}, {'op': 'mul', 'value': 2}", "conv+relu mul", "conv+relu+mul"},
     };
     _Static_assert(LENGTH(cases) == GRAPH_PASSES, "every pass needs a case");
     for (int i = 0; i < LENGTH(cases); i++) {
-        assert_steps(cases[i].layers, 1U << cases[i].pass, cases[i].without);
-        assert_steps(cases[i].layers, 0, cases[i].with);
+        unsigned later = graph_passes_after((int)cases[i].pass + 1);
+        assert_steps(cases[i].layers, later | 1U << cases[i].pass, cases[i].without);
+        assert_steps(cases[i].layers, later, cases[i].with);
     }
 }
 
@@ -78,7 +84,7 @@ static void a_chain_of_maps_takes_one_buffer(void **state) {
     (void)state;
     convgen_layer *layer = NULL;
     struct program program =
-        program_of("{'op': 'tanh'}, {'op': 'elu'}, {'op': 'sigmoid'}, {'op': 'softmax'}", 0, &layer);
+        program_of("{'op': 'tanh'}, {'op': 'elu'}, {'op': 'sigmoid'}, {'op': 'softmax'}", 1U << PASS_FUSE_MAPS, &layer);
     assert_int_equal(program.live_bytes, sizeof(float[9][2]));
     program_free(&program);
     convgen_layer_free(layer);

@@ -65,7 +65,7 @@ struct layer layer_of_node(const struct graph *graph, const struct node *node) {
     const struct geometry *geometry = &node->window.geometry;
     struct layer layer = *node->window.spec;
     layer.activation =
-        node->inputs.at[WINDOW_ADDEND] == NO_VALUE ? last_activation(&geometry->epilogue) : (struct activation){0};
+        node->inputs.at[WINDOW_ADDEND] == NO_VALUE ? own_activation(geometry) : (struct activation){0};
     layer.has_bias = geometry->has_bias;
     layer.weights.values = constant_numbers(graph, node->inputs.at[WINDOW_WEIGHTS]);
     layer.bias.values = constant_numbers(graph, node->inputs.at[WINDOW_BIAS]);

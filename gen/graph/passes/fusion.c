@@ -66,6 +66,7 @@ void fuse_residual(const struct rewriter *rewriter, struct node *node) {
     fused.inputs.at[WINDOW_ADDEND] = node->inputs.at[1 - later];
     fused.outputs.at[0] = node->outputs.at[0];
     fused.window.geometry.epilogue = node->elementwise.expr;
+    fused.window.geometry.own_result = node->elementwise.expr.result;
     *source = (struct node){0};
     remove_node(node);
     *node = fused;

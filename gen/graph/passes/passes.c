@@ -4,11 +4,6 @@
 
 #include <stdlib.h>
 
-static void count_uses(int *users, const struct node *node, int change) {
-    for (int i = 0; i < node->inputs.count; i++)
-        if (node->inputs.at[i] != NO_VALUE) users[node->inputs.at[i]] += change;
-}
-
 /* It removes the nodes whose outputs nothing uses. It goes backwards, so it also finds what only those use. */
 static bool prune(const struct rewriter *rewriter) {
     for (int i = rewriter->graph->node_count - 1; i >= 0; i--) {
@@ -16,7 +11,7 @@ static bool prune(const struct rewriter *rewriter) {
         bool is_used = node->kind == NODE_ASSIGN;
         for (int j = 0; j < node->outputs.count; j++) is_used |= rewriter->users[node->outputs.at[j]] > 0;
         if (is_used) continue;
-        count_uses(rewriter->users, node, -1);
+        count_uses(rewriter, node, -1);
         remove_node(node);
     }
     return true;
@@ -35,6 +30,8 @@ static const struct {
     [PASS_FUSE_ACTIVATIONS] = {"fuse-activations", .on_node = fuse_activation},
     [PASS_FUSE_RESIDUALS] = {"fuse-residuals", .on_node = fuse_residual},
     [PASS_FUSE_TABLES] = {"fuse-tables", .on_graph = fuse_tables},
+    [PASS_FUSE_MAPS] = {"fuse-maps", .on_node = fuse_maps},
+    [PASS_FUSE_EPILOGUES] = {"fuse-epilogues", .on_node = fuse_epilogue},
 };
 
 const char *graph_pass_name(enum graph_pass pass) {
@@ -57,7 +54,7 @@ static bool run_pass(struct graph *graph, enum graph_pass pass) {
     struct rewriter rewriter = {graph, graph->value_count, calloc((size_t)graph->value_count, sizeof(int))};
     if (!rewriter.users) return false;
     for (int i = 0; i < graph->output_count; i++) rewriter.users[graph->outputs[i]]++;
-    for (int i = 0; i < graph->node_count; i++) count_uses(rewriter.users, &graph->nodes[i], 1);
+    for (int i = 0; i < graph->node_count; i++) count_uses(&rewriter, &graph->nodes[i], 1);
     bool ok = !passes[pass].on_graph || passes[pass].on_graph(&rewriter);
     for (int i = 0; passes[pass].on_node && i < graph->node_count; i++)
         passes[pass].on_node(&rewriter, &graph->nodes[i]);

@@ -26,3 +26,8 @@ bool is_arithmetic(const struct node *node, enum scalar_op op) {
     const struct term *term = &head.terms[head.result];
     return term->op == op && term->arguments[0] == 0 && term->arguments[1] == 1;
 }
+
+void count_uses(const struct rewriter *rewriter, const struct node *node, int change) {
+    for (int i = 0; i < node->inputs.count; i++)
+        if (node->inputs.at[i] != NO_VALUE) rewriter->users[node->inputs.at[i]] += change;
+}

@@ -28,6 +28,9 @@ bool fuse_tables(const struct rewriter *rewriter);
 
 typedef void node_pass(const struct rewriter *rewriter, struct node *node);
 
-node_pass fold_pad, fold_scale_or_shift, fuse_gate, fuse_activation, fuse_residual;
+node_pass fold_pad, fold_scale_or_shift, fuse_gate, fuse_activation, fuse_residual, fuse_maps, fuse_epilogue;
+
+/* Adds `change` to the users of each of the node's inputs. */
+void count_uses(const struct rewriter *rewriter, const struct node *node, int change);
 
 #endif

@@ -142,7 +142,8 @@ void define_map(struct unit *unit, const struct map *map, const struct step_refs
     mapper.method = choose_method(unit, &mapper);
     bool has_vectors = mapper.method == BY_VECTORS || (mapper.method == BY_TABLE && unit->machine.isa->maps);
     if (has_only_floats(refs)) {
-        unit->activation = take_activation(&mapper.head);
+        struct activation last = take_activation(&mapper.head);
+        unit->activation = expr_of_activation(&last);
         define_activation(unit);
     } else if (has_vectors) {
         unit->mode = unit->machine.isa->maps;

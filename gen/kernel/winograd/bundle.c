@@ -62,7 +62,7 @@ bool derive_patches(struct schedule *schedule) {
     const struct winograd_variant *variants = schedule->choice.variants;
     if (!has_weights(schedule) || schedule->loopless || !cut_axes(schedule)) return false;
     double variance = (double)(schedule->bundling.depth + TRANSFORM_TERMS);
-    if (has_trait(last_activation(&schedule->geometry->epilogue).op, IS_BOUNDED)) variance *= 4;
+    if (has_trait(own_activation(schedule->geometry).op, IS_BOUNDED)) variance *= 4;
     return !is_transformed(&schedule->choice) ||
            error_growth(variants[0]) * error_growth(variants[1]) * variance <= ERROR_BUDGET;
 }

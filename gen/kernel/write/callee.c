@@ -9,7 +9,7 @@ void turn_to_kernel(struct unit *unit, const struct schedule *schedule) {
     unit->machine = schedule->machine;
     unit->mode = schedule->mode;
     unit->is_loopless = schedule->loopless;
-    unit->activation = last_activation(&schedule->geometry->epilogue);
+    unit->activation = epilogue_tail(&schedule->geometry->epilogue);
 }
 
 static struct phrase callee_name(const struct unit *unit, struct callee callee) {

@@ -4,10 +4,7 @@
 
 #include "cwriter/vector_expr.h"
 
-/* Whether a kernel can end with it. A tile has registers to spare only for an addend, and for the last activation. */
-bool fits_epilogue(const struct expr *epilogue);
-
-/* All of it but the last activation, for a kernel that accumulates. */
+/* The epilogue's head, for a kernel that accumulates. Its tail is the unit's activation. */
 void emit_accumulation(struct function *function, int to, int sum, int addend);
 
 #endif

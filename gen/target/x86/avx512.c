@@ -18,7 +18,7 @@ static const char *const forms[OPCODE_COUNT] = {
     [V_FMA] = "$d = _mm512_fmadd_ps($a, $b, $c);",
     [V_MIN] = "$d = _mm512_min_ps($a, $b);",
     [V_MAX] = "$d = _mm512_max_ps($a, $b);",
-    [V_TRUNCATE] = "$d = _mm512_cvtepi32_ps(_mm512_cvttps_epi32($a));",
+    [V_TRUNCATE] = "$d = _mm512_roundscale_ps($a, _MM_FROUND_TO_NEG_INF);",
     [V_EXPONENT] = "$d = _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_cvttps_epi32($a), 23));",
     [V_FIELD] = "$d = _mm512_cvtepi32_ps(_mm512_srai_epi32(_mm512_castps_si512($a), 23));",
     [V_FLOOR] = "$d = _mm512_roundscale_ps($a, _MM_FROUND_TO_NEG_INF);",

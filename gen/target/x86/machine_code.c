@@ -214,12 +214,12 @@ static void lower(struct assembler *assembler, const struct instruction *instruc
     case V_STORE: lower_store(assembler, instruction); break;
     case V_FMA: lower_multiply_add(assembler, instruction); break;
     case V_COUNT:
-    case V_TRUNCATE:
     case V_EXPONENT: lower_conversion(assembler, instruction); break;
     case V_FIELD:
         emit_with(assembler, X86_SHIFT_RIGHT, 0, to, in_register(instruction->a), 23);
         emit(assembler, X86_TO_FLOATS, to, 0, in_register(to));
         break;
+    case V_TRUNCATE:
     case V_FLOOR: emit_with(assembler, X86_ROUND, to, 0, in_register(instruction->a), ROUND_DOWN); break;
     case V_SQRT: emit(assembler, X86_SQRT, to, 0, in_register(instruction->a)); break;
     case V_LESS:
