@@ -11,8 +11,8 @@
 static void warn_of_leaks(const struct program *program, struct warnings *warnings) {
     const struct step *first = NULL;
     int count = 0;
-    for (const struct step *step = program->steps; step < program->steps + program->step_count; step++) {
-        if (!step->kernel) continue;
+    for (const struct step *step = program->steps; step < program->steps + all_steps(program); step++) {
+        if (!step->kernel || is_member(program, (int)(step - program->steps))) continue;
         const struct layer *spec = step->kernel->node->window.spec;
         bool is_causal = program->graph->streams || (spec && spec->padding == PADDING_CAUSAL);
         if (leaks_later_inputs(&step->kernel->schedule, is_causal) && count++ == 0) first = step;
@@ -23,8 +23,13 @@ static void warn_of_leaks(const struct program *program, struct warnings *warnin
     warn_of_leak(warnings, program->graph->is_layer ? "this causal layer" : subject.text, &first->kernel->schedule);
 }
 
+/* A schedule file is for whole layers, so it is read before they are cut. */
+static bool form_and_load_steps(struct program *program, const struct options *options, convgen_error *error) {
+    return form_steps(program, options, error) &&
+           (!options->schedule_file || load_network_schedule(options->schedule_file, program, error));
+}
+
 static bool plan(struct program *program, const struct options *options, convgen_error *error) {
-    if (options->schedule_file && !load_network_schedule(options->schedule_file, program, error)) return false;
     if (!plan_steps(program, options, error)) return false;
     if (options->warnings) warn_of_leaks(program, options->warnings);
     return true;
@@ -33,9 +38,11 @@ static bool plan(struct program *program, const struct options *options, convgen
 static const struct {
     const char *name;
     program_pass *run;
+    bool is_optional;
 } program_passes[] = {
-    {"layout", choose_layouts}, {"steps", form_steps}, {"group", group_steps},
-    {"alias", alias_buffers},   {"plan", plan},        {"place", place_buffers},
+    {"homes", find_homes, true},   {"layout", choose_layouts, false}, {"steps", form_and_load_steps, false},
+    {"group", group_steps, true},  {"alias", alias_buffers, true},    {"strips", cut_strips, true},
+    {"plan", plan, false},         {"place", place_buffers, false},
 };
 
 enum { ALL_PASSES = GRAPH_PASSES + COUNT_OF(program_passes) };
@@ -44,7 +51,7 @@ static bool run_passes(int passes, const struct graph *graph, const struct optio
                        convgen_error *error) {
     *program = empty_program(graph, options->machine);
     for (int i = 0; GRAPH_PASSES + i < passes; i++)
-        if (!program_passes[i].run(program, options, error)) return false;
+        if (!(options->skipped_passes >> (GRAPH_PASSES + i) & 1) && !program_passes[i].run(program, options, error)) return false;
     return true;
 }
 
@@ -78,6 +85,12 @@ void list_passes(struct word words[MAX_PASSES + 1]) {
         words[i + 1] = (struct word){
             i < GRAPH_PASSES ? graph_pass_name((enum graph_pass)i) : program_passes[i - GRAPH_PASSES].name, i + 1};
     words[ALL_PASSES + 1] = (struct word){NULL, 0};
+}
+
+unsigned optional_passes(void) {
+    unsigned passes = ~graph_passes_after(GRAPH_PASSES) & ~(1U << PASS_PRUNE);
+    for (int i = 0; i < COUNT_OF(program_passes); i++) passes |= (unsigned)program_passes[i].is_optional << (GRAPH_PASSES + i);
+    return passes;
 }
 
 unsigned graph_passes_after(int passes) {

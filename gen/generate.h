@@ -23,6 +23,9 @@ bool generate(const struct graph *graph, const struct options *options, struct s
 enum { MAX_PASSES = 24 };
 void list_passes(struct word words[MAX_PASSES + 1]);
 
+/* A bit for each pass that a right program can do without. A pass's bit is one less than its word's value. */
+unsigned optional_passes(void);
+
 /* A bit for each graph pass that is not among the first `passes`. */
 unsigned graph_passes_after(int passes);
 

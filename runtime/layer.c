@@ -49,6 +49,7 @@ convgen_layer *layer_from_text(const struct text *text, const char *origin, cons
     if (is_spec && !spec) return NULL;
     convgen_layer *layer = calloc(1, sizeof *layer);
     if (layer) text_add(&layer->origin, origin);
+    if (layer && changes) layer->skipped_passes = changes->skipped_passes;
     bool ok = layer && !layer->origin.failed ? fill_layer(layer, text, spec, changes ? changes : &none, error)
                                              : OUT_OF_MEMORY(error);
     json_decref(spec);

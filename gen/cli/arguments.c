@@ -30,6 +30,7 @@ enum flag {
     FLAG_TOLERANCE,
     FLAG_STEP,
     FLAG_DUMP,
+    FLAG_SKIP,
     FLAG_CUT,
     FLAG_INPUT_SHAPE,
     FLAG_CONSTANT,
@@ -77,6 +78,7 @@ static const struct word flags[] = {
     {"--step", FLAG_STEP},
     {"--steps", FLAG_STEPS},
     {"--dump", FLAG_DUMP},
+    {"--skip", FLAG_SKIP},
     {"--max-scratch", FLAG_MAX_SCRATCH},
     {"--schedule", FLAG_SCHEDULE},
     {"--budget", FLAG_BUDGET},
@@ -199,7 +201,19 @@ static bool set_dump(struct arguments *arguments, const char *value, convgen_err
     const struct word *pass = find_word(passes, value);
     if (!pass) return REFUSE(error, "--dump: unknown pass \"%s\"%s", value, word_advice(passes, value).text);
     arguments->dump = pass->value;
-    arguments->changes.skipped_passes = graph_passes_after(pass->value);
+    arguments->changes.skipped_passes |= graph_passes_after(pass->value);
+    return true;
+}
+
+static bool skip_pass(struct arguments *arguments, const char *value, convgen_error *error) {
+    struct word passes[MAX_PASSES + 1], *end = passes;
+    list_passes(passes);
+    for (const struct word *pass = passes + 1; pass->text; pass++)
+        if (optional_passes() >> (pass->value - 1) & 1) *end++ = *pass;
+    *end = (struct word){NULL, 0};
+    const struct word *pass = find_word(passes, value);
+    if (!pass) return REFUSE(error, "--skip: \"%s\" is no pass that can be left out%s", value, word_advice(passes, value).text);
+    arguments->changes.skipped_passes |= 1U << (pass->value - 1);
     return true;
 }
 
@@ -230,6 +244,7 @@ static bool set_value(struct arguments *arguments, enum flag flag, const char *v
     case FLAG_EXPECT: return add_string(&arguments->expected, flag, value, error);
     case FLAG_TOLERANCE: return set_tolerance(arguments, value, error);
     case FLAG_DUMP: return set_dump(arguments, value, error);
+    case FLAG_SKIP: return skip_pass(arguments, value, error);
     case FLAG_STEP: return set_step(arguments, value, error);
     case FLAG_SVG: arguments->svg = true; return !*value || set_value(arguments, FLAG_OUTPUT, value, error);
     case FLAG_AS:

@@ -80,6 +80,7 @@ static bool tune_kernels(const struct job *job, const struct program *program, c
 static bool tune_network(struct job *job, struct options options, struct tuning *tuning) {
     struct program program;
     int faster = 0;
+    options.keeps_layers_whole = true;
     bool ok = program_job(job, &options, &program);
     if (options.limits_scratch) options.max_scratch = program.kernel_scratch * options.threads;
     ok = ok && tune_kernels(job, &program, &options, tuning, &faster) &&

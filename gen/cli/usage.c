@@ -56,6 +56,7 @@ static const char options[] =
     "  --operator OP=FUNCTION[:SHAPE]  have a C function of yours compute one of a model's operators\n"
     "  --step N               for explain and check: take one step of explain's table as a layer\n"
     "  --steps                for bench: each step's time, and its share of the whole and of the machine's limit\n"
+    "  --skip PASS            leave out an optimisation, such as fuse-maps or strips; may be repeated\n"
     "  --input-shape SHAPE    fix a model's open sizes, as 1,3,224,224; NAME=SHAPE if it has several inputs\n"
     "  --constant NAME=FILE   bind one of a model's inputs to a .npy or .pb file\n"
     "  --signature NAME       which of a TFLite model's signatures to take; the default is serving_default\n"

@@ -22,7 +22,7 @@ struct unit {
     struct callees *callees;
     const void *packed;   /* the baked weights, or NULL */
     bool is_given_panels; /* its `packed` points at the panels themselves, and it has no `_pack` */
-    enum { AS_NETWORK_STEP, AS_LAYER, AS_LAYER_OF_STREAM } role;
+    enum { AS_NETWORK_STEP, AS_PORTION, AS_LAYER, AS_LAYER_OF_STREAM } role;
 
     struct text tables, functions;
     struct constant_pool pool;

@@ -83,6 +83,19 @@ struct expr expand_formulas(const struct expr *expr) {
     return expanded;
 }
 
+int count_expanded_terms(const struct expr *expr) {
+    int count = 0;
+    for (const struct term *term = &expr->terms[MAX_OPERANDS]; term < &expr->terms[end_of_terms(expr)]; term++) {
+        struct expr alone = {0};
+        int x[MAX_ARGUMENTS] = {0};
+        for (int i = 0; i < arity_of(term); i++)
+            if (is_constant_term(expr, term->arguments[i])) x[i] = real_constant(&alone, expr->terms[term->arguments[i]].real);
+        if (scalar_row(term->op)->formula) scalar_row(term->op)->formula(&alone, x);
+        count += 1 + alone.count;
+    }
+    return count;
+}
+
 int substitute(struct expr *expr, const struct expr *inner, const int operands[MAX_OPERANDS]) {
     return copy_terms(expr, inner, operands, false);
 }

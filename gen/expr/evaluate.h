@@ -28,6 +28,9 @@ bool reads_operand(const struct expr *expr, int operand);
 /* The same value from ops that are vector instructions, with each formula written out. */
 struct expr expand_formulas(const struct expr *expr);
 
+/* At least as many terms as the expression has, with its formulas written out or not. It may be more than would fit. */
+int count_expanded_terms(const struct expr *expr);
+
 /* Appends the terms that `inner` needs, with these terms for its operands, and gives its result. */
 int substitute(struct expr *expr, const struct expr *inner, const int operands[MAX_OPERANDS]);
 

@@ -17,11 +17,17 @@ struct options {
     int64_t reserved_scratch; /* bytes that other steps keep ahead of the kernel's own, in each part's scratch */
     bool follows_choice;      /* or else the cost model decides */
     struct choice choice;
+    bool keeps_layers_whole; /* it forms no groups */
+    unsigned skipped_passes;   /* a bit for each, in the order in which they run */
     struct warnings *warnings; /* takes those about the plan; may be NULL */
 
     const char *schedule_file; /* of a network: it has a choice for each kernel, in place of `choice` */
     bool separates_weights;    /* from the C */
     const char *host_name; /* of the entry points that the library calls, which take their tensors in arrays; or NULL */
 };
+
+static inline int count_parts(const struct options *options) {
+    return options->parts ? options->parts : options->threads;
+}
 
 #endif

@@ -23,7 +23,7 @@ static const struct vector_mode *first_mode(const struct isa *isa, const struct 
 struct schedule blank_schedule(const struct stencil *stencil, const struct options *options) {
     const struct geometry *geometry = stencil->geometry;
     struct schedule schedule = {.geometry = geometry, .stencil = stencil, .machine = options->machine};
-    schedule.parts = options->parts ? options->parts : options->threads;
+    schedule.parts = count_parts(options);
     schedule.loopless = options->full_unroll || unrolled_size(geometry) <= auto_unroll_limit(options);
     schedule.drops_zeros = options->full_unroll && geometry->baked_weights;
     schedule.saves_code = options->optimizes_size;

@@ -48,6 +48,21 @@ bool is_contiguous(const struct tensor_ref *ref, const struct shape *shape, stru
     return same_strides(&dense, ref, shape);
 }
 
+bool same_place(const struct tensor_ref *a, const struct tensor_ref *b, const struct shape *shape) {
+    return a->buffer == b->buffer && a->offset == b->offset && same_strides(a, b, shape);
+}
+
+bool has_only_inner_gaps(const struct tensor_ref *ref, const struct shape *shape, struct order order) {
+    struct shape longer = *shape;
+    int64_t *length = &longer.sizes[order.axes[shape->rank - 1]];
+    int next = shape->rank - 2;
+    while (next >= 0 && shape->sizes[order.axes[next]] == 1) next--;
+    if (next >= 0) *length = max64(*length, ref->strides[order.axes[next]]);
+    struct tensor_ref dense = *ref;
+    set_dense_strides(&dense, &longer, order);
+    return same_strides(&dense, ref, shape);
+}
+
 /* From the innermost axis outwards. `left` counts the elements `stride` apart that no new axis has taken yet. */
 bool reshape_ref(struct tensor_ref *ref, const struct shape *from, const struct shape *to) {
     struct tensor_ref result = *ref;

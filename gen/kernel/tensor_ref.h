@@ -36,6 +36,12 @@ void set_dense_strides(struct tensor_ref *ref, const struct shape *shape, struct
 bool is_contiguous(const struct tensor_ref *ref, const struct shape *shape, struct order order);
 bool same_strides(const struct tensor_ref *a, const struct tensor_ref *b, const struct shape *shape);
 
+/* Whether each element lies in the same memory. */
+bool same_place(const struct tensor_ref *a, const struct tensor_ref *b, const struct shape *shape);
+
+/* As contiguous, but that the innermost axis may be a part of a longer one. */
+bool has_only_inner_gaps(const struct tensor_ref *ref, const struct shape *shape, struct order order);
+
 /* False if no strides show the same elements, in C order, in the other shape. */
 bool reshape_ref(struct tensor_ref *ref, const struct shape *from, const struct shape *to);
 

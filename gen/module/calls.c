@@ -123,17 +123,32 @@ static void list_loop_share(const struct step *step, bool in_parts, struct text 
         text_printf(arguments, "0\n%" PRId64 "\n", count);
 }
 
-static void emit_call(struct caller *caller, const struct step *step, const char *lead, const char *routine,
-                      bool in_parts) {
-    bool takes_part = !step->class->outer_loop;
+/* Within a strip that repeats, a pointer may move on each time. */
+static void list_pointer(struct caller *caller, const struct step *step, int index, const struct strip_call *call,
+                         struct text *arguments) {
+    struct tensor_ref ref = step->refs.at[index];
+    if (call) ref.offset = call->offsets[index];
+    text_add(arguments, pointer_to(caller, &ref).text);
+    if (call && call->advances[index]) text_printf(arguments, " + strip * %" PRId64, call->advances[index]);
+    text_add(arguments, "\n");
+}
+
+/* `call` is NULL unless the step is a portion. */
+static struct text list_pointers(struct caller *caller, const struct step *step, const struct strip_call *call) {
     struct text arguments = {0};
-    for (int ref = REF_FIRST; ref < step->refs.count; ref++)
-        text_printf(&arguments, "%s\n", pointer_to(caller, &step->refs.at[ref]).text);
+    for (int ref = REF_FIRST; ref < step->refs.count; ref++) list_pointer(caller, step, ref, call, &arguments);
     if (step->weights != NO_BUFFER)
         text_printf(&arguments, "%s\n", address(caller, step->weights, 0).text);
     else if (step->kernel && packs_at_run_time(&step->kernel->schedule))
         text_add(&arguments, "packed\n");
-    text_printf(&arguments, "%s\n", pointer_to(caller, &step->refs.at[REF_OUTPUT]).text);
+    list_pointer(caller, step, REF_OUTPUT, call, &arguments);
+    return arguments;
+}
+
+static void emit_call(struct caller *caller, const struct step *step, const char *lead, const char *routine,
+                      bool in_parts) {
+    bool takes_part = !step->class->outer_loop;
+    struct text arguments = list_pointers(caller, step, NULL);
     if (takes_part)
         list_kernel_share(caller, step, in_parts, &arguments);
     else
@@ -141,6 +156,48 @@ static void emit_call(struct caller *caller, const struct step *step, const char
     struct phrase head = phrase("%s%s%s%s", lead, in_parts && step->scratch != NO_BUFFER ? "if (part < busy) " : "",
                                 routine, in_parts && takes_part ? "_part" : "");
     print_list(&caller->out, 0, head.text, &arguments, ";\n");
+}
+
+static void call_portion(struct caller *caller, const struct routines *routines, const struct strip *strip,
+                         struct strip_call call, int indent) {
+    const struct program *program = caller->program;
+    const struct step *step = &program->steps[call.portion];
+    if (strip->repeats == 1) memset(call.advances, 0, sizeof call.advances);
+    struct text arguments = list_pointers(caller, step, &call);
+    if (step->class->outer_loop) {
+        list_loop_share(step, false, &arguments);
+    } else if (step->scratch == NO_BUFFER) {
+        text_add(&arguments, "0\n");
+    } else {
+        int64_t slot = program->buffers[step->scratch].bytes / program->groups[step->group].bands;
+        text_printf(&arguments, "%s\n", address(caller, step->scratch, strip->band * slot).text);
+    }
+    struct phrase head = phrase("%*s%s", indent, "", routines->list[routines->of_step[call.portion]].name.text);
+    print_list(&caller->out, 0, head.text, &arguments, ";\n");
+}
+
+static void call_band(struct caller *caller, const struct routines *routines, const struct group *group, int band, int indent) {
+    for (const struct strip *strip = group->strips; strip < group->strips + group->strip_count; strip++) {
+        if (strip->band != band) continue;
+        bool loops = strip->repeats > 1;
+        if (loops)
+            text_printf(&caller->out, "%*sfor (ptrdiff_t strip = 0; strip < %" PRId64 "; strip++) {\n", indent, "", strip->repeats);
+        for (int i = 0; i < strip->call_count; i++)
+            call_portion(caller, routines, strip, group->calls[strip->first_call + i], indent + loops * INDENT);
+        if (loops) text_printf(&caller->out, "%*s}\n", indent, "");
+    }
+}
+
+/* Parts take the bands in turn. */
+static void call_group(struct caller *caller, const struct routines *routines, const struct group *group) {
+    bool in_parts = caller->kind == CALL_STEP_PART;
+    text_printf(&caller->out, "%*s/* Steps %d to %d, %s at a time. The rows that they still need move to the front. */\n",
+                in_parts * INDENT, "", group->first_step, group->last_step, counted(group->strip_rows, "row").text);
+    for (int band = 0; band < group->bands; band++) {
+        if (in_parts) text_printf(&caller->out, band ? "    if (part == %d %% parts) {\n" : "    if (part == %d) {\n", band);
+        call_band(caller, routines, group, band, in_parts * 2 * INDENT);
+        if (in_parts) text_add(&caller->out, "    }\n");
+    }
 }
 
 static void declare_bases(struct text *out, const struct caller *caller) {
@@ -179,12 +236,16 @@ static struct text declare_variables(const struct caller *caller) {
 static void call_network_steps(struct caller *caller, const struct routines *routines) {
     const struct program *program = caller->program;
     bool in_parts = caller->kind == CALL_STEP_PART;
+    if (in_parts && program->group_count > 0) text_add(&caller->out, "(void)parts;\n");
     if (in_parts) text_add(&caller->out, "\nswitch (step) {\n");
     for (int i = 0; i < program->step_count; i++) {
         const struct step *step = &program->steps[i];
+        const struct group *group = step->group == NO_GROUP ? NULL : &program->groups[step->group];
+        if (group && i < group->last_step) continue;
         text_add(&caller->out, in_parts ? phrase("case %d: ", i).text : "\n");
         text_printf(&caller->out, "/* %s */\n", comment_safe(program->graph->values[step->value].name).text);
-        emit_call(caller, step, in_parts ? "    " : "", routines->list[routines->of_step[i]].name.text, in_parts);
+        if (group) call_group(caller, routines, group);
+ else emit_call(caller, step, in_parts ? "    " : "", routines->list[routines->of_step[i]].name.text, in_parts);
         if (in_parts) text_add(&caller->out, "    break;\n");
     }
     if (in_parts) text_add(&caller->out, "}\n");

@@ -26,6 +26,7 @@ static bool emit_routine(const struct program *program, const struct step *step,
     struct unit unit = begin_unit(options->machine, options->name);
     unit.name = routine->name.text;
     if (program->graph->is_layer) unit.role = program->graph->streams ? AS_LAYER_OF_STREAM : AS_LAYER;
+    if (step->group != NO_GROUP) unit.role = AS_PORTION;
     bool fits = step->class->emit(step, options, &unit, &entries, error);
     routine->machine = unit.machine;
     routine->mode = unit.mode;
@@ -68,16 +69,17 @@ static int keep_once(struct routines *routines, struct string_set *known, struct
 static struct phrase routine_name(const struct program *program, const struct options *options, const struct step *step,
                                   int number) {
     if (step->kernel && program->graph->is_layer) return phrase("%s", options->name);
-    return phrase("%s_%s%0*d", options->name, step->class->name, (int)strlen(phrase("%d", program->step_count).text),
+    return phrase("%s_%s%0*d", options->name, step->class->name, (int)strlen(phrase("%d", all_steps(program)).text),
                   number);
 }
 
 bool emit_routines(const struct program *program, const struct options *options, struct routines *routines,
                    convgen_error *error) {
-    *routines = (struct routines){.of_step = calloc((size_t)program->step_count, sizeof(int))};
+    *routines = (struct routines){.of_step = calloc((size_t)all_steps(program), sizeof(int))};
     struct string_set known = {0};
     bool ok = routines->of_step || OUT_OF_MEMORY(error);
-    for (int i = 0; ok && i < program->step_count; i++) {
+    for (int i = 0; ok && i < all_steps(program); i++) {
+        if (is_member(program, i)) continue;
         struct routine routine = {.name = routine_name(program, options, &program->steps[i], routines->count + 1)};
         ok = emit_routine(program, &program->steps[i], options, &routine, error);
         routines->of_step[i] = keep_once(routines, program->graph->is_layer ? NULL : &known, routine);

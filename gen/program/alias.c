@@ -7,7 +7,8 @@ bool can_take_over(const struct program *program, int step, int ref) {
     const struct buffer *input = &program->buffers[refs[ref].buffer];
     for (int other = 0; other < own->refs.count; other++)
         if (other != ref && refs[other].buffer == refs[ref].buffer) return false;
-    return program->buffers[refs[REF_OUTPUT].buffer].kind == BUFFER_ARENA &&
+    const struct buffer *output = &program->buffers[refs[REF_OUTPUT].buffer];
+    return output->kind == BUFFER_ARENA && !output->is_joint &&
            (input->kind == BUFFER_ARENA || input->kind == BUFFER_ALIAS) && input->last_step == step &&
            refs[ref].element_type.type == refs[REF_OUTPUT].element_type.type && own->class->may_overwrite(own, ref);
 }

@@ -38,6 +38,31 @@ static bool add_scratch_buffer(struct program *program, int index, convgen_error
     return true;
 }
 
+/* A group's portions run one after the other, and so share their scratch. */
+static bool grow_group_scratch(struct program *program, struct step *portion, convgen_error *error) {
+    struct group *group = &program->groups[portion->group];
+    int64_t bytes = group->bands * round_up(part_scratch_bytes(&portion->kernel->schedule), program->alignment);
+    if (bytes == 0) return true;
+    if (group->scratch == NO_BUFFER)
+        group->scratch = add_buffer(program, (struct buffer){BUFFER_ARENA, .is_scratch = true}, error);
+    if (group->scratch == NO_BUFFER) return false;
+    struct buffer *buffer = &program->buffers[portion->scratch = group->scratch];
+    buffer->bytes = max64(buffer->bytes, bytes);
+    buffer->first_step = group->first_step;
+    buffer->last_step = group->last_step;
+    return true;
+}
+
+/* A saved schedule is for the whole layer, and may not fit a few of its rows. */
+static bool plan_portion(struct program *program, int index, struct options own, convgen_error *error) {
+    struct kernel *kernel = program->steps[index].kernel;
+    own.parts = 1;
+    bool follows = own.follows_choice && plan_schedule(&kernel->stencil, &own, &kernel->schedule, error);
+    own.follows_choice = false;
+    return (follows || plan_schedule(&kernel->stencil, &own, &kernel->schedule, error)) &&
+           add_weights_buffer(program, index, error) && grow_group_scratch(program, &program->steps[index], error);
+}
+
 static bool plan(struct program *program, int index, const struct options *options, convgen_error *error) {
     const struct graph *graph = program->graph;
     struct kernel *kernel = program->steps[index].kernel;
@@ -49,6 +74,7 @@ static bool plan(struct program *program, int index, const struct options *optio
         kernel->geometry.baked_bias = constant_numbers(graph, kernel->node->inputs.at[WINDOW_BIAS]);
     }
     kernel->stencil = make_stencil(&kernel->geometry);
+    if (program->steps[index].group != NO_GROUP) return plan_portion(program, index, own, error);
     return plan_schedule(&kernel->stencil, &own, &kernel->schedule, error) &&
            (keeps_weights || add_weights_buffer(program, index, error)) &&
            (graph->is_layer || add_scratch_buffer(program, index, error));

@@ -9,6 +9,7 @@ struct layout {
     struct program *program;
     const struct graph *graph;
     struct tensor_ref *refs, *wanted; /* of each value; of the first inputs of the node at hand */
+    int channel_axis;                 /* of the window at hand */
     bool failed;
     convgen_error *error;
 };
@@ -27,8 +28,37 @@ static struct tensor_ref arena_ref(struct layout *layout, int value, struct orde
     return new_ref(layout, value, (struct buffer){.kind = BUFFER_ARENA}, order);
 }
 
+static struct tensor_ref result_ref(struct layout *layout, int value, struct order order);
+
+/* Whether a step that would write the value in this order can write it to `ref` as fast. */
+static bool suits_step(const struct layout *layout, int value, struct order order, const struct tensor_ref *ref) {
+    struct shape shape = stored_shape(layout->program, value);
+    struct tensor_ref dense = *ref;
+    if (layout->graph->nodes[layout->graph->values[value].producer].kind == NODE_WINDOW)
+        return is_contiguous(ref, &shape, order) ||
+               (shape.sizes[order.axes[shape.rank - 1]] > 1 && order.axes[shape.rank - 1] == layout->channel_axis &&
+                has_only_inner_gaps(ref, &shape, order));
+    set_dense_strides(&dense, &shape, order);
+    return is_contiguous(&dense, &shape, order_of(ref, &shape));
+}
+
+/* The first part to be laid out gives the concat's result its order. False if the value does not go there. */
+static bool find_home(struct layout *layout, int value, struct order order, struct tensor_ref *ref) {
+    const struct home *home = layout->program->homes ? &layout->program->homes[value] : NULL;
+    if (!home || !home->concat) return false;
+    int whole = home->concat->outputs.at[0];
+    if (layout->refs[whole].buffer == NO_BUFFER) layout->refs[whole] = result_ref(layout, whole, order);
+    *ref = layout->refs[whole];
+    ref->offset += home->start * ref->strides[home->concat->axis];
+    ref->element_type = layout->graph->values[value].element_type;
+    if (layout->failed || !suits_step(layout, value, order, ref)) return false;
+    return layout->program->buffers[ref->buffer].is_joint = true;
+}
+
 /* One of the graph's outputs is written where the caller wants it, and so in C order. */
 static struct tensor_ref result_ref(struct layout *layout, int value, struct order order) {
+    struct tensor_ref home;
+    if (find_home(layout, value, order, &home)) return home;
     for (int i = 0; i < layout->graph->output_count; i++)
         if (layout->graph->outputs[i] == value)
             return new_ref(layout, value, (struct buffer){BUFFER_OUTPUT, .index = i}, c_order());
@@ -62,18 +92,22 @@ static void want_contiguous(struct layout *layout, const struct node *node, int 
     set_dense_strides(&layout->wanted[input], &shape, order);
 }
 
-/* That of the first input that is neither a constant nor broadcast. */
+/* That of an input that is neither a constant nor broadcast. Of a map's, it is the latest: in a residual sum that is
+ * what a kernel has just written, and so what the next one will want. */
 static struct order leading_order(struct layout *layout, const struct node *node) {
     struct shape result = stored_shape(layout->program, node->outputs.at[0]);
+    int leader = NO_VALUE;
     for (int i = 0; i < node->inputs.count; i++) {
         const struct value *input = input_of(layout->graph, node, i);
-        bool leads = node->kind != NODE_ELEMENTWISE || same_shape(&input->shape, &result);
-        if (leads && input->kind != VALUE_CONSTANT) return order_of(&layout->refs[node->inputs.at[i]], &input->shape);
+        bool is_map = node->kind == NODE_ELEMENTWISE;
+        if (input->kind == VALUE_CONSTANT || (is_map && !same_shape(&input->shape, &result))) continue;
+        if (leader == NO_VALUE || (is_map && input->producer > layout->graph->values[leader].producer))
+            leader = node->inputs.at[i];
     }
-    return c_order();
+    return leader == NO_VALUE ? c_order() : order_of(&layout->refs[leader], &layout->graph->values[leader].shape);
 }
 
-/* A kernel reads planes as they are, and a depthwise one also writes them. It can add to an addend only with the
+/* A kernel reads planes as they are, and a depthwise one also writes them. It also reads some of a tensor's channels. It can add to an addend only with the
  * channels innermost. A dense layer's geometry is for C order, and so is that of a layer that stands alone. */
 static struct order lay_out_window(struct layout *layout, const struct node *node) {
     int rank = node->window.geometry.rank + 2, channel = node->window.channels_last ? rank - 1 : 1;
@@ -85,7 +119,10 @@ static struct order lay_out_window(struct layout *layout, const struct node *nod
     struct order last = with_axis_at(c_order(), rank, channel, rank - 1),
                  first = with_axis_at(c_order(), rank, channel, 1);
     bool has_planes = !lies_in_order(layout, input, last) && lies_in_order(layout, input, first);
-    want_contiguous(layout, node, WINDOW_INPUT, has_planes ? first : last);
+    struct shape shape = stored_shape(layout->program, input);
+    if (lies_in_order(layout, input, last) || shape.sizes[channel] == 1 || !has_only_inner_gaps(layout->wanted, &shape, last))
+        want_contiguous(layout, node, WINDOW_INPUT, has_planes ? first : last);
+    layout->channel_axis = channel;
     bool may_accumulate = addend != NO_VALUE && lies_in_order(layout, addend, last);
     return has_planes && node->window.geometry.group_inputs == 1 && !may_accumulate ? first : last;
 }
@@ -125,10 +162,37 @@ static struct order lay_out_matmul(struct layout *layout, const struct node *nod
     return c_order();
 }
 
+/* A kernel looks at its strides even along axes of size 1, which a home may have otherwise. */
+static struct tensor_ref window_result(struct layout *layout, int value, struct order order) {
+    struct shape shape = stored_shape(layout->program, value);
+    struct tensor_ref ref = result_ref(layout, value, order);
+    if (!layout->failed && layout->program->buffers[ref.buffer].is_joint && is_contiguous(&ref, &shape, order))
+        set_dense_strides(&ref, &shape, order);
+    return ref;
+}
+
+/* Whether the inputs lie one after the other already, within the result of a larger concat. */
+static bool find_joined_inputs(const struct layout *layout, const struct node *node, struct tensor_ref *whole) {
+    struct tensor_ref next = *whole = layout->refs[node->inputs.at[0]];
+    for (int i = 0; i < node->inputs.count; i++) {
+        struct shape shape = stored_shape(layout->program, node->inputs.at[i]);
+        if (!same_place(&next, &layout->refs[node->inputs.at[i]], &shape)) return false;
+        next.offset += shape.sizes[node->axis] * next.strides[node->axis];
+    }
+    return !layout->failed && layout->program->buffers[whole->buffer].kind == BUFFER_ARENA;
+}
+
+static struct tensor_ref lay_out_concat(struct layout *layout, const struct node *node) {
+    struct tensor_ref whole = layout->refs[node->outputs.at[0]];
+    if (whole.buffer != NO_BUFFER || find_joined_inputs(layout, node, &whole)) return whole;
+    return result_ref(layout, node->outputs.at[0], leading_order(layout, node));
+}
+
 static struct tensor_ref lay_out_result(struct layout *layout, const struct node *node) {
     int value = node->outputs.at[0];
     switch (node->kind) {
-    case NODE_WINDOW: return result_ref(layout, value, lay_out_window(layout, node));
+    case NODE_WINDOW: return window_result(layout, value, lay_out_window(layout, node));
+    case NODE_CONCAT: return lay_out_concat(layout, node);
     case NODE_MATMUL: return result_ref(layout, value, lay_out_matmul(layout, node));
     case NODE_SOFTMAX: return lay_out_in_order(layout, node, softmax_order(layout, node));
     case NODE_REDUCE: return lay_out_in_order(layout, node, reduction_order(layout, node));
@@ -184,7 +248,7 @@ bool choose_layouts(struct program *program, const struct options *options, conv
     program->value_refs = calloc((size_t)graph->value_count, sizeof(struct tensor_ref));
     program->wanted_refs = calloc((size_t)graph->node_count * MAX_OPERANDS + 1, sizeof(struct tensor_ref));
     if (!program->value_refs || !program->wanted_refs) return OUT_OF_MEMORY(error);
-    struct layout layout = {program, graph, program->value_refs, program->wanted_refs, false, error};
+    struct layout layout = {program, graph, program->value_refs, program->wanted_refs, .error = error};
     for (int i = 0; i < graph->value_count; i++) layout.refs[i].buffer = NO_BUFFER;
     for (int i = 0; i < graph->input_count; i++)
         layout.refs[graph->inputs[i]] =

@@ -6,7 +6,7 @@
 
 typedef bool program_pass(struct program *program, const struct options *options, convgen_error *error);
 
-program_pass choose_layouts, form_steps, group_steps, alias_buffers, plan_steps, place_buffers;
+program_pass find_homes, choose_layouts, form_steps, group_steps, alias_buffers, cut_strips, plan_steps, place_buffers;
 
 /* ---- What they share ---- */
 

@@ -21,16 +21,16 @@ static bool share_out_scratch(struct program *program, struct options *options, 
 bool plan_steps(struct program *program, const struct options *options, convgen_error *error) {
     const struct graph *graph = program->graph;
     struct options each = *options;
-    program->slots = each.parts = options->parts ? options->parts : options->threads;
+    program->slots = each.parts = count_parts(options);
     if ((graph->is_layer || each.limits_scratch) && !find_starts(program, error)) return false;
     if (graph->is_layer)
         each.reserved_scratch = program->scratch_bytes;
     else
         each.threads = 1;
     if (!graph->is_layer && each.limits_scratch && !share_out_scratch(program, &each, error)) return false;
-    for (int i = 0; i < program->step_count; i++) {
+    for (int i = 0; i < all_steps(program); i++) {
         const struct step *step = &program->steps[i];
-        if (!step->class->plan || step->class->plan(program, i, &each, error)) continue;
+        if (!step->class->plan || is_member(program, i) || step->class->plan(program, i, &each, error)) continue;
         if (!graph->is_layer) error_locate(error, layer_phrase(graph->values[step->value].name).text);
         return false;
     }

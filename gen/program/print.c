@@ -36,6 +36,13 @@ static void print_layout(struct text *out, const struct program *program) {
     }
 }
 
+static void print_homes(struct text *out, const struct program *program) {
+    *out = print_graph(program->graph);
+    for (int i = 0; program->homes && i < program->graph->value_count; i++)
+        if (program->homes[i].concat)
+            text_printf(out, "v%d may lie in v%d, from %" PRId64 "\n", i, program->homes[i].concat->outputs.at[0], program->homes[i].start);
+}
+
 static void print_step(struct text *out, const struct program *program, int index) {
     const struct step *step = &program->steps[index];
     int rank = step->class == &map_step ? step->map.loops.rank : 0;
@@ -49,14 +56,17 @@ static void print_step(struct text *out, const struct program *program, int inde
         text_printf(out, ", %s", algorithm_name(&step->kernel->schedule.choice).text);
     if (step->weights != NO_BUFFER) text_printf(out, ", weights b%d", step->weights);
     if (step->scratch != NO_BUFFER) text_printf(out, ", scratch b%d", step->scratch);
+    if (step->group != NO_GROUP)
+        text_printf(out, ", %s of group %d", index < program->step_count ? "member" : "portion", step->group);
     text_printf(out, "  %s\n", quote_string(program->graph->values[step->value].name).text);
 }
 
 struct text print_program(const struct program *program, bool is_placed) {
     struct text out = {0};
+    if (program->buffer_count == 0) print_homes(&out, program);
     for (int i = 0; i < program->buffer_count; i++) print_buffer(&out, program, i, is_placed);
     text_add(&out, "\n");
     if (program->value_refs) print_layout(&out, program);
-    for (int i = 0; i < program->step_count; i++) print_step(&out, program, i);
+    for (int i = 0; i < all_steps(program); i++) print_step(&out, program, i);
     return out;
 }

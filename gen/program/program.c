@@ -9,11 +9,17 @@ struct program empty_program(const struct graph *graph, struct machine machine) 
 }
 
 void program_free(struct program *program) {
-    for (int i = 0; i < program->step_count; i++) free(program->steps[i].kernel);
+    for (int i = 0; i < all_steps(program); i++) free(program->steps[i].kernel);
+    for (int i = 0; i < program->group_count; i++) {
+        free(program->groups[i].strips);
+        free(program->groups[i].calls);
+    }
+    free(program->groups);
     free(program->steps);
     free(program->buffers);
     free(program->value_refs);
     free(program->wanted_refs);
+    free(program->homes);
     *program = (struct program){0};
 }
 
@@ -39,6 +45,14 @@ void find_lifetimes(struct program *program) {
 
 struct shape stored_shape(const struct program *program, int value) {
     return at_least_1d(program->graph->values[value].shape);
+}
+
+const struct step *planned_step(const struct program *program, int step) {
+    const struct step *member = &program->steps[step], *end = program->steps + all_steps(program);
+    if (!is_member(program, step) || !member->kernel) return member;
+    for (const struct step *portion = program->steps + program->step_count; portion < end; portion++)
+        if (portion->kernel && portion->kernel->node == member->kernel->node) return portion;
+    return member;
 }
 
 const struct kernel *layer_kernel(const struct program *program) {

@@ -11,6 +11,7 @@
 #include "kernel/loops/softmax.h"
 #include "kernel/write/entry.h"
 #include "program/framing.h"
+#include "program/group.h"
 
 enum { NO_BUFFER = -1, NO_STEP = -1, WEIGHTS_HEADER_BYTES = 64 };
 
@@ -31,8 +32,16 @@ struct buffer {
     int64_t bytes;
     int64_t start; /* in bytes within its kind's memory, or for an alias in elements within the original */
     bool is_scratch;
+    bool holds_lines; /* only some rows at a time, within a group */
+    bool is_joint; /* it is a concat's result, whose parts are written where they belong */
     int original; /* the earlier buffer whose memory it shares, or NO_BUFFER */
     int first_step, last_step;
+};
+
+/* Where a value lies within the result of a concat. */
+struct home {
+    const struct node *concat; /* NULL if it has none */
+    int64_t start;             /* along the axis */
 };
 
 /* A window as it runs. Each part points at the one before it. */
@@ -48,6 +57,7 @@ struct step {
     int value; /* that it works towards */
     struct step_refs refs;
     int weights, scratch;  /* buffers, or NO_BUFFER */
+    int group;             /* that it is a member or a portion of, or NO_GROUP */
     struct kernel *kernel; /* NULL unless it is one */
     union {
         struct map map;
@@ -62,12 +72,14 @@ struct program {
     const struct graph *graph;
     struct machine machine;
     struct buffer *buffers;
-    struct step *steps;
-    int buffer_count, step_count;
+    struct step *steps; /* in the order in which they run, and after those the groups' portions */
+    struct group *groups;
+    int buffer_count, step_count, portion_count, group_count;
 
     /* The layout: where each value lies, where each node wants its first MAX_OPERANDS inputs, and where each output
      * must end up. Where two of them differ for one value, a step copies it. They last until the steps are formed. */
     struct tensor_ref *value_refs, *wanted_refs, output_refs[MAX_IO];
+    struct home *homes; /* of each value, for as long; may be NULL */
 
     int slots;     /* of each kernel's scratch: the parts that can run at once */
     int alignment; /* of each buffer */
@@ -99,6 +111,18 @@ struct step_class {
 };
 
 extern const struct step_class kernel_step, map_step, softmax_step, lines_step, matmul_step, external_step;
+
+static inline int all_steps(const struct program *program) {
+    return program->step_count + program->portion_count;
+}
+
+/* Whether portions run in its place. */
+static inline bool is_member(const struct program *program, int step) {
+    return step < program->step_count && program->steps[step].group != NO_GROUP;
+}
+
+/* The step that shows how one was planned: itself, or a member's first portion. */
+const struct step *planned_step(const struct program *program, int step);
 
 struct program empty_program(const struct graph *graph, struct machine machine);
 void program_free(struct program *program);

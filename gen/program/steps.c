@@ -23,6 +23,7 @@ static struct shape input_shape(const struct former *former, int input) {
 static void add_step(struct former *former, struct step step) {
     step.value = former->value;
     step.weights = step.scratch = NO_BUFFER;
+    step.group = NO_GROUP;
     if (!former->failed && APPEND(former->program->steps, former->program->step_count, step)) return;
     former->failed = true;
     free(step.kernel);
@@ -129,8 +130,10 @@ static void form_matmul(struct former *former) {
 static void form_concat(struct former *former) {
     struct tensor_ref to = former->to;
     for (int i = 0; i < former->node->inputs.count; i++) {
-        add_copy(former, to, input_ref(former, i), input_shape(former, i));
-        to.offset += input_shape(former, i).sizes[former->node->axis] * to.strides[former->node->axis];
+        struct tensor_ref from = input_ref(former, i);
+        struct shape shape = input_shape(former, i);
+        if (!same_place(&to, &from, &shape)) add_copy(former, to, from, shape);
+        to.offset += shape.sizes[former->node->axis] * to.strides[former->node->axis];
     }
 }
 
@@ -147,16 +150,35 @@ static void form_resampling(struct former *former) {
     add_map(former, map, (struct step_refs){tables->shares ? 3 : 2, {former->to, from, from}});
 }
 
+static void add_fill(struct former *former, struct tensor_ref to, struct shape shape) {
+    struct map fill = {.rounding = ROUNDING_EVEN, .loops = shape};
+    real_constant(&fill.expr, former->node->pad.value);
+    if (shape_count(&shape) > 0) add_map(former, fill, (struct step_refs){1, {to}});
+}
+
+/* One that adds to one end of one axis, as for a residual's channels, fills only that. */
+static void fill_padding(struct former *former) {
+    struct shape given = input_shape(former, 0), part = former->shape;
+    struct tensor_ref to = former->to;
+    for (int axis = 0; axis < part.rank; axis++) {
+        int64_t added = part.sizes[axis] - given.sizes[axis], before = former->node->pad.before[axis];
+        bool is_only_axis = shape_count(&former->shape) / part.sizes[axis] == shape_count(&given) / given.sizes[axis];
+        if (!is_only_axis || (before != 0 && before != added)) continue;
+        to.offset += before ? 0 : given.sizes[axis] * to.strides[axis];
+        part.sizes[axis] = added;
+        break;
+    }
+    add_fill(former, to, part);
+}
+
 static void form_pad(struct former *former) {
     const struct pad *pad = &former->node->pad;
     if (pad->border != BORDER_ZEROS) {
         form_resampling(former);
         return;
     }
-    struct map fill = {.rounding = ROUNDING_EVEN, .loops = former->shape};
     struct tensor_ref inside = former->to;
-    real_constant(&fill.expr, pad->value);
-    add_map(former, fill, (struct step_refs){1, {former->to}});
+    fill_padding(former);
     for (int axis = 0; axis < former->shape.rank; axis++) inside.offset += pad->before[axis] * inside.strides[axis];
     add_copy(former, inside, *former->wanted, input_shape(former, 0));
 }
@@ -203,7 +225,9 @@ bool form_steps(struct program *program, const struct options *options, convgen_
     }
     free(program->value_refs);
     free(program->wanted_refs);
+    free(program->homes);
     program->value_refs = program->wanted_refs = NULL;
+    program->homes = NULL;
     find_lifetimes(program);
     return !former.failed || OUT_OF_MEMORY(error);
 }

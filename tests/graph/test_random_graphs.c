@@ -2,6 +2,7 @@
 #include "graph/interpret.h"
 #include "graph/print.h"
 #include "handles.h"
+#include "program/print.h"
 #include "support/generator.h"
 #include "support/library.h"
 #include "support/random_graph.h"
@@ -15,19 +16,37 @@ struct compiled {
     convgen_kernel *kernel;
     struct fenced state, scratch;
     struct text graph; /* for a message */
+    int groups;
 };
 
+static void note_groups(const convgen_layer *layer, struct options options, convgen_compiler compiler, struct compiled *compiled) {
+    struct program program;
+    options = hosted_options(options, compiler);
+    assert_true(build_program(graph_of(layer), &options, &program, &(convgen_error){0}));
+    struct text steps = print_program(&program, true);
+    text_take(&compiled->graph, &steps);
+    compiled->groups = program.group_count;
+    program_free(&program);
+}
+
+/* Pictures are planned for so small a cache that they go in strips. */
 static struct compiled compile(enum graph_kind kind, struct dice dice, unsigned skipped, int number) {
     convgen_layer layer = {0};
     convgen_error error;
     make_random_graph(&layer.network, kind, dice);
     assert_true(run_graph_passes(&layer.network.graph, skipped, &error));
     struct options options = default_options(number % 3 ? native_isa(true) : &portable_isa);
+    struct cpu cpu = *options.machine.cpu;
+    if (kind >= FLOAT_PICTURES) cpu.l2_bytes = (kind == FLOAT_PICTURES ? 48 : 12) << (10 + number / 4 % 2);
+    if (number % 5 == 1 && host_runs(&avx2_isa, true)) options.machine.isa = &avx2_isa;
+    options.machine.cpu = &cpu;
     options.threads = 1 + number % 2;
+    options.skipped_passes = skipped;
     struct compiled compiled = {.graph = print_graph(graph_of(&layer))};
     compiled.kernel =
         compile_kernel(&layer, options, number % ONE_BY_CC_IN ? CONVGEN_COMPILER_DEFAULT : CONVGEN_COMPILER_CC, &error);
     if (!compiled.kernel) FAIL("%s\n%s", error.message, text_string(&compiled.graph));
+    if (kind >= FLOAT_PICTURES) note_groups(&layer, options, convgen_kernel_compiler(compiled.kernel), &compiled);
     compiled.state = fenced_copy(NULL, convgen_state_bytes(compiled.kernel), false);
     compiled.scratch = fenced_copy(NULL, convgen_scratch_bytes(compiled.kernel), false);
     convgen_reset(compiled.kernel, compiled.state.bytes);
@@ -61,7 +80,7 @@ static void compare(const struct interpreter *oracle, int output, const void *go
         double right = element_at(oracle->numbers[oracle->graph->outputs[output]], value->element_type.type, i);
         double found = element_at(got, value->element_type.type, i);
         if (fabs(found - right) <= slack) continue;
-        print_message("%s", text_string(&compiled->graph));
+        (void)fputs(text_string(&compiled->graph), stdout);
         FAIL("output %d, element %d is %.9g, not %.9g", output, (int)i, found, right);
     }
 }
@@ -85,10 +104,10 @@ static void run_and_compare(const struct compiled *compiled, const struct interp
     for (int i = 0; i < LENGTH(results); i++) fenced_free(&results[i]);
 }
 
-/* Gives the steps that the passes saved, apart from those of unused nodes. */
+/* Gives the steps that the passes saved, apart from those of unused nodes. For pictures it gives the groups. */
 static int try_graph(enum graph_kind kind, int number) {
     struct dice dice = seeded_dice(1000003 * (uint64_t)kind + (uint64_t)number);
-    struct compiled fused = compile(kind, dice, 0, number), unfused = compile(kind, dice, ~(1U << PASS_PRUNE), number);
+    struct compiled fused = compile(kind, dice, 0, number), unfused = compile(kind, dice, optional_passes(), number);
     struct network network;
     struct interpreter oracle;
     make_random_graph(&network, kind, dice);
@@ -101,7 +120,7 @@ static int try_graph(enum graph_kind kind, int number) {
         run_and_compare(&unfused, &oracle, number % 2);
         free(*input);
     }
-    int saved = convgen_steps(unfused.kernel) - convgen_steps(fused.kernel);
+    int saved = kind >= FLOAT_PICTURES ? fused.groups : convgen_steps(unfused.kernel) - convgen_steps(fused.kernel);
     close_interpreter(&oracle);
     network_free(&network);
     free_compiled(&fused);
@@ -111,6 +130,7 @@ static int try_graph(enum graph_kind kind, int number) {
 
 static void try_graphs(enum graph_kind kind) {
     int count = getenv("CONVGEN_TEST_SAMPLE") || !HAS_LIBTCC ? SAMPLED_GRAPHS : GRAPHS, saved = 0;
+    if (kind >= FLOAT_PICTURES) count /= 3;
     for (int number = 0; number < count; number++) saved += try_graph(kind, number);
     assert_in_range(saved, count / 10, 100 * count);
 }
@@ -131,11 +151,18 @@ static void streams_match_the_interpreter_over_several_calls(void **state) {
     try_graphs(INTEGER_STREAM);
 }
 
+static void pictures_in_strips_match_the_interpreter(void **state) {
+    (void)state;
+    try_graphs(FLOAT_PICTURES);
+    try_graphs(INTEGER_PICTURES);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(float_graphs_match_the_interpreter),
         cmocka_unit_test(integer_graphs_match_the_interpreter_exactly),
         cmocka_unit_test(streams_match_the_interpreter_over_several_calls),
+        cmocka_unit_test(pictures_in_strips_match_the_interpreter),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

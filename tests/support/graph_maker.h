@@ -12,7 +12,7 @@ struct maker {
     struct builder b;
     struct dice dice;
     enum type type;
-    bool channels_last;
+    bool channels_last, has_pictures;
     int rank; /* of every value in the list */
     int values[MOST_VALUES], count;
 };

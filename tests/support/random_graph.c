@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_ELEMENTS = 6000 };
+enum { MOST_ELEMENTS = 6000, MOST_PICTURE_ELEMENTS = 40000 };
 
 void *random_numbers(const struct value *value, struct dice *dice) {
     enum type type = value->element_type.type;
@@ -209,6 +209,38 @@ static int viewed(struct maker *m, int x) {
     return build_slice(&m->b, x, slice, ends);
 }
 
+/* It widens, filters each channel, and narrows again. Where the size stays, it may add its input. */
+static int bottleneck(struct maker *m, int x) {
+    int64_t channels = value_at(&m->b, x).shape.sizes[channel_axis(m)];
+    int stride = draw(m, 0, 3) ? 1 : 2, wide = x;
+    if (draw(m, 0, 2)) wide = activate(m, window(m, x, "conv", phrase("'kernel': 1, 'out_channels': %d", draw(m, 8, 40)).text));
+    struct phrase keys = phrase("'kernel': %d, 'strides': %d, 'dilations': %d, 'padding': 'same'", draw(m, 2, 5), stride,
+                                stride == 1 && draw(m, 0, 4) == 0 ? 2 : 1);
+    int y = window(m, wide, "depthwise_conv", keys.text);
+    if (draw(m, 0, 3) == 0) y = combine(m, SCALAR_MUL, y, per_channel(m, y));
+    y = window(m, y, "conv", phrase("'kernel': 1, 'out_channels': %" PRId64, channels).text);
+    return stride == 1 && draw(m, 0, 2) ? combine(m, SCALAR_ADD, x, y) : y;
+}
+
+/* Each convolution reads all that came before it, and adds its own channels to that. */
+static int dense_block(struct maker *m, int x) {
+    int parts[4] = {x}, all = x;
+    for (int count = 1, most = draw(m, 2, 4); count < most; count++) {
+        int y = convolve(m, draw(m, 0, 1) ? all : activate(m, parts[count - 1]), draw(m, 1, 18), true);
+        parts[count] = build_convert(&m->b, y, value_at(&m->b, x).element_type);
+        all = build_concat(&m->b, (struct ids){count + 1, parts}, channel_axis(m));
+    }
+    return all;
+}
+
+static void add_picture_block(struct maker *m) {
+    static int (*const blocks[])(struct maker *, int) = {bottleneck, bottleneck, bottleneck, dense_block, convolution,
+                                                         residual,   gate,       arithmetic, pool,        split_and_join};
+    int y = blocks[draw(m, 0, LENGTH(blocks) - 1)](m, m->values[m->count - 1]);
+    if (m->b.failed) FAIL("%s", m->b.error->message);
+    if (shape_count(&m->b.graph->values[y].shape) <= MOST_PICTURE_ELEMENTS) m->values[m->count++] = y;
+}
+
 /* Mostly on the latest value, and sometimes on an earlier one, which then has several users. */
 static void add_block(struct maker *m) {
     enum { FRAMEWISE = 8 };
@@ -226,6 +258,8 @@ static void add_block(struct maker *m) {
 static int make_input(struct maker *m) {
     struct shape shape = {m->rank, {draw(m, 1, 2)}};
     for (int axis = 1; axis < m->rank; axis++) shape.sizes[axis] = draw(m, 1, 9);
+    for (int axis = 0; axis < m->rank && m->has_pictures; axis++)
+        shape.sizes[axis] = axis == 0 ? 1 : axis == channel_axis(m) ? draw(m, 3, 20) : draw(m, 20, 40);
     if (draw(m, 0, 2)) return build_value(&m->b, VALUE_INPUT, shape, random_type(m));
     int floats = build_value(&m->b, VALUE_INPUT, shape, (struct element_type){0});
     return build_convert(&m->b, floats, random_type(m));
@@ -234,15 +268,15 @@ static int make_input(struct maker *m) {
 void make_random_graph(struct network *network, enum graph_kind kind, struct dice dice) {
     convgen_error error;
     struct graph *graph = &network->graph;
-    struct maker m = {
-        network, {graph, &error, .name = "value"}, dice, TYPE_FLOAT32, .rank = kind >= FLOAT_STREAM ? 3 : 4};
-    *network = (struct network){.graph = {.streams = kind >= FLOAT_STREAM}};
-    if (kind == INTEGER_GRAPH || kind == INTEGER_STREAM) m.type = draw(&m, 0, 2) ? TYPE_INT8 : TYPE_UINT8;
+    bool streams = kind == FLOAT_STREAM || kind == INTEGER_STREAM;
+    struct maker m = {network, {graph, &error, .name = "value"}, dice, TYPE_FLOAT32, .has_pictures = kind >= FLOAT_PICTURES, .rank = streams ? 3 : 4};
+    *network = (struct network){.graph = {.streams = streams}};
+    if (kind == INTEGER_GRAPH || kind == INTEGER_STREAM || kind == INTEGER_PICTURES) m.type = draw(&m, 0, 2) ? TYPE_INT8 : TYPE_UINT8;
     m.b.rounding = (enum rounding)draw(&m, ROUNDING_DOUBLE, ROUNDING_EVEN);
     m.channels_last = draw(&m, 0, 1);
     graph->time_axis = m.channels_last ? 1 : 2;
     m.values[m.count++] = make_input(&m);
-    for (int blocks = draw(&m, 2, 8); blocks > 0; blocks--) add_block(&m);
+    for (int blocks = draw(&m, 2, m.has_pictures ? 5 : 8); blocks > 0; blocks--) (m.has_pictures ? add_picture_block : add_block)(&m);
     graph->outputs[graph->output_count++] = m.values[m.count - 1];
     if (draw(&m, 0, 1))
         graph->outputs[graph->output_count++] =

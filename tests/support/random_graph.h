@@ -5,7 +5,8 @@
 #include "front/network/network.h"
 #include "support/layers.h"
 
-enum graph_kind { FLOAT_GRAPH, INTEGER_GRAPH, FLOAT_STREAM, INTEGER_STREAM, GRAPH_KINDS };
+/* Pictures are large enough for strips, and have channels enough for whole vectors. */
+enum graph_kind { FLOAT_GRAPH, INTEGER_GRAPH, FLOAT_STREAM, INTEGER_STREAM, FLOAT_PICTURES, INTEGER_PICTURES, GRAPH_KINDS };
 
 /* It has had no pass. The caller frees it. */
 void make_random_graph(struct network *network, enum graph_kind kind, struct dice dice);

@@ -1,6 +1,5 @@
 /* Chains of elementwise nodes on floats become one expression, and one of a single operand joins the epilogue of the
  * window before it. Either saves a pass over memory for each node. */
-#include "base/arith.h"
 #include "expr/registers.h"
 #include "expr/shorten.h"
 #include "graph/passes/rewrite.h"
@@ -25,8 +24,7 @@ static bool is_float_map(const struct graph *graph, const struct node *node) {
 
 /* Whether both fit one expression, also with their formulas written out and a constant for each operand. */
 static bool have_room(const struct expr *first, const struct expr *second) {
-    int64_t terms = max64(first->count, expand_formulas(first).count) + max64(second->count, expand_formulas(second).count);
-    return terms <= MAX_TERMS - 3 * MAX_OPERANDS;
+    return count_expanded_terms(first) + count_expanded_terms(second) <= MAX_TERMS - 3 * MAX_OPERANDS;
 }
 
 /* A single number becomes a constant term. */

@@ -53,17 +53,18 @@ void fuse_activation(const struct rewriter *rewriter, struct node *node) {
     absorb(rewriter, source, node);
 }
 
-/* The later of the two convolutions moves to where the sum was, since by then the other addend is there. */
+/* A convolution moves to where the sum was, since by then the other addend is there. Of two, it is the later. */
 void fuse_residual(const struct rewriter *rewriter, struct node *node) {
     struct graph *graph = rewriter->graph;
     if (!is_arithmetic(node, SCALAR_ADD) ||
         !same_shape(&input_of(graph, node, 0)->shape, &input_of(graph, node, 1)->shape))
         return;
-    int later = input_of(graph, node, 1)->producer > input_of(graph, node, 0)->producer;
-    struct node *source = sole_source(rewriter, node, later);
+    int side = input_of(graph, node, 1)->producer > input_of(graph, node, 0)->producer;
+    if (!is_bare_convolution(graph, sole_source(rewriter, node, side))) side = !side;
+    struct node *source = sole_source(rewriter, node, side);
     if (!is_bare_convolution(graph, source) || source->window.is_dense || graph->streams) return;
     struct node fused = *source;
-    fused.inputs.at[WINDOW_ADDEND] = node->inputs.at[1 - later];
+    fused.inputs.at[WINDOW_ADDEND] = node->inputs.at[1 - side];
     fused.outputs.at[0] = node->outputs.at[0];
     fused.window.geometry.epilogue = node->elementwise.expr;
     fused.window.geometry.own_result = node->elementwise.expr.result;

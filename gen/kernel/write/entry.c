@@ -120,11 +120,11 @@ static bool write_entries(struct unit *unit, int threads, struct entries *entrie
     *entries = (struct entries){0};
     if (has_too_long_edges(unit->schedule)) return refuse_length(entries, error);
     define_activation(unit);
-    if (unit->role != AS_NETWORK_STEP)
+    if (unit->role >= AS_LAYER)
         fill_unit(unit, &unit->functions, has_patches(&writer) ? template_patches_legend : template_legend, NULL);
     for (int level = 0; level < unit->schedule->outer_count; level++) writer.tables[level] = define_table(unit, level);
-    emit_part(&writer, &entries->part);
-    if (threads == 1)
+    if (unit->role != AS_PORTION) emit_part(&writer, &entries->part);
+    if (threads == 1 || unit->role == AS_PORTION)
         emit_whole(&writer, &entries->whole);
     else if (unit->role != AS_NETWORK_STEP)
         emit_threads(unit, threads, &entries->whole);

@@ -12,7 +12,9 @@ struct phrase step_op(const struct step *step) {
 }
 
 int64_t step_multiply_adds(const struct step *step) {
-    return step->weights == NO_BUFFER ? 0 : multiply_adds(&step->kernel->geometry);
+    if (step->class == &matmul_step)
+        return shape_count(&step->matmul.batch) * step->matmul.rows * step->matmul.depth * step->matmul.columns;
+    return step->kernel && step->kernel->geometry.reduction == REDUCE_PRODUCTS ? multiply_adds(&step->kernel->geometry) : 0;
 }
 
 /* One number if all axes have the same. */
@@ -38,17 +40,19 @@ struct phrase step_window(const struct step *step) {
 static int64_t ref_bytes(const struct program *program, const struct step *step, int index) {
     const struct tensor_ref *ref = &step->refs.at[index];
     int64_t bytes = type_bytes(ref->element_type.type), whole = program->buffers[ref->buffer].bytes;
+    if (program->buffers[ref->buffer].holds_lines) return 0;
     if (step->kernel) {
         const struct geometry *geometry = &step->kernel->geometry;
         return bytes * shape_count(index == REF_FIRST ? &geometry->input_shape : &geometry->output_shape);
     }
     if (step->class != &map_step) return whole;
     for (int i = 0; i < step->map.loops.rank; i++) bytes *= ref->strides[i] ? step->map.loops.sizes[i] : 1;
-    return min64(bytes, whole);
+    return bytes;
 }
 
 int64_t step_bytes(const struct program *program, const struct step *step) {
-    int64_t bytes = step->weights == NO_BUFFER ? 0 : program->buffers[step->weights].bytes;
+    int weights = planned_step(program, (int)(step - program->steps))->weights;
+    int64_t bytes = weights == NO_BUFFER ? 0 : program->buffers[weights].bytes;
     for (int ref = 0; ref < step->refs.count; ref++) bytes += ref_bytes(program, step, ref);
     return bytes;
 }

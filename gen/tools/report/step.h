@@ -12,7 +12,7 @@ struct phrase step_window(const struct step *step);
 
 int64_t step_multiply_adds(const struct step *step);
 
-/* That it must read and write, its weights included. */
+/* That it must read and write, its weights included and line buffers left out. */
 int64_t step_bytes(const struct program *program, const struct step *step);
 
 #endif

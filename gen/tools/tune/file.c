@@ -223,32 +223,34 @@ static bool may_be_mean(const json_t *entry) {
     return json_is_string(op) && same_word(json_string_value(op), "average_pool") && json_object_get(layer, "dtype");
 }
 
-/* Moves `next` past the kernel's entry. */
-static bool read_kernel(const json_t *entries, size_t *next, const struct graph *graph, struct kernel *kernel,
-                        convgen_error *error) {
+/* Takes the first entry for the kernel's layer off the list. Passes may have changed the order of the kernels since the
+ * file was saved, so that can be any. If there is none, the error is about the first. */
+static bool read_kernel(json_t *entries, const struct graph *graph, struct kernel *kernel, convgen_error *error) {
     struct layer layer = layer_of_node(graph, kernel->node);
-    for (json_t *entry = NULL; !entry || (may_be_mean(entry) && *next < json_array_size(entries));) {
-        entry = json_array_get(entries, (*next)++);
-        if (read_entry(entry, &layer, &kernel->geometry, &kernel->schedule.choice, error)) return true;
-    }
-    return false;
+    json_t *own = layer_json(&layer, &kernel->geometry);
+    size_t index = 0;
+    while (index < json_array_size(entries) &&
+           !check_layer(json_object_get(json_array_get(entries, index), "layer"), own, error))
+        index++;
+    json_decref(own);
+    if (index == json_array_size(entries)) index = 0;
+    return read_entry(json_array_get(entries, index), &layer, &kernel->geometry, &kernel->schedule.choice, error) &&
+           json_array_remove(entries, index) == 0;
 }
 
-static bool read_kernels(const json_t *entries, const struct program *program, convgen_error *error) {
-    size_t count = 0, next = 0;
-    bool has_all = true;
+static bool read_kernels(json_t *entries, const struct program *program, convgen_error *error) {
+    size_t count = 0, saved = json_array_size(entries);
     for (int i = 0; i < program->step_count; i++) {
-        if (!program->steps[i].kernel) continue;
-        count++;
-        has_all &= next < json_array_size(entries);
-        if (!has_all || read_kernel(entries, &next, program->graph, program->steps[i].kernel, error)) continue;
+        if (!program->steps[i].kernel || ++count > saved) continue;
+        if (read_kernel(entries, program->graph, program->steps[i].kernel, error)) continue;
         error_locate(error, phrase("kernel %zu", count).text);
         return false;
     }
-    while (may_be_mean(json_array_get(entries, next))) next++;
-    return (has_all && next == json_array_size(entries)) ||
+    size_t means = 0;
+    while (may_be_mean(json_array_get(entries, means))) means++;
+    return count + means == saved ||
            REFUSE(error, "the schedule is for a network of %s, and this one has %zu; tune this one",
-                  counted((int64_t)json_array_size(entries), "kernel").text, count);
+                  counted((int64_t)saved, "kernel").text, count);
 }
 
 bool load_network_schedule(const char *path, const struct program *program, convgen_error *error) {
