@@ -1,5 +1,4 @@
-/* Chooses the groups that keep the most of a network's tensors in the L2 cache. Gains and costs are in bytes that need
- * not be written to a farther cache and read back. */
+/* Chooses the groups that keep the most of a network's tensors in the L2 cache. Gains and costs are in cycles. */
 #include "kernel/cost.h"
 #include "program/passes.h"
 #include "program/strips.h"
@@ -10,8 +9,10 @@ enum {
     LEAST_PIXELS = 64, /* of a strip, for its tiles to be full */
     LEAST_ROWS = 2,
     NARROW_INPUTS = 4,
-    MULTIPLY_ADDS_PER_BYTE = 8,
-    L2_ADVANTAGE = 4, /* how many bytes it delivers in the time that one takes to the next cache and back */
+    MULTIPLY_ADDS_PER_CYCLE = 24,
+    L2_BYTES_PER_CYCLE = 24,
+    PORTION_CYCLES = 400,  /* for each call, whose first tiles find nothing in L1 */
+    MEMBER_CYCLES = 5000, /* what a member must gain, to be worth the code of its several portions */
 };
 
 /* The best groups among the steps before some step, by the last of them. */
@@ -73,7 +74,7 @@ static double seam_cost(const struct chain *chain) {
         if (geometry_of(chain, i))
             work += (double)max64(0, upper.ends[i] - lower.rows[i].start) *
                     ratio(multiply_adds(geometry_of(chain, i)), chain->members[i].axis.output);
-    return work / MULTIPLY_ADDS_PER_BYTE;
+    return work / MULTIPLY_ADDS_PER_CYCLE;
 }
 
 struct strip_bytes {
@@ -103,14 +104,13 @@ static struct grouping weigh_chain(const struct grouper *g, const struct chain *
     for (int64_t strips = 2; ceil_div(rows, strips) >= max64(LEAST_ROWS, ceil_div(LEAST_PIXELS, row_pixels)); strips += 1 + strips / 8) {
         struct strip_bytes bytes = measure_strip(chain, ceil_div(rows, strips));
         if (bytes.held + weights > g->cache_bytes / 2) continue;
-        double cost = (double)(strips * g->bands) * (2 * bytes.moved + weights) / L2_ADVANTAGE;
+        double cost = (double)(strips * g->bands) * ((2 * bytes.moved + weights) / L2_BYTES_PER_CYCLE + chain->count * PORTION_CYCLES);
         if (g->bands > 1) cost += (g->bands - 1) * seam_cost(chain);
-        return (struct grouping){spilled - cost, chain->members[0].step, ceil_div(rows, strips)};
+        return (struct grouping){spilled * g->program->machine.cpu->spill_cycles - cost - chain->count * MEMBER_CYCLES, chain->members[0].step, ceil_div(rows, strips)};
     }
     return (struct grouping){0};
 }
 
-/* Each group takes code for several portions of every member, so it has to gain a fair share of the cache. */
 static struct grouping best_ending_at(const struct grouper *g, const struct grouping *best, int end) {
     struct grouping result = {best[end - 1].gain, NO_STEP, 0};
     for (int first = end - 1; first >= 0 && end - first <= MAX_MEMBERS; first--) {
@@ -119,7 +119,7 @@ static struct grouping best_ending_at(const struct grouper *g, const struct grou
         if (!goes_by_rows(step) || !waits_for_memory(step)) break;
         if (!make_chain(g->program, first, end - first, &chain)) continue;
         struct grouping own = weigh_chain(g, &chain);
-        own.gain += best[first].gain - (end - first) * g->cache_bytes / 16;
+        own.gain += best[first].gain;
         if (own.strip_rows > 0 && own.gain > result.gain) result = own;
     }
     return result;

@@ -3,19 +3,19 @@
 #include "base/arith.h"
 #include "base/words.h"
 
-const struct cpu generic_cpu = {"generic", 32 << 10, 512 << 10, &zen3_256_costs, &mixed_512_costs, false};
-const struct cpu avx512_cpu = {"generic", 32 << 10, 1024 << 10, &zen3_256_costs, &mixed_512_costs, false};
-const struct cpu aarch64_cpu = {"generic", 32 << 10, 256 << 10, &zen3_256_costs, &mixed_512_costs, false};
+const struct cpu generic_cpu = {"generic", 32 << 10, 512 << 10, &zen3_256_costs, &mixed_512_costs, 0.15, false};
+const struct cpu avx512_cpu = {"generic", 32 << 10, 1024 << 10, &zen3_256_costs, &mixed_512_costs, 0.15, false};
+const struct cpu aarch64_cpu = {"generic", 32 << 10, 256 << 10, &zen3_256_costs, &mixed_512_costs, 0.15, false};
 
 /* It has no caches. The memory that a stage may take stands in for them. */
-const struct cpu small_cpu = {"generic", 16 << 10, 64 << 10, &zen3_256_costs, &mixed_512_costs, true};
+const struct cpu small_cpu = {"generic", 16 << 10, 64 << 10, &zen3_256_costs, &mixed_512_costs, 0, true};
 
 enum { ZEN3, ZEN4, SKYLAKE };
 
 static const struct cpu x86_cpus[] = {
-    [ZEN3] = {"zen3", 32 << 10, 512 << 10, &zen3_256_costs, &mixed_512_costs, false},
-    [ZEN4] = {"zen4", 32 << 10, 1024 << 10, &zen3_256_costs, &zen4_512_costs, false},
-    [SKYLAKE] = {"skylake", 32 << 10, 1024 << 10, &zen3_256_costs, &skylake_512_costs, false},
+    [ZEN3] = {"zen3", 32 << 10, 512 << 10, &zen3_256_costs, &mixed_512_costs, 0.04, false},
+    [ZEN4] = {"zen4", 32 << 10, 1024 << 10, &zen3_256_costs, &zen4_512_costs, 0.04, false},
+    [SKYLAKE] = {"skylake", 32 << 10, 1024 << 10, &zen3_256_costs, &skylake_512_costs, 0.3, false},
 };
 
 /* It goes by features, since a compiler knows no model that is newer than itself. Zen 5 and the Xeons from Ice Lake on

@@ -60,6 +60,7 @@ static void print_operand(const struct printer *printer, const struct instructio
     case 'v': text_add(out, float_literal(instruction->values[0]).text); break;
     case 'f': text_add(out, instruction->pointer); break;
     case 't': text_add(out, instruction->table); break;
+    case 'C': text_add(out, numeral(instruction->count).text); break;
     case 'n': text_add(out, printer->block->prefix); break;
     case 'N': text_add(out, printer->block->macro_prefix); break;
     case 'i':

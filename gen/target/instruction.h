@@ -6,7 +6,8 @@
 #include "base/text.h"
 #include "base/type.h"
 
-enum { MAX_LANES = 16, MAX_REGISTERS = 32, QUAD = 4, SQUARE = 8, LOOKED_UP_BYTES = 32 };
+enum { MAX_LANES = 16, MAX_REGISTERS = 32, QUAD = 4, SQUARE = 8 };
+enum { SHORTEST_LOOK_UP = 16, LONGEST_LOOK_UP = 32 };
 
 /* Below, `p` is `pointer + offset` and `l` is a lane.
  *
@@ -67,7 +68,7 @@ enum opcode {
     V_REAL_DIV,
     V_REAL_MIN,
     V_REAL_MAX,
-    V_LOOK_UP, /* p[l] = table[source[l] as an unsigned byte], for LOOKED_UP_BYTES elements; it needs every register */
+    V_LOOK_UP, /* p[l] = table[source[l] as an unsigned byte], for `count` elements; it needs every register */
 
     /* Only for modes with shuffles. */
     V_BLEND,          /* to[l] = p[l] where the mask has l, else as it was; all of p is read */

@@ -38,6 +38,7 @@ static struct compiled compile(enum graph_kind kind, struct dice dice, unsigned 
     struct options options = default_options(number % 3 ? native_isa(true) : &portable_isa);
     struct cpu cpu = *options.machine.cpu;
     if (kind >= FLOAT_PICTURES) cpu.l2_bytes = (kind == FLOAT_PICTURES ? 48 : 12) << (10 + number / 4 % 2);
+    if (kind >= FLOAT_PICTURES) cpu.spill_cycles = 8;
     if (number % 5 == 1 && host_runs(&avx2_isa, true)) options.machine.isa = &avx2_isa;
     options.machine.cpu = &cpu;
     options.threads = 1 + number % 2;

@@ -17,22 +17,30 @@ static struct phrase define_table(const struct map_body *body) {
     return name;
 }
 
-static void look_up_vectors(const struct map_body *body, const char *table, int64_t vectors) {
+static void look_up(struct function *function, const char *table, struct address to, struct address from, int64_t count) {
+    instruct(function, (struct instruction){V_LOOK_UP, .pointer = to.base, .offset = to.offset, .type = to.type,
+                                            .source = {from.base, from.offset, .type = from.type}, .table = table, .count = (int)count});
+}
+
+/* The loop leaves so much that the rest divides into one or two look-ups. */
+static void look_up_vectors(const struct map_body *body, const char *table, int64_t count) {
     struct function *function = body->function;
-    for (struct loop loop = loop_over(function, "i", vectors); next_trip(&loop);) {
-        struct address to = advanced(body->addresses[REF_OUTPUT], &loop, LOOKED_UP_BYTES);
-        struct address from = advanced(body->addresses[REF_FIRST], &loop, LOOKED_UP_BYTES);
-        to = bind_pointer(function, WRITABLE, "to", to);
-        from = bind_pointer(function, READ_ONLY, "from", from);
-        instruct(function, (struct instruction){V_LOOK_UP, .pointer = to.base, .offset = to.offset, .type = to.type,
-                                                .source = {from.base, from.offset, .type = from.type}, .table = table});
+    struct address to = body->addresses[REF_OUTPUT], from = body->addresses[REF_FIRST];
+    int64_t trips = count / LONGEST_LOOK_UP, rest = count % LONGEST_LOOK_UP;
+    if (rest > 0 && rest < SHORTEST_LOOK_UP) trips--;
+    for (struct loop loop = loop_over(function, "i", trips); next_trip(&loop);) {
+        struct address next = bind_pointer(function, WRITABLE, "to", advanced(to, &loop, LONGEST_LOOK_UP));
+        look_up(function, table, next, bind_pointer(function, READ_ONLY, "from", advanced(from, &loop, LONGEST_LOOK_UP)), LONGEST_LOOK_UP);
+    }
+    for (int64_t done = trips * LONGEST_LOOK_UP; done < count; done += rest) {
+        rest = count - done > LONGEST_LOOK_UP ? SHORTEST_LOOK_UP : count - done;
+        look_up(function, table, moved(to, done), moved(from, done), rest);
     }
     print_block(function); /* which still points at the table's name */
 }
 
-static struct phrase element_at_trip(const struct map_body *body, int ref, const struct loop *loop, int64_t first) {
-    int64_t stride = body->refs->at[ref].strides[body->map->loops.rank - 1];
-    struct address index = advanced(moved(address_at(NULL), first * stride), loop, stride);
+static struct phrase element_at_trip(const struct map_body *body, int ref, const struct loop *loop) {
+    struct address index = advanced(address_at(NULL), loop, body->refs->at[ref].strides[body->map->loops.rank - 1]);
     return phrase("%s[%s]", body->addresses[ref].base, address_phrase(&index).text);
 }
 
@@ -42,10 +50,11 @@ void emit_table_line(const struct map_body *body, int64_t count) {
     int last = body->map->loops.rank - 1;
     struct phrase table = define_table(body);
     bool is_dense = refs[REF_OUTPUT].strides[last] == 1 && refs[REF_FIRST].strides[last] == 1;
-    int64_t vectors = is_dense && function->mode == function->unit->machine.isa->maps ? count / LOOKED_UP_BYTES : 0;
-    int64_t done = vectors * LOOKED_UP_BYTES;
-    look_up_vectors(body, table.text, vectors);
-    for (struct loop loop = loop_over(function, "i", count - done); next_trip(&loop);)
-        line(function, "%s = %s[(uint8_t)%s];", element_at_trip(body, REF_OUTPUT, &loop, done).text, table.text,
-             element_at_trip(body, REF_FIRST, &loop, done).text);
+    if (is_dense && count >= SHORTEST_LOOK_UP && function->unit->machine.isa->maps) {
+        look_up_vectors(body, table.text, count);
+        return;
+    }
+    for (struct loop loop = loop_over(function, "i", count); next_trip(&loop);)
+        line(function, "%s = %s[(uint8_t)%s];", element_at_trip(body, REF_OUTPUT, &loop).text, table.text,
+             element_at_trip(body, REF_FIRST, &loop).text);
 }

@@ -117,7 +117,7 @@ static const struct dialect maps = {
             [V_REAL_DIV] = "$N_REAL(fdiv, $d[$l], $a[$l], $b[$l]);",
             [V_REAL_MIN] = "$N_REAL(fminnm, $d[$l], $a[$l], $b[$l]);",
             [V_REAL_MAX] = "$N_REAL(fmaxnm, $d[$l], $a[$l], $b[$l]);",
-            [V_LOOK_UP] = "$n_look_up($p, $q, $t);",
+            [V_LOOK_UP] = "$n_look_up($p, $q, $t, $C);",
         },
     .narrow_forms = {[V_BROADCAST] = "$d[$l] = vdupq_n_s32($e);",
                      [V_GATHER] = "$d[$l] = vld1q_s32(((const int32_t[]){$L}) + 4 * $l);"},

@@ -25,7 +25,7 @@ static const struct dialect any_width = {
             [V_REAL_DIV] = "$N_REAL(div, $d, $a, $b);",
             [V_REAL_MIN] = "$N_REAL(min, $d, $a, $b);",
             [V_REAL_MAX] = "$N_REAL(max, $d, $a, $b);",
-            [V_LOOK_UP] = "$n_look_up($p, $q, $t);",
+            [V_LOOK_UP] = "$n_look_up($p, $q, $t, $C);",
             [V_FENCE] = "$N_RELOAD;",
         },
 
