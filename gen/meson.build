@@ -33,6 +33,7 @@ generator_sources = files(
   'expr/integer_lanes.c',
   'expr/integer_softmax.c',
   'expr/integer_values.c',
+  'expr/linear_sum.c',
   'expr/quantised.c',
   'expr/registers.c',
   'expr/rounding.c',

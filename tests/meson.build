@@ -39,7 +39,7 @@ endif
 
 suites = {
   'cli': ['command', 'examples', 'files', 'outputs', 'run'],
-  'expr': ['scalar_ops'],
+  'expr': ['integer_maps', 'scalar_ops'],
   'front': ['quantization', 'reported', 'shapes', 'spec'],
   'graph': ['passes', 'random_graphs'],
   'kernel': ['extremes'],

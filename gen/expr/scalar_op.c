@@ -303,7 +303,7 @@ static const struct scalar_op_row rows[] = {
     [SCALAR_SHIFT_TIES_AWAY] = {"shift_ties_away", 2, .integer = integer_shift_ties_away, V_ROUND_AWAY,
                                 .in_c = "((($a + ($a >> 31)) >> $b) + 1) >> 1"},
     [SCALAR_SCALE] = {"scale", 2, .integer = integer_scale, V_SCALE},
-    [SCALAR_SHIFT_DOWN] = {"shift_down", 2, .integer = integer_shift_down, .in_c = "$a >> $b"},
+    [SCALAR_SHIFT_DOWN] = {"shift_down", 2, .integer = integer_shift_down, V_SHIFT_DOWN, .in_c = "$a >> $b"},
     [SCALAR_RESCALE_WIDE] = {"rescale_wide", 3, .integer = integer_rescale_wide,
                              .in_c = "(int32_t)(((((int64_t)$a * 256 + $b) * ($c & 0xFFFF) >> ($c >> 16)) + 1) >> 1)"},
     [SCALAR_BITWISE_AND] = {"bitwise_and", 2, IS_SPEC_OP, .integer = integer_bitwise_and, .in_c = "$a & $b"},

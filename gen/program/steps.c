@@ -48,6 +48,14 @@ static struct tensor_strides kernel_strides(const struct window *window, const s
     return strides;
 }
 
+/* With few channels most lanes of a kernel's sums may be idle. A long activation is then cheaper on full vectors. */
+static bool wastes_activation(const struct program *program, const struct geometry *geometry) {
+    enum { LONG_ACTIVATION = 24 };
+    return !program->graph->is_layer && !is_integer(&geometry->quantization) &&
+           geometry->groups * geometry->group_outputs * QUAD <= program->machine.isa->floats->lanes &&
+           count_expanded_terms(&geometry->epilogue) >= LONG_ACTIVATION;
+}
+
 /* An epilogue with an addend starts as a map of its own, on the sums. group_steps() joins the two where it can. */
 static void form_window(struct former *former) {
     const struct window *window = &former->node->window;
@@ -61,11 +69,12 @@ static void form_window(struct former *former) {
         kernel->geometry.input = kernel_strides(window, former->wanted);
         kernel->geometry.output = kernel_strides(window, &former->to);
     }
-    if (has_addend) set_activation(&kernel->geometry, &(struct activation){0}, ROUNDING_EVEN);
+    bool has_map = has_addend || wastes_activation(former->program, &window->geometry);
+    if (has_map) set_activation(&kernel->geometry, &(struct activation){0}, ROUNDING_EVEN);
     add_step(former, (struct step){&kernel_step, .refs = {2, {former->to, *former->wanted}}, .kernel = kernel});
-    if (has_addend)
-        add_map(former, (struct map){window->geometry.epilogue, .loops = former->shape},
-                (struct step_refs){3, {former->to, former->to, input_ref(former, WINDOW_ADDEND)}});
+    struct step_refs refs = {REF_SECOND, {former->to, former->to}};
+    if (has_addend) refs.at[refs.count++] = input_ref(former, WINDOW_ADDEND);
+    if (has_map) add_map(former, (struct map){window->geometry.epilogue, .loops = former->shape}, refs);
 }
 
 static void form_elementwise(struct former *former) {

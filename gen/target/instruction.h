@@ -58,6 +58,7 @@ enum opcode {
 
     /* Only for the mode of integer maps, where a lane may also hold a float. Each of these rounds on its own, whatever
      * the compiler is allowed to do with floats. */
+    V_SHIFT_DOWN, /* to = a / 2^b, rounded down */
     V_TO_REAL,
     V_TO_INTEGER, /* towards zero */
     V_TO_NEAREST, /* with ties to even */

@@ -1,6 +1,7 @@
 /* One element of a map that has integers, in plain C. What depends on one byte alone becomes a table of 256 entries. */
 #include "cwriter/array.h"
 #include "cwriter/template.h"
+#include "expr/linear_sum.h"
 #include "kernel/loops/body.h"
 #include "templates.h"
 
@@ -141,7 +142,7 @@ struct expr stored_expr(const struct map *map, const struct step_refs *refs) {
     struct expr_types types = {refs->count - REF_FIRST, .result = refs->at[REF_OUTPUT].element_type,
                                .rounding = map->rounding};
     for (int i = 0; i < types.operand_count; i++) types.operands[i] = refs->at[REF_FIRST + i].element_type;
-    struct expr expr = on_stored_values(&map->expr, &types);
+    struct expr expr = shortest_on_stored_values(&map->expr, &types);
     if (types.operand_count == 0) integer_constant(&expr, (int32_t)evaluate(&expr, (const double[MAX_OPERANDS]){0}));
     return expr;
 }

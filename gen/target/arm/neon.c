@@ -107,6 +107,7 @@ static const struct dialect maps = {
     .base = &integers,
     .forms =
         {
+            [V_SHIFT_DOWN] = "$d[$l] = vshlq_s32($a[$l], vnegq_s32($b[$l]));",
             [V_TO_REAL] = "$d[$l] = vreinterpretq_s32_f32(vcvtq_f32_s32($a[$l]));",
             [V_TO_INTEGER] = "$d[$l] = vcvtq_s32_f32(vreinterpretq_f32_s32($a[$l]));",
             [V_TO_NEAREST] = "$d[$l] = vcvtnq_s32_f32(vreinterpretq_f32_s32($a[$l]));",

@@ -166,6 +166,7 @@ static bool lower_arithmetic(struct assembler *assembler, const struct instructi
                                                          [V_MUL] = X86_MUL_INT32,
                                                          [V_MIN] = X86_MIN_INT32,
                                                          [V_MAX] = X86_MAX_INT32,
+[V_SHIFT_DOWN] = X86_SHIFT_RIGHT_BY_LANES,
 [V_REAL_ADD] = X86_ADD,
 [V_REAL_SUB] = X86_SUB,
 [V_REAL_MUL] = X86_MUL,

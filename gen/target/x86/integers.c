@@ -19,6 +19,7 @@ static const struct dialect any_width = {
             [V_MULTIPLY_FLOOR] = "$d = $n_multiply_high($a, $b, 0);",
             [V_ROUND_UP] = "$d = $n_round_up($a, $b);",
             [V_ROUND_AWAY] = "$d = $n_round_up($x_add_epi32($a, $x_srai_epi32($a, 31)), $b);",
+            [V_SHIFT_DOWN] = "$d = $x_srav_epi32($a, $b);",
             [V_REAL_ADD] = "$N_REAL(add, $d, $a, $b);",
             [V_REAL_SUB] = "$N_REAL(sub, $d, $a, $b);",
             [V_REAL_MUL] = "$N_REAL(mul, $d, $a, $b);",
