@@ -40,9 +40,9 @@ static const struct {
     program_pass *run;
     bool is_optional;
 } program_passes[] = {
-    {"homes", find_homes, true},   {"layout", choose_layouts, false}, {"steps", form_and_load_steps, false},
-    {"group", group_steps, true},  {"alias", alias_buffers, true},    {"strips", cut_strips, true},
-    {"plan", plan, false},         {"place", place_buffers, false},
+    {"homes", find_homes, true},  {"layout", choose_layouts, false}, {"steps", form_and_load_steps, false},
+    {"group", group_steps, true}, {"alias", alias_buffers, true},    {"strips", cut_strips, true},
+    {"plan", plan, false},        {"place", place_buffers, false},
 };
 
 enum { ALL_PASSES = GRAPH_PASSES + COUNT_OF(program_passes) };
@@ -51,7 +51,8 @@ static bool run_passes(int passes, const struct graph *graph, const struct optio
                        convgen_error *error) {
     *program = empty_program(graph, options->machine);
     for (int i = 0; GRAPH_PASSES + i < passes; i++)
-        if (!(options->skipped_passes >> (GRAPH_PASSES + i) & 1) && !program_passes[i].run(program, options, error)) return false;
+        if (!(options->skipped_passes >> (GRAPH_PASSES + i) & 1) && !program_passes[i].run(program, options, error))
+            return false;
     return true;
 }
 
@@ -89,7 +90,8 @@ void list_passes(struct word words[MAX_PASSES + 1]) {
 
 unsigned optional_passes(void) {
     unsigned passes = ~graph_passes_after(GRAPH_PASSES) & ~(1U << PASS_PRUNE);
-    for (int i = 0; i < COUNT_OF(program_passes); i++) passes |= (unsigned)program_passes[i].is_optional << (GRAPH_PASSES + i);
+    for (int i = 0; i < COUNT_OF(program_passes); i++)
+        passes |= (unsigned)program_passes[i].is_optional << (GRAPH_PASSES + i);
     return passes;
 }
 

@@ -11,7 +11,7 @@ struct convgen_layer {
     struct layer layer; /* this and its geometry are zeros, unless the spec is of one layer */
     struct geometry geometry;
     unsigned skipped_passes; /* of the graph, and so also of its programs */
-    struct model model; /* empty unless it was asked for */
+    struct model model;      /* empty unless it was asked for */
 };
 
 static inline const struct graph *graph_of(const convgen_layer *layer) {

@@ -42,7 +42,7 @@ bool resolve_options(const convgen_layer *layer, const convgen_options *given, c
                                 .full_unroll = given->full_unroll != 0,
                                 .threads = given->threads ? given->threads : 1,
                                 .exact = given->exact != 0,
- .skipped_passes = layer->skipped_passes,
+                                .skipped_passes = layer->skipped_passes,
                                 .limits_scratch = given->max_scratch && *given->max_scratch <= INT64_MAX};
     options->optimizes_size = given->optimize && same_word(given->optimize, "size");
     if (given->optimize && !options->optimizes_size && !same_word(given->optimize, "speed"))

@@ -212,7 +212,9 @@ static bool skip_pass(struct arguments *arguments, const char *value, convgen_er
         if (optional_passes() >> (pass->value - 1) & 1) *end++ = *pass;
     *end = (struct word){NULL, 0};
     const struct word *pass = find_word(passes, value);
-    if (!pass) return REFUSE(error, "--skip: \"%s\" is no pass that can be left out%s", value, word_advice(passes, value).text);
+    if (!pass)
+        return REFUSE(error, "--skip: \"%s\" is no pass that can be left out%s", value,
+                      word_advice(passes, value).text);
     arguments->changes.skipped_passes |= 1U << (pass->value - 1);
     return true;
 }

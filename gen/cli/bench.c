@@ -48,10 +48,10 @@ static double gflops_of(const struct job *job, const struct timing *timing) {
 
 static struct text report_json(const struct job *job, const struct timing *timing) {
     const struct profile *profile = &timing->profile;
-    json_t *json = json_pack("{ss ss si sI sf sf sf}", "target", timing->target, "compiler", timing->compiler,
-                             "threads", threads_of(job), "multiply_adds", (json_int_t)work_of(job->layer),
-                             "seconds_per_call", timing->call_seconds, "gflops", gflops_of(job, timing),
-                             "compile_seconds", timing->compile_seconds);
+    json_t *json =
+        json_pack("{ss ss si sI sf sf sf}", "target", timing->target, "compiler", timing->compiler, "threads",
+                  threads_of(job), "multiply_adds", (json_int_t)work_of(job->layer), "seconds_per_call",
+                  timing->call_seconds, "gflops", gflops_of(job, timing), "compile_seconds", timing->compile_seconds);
     bool ok = !profile->timings || set_member(json, "steps", profile_json(&profile->program, profile->timings));
     struct text out = print_json(json);
     out.failed |= !ok;

@@ -31,8 +31,8 @@ static void run_share(const struct worker *worker) {
     const struct thread_pool *pool = worker->pool;
     const struct io_buffers *io = &pool->io;
     if (convgen_steps(pool->kernel))
-        convgen_run_step(pool->kernel, (const void *const *)io->inputs, io->outputs, pool->state, pool->workers[0].scratch,
-                         pool->step, worker->part, pool->size);
+        convgen_run_step(pool->kernel, (const void *const *)io->inputs, io->outputs, pool->state,
+                         pool->workers[0].scratch, pool->step, worker->part, pool->size);
     else
         convgen_run_part(pool->kernel, io->inputs[0], io->outputs[0], worker->scratch, worker->part, pool->size);
 }

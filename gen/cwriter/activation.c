@@ -10,7 +10,8 @@ enum { VALUE, FIRST_TEMPORARY };
 /* One op lends the function its name. */
 static const char *activation_name(const struct expr *activation) {
     enum scalar_op op = last_activation(activation).op;
-    return op != SCALAR_NONE && activation->terms[activation->result].arguments[0] == 0 ? scalar_name(op) : "activation";
+    return op != SCALAR_NONE && activation->terms[activation->result].arguments[0] == 0 ? scalar_name(op)
+                                                                                        : "activation";
 }
 
 static void define_as_function(struct unit *unit, struct function function) {

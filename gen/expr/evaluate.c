@@ -89,7 +89,8 @@ int count_expanded_terms(const struct expr *expr) {
         struct expr alone = {0};
         int x[MAX_ARGUMENTS] = {0};
         for (int i = 0; i < arity_of(term); i++)
-            if (is_constant_term(expr, term->arguments[i])) x[i] = real_constant(&alone, expr->terms[term->arguments[i]].real);
+            if (is_constant_term(expr, term->arguments[i]))
+                x[i] = real_constant(&alone, expr->terms[term->arguments[i]].real);
         if (scalar_row(term->op)->formula) scalar_row(term->op)->formula(&alone, x);
         count += 1 + alone.count;
     }

@@ -19,7 +19,8 @@ int integer_constant(struct expr *expr, int32_t value) {
 }
 
 int ternary(struct expr *expr, enum scalar_op op, int a, int b, int c) {
-    bool is_integer = op == SCALAR_TO_INTEGER || op == SCALAR_TO_NEAREST || (op != SCALAR_TO_FLOAT && expr->terms[a].is_integer);
+    bool is_integer =
+        op == SCALAR_TO_INTEGER || op == SCALAR_TO_NEAREST || (op != SCALAR_TO_FLOAT && expr->terms[a].is_integer);
     return append_term(expr, (struct term){(uint8_t)op, is_integer, .arguments = {(uint8_t)a, (uint8_t)b, (uint8_t)c}});
 }
 

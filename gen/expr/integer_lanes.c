@@ -29,7 +29,8 @@ static int halved_product(struct rewriting *r, const struct term *product) {
     if (product->op != SCALAR_MUL || !is_constant_term(r->from, product->arguments[1]) ||
         constant_argument(r->from, product, 1) % 2)
         return NO_FORM;
-    return with_integer(r->to, SCALAR_MUL, r->copies[product->arguments[0]], constant_argument(r->from, product, 1) / 2);
+    return with_integer(r->to, SCALAR_MUL, r->copies[product->arguments[0]],
+                        constant_argument(r->from, product, 1) / 2);
 }
 
 /* A ratio from 1 up would have to enlarge its argument first, which could overflow. */

@@ -33,8 +33,10 @@ static int32_t exact_result(const struct fit *fit, int a, int b) {
 static void find_bounds(struct fit *fit) {
     fit->bounds = (struct bounds){INT32_MAX, INT32_MIN};
     for (int corner = 0; corner < 4; corner++) {
-        int32_t result = exact_result(fit, fit->least_input + corner % 2 * UINT8_MAX, fit->least_input + corner / 2 * UINT8_MAX);
-        fit->bounds = (struct bounds){(int32_t)min64(fit->bounds.least, result), (int32_t)max64(fit->bounds.most, result)};
+        int32_t result =
+            exact_result(fit, fit->least_input + corner % 2 * UINT8_MAX, fit->least_input + corner / 2 * UINT8_MAX);
+        fit->bounds =
+            (struct bounds){(int32_t)min64(fit->bounds.least, result), (int32_t)max64(fit->bounds.most, result)};
     }
 }
 
@@ -98,7 +100,8 @@ static enum scalar_op sum_of_bytes(const struct expr *expr, const struct expr_ty
     take_activation(&head);
     enum scalar_op op = head.terms[head.result].op;
     bool is_sum = expr->domain == REAL_NUMBERS && types->operand_count == 2 && (op == SCALAR_ADD || op == SCALAR_SUB) &&
-                  has_integer_form(expr, types) && type_bytes(types->operands[0].type) == 1 && type_bytes(types->result.type) == 1;
+                  has_integer_form(expr, types) && type_bytes(types->operands[0].type) == 1 &&
+                  type_bytes(types->result.type) == 1;
     return is_sum ? op : SCALAR_NONE;
 }
 
@@ -106,7 +109,8 @@ struct expr shortest_on_stored_values(const struct expr *expr, const struct expr
     struct expr exact = on_stored_values(expr, types);
     enum scalar_op op = sum_of_bytes(expr, types);
     if (op == SCALAR_NONE) return exact;
-    struct fit fit = {&exact, .offset = types->result.zero_point + 0.5, .least_input = type_least(types->operands[0].type)};
+    struct fit fit = {&exact, .offset = types->result.zero_point + 0.5,
+                      .least_input = type_least(types->operands[0].type)};
     for (int i = 0; i < 2; i++) {
         fit.slopes[i] = (i && op == SCALAR_SUB ? -1.0 : 1.0) * types->operands[i].scale / types->result.scale;
         fit.offset -= fit.slopes[i] * types->operands[i].zero_point;

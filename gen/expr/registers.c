@@ -86,7 +86,8 @@ static void assign_term(struct allocator *allocator, int index) {
     write_term(allocator, index, to, x);
 }
 
-int assign_registers(const struct expr *expr, const struct expr_registers *registers, const struct term_writer *writer) {
+int assign_registers(const struct expr *expr, const struct expr_registers *registers,
+                     const struct term_writer *writer) {
     struct allocator allocator = {writer, expand_formulas(expr), *registers, .temporaries = 0};
     int result = allocator.expr.result;
     find_term_facts(&allocator.expr, allocator.facts);

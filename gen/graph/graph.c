@@ -75,7 +75,7 @@ const struct node *lone_window(const struct graph *graph) {
     if (graph->input_count != 1 || graph->output_count != 1 || last == NO_NODE) return NULL;
     const struct node *node = &graph->nodes[last];
     bool is_plain = node->kind == NODE_WINDOW && !node->window.is_dense && node->inputs.at[WINDOW_ADDEND] == NO_VALUE &&
- node->window.geometry.own_result == node->window.geometry.epilogue.result;
+                    node->window.geometry.own_result == node->window.geometry.epilogue.result;
     return is_plain && (graph->is_layer || node->inputs.at[WINDOW_INPUT] == graph->inputs[0]) ? node : NULL;
 }
 

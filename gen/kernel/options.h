@@ -17,7 +17,7 @@ struct options {
     int64_t reserved_scratch; /* bytes that other steps keep ahead of the kernel's own, in each part's scratch */
     bool follows_choice;      /* or else the cost model decides */
     struct choice choice;
-    bool keeps_layers_whole; /* it forms no groups */
+    bool keeps_layers_whole;   /* it forms no groups */
     unsigned skipped_passes;   /* a bit for each, in the order in which they run */
     struct warnings *warnings; /* takes those about the plan; may be NULL */
 

@@ -176,12 +176,14 @@ static void call_portion(struct caller *caller, const struct routines *routines,
     print_list(&caller->out, 0, head.text, &arguments, ";\n");
 }
 
-static void call_band(struct caller *caller, const struct routines *routines, const struct group *group, int band, int indent) {
+static void call_band(struct caller *caller, const struct routines *routines, const struct group *group, int band,
+                      int indent) {
     for (const struct strip *strip = group->strips; strip < group->strips + group->strip_count; strip++) {
         if (strip->band != band) continue;
         bool loops = strip->repeats > 1;
         if (loops)
-            text_printf(&caller->out, "%*sfor (ptrdiff_t strip = 0; strip < %" PRId64 "; strip++) {\n", indent, "", strip->repeats);
+            text_printf(&caller->out, "%*sfor (ptrdiff_t strip = 0; strip < %" PRId64 "; strip++) {\n", indent, "",
+                        strip->repeats);
         for (int i = 0; i < strip->call_count; i++)
             call_portion(caller, routines, strip, group->calls[strip->first_call + i], indent + loops * INDENT);
         if (loops) text_printf(&caller->out, "%*s}\n", indent, "");
@@ -191,10 +193,12 @@ static void call_band(struct caller *caller, const struct routines *routines, co
 /* Parts take the bands in turn. */
 static void call_group(struct caller *caller, const struct routines *routines, const struct group *group) {
     bool in_parts = caller->kind == CALL_STEP_PART;
-    text_printf(&caller->out, "%*s/* Steps %d to %d, %s at a time. The rows that they still need move to the front. */\n",
+    text_printf(&caller->out,
+                "%*s/* Steps %d to %d, %s at a time. The rows that they still need move to the front. */\n",
                 in_parts * INDENT, "", group->first_step, group->last_step, counted(group->strip_rows, "row").text);
     for (int band = 0; band < group->bands; band++) {
-        if (in_parts) text_printf(&caller->out, band ? "    if (part == %d %% parts) {\n" : "    if (part == %d) {\n", band);
+        if (in_parts)
+            text_printf(&caller->out, band ? "    if (part == %d %% parts) {\n" : "    if (part == %d) {\n", band);
         call_band(caller, routines, group, band, in_parts * 2 * INDENT);
         if (in_parts) text_add(&caller->out, "    }\n");
     }
@@ -244,8 +248,10 @@ static void call_network_steps(struct caller *caller, const struct routines *rou
         if (group && i < group->last_step) continue;
         text_add(&caller->out, in_parts ? phrase("case %d: ", i).text : "\n");
         text_printf(&caller->out, "/* %s */\n", comment_safe(program->graph->values[step->value].name).text);
-        if (group) call_group(caller, routines, group);
- else emit_call(caller, step, in_parts ? "    " : "", routines->list[routines->of_step[i]].name.text, in_parts);
+        if (group)
+            call_group(caller, routines, group);
+        else
+            emit_call(caller, step, in_parts ? "    " : "", routines->list[routines->of_step[i]].name.text, in_parts);
         if (in_parts) text_add(&caller->out, "    break;\n");
     }
     if (in_parts) text_add(&caller->out, "}\n");

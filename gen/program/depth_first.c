@@ -11,7 +11,7 @@ enum {
     NARROW_INPUTS = 4,
     MULTIPLY_ADDS_PER_CYCLE = 24,
     L2_BYTES_PER_CYCLE = 24,
-    PORTION_CYCLES = 400,  /* for each call, whose first tiles find nothing in L1 */
+    PORTION_CYCLES = 400, /* for each call, whose first tiles find nothing in L1 */
     MEMBER_CYCLES = 5000, /* what a member must gain, to be worth the code of its several portions */
 };
 
@@ -62,13 +62,16 @@ static double spilled_bytes(const struct grouper *g, const struct chain *chain) 
 static bool overwrites_its_input(const struct chain *chain) {
     for (int i = 0; i < chain->last_kernel; i++)
         for (int ref = REF_FIRST; ref < MAX_REFS; ref++)
-            if (chain->members[i].tensors[ref] != NOT_WRITTEN && !chain->tensors[chain->members[i].tensors[ref]].is_inner) return true;
+            if (chain->members[i].tensors[ref] != NOT_WRITTEN &&
+                !chain->tensors[chain->members[i].tensors[ref]].is_inner)
+                return true;
     return false;
 }
 
 /* What two bands both compute. */
 static double seam_cost(const struct chain *chain) {
-    struct row_sweep upper = begin_sweep(chain, band_rows(chain, 0, 2), 1), lower = begin_sweep(chain, band_rows(chain, 1, 2), 1);
+    struct row_sweep upper = begin_sweep(chain, band_rows(chain, 0, 2), 1),
+                     lower = begin_sweep(chain, band_rows(chain, 1, 2), 1);
     double work = 0;
     for (int i = 0; i < chain->last_kernel; i++)
         if (geometry_of(chain, i))
@@ -88,7 +91,8 @@ static struct strip_bytes measure_strip(const struct chain *chain, int64_t strip
     for (int strips = 0; strips < 2 && next_strip(&sweep);) strips++;
     for (int i = 0; i < chain->tensor_count; i++) {
         const struct line_buffer *line = &sweep.lines[i];
-        bytes.held += (double)((chain->tensors[i].is_inner ? line->end - line->first : strip_rows) * chain->tensors[i].row_bytes);
+        bytes.held +=
+            (double)((chain->tensors[i].is_inner ? line->end - line->first : strip_rows) * chain->tensors[i].row_bytes);
         bytes.moved += (double)(line->moved.length * chain->tensors[i].row_bytes);
     }
     return bytes;
@@ -101,12 +105,15 @@ static struct grouping weigh_chain(const struct grouper *g, const struct chain *
     int64_t row_pixels = shape_count(&last->output_shape) / (last->axes[0].output * last->groups * last->group_outputs);
     double spilled = spilled_bytes(g, chain), weights = weights_bytes(chain);
     if (spilled == 0 || (g->bands > 1 && overwrites_its_input(chain))) return (struct grouping){0};
-    for (int64_t strips = 2; ceil_div(rows, strips) >= max64(LEAST_ROWS, ceil_div(LEAST_PIXELS, row_pixels)); strips += 1 + strips / 8) {
+    for (int64_t strips = 2; ceil_div(rows, strips) >= max64(LEAST_ROWS, ceil_div(LEAST_PIXELS, row_pixels));
+         strips += 1 + strips / 8) {
         struct strip_bytes bytes = measure_strip(chain, ceil_div(rows, strips));
         if (bytes.held + weights > g->cache_bytes / 2) continue;
-        double cost = (double)(strips * g->bands) * ((2 * bytes.moved + weights) / L2_BYTES_PER_CYCLE + chain->count * PORTION_CYCLES);
+        double cost = (double)(strips * g->bands) *
+                      ((2 * bytes.moved + weights) / L2_BYTES_PER_CYCLE + chain->count * PORTION_CYCLES);
         if (g->bands > 1) cost += (g->bands - 1) * seam_cost(chain);
-        return (struct grouping){spilled * g->program->machine.cpu->spill_cycles - cost - chain->count * MEMBER_CYCLES, chain->members[0].step, ceil_div(rows, strips)};
+        return (struct grouping){spilled * g->program->machine.cpu->spill_cycles - cost - chain->count * MEMBER_CYCLES,
+                                 chain->members[0].step, ceil_div(rows, strips)};
     }
     return (struct grouping){0};
 }
@@ -127,16 +134,18 @@ static struct grouping best_ending_at(const struct grouper *g, const struct grou
 
 bool cut_strips(struct program *program, const struct options *options, convgen_error *error) {
     struct grouper g = {program, count_parts(options), (double)program->machine.cpu->l2_bytes};
-    if (program->graph->is_layer || program->graph->streams || program->machine.cpu->is_small || options->limits_scratch ||
-        options->optimizes_size || options->full_unroll || options->keeps_layers_whole)
+    if (program->graph->is_layer || program->graph->streams || program->machine.cpu->is_small ||
+        options->limits_scratch || options->optimizes_size || options->full_unroll || options->keeps_layers_whole)
         return true;
     struct grouping *best = calloc((size_t)program->step_count + 1, sizeof *best);
     bool ok = best != NULL;
     for (int end = 1; ok && end <= program->step_count; end++) best[end] = best_ending_at(&g, best, end);
-    for (int end = program->step_count; ok && end > 0; end = best[end].first_step == NO_STEP ? end - 1 : best[end].first_step) {
+    for (int end = program->step_count; ok && end > 0;
+         end = best[end].first_step == NO_STEP ? end - 1 : best[end].first_step) {
         struct chain chain;
         int first = best[end].first_step;
-        if (first != NO_STEP && make_chain(program, first, end - first, &chain)) ok = add_group(program, &chain, g.bands, best[end].strip_rows);
+        if (first != NO_STEP && make_chain(program, first, end - first, &chain))
+            ok = add_group(program, &chain, g.bands, best[end].strip_rows);
     }
     free(best);
     return ok || OUT_OF_MEMORY(error);

@@ -1,9 +1,9 @@
 /* A group is a run of steps that go through their tensors together, a strip of rows at a time. What they hand to each
- * other then stays in the cache, and takes only a line buffer: the rows that are still needed. Nothing is computed twice,
- * but at the seams where threads divide the rows into bands.
+ * other then stays in the cache, and takes only a line buffer: the rows that are still needed. Nothing is computed
+ * twice, but at the seams where threads divide the rows into bands.
  *
- * A portion is one of those steps over a few rows. It is a step too, which the group's strips call as often as they need
- * it. The members themselves are neither planned nor written. */
+ * A portion is one of those steps over a few rows. It is a step too, which the group's strips call as often as they
+ * need it. The members themselves are neither planned nor written. */
 #ifndef CONVGEN_PROGRAM_GROUP_H
 #define CONVGEN_PROGRAM_GROUP_H
 

@@ -107,8 +107,9 @@ static struct order leading_order(struct layout *layout, const struct node *node
     return leader == NO_VALUE ? c_order() : order_of(&layout->refs[leader], &layout->graph->values[leader].shape);
 }
 
-/* A kernel reads planes as they are, and a depthwise one also writes them. It also reads some of a tensor's channels. It can add to an addend only with the
- * channels innermost. A dense layer's geometry is for C order, and so is that of a layer that stands alone. */
+/* A kernel reads planes as they are, and a depthwise one also writes them. It also reads some of a tensor's channels.
+ * It can add to an addend only with the channels innermost. A dense layer's geometry is for C order, and so is that of
+ * a layer that stands alone. */
 static struct order lay_out_window(struct layout *layout, const struct node *node) {
     int rank = node->window.geometry.rank + 2, channel = node->window.channels_last ? rank - 1 : 1;
     int input = node->inputs.at[WINDOW_INPUT], addend = node->inputs.at[WINDOW_ADDEND];
@@ -120,7 +121,8 @@ static struct order lay_out_window(struct layout *layout, const struct node *nod
                  first = with_axis_at(c_order(), rank, channel, 1);
     bool has_planes = !lies_in_order(layout, input, last) && lies_in_order(layout, input, first);
     struct shape shape = stored_shape(layout->program, input);
-    if (lies_in_order(layout, input, last) || shape.sizes[channel] == 1 || !has_only_inner_gaps(layout->wanted, &shape, last))
+    if (lies_in_order(layout, input, last) || shape.sizes[channel] == 1 ||
+        !has_only_inner_gaps(layout->wanted, &shape, last))
         want_contiguous(layout, node, WINDOW_INPUT, has_planes ? first : last);
     layout->channel_axis = channel;
     bool may_accumulate = addend != NO_VALUE && lies_in_order(layout, addend, last);

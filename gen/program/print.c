@@ -40,7 +40,8 @@ static void print_homes(struct text *out, const struct program *program) {
     *out = print_graph(program->graph);
     for (int i = 0; program->homes && i < program->graph->value_count; i++)
         if (program->homes[i].concat)
-            text_printf(out, "v%d may lie in v%d, from %" PRId64 "\n", i, program->homes[i].concat->outputs.at[0], program->homes[i].start);
+            text_printf(out, "v%d may lie in v%d, from %" PRId64 "\n", i, program->homes[i].concat->outputs.at[0],
+                        program->homes[i].start);
 }
 
 static void print_step(struct text *out, const struct program *program, int index) {

@@ -33,8 +33,8 @@ struct buffer {
     int64_t start; /* in bytes within its kind's memory, or for an alias in elements within the original */
     bool is_scratch;
     bool holds_lines; /* only some rows at a time, within a group */
-    bool is_joint; /* it is a concat's result, whose parts are written where they belong */
-    int original; /* the earlier buffer whose memory it shares, or NO_BUFFER */
+    bool is_joint;    /* it is a concat's result, whose parts are written where they belong */
+    int original;     /* the earlier buffer whose memory it shares, or NO_BUFFER */
     int first_step, last_step;
 };
 

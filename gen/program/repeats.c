@@ -31,7 +31,8 @@ static struct text key_of(const struct program *program, const struct buffer *bu
     if (buffer->kind != BUFFER_WEIGHTS) return key;
     const struct kernel *kernel = program->steps[buffer->index].kernel;
     int weights = weights_of(program, buffer);
-    if (weights == NO_CONSTANT || (graph->constants[weights].users == 1 && buffer->index < program->step_count)) return key;
+    if (weights == NO_CONSTANT || (graph->constants[weights].users == 1 && buffer->index < program->step_count))
+        return key;
     text_printf(&key, "weights %d", weights);
     add_packing_key(&key, &kernel->schedule, constant_numbers(graph, kernel->node->inputs.at[WINDOW_BIAS]));
     return key;

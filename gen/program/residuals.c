@@ -8,9 +8,9 @@ static bool can_join(const struct program *program, int first) {
     const struct geometry *geometry = &step->kernel->geometry;
     const struct tensor_ref *refs = next->refs.at;
     int sums = step->refs.at[REF_OUTPUT].buffer;
-    return refs[REF_OUTPUT].buffer == sums && refs[REF_FIRST].buffer == sums && accumulates(&step->kernel->node->window.geometry) &&
-           geometry->output.channel == 1 && refs[REF_SECOND].buffer != step->refs.at[REF_FIRST].buffer &&
-           can_take_over(program, first + 1, REF_SECOND);
+    return refs[REF_OUTPUT].buffer == sums && refs[REF_FIRST].buffer == sums &&
+           accumulates(&step->kernel->node->window.geometry) && geometry->output.channel == 1 &&
+           refs[REF_SECOND].buffer != step->refs.at[REF_FIRST].buffer && can_take_over(program, first + 1, REF_SECOND);
 }
 
 bool group_steps(struct program *program, const struct options *options, convgen_error *error) {

@@ -35,7 +35,8 @@ static bool view_map(const struct step *step, int64_t rows, struct member *membe
     int loop = 0;
     int64_t trips = trips_along_rows(step, &loop);
     member->axis = (struct axis){rows, rows, 1, 1, 1, 0, 0};
-    for (int ref = 0; ref < step->refs.count; ref++) member->row_strides[ref] = trips / rows * step->refs.at[ref].strides[loop];
+    for (int ref = 0; ref < step->refs.count; ref++)
+        member->row_strides[ref] = trips / rows * step->refs.at[ref].strides[loop];
     return trips % rows == 0;
 }
 
@@ -55,7 +56,8 @@ static bool view_members(struct chain *chain, int first_step) {
     for (int i = 0; i < chain->count; i++) {
         struct member *member = &chain->members[i];
         *member = (struct member){.step = first_step + i};
-        if (rows == 0 || !goes_by_rows(&steps[i]) || (!steps[i].kernel && !view_map(&steps[i], rows, member))) return false;
+        if (rows == 0 || !goes_by_rows(&steps[i]) || (!steps[i].kernel && !view_map(&steps[i], rows, member)))
+            return false;
         if (!steps[i].kernel) continue;
         view_kernel(&steps[i].kernel->geometry, member);
         rows = member->axis.output;
@@ -101,7 +103,8 @@ static bool sees_whole_rows(const struct chain *chain, const struct member *memb
 static bool loses_last_input(const struct chain *chain) {
     const struct member *kernel = &chain->members[chain->last_kernel];
     for (const struct member *map = kernel + 1; map < chain->members + chain->count; map++)
-        if (map->tensors[REF_OUTPUT] == kernel->tensors[REF_FIRST]) return kernel->axis.kernel > 1 || kernel->axis.stride > 1;
+        if (map->tensors[REF_OUTPUT] == kernel->tensors[REF_FIRST])
+            return kernel->axis.kernel > 1 || kernel->axis.stride > 1;
     return false;
 }
 

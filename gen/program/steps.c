@@ -206,10 +206,11 @@ static void form_reshape(struct former *former) {
 
 static void form_node(struct former *former, int index) {
     static void (*const formers[NODE_KINDS])(struct former *) = {
-        [NODE_WINDOW] = form_window, [NODE_ELEMENTWISE] = form_elementwise, [NODE_SOFTMAX] = form_softmax,
-        [NODE_CONCAT] = form_concat, [NODE_RESAMPLE] = form_resampling,     [NODE_PAD] = form_pad,
-        [NODE_ASSIGN] = form_assign, [NODE_RESHAPE] = form_reshape,         [NODE_REDUCE] = form_reduction,
-        [NODE_LINES] = form_lines,   [NODE_MATMUL] = form_matmul,           [NODE_EXTERNAL] = form_external, [NODE_LOOK_UP] = form_look_up};
+        [NODE_WINDOW] = form_window,  [NODE_ELEMENTWISE] = form_elementwise, [NODE_SOFTMAX] = form_softmax,
+        [NODE_CONCAT] = form_concat,  [NODE_RESAMPLE] = form_resampling,     [NODE_PAD] = form_pad,
+        [NODE_ASSIGN] = form_assign,  [NODE_RESHAPE] = form_reshape,         [NODE_REDUCE] = form_reduction,
+        [NODE_LINES] = form_lines,    [NODE_MATMUL] = form_matmul,           [NODE_EXTERNAL] = form_external,
+        [NODE_LOOK_UP] = form_look_up};
     const struct program *program = former->program;
     const struct node *node = former->node = &program->graph->nodes[index];
     former->value = node->kind == NODE_ASSIGN ? node->inputs.at[1] : node->outputs.at[0];

@@ -26,7 +26,8 @@ static void size_line_buffers(struct stripper *s) {
         struct row_sweep sweep = begin_sweep(chain, band_rows(chain, band, s->group->bands), s->group->strip_rows);
         while (next_strip(&sweep))
             for (int i = 0; i < chain->tensor_count; i++)
-                s->band_bytes[i] = max64(s->band_bytes[i], (sweep.lines[i].end - sweep.lines[i].first) * chain->tensors[i].row_bytes);
+                s->band_bytes[i] =
+                    max64(s->band_bytes[i], (sweep.lines[i].end - sweep.lines[i].first) * chain->tensors[i].row_bytes);
     }
     for (int i = 0; i < chain->tensor_count; i++) {
         s->band_bytes[i] = round_up(s->band_bytes[i], s->program->alignment);
@@ -71,7 +72,11 @@ static void call_member(struct stripper *s, const struct row_sweep *sweep, int b
     const struct member *member = &s->chain->members[index];
     struct range rows = sweep->rows[index], inputs = rows_taken(member, REF_FIRST, rows);
     bool is_padded = inputs.length < (rows.length - 1) * member->axis.stride + dilated_size(&member->axis);
-    struct portion_key key = {false, index, rows.length, inputs.length, inputs.start - rows.start * member->axis.stride,
+    struct portion_key key = {false,
+                              index,
+                              rows.length,
+                              inputs.length,
+                              inputs.start - rows.start * member->axis.stride,
                               is_padded && inputs.start + inputs.length == member->axis.input};
     struct strip_call call = {.portion = find_portion(s, key)};
     struct step portion = {0};
@@ -83,8 +88,9 @@ static void call_member(struct stripper *s, const struct row_sweep *sweep, int b
     for (int ref = 0; ref < refs->count; ref++) {
         int64_t row = rows_taken(member, ref, rows).start;
         int tensor = member->tensors[ref], bytes = type_bytes(refs->at[ref].element_type.type);
-        call.offsets[ref] = refs->at[ref].offset + (tensor == NOT_WRITTEN ? row * member->row_strides[ref]
-                                                                         : row_start(s, sweep, band, tensor, row) / bytes);
+        call.offsets[ref] =
+            refs->at[ref].offset +
+            (tensor == NOT_WRITTEN ? row * member->row_strides[ref] : row_start(s, sweep, band, tensor, row) / bytes);
     }
     add_call(s, call);
 }
@@ -104,7 +110,12 @@ static void call_move(struct stripper *s, const struct row_sweep *sweep, int ban
     int64_t bytes = type_bytes(ref.element_type.type), row = s->chain->tensors[tensor].row_bytes / bytes;
     ref = (struct tensor_ref){ref.buffer, ref.element_type, .strides = {row, 1}};
     struct portion_key key = {true, tensor, .outputs = moved.length};
-    struct step move = {&map_step, writer->value, {2, {ref, ref}}, NO_BUFFER, NO_BUFFER, writer->group,
+    struct step move = {&map_step,
+                        writer->value,
+                        {2, {ref, ref}},
+                        NO_BUFFER,
+                        NO_BUFFER,
+                        writer->group,
                         .map = {.loops = {2, {moved.length, row}}}};
     int portion = find_portion(s, key);
     int64_t front = band * s->band_bytes[tensor] / bytes;
@@ -160,11 +171,13 @@ bool add_group(struct program *program, const struct chain *chain, int bands, in
     int first = chain->members[0].step;
     struct group group = {first, first + chain->count - 1, bands, strip_rows, .scratch = NO_BUFFER};
     if (!APPEND(program->groups, program->group_count, group)) return false;
-    struct stripper s = {program, chain, &program->groups[program->group_count - 1], .first_portion = all_steps(program)};
+    struct stripper s = {program, chain, &program->groups[program->group_count - 1],
+                         .first_portion = all_steps(program)};
     extend_lifetimes(program, s.group);
     size_line_buffers(&s);
     for (int band = 0; band < bands; band++)
-        for (struct row_sweep sweep = begin_sweep(chain, band_rows(chain, band, bands), strip_rows); !s.failed && next_strip(&sweep);)
+        for (struct row_sweep sweep = begin_sweep(chain, band_rows(chain, band, bands), strip_rows);
+             !s.failed && next_strip(&sweep);)
             add_strip(&s, &sweep, band);
     free(s.keys);
     return !s.failed;

@@ -47,7 +47,8 @@ static int64_t row_clear_of_writers(const struct row_sweep *sweep, int index) {
         int64_t written = end_of(sweep->rows[later]);
         for (int ref = 0; ref < MAX_REFS; ref++)
             if (member->tensors[ref] == chain->members[later].tensors[REF_OUTPUT] && sweep->rows[later].length > 0)
-                row = max64(row, ref == REF_OUTPUT ? written : ceil_div(written + member->axis.before, member->axis.stride));
+                row = max64(row,
+                            ref == REF_OUTPUT ? written : ceil_div(written + member->axis.before, member->axis.stride));
     }
     return row;
 }
@@ -72,7 +73,8 @@ static void advance_line_buffer(struct row_sweep *sweep, int tensor) {
         const struct member *member = &sweep->chain->members[i];
         for (int ref = 0; ref < MAX_REFS && sweep->rows[i].start < sweep->ends[i]; ref++)
             if (member->tensors[ref] == tensor) first = min64(first, rows_taken(member, ref, sweep->rows[i]).start);
-        if (member->tensors[REF_OUTPUT] == tensor && sweep->rows[i].length > 0) end = max64(end, end_of(sweep->rows[i]));
+        if (member->tensors[REF_OUTPUT] == tensor && sweep->rows[i].length > 0)
+            end = max64(end, end_of(sweep->rows[i]));
     }
     if (first == INT64_MAX) first = end;
     struct range moved = {first - line->first, first > line->first ? max64(0, line->end - first) : 0};

@@ -14,7 +14,7 @@ struct cpu {
     const char *name;
     int64_t l1_bytes, l2_bytes;
     const struct costs *costs, *wide_costs; /* the latter for vectors of 512 bits */
-    double spill_cycles; /* for each byte of a tensor that leaves L2 between two steps */
+    double spill_cycles;                    /* for each byte of a tensor that leaves L2 between two steps */
     bool is_small;                          /* a microcontroller: it runs in order, and memory is scarce */
 };
 

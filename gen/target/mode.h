@@ -40,7 +40,7 @@ struct vector_mode {
     bool has_shuffles, has_masks, has_prefetch; /* with masks, a partial vector costs little */
     int load_distance; /* the multiply-adds by which loads should come before their use, if the core may run in order */
     bool has_pairs;    /* it has V_BROADCAST_PAIR */
-    bool fuses_pairs;    /* one x86 instruction both multiplies pairs of int16 and adds them to the sum */
+    bool fuses_pairs;  /* one x86 instruction both multiplies pairs of int16 and adds them to the sum */
     struct multiplier multiplier;    /* for integers */
     struct instruction_counts costs; /* for integers, and for small cores */
 

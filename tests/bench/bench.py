@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import platform
 import re
 import subprocess
 import sys
@@ -12,19 +11,13 @@ from pathlib import Path
 from chart import draw_chart
 from integers import race_integers
 from layer import load_layers
+from machine import cpu_name
 from races import Races
-from report import EXTRAS, HEADING, format_row, format_summary
+from report import EXTRAS, HEADING, by_family, format_row, format_summary
 from timing import HERE, compiler
 
 LAYOUTS = ["channels_last", "channels_first"]
 USUAL_EXTRAS = [extra for extra in EXTRAS if extra != "tuned"]
-
-
-def cpu_name() -> str:
-    info = Path("/proc/cpuinfo").read_text() if Path("/proc/cpuinfo").exists() else ""
-    found = [re.search(rf"^{key}\s*: (.*)", info, re.MULTILINE) for key in ("model name", "cpu family", "model")]
-    values = [match[1] for match in found if match]
-    return "{} (family {}, model {})".format(*values) if len(values) == len(found) else platform.machine()
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -67,7 +60,13 @@ def run_layouts(arguments: argparse.Namespace, races: Races) -> None:
             print(format_row(results[-1]), flush=True)
         print(format_summary(results) if results else "no layer matches")
         if arguments.chart and results and index == 0:
-            arguments.chart.write_text(draw_chart(results, cpu_name()))
+            leads = {
+                family: [(r.layer.name, r.ratio) for r in members] for family, members in by_family(results).items()
+            }
+            title = "Speed against the fastest of oneDNN, XNNPACK and ONNX Runtime"
+            arguments.chart.write_text(
+                draw_chart(leads, title, f"{cpu_name()}, one thread, {layout.replace('_', ' ')}")
+            )
 
 
 def main() -> int:

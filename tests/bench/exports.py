@@ -4,7 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import timm
 import torch
 from torch import nn
@@ -87,12 +86,11 @@ def settle_statistics(network: Any, shape: tuple[int, ...]) -> None:
 
 
 def export(name: str, folder: Path) -> None:
-    """Writes NAME.onnx, and an input with PyTorch's own output for it."""
+    """Writes NAME.onnx."""
     torch.manual_seed(0)
     make, shape = NETWORKS[name]
     network, sample = make(), torch.randn(shape)
     with torch.no_grad():
         if name != "resnet18":
             settle_statistics(network, shape)
-        np.savez(folder / f"{name}.npz", input=sample.numpy(), output=network.eval()(sample).numpy())
-        torch.onnx.export(network, (sample,), folder / f"{name}.onnx", dynamo=False)
+        torch.onnx.export(network.eval(), (sample,), folder / f"{name}.onnx", dynamo=False)

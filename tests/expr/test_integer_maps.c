@@ -29,7 +29,8 @@ static void shorter_forms_give_the_same_bytes(void **state) {
     for (int i = 0; i < count; i++) {
         enum type type = roll(&dice, 0, 1) ? TYPE_INT8 : TYPE_UINT8;
         struct expr_types types = {2, .rounding = (enum rounding)roll(&dice, ROUNDING_DOUBLE, ROUNDING_EVEN)};
-        for (int j = 0; j < 3; j++) *(j < 2 ? &types.operands[j] : &types.result) = random_coding(&dice, type, i % 5 == 0);
+        for (int j = 0; j < 3; j++)
+            *(j < 2 ? &types.operands[j] : &types.result) = random_coding(&dice, type, i % 5 == 0);
         struct expr real = expr_of_op(ops[i % LENGTH(ops)]), lanes;
         if (i % 3 == 0) append_activation(&real, &(struct activation){.op = SCALAR_RELU6});
         struct expr right = on_stored_values(&real, &types), shortest = shortest_on_stored_values(&real, &types);

@@ -55,14 +55,15 @@ static void each_graph_pass_saves_its_steps(void **state) {
          "conv tanh conv add+relu conv", "conv tanh conv+add+relu conv"},
         {PASS_FUSE_TABLES,
          "{'op': 'quantize', 'quantization': {'output': {'scale': 0.1}}, 'name': 'x'}, "
- "{'op': 'tanh', 'name': 't'}, "
+         "{'op': 'tanh', 'name': 't'}, "
          "{'op': 'mul', 'inputs': ['x', 't']}, {'op': 'elu'}",
          "convert tanh mul elu", "convert table"},
         {PASS_FUSE_MAPS,
          "{'op': 'add', 'value': 3}, {'op': 'relu6', 'name': 'r'}, {'op': 'mul', 'inputs': ['input', 'r']}, "
          "{'op': 'div', 'value': 6}, {'op': 'tanh'}",
          "add+relu6 mul div+tanh", "hard_swish+tanh"},
-        {PASS_FUSE_EPILOGUES, CONV ", 'activation': 'relu'}, {'op': 'mul', 'value': 2}", "conv+relu mul", "conv+relu+mul"},
+        {PASS_FUSE_EPILOGUES, CONV ", 'activation': 'relu'}, {'op': 'mul', 'value': 2}", "conv+relu mul",
+         "conv+relu+mul"},
     };
     _Static_assert(LENGTH(cases) == GRAPH_PASSES, "every pass needs a case");
     for (int i = 0; i < LENGTH(cases); i++) {

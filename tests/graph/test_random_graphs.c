@@ -19,7 +19,8 @@ struct compiled {
     int groups;
 };
 
-static void note_groups(const convgen_layer *layer, struct options options, convgen_compiler compiler, struct compiled *compiled) {
+static void note_groups(const convgen_layer *layer, struct options options, convgen_compiler compiler,
+                        struct compiled *compiled) {
     struct program program;
     options = hosted_options(options, compiler);
     assert_true(build_program(graph_of(layer), &options, &program, &(convgen_error){0}));

@@ -213,9 +213,10 @@ static int viewed(struct maker *m, int x) {
 static int bottleneck(struct maker *m, int x) {
     int64_t channels = value_at(&m->b, x).shape.sizes[channel_axis(m)];
     int stride = draw(m, 0, 3) ? 1 : 2, wide = x;
-    if (draw(m, 0, 2)) wide = activate(m, window(m, x, "conv", phrase("'kernel': 1, 'out_channels': %d", draw(m, 8, 40)).text));
-    struct phrase keys = phrase("'kernel': %d, 'strides': %d, 'dilations': %d, 'padding': 'same'", draw(m, 2, 5), stride,
-                                stride == 1 && draw(m, 0, 4) == 0 ? 2 : 1);
+    if (draw(m, 0, 2))
+        wide = activate(m, window(m, x, "conv", phrase("'kernel': 1, 'out_channels': %d", draw(m, 8, 40)).text));
+    struct phrase keys = phrase("'kernel': %d, 'strides': %d, 'dilations': %d, 'padding': 'same'", draw(m, 2, 5),
+                                stride, stride == 1 && draw(m, 0, 4) == 0 ? 2 : 1);
     int y = window(m, wide, "depthwise_conv", keys.text);
     if (draw(m, 0, 3) == 0) y = combine(m, SCALAR_MUL, y, per_channel(m, y));
     y = window(m, y, "conv", phrase("'kernel': 1, 'out_channels': %" PRId64, channels).text);
@@ -234,8 +235,8 @@ static int dense_block(struct maker *m, int x) {
 }
 
 static void add_picture_block(struct maker *m) {
-    static int (*const blocks[])(struct maker *, int) = {bottleneck, bottleneck, bottleneck, dense_block, convolution,
-                                                         residual,   gate,       arithmetic, pool,        split_and_join};
+    static int (*const blocks[])(struct maker *, int) = {
+        bottleneck, bottleneck, bottleneck, dense_block, convolution, residual, gate, arithmetic, pool, split_and_join};
     int y = blocks[draw(m, 0, LENGTH(blocks) - 1)](m, m->values[m->count - 1]);
     if (m->b.failed) FAIL("%s", m->b.error->message);
     if (shape_count(&m->b.graph->values[y].shape) <= MOST_PICTURE_ELEMENTS) m->values[m->count++] = y;
@@ -269,14 +270,17 @@ void make_random_graph(struct network *network, enum graph_kind kind, struct dic
     convgen_error error;
     struct graph *graph = &network->graph;
     bool streams = kind == FLOAT_STREAM || kind == INTEGER_STREAM;
-    struct maker m = {network, {graph, &error, .name = "value"}, dice, TYPE_FLOAT32, .has_pictures = kind >= FLOAT_PICTURES, .rank = streams ? 3 : 4};
+    struct maker m = {network,      {graph, &error, .name = "value"},       dice,
+                      TYPE_FLOAT32, .has_pictures = kind >= FLOAT_PICTURES, .rank = streams ? 3 : 4};
     *network = (struct network){.graph = {.streams = streams}};
-    if (kind == INTEGER_GRAPH || kind == INTEGER_STREAM || kind == INTEGER_PICTURES) m.type = draw(&m, 0, 2) ? TYPE_INT8 : TYPE_UINT8;
+    if (kind == INTEGER_GRAPH || kind == INTEGER_STREAM || kind == INTEGER_PICTURES)
+        m.type = draw(&m, 0, 2) ? TYPE_INT8 : TYPE_UINT8;
     m.b.rounding = (enum rounding)draw(&m, ROUNDING_DOUBLE, ROUNDING_EVEN);
     m.channels_last = draw(&m, 0, 1);
     graph->time_axis = m.channels_last ? 1 : 2;
     m.values[m.count++] = make_input(&m);
-    for (int blocks = draw(&m, 2, m.has_pictures ? 5 : 8); blocks > 0; blocks--) (m.has_pictures ? add_picture_block : add_block)(&m);
+    for (int blocks = draw(&m, 2, m.has_pictures ? 5 : 8); blocks > 0; blocks--)
+        (m.has_pictures ? add_picture_block : add_block)(&m);
     graph->outputs[graph->output_count++] = m.values[m.count - 1];
     if (draw(&m, 0, 1))
         graph->outputs[graph->output_count++] =

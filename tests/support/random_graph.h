@@ -6,7 +6,15 @@
 #include "support/layers.h"
 
 /* Pictures are large enough for strips, and have channels enough for whole vectors. */
-enum graph_kind { FLOAT_GRAPH, INTEGER_GRAPH, FLOAT_STREAM, INTEGER_STREAM, FLOAT_PICTURES, INTEGER_PICTURES, GRAPH_KINDS };
+enum graph_kind {
+    FLOAT_GRAPH,
+    INTEGER_GRAPH,
+    FLOAT_STREAM,
+    INTEGER_STREAM,
+    FLOAT_PICTURES,
+    INTEGER_PICTURES,
+    GRAPH_KINDS
+};
 
 /* It has had no pass. The caller frees it. */
 void make_random_graph(struct network *network, enum graph_kind kind, struct dice dice);

@@ -64,8 +64,7 @@ bool layer_graph(const struct layer *layer, const struct geometry *geometry, str
 struct layer layer_of_node(const struct graph *graph, const struct node *node) {
     const struct geometry *geometry = &node->window.geometry;
     struct layer layer = *node->window.spec;
-    layer.activation =
-        node->inputs.at[WINDOW_ADDEND] == NO_VALUE ? own_activation(geometry) : (struct activation){0};
+    layer.activation = node->inputs.at[WINDOW_ADDEND] == NO_VALUE ? own_activation(geometry) : (struct activation){0};
     layer.has_bias = geometry->has_bias;
     layer.weights.values = constant_numbers(graph, node->inputs.at[WINDOW_WEIGHTS]);
     layer.bias.values = constant_numbers(graph, node->inputs.at[WINDOW_BIAS]);

@@ -53,7 +53,8 @@ static bool join(const struct rewriter *rewriter, struct node *node, struct node
     struct chain chain = {.graph = rewriter->graph};
     if (!have_room(&node->elementwise.expr, source ? &source->elementwise.expr : &chain.expr)) return false;
     append_node(&chain, node, source, source ? append_node(&chain, source, NULL, 0) : 0);
-    if (chain.is_overfull || chain.count == 0 || temporaries_for(&chain.expr, chain.count == 1) > MAP_REGISTERS) return false;
+    if (chain.is_overfull || chain.count == 0 || temporaries_for(&chain.expr, chain.count == 1) > MAP_REGISTERS)
+        return false;
     int *inputs = realloc(node->inputs.at, sizeof chain.operands);
     if (!inputs) return false;
     node->inputs.at = inputs;

@@ -13,7 +13,7 @@ struct region {
     struct node *nodes[MOST_NODES];
     int count;
     struct source {
-        int value, uses; /* within the region */
+        int value, uses;     /* within the region */
     } sources[MOST_SOURCES]; /* the tensors that come in from outside */
     int source_count;
 };

@@ -17,7 +17,7 @@ struct mapper {
     const struct map *map;
     const struct step_refs *refs;
     enum method method;
-    struct expr head; /* by vectors: all but the unit's activation */
+    struct expr head;              /* by vectors: all but the unit's activation */
     struct phrase names[MAX_REFS]; /* of the pointers in the innermost loop so far */
 };
 

@@ -17,9 +17,11 @@ static struct phrase define_table(const struct map_body *body) {
     return name;
 }
 
-static void look_up(struct function *function, const char *table, struct address to, struct address from, int64_t count) {
+static void look_up(struct function *function, const char *table, struct address to, struct address from,
+                    int64_t count) {
     instruct(function, (struct instruction){V_LOOK_UP, .pointer = to.base, .offset = to.offset, .type = to.type,
-                                            .source = {from.base, from.offset, .type = from.type}, .table = table, .count = (int)count});
+                                            .source = {from.base, from.offset, .type = from.type}, .table = table,
+                                            .count = (int)count});
 }
 
 /* The loop leaves so much that the rest divides into one or two look-ups. */
@@ -30,7 +32,8 @@ static void look_up_vectors(const struct map_body *body, const char *table, int6
     if (rest > 0 && rest < SHORTEST_LOOK_UP) trips--;
     for (struct loop loop = loop_over(function, "i", trips); next_trip(&loop);) {
         struct address next = bind_pointer(function, WRITABLE, "to", advanced(to, &loop, LONGEST_LOOK_UP));
-        look_up(function, table, next, bind_pointer(function, READ_ONLY, "from", advanced(from, &loop, LONGEST_LOOK_UP)), LONGEST_LOOK_UP);
+        look_up(function, table, next,
+                bind_pointer(function, READ_ONLY, "from", advanced(from, &loop, LONGEST_LOOK_UP)), LONGEST_LOOK_UP);
     }
     for (int64_t done = trips * LONGEST_LOOK_UP; done < count; done += rest) {
         rest = count - done > LONGEST_LOOK_UP ? SHORTEST_LOOK_UP : count - done;

@@ -131,7 +131,7 @@ static const struct dialect maps = {
             [TYPE_UINT8] = HALVES_OF("vreinterpretq_s16_u16(vmovl_u8(vld1_u8($p)))"),
         },
     .stores = {[TYPE_FLOAT32] = "vst1q_f32($p, vreinterpretq_f32_s32($a[0]));\n"
- "vst1q_f32($p + 4, vreinterpretq_f32_s32($a[1]));"},
+                                "vst1q_f32($p + 4, vreinterpretq_f32_s32($a[1]));"},
     .registers = 2,
 };
 
@@ -180,10 +180,17 @@ const struct dialect arm_bytes = {
     .cast = "(int8_t)",
 };
 
-static const struct helper helpers[] = {
-    {"RELOAD", template_reload},    {"PERMUTE", template_neon_permute}, {"FMA", template_neon_fma},
-    {"TIMES", template_neon_times}, {"MLA", template_neon_mla},         {"DOT4", template_neon_dot4},
-    {"DOT8", template_neon_dot8},   {"SCALAR", template_neon_scalar}, {"REAL", template_neon_real}, {"look_up", template_neon_look_up}, {0}};
+static const struct helper helpers[] = {{"RELOAD", template_reload},
+                                        {"PERMUTE", template_neon_permute},
+                                        {"FMA", template_neon_fma},
+                                        {"TIMES", template_neon_times},
+                                        {"MLA", template_neon_mla},
+                                        {"DOT4", template_neon_dot4},
+                                        {"DOT8", template_neon_dot8},
+                                        {"SCALAR", template_neon_scalar},
+                                        {"REAL", template_neon_real},
+                                        {"look_up", template_neon_look_up},
+                                        {0}};
 
 /* Compilers need a few of the 32 registers for themselves. */
 static const struct vector_mode neon_floats = {
@@ -244,8 +251,8 @@ static const struct vector_mode neon_maxima = {
 };
 
 #define NEON                                                                                                           \
-    .usual_cpu = &aarch64_cpu, .floats = &neon_floats, .integers = &neon_integers, .maxima = &neon_maxima, .maps = &neon_maps,             \
-    .prelude = template_neon_prelude, .helpers = helpers
+    .usual_cpu = &aarch64_cpu, .floats = &neon_floats, .integers = &neon_integers, .maxima = &neon_maxima,             \
+    .maps = &neon_maps, .prelude = template_neon_prelude, .helpers = helpers
 
 const struct isa neon_isa = {
     NEON,

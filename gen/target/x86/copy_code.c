@@ -72,11 +72,13 @@ static void choose_row(struct assembler *assembler, const char *table, int first
 }
 
 static void lower_look_up(struct assembler *assembler, const struct instruction *look_up) {
-    struct instruction from = {.pointer = look_up->source.pointer, .offset = look_up->source.offset, .type = TYPE_UINT8};
+    struct instruction from = {
+        .pointer = look_up->source.pointer, .offset = look_up->source.offset, .type = TYPE_UINT8};
     emit(assembler, X86_LOAD_QUAD, LOW, 0, element(assembler, &from, 0));
     emit_with(assembler, X86_INSERT_QUAD, LOW, LOW, element(assembler, &from, look_up->count - QUAD_BYTES), 1);
     emit(assembler, X86_XOR, HIGH, LOW, repeated(assembler, INT8_MIN, 1));
-    for (int bit = BIT4; bit <= BIT6; bit++) emit_with(assembler, X86_SHIFT_LEFT, 0, bit, in_register(LOW), RESULT - bit);
+    for (int bit = BIT4; bit <= BIT6; bit++)
+        emit_with(assembler, X86_SHIFT_LEFT, 0, bit, in_register(LOW), RESULT - bit);
     choose_row(assembler, look_up->table, 0, BIT6, RESULT);
     emit(assembler, X86_STORE_QUAD, RESULT, 0, element(assembler, look_up, 0));
     emit_with(assembler, X86_EXTRACT_QUAD, RESULT, 0, element(assembler, look_up, look_up->count - QUAD_BYTES), 1);

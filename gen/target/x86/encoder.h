@@ -69,7 +69,7 @@ enum x86_form {
     X86_PERMUTE_HALVES,
     X86_SHUFFLE_BYTES, /* source by the indices in rm */
     X86_BLEND_BYTES,   /* as X86_BLEND_BY_SIGNS */
-    X86_ADD_INT8, /* from here on, of the first quad */
+    X86_ADD_INT8,      /* from here on, of the first quad */
     X86_SUB_INT8,
     X86_MIN_INT8,
     X86_MAX_INT8,

@@ -55,8 +55,8 @@ void load_bytes(struct assembler *assembler, const struct instruction *load, enu
     enum x86_form form = is_signed ? X86_INT8_TO_INT32 : X86_UINT8_TO_INT32, subtract = X86_SUB_INT32;
     if (as == TYPE_INT16) form = is_signed ? X86_INT8_TO_INT16 : X86_UINT8_TO_INT16;
     if (as != TYPE_INT32) subtract = as == TYPE_INT16 ? X86_SUB_INT16 : X86_SUB_INT8;
-    bool is_masked = assembler->statement.avx512 && as == TYPE_INT32 && load->opcode == V_LOAD &&
-                     load->mask != first_lanes(lanes);
+    bool is_masked =
+        assembler->statement.avx512 && as == TYPE_INT32 && load->opcode == V_LOAD && load->mask != first_lanes(lanes);
     if (is_masked) set_mask(assembler, load->mask);
     struct x86_operand bytes = is_masked ? element(assembler, load, 0) : lane_bytes(assembler, load, lanes);
     if (is_masked)
@@ -118,7 +118,8 @@ static void lower_multiply_add(struct assembler *assembler, const struct instruc
     const struct multiplier *multiplier = &assembler->mode->multiplier;
     bool has_signs = multiplier->step == 1 && fma->type == TYPE_INT8;
     if (multiplier->step == QUAD || (assembler->mode->fuses_pairs && !has_signs)) {
-        emit(assembler, multiplier->step == QUAD ? X86_DOT_BYTES : X86_ADD_DOT_PAIRS, fma->to, fma->a, in_register(fma->b));
+        emit(assembler, multiplier->step == QUAD ? X86_DOT_BYTES : X86_ADD_DOT_PAIRS, fma->to, fma->a,
+             in_register(fma->b));
         return;
     }
     emit(assembler, has_signs ? X86_MUL_INT32 : X86_DOT_PAIRS, assembler->last, fma->a, in_register(fma->b));
@@ -161,18 +162,11 @@ static void lower_scale(struct assembler *assembler, const struct instruction *s
 }
 
 static bool lower_arithmetic(struct assembler *assembler, const struct instruction *instruction) {
-    static const enum x86_form of_words[OPCODE_COUNT] = {[V_ADD] = X86_ADD_INT32,
-                                                         [V_SUB] = X86_SUB_INT32,
-                                                         [V_MUL] = X86_MUL_INT32,
-                                                         [V_MIN] = X86_MIN_INT32,
-                                                         [V_MAX] = X86_MAX_INT32,
-[V_SHIFT_DOWN] = X86_SHIFT_RIGHT_BY_LANES,
-[V_REAL_ADD] = X86_ADD,
-[V_REAL_SUB] = X86_SUB,
-[V_REAL_MUL] = X86_MUL,
-[V_REAL_DIV] = X86_DIV,
-[V_REAL_MIN] = X86_MIN,
-[V_REAL_MAX] = X86_MAX};
+    static const enum x86_form of_words[OPCODE_COUNT] = {
+        [V_ADD] = X86_ADD_INT32, [V_SUB] = X86_SUB_INT32, [V_MUL] = X86_MUL_INT32,
+        [V_MIN] = X86_MIN_INT32, [V_MAX] = X86_MAX_INT32, [V_SHIFT_DOWN] = X86_SHIFT_RIGHT_BY_LANES,
+        [V_REAL_ADD] = X86_ADD,  [V_REAL_SUB] = X86_SUB,  [V_REAL_MUL] = X86_MUL,
+        [V_REAL_DIV] = X86_DIV,  [V_REAL_MIN] = X86_MIN,  [V_REAL_MAX] = X86_MAX};
     static const enum x86_form of_bytes[OPCODE_COUNT] = {
         [V_ADD] = X86_ADD_INT8, [V_SUB] = X86_SUB_INT8, [V_MIN] = X86_MIN_INT8, [V_MAX] = X86_MAX_INT8};
     enum x86_form form = (holds_bytes(assembler) ? of_bytes : of_words)[instruction->opcode];

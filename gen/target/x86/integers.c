@@ -44,14 +44,14 @@ static const struct dialect any_width = {
         },
 };
 
-#define CONVERSIONS(bits) \
-    [V_TO_REAL] = "$d = $x_castps_si" bits "($x_cvtepi32_ps($a));", \
-    [V_TO_INTEGER] = "$d = $x_cvttps_epi32($x_castsi" bits "_ps($a));", \
-    [V_TO_NEAREST] = "$d = $x_cvtps_epi32($x_castsi" bits "_ps($a));", \
+#define CONVERSIONS(bits)                                                                                              \
+    [V_TO_REAL] = "$d = $x_castps_si" bits "($x_cvtepi32_ps($a));",                                                    \
+    [V_TO_INTEGER] = "$d = $x_cvttps_epi32($x_castsi" bits "_ps($a));",                                                \
+    [V_TO_NEAREST] = "$d = $x_cvtps_epi32($x_castsi" bits "_ps($a));",                                                 \
     [V_REAL_CONSTANT] = "$d = $x_castps_si" bits "($x_set1_ps($v));"
 
-#define FLOAT_LOADS(bits) \
-    .float_loads = {[V_BROADCAST] = "$d = $x_castps_si" bits "($x_set1_ps($e));", \
+#define FLOAT_LOADS(bits)                                                                                              \
+    .float_loads = {[V_BROADCAST] = "$d = $x_castps_si" bits "($x_set1_ps($e));",                                      \
                     [V_GATHER] = "$d = $x_castps_si" bits "($x_setr_ps($L));"}
 
 static const struct dialect avx2 = {
@@ -128,8 +128,8 @@ static const struct dialect avx512 = {
         },
 };
 
-#define PAIRS(multiply_add) \
-    .narrow_forms = {[V_BROADCAST] = "$d = $x_set1_epi32($n_word($p));", [V_FMA] = (multiply_add)}, \
+#define PAIRS(multiply_add)                                                                                            \
+    .narrow_forms = {[V_BROADCAST] = "$d = $x_set1_epi32($n_word($p));", [V_FMA] = (multiply_add)},                    \
     .subtraction = "$d = $x_sub_epi16($d, $x_set1_epi16($z));"
 
 #define TWO_STEPS "$N_ADD($d, $x_madd_epi16($a, $b));"

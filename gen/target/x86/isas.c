@@ -40,7 +40,7 @@ const struct isa avx2_isa = {
 
 #define AVX512                                                                                                         \
     X86, .usual_cpu = &avx512_cpu, .for_floats = {FEATURE_AVX512F, "avx512f", "!(b & bit_AVX512F)"},                   \
-         .floats = &avx512_floats, .maps = &avx512_integers, .intrinsics = "_mm512", .helpers = avx512_helpers,    \
+         .floats = &avx512_floats, .maps = &avx512_integers, .intrinsics = "_mm512", .helpers = avx512_helpers,        \
          .xcr0_bits = "0xE6"
 
 const struct isa avx512_isa = {

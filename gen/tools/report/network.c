@@ -38,7 +38,8 @@ struct text report_network_summary(const struct program *program, const struct o
 static struct phrase step_algorithm(const struct program *program, int index) {
     const struct step *step = planned_step(program, index);
     struct phrase name = step->kernel ? algorithm_name(&step->kernel->schedule.choice) : phrase("%s", "");
-    if (step->group != NO_GROUP) phrase_append(&name, "%sstrips to %d", *name.text ? ", " : "", program->groups[step->group].last_step);
+    if (step->group != NO_GROUP)
+        phrase_append(&name, "%sstrips to %d", *name.text ? ", " : "", program->groups[step->group].last_step);
     return name;
 }
 
@@ -66,8 +67,7 @@ static struct text table_line(const struct program *program, const struct shape 
     const struct value *value = &program->graph->values[step->value];
     text_printf(&line, format, phrase("%d", index).text, step_op(step).text, step_window(step).text,
                 shape_phrase(&value->shape).text, shape_join(&fields[step->value], "x").text,
-                phrase("%" PRId64, step_multiply_adds(step)).text,
-                step_algorithm(program, index).text,
+                phrase("%" PRId64, step_multiply_adds(step)).text, step_algorithm(program, index).text,
                 quote_string(value->name).text);
     return line;
 }
@@ -126,13 +126,13 @@ static json_t *step_json(const struct program *program, const struct step *step,
     const struct value *value = &program->graph->values[step->value];
     const struct kernel *kernel = step->kernel;
     const struct step *planned = planned_step(program, (int)(step - program->steps));
-    return json_pack("{ss ss so so so* sI ss* sI so*}", "layer", value->name, "op", step_op(step).text, "output",
-                     shape_json(&value->shape), "receptive_field", shape_json(field), "axes",
-                     kernel ? axes_json(&kernel->geometry) : NULL, "multiply_adds",
-                     (json_int_t)step_multiply_adds(step), "algorithm",
-                     kernel ? algorithm_name(&planned->kernel->schedule.choice).text : NULL, "scratch_bytes",
-                     (json_int_t)(planned->scratch == NO_BUFFER ? 0 : program->buffers[planned->scratch].bytes),
- "runs_in_step", step->group == NO_GROUP ? NULL : json_integer(program->groups[step->group].last_step));
+    return json_pack(
+        "{ss ss so so so* sI ss* sI so*}", "layer", value->name, "op", step_op(step).text, "output",
+        shape_json(&value->shape), "receptive_field", shape_json(field), "axes",
+        kernel ? axes_json(&kernel->geometry) : NULL, "multiply_adds", (json_int_t)step_multiply_adds(step),
+        "algorithm", kernel ? algorithm_name(&planned->kernel->schedule.choice).text : NULL, "scratch_bytes",
+        (json_int_t)(planned->scratch == NO_BUFFER ? 0 : program->buffers[planned->scratch].bytes), "runs_in_step",
+        step->group == NO_GROUP ? NULL : json_integer(program->groups[step->group].last_step));
 }
 
 static json_t *steps_json(const struct program *program) {

@@ -25,7 +25,8 @@ static struct entry entry_from(const struct program *program, const struct step_
 }
 
 static struct phrase entry_op(const struct program *program, const struct entry *entry) {
-    return entry->first == entry->last ? step_op(&program->steps[entry->last]) : phrase("steps %d to %d in strips", entry->first, entry->last);
+    return entry->first == entry->last ? step_op(&program->steps[entry->last])
+                                       : phrase("steps %d to %d in strips", entry->first, entry->last);
 }
 
 static struct phrase entry_window(const struct program *program, const struct entry *entry) {
@@ -45,16 +46,16 @@ static double total_seconds(const struct program *program, const struct step_tim
 struct text report_profile(const struct program *program, const struct step_timing *timings) {
     struct text out = {0};
     double total = total_seconds(program, timings), limit = 0;
-    text_printf(&out, "%4s  %-24s %-8s %-17s %10s %6s  %8s %-10s  %s\n", "step", "op", "window", "output", "us", "share",
-                "of limit", "set by", "layer");
+    text_printf(&out, "%4s  %-24s %-8s %-17s %10s %6s  %8s %-10s  %s\n", "step", "op", "window", "output", "us",
+                "share", "of limit", "set by", "layer");
     for (struct entry entry = {.last = -1}; entry.last + 1 < program->step_count; limit += entry.limit) {
         entry = entry_from(program, timings, entry.last + 1);
         const struct value *value = &program->graph->values[program->steps[entry.last].value];
         double taken = entry.timing.taken;
-        text_printf(&out, "%4d  %-24s %-8s %-17s %10.1f %5.1f%%  %7.0f%% %-10s  %s\n", entry.last, entry_op(program, &entry).text,
-                    entry_window(program, &entry).text, shape_phrase(&value->shape).text, 1e6 * taken,
-                    100 * taken / total, 100 * entry.limit / taken, limit_name(&entry.timing),
-                    quote_string(value->name).text);
+        text_printf(&out, "%4d  %-24s %-8s %-17s %10.1f %5.1f%%  %7.0f%% %-10s  %s\n", entry.last,
+                    entry_op(program, &entry).text, entry_window(program, &entry).text,
+                    shape_phrase(&value->shape).text, 1e6 * taken, 100 * taken / total, 100 * entry.limit / taken,
+                    limit_name(&entry.timing), quote_string(value->name).text);
     }
     text_printf(&out, "%4s  %-51s %10.1f %5.1f%%  %7.0f%%\n", "all", "", 1e6 * total, 100.0, 100 * limit / total);
     return out;
@@ -63,11 +64,11 @@ struct text report_profile(const struct program *program, const struct step_timi
 static json_t *entry_json(const struct program *program, const struct entry *entry, double total) {
     const struct value *value = &program->graph->values[program->steps[entry->last].value];
     double taken = entry->timing.taken;
-    return json_pack("{si ss ss ss so sI sI sf sf sf ss}", "step", entry->last, "layer", value->name, "op", entry_op(program, entry).text, "window",
-                     entry_window(program, entry).text, "output", shape_json(&value->shape), "multiply_adds",
-                     (json_int_t)entry->multiply_adds, "bytes", (json_int_t)entry->bytes, "seconds",
-                     taken, "share", taken / total, "share_of_limit", entry->limit / taken,
-                     "limit", limit_name(&entry->timing));
+    return json_pack("{si ss ss ss so sI sI sf sf sf ss}", "step", entry->last, "layer", value->name, "op",
+                     entry_op(program, entry).text, "window", entry_window(program, entry).text, "output",
+                     shape_json(&value->shape), "multiply_adds", (json_int_t)entry->multiply_adds, "bytes",
+                     (json_int_t)entry->bytes, "seconds", taken, "share", taken / total, "share_of_limit",
+                     entry->limit / taken, "limit", limit_name(&entry->timing));
 }
 
 json_t *profile_json(const struct program *program, const struct step_timing *timings) {

@@ -14,7 +14,8 @@ struct phrase step_op(const struct step *step) {
 int64_t step_multiply_adds(const struct step *step) {
     if (step->class == &matmul_step)
         return shape_count(&step->matmul.batch) * step->matmul.rows * step->matmul.depth * step->matmul.columns;
-    return step->kernel && step->kernel->geometry.reduction == REDUCE_PRODUCTS ? multiply_adds(&step->kernel->geometry) : 0;
+    return step->kernel && step->kernel->geometry.reduction == REDUCE_PRODUCTS ? multiply_adds(&step->kernel->geometry)
+                                                                               : 0;
 }
 
 /* One number if all axes have the same. */

@@ -1,0 +1,81 @@
+"""A model as convgen runs it: from written C, and through the library with libtcc."""
+
+import ctypes
+import json
+import subprocess
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from runtimes import Call, Tensors
+
+
+def aligned(shape: Any, dtype: Any = np.uint8) -> Any:
+    count = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    room = np.zeros(count + 64, np.uint8)
+    return room[-room.ctypes.data % 64 :][:count].view(dtype).reshape(shape)
+
+
+def address(array: Any) -> Any:
+    return array.ctypes.data_as(ctypes.c_void_p)
+
+
+class Builds:
+    def __init__(self, convgen: Path, words: list[str], folder: Path) -> None:
+        self.convgen, self.words, self.folder = convgen, words, folder
+        self.facts = json.loads(self.run("explain", "--target", "native", "--json"))
+        self.load_seconds = 0.0
+
+    def run(self, *words: Any) -> bytes:
+        return subprocess.run([self.convgen, *words, *self.words], capture_output=True, check=True).stdout
+
+    def tensors(self, kind: str) -> Tensors:
+        return [aligned(tensor["shape"], tensor["dtype"]) for tensor in self.facts[kind]]
+
+    def written(self, inputs: Tensors) -> Call:
+        self.run(
+            "-o",
+            self.folder / "net.c",
+            "--target",
+            "native",
+            "--name",
+            "net",
+            "--weights-file=" + str(self.folder / "net.weights"),
+        )
+        subprocess.run(["cc", "-O2", "-shared", "-fPIC", "net.c", "-o", "net.so"], cwd=self.folder, check=True)
+        library = ctypes.CDLL(str(self.folder / "net.so"))
+        stored = np.fromfile(self.folder / "net.weights", np.uint8)
+        weights, outputs = aligned(stored.size), self.tensors("outputs")
+        weights[:] = stored
+        pointers = [address(array) for array in (*inputs, weights, *outputs, aligned(self.facts["scratch_bytes"] + 1))]
+
+        def call() -> Tensors:
+            library.net(*pointers)
+            return outputs
+
+        return call
+
+    def in_memory(self, inputs: Tensors) -> Call:
+        """The library cannot fix open sizes, so it gets the imported model. Reading the original is timed apart."""
+        self.run("import", "-o", self.folder / "imported")
+        library = ctypes.CDLL(str(self.convgen.parent / "runtime/libconvgen.so"))
+        library.convgen_layer_load.restype = library.convgen_compile.restype = ctypes.c_void_p
+        library.convgen_scratch_bytes.restype = ctypes.c_size_t
+        layer = ctypes.c_void_p(library.convgen_layer_load(bytes(self.folder / "imported/network.json"), None))
+        start = time.perf_counter()
+        self.run("--dump", "homes")
+        kernel = ctypes.c_void_p(library.convgen_compile(layer, None, None))
+        self.load_seconds = time.perf_counter() - start
+        library.convgen_layer_free(layer)
+        if not kernel:
+            raise RuntimeError(f"{self.words[0]} does not compile in memory")
+        outputs, scratch = self.tensors("outputs"), address(aligned(library.convgen_scratch_bytes(kernel) + 1))
+        lists = [(ctypes.c_void_p * len(side))(*map(address, side)) for side in (inputs, outputs)]
+
+        def call() -> Tensors:
+            library.convgen_run_many(kernel, *lists, None, scratch)
+            return outputs
+
+        return call
