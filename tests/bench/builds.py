@@ -26,7 +26,6 @@ class Builds:
     def __init__(self, convgen: Path, words: list[str], folder: Path) -> None:
         self.convgen, self.words, self.folder = convgen, words, folder
         self.facts = json.loads(self.run("explain", "--target", "native", "--json"))
-        self.load_seconds = 0.0
 
     def run(self, *words: Any) -> bytes:
         return subprocess.run([self.convgen, *words, *self.words], capture_output=True, check=True).stdout
@@ -57,25 +56,14 @@ class Builds:
 
         return call
 
-    def in_memory(self, inputs: Tensors) -> Call:
-        """The library cannot fix open sizes, so it gets the imported model. Reading the original is timed apart."""
+    def in_memory(self, rounds: int) -> tuple[float, float]:
+        """libtcc's speed as a share of the C compiler's, and the seconds from the model's file to a kernel.
+
+        The library cannot fix open sizes, so it gets the imported model, and reading the original is added to that.
+        """
         self.run("import", "-o", self.folder / "imported")
-        library = ctypes.CDLL(str(self.convgen.parent / "runtime/libconvgen.so"))
-        library.convgen_layer_load.restype = library.convgen_compile.restype = ctypes.c_void_p
-        library.convgen_scratch_bytes.restype = ctypes.c_size_t
-        layer = ctypes.c_void_p(library.convgen_layer_load(bytes(self.folder / "imported/network.json"), None))
+        command = [self.convgen.parent / "tests/bench_jit", self.folder / "imported/network.json", "native", rounds]
+        by_tcc, by_cc, compiling = map(float, subprocess.check_output(list(map(str, command))).split())
         start = time.perf_counter()
         self.run("--dump", "homes")
-        kernel = ctypes.c_void_p(library.convgen_compile(layer, None, None))
-        self.load_seconds = time.perf_counter() - start
-        library.convgen_layer_free(layer)
-        if not kernel:
-            raise RuntimeError(f"{self.words[0]} does not compile in memory")
-        outputs, scratch = self.tensors("outputs"), address(aligned(library.convgen_scratch_bytes(kernel) + 1))
-        lists = [(ctypes.c_void_p * len(side))(*map(address, side)) for side in (inputs, outputs)]
-
-        def call() -> Tensors:
-            library.convgen_run_many(kernel, *lists, None, scratch)
-            return outputs
-
-        return call
+        return by_cc / by_tcc, compiling + time.perf_counter() - start

@@ -1,17 +1,20 @@
-/* `jit SPEC TARGET ROUNDS` races a layer's libtcc kernel against its `cc -O2` kernel, through the public library. It
+/* `jit SPEC TARGET ROUNDS` races a spec's libtcc kernel against its `cc -O2` kernel, through the public library. It
  * prints the median seconds of a call of each, and of going from the spec to the libtcc kernel. This is a program of
  * its own because libtcc does not always link into a library that Python could load. */
 #include <convgen.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
-enum { MOST_ROUNDS = 1000, COMPILES = 9, KERNELS = 2 };
+enum { MOST_ROUNDS = 1000, COMPILES = 5, KERNELS = 2, MOST_TENSORS = 64 };
 
 struct race {
     convgen_kernel *kernels[KERNELS];
-    float *input, *weights, *outputs[KERNELS], *scratch;
+    void *inputs[MOST_TENSORS], *outputs[KERNELS][MOST_TENSORS];
+    float *weights, *scratch;
 };
 
 static double now(void) {
@@ -54,11 +57,16 @@ static double compile_seconds(const char *spec, const char *target) {
     return median(times, COMPILES);
 }
 
+static void run(const struct race *race, int kernel, int outputs) {
+    convgen_run_many(race->kernels[kernel], (const void *const *)race->inputs, race->outputs[outputs], NULL,
+                     race->scratch);
+}
+
 /* Both write the same output while they are timed, since where a buffer lies can matter as much as the code. */
 static double turn(const struct race *race, int kernel, long calls) {
-    convgen_run(race->kernels[kernel], race->input, race->outputs[0], race->scratch);
+    run(race, kernel, 0);
     double start = now();
-    for (long i = 0; i < calls; i++) convgen_run(race->kernels[kernel], race->input, race->outputs[0], race->scratch);
+    for (long i = 0; i < calls; i++) run(race, kernel, 0);
     return (now() - start) / (double)calls;
 }
 
@@ -71,31 +79,53 @@ static void run_race(const struct race *race, int rounds) {
     printf("%g %g ", median(times[0], rounds), median(times[1], rounds));
 }
 
-static bool outputs_agree(const struct race *race, size_t count) {
+/* Floats may differ by a thousandth of the largest. */
+static bool same_output(const struct race *race, const convgen_layer *layer, int index) {
+    const float *first = race->outputs[0][index], *second = race->outputs[1][index];
+    size_t bytes = convgen_layer_bytes_at(layer, CONVGEN_OUTPUT, index);
+    float largest = 1;
+    if (convgen_layer_type_at(layer, CONVGEN_OUTPUT, index) != CONVGEN_FLOAT32)
+        return memcmp(race->outputs[0][index], race->outputs[1][index], bytes) == 0;
+    for (size_t i = 0; i < bytes / sizeof(float); i++) largest = fabsf(first[i]) > largest ? fabsf(first[i]) : largest;
+    for (size_t i = 0; i < bytes / sizeof(float); i++)
+        if (!(fabsf(first[i] - second[i]) < 1e-3F * (convgen_steps(race->kernels[0]) ? largest : 1))) return false;
+    return true;
+}
+
+static bool outputs_agree(const struct race *race, const convgen_layer *layer) {
     for (int i = 0; i < KERNELS; i++) {
         convgen_set_weights(race->kernels[i], race->weights, NULL);
-        convgen_run(race->kernels[i], race->input, race->outputs[i], race->scratch);
+        run(race, i, i);
     }
-    for (size_t i = 0; i < count; i++) {
-        float difference = race->outputs[0][i] - race->outputs[1][i];
-        if (!(difference < 1e-3F && difference > -1e-3F)) return false;
+    for (int i = 0; i < convgen_layer_count(layer, CONVGEN_OUTPUT); i++)
+        if (!same_output(race, layer, i)) return false;
+    return true;
+}
+
+/* A model's own integers may be indices, so they are all 0. */
+static bool fill_tensors(const convgen_layer *layer, convgen_tensor kind, void **tensors) {
+    for (int i = 0; i < convgen_layer_count(layer, kind); i++) {
+        size_t bytes = convgen_layer_bytes_at(layer, kind, i);
+        tensors[i] = filled(bytes);
+        if (!tensors[i]) return false;
+        if (convgen_layer_type_at(layer, kind, i) == CONVGEN_INT32) memset(tensors[i], 0, bytes);
     }
     return true;
 }
 
 static bool measure(struct race *race, const convgen_layer *layer, int rounds) {
-    size_t output_bytes = convgen_layer_bytes(layer, CONVGEN_OUTPUT);
-    race->input = filled(convgen_layer_bytes(layer, CONVGEN_INPUT));
     race->weights = filled(convgen_layer_bytes(layer, CONVGEN_WEIGHTS));
     race->scratch = filled(convgen_scratch_bytes(race->kernels[0]) + convgen_scratch_bytes(race->kernels[1]));
-    for (int i = 0; i < KERNELS; i++) race->outputs[i] = filled(output_bytes);
-    bool ok = race->input && race->weights && race->scratch && race->outputs[0] && race->outputs[1] &&
-              outputs_agree(race, output_bytes / sizeof(float));
+    bool ok = race->weights && race->scratch && fill_tensors(layer, CONVGEN_INPUT, race->inputs) &&
+              fill_tensors(layer, CONVGEN_OUTPUT, race->outputs[0]) &&
+              fill_tensors(layer, CONVGEN_OUTPUT, race->outputs[1]) && outputs_agree(race, layer);
     if (ok) run_race(race, rounds);
-    for (int i = 0; i < KERNELS; i++) free(race->outputs[i]);
+    for (int i = 0; i < MOST_TENSORS; i++) {
+        free(race->inputs[i]);
+        for (int kernel = 0; kernel < KERNELS; kernel++) free(race->outputs[kernel][i]);
+    }
     free(race->scratch);
     free(race->weights);
-    free(race->input);
     return ok;
 }
 

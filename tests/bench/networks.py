@@ -35,6 +35,7 @@ class Outcome:
     family: str
     seconds: dict[str, float]
     error: float
+    in_memory: float
     load_seconds: tuple[float, float]
 
     @property
@@ -46,8 +47,9 @@ class Outcome:
             f"{1e3 * self.seconds[key]:10.2f}" if key in self.seconds else f"{'-':>10}" for key in (*PEERS, "convgen")
         )
         ours, theirs = (1e3 * seconds for seconds in self.load_seconds)
-        in_memory = self.seconds["convgen"] / self.seconds["libtcc"]
-        return f"{self.name:<26}{times}{self.lead:7.2f}x{in_memory:7.2f}x{self.error:9.0e}{ours:12.0f}{theirs:10.0f}"
+        return (
+            f"{self.name:<26}{times}{self.lead:7.2f}x{self.in_memory:7.2f}x{self.error:9.0e}{ours:12.0f}{theirs:10.0f}"
+        )
 
 
 def fill(inputs: Tensors) -> Tensors:
@@ -78,22 +80,22 @@ def measure(words: list[str], arguments: argparse.Namespace, folder: Path) -> Ou
     inputs = fill(builds.tensors("inputs"))
     calls = {
         "convgen": builds.written(inputs),
-        "libtcc": builds.in_memory(inputs),
         "own": runtimes.in_own_runtime(model, inputs),
     }
+    in_memory, own_load = builds.in_memory(arguments.rounds)
     right = calls["own"]()
     has_integers = b"(scale " in builds.run("--dump", "homes")
     start = time.perf_counter()
     if call := runtimes.in_openvino(model, inputs):
         calls["OpenVINO"] = call
-    load_seconds = (builds.load_seconds, time.perf_counter() - start if call else math.nan)
+    load_seconds = (own_load, time.perf_counter() - start if call else math.nan)
     if not has_integers and (call := runtimes.in_ncnn(model, inputs, folder)) and error_of(call(), right) < 0.02:
         calls["ncnn"] = call
     counts = {name: max(1, int(TURN_SECONDS / turn(call, 1))) for name, call in calls.items()}
     rounds = [{name: turn(call, counts[name]) for name, call in calls.items()} for _ in range(arguments.rounds)]
     seconds = {name: statistics.median(times[name] for times in rounds) for name in calls}
-    error = max(error_of(calls[name](), right) for name in ("convgen", "libtcc"))
-    return Outcome(model.stem, "int8" if has_integers else "float32", seconds, error, load_seconds)
+    error = error_of(calls["convgen"](), right)
+    return Outcome(model.stem, "int8" if has_integers else "float32", seconds, error, in_memory, load_seconds)
 
 
 def list_models(arguments: argparse.Namespace) -> list[list[str]]:

@@ -103,6 +103,8 @@ static void assert_vectorised(const char *spec, const struct isa *isa, const cha
     convgen_layer_free(layer);
 }
 
+#define FIVE_FILTERS "[[[1, 2]], [[3, 4]], [[5, 6]], [[7, 8]], [[9, 0]]]"
+
 static void every_activation_is_vector_code_alone_and_as_an_epilogue(void **state) {
     (void)state;
     for (struct activation activation = {0}; next_activation(&activation);) {
@@ -112,7 +114,8 @@ static void every_activation_is_vector_code_alone_and_as_an_epilogue(void **stat
         for (int i = 0; i < TARGET_COUNT; i++) {
             assert_vectorised(phrase("{'input': [1, 4096], 'layers': [%s]}", op.text).text, all_targets[i], row->name);
             assert_vectorised(
-                phrase("{'input': [1, 1, 4096], 'layers': [{'op': 'conv', 'weights': [[[1, 2]]]}, %s]}", op.text).text,
+                phrase("{'input': [1, 1, 4096], 'layers': [{'op': 'conv', 'weights': " FIVE_FILTERS "}, %s]}", op.text)
+                    .text,
                 all_targets[i], row->name);
         }
     }

@@ -47,8 +47,8 @@ static void each_graph_pass_saves_its_steps(void **state) {
         {PASS_FUSE_GATES, "{'op': 'sigmoid', 'name': 's'}, {'op': 'mul', 'inputs': ['input', 's']}", "sigmoid mul",
          "silu"},
         {PASS_FOLD_SCALES, CONV "}, {'op': 'batch_norm', 'mean': [1, 2], 'variance': [3, 4]}", "conv mul add", "conv"},
-        {PASS_FUSE_ACTIVATIONS, CONV "}, {'op': 'elu'}, {'op': 'sub', 'value': 1}, {'op': 'relu'}", "conv elu sub relu",
-         "conv+elu sub+relu"},
+        {PASS_FUSE_ACTIVATIONS, CONV "}, {'op': 'relu6'}, {'op': 'sub', 'value': 1}, {'op': 'relu'}",
+         "conv relu6 sub relu", "conv+relu6 sub+relu"},
         {PASS_FUSE_RESIDUALS,
          CONV ", 'name': 'a'}, {'op': 'tanh'}, " CONV
               ", 'name': 'b'}, {'op': 'add', 'inputs': ['a', 'b']}, {'op': 'relu'}, " CONV "}",
@@ -79,6 +79,19 @@ static void a_kernel_adds_only_to_what_nothing_else_needs(void **state) {
                  "conv add softmax");
     assert_steps(CONV ", 'name': 'a'}, " CONV ", 'name': 'b'}, {'op': 'add', 'inputs': ['a', 'b']}, {'op': 'softmax'}",
                  0, "conv conv add softmax");
+}
+
+static void a_narrow_kernel_leaves_a_long_activation_to_a_map(void **state) {
+    (void)state;
+    assert_steps(CONV "}, {'op': 'elu'}", 0, "conv elu");
+    assert_steps("{'op': 'conv', 'weights': [[[1], [2]], [[3], [4]], [[5], [6]]]}, {'op': 'elu'}", 0, "conv+elu");
+}
+
+static void the_parts_of_a_concat_are_written_in_place(void **state) {
+    (void)state;
+    const char *layers = CONV ", 'name': 'a'}, {'op': 'tanh', 'name': 'b'}, {'op': 'concat', 'axis': 2, 'inputs': "
+                              "['a', 'b']}, {'op': 'softmax'}";
+    assert_steps(layers, 0, "conv tanh softmax");
 }
 
 static void a_chain_of_maps_takes_one_buffer(void **state) {
@@ -119,6 +132,10 @@ static void dump_prints_after_any_pass(void **state) {
     assert_contains(shell_output(), "v3: float32 [1, 2, 9] in b1 [18 1 2]");
     SHELL_OK("\"$CONVGEN\" net.json --dump place");
     assert_contains(shell_output(), "0: b1 = conv+relu(b0), direct, weights b");
+    SHELL_OK("\"$CONVGEN\" net.json --dump place --skip fuse-activations --skip fuse-epilogues");
+    assert_contains(shell_output(), "= conv(b0)");
+    assert_int_equal(shell("\"$CONVGEN\" net.json --skip layout"), 2);
+    assert_contains(shell_errors(), "no pass that can be left out");
     assert_int_equal(shell("\"$CONVGEN\" net.json --dump layuot"), 2);
     assert_contains(shell_errors(), "did you mean \"layout\"");
     assert_int_equal(shell("\"$CONVGEN\" net.json --dump build -o net.c"), 2);
@@ -128,6 +145,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_graph_pass_saves_its_steps),
         cmocka_unit_test(a_kernel_adds_only_to_what_nothing_else_needs),
+        cmocka_unit_test(a_narrow_kernel_leaves_a_long_activation_to_a_map),
+        cmocka_unit_test(the_parts_of_a_concat_are_written_in_place),
         cmocka_unit_test(a_chain_of_maps_takes_one_buffer),
         cmocka_unit_test(a_constant_is_not_folded_into_a_larger_one),
         cmocka_unit_test(dump_prints_after_any_pass),

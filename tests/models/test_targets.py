@@ -23,19 +23,26 @@ f32 = np.float32
 
 
 class Targets(OnnxCase):
-    def holds_everywhere(self, path, sample, expected):
+    def holds_everywhere(self, path, sample, expected, *options):
         sample.tofile(self.folder / "input.bin")
         sources = ["-I.", "layer.c", ROOT / "tests/boards/network.c"]
         for target, board in BOARDS.items():
             with self.subTest(target):
-                self.convgen(path, "--target", target, "-o", "layer.c")
+                self.convgen(path, *options, "--target", target, "-o", "layer.c")
                 compiler = [BOARD, board, "cc", "-O2", "-Wall", "-Wextra", "-Werror"]
                 subprocess.run([*compiler, *sources, "-o", "program"], cwd=self.folder, check=True)
                 subprocess.run([BOARD, board, "run", "./program"], cwd=self.folder, check=True)
                 self.same([np.fromfile(self.folder / "output.bin", expected.dtype).reshape(expected.shape)], [expected])
                 (self.folder / "output.bin").unlink()
         flags = ["-include", ROOT / "tests/support/simde.h", "-w", "-Wno-psabi"]
-        self.same(Written(self, path, "--target", "avx512-vnni", flags=flags).run([sample]), [expected])
+        self.same(Written(self, path, *options, "--target", "avx512-vnni", flags=flags).run([sample]), [expected])
+
+    def holds_as_steps_and_as_table(self, path, sample, expected, steps, tabled):
+        apart = ("--skip", "fuse-tables")
+        self.assertEqual([step["op"] for step in self.explain(path, *apart)["steps"]], steps)
+        self.holds_everywhere(path, sample, expected, *apart)
+        self.assertEqual(self.ops(path), tabled)
+        self.holds_everywhere(path, sample, expected)
 
     def test_floats(self):
         g = Graph()
@@ -69,8 +76,8 @@ class Targets(OnnxCase):
         y = coded(g.LeakyRelu(x, alpha=0.3), 0.021)
         last = coded(g.Mul(coded(g.Add(x, y), 0.05), coded(g.Sub(x, y), 0.013)), 0.04)
         path = self.file_of(g, last)
-        self.assertEqual(self.ops(path), ["convert", "leaky_relu", "add", "sub", "mul", "convert"])
-        self.holds_everywhere(path, g.inputs["x0"], *reference(g.model(last), g.inputs))
+        steps, tabled = ["convert", "leaky_relu", "add", "sub", "mul", "convert"], ["convert", "table", "convert"]
+        self.holds_as_steps_and_as_table(path, g.inputs["x0"], *reference(g.model(last), g.inputs), steps, tabled)
 
     def test_integers_by_tflite(self):
         g, shape, unit = tflite_models.Graph(np.int8, self.dice), (1, 7, 11), (1 / 256, -128)
@@ -78,7 +85,8 @@ class Targets(OnnxCase):
         product = g.add("MUL", [g.add("ADD", [x, g.add("LOGISTIC", [x], shape, coding=unit)], shape, "Add"), x], shape)
         last = g.add("SOFTMAX", [product], shape, "Softmax", unit, beta=1.0)
         path = self.save("model.tflite", g.file([last]))
-        self.assertEqual(self.ops(path), ["sigmoid", "add", "mul", "softmax"])
         here = self.in_memory(path, [g.inputs[x]], 1)
         self.same(here, tflite_models.reference(g, [last]), steps=1)
-        self.holds_everywhere(path, g.inputs[x], *here)
+        self.holds_as_steps_and_as_table(
+            path, g.inputs[x], *here, ["sigmoid", "add", "mul", "softmax"], ["table", "softmax"]
+        )
