@@ -122,6 +122,7 @@ def main() -> int:
     parser.add_argument("--convgen", type=Path, default=ROOT / "build/convgen")
     arguments = parser.parse_args()
     print(f"{cpu_name()}\n{HEADING}")
+    runtimes.openvino_core()
     outcomes = []
     for words in list_models(arguments):
         with tempfile.TemporaryDirectory(prefix="convgen-models-") as folder:

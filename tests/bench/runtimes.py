@@ -1,5 +1,6 @@
 """The runtimes that whole models race against, on one thread. Each gives a call that returns the outputs."""
 
+import functools
 import re
 import shutil
 import subprocess
@@ -46,8 +47,16 @@ def in_own_runtime(model: Path, inputs: Tensors) -> Call:
     return (in_litert if model.suffix == ".tflite" else in_onnx_runtime)(model, inputs)
 
 
-def in_openvino(model: Path, inputs: Tensors) -> Call | None:
+@functools.cache
+def openvino_core() -> Any:
+    """Loading its plugin is no part of a model's load time."""
     core = openvino.Core()
+    core.get_versions("CPU")
+    return core
+
+
+def in_openvino(model: Path, inputs: Tensors) -> Call | None:
+    core = openvino_core()
     settings = {"INFERENCE_NUM_THREADS": 1, "INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
     try:
         graph = core.read_model(model)
