@@ -2,10 +2,13 @@
 
 #include "graph/print.h"
 #include "kernel/winograd/causality.h"
+#include "known_answers.h"
 #include "program/passes.h"
 #include "program/print.h"
 #include "tools/report/report.h"
 #include "tools/tune/file.h"
+
+#include <stdlib.h>
 
 /* One warning serves for all the layers, since a stack of them is usual. */
 static void warn_of_leaks(const struct program *program, struct warnings *warnings) {
@@ -41,7 +44,7 @@ static const struct {
     bool is_optional;
 } program_passes[] = {
     {"homes", find_homes, true},  {"layout", choose_layouts, false}, {"steps", form_and_load_steps, false},
-    {"group", group_steps, true}, {"alias", alias_buffers, true},    {"strips", cut_strips, true},
+    {"group", group_steps, true}, {"order", order_steps, true}, {"alias", alias_buffers, true},    {"strips", cut_strips, true}, {"budget", budget_ram, false},
     {"plan", plan, false},        {"place", place_buffers, false},
 };
 
@@ -49,7 +52,7 @@ enum { ALL_PASSES = GRAPH_PASSES + COUNT_OF(program_passes) };
 
 static bool run_passes(int passes, const struct graph *graph, const struct options *options, struct program *program,
                        convgen_error *error) {
-    *program = empty_program(graph, options->machine);
+    *program = empty_program(graph, options);
     for (int i = 0; GRAPH_PASSES + i < passes; i++)
         if (!(options->skipped_passes >> (GRAPH_PASSES + i) & 1) && !program_passes[i].run(program, options, error))
             return false;
@@ -66,7 +69,9 @@ bool write_program(const struct program *program, const struct options *options,
     bool is_read = options->machine.compiler->has_headers && !options->host_name;
     struct text summary = {0};
     if (is_read) summary = (program->graph->is_layer ? report_layer_summary : report_network_summary)(program, options);
-    bool ok = write_module(program, options, &summary, source, error);
+    struct answers *answers = options->has_self_test ? find_answers(program->graph, error) : NULL;
+    bool ok = (answers || !options->has_self_test) && write_module(program, options, &summary, answers, source, error);
+    free(answers);
     text_free(&summary);
     return ok;
 }

@@ -53,6 +53,8 @@ convgen_layer *layer_from_text(const struct text *text, const char *origin, cons
     bool ok = layer && !layer->origin.failed ? fill_layer(layer, text, spec, changes ? changes : &none, error)
                                              : OUT_OF_MEMORY(error);
     json_decref(spec);
+    if (ok && changes && changes->stream.is_wanted)
+        ok = make_stream(&layer->network.graph, &changes->stream, &layer->network.warnings, error);
     if (ok) return layer;
     error_locate(error, origin);
     convgen_layer_free(layer);

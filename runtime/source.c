@@ -45,8 +45,12 @@ bool resolve_options(const convgen_layer *layer, const convgen_options *given, c
                                 .skipped_passes = layer->skipped_passes,
                                 .limits_scratch = given->max_scratch && *given->max_scratch <= INT64_MAX};
     options->optimizes_size = given->optimize && same_word(given->optimize, "size");
-    if (given->optimize && !options->optimizes_size && !same_word(given->optimize, "speed"))
-        return REFUSE(error, "optimize: \"%.40s\" is neither speed nor size", given->optimize);
+    options->optimizes_ram = given->optimize && same_word(given->optimize, "ram");
+    if (given->optimize && !options->optimizes_size && !options->optimizes_ram && !same_word(given->optimize, "speed"))
+        return REFUSE(error, "optimize: \"%.40s\" is not speed, size or ram", given->optimize);
+    options->shares_io = given->share_io != 0;
+    if (options->shares_io && !is_network(layer))
+        return REFUSE(error, "--share-io is for networks; write {\"input\": [...], \"layers\": [this layer]}");
     if (given->name) options->name = given->name;
     if (options->limits_scratch) options->max_scratch = (int64_t)*given->max_scratch;
     if (!resolve_target(layer, given, default_target, options, error) ||

@@ -37,12 +37,18 @@ enum flag {
     FLAG_SIGNATURE,
     FLAG_START,
     FLAG_OPERATOR,
+    FLAG_BLOCK,
+    FLAG_TIME_AXIS,
+    FLAG_CALIBRATION,
     FLAG_WEIGHTS_FILE,
     FLAG_SVG,
     FLAG_JSON, /* from here on they take no value */
     FLAG_EXACT,
     FLAG_TENSORS,
     FLAG_STEPS,
+    FLAG_SHARE_IO,
+    FLAG_STREAM,
+    FLAG_SELF_TEST,
     FLAG_HELP, /* from here on they are commands, in the same order */
     FLAG_VERSION,
     FLAG_SCHEMA,
@@ -83,6 +89,12 @@ static const struct word flags[] = {
     {"--schedule", FLAG_SCHEDULE},
     {"--budget", FLAG_BUDGET},
     {"--exact", FLAG_EXACT},
+    {"--share-io", FLAG_SHARE_IO},
+    {"--stream", FLAG_STREAM},
+    {"--block", FLAG_BLOCK},
+    {"--time-axis", FLAG_TIME_AXIS},
+    {"--self-test", FLAG_SELF_TEST},
+    {"--calibration", FLAG_CALIBRATION},
     {"--help", FLAG_HELP},
     {"-h", FLAG_HELP},
     {"--version", FLAG_VERSION},
@@ -110,6 +122,7 @@ static unsigned takers(enum flag flag) {
     case FLAG_DUMP:
     case FLAG_WEIGHTS_FILE:
     case FLAG_NAME: return BY(GENERATE) | BY(EXPLAIN);
+    case FLAG_SELF_TEST:
     case FLAG_DEPFILE: return BY(GENERATE);
     case FLAG_INPUT:
     case FLAG_WEIGHTS:
@@ -195,6 +208,24 @@ static bool set_step(struct arguments *arguments, const char *value, convgen_err
            REFUSE(error, "--step takes a number from the table that explain prints, not \"%s\"", value);
 }
 
+static bool set_optimize(convgen_options *options, const char *value, convgen_error *error) {
+    options->optimize = value;
+    return same_word(value, "speed") || same_word(value, "size") || same_word(value, "ram") ||
+           REFUSE(error, "--optimize takes speed, size or ram, not \"%s\"", value);
+}
+
+static bool set_stream(struct stream_request *stream, enum flag flag, const char *value, convgen_error *error) {
+    char *end = NULL;
+    long number = strtol(value, &end, 10), most = flag == FLAG_BLOCK ? INT32_MAX : MAX_DIMENSIONS - 1;
+    if (*end || number < 1 || number > most)
+        return REFUSE(error, "%s takes a whole number from 1 to %ld, not \"%s\"", word_for(flags, (int)flag), most, value);
+    if (flag == FLAG_BLOCK)
+        stream->block = number;
+    else
+        stream->axis = (int)number;
+    return true;
+}
+
 static bool set_dump(struct arguments *arguments, const char *value, convgen_error *error) {
     struct word passes[MAX_PASSES + 1];
     list_passes(passes);
@@ -259,9 +290,10 @@ static bool set_value(struct arguments *arguments, enum flag flag, const char *v
     case FLAG_MAX_SCRATCH: return set_max_scratch(arguments, value, error);
     case FLAG_BUDGET: return set_budget(arguments, value, error);
     case FLAG_UNROLL: return choose("--unroll", value, "auto", "full", &options->full_unroll, error);
-    case FLAG_OPTIMIZE:
-        options->optimize = value;
-        return choose("--optimize", value, "speed", "size", &(int){0}, error);
+    case FLAG_OPTIMIZE: return set_optimize(options, value, error);
+    case FLAG_BLOCK:
+    case FLAG_TIME_AXIS: return set_stream(&arguments->changes.stream, flag, value, error);
+    case FLAG_CALIBRATION: return add_string(&arguments->inputs, flag, value, error);
     case FLAG_COMPILER: return set_compiler(options, value, error);
     case FLAG_THREADS: return set_threads(options, value, error);
     case FLAG_CPU: options->cpu = value; return find_cpu(value, &(const struct cpu *){NULL}, error);
@@ -294,6 +326,9 @@ static bool take_option(struct parser *parser) {
         arguments->json |= flag->value == FLAG_JSON;
         arguments->tensors |= flag->value == FLAG_TENSORS;
         arguments->steps |= flag->value == FLAG_STEPS;
+        arguments->self_test |= flag->value == FLAG_SELF_TEST;
+        arguments->changes.stream.is_wanted |= flag->value == FLAG_STREAM;
+        arguments->options.share_io |= flag->value == FLAG_SHARE_IO;
         arguments->options.exact |= flag->value == FLAG_EXACT;
         if (flag->value >= FLAG_HELP) arguments->command = (enum command)(COMMAND_HELP + flag->value - FLAG_HELP);
         return !equals || REFUSE(error, "%s takes no value", name.text);
@@ -371,6 +406,8 @@ static bool check_combination(const struct parser *parser) {
         return REFUSE(parser->error, "run needs two files: --input x.npy and -o y.npy");
     if (arguments->command == COMMAND_CHECK && (!arguments->inputs.count || !arguments->expected.count))
         return REFUSE(parser->error, "check needs two files: --input x.npy and --expect y.npy");
+    if (!arguments->changes.stream.is_wanted && (arguments->changes.stream.block || arguments->changes.stream.axis))
+        return REFUSE(parser->error, "%s needs --stream", arguments->changes.stream.block ? "--block" : "--time-axis");
     if (arguments->svg && (arguments->json || arguments->as_framework))
         return REFUSE(parser->error, "--svg does not go with %s", arguments->json ? "--json" : "--as");
     if (arguments->dump != NO_DUMP && (arguments->output || arguments->depfile || arguments->json || arguments->svg ||

@@ -31,7 +31,7 @@ struct arguments {
     const char *weights_file; /* empty if it was given no name */
     struct model_changes changes;
     const char *as_framework;
-    bool json, svg, tensors, steps, has_tolerance;
+    bool json, svg, tensors, steps, self_test, has_tolerance;
     long step;          /* or NO_STEP */
     int dump;           /* the count of passes after which to print, or NO_DUMP */
     double tolerance;   /* it has a default */

@@ -24,8 +24,10 @@ bool make_request(struct job *job, struct request *request) {
     convgen_options given = job->arguments->options;
     request->name = default_name(job);
     if (!given.name) given.name = request->name.text;
+    if (job->arguments->step != NO_STEP && !is_network(job->layer)) given.share_io = 0;
     if (!resolve_options(job->layer, &given, "portable", &request->options, job->error)) return false;
     request->options.warnings = &job->warnings;
+    request->options.has_self_test = job->arguments->self_test;
     request->options.separates_weights = job->arguments->weights_file != NULL;
     if (is_network(job->layer) || !request->options.separates_weights) return true;
     error_set(job->error, "--weights-file is for networks; leave \"weights\" out of a layer to give them at run time");

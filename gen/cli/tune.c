@@ -53,6 +53,15 @@ static const struct kernel *earlier_equal(const struct program *program, int ste
     return NULL;
 }
 
+/* A kernel may have the scratch that it was given, or what the whole arena leaves of the limit. */
+static struct options within_arena(const struct program *program, const struct step *step, struct options options) {
+    int64_t spare = options.limits_scratch ? options.max_scratch - program->scratch_bytes - program->alignment : 0;
+    options.limits_scratch = program->reserves_scratch;
+    options.max_scratch = max64(spare, step->scratch == NO_BUFFER ? 0 : program->buffers[step->scratch].bytes);
+    options.optimizes_ram = options.shares_io = false;
+    return options;
+}
+
 /* Each kernel has a share of the time that is left, by its own share of the work that is left. */
 static bool tune_kernels(const struct job *job, const struct program *program, const struct options *options,
                          struct tuning *all, int *faster) {
@@ -67,7 +76,8 @@ static bool tune_kernels(const struct job *job, const struct program *program, c
         if (!kernel || equal || now() >= end) continue;
         struct tuning tuning;
         double own = estimate_cycles(&kernel->schedule);
-        if (!tune_kernel(job, kernel, options, (end - now()) * own / (work > own ? work : own), &tuning)) return false;
+        struct options limited = within_arena(program, &program->steps[i], *options);
+        if (!tune_kernel(job, kernel, &limited, (end - now()) * own / (work > own ? work : own), &tuning)) return false;
         work -= own;
         kernel->schedule.choice = tuning.choice;
         all->tried += tuning.tried;
@@ -82,7 +92,6 @@ static bool tune_network(struct job *job, struct options options, struct tuning 
     int faster = 0;
     options.keeps_layers_whole = true;
     bool ok = program_job(job, &options, &program);
-    if (options.limits_scratch) options.max_scratch = program.kernel_scratch * options.threads;
     ok = ok && tune_kernels(job, &program, &options, tuning, &faster) &&
          save(job, print_network_schedule(&program), tuning,
               phrase("%s got a faster one than the default", counted(faster, "kernel").text));

@@ -9,7 +9,7 @@
 #include "graph/geometry.h"
 #include "graph/lines.h"
 
-enum { NO_VALUE = -1, NO_NODE = -1, NO_CONSTANT = -1, MAX_NODES = 1 << 16, MAX_IO = 64 };
+enum { NO_VALUE = -1, NO_NODE = -1, NO_CONSTANT = -1, NO_TIME_AXIS = -1, MAX_NODES = 1 << 16, MAX_IO = 64 };
 
 enum value_kind {
     VALUE_COMPUTED,
@@ -76,6 +76,10 @@ struct window {
     /* For reports alone: how the user wrote it, or NULL; and whether a pad node has since become its padding. */
     const struct layer *spec;
     bool took_pad;
+
+    /* A pad that was not right before it is a far one. A schedule file may know the layer by its axes without those. */
+    bool took_far_pad;
+    struct axis near_axes[MAX_SPATIAL_AXES];
 };
 
 /* Its inputs are broadcast, and are the operands of an expression on the real numbers that they stand for. */
@@ -98,6 +102,7 @@ struct node {
     const struct op_class *op; /* NULL once a pass has removed it */
     enum node_kind kind;
     struct ids inputs, outputs;
+    bool rolls; /* it is a concat that makes a state's next value, from that state's last frames and from new ones */
     struct index_tables tables; /* of a resampling, or of a pad that repeats its input */
     union {
         struct window window;
@@ -138,7 +143,7 @@ struct graph {
     bool is_layer; /* its one window is all that the user asked for, so it gets a layer's C interface */
     bool streams;
     bool has_variables; /* states that are not a stream's histories */
-    int time_axis;
+    int time_axis, output_time_axis; /* the latter is NO_TIME_AXIS if each call gives one result for its whole window */
     int64_t derived_bytes; /* see afford_bytes() */
     bool is_overfull;      /* a node was refused, since it had MAX_NODES */
 };

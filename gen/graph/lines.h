@@ -24,6 +24,7 @@ struct lines {
     enum scalar_op op;
 
     bool squares;      /* a sum of floats is of their squares */
+    bool continues;    /* a sum adds to what its output holds */
     bool prefers_last; /* among equal elements */
 
     /* Whether the indices differ along those, or are repeated. A negative index counts from the end. */

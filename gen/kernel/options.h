@@ -5,10 +5,13 @@
 #include "kernel/choice.h"
 #include "target/machine.h"
 
+struct schedule;
+
 struct options {
     const char *name;
     struct machine machine;
-    bool full_unroll, optimizes_size;
+    bool full_unroll, optimizes_size, optimizes_ram;
+    bool shares_io, has_self_test;
     int threads;
     int parts;           /* to plan for, where the host has the threads; 0 is `threads` */
     bool exact;          /* no Winograd */
@@ -17,6 +20,7 @@ struct options {
     int64_t reserved_scratch; /* bytes that other steps keep ahead of the kernel's own, in each part's scratch */
     bool follows_choice;      /* or else the cost model decides */
     struct choice choice;
+    const struct schedule *packed_like; /* if not NULL, one whose packed weights this kernel should share */
     bool keeps_layers_whole;   /* it forms no groups */
     unsigned skipped_passes;   /* a bit for each, in the order in which they run */
     struct warnings *warnings; /* takes those about the plan; may be NULL */
@@ -28,6 +32,11 @@ struct options {
 
 static inline int count_parts(const struct options *options) {
     return options->parts ? options->parts : options->threads;
+}
+
+/* Whether RAM comes before speed. */
+static inline bool needs_least_ram(const struct options *options) {
+    return options->optimizes_ram || options->limits_scratch;
 }
 
 #endif

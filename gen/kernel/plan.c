@@ -46,11 +46,21 @@ double estimate_cycles(const struct schedule *schedule) {
 struct cheapest {
     struct schedule *schedule;
     double cycles;
+    const struct schedule *packed_like;
 };
+
+static bool packs_alike(const struct schedule *a, const struct schedule *b) {
+    return a->choice.algorithm == b->choice.algorithm && a->choice.lanes == b->choice.lanes && a->block == b->block &&
+           a->packing.words == b->packing.words && a->joins_taps == b->joins_taps &&
+           (a->choice.algorithm == ALGORITHM_PATCHES || a->inner->weights_stride == b->inner->weights_stride ||
+            axis_taps(a->inner) * outer_taps(a) == 1) &&
+           (!computes_integers(a->mode) || a->input.zero_point == b->input.zero_point);
+}
 
 static void keep_cheapest(const struct schedule *schedule, void *context) {
     struct cheapest *cheapest = context;
     double cycles = estimate_cycles(schedule);
+    if (cheapest->packed_like && has_weights(schedule) && !packs_alike(schedule, cheapest->packed_like)) cycles *= 2;
     if (cycles >= cheapest->cycles) return;
     *cheapest->schedule = *schedule;
     cheapest->cycles = cycles;
@@ -99,7 +109,7 @@ static void keep_smallest(const struct schedule *schedule, void *context) {
 static bool refuse_sizes(const struct stencil *stencil, struct options options, convgen_error *error) {
     int64_t least = INT64_MAX;
     options.limits_scratch = false;
-    each_schedule(stencil, &(struct search){&options, keep_smallest, &least, NULL});
+    each_schedule(stencil, &(struct search){&options, keep_smallest, &least, .shrinks_every_stage = true});
     if (least == INT64_MAX)
         return REFUSE(error, "the packed weights or the scratch would have more than %" PRId64 " elements",
                       MAX_ELEMENTS);
@@ -111,8 +121,8 @@ bool plan_schedule(const struct stencil *stencil, const struct options *options,
                    convgen_error *error) {
     if (!check_work(stencil->geometry, options, error)) return false;
     if (options->follows_choice) return follow_choice(stencil, options, schedule, error);
-    struct cheapest cheapest = {schedule, DBL_MAX};
-    each_schedule(stencil, &(struct search){options, keep_cheapest, &cheapest, &cheapest.cycles});
+    struct cheapest cheapest = {schedule, DBL_MAX, options->packed_like};
+    each_schedule(stencil, &(struct search){options, keep_cheapest, &cheapest, .ceiling = &cheapest.cycles});
     return cheapest.cycles < DBL_MAX || refuse_sizes(stencil, *options, error);
 }
 

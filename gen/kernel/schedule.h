@@ -129,6 +129,7 @@ struct search {
     void (*visit)(const struct schedule *schedule, void *context);
     void *context;
     const double *ceiling; /* if set, choices that are sure to cost more cycles than it then holds may be left out */
+    bool shrinks_every_stage; /* or else only those that do not fit */
 };
 
 /* Visits the choices that the layer and the options allow: for the cost model, for tuning and for tests. */

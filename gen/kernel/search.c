@@ -48,6 +48,21 @@ static void offer(const struct search *search, const struct schedule *schedule) 
     if (fits_scratch(schedule, search->options)) search->visit(schedule, search->context);
 }
 
+/* Shorter spans take a smaller stage. So do fewer channels, where each reads only its own inputs. */
+static void each_smaller_stage(const struct search *search, struct schedule schedule) {
+    int64_t tiles = ceil_div(schedule.span, schedule.tile.pixels), blocks = ceil_div(schedule.chunk, schedule.block);
+    bool has_spans = schedule.choice.staging != STAGE_PLANE;
+    for (int64_t chunk = blocks; chunk > 0; chunk = schedule.units_are_groups && chunk > 1 ? ceil_div(chunk, 2) : 0) {
+        for (int64_t span = tiles; span > 0; span = has_spans && span > 1 ? ceil_div(span, 2) : 0) {
+            schedule.choice.chunk = (int)chunk;
+            schedule.choice.span = (int)span;
+            if (!derive_tiles(&schedule) || !fits_scratch(&schedule, search->options)) continue;
+            search->visit(&schedule, search->context);
+            if (!search->shrinks_every_stage) break;
+        }
+    }
+}
+
 static void each_tile(const struct search *search, struct schedule schedule) {
     if (!derive_lanes(&schedule)) return;
     int registers = schedule.mode->registers;
@@ -55,7 +70,10 @@ static void each_tile(const struct search *search, struct schedule schedule) {
         for (int pixels = 1; channels * pixels < registers; pixels++) {
             schedule.choice.channel_vectors = channels;
             schedule.choice.pixel_vectors = pixels;
-            if (derive_tiles(&schedule)) offer(search, &schedule);
+            if (!derive_tiles(&schedule)) continue;
+            offer(search, &schedule);
+            if (stage_bytes(&schedule) > 0 && (search->shrinks_every_stage || !fits_scratch(&schedule, search->options)))
+                each_smaller_stage(search, schedule);
         }
     }
 }

@@ -12,6 +12,10 @@ struct range {
     int64_t start, length;
 };
 
+static inline int64_t end_of(struct range range) {
+    return range.start + range.length;
+}
+
 /* One axis. Within a phase, output `j` and tap `t` meet the input at `origin + j * input_step + t * spacing`. That is a
  * position: it lies outside the input where the tap falls in the padding. */
 struct stencil_axis {

@@ -4,7 +4,7 @@
 
 #include "module/routine.h"
 
-enum tensors_form { AS_PARAMETERS, AS_ARGUMENTS, FROM_ARRAYS };
+enum tensors_form { AS_PARAMETERS, AS_WRITABLE, AS_ARGUMENTS, FROM_ARRAYS };
 
 /* From the first input to the last output. */
 struct text list_tensors(const struct program *program, const struct options *options, enum tensors_form form);

@@ -47,7 +47,7 @@ static void write_hosted_entries(struct module_writer *writer) {
     if (can_push(graph)) fill_module(writer, &writer->sections.extras, template_hosted_push, NULL);
 }
 
-static bool write_files(struct module_writer *writer, const struct text *summary, struct source *source) {
+static bool write_files(struct module_writer *writer, const struct text *summary, const struct answers *answers, struct source *source) {
     const struct program *program = writer->program;
     const struct options *options = writer->options;
     struct sections *sections = &writer->sections;
@@ -66,13 +66,14 @@ static bool write_files(struct module_writer *writer, const struct text *summary
         write_layer_entries(writer);
     else
         write_network_entries(writer, &source->weights);
+    if (answers) write_self_test(writer, answers);
     if (options->host_name) write_hosted_entries(writer);
     return assemble(&writer->unit, sections, source) && !source->weights.failed && !writer->parameters.failed &&
            !writer->arguments.failed && !writer->hosted_arguments.failed;
 }
 
-bool write_module(const struct program *program, const struct options *options, const struct text *summary,
-                  struct source *source, convgen_error *error) {
+bool write_module(const struct program *program, const struct options *options, const struct text *summary, const struct answers *answers,
+ struct source *source, convgen_error *error) {
     struct module_writer writer = {.program = program,
                                    .options = options,
                                    .parameters = list_tensors(program, options, AS_PARAMETERS),
@@ -81,7 +82,7 @@ bool write_module(const struct program *program, const struct options *options, 
     *source = (struct source){0};
     bool ok = (options->separates_weights || check_baked_size(program->weights_bytes, "use --weights-file", error)) &&
               emit_routines(program, options, &writer.routines, error) &&
-              (write_files(&writer, summary, source) || OUT_OF_MEMORY(error));
+              (write_files(&writer, summary, answers, source) || OUT_OF_MEMORY(error));
     routines_free(&writer.routines);
     text_free(&writer.parameters);
     text_free(&writer.arguments);

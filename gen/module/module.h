@@ -3,11 +3,12 @@
 #ifndef CONVGEN_MODULE_MODULE_H
 #define CONVGEN_MODULE_MODULE_H
 
+#include "module/answers.h"
 #include "module/source.h"
 #include "program/program.h"
 
 /* `summary` is whole lines of plain text, for the comment that opens both files. Free the source either way. */
-bool write_module(const struct program *program, const struct options *options, const struct text *summary,
+bool write_module(const struct program *program, const struct options *options, const struct text *summary, const struct answers *answers,
                   struct source *source, convgen_error *error);
 
 #endif

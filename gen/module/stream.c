@@ -11,8 +11,8 @@ static void fill_stream(const struct module_writer *writer, struct text *out, co
     struct framing framing = graph_framing(writer->program->graph);
     int64_t block = framing.block.sizes[framing.dimension], width = shape_stride(&framing.block, framing.dimension);
     int64_t lines = shape_count(&framing.block) / (block * width), outputs = shape_count(&framing.output);
-    int64_t output_width = shape_stride(&framing.output, framing.dimension);
-    int64_t output_line = framing.output.sizes[framing.dimension] * output_width;
+    int64_t output_width = shape_stride(&framing.output, framing.output_dimension);
+    int64_t output_line = framing.output.sizes[framing.output_dimension] * output_width;
     const struct hole holes[] = {{"packed", .string = takes_packed(writer->program, writer->options) ? "packed, " : ""},
                                  {"lines", .number = lines},
                                  {"width", .number = width},

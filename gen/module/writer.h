@@ -3,6 +3,7 @@
 #define CONVGEN_MODULE_WRITER_H
 
 #include "cwriter/template.h"
+#include "module/answers.h"
 #include "module/calls.h"
 #include "module/sections.h"
 
@@ -35,6 +36,9 @@ void write_network_entries(struct module_writer *writer, const struct text *weig
 void write_stream_state(struct module_writer *writer, struct text *prototypes);
 void write_variables(struct module_writer *writer);
 void write_stream_push(struct module_writer *writer, struct text *prototypes);
+
+/* There are answers for each output. */
+void write_self_test(struct module_writer *writer, const struct answers *answers);
 
 static inline bool can_push(const struct graph *graph) {
     return graph->streams && graph->input_count == 1 && graph->output_count == 1;

@@ -1,10 +1,11 @@
 /* Places the buffers: those of the arena as tightly as it can, and the others end to end. */
 #include "base/arith.h"
+#include "program/loads.h"
 #include "program/occupancy.h"
 #include "program/passes.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A buffer of the arena, while it is placed. */
 struct claim {
@@ -28,19 +29,12 @@ static struct lifetime lifetime_of(const struct buffer *buffer) {
 }
 
 /* For each node of the timeline, the most that tensors take at one of its steps. NULL if memory runs out. */
-static int64_t *find_loads(const struct program *program) {
+static int64_t *find_node_loads(const struct program *program) {
     size_t steps = (size_t)program->step_count;
-    int64_t *loads = calloc(2 * steps + 1, sizeof *loads);
-    if (!loads) return NULL;
-    int64_t *of_step = loads + steps;
-    for (int i = 0; i < program->buffer_count; i++) {
-        const struct buffer *buffer = &program->buffers[i];
-        if (buffer->kind != BUFFER_ARENA || buffer->is_scratch) continue;
-        of_step[buffer->first_step] += buffer->bytes;
-        of_step[buffer->last_step + 1] -= buffer->bytes;
-    }
-    for (size_t step = 1; step < steps; step++) of_step[step] += of_step[step - 1];
-    for (size_t node = steps - 1; node > 0; node--) loads[node] = max64(loads[2 * node], loads[2 * node + 1]);
+    int64_t *of_steps = find_loads(program, false), *loads = of_steps ? calloc(2 * steps, sizeof *loads) : NULL;
+    if (loads) memcpy(loads + steps, of_steps, steps * sizeof *loads);
+    for (size_t node = steps - 1; loads && node > 0; node--) loads[node] = max64(loads[2 * node], loads[2 * node + 1]);
+    free(of_steps);
     return loads;
 }
 
@@ -53,13 +47,13 @@ static int64_t busiest_load(const struct program *program, const int64_t *loads,
 
 static bool make_claims(struct arena *arena) {
     struct program *program = arena->program;
-    int64_t *loads = find_loads(program);
+    int64_t *loads = find_node_loads(program);
     if (!loads) return false;
     program->live_bytes = busiest_load(program, loads, (struct lifetime){0, program->step_count - 1});
     arena->claims = calloc((size_t)program->buffer_count, sizeof *arena->claims);
     for (int i = 0; arena->claims && i < program->buffer_count; i++) {
         struct buffer *buffer = &program->buffers[i];
-        if (buffer->kind == BUFFER_ARENA)
+        if (lies_in_arena(program, buffer))
             arena->claims[arena->count++] =
                 (struct claim){buffer, .busiest = busiest_load(program, loads, lifetime_of(buffer))};
     }
@@ -109,9 +103,8 @@ static bool place_arena(struct program *program) {
     bool ok = make_claims(&arena);
     for (enum strategy strategy = 0; ok && strategy < STRATEGIES; strategy++) ok = try_strategy(&arena, strategy);
     free(arena.claims);
-
-    /* Callers align it only as malloc does. */
-    if (ok) program->scratch_bytes = arena.size + (arena.size > 0 && program->alignment == CACHE_LINE ? CACHE_LINE : 0);
+    if (ok && program->is_tight && arena.count <= MAX_TIGHT_BUFFERS) ok = tighten_arena(program, &arena.size);
+    if (ok) program->scratch_bytes = arena.size + (arena.size > 0 && realigns_arena(program) ? CACHE_LINE : 0);
     return ok;
 }
 
@@ -136,9 +129,16 @@ bool find_starts(struct program *program, convgen_error *error) {
     return place_arena(program) || OUT_OF_MEMORY(error);
 }
 
+static bool find_peak(struct program *program, convgen_error *error) {
+    int64_t *loads = find_loads(program, true);
+    if (!loads) return OUT_OF_MEMORY(error);
+    for (int i = 0; i < program->step_count; i++)
+        if (loads[i] > loads[program->peak_step]) program->peak_step = i;
+    free(loads);
+    return true;
+}
+
 bool place_buffers(struct program *program, const struct options *options, convgen_error *error) {
-    if (!find_repeated_buffers(program, error) || !find_starts(program, error)) return false;
-    return !options->limits_scratch || program->scratch_bytes <= options->max_scratch ||
-           REFUSE(error, "--max-scratch: with its gaps the arena takes %" PRId64 " bytes; try another limit",
-                  program->scratch_bytes);
+    (void)options;
+    return find_repeated_buffers(program, error) && find_starts(program, error) && find_peak(program, error);
 }

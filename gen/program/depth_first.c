@@ -8,6 +8,7 @@
 enum {
     LEAST_PIXELS = 64, /* of a strip, for its tiles to be full */
     LEAST_ROWS = 2,
+    MOST_MEMBERS = 12,
     NARROW_INPUTS = 4,
     MULTIPLY_ADDS_PER_CYCLE = 24,
     L2_BYTES_PER_CYCLE = 24,
@@ -31,7 +32,7 @@ struct grouper {
 /* Other kernels spend their time on arithmetic, and Winograd's patches would not fit a strip's few rows. */
 static bool waits_for_memory(const struct step *step) {
     const struct geometry *geometry = step->kernel ? &step->kernel->geometry : NULL;
-    return !geometry || geometry->group_inputs <= NARROW_INPUTS || geometry->axes[0].kernel == 1;
+    return !geometry || geometry->group_inputs <= NARROW_INPUTS || geometry->axes[row_axis(geometry)].kernel == 1;
 }
 
 static const struct geometry *geometry_of(const struct chain *chain, int index) {
@@ -101,8 +102,8 @@ static struct strip_bytes measure_strip(const struct chain *chain, int64_t strip
 /* With the tallest strips that fit. The gain is 0 if none do. */
 static struct grouping weigh_chain(const struct grouper *g, const struct chain *chain) {
     const struct geometry *last = geometry_of(chain, chain->last_kernel);
-    int64_t rows = ceil_div(last->axes[0].output, g->bands);
-    int64_t row_pixels = shape_count(&last->output_shape) / (last->axes[0].output * last->groups * last->group_outputs);
+    int64_t all_rows = chain->members[chain->last_kernel].axis.output, rows = ceil_div(all_rows, g->bands);
+    int64_t row_pixels = shape_count(&last->output_shape) / (all_rows * last->groups * last->group_outputs);
     double spilled = spilled_bytes(g, chain), weights = weights_bytes(chain);
     if (spilled == 0 || (g->bands > 1 && overwrites_its_input(chain))) return (struct grouping){0};
     for (int64_t strips = 2; ceil_div(rows, strips) >= max64(LEAST_ROWS, ceil_div(LEAST_PIXELS, row_pixels));
@@ -120,11 +121,11 @@ static struct grouping weigh_chain(const struct grouper *g, const struct chain *
 
 static struct grouping best_ending_at(const struct grouper *g, const struct grouping *best, int end) {
     struct grouping result = {best[end - 1].gain, NO_STEP, 0};
-    for (int first = end - 1; first >= 0 && end - first <= MAX_MEMBERS; first--) {
+    for (int first = end - 1; first >= 0 && end - first <= MOST_MEMBERS; first--) {
         const struct step *step = &g->program->steps[first];
         struct chain chain;
         if (!goes_by_rows(step) || !waits_for_memory(step)) break;
-        if (!make_chain(g->program, first, end - first, &chain)) continue;
+        if (!make_chain(g->program, first, end - first, false, &chain)) continue;
         struct grouping own = weigh_chain(g, &chain);
         own.gain += best[first].gain;
         if (own.strip_rows > 0 && own.gain > result.gain) result = own;
@@ -135,7 +136,7 @@ static struct grouping best_ending_at(const struct grouper *g, const struct grou
 bool cut_strips(struct program *program, const struct options *options, convgen_error *error) {
     struct grouper g = {program, count_parts(options), (double)program->machine.cpu->l2_bytes};
     if (program->graph->is_layer || program->graph->streams || program->machine.cpu->is_small ||
-        options->limits_scratch || options->optimizes_size || options->full_unroll || options->keeps_layers_whole)
+        saves_ram(program, options) || options->optimizes_size || !may_form_groups(options))
         return true;
     struct grouping *best = calloc((size_t)program->step_count + 1, sizeof *best);
     bool ok = best != NULL;
@@ -144,7 +145,7 @@ bool cut_strips(struct program *program, const struct options *options, convgen_
          end = best[end].first_step == NO_STEP ? end - 1 : best[end].first_step) {
         struct chain chain;
         int first = best[end].first_step;
-        if (first != NO_STEP && make_chain(program, first, end - first, &chain))
+        if (first != NO_STEP && make_chain(program, first, end - first, false, &chain))
             ok = add_group(program, &chain, g.bands, best[end].strip_rows);
     }
     free(best);

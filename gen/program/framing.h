@@ -7,7 +7,7 @@
 struct framing {
     struct shape block, output;
     struct element_type input_element_type, output_element_type;
-    int dimension;
+    int dimension, output_dimension;
 };
 
 /* The fewest frames of input that give whole frames of output, and how many those are. */

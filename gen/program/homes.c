@@ -15,24 +15,24 @@ static bool can_be_housed(const struct graph *graph, int value) {
     case NODE_ELEMENTWISE:
     case NODE_LOOK_UP:
     case NODE_RESAMPLE:
-    case NODE_PAD:
-    case NODE_CONCAT: return true;
+    case NODE_PAD: return true;
+    case NODE_CONCAT: return !node->rolls;
     default: return false;
     }
 }
 
 /* It goes backwards. Where each concat repeats the inputs of the one before it, as in a DenseNet, the largest then gets
- * them all, and the others are views of it. A result that is in use for longer may need more memory, so a limit on that
- * rules homes out. */
+ * them all, and the others are views of it. A result that is in use for longer may need more memory, so there are no homes
+ * where RAM comes first. */
 bool find_homes(struct program *program, const struct options *options, convgen_error *error) {
     const struct graph *graph = program->graph;
-    if (options->limits_scratch) return true;
+    if (needs_least_ram(options)) return true;
     struct home *homes = program->homes = calloc((size_t)graph->value_count, sizeof *homes);
     if (!homes) return OUT_OF_MEMORY(error);
     for (int index = graph->node_count - 1; index >= 0; index--) {
         const struct node *node = &graph->nodes[index];
         int64_t start = 0;
-        for (int i = 0; node->kind == NODE_CONCAT && i < node->inputs.count; i++) {
+        for (int i = 0; node->kind == NODE_CONCAT && !node->rolls && i < node->inputs.count; i++) {
             int value = node->inputs.at[i];
             if (!homes[value].concat && can_be_housed(graph, value)) homes[value] = (struct home){node, start};
             start += graph->values[value].shape.sizes[node->axis];

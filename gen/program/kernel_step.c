@@ -4,6 +4,7 @@
  * points, so it takes its scratch as it comes, and has its weights baked in or a `_pack` of its own. */
 #include "cwriter/array.h"
 #include "kernel/packing.h"
+#include "kernel/tradeoffs.h"
 #include "program/program.h"
 
 #include <stdlib.h>
@@ -31,7 +32,7 @@ static bool add_weights_buffer(struct program *program, int index, convgen_error
 static bool add_scratch_buffer(struct program *program, int index, convgen_error *error) {
     struct step *step = &program->steps[index];
     int64_t bytes = program->slots * part_scratch_bytes(&step->kernel->schedule);
-    if (bytes == 0) return true;
+    if (bytes == 0 || program->reserves_scratch) return true;
     step->scratch = add_buffer(program, (struct buffer){BUFFER_ARENA, .bytes = bytes, .is_scratch = true}, error);
     if (step->scratch == NO_BUFFER) return false;
     program->buffers[step->scratch].first_step = program->buffers[step->scratch].last_step = index;
@@ -42,7 +43,7 @@ static bool add_scratch_buffer(struct program *program, int index, convgen_error
 static bool grow_group_scratch(struct program *program, struct step *portion, convgen_error *error) {
     struct group *group = &program->groups[portion->group];
     int64_t bytes = group->bands * round_up(part_scratch_bytes(&portion->kernel->schedule), program->alignment);
-    if (bytes == 0) return true;
+    if (bytes == 0 || program->reserves_scratch) return true;
     if (group->scratch == NO_BUFFER)
         group->scratch = add_buffer(program, (struct buffer){BUFFER_ARENA, .is_scratch = true}, error);
     if (group->scratch == NO_BUFFER) return false;
@@ -53,14 +54,32 @@ static bool grow_group_scratch(struct program *program, struct step *portion, co
     return true;
 }
 
-/* A saved schedule is for the whole layer, and may not fit a few of its rows. */
-static bool plan_portion(struct program *program, int index, struct options own, convgen_error *error) {
-    struct kernel *kernel = program->steps[index].kernel;
-    own.parts = 1;
+/* NULL for a member's first portion. */
+static const struct schedule *first_portion(const struct program *program, int index) {
+    for (int i = program->step_count; i < index; i++)
+        if (program->steps[i].kernel && program->steps[i].kernel->node == program->steps[index].kernel->node)
+            return &program->steps[i].kernel->schedule;
+    return NULL;
+}
+
+/* For a kernel that a saved schedule may not fit: a few of its layer's rows, or a layer that has gained padding. */
+static bool plan_with_advice(struct kernel *kernel, struct options own, convgen_error *error) {
     bool follows = own.follows_choice && plan_schedule(&kernel->stencil, &own, &kernel->schedule, error);
     own.follows_choice = false;
-    return (follows || plan_schedule(&kernel->stencil, &own, &kernel->schedule, error)) &&
-           add_weights_buffer(program, index, error) && grow_group_scratch(program, &program->steps[index], error);
+    return follows || plan_schedule(&kernel->stencil, &own, &kernel->schedule, error);
+}
+
+static bool plan_portion(struct program *program, int index, struct options own, convgen_error *error) {
+    own.parts = 1;
+    if (program->groups[program->steps[index].group].is_paced) own.packed_like = first_portion(program, index);
+    return plan_with_advice(program->steps[index].kernel, own, error) && add_weights_buffer(program, index, error) &&
+           grow_group_scratch(program, &program->steps[index], error);
+}
+
+static void limit_scratch(const struct program *program, const struct step *step, struct options *options) {
+    options->limits_scratch = true;
+    options->max_scratch = step->scratch == NO_BUFFER ? 0 : program->buffers[step->scratch].bytes;
+    if (step->group == NO_GROUP) options->max_scratch /= program->slots;
 }
 
 static bool plan(struct program *program, int index, const struct options *options, convgen_error *error) {
@@ -74,8 +93,10 @@ static bool plan(struct program *program, int index, const struct options *optio
         kernel->geometry.baked_bias = constant_numbers(graph, kernel->node->inputs.at[WINDOW_BIAS]);
     }
     kernel->stencil = make_stencil(&kernel->geometry);
+    if (program->reserves_scratch) limit_scratch(program, &program->steps[index], &own);
+    if (graph->is_layer && own.optimizes_ram) limit_to_least_scratch(&kernel->stencil, &own);
     if (program->steps[index].group != NO_GROUP) return plan_portion(program, index, own, error);
-    return plan_schedule(&kernel->stencil, &own, &kernel->schedule, error) &&
+    return (kernel->node->window.took_far_pad ? plan_with_advice(kernel, own, error) : plan_schedule(&kernel->stencil, &own, &kernel->schedule, error)) &&
            (keeps_weights || add_weights_buffer(program, index, error)) &&
            (graph->is_layer || add_scratch_buffer(program, index, error));
 }

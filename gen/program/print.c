@@ -12,9 +12,11 @@ static void print_buffer(struct text *out, const struct program *program, int in
     if (buffer->kind == BUFFER_ALIAS) return;
     text_printf(out, "b%d: %s, %" PRId64 " bytes", index, buffer->is_scratch ? "scratch" : kinds[buffer->kind],
                 buffer->bytes);
-    if (is_placed && buffer->kind != BUFFER_INPUT && buffer->kind != BUFFER_OUTPUT)
+    if (is_placed && (program->shares_io || (buffer->kind != BUFFER_INPUT && buffer->kind != BUFFER_OUTPUT)))
         text_printf(out, " at %" PRId64, buffer->start);
     if (buffer->first_step != NO_STEP) text_printf(out, ", steps %d to %d", buffer->first_step, buffer->last_step);
+    if (buffer->overlap.input != NO_BUFFER)
+        text_printf(out, ", may overlap b%d with a lead of %" PRId64, buffer->overlap.input, buffer->overlap.lead);
     text_add(out, "\n");
 }
 

@@ -3,9 +3,14 @@
 #include "base/array.h"
 #include "kernel/packing.h"
 
-struct program empty_program(const struct graph *graph, struct machine machine) {
-    bool aligns = aligns_buffers(machine.cpu) && !graph->is_layer; /* a layer's kernel aligns its own */
-    return (struct program){.graph = graph, .machine = machine, .alignment = aligns ? CACHE_LINE : MALLOC_ALIGNMENT};
+struct program empty_program(const struct graph *graph, const struct options *options) {
+    bool aligns = aligns_buffers(options->machine.cpu) && !graph->is_layer; /* a layer's kernel aligns its own */
+    return (struct program){.graph = graph,
+                            .machine = options->machine,
+                            .slots = count_parts(options),
+                            .alignment = aligns ? CACHE_LINE : MALLOC_ALIGNMENT,
+                            .shares_io = options->shares_io,
+                            .is_tight = options->machine.cpu->is_small || needs_least_ram(options)};
 }
 
 void program_free(struct program *program) {
@@ -25,7 +30,7 @@ void program_free(struct program *program) {
 
 int add_buffer(struct program *program, struct buffer buffer, convgen_error *error) {
     buffer.first_step = buffer.last_step = NO_STEP;
-    buffer.original = NO_BUFFER;
+    buffer.original = buffer.overlap.input = NO_BUFFER;
     if (APPEND(program->buffers, program->buffer_count, buffer)) return program->buffer_count - 1;
     error_set(error, "out of memory");
     return NO_BUFFER;
@@ -40,6 +45,13 @@ void find_lifetimes(struct program *program) {
             if (buffer->first_step == NO_STEP) buffer->first_step = i;
             buffer->last_step = i;
         }
+    }
+    for (int i = 0; program->shares_io && i < program->buffer_count; i++) {
+        struct buffer *buffer = &program->buffers[i];
+        if (buffer->kind == BUFFER_OUTPUT) buffer->last_step = program->step_count - 1;
+        if (buffer->kind != BUFFER_INPUT) continue;
+        buffer->first_step = 0;
+        buffer->last_step = (int)max64(buffer->last_step, 0);
     }
 }
 

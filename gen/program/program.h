@@ -25,6 +25,12 @@ enum buffer_kind {
     BUFFER_ALIAS, /* it has become a part of another, and no step names it */
 };
 
+/* An output may share memory with an input that is used up as it grows, if it starts `lead` bytes or more below that. */
+struct overlap {
+    int input; /* a buffer, or NO_BUFFER */
+    int64_t lead;
+};
+
 /* A block of memory. Constants and packed weights lie in the weights file, if there is one. */
 struct buffer {
     enum buffer_kind kind;
@@ -36,6 +42,7 @@ struct buffer {
     bool is_joint;    /* it is a concat's result, whose parts are written where they belong */
     int original;     /* the earlier buffer whose memory it shares, or NO_BUFFER */
     int first_step, last_step;
+    struct overlap overlap;
 };
 
 /* Where a value lies within the result of a concat. */
@@ -83,9 +90,12 @@ struct program {
 
     int slots;     /* of each kernel's scratch: the parts that can run at once */
     int alignment; /* of each buffer */
+    bool shares_io;        /* the inputs and the outputs have places in the arena */
+    bool reserves_scratch; /* each kernel has its buffer of scratch before it is planned, and must keep to that */
+    bool is_tight;         /* time is spent on placing the buffers well */
     int64_t scratch_bytes, history_bytes, weights_bytes;
-    int64_t kernel_scratch; /* the most that one slot may have, if scratch is limited */
-    int64_t live_bytes;     /* the most that tensors in the arena take at one step */
+    int64_t live_bytes; /* the most that tensors in the arena take at one step */
+    int peak_step;      /* at which tensors and scratch take the most */
 };
 
 /* What the passes and the module writer ask of every kind of step. Only grouping, and what concerns packed weights,
@@ -116,6 +126,16 @@ static inline int all_steps(const struct program *program) {
     return program->step_count + program->portion_count;
 }
 
+static inline bool lies_in_arena(const struct program *program, const struct buffer *buffer) {
+    return buffer->kind == BUFFER_ARENA ||
+           (program->shares_io && (buffer->kind == BUFFER_INPUT || buffer->kind == BUFFER_OUTPUT));
+}
+
+/* Callers align the scratch only as malloc does. Inputs and outputs in it need offsets that are fixed. */
+static inline bool realigns_arena(const struct program *program) {
+    return program->alignment == CACHE_LINE && !program->shares_io;
+}
+
 /* Whether portions run in its place. */
 static inline bool is_member(const struct program *program, int step) {
     return step < program->step_count && program->steps[step].group != NO_GROUP;
@@ -124,7 +144,7 @@ static inline bool is_member(const struct program *program, int step) {
 /* The step that shows how one was planned: itself, or a member's first portion. */
 const struct step *planned_step(const struct program *program, int step);
 
-struct program empty_program(const struct graph *graph, struct machine machine);
+struct program empty_program(const struct graph *graph, const struct options *options);
 void program_free(struct program *program);
 
 /* Gives the buffer's index, or NO_BUFFER. */

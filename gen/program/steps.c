@@ -1,5 +1,6 @@
 /* Turns each node into steps, on the refs that the layout chose. */
 #include "base/array.h"
+#include "kernel/direct/scaling.h"
 #include "program/passes.h"
 
 struct former {
@@ -9,7 +10,7 @@ struct former {
     struct shape shape;              /* of that */
     struct tensor_ref to;            /* where it goes */
     const struct tensor_ref *wanted; /* the node's first inputs */
-    bool failed;
+    bool splits_averages, failed;
 };
 
 static struct tensor_ref input_ref(const struct former *former, int input) {
@@ -56,10 +57,56 @@ static bool wastes_activation(const struct program *program, const struct geomet
            count_expanded_terms(&geometry->epilogue) >= LONG_ACTIVATION;
 }
 
+static bool is_global_average(const struct geometry *geometry) {
+    for (const struct axis *axis = geometry->axes; axis < geometry->axes + geometry->rank; axis++)
+        if (axis->kernel != axis->input || axis->output != 1 || axis->before != 0) return false;
+    return geometry->reduction == REDUCE_AVERAGE && geometry->batch == 1 && geometry->groups > 1;
+}
+
+/* From the sum of so many stored values. */
+static struct expr average_expr(const struct geometry *geometry, int64_t count) {
+    struct expr e = {0};
+    if (!is_integer(&geometry->quantization)) {
+        int average = binary(&e, SCALAR_DIV, 0, real_constant(&e, (float)count));
+        e.result = substitute(&e, &geometry->epilogue, (const int[MAX_OPERANDS]){average});
+        return e;
+    }
+    struct reciprocal reciprocal = reciprocal_of(count);
+    e = integer_expr(STORED_VALUES);
+    int x = with_integer(&e, SCALAR_MUL, 0, AVERAGE_FACTOR), multiplier = integer_constant(&e, reciprocal.away);
+    x = ternary(&e, SCALAR_RESCALE, x, multiplier, integer_constant(&e, 32 + reciprocal.shift));
+    x = with_integer(&e, SCALAR_LARGER, x, geometry->output_bounds.least);
+    with_integer(&e, SCALAR_SMALLER, x, geometry->output_bounds.most);
+    return e;
+}
+
+/* As a sum and a division, a global average can take its rows one by one, and so end a group. False if it stays whole. */
+static bool split_average(struct former *former) {
+    const struct window *window = &former->node->window;
+    const struct geometry *geometry = &window->geometry;
+    bool has_integers = is_integer(&geometry->quantization);
+    struct shape given = input_shape(former, WINDOW_INPUT);
+    int channel = window->channels_last ? given.rank - 1 : 1;
+    if (!former->splits_averages || !is_global_average(geometry) || accumulates(geometry) ||
+        (has_integers && geometry->quantization.rounding == ROUNDING_EVEN) ||
+        !is_contiguous(former->wanted, &given, with_axis_at(c_order(), given.rank, channel, given.rank - 1)))
+        return false;
+    struct lines lines = {LINES_REDUCE, 1, shape_count(&given) / geometry->groups, geometry->groups, .op = SCALAR_ADD};
+    struct buffer buffer = {BUFFER_ARENA, .bytes = geometry->groups * (int64_t)sizeof(int32_t)};
+    struct tensor_ref sums = {.element_type = plain_type(has_integers ? TYPE_INT32 : TYPE_FLOAT32)};
+    sums.buffer = add_buffer(former->program, buffer, &(convgen_error){0});
+    former->failed |= sums.buffer == NO_BUFFER;
+    set_dense_strides(&sums, &former->shape, c_order());
+    add_step(former, (struct step){&lines_step, .refs = {2, {sums, *former->wanted}}, .lines = lines});
+    add_map(former, (struct map){average_expr(geometry, lines.length), .loops = former->shape}, (struct step_refs){2, {former->to, sums}});
+    return true;
+}
+
 /* An epilogue with an addend starts as a map of its own, on the sums. group_steps() joins the two where it can. */
 static void form_window(struct former *former) {
     const struct window *window = &former->node->window;
     bool has_addend = former->node->inputs.at[WINDOW_ADDEND] != NO_VALUE;
+    if (split_average(former)) return;
     struct kernel *kernel = calloc(1, sizeof *kernel);
     former->failed |= !kernel;
     if (!kernel) return;
@@ -136,12 +183,27 @@ static void form_matmul(struct former *former) {
     add_step(former, (struct step){&matmul_step, .refs = refs, .matmul = matmul});
 }
 
+/* Frames move towards the start of their own buffer. One part does it all, in pieces that do not overlap. */
+static void add_shift(struct former *former, struct tensor_ref from, int64_t frames) {
+    struct tensor_ref to = former->to;
+    int64_t frame = to.strides[former->node->axis], line = frame * former->shape.sizes[former->node->axis];
+    int64_t piece = gcd64(frames * frame, from.offset - to.offset);
+    const int64_t strides[MAX_RANK] = {0, line, piece, 1};
+    memcpy(to.strides, strides, sizeof strides);
+    memcpy(from.strides, strides, sizeof strides);
+    struct map map = {.loops = {4, {1, shape_count(&former->shape) / line, frames * frame / piece, piece}}};
+    add_step(former, (struct step){&map_step, .refs = {2, {to, from}}, .map = map});
+}
+
 static void form_concat(struct former *former) {
     struct tensor_ref to = former->to;
     for (int i = 0; i < former->node->inputs.count; i++) {
         struct tensor_ref from = input_ref(former, i);
         struct shape shape = input_shape(former, i);
-        if (!same_place(&to, &from, &shape)) add_copy(former, to, from, shape);
+        if (former->node->rolls && i == 0)
+            add_shift(former, from, shape.sizes[former->node->axis]);
+        else if (!same_place(&to, &from, &shape))
+            add_copy(former, to, from, shape);
         to.offset += shape.sizes[former->node->axis] * to.strides[former->node->axis];
     }
 }
@@ -193,7 +255,7 @@ static void form_pad(struct former *former) {
 }
 
 static void form_assign(struct former *former) {
-    add_copy(former, former->to, *former->wanted, former->shape);
+    if (!same_place(&former->to, former->wanted, &former->shape)) add_copy(former, former->to, *former->wanted, former->shape);
 }
 
 /* It takes a step only if no strides could show its input in the new shape. */
@@ -225,8 +287,7 @@ static void form_node(struct former *former, int index) {
 
 bool form_steps(struct program *program, const struct options *options, convgen_error *error) {
     const struct graph *graph = program->graph;
-    struct former former = {.program = program};
-    (void)options;
+    struct former former = {program, .splits_averages = !graph->is_layer && needs_least_ram(options) && may_form_groups(options) && !options->schedule_file};
     for (int i = 0; i < graph->node_count; i++) form_node(&former, i);
     for (int i = 0; i < graph->output_count; i++) {
         struct tensor_ref from = program->value_refs[former.value = graph->outputs[i]];

@@ -1,47 +1,31 @@
 #include "program/strips.h"
 
 #include "base/array.h"
+#include "program/footprint.h"
 
 /* What tells one of a group's portions from another. A move has the tensor in place of a member. */
 struct portion_key {
     bool is_move;
     int of;
     int64_t outputs, inputs, before;
-    bool meets_end;
+    bool meets_end, continues;
 };
 
 struct stripper {
     struct program *program;
     const struct chain *chain;
     struct group *group;
-    int64_t band_bytes[MAX_CHAIN_TENSORS]; /* of each line buffer */
+    struct footprint footprint;
     struct portion_key *keys;              /* of the portions from `first_portion` on */
     int first_portion, key_count;
     bool failed;
 };
 
-static void size_line_buffers(struct stripper *s) {
-    const struct chain *chain = s->chain;
-    for (int band = 0; band < s->group->bands; band++) {
-        struct row_sweep sweep = begin_sweep(chain, band_rows(chain, band, s->group->bands), s->group->strip_rows);
-        while (next_strip(&sweep))
-            for (int i = 0; i < chain->tensor_count; i++)
-                s->band_bytes[i] =
-                    max64(s->band_bytes[i], (sweep.lines[i].end - sweep.lines[i].first) * chain->tensors[i].row_bytes);
-    }
-    for (int i = 0; i < chain->tensor_count; i++) {
-        s->band_bytes[i] = round_up(s->band_bytes[i], s->program->alignment);
-        struct buffer *buffer = &s->program->buffers[chain->tensors[i].buffer];
-        buffer->holds_lines = chain->tensors[i].is_inner;
-        if (buffer->holds_lines) buffer->bytes = s->band_bytes[i] * s->group->bands;
-    }
-}
-
 static int find_portion(const struct stripper *s, struct portion_key key) {
     for (int i = 0; i < s->key_count; i++) {
         const struct portion_key *known = &s->keys[i];
         if (known->is_move == key.is_move && known->of == key.of && known->outputs == key.outputs &&
-            known->inputs == key.inputs && known->before == key.before && known->meets_end == key.meets_end)
+            known->inputs == key.inputs && known->before == key.before && known->meets_end == key.meets_end && known->continues == key.continues)
             return s->first_portion + i;
     }
     return NO_STEP;
@@ -60,7 +44,7 @@ static int add_portion(struct stripper *s, struct portion_key key, struct step p
 /* Where a row of one of the chain's tensors lies now, in bytes. */
 static int64_t row_start(const struct stripper *s, const struct row_sweep *sweep, int band, int tensor, int64_t row) {
     const struct chain_tensor *own = &s->chain->tensors[tensor];
-    return own->is_inner ? band * s->band_bytes[tensor] + (row - sweep->lines[tensor].first) * own->row_bytes
+    return own->is_inner ? band * s->footprint.line_bytes[tensor] + (row - sweep->lines[tensor].first) * own->row_bytes
                          : row * own->row_bytes;
 }
 
@@ -77,7 +61,8 @@ static void call_member(struct stripper *s, const struct row_sweep *sweep, int b
                               rows.length,
                               inputs.length,
                               inputs.start - rows.start * member->axis.stride,
-                              is_padded && inputs.start + inputs.length == member->axis.input};
+                              is_padded && inputs.start + inputs.length == member->axis.input,
+ member->tensors[REF_OUTPUT] == NOT_WRITTEN && rows.start > 0};
     struct strip_call call = {.portion = find_portion(s, key)};
     struct step portion = {0};
     if (call.portion == NO_STEP) {
@@ -118,7 +103,7 @@ static void call_move(struct stripper *s, const struct row_sweep *sweep, int ban
                         writer->group,
                         .map = {.loops = {2, {moved.length, row}}}};
     int portion = find_portion(s, key);
-    int64_t front = band * s->band_bytes[tensor] / bytes;
+    int64_t front = band * s->footprint.line_bytes[tensor] / bytes;
     add_call(s, (struct strip_call){portion == NO_STEP ? add_portion(s, key, move) : portion,
                                     .offsets = {front, front + moved.start * row}});
 }
@@ -155,26 +140,14 @@ static void add_strip(struct stripper *s, const struct row_sweep *sweep, int ban
     }
 }
 
-/* All that a member uses is in use for as long as the group runs. */
-static void extend_lifetimes(struct program *program, const struct group *group) {
-    for (struct step *step = &program->steps[group->first_step]; step <= &program->steps[group->last_step]; step++) {
-        step->group = (int)(group - program->groups);
-        for (int ref = 0; ref < step->refs.count; ref++) {
-            struct buffer *buffer = &program->buffers[step->refs.at[ref].buffer];
-            buffer->first_step = (int)min64(buffer->first_step, group->first_step);
-            buffer->last_step = (int)max64(buffer->last_step, group->last_step);
-        }
-    }
-}
-
 bool add_group(struct program *program, const struct chain *chain, int bands, int64_t strip_rows) {
     int first = chain->members[0].step;
-    struct group group = {first, first + chain->count - 1, bands, strip_rows, .scratch = NO_BUFFER};
+    struct group group = {first, first + chain->count - 1, bands, chain->is_paced, strip_rows, .scratch = NO_BUFFER};
     if (!APPEND(program->groups, program->group_count, group)) return false;
     struct stripper s = {program, chain, &program->groups[program->group_count - 1],
-                         .first_portion = all_steps(program)};
-    extend_lifetimes(program, s.group);
-    size_line_buffers(&s);
+                         measure_footprint(chain, bands, strip_rows), .first_portion = all_steps(program)};
+    apply_footprint(program, chain, bands, &s.footprint);
+    for (int step = first; step <= group.last_step; step++) program->steps[step].group = program->group_count - 1;
     for (int band = 0; band < bands; band++)
         for (struct row_sweep sweep = begin_sweep(chain, band_rows(chain, band, bands), strip_rows);
              !s.failed && next_strip(&sweep);)

@@ -8,6 +8,7 @@
 struct line_buffer {
     int64_t first, end; /* the rows that it holds */
     struct range moved; /* its rows, counted from its start, that go to the front before the strip */
+    bool has_kept_rows; /* from one strip to the next, so far */
 };
 
 struct row_sweep {

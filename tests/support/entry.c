@@ -106,7 +106,7 @@ static void enter_lottery(const struct schedule *schedule, void *context) {
 static struct choice draw_choice(const struct stencil *stencil, const struct options *options, bool prefers_patches,
                                  struct dice *dice) {
     struct lottery lottery = {.dice = dice};
-    each_schedule(stencil, &(struct search){options, enter_lottery, &lottery, NULL});
+    each_schedule(stencil, &(struct search){options, enter_lottery, &lottery, .ceiling = NULL});
     long patches = 0;
     for (int kind = DIRECT_KINDS; kind < KINDS; kind++) patches += lottery.seen[kind];
     for (;;) {

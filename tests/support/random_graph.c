@@ -277,7 +277,7 @@ void make_random_graph(struct network *network, enum graph_kind kind, struct dic
         m.type = draw(&m, 0, 2) ? TYPE_INT8 : TYPE_UINT8;
     m.b.rounding = (enum rounding)draw(&m, ROUNDING_DOUBLE, ROUNDING_EVEN);
     m.channels_last = draw(&m, 0, 1);
-    graph->time_axis = m.channels_last ? 1 : 2;
+    graph->time_axis = graph->output_time_axis = m.channels_last ? 1 : 2;
     m.values[m.count++] = make_input(&m);
     for (int blocks = draw(&m, 2, m.has_pictures ? 5 : 8); blocks > 0; blocks--)
         (m.has_pictures ? add_picture_block : add_block)(&m);

@@ -31,6 +31,6 @@ bool check_framewise(const struct op_reader *op, int first) {
         if (!is_framewise(graph, &graph->nodes[i]))
             return REFUSE(op->keys.error,
                           "this cannot be part of a stream, where only causal convolutions may look across frames; in "
-                          "place of a pad before one, give it \"padding\": \"causal\"");
+                          "place of a pad before one, give it \"padding\": \"causal\", or use --stream");
     return true;
 }

@@ -26,8 +26,8 @@ struct layer *add_spec(struct network *network) {
 
 int build_layer(struct builder *b, const struct layer *layer, const struct geometry *geometry, bool is_dense,
                 const int inputs[WINDOW_ADDEND]) {
-    struct window window = {joined_geometry(geometry), layer->channels_last, is_dense, layer, false};
-    int input = build_history(b, inputs[WINDOW_INPUT], geometry->stream.history);
+    struct window window = {joined_geometry(geometry), layer->channels_last, is_dense, .spec = layer};
+    int input = build_history(b, inputs[WINDOW_INPUT], b->graph->time_axis, geometry->stream.history);
     return build_window(b, &window, input, inputs[WINDOW_WEIGHTS], inputs[WINDOW_BIAS]);
 }
 
@@ -43,7 +43,7 @@ bool layer_graph(const struct layer *layer, const struct geometry *geometry, str
     const struct quantization *types = &geometry->quantization;
     struct builder b = {graph, error, .name = "input"};
     *graph =
-        (struct graph){.is_layer = true, .streams = is_streamed(geometry), .time_axis = geometry->stream.dimension};
+        (struct graph){.is_layer = true, .streams = is_streamed(geometry), .time_axis = geometry->stream.dimension, .output_time_axis = geometry->stream.dimension};
     int inputs[] = {
         build_value(&b, VALUE_INPUT, graph->streams ? geometry->stream.block : geometry->input_shape, types->input),
         NO_VALUE, NO_VALUE};

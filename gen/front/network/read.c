@@ -265,7 +265,7 @@ static bool read_head(struct network_reader *reader, struct reader *keys, json_t
         !read_flag(keys, KEY_STREAM, &graph->streams) || !read_network_inputs(reader, keys))
         return false;
     memcpy(reader->network->name, keys->layer->name, sizeof keys->layer->name);
-    graph->time_axis = keys->layer->channels_last ? 1 : 2;
+    graph->time_axis = graph->output_time_axis = keys->layer->channels_last ? 1 : 2;
     for (int i = 0; i < graph->input_count && graph->streams; i++)
         if (graph->values[graph->inputs[i]].shape.rank != 3)
             return REFUSE_KEY(keys, KEY_STREAM, "needs 1-D inputs, each of 3 sizes");

@@ -61,16 +61,33 @@ int build_pixel_shuffle(struct builder *b, int input, int64_t factor, bool chann
                          joined);
 }
 
-int build_history(struct builder *b, int input, int64_t frames) {
-    struct value block = value_at(b, input), past = block;
-    struct slice end = {.steps = {1, 1, 1}};
-    int axis = b->graph->time_axis;
+int build_last_frames(struct builder *b, int input, int axis, int64_t frames) {
+    struct shape shape = value_at(b, input).shape;
+    struct slice last = {.steps = {1, 1, 1, 1, 1, 1, 1, 1}};
+    last.starts[axis] = shape.sizes[axis] - frames;
+    return build_slice(b, input, last, shape.sizes);
+}
+
+/* The state has room for the block too. It can then be read where it is, and its history moves only once. */
+static int rolling_history(struct builder *b, int input, int axis, int64_t frames) {
+    struct value all = value_at(b, input);
+    all.shape.sizes[axis] += frames;
+    int state = build_value(b, VALUE_STATE, all.shape, all.element_type);
+    int joined = build_concat(b, (struct ids){2, (int[]){build_last_frames(b, state, axis, frames), input}}, axis);
+    if (!b->failed) b->graph->nodes[b->graph->node_count - 1].rolls = true;
+    build_assign(b, joined, state);
+    return b->failed ? NO_VALUE : joined;
+}
+
+/* A layer's parts only read its state. */
+int build_history(struct builder *b, int input, int axis, int64_t frames) {
+    struct value past = value_at(b, input);
     if (frames == 0) return input;
+    if (!b->graph->is_layer && frames >= past.shape.sizes[axis]) return rolling_history(b, input, axis, frames);
     past.shape.sizes[axis] = frames;
-    end.starts[axis] = block.shape.sizes[axis];
     int state = build_value(b, VALUE_STATE, past.shape, past.element_type);
     int joined = build_concat(b, (struct ids){2, (int[]){state, input}}, axis);
-    build_assign(b, build_slice(b, joined, end, (const int64_t[]){INT32_MAX, INT32_MAX, INT32_MAX}), state);
+    build_assign(b, build_last_frames(b, joined, axis, frames), state);
     return b->failed ? NO_VALUE : joined;
 }
 

@@ -21,7 +21,8 @@ int build_scale_and_shift(struct builder *b, int input, int factors, int shifts,
 int build_pixel_shuffle(struct builder *b, int input, int64_t factor, bool channels_last, bool blocks_first);
 
 /* For a stream: gives the input after the last `frames` of earlier calls, which a state keeps. */
-int build_history(struct builder *b, int input, int64_t frames);
+int build_history(struct builder *b, int input, int axis, int64_t frames);
+int build_last_frames(struct builder *b, int input, int axis, int64_t frames);
 
 /* Each state takes its next value, once the graph has its outputs. Until then all hold what the last call left. */
 void build_updates(struct builder *b, struct ids states, int *nexts);

@@ -49,6 +49,7 @@ void define_lines(struct unit *unit, const struct lines *lines, const struct ste
         return;
     }
     struct phrase combined = combination(lines->op, output);
+    struct phrase start = phrase("for (ptrdiff_t i = 0; i < %" PRId64 "; i++) to[i] = from[i];", lines->inner);
     struct phrase precedes = phrase("%s%s", lines->op == SCALAR_LARGER ? ">" : "<", lines->prefers_last ? "=" : "");
     struct phrase least_score = float_literal(lines->least_score), most_overlap = float_literal(lines->most_overlap);
     const struct hole holes[] = {{"input", .string = type_in_c(input)},
@@ -56,6 +57,7 @@ void define_lines(struct unit *unit, const struct lines *lines, const struct ste
                                  {"length", .number = lines->length},
                                  {"inner", .number = lines->inner},
                                  {"count", .number = lines->count},
+{"start", .string = lines->continues ? "" : start.text}, {"first", .number = !lines->continues},
                                  {"combined", .string = combined.text},
                                  {"precedes", .string = precedes.text},
                                  {"outer_index_stride", .number = outer_index_stride(lines)},

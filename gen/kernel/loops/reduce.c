@@ -110,6 +110,11 @@ static void reduce_row(const struct reducer *r, struct address from, const struc
 
 static void reduce_strip(const struct reducer *r, struct address from, const struct address *to, int64_t width) {
     reduce_columns(r, from, width, r->lines->length, r->lines->inner);
+    for (int v = 0; r->lines->continues && v < ceil_div(width, r->lanes); v++) {
+        struct access access = access_of(r, v, width);
+        load(r->function, input_register(r), to, &access);
+        compute(r->function, V_ADD, v, v, input_register(r));
+    }
     for (int64_t start = 0; start < width; start += r->lanes)
         store(r->function, (int)(start / r->lanes), to, start, 1, min64(r->lanes, width - start));
 }

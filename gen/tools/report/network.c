@@ -1,5 +1,6 @@
 /* A network explained: its summary, and a table of its steps. */
 #include "tools/explain/field.h"
+#include "tools/report/memory.h"
 #include "tools/report/report.h"
 #include "tools/report/step.h"
 #include "tools/report/svg.h"
@@ -30,8 +31,9 @@ struct text report_network_summary(const struct program *program, const struct o
     text_printf(&out, "%" PRId64 " bytes of scratch; tensors take at most %" PRId64 " of them at once\n",
                 program->scratch_bytes, program->live_bytes);
     if (keeps_state(graph))
-        text_printf(&out, "%s %" PRId64 " bytes of state\n", graph->streams ? "a stream, with" : "it keeps",
+        text_printf(&out, "%s %" PRId64 " bytes of state\n", graph->streams ? phrase("a stream along axis %d, with", graph->time_axis).text : "it keeps",
                     program_state_bytes(program));
+    describe_memory(&out, program);
     return out;
 }
 
@@ -94,7 +96,9 @@ struct text report_network_svg(const struct program *program, const struct optio
     struct shape *fields = receptive_fields(program->graph);
     int64_t most = 1;
     for (int i = 0; i < program->step_count; i++) most = max64(most, step_multiply_adds(&program->steps[i]));
-    text_add(&lines, "the bars show multiply-adds\n\n");
+    svg_lines(&svg, &lines);
+    if (program->scratch_bytes > 0) draw_arena(&svg, program);
+    text_add(&lines, "\nthe bars show multiply-adds\n\n");
     svg_lines(&svg, &lines);
     for (int i = -1; fields && i < program->step_count; i++) {
         int64_t work = i < 0 ? 0 : step_multiply_adds(&program->steps[i]);
@@ -146,7 +150,7 @@ static json_t *steps_json(const struct program *program) {
 
 json_t *network_json(const struct program *program, const struct options *options, const struct warnings *warnings) {
     const struct graph *graph = program->graph;
-    return json_pack("{so so so so ss sI sI sI sI sI so so}", "input",
+    return json_pack("{so so so so ss sI sI sI sI sI sI si so so}", "input",
                      shape_json(&graph->values[graph->inputs[0]].shape), "output",
                      shape_json(&graph->values[graph->outputs[0]].shape), "inputs",
                      io_json(graph, graph->inputs, graph->input_count), "outputs",
@@ -154,6 +158,6 @@ json_t *network_json(const struct program *program, const struct options *option
                      "multiply_adds", (json_int_t)graph_multiply_adds(graph), "weights_bytes",
                      (json_int_t)program->weights_bytes - WEIGHTS_HEADER_BYTES, "state_bytes",
                      (json_int_t)program_state_bytes(program), "scratch_bytes", (json_int_t)program->scratch_bytes,
-                     "live_bytes", (json_int_t)program->live_bytes, "steps", steps_json(program), "warnings",
+                     "live_bytes", (json_int_t)program->live_bytes, "ram_bytes", (json_int_t)ram_bytes(program), "peak_step", program->peak_step, "steps", steps_json(program), "warnings",
                      warnings_json(warnings, options->warnings));
 }

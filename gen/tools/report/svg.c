@@ -8,7 +8,8 @@ static const char style[] = "text { font: 13px monospace; fill: #1f2328; white-s
                             "rect { fill: none; stroke: #d0d7de }\n"
                             ".page { fill: white; stroke: none }\n"
                             ".real { fill: #ddf4ff } .outside { fill: #fff1e5 } .unused { fill: #d0d7de }\n"
-                            ".tap { fill: #0969da } .outside-tap { fill: #fb8f44 }\n";
+                            ".tap { fill: #0969da } .outside-tap { fill: #fb8f44 }\n"
+".lines { fill: #aceebb } .buffer { stroke: #57606a; fill-opacity: 0.8 } .peak { stroke: #cf222e }\n";
 
 static void add_escaped(struct text *out, const char *text, int length) {
     for (int i = 0; i < length; i++) {
@@ -30,10 +31,16 @@ void svg_label(struct svg *svg, int left, const char *text, int length) {
     svg->width = (int)max64(svg->width, left + length * SVG_LETTER);
 }
 
+void svg_area(struct svg *svg, struct svg_area area, const char *kind, const char *title) {
+    text_printf(&svg->body, "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"%s", kind,
+                SVG_MARGIN + area.left, SVG_MARGIN + svg->top + area.top, area.width, area.height, *title ? "><title>" : "/>\n");
+    add_escaped(&svg->body, title, (int)strlen(title));
+    if (*title) text_add(&svg->body, "</title></rect>\n");
+    svg->width = (int)max64(svg->width, area.left + area.width);
+}
+
 void svg_box(struct svg *svg, int left, int width, const char *kind) {
-    text_printf(&svg->body, "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"/>\n", kind,
-                SVG_MARGIN + left, SVG_MARGIN + svg->top, width, SVG_LINE);
-    svg->width = (int)max64(svg->width, left + width);
+    svg_area(svg, (struct svg_area){left, 0, width, SVG_LINE}, kind, "");
 }
 
 void svg_lines(struct svg *svg, struct text *lines) {

@@ -16,6 +16,13 @@ struct svg {
 void svg_label(struct svg *svg, int left, const char *text, int length);
 void svg_box(struct svg *svg, int left, int width, const char *kind);
 
+/* From the current line down. A viewer shows the title, unless that is empty, to one who points at the area. */
+struct svg_area {
+    int left, top, width, height;
+};
+
+void svg_area(struct svg *svg, struct svg_area area, const char *kind, const char *title);
+
 /* Takes the text, and moves down past it. */
 void svg_lines(struct svg *svg, struct text *lines);
 

@@ -33,7 +33,7 @@ static int kind_of(const struct choice *choice) {
 
 struct candidates list_candidates(const struct stencil *stencil, const struct options *options) {
     struct candidates all = {0};
-    each_schedule(stencil, &(struct search){options, add_candidate, &all, NULL});
+    each_schedule(stencil, &(struct search){options, add_candidate, &all, .ceiling = NULL});
     double *handicaps = calloc(KINDS, sizeof *handicaps);
     all.failed |= handicaps == NULL;
     if (!all.failed && all.count > 0) {

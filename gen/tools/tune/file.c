@@ -223,18 +223,39 @@ static bool may_be_mean(const json_t *entry) {
     return json_is_string(op) && same_word(json_string_value(op), "average_pool") && json_object_get(layer, "dtype");
 }
 
+/* The count of the entries if there is none for this layer. */
+static size_t find_entry(const json_t *entries, const struct layer *layer, const struct geometry *geometry) {
+    json_t *own = layer_json(layer, geometry);
+    size_t index = 0;
+    while (index < json_array_size(entries) &&
+           !check_layer(json_object_get(json_array_get(entries, index), "layer"), own, &(convgen_error){0}))
+        index++;
+    json_decref(own);
+    return index;
+}
+
+static struct geometry without_far_pads(const struct kernel *kernel) {
+    const struct window *window = &kernel->node->window;
+    struct geometry geometry = kernel->geometry;
+    for (int axis = 0; axis < geometry.rank && window->took_far_pad; axis++) {
+        geometry.axes[axis] = window->near_axes[axis];
+        geometry.input_shape.sizes[axis + (window->channels_last ? 1 : 2)] = window->near_axes[axis].input;
+    }
+    return geometry;
+}
+
 /* Takes the first entry for the kernel's layer off the list. Passes may have changed the order of the kernels since the
  * file was saved, so that can be any. If there is none, the error is about the first. */
 static bool read_kernel(json_t *entries, const struct graph *graph, struct kernel *kernel, convgen_error *error) {
     struct layer layer = layer_of_node(graph, kernel->node);
-    json_t *own = layer_json(&layer, &kernel->geometry);
-    size_t index = 0;
-    while (index < json_array_size(entries) &&
-           !check_layer(json_object_get(json_array_get(entries, index), "layer"), own, error))
-        index++;
-    json_decref(own);
+    struct geometry geometry = without_far_pads(kernel);
+    size_t index = find_entry(entries, &layer, &geometry);
+    if (index == json_array_size(entries)) {
+        geometry = kernel->geometry;
+        index = find_entry(entries, &layer, &geometry);
+    }
     if (index == json_array_size(entries)) index = 0;
-    return read_entry(json_array_get(entries, index), &layer, &kernel->geometry, &kernel->schedule.choice, error) &&
+    return read_entry(json_array_get(entries, index), &layer, &geometry, &kernel->schedule.choice, error) &&
            json_array_remove(entries, index) == 0;
 }
 
