@@ -12,6 +12,7 @@ enum { INDENT = 4, LINE_WIDTH = 120, MAX_CODE_BYTES = 64 << 20 };
 struct unit {
     struct machine machine;
     const struct vector_mode *mode;
+    bool saves_code;
     bool is_loopless;       /* all its loops are unrolled */
     struct expr activation; /* of one operand */
     const char *name;

@@ -79,3 +79,31 @@ bool for_integer_lanes(const struct expr *stored, struct expr *result) {
     result->result = r.copies[stored->result];
     return true;
 }
+
+bool has_real_terms(const struct expr *expr) {
+    for (int i = MAX_OPERANDS; i <= expr->result; i++)
+        if (!expr->terms[i].is_integer) return true;
+    return false;
+}
+
+/* The first argument of a term that is this op with a constant, or else the term itself with `*constant` left alone. */
+static int strip_op(const struct expr *expr, int index, enum scalar_op op, int32_t *constant) {
+    const struct term *term = &expr->terms[index];
+    if (term->op != op || !term->is_integer || !is_constant_term(expr, term->arguments[1])) return index;
+    *constant = constant_argument(expr, term, 1);
+    return term->arguments[0];
+}
+
+/* After a shift there is room for the zero point, so the bounds can come last. */
+void leave_bounds_to_store(struct expr *expr, enum type type) {
+    int32_t added = 0, taken = 0, least = INT16_MIN, most = INT16_MAX;
+    int x = strip_op(expr, strip_op(expr, expr->result, SCALAR_ADD, &added), SCALAR_SUB, &taken);
+    x = strip_op(expr, strip_op(expr, x, SCALAR_SMALLER, &most), SCALAR_LARGER, &least);
+    enum scalar_op op = expr->terms[x].op;
+    bool is_shift = op == SCALAR_SHIFT_DOWN || op == SCALAR_SHIFT_TIES_UP || op == SCALAR_SHIFT_TIES_AWAY;
+    if (!is_shift || type_bytes(type) > 1 || most == INT16_MAX || end_of_terms(expr) + 6 > MAX_TERMS) return;
+    added -= taken;
+    expr->result = added ? with_integer(expr, SCALAR_ADD, x, added) : x;
+    if (least + added > type_least(type)) with_integer(expr, SCALAR_LARGER, expr->result, least + added);
+    if (most + added < type_most(type)) with_integer(expr, SCALAR_SMALLER, expr->result, most + added);
+}

@@ -10,4 +10,9 @@ bool for_integer_lanes(const struct expr *stored, struct expr *result);
 /* The instruction for a term of such an expression. */
 enum opcode integer_lanes_opcode(const struct term *term);
 
+bool has_real_terms(const struct expr *expr);
+
+/* A vector store saturates, so this drops the final bounds that are the type's own. */
+void leave_bounds_to_store(struct expr *expr, enum type type);
+
 #endif

@@ -291,7 +291,7 @@ static const struct scalar_op_row rows[] = {
     [SCALAR_TO_NEAREST] = {"to_nearest", 1, 0, round_value, .opcode = V_TO_NEAREST},
     [SCALAR_ROUND_EVEN] = {"round_even", 2, 0, round_even_value,
                            .in_c = "$a + ($a & 1 ? ($b >= 0.5f) - ($b <= -0.5f) : ($b > 0.5f) - ($b < -0.5f))"},
-    [SCALAR_ROUND_AWAY] = {"round_away", 2, 0, round_away_value, .in_c = "$a + ($b >= 0.5f) - ($b <= -0.5f)"},
+    [SCALAR_ROUND_AWAY] = {"round_away", 2, 0, round_away_value, .in_c = "$a + (int32_t)($b + $b)"},
 
     /* Fixed point, as expr/integer_values.h defines it. */
     [SCALAR_RESCALE] = {"rescale", 3, .integer = integer_rescale,

@@ -19,8 +19,12 @@ bool reduces_lanes(const struct schedule *schedule) {
     return lanes == LANES_INPUTS || lanes == LANES_TAPS || lanes == LANES_PAIRS;
 }
 
+int64_t stacked_rows(const struct schedule *schedule) {
+    return schedule->choice.staging == STAGE_STACKED ? outer_taps(schedule) : 1;
+}
+
 int64_t row_inputs(const struct schedule *schedule, int64_t taps) {
-    return schedule->geometry->group_inputs * (schedule->joins_taps ? taps : 1);
+    return schedule->geometry->group_inputs * stacked_rows(schedule) * (schedule->joins_taps ? taps : 1);
 }
 
 int64_t outer_taps(const struct schedule *schedule) {

@@ -58,6 +58,7 @@ struct packing {
 
     /* For integers: see kernel/direct/panels.h. */
     int64_t row, correction;
+    bool corrects_bias; /* in place of each run, since every tile takes all runs */
     int32_t zero_point;
 };
 
@@ -172,6 +173,9 @@ int64_t outer_input_stride(const struct schedule *schedule, int level);
 
 /* The rows of taps that one output has at most, over all outer axes. */
 int64_t outer_taps(const struct schedule *schedule);
+
+/* The rows of taps that a tile sees as further input channels; or else 1. */
+int64_t stacked_rows(const struct schedule *schedule);
 
 /* The inputs along a kernel row of so many taps that the loop over input channels covers. */
 int64_t row_inputs(const struct schedule *schedule, int64_t taps);

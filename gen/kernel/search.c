@@ -65,9 +65,9 @@ static void each_smaller_stage(const struct search *search, struct schedule sche
 
 static void each_tile(const struct search *search, struct schedule schedule) {
     if (!derive_lanes(&schedule)) return;
-    int registers = schedule.mode->registers;
+    int registers = schedule.mode->registers, most_pixels = schedule.mode->has_narrow_tiles ? QUAD : registers;
     for (int channels = 1; channels < registers; channels++) {
-        for (int pixels = 1; channels * pixels < registers; pixels++) {
+        for (int pixels = 1; channels * pixels < registers && pixels <= most_pixels; pixels++) {
             schedule.choice.channel_vectors = channels;
             schedule.choice.pixel_vectors = pixels;
             if (!derive_tiles(&schedule)) continue;

@@ -24,6 +24,7 @@ static bool emit_routine(const struct program *program, const struct step *step,
                          struct routine *routine, convgen_error *error) {
     struct entries entries = {0};
     struct unit unit = begin_unit(options->machine, options->name);
+    unit.saves_code = options->optimizes_size;
     unit.name = routine->name.text;
     if (program->graph->is_layer) unit.role = program->graph->streams ? AS_LAYER_OF_STREAM : AS_LAYER;
     if (step->group != NO_GROUP) unit.role = AS_PORTION;

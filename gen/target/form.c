@@ -52,6 +52,7 @@ static void print_operand(const struct printer *printer, const struct instructio
             less_zero_point(element_phrase(instruction->pointer, instruction->offset), instruction->zero_point).text);
         break;
     case 'z': text_add(out, numeral(instruction->zero_point).text); break;
+    case 'Z': text_add(out, numeral(2 * instruction->zero_point + 1).text); break;
     case 'j': text_add(out, numeral(instruction->indices[0]).text); break;
     case 'l': text_add(out, numeral(printer->register_index).text); break;
     case 'x': text_add(out, printer->block->intrinsics); break;

@@ -7,7 +7,7 @@
  *   $z  the zero point                    $E  the element less that        $q  the address of a copy's source
  *   $n  the prefix of functions           $N  the prefix of macros         $x  the prefix of intrinsics
  *   $l  a register of a vector            $0 to $3  each quad's address    $P $Q  as $p and $q, but as `x, 8`
- *   $t  the table                         $C  the count
+ *   $t  the table                         $C  the count                    $Z  twice the zero point, plus 1
  */
 #ifndef CONVGEN_TARGET_FORM_H
 #define CONVGEN_TARGET_FORM_H

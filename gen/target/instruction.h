@@ -46,7 +46,7 @@ enum opcode {
     /* Only for integers. */
     V_MULTIPLY_HIGH,  /* to = a * b / 2^31 to the nearest, ties up; b is from 2^30 up */
     V_MULTIPLY_FLOOR, /* to = a * b / 2^31, rounded down */
-    V_ROUND_UP,       /* to = a / 2^(b + 1) to the nearest, ties up */
+    V_ROUND_UP,       /* to = a / 2^(b + 1) to the nearest, ties up; plus `zero_point` where the mode allows one */
     V_ROUND_AWAY,     /* the same with ties away from zero */
     V_SCALE,          /* to = a * the float whose bits are b, in float32, to the nearest, ties to even */
     V_BEGIN_DOTS,     /* from here `to` may be kept in a form that suits dot products, */

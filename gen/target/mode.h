@@ -41,6 +41,9 @@ struct vector_mode {
     int load_distance; /* the multiply-adds by which loads should come before their use, if the core may run in order */
     bool has_pairs;    /* it has V_BROADCAST_PAIR */
     bool fuses_pairs;  /* one x86 instruction both multiplies pairs of int16 and adds them to the sum */
+    bool rounds_with_zero_point; /* its V_ROUND_UP and V_ROUND_AWAY add one for nothing */
+    bool lacks_reals, lacks_look_up; /* of a mode for maps */
+    bool has_narrow_tiles;           /* for a core with few registers, each tile has a second body: see direct/tile.c */
     struct multiplier multiplier;    /* for integers */
     struct instruction_counts costs; /* for integers, and for small cores */
 

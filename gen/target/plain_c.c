@@ -16,7 +16,7 @@ struct lane_printer {
     struct text arrays, statements;
 };
 
-/* A `$` and a letter stand for a register, or for the prefix of functions. */
+/* A `$` and a letter stand for what they do in target/form.h. */
 static const char *const statements[OPCODE_COUNT] = {
     [V_ADD] = "$d = $a + $b;",
     [V_SUB] = "$d = $a - $b;",
@@ -35,8 +35,8 @@ static const char *const statements[OPCODE_COUNT] = {
     [V_SELECT] = "$d = $n_select($a, $b, $c);",
     [V_MULTIPLY_HIGH] = "$d = $n_multiply_high($a, $b);",
     [V_MULTIPLY_FLOOR] = "$d = (int32_t)((int64_t)$a * $b >> 31);",
-    [V_ROUND_UP] = "$d = (($a >> $b) + 1) >> 1;",
-    [V_ROUND_AWAY] = "$d = ((($a + ($a >> 31)) >> $b) + 1) >> 1;",
+    [V_ROUND_UP] = "$d = (($a >> $b) + $Z) >> 1;",
+    [V_ROUND_AWAY] = "$d = ((($a + ($a >> 31)) >> $b) + $Z) >> 1;",
     [V_SCALE] = "$d = $n_scale($a, $b);",
 };
 
@@ -144,11 +144,15 @@ static void print_arithmetic(struct lane_printer *printer, const struct instruct
     uint32_t spelt = 0; /* each only once, since that may define an array */
     for (const char *hole = strchr(form, '$'); hole; form = hole + 2, hole = strchr(form, '$')) {
         int index = hole[1] - 'a';
-        if (hole[1] != 'n' && !has_lane(spelt, index))
+        text_add_bytes(&printer->statements, form, (size_t)(hole - form));
+        if (hole[1] == 'n' || hole[1] == 'Z') {
+            text_add(&printer->statements, hole[1] == 'n' ? printer->block->prefix : numeral(2 * instruction->zero_point + 1).text);
+            continue;
+        }
+        if (!has_lane(spelt, index))
             operands[index] = hole[1] == 'd' ? variable(printer, instruction->to) : operand(printer, sources[index]);
         spelt |= 1U << index;
-        text_add_bytes(&printer->statements, form, (size_t)(hole - form));
-        text_add(&printer->statements, hole[1] == 'n' ? printer->block->prefix : operands[index].text);
+        text_add(&printer->statements, operands[index].text);
     }
     text_add(&printer->statements, form);
     text_add(&printer->statements, "\n");

@@ -2,14 +2,11 @@
 #include "target/isa.h"
 #include "templates.h"
 
-static const struct helper helpers[] = {{"multiply_high", template_multiply_high},
-                                        {"scale", template_scale},
-                                        {"to_int8", template_to_int8},
-                                        {"to_uint8", template_to_uint8},
-                                        {"floor", template_floor},
-                                        {"sqrt", template_sqrt},
-                                        {"select", template_select},
-                                        {0}};
+#define SHARED_HELPERS {"scale", template_scale}, {"to_int8", template_to_int8}, {"to_uint8", template_to_uint8}, {"floor", template_floor}, {"sqrt", template_sqrt}, {"select", template_select}
+
+static const struct helper helpers[] = {{"multiply_high", template_multiply_high}, SHARED_HELPERS, {0}};
+static const struct helper scalar_helpers[] = {
+    {"FEW_REGISTERS", template_few_registers}, {"multiply_high", template_scalar_multiply_high}, SHARED_HELPERS, {0}};
 
 #define PLAIN_C .print_block = print_plain_c
 #define FLOATS PLAIN_C, .lane_type = TYPE_FLOAT32
@@ -58,18 +55,25 @@ static const struct vector_mode scalar_floats = {
     FLOATS, .lanes = 1, .registers = 8, .costs = {2, 2, 1, 1, 0, 5, 2}, .vector = {"float", ""},
 };
 
-/* A Cortex-M0 computes in eight registers, and can park a few more values in the others. */
+/* The registers are those of RV32. */
 static const struct vector_mode scalar_integers = {
     INTEGERS,
     .lanes = 1,
-    .registers = 7,
+    .registers = 22,
     .spare_registers = 3,
+    .rounds_with_zero_point = true,
+    .has_narrow_tiles = true,
     .multiplier = {1, 1, TYPE_INT8, TYPE_INT16, 1, false},
-    .costs = {2, 2, 1, 1, 1, 20, 4},
+    .costs = {2, 2, 1, 1, 1, 14, 4},
     .vector = {"int32_t", ""},
 };
 
 const struct isa scalar_isa = {
-    NO_FEATURES,   .name = "scalar", .usual_cpu = &small_cpu, .floats = &scalar_floats, .integers = &scalar_integers,
+    .name = "scalar",
+    .usual_cpu = &small_cpu,
+    .floats = &scalar_floats,
+    .integers = &scalar_integers,
     .prelude = "",
+    .supported = template_portable_supported,
+    .helpers = scalar_helpers,
 };

@@ -22,6 +22,7 @@ static double strided_load(const struct schedule *schedule, int64_t count, int64
     bool subtracts = schedule->input.zero_point != 0 && schedule->choice.lanes != LANES_DOTS;
     bool is_whole = count == 1 || (stride == 1 && (count == mode->lanes || schedule->choice.staging));
     if (!is_whole && stride == 1 && mode->has_masks) count = 1;
+    if (mode->has_narrow_tiles && schedule->choice.staging != STAGE_WORDS) return mode->costs.input + subtracts + 1;
     return mode->costs.input + subtracts * mode->costs.subtraction + (is_whole ? 0 : LANE_INSTRUCTIONS * (double)count);
 }
 
@@ -87,10 +88,10 @@ static double end_instructions(const struct schedule *schedule, const struct til
 static double tile_instructions(const struct schedule *schedule, const struct tile_shape *shape) {
     struct row_steps steps = row_steps(schedule);
     double trips = steps.inputs * ratio(schedule->vector.inputs, schedule->tile.inputs);
-    double loops = (trips >= 2 ? trips : 0) + (outer_taps(schedule) > 1) * (schedule->unrolls_rows ? 0.25 : 1);
+    double loops = (trips >= 2 ? trips : 0) + (outer_taps(schedule) > stacked_rows(schedule)) * (schedule->unrolls_rows ? 0.25 : 1);
     double row = steps.inputs * step_instructions(schedule, shape, steps.taps) + loops * LOOP_INSTRUCTIONS;
     if (schedule->packing.correction) row += 2 * shape->accumulators;
-    return mean_outer_taps(schedule) * row + end_instructions(schedule, shape);
+    return mean_outer_taps(schedule) / (double)stacked_rows(schedule) * row + end_instructions(schedule, shape);
 }
 
 /* From lines of pixels to lines of channels, or back. */
@@ -114,6 +115,8 @@ static double copy_instructions(const struct schedule *schedule) {
     int64_t length = span_inputs(schedule->inner, 0, schedule->span).length, channels = chunk_inputs(schedule);
     int64_t channel = schedule->geometry->input.channel, pixel = schedule->inner->input_stride;
     int64_t lanes = copy_lanes(mode);
+    if (stacked_rows(schedule) > 1)
+        return (double)length * ((double)(channels * (1 + type_bytes(view->type))) + ratio(LOOP_INSTRUCTIONS, stacked_rows(schedule)));
     bool planar = view->is_planar || channels == 1, flat = !planar && channel == 1 && pixel == channels;
     int64_t along = planar ? ceil_div(length, view->residues) : flat ? length * channels : channels;
     bool is_whole = lanes == 1 || (along >= lanes && (planar ? view->residues * pixel : channel) == 1);

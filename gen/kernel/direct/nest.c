@@ -126,6 +126,7 @@ static void axis_known_run(struct nest nest, int level, const struct table_line 
     at[PARAMETER_OUTPUT] = moved(at[PARAMETER_OUTPUT], line->output);
     nest.cursor.taps[level] = line->run.taps;
     nest.cursor.position[level] = line->position;
+    if (stacked_rows(schedule) > 1) nest.cursor.skipped_rows = line->run.skipped;
     if (schedule->geometry->reduction == REDUCE_AVERAGE)
         multiply_divisor(&nest, line->run.divisor, phrase("%" PRId64, line->run.divisor).text);
     loop_outputs(nest, level, loop_over(nest.function, output_index(schedule->outer[level]), line->run.length));

@@ -31,9 +31,11 @@ static struct phrase scale_statement(const struct panels *panels, const struct g
 }
 
 static struct phrase correct_statement(const struct unit *unit, const struct panels *panels) {
-    if (!panels->packing.correction) return phrase("(void)sum;");
+    if (panels->packing.corrects_bias)
+        return phrase("*bias = (int32_t)((uint32_t)*bias + sum * (uint32_t)%" PRId32 "); /* takes the input's zero point off */", -panels->input_zero_point);
+    if (!panels->packing.correction) return phrase("(void)sum, (void)bias;");
     return phrase("sum *= (uint32_t)%" PRId32 "; /* takes the input's zero point off this run */\n"
-                  "%s_MEMCPY(run + 4 * lane, &sum, 4);",
+                  "%s_MEMCPY(run + 4 * lane, &sum, 4);\n(void)bias;",
                   -panels->input_zero_point, unit->macro_name.text);
 }
 
@@ -67,7 +69,8 @@ void emit_panel_functions(struct text *out, const struct unit *unit) {
                                  {"stride0", .number = panels.outer[0].stride},
                                  {"stride1", .number = panels.outer[1].stride},
                                  {"stride2", .number = panels.outer[2].stride},
-                                 {"groups", .number = panels.groups},
+                                 {"stack", .number = panels.stack.count}, {"stack_stride", .number = panels.stack.stride},
+{"groups", .number = panels.groups},
                                  {"outputs", .number = panels.outputs},
                                  {"inputs", .number = panels.inputs},
                                  {"group_stride", .number = panels.strides.group},

@@ -8,7 +8,7 @@
 
 static int64_t run_size(const struct schedule *schedule, int64_t taps) {
     const struct packing *packing = &schedule->packing;
-    int64_t inputs = schedule->geometry->group_inputs, step = schedule->vector.inputs;
+    int64_t inputs = row_inputs(schedule, 1), step = schedule->vector.inputs;
     int64_t length = schedule->joins_taps ? round_up(taps * inputs, step) : taps * round_up(inputs, step);
     return packing->correction + min64(saturating_mul(length, packing->width), MAX_ELEMENTS + 1);
 }
@@ -32,16 +32,23 @@ bool has_centred_weights(const struct geometry *geometry) {
     return given->zero_point == weights_shift(given, TYPE_INT8);
 }
 
+static bool tiles_take_all_runs(const struct schedule *schedule) {
+    for (int i = 0; i < schedule->outer_count && stacked_rows(schedule) == 1; i++)
+        if (has_edges(schedule->outer[i])) return false;
+    return !schedule->geometry->transposed;
+}
+
 static void derive_runs(struct schedule *schedule) {
     struct packing *packing = &schedule->packing;
     const struct stencil_axis *inner = schedule->inner;
-    packing->correction = multiplies_bytes(schedule->mode) ? packing->width * (int64_t)sizeof(int32_t) : 0;
+    packing->corrects_bias = multiplies_bytes(schedule->mode) && tiles_take_all_runs(schedule);
+    packing->correction = multiplies_bytes(schedule->mode) && !packing->corrects_bias ? packing->width * (int64_t)sizeof(int32_t) : 0;
     packing->channel = schedule->vector.inputs;
     packing->input = packing->width;
     packing->next_tap = round_up(schedule->geometry->group_inputs, schedule->vector.inputs) * packing->width;
     packing->panel = min64(phase_weights(schedule, min64(inner->tap_step, inner->sizes.kernel)), MAX_ELEMENTS + 1);
     for (int i = schedule->outer_count - 1; i >= 0; i--)
-        packing->outer[i] = next_stride(&packing->panel, schedule->outer[i]->sizes.kernel);
+        packing->outer[i] = stacked_rows(schedule) > 1 ? 0 : next_stride(&packing->panel, schedule->outer[i]->sizes.kernel);
 }
 
 /* A block's last vector may start at any channel, and its idle lanes must not meet the next row's large numbers. */
@@ -86,11 +93,15 @@ struct panels make_panels(const struct schedule *schedule) {
                             .origin = schedule->stencil->weights_origin,
                             .tap_step = inner->tap_step,
                             .outer = {{1, 0}, {1, 0}, {1, 0}},
+                            .stack = {1, 0},
                             .inner = {inner->sizes.kernel, inner->weights_stride},
                             .tap_rounding = schedule->joins_taps ? 1 : schedule->vector.inputs,
                             .input_zero_point = schedule->input.zero_point};
     for (int i = 0; i < schedule->outer_count; i++)
         panels.outer[i] = (struct tap_axis){schedule->outer[i]->sizes.kernel, schedule->outer[i]->weights_stride};
+    if (stacked_rows(schedule) == 1) return panels;
+    panels.stack = panels.outer[schedule->outer_count - 1];
+    panels.outer[schedule->outer_count - 1].count = 1;
     return panels;
 }
 
@@ -127,25 +138,36 @@ struct filter_packer {
     const void *weights;
     void *packed;
     int64_t lane, run; /* the latter is where the next run starts */
+    uint32_t correction; /* of all runs so far */
 };
+
+/* One tap's weights, from the run's `k`-th on. Gives their sum. */
+static int64_t pack_inputs(const struct filter_packer *filter, int64_t from, int64_t k) {
+    const struct panels *panels = filter->panels;
+    enum type type = panels->packing.type;
+    int64_t sum = 0;
+    for (int64_t c = 0; c < panels->inputs; c++) {
+        int32_t weight = (int32_t)element_at(filter->weights, panels->given, from + c * panels->strides.input) - panels->shift;
+        sum += weight;
+        set_element(filter->packed, type, filter->run + place_in_run(panels, filter->lane, k + c),
+                    type == TYPE_INT32 ? (uint16_t)weight : weight);
+    }
+    return sum;
+}
 
 static void pack_run(struct filter_packer *filter, int64_t row, int64_t first_tap) {
     const struct panels *panels = filter->panels;
     const struct packing *packing = &panels->packing;
     int64_t k = 0, sum = 0;
     for (int64_t tap = first_tap; tap < panels->inner.count; tap += panels->tap_step) {
-        for (int64_t c = 0; c < panels->inputs; c++, k++) {
-            int64_t from = row + tap * panels->inner.stride + c * panels->strides.input;
-            int32_t weight = (int32_t)element_at(filter->weights, panels->given, from) - panels->shift;
-            sum += weight;
-            set_element(filter->packed, packing->type, filter->run + place_in_run(panels, filter->lane, k),
-                        packing->type == TYPE_INT32 ? (uint16_t)weight : weight);
-        }
+        for (int64_t level = 0; level < panels->stack.count; level++, k += panels->inputs)
+            sum += pack_inputs(filter, row + tap * panels->inner.stride + level * panels->stack.stride, k);
         k = round_up(k, panels->tap_rounding);
     }
     uint32_t correction = (uint32_t)(-panels->input_zero_point * sum);
     for (int byte = 0; byte < 4 && packing->correction; byte++)
         ((uint8_t *)filter->packed)[filter->run + 4 * filter->lane + byte] = (uint8_t)(correction >> 8 * byte);
+    filter->correction += correction;
     filter->run += packing->correction + round_up(k, panels->step) * packing->width;
 }
 
@@ -165,10 +187,11 @@ void pack_integers(const struct panels *panels, const void *weights, const int32
     memset(packed, packing->zero_point, (size_t)(packing->words - packing->first_panel) * sizeof *words);
     for (int64_t channel = 0; channel < panels->groups * panels->outputs; channel++) {
         struct slot slot = slot_of(panels, channel);
-        struct filter_packer filter = {panels, weights, packed, slot.lane, slot.block * packing->panel};
-        words[slot.block * packing->rows + slot.lane] = bias ? bias[channel] : 0;
+        struct filter_packer filter = {panels, weights, packed, slot.lane, slot.block * packing->panel, 0};
         pack_rows(&filter, 0,
                   panels->origin + channel / panels->outputs * panels->strides.group +
                       channel % panels->outputs * panels->strides.output);
+        words[slot.block * packing->rows + slot.lane] =
+            (int32_t)((uint32_t)(bias ? bias[channel] : 0) + (packing->corrects_bias ? filter.correction : 0));
     }
 }

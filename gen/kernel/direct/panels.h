@@ -24,6 +24,7 @@ struct panels {
     struct weights_strides strides;
     int64_t origin, tap_step;
     struct tap_axis outer[MAX_OUTER_AXES], inner;
+    struct tap_axis stack; /* the rows that lie within each tap of a run */
 
     int64_t tap_rounding;     /* a tap's weights fill a multiple of this */
     int32_t input_zero_point; /* which each run's correction takes off, if there is one */

@@ -36,9 +36,23 @@ static bool derive_axes(struct schedule *schedule) {
     return true;
 }
 
+/* Each run of rows has its own code for staging, and that is unrolled over a pixel's rows and channels. */
+static bool allows_stacking(const struct schedule *schedule) {
+    enum { MOST_ELEMENTS = 32, MOST_EDGES = 12 };
+    const struct geometry *geometry = schedule->geometry;
+    const struct stencil_axis *rows = schedule->outer[schedule->outer_count - 1];
+    struct phase phase = axis_phase(rows, 0);
+    return schedule->machine.cpu->is_small && schedule->choice.lanes == LANES_DOTS && geometry->groups == 1 &&
+           !geometry->transposed && geometry->border == BORDER_ZEROS && schedule->inner->spacing == 1 &&
+           axis_taps(rows) == outer_taps(schedule) && geometry->group_inputs * axis_taps(rows) <= MOST_ELEMENTS &&
+           axis_edge_outputs(rows, &phase) <= MOST_EDGES && (schedule->outer_count == 1 || schedule->outer[schedule->outer_count - 2]->role == ROLE_IMAGE);
+}
+
 static bool allows_staging(const struct schedule *schedule) {
     if (schedule->choice.staging < STAGE_REDUCED) return true;
+    if (schedule->choice.staging == STAGE_WORDS) return schedule->mode->has_narrow_tiles;
     if (outer_taps(schedule) == 1) return false;
+    if (schedule->choice.staging == STAGE_STACKED) return allows_stacking(schedule);
     if (schedule->choice.staging == STAGE_REDUCED) return !has_weights(schedule);
     for (int level = 0; level + 1 < schedule->outer_count; level++)
         if (schedule->outer[level]->role != ROLE_IMAGE) return false;
@@ -266,7 +280,7 @@ static int64_t tiles_per_span(const struct schedule *schedule) {
 /* Where instructions count, the loop over a few short rows of taps is a good share of them. */
 static bool should_unroll_rows(const struct schedule *schedule) {
     enum { FEW_TAPS = 3, FEW_EDGES = 2 };
-    if (!counts_instructions(schedule) || schedule->saves_code || schedule->geometry->group_inputs > 1) return false;
+    if (!counts_instructions(schedule) || schedule->saves_code || row_inputs(schedule, 1) > 1) return false;
     for (int i = 0; i < schedule->outer_count; i++) {
         const struct stencil_axis *axis = schedule->outer[i];
         struct phase phase = axis_phase(axis, 0);
@@ -293,7 +307,7 @@ static void derive_loops(struct schedule *schedule) {
     schedule->unrolls_rows = should_unroll_rows(schedule);
 
     /* An integer average's divisors have to be constants. */
-    schedule->spells_out_runs = schedule->loopless || schedule->unrolls_rows ||
+    schedule->spells_out_runs = schedule->loopless || schedule->unrolls_rows || stacked_rows(schedule) > 1 ||
                                 (computes_integers(schedule->mode) && geometry->reduction == REDUCE_AVERAGE);
     schedule->chunk = min64(schedule->units, blocks_per_chunk(schedule) * schedule->block);
     int64_t length = axis_length(schedule->inner), tiles = ceil_div(length, schedule->tile.pixels);

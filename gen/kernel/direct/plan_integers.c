@@ -13,7 +13,7 @@ bool take_dots(struct schedule *schedule) {
     return true;
 }
 
-static bool has_edges(const struct stencil_axis *axis) {
+bool has_edges(const struct stencil_axis *axis) {
     for (int64_t index = 0; index < axis->phases; index++) {
         struct phase phase = axis_phase(axis, index);
         if (axis_edge_outputs(axis, &phase) > 0) return true;
@@ -48,8 +48,8 @@ int32_t input_zero_point(const struct geometry *geometry) {
 
 void derive_staged_type(struct schedule *schedule) {
     struct tile_view *view = &schedule->input;
-    enum type staged = schedule->mode->multiplier.staged;
-    if (staged == TYPE_INT16)
+    enum type staged = staged_type(schedule);
+    if (type_bytes(staged) > 1)
         view->zero_point = 0;
     else
         view->zero_point += type_least(staged) - type_least(view->type);

@@ -52,7 +52,7 @@ void derive_packing(struct schedule *schedule) {
 
 static bool stages_planes(const struct schedule *schedule) {
     enum lanes lanes = schedule->choice.lanes;
-    if (lanes == LANES_PIXELS || lanes == LANES_TAPS) return true;
+    if (lanes == LANES_PIXELS || lanes == LANES_TAPS || schedule->choice.staging == STAGE_WORDS) return true;
     bool broadcasts = lanes == LANES_CHANNELS && schedule->vector.groups == 1;
     return broadcasts && schedule->inner->input_stride == 1;
 }
@@ -74,7 +74,7 @@ int copy_lanes(const struct vector_mode *mode) {
 }
 
 enum type staged_type(const struct schedule *schedule) {
-    return schedule->mode->multiplier.staged;
+    return schedule->choice.staging == STAGE_WORDS ? TYPE_INT32 : schedule->mode->multiplier.staged;
 }
 
 int64_t stage_room(const struct schedule *schedule) {
@@ -91,7 +91,7 @@ static int64_t spread(const struct schedule *schedule, int64_t elements) {
 
 static void derive_staged_input(struct schedule *schedule) {
     struct tile_view *view = &schedule->input;
-    int64_t lanes = schedule->mode->lanes, channels = chunk_inputs(schedule), size = 1;
+    int64_t lanes = schedule->mode->lanes, channels = chunk_inputs(schedule) * stacked_rows(schedule), size = 1;
     int64_t length = max64(1, span_inputs(schedule->inner, 0, schedule->span).length);
     if (computes_integers(schedule->mode)) derive_staged_type(schedule);
     view->is_planar = stages_planes(schedule);
@@ -109,7 +109,7 @@ static void derive_staged_input(struct schedule *schedule) {
         size += view->slack;
     }
     view->row = size;
-    for (int i = schedule->outer_count - 1; i >= 0 && schedule->choice.staging != STAGE_REDUCED; i--) {
+    for (int i = schedule->outer_count - 1; i >= 0 && schedule->choice.staging != STAGE_REDUCED && stacked_rows(schedule) == 1; i--) {
         const struct stencil_axis *axis = schedule->outer[i];
         view->outer[i] = reads_stage(schedule, i) ? axis->spacing * next_stride(&size, axis->sizes.input)
                                                   : next_stride(&size, axis_taps(axis));

@@ -166,12 +166,13 @@ static void call_block(struct function *function, const struct span *span, int64
 
 void emit_span(struct function *function, const struct span *span, struct cursor cursor) {
     const struct schedule *schedule = function->schedule;
-    if (schedule->choice.staging == STAGE_SPAN || schedule->choice.staging == STAGE_REDUCED) {
+    if (schedule->choice.staging && schedule->choice.staging != STAGE_PLANE) {
         call(function, define_stage(function->unit, span, &cursor), &cursor);
         cursor.at[PARAMETER_INPUT] = cursor.at[PARAMETER_STAGE];
     }
-    for (int level = 0; level < schedule->outer_count && schedule->choice.staging == STAGE_REDUCED; level++)
-        cursor.taps[level] = 1;
+    bool has_one_row = schedule->choice.staging == STAGE_REDUCED || schedule->choice.staging == STAGE_STACKED;
+    for (int level = 0; level < schedule->outer_count && has_one_row; level++) cursor.taps[level] = 1;
+    cursor.skipped_rows = 0;
     static const char *const names[] = HOISTED_NAMES("span");
     if (span->units > schedule->block || span->count > schedule->tile.pixels) cursor = hoisted(function, cursor, names);
     int64_t blocks = span->units / schedule->block, rest = span->units % schedule->block;

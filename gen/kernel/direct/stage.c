@@ -3,6 +3,11 @@
 #include "kernel/direct/span.h"
 #include "kernel/write/copy.h"
 
+static void fill_stage(struct function *function, struct address to, int64_t count) {
+    struct copy fill = {.to = to, .pixels = {count, 0, 1}, .channels = {1, 0, 1}, .fills = true};
+    if (count > 0) emit_copy(function, &fill);
+}
+
 static void stage_row(struct function *function, const struct span *span, const struct cursor *cursor,
                       struct address from, struct address to) {
     const struct schedule *schedule = function->schedule;
@@ -26,11 +31,38 @@ static void stage_row(struct function *function, const struct span *span, const 
             done += segment.count;
         }
     }
-    struct copy slack = {.to = moved(to, span->window.length * view->pixel),
-                         .pixels = {view->slack, 0, 1},
-                         .channels = {1, 0, 1},
-                         .fills = true};
-    if (view->slack > 0) emit_copy(function, &slack);
+    fill_stage(function, moved(to, span->window.length * view->pixel), view->slack);
+}
+
+static void stack_pixel(struct function *function, const struct cursor *cursor, struct address from, struct address to) {
+    const struct schedule *schedule = function->schedule;
+    const struct stencil_axis *rows = schedule->outer[schedule->outer_count - 1];
+    int64_t channels = schedule->geometry->group_inputs;
+    for (int64_t i = 0; i < schedule->input.pixel; i++) {
+        int64_t row = i / channels - cursor->skipped_rows;
+        struct copy copy = {moved(from, row * rows->spacing * rows->input_stride + i % channels * schedule->geometry->input.channel),
+                            moved(to, i), {1, 0, 1}, {1, 0, 1}, .fills = row < 0 || row >= cursor->taps[schedule->outer_count - 1]};
+        emit_copy(function, &copy);
+    }
+}
+
+static void stack_rows(struct function *function, const struct span *span, const struct cursor *cursor) {
+    const struct stencil_axis *inner = function->schedule->inner;
+    const struct tile_view *view = &function->schedule->input;
+    bool has_rows = cursor->taps[function->schedule->outer_count - 1] > 0;
+    for (int64_t done = 0; done < span->window.length;) {
+        struct segment segment = axis_segment(inner, span->window.start + done, 1, span->window.length - done);
+        struct address to = moved(cursor->at[PARAMETER_STAGE], done * view->pixel),
+                       from = moved(cursor->at[PARAMETER_INPUT], (segment.source - span->anchor) * inner->input_stride);
+        bool copies = segment.source >= 0 && has_rows;
+        if (!copies) fill_stage(function, to, segment.count * view->pixel);
+        for (struct loop loop = loop_over(function, "x", copies ? segment.count : 0); next_trip(&loop);) {
+            struct address column = bind_pointer(function, READ_ONLY, "column", advanced(from, &loop, inner->input_stride));
+            stack_pixel(function, cursor, column, bind_pointer(function, WRITABLE, "stack", advanced(to, &loop, view->pixel)));
+        }
+        done += segment.count;
+    }
+    fill_stage(function, moved(cursor->at[PARAMETER_STAGE], span->window.length * view->pixel), view->slack);
 }
 
 static bool reads_input(const struct stencil_axis *inner, const struct range *window) {
@@ -60,7 +92,9 @@ static void stage_rows(struct function *function, const struct span *span, const
 struct callee define_stage(struct unit *unit, const struct span *span, const struct cursor *caller) {
     struct function function = begin_function(unit);
     struct cursor cursor = take_parameters(&function, caller);
-    if (span->window.length > 0)
+    if (stacked_rows(unit->schedule) > 1)
+        stack_rows(&function, span, &cursor);
+    else if (span->window.length > 0)
         stage_rows(&function, span, &cursor, 0, cursor.at[PARAMETER_INPUT], cursor.at[PARAMETER_STAGE]);
     struct phrase comment = phrase("%s %s of each input row to the stage, with any padding that they hold.",
                                    unit->schedule->choice.staging == STAGE_REDUCED ? "Reduces" : "Copies",

@@ -3,6 +3,7 @@
 
 #include "base/arith.h"
 #include "cwriter/activation.h"
+#include "kernel/derive.h"
 #include "kernel/write/carry.h"
 #include "kernel/write/epilogue.h"
 
@@ -108,7 +109,7 @@ static struct reduction_slice correct_sums(struct function *function, const stru
                                                 .offset = run.weights.offset + corner.output * (int64_t)sizeof(int32_t),
                                                 .type = run.weights.type});
     }
-    if (tile->schedule->packing.correction) run.input.zero_point = 0;
+    if (multiplies_bytes(tile->schedule->mode)) run.input.zero_point = 0;
     run.weights = moved(run.weights, tile->schedule->packing.correction);
     return run;
 }
@@ -355,6 +356,34 @@ static struct text tile_key(const struct tile *tile, const struct cursor *caller
     return key;
 }
 
+/* Plain C cannot know how many registers it will have. With few, a tile takes its channels one after the other. */
+static void emit_both_bodies(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+    const struct schedule *schedule = tile->schedule;
+    struct tile narrow = *tile;
+    struct cursor one = *cursor;
+    narrow.groups = narrow.outputs = 1;
+    narrow.shape = shape_tile(schedule, 1, 1, tile->pixels);
+    narrow.shape.batch = 1;
+    open_scope(function, phrase("if (%s_FEW_REGISTERS)", function->unit->macro_name.text).text);
+    for (struct loop loop = loop_over(function, "o", tile->groups * tile->outputs); next_trip(&loop);) {
+        static const char *const names[] = HOISTED_NAMES("o");
+        const int64_t steps[] = {tile->groups > 1 ? schedule->geometry->group_inputs * schedule->input.channel : 0,
+                                 schedule->packing.channel, 1, schedule->output.channel};
+        for (enum parameter i = PARAMETER_INPUT; i <= PARAMETER_OUTPUT; i++)
+            one.at[i] = bind_pointer(function, i == PARAMETER_OUTPUT ? WRITABLE : READ_ONLY, names[i], advanced(cursor->at[i], &loop, steps[i]));
+        emit_tile(function, &narrow, &one);
+    }
+    line(function, "return;");
+    close_scope(function);
+    emit_tile(function, tile, cursor);
+}
+
+static bool has_two_bodies(const struct tile *tile) {
+    const struct schedule *schedule = tile->schedule;
+    return schedule->mode->has_narrow_tiles && has_weights(schedule) && !schedule->loopless &&
+           (tile->groups > 1) != (tile->outputs > 1);
+}
+
 struct callee define_tile(struct unit *unit, const struct tile *tile, const struct cursor *caller) {
     struct text key = tile_key(tile, caller);
     struct callee callee;
@@ -362,6 +391,6 @@ struct callee define_tile(struct unit *unit, const struct tile *tile, const stru
     struct function function = begin_function(unit);
     function.schedule = tile->schedule;
     struct cursor cursor = take_parameters(&function, caller);
-    emit_tile(&function, tile, &cursor);
+    (has_two_bodies(tile) ? emit_both_bodies : emit_tile)(&function, tile, &cursor);
     return add_to_cache(unit, &key, define_function(&function, KIND_TILE, describe(tile).text));
 }

@@ -3,18 +3,24 @@
 #include "kernel/direct/scaling.h"
 #include "kernel/direct/tile.h"
 
-/* Each parameter is loaded once, and serves all the pixels of its channels. */
-static void scale_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
+/* Each parameter is loaded once, and serves all the pixels of its channels. True if the sums have also gained the
+ * output's zero point. */
+static bool scale_sums(struct function *function, const struct tile *tile, const struct cursor *cursor) {
     struct scaling scaling = channel_scaling(tile->schedule->geometry, 0);
     int sums = tile->shape.accumulators, vectors = tile->shape.groups * tile->shape.outputs, parameter = sums;
+    enum opcode last = scaling.count > 0 ? scaling.steps[scaling.count - 1].opcode : V_UNSUPPORTED;
+    bool adds = function->mode->rounds_with_zero_point && (last == V_ROUND_UP || last == V_ROUND_AWAY);
+    int32_t zero_point = adds ? tile->schedule->geometry->quantization.output.zero_point : 0;
     for (int first = 0; first < vectors; first++) {
         for (int i = 0; i < scaling.count; i++) {
             load_channels(function, tile, moved(cursor->at[PARAMETER_BIAS], (i + 1) * tile->schedule->packing.row),
                           parameter, first);
             for (int sum = first; sum < sums; sum += vectors)
-                compute(function, scaling.steps[i].opcode, sum, sum, parameter);
+                instruct(function, (struct instruction){scaling.steps[i].opcode, sum, sum, parameter,
+                                                        .zero_point = i == scaling.count - 1 ? zero_point : 0});
         }
     }
+    return adds;
 }
 
 static void with_lanes(struct function *function, enum opcode opcode, int to, int from, const int32_t *values) {
@@ -72,7 +78,7 @@ void integer_epilogue(struct function *function, const struct tile *tile, const 
     int32_t zero_point = missing_zero_point(geometry);
     for (int sum = 0; sum < sums && tile->schedule->choice.lanes == LANES_DOTS; sum++)
         compute(function, V_END_DOTS, sum, sum, sum);
-    scale_sums(function, tile, cursor);
+    if (scale_sums(function, tile, cursor)) zero_point = 0;
     for (int sum = 0; sum < sums && geometry->reduction == REDUCE_AVERAGE; sum++)
         average_sum(function, tile, cursor, sum);
     if (geometry->output_bounds.least > type_least(type))

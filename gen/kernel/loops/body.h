@@ -12,6 +12,15 @@ struct map_body {
     struct address addresses[MAX_REFS];
 };
 
+/* On a small core, a trip of a loop costs as much as a short body. */
+static inline int64_t bodies_per_trip(const struct unit *unit) {
+    return unit->machine.cpu->is_small && !unit->saves_code ? QUAD : 1;
+}
+
+static inline bool looks_up_vectors(const struct unit *unit) {
+    return unit->machine.isa->maps && !unit->machine.isa->maps->lacks_look_up;
+}
+
 /* The innermost loop, with `count` elements. They go through `head`, and then through the unit's activation. */
 void emit_vector_line(const struct map_body *body, const struct expr *head, int64_t count);
 

@@ -7,13 +7,19 @@
 
 #include <inttypes.h>
 
-static void define_float_reduction(struct unit *unit, const struct lines *lines, const struct step_refs *refs) {
+/* Their sum cannot overflow. Compilers vectorise the plain loop themselves, but not for small cores. */
+enum { MAX_SUMMED_BYTES = 1 << 23 };
+
+static void define_vector_reduction(struct unit *unit, const struct lines *lines, const struct step_refs *refs) {
     struct function function = begin_function(unit);
     open_numbered_loop(&function, 0, lines->outer);
     struct phrase to = advance_pointer(&function, refs, REF_OUTPUT, phrase("y"), "i0", 0, lines->inner);
     struct phrase from =
         advance_pointer(&function, refs, REF_FIRST, phrase("a"), "i0", 0, lines->length * lines->inner);
-    emit_reduction(&function, lines, address_at(from.text), address_at(to.text));
+    struct address input = address_at(from.text), output = address_at(to.text);
+    input.type = refs->at[REF_FIRST].element_type.type;
+    output.type = refs->at[REF_OUTPUT].element_type.type;
+    emit_reduction(&function, lines, input, output);
     close_scope(&function);
     define_loops(&function, refs,
                  phrase("Reduces the middle axis of %" PRId64 "x%" PRId64 "x%" PRId64 ".", lines->outer, lines->length,
@@ -44,8 +50,11 @@ static const char *template_for(const struct lines *lines) {
 
 void define_lines(struct unit *unit, const struct lines *lines, const struct step_refs *refs) {
     enum type input = refs->at[REF_FIRST].element_type.type, output = refs->at[REF_OUTPUT].element_type.type;
-    if (lines->kind == LINES_REDUCE && is_float_type(input)) {
-        define_float_reduction(unit, lines, refs);
+    bool sums_bytes = lines->kind == LINES_REDUCE && lines->op == SCALAR_ADD && type_bytes(input) == 1 && lines->inner >= QUAD &&
+                      lines->length < MAX_SUMMED_BYTES && unit->machine.cpu->is_small;
+    if (sums_bytes) unit->mode = unit->machine.isa->integers;
+    if (sums_bytes || (lines->kind == LINES_REDUCE && is_float_type(input))) {
+        define_vector_reduction(unit, lines, refs);
         return;
     }
     struct phrase combined = combination(lines->op, output);

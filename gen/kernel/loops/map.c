@@ -86,7 +86,7 @@ static bool is_byte(const struct tensor_ref *ref) {
 static bool suits_integer_vectors(const struct unit *unit, const struct map *map, const struct step_refs *refs) {
     int last = map->loops.rank - 1;
     for (const struct tensor_ref *ref = refs->at; ref < refs->at + refs->count; ref++)
-        if (!is_byte(ref) && ref->element_type.type != TYPE_FLOAT32) return false;
+        if (!is_byte(ref) && (ref->element_type.type != TYPE_FLOAT32 || !unit->machine.isa->maps || unit->machine.isa->maps->lacks_reals)) return false;
     return unit->machine.isa->maps && map->expr.domain == REAL_NUMBERS && refs->count > REF_FIRST && !map->shares &&
            !is_plain_copy(map, refs) && !map->tables[REF_FIRST][last] && map->loops.sizes[last] >= QUAD;
 }
@@ -100,7 +100,9 @@ static enum method choose_method(const struct unit *unit, struct mapper *mapper)
     if (!suits_integer_vectors(unit, map, refs)) return BY_ELEMENTS;
     if (refs->count == REF_SECOND && is_byte(&refs->at[REF_FIRST]) && is_byte(&refs->at[REF_OUTPUT])) return BY_TABLE;
     struct expr stored = stored_expr(map, refs);
-    return for_integer_lanes(&stored, &mapper->head) ? BY_VECTORS : BY_ELEMENTS;
+    if (!for_integer_lanes(&stored, &mapper->head)) return BY_ELEMENTS;
+    leave_bounds_to_store(&mapper->head, refs->at[REF_OUTPUT].element_type.type);
+    return unit->machine.isa->maps->lacks_reals && has_real_terms(&mapper->head) ? BY_ELEMENTS : BY_VECTORS;
 }
 
 static void emit_line(const struct mapper *mapper, const struct map_body *body, int64_t count) {
@@ -140,7 +142,7 @@ struct phrase map_name(const struct map *map, const struct step_refs *refs) {
 void define_map(struct unit *unit, const struct map *map, const struct step_refs *refs) {
     struct mapper mapper = {.map = map, .refs = refs, .head = map->expr};
     mapper.method = choose_method(unit, &mapper);
-    bool has_vectors = mapper.method == BY_VECTORS || (mapper.method == BY_TABLE && unit->machine.isa->maps);
+    bool has_vectors = mapper.method == BY_VECTORS || (mapper.method == BY_TABLE && looks_up_vectors(unit));
     if (has_only_floats(refs)) {
         struct activation last = take_activation(&mapper.head);
         unit->activation = expr_of_activation(&last);

@@ -42,9 +42,17 @@ static void look_up_vectors(const struct map_body *body, const char *table, int6
     print_block(function); /* which still points at the table's name */
 }
 
-static struct phrase element_at_trip(const struct map_body *body, int ref, const struct loop *loop) {
-    struct address index = advanced(address_at(NULL), loop, body->refs->at[ref].strides[body->map->loops.rank - 1]);
-    return phrase("%s[%s]", body->addresses[ref].base, address_phrase(&index).text);
+/* Of `count` elements, which start `first` on from where the loop stands. */
+static void look_up_elements(const struct map_body *body, const char *table, const struct loop *loop, int64_t first, int64_t count) {
+    for (int64_t i = first; i < first + count; i++) {
+        struct phrase elements[REF_SECOND];
+        for (int ref = 0; ref < REF_SECOND; ref++) {
+            int64_t stride = body->refs->at[ref].strides[body->map->loops.rank - 1];
+            struct address index = moved(advanced(address_at(NULL), loop, count * stride), i * stride);
+            elements[ref] = phrase("%s[%s]", body->addresses[ref].base, address_phrase(&index).text);
+        }
+        line(body->function, "%s = %s[(uint8_t)%s];", elements[REF_OUTPUT].text, table, elements[REF_FIRST].text);
+    }
 }
 
 void emit_table_line(const struct map_body *body, int64_t count) {
@@ -53,11 +61,11 @@ void emit_table_line(const struct map_body *body, int64_t count) {
     int last = body->map->loops.rank - 1;
     struct phrase table = define_table(body);
     bool is_dense = refs[REF_OUTPUT].strides[last] == 1 && refs[REF_FIRST].strides[last] == 1;
-    if (is_dense && count >= SHORTEST_LOOK_UP && function->unit->machine.isa->maps) {
+    if (is_dense && count >= SHORTEST_LOOK_UP && looks_up_vectors(function->unit)) {
         look_up_vectors(body, table.text, count);
         return;
     }
-    for (struct loop loop = loop_over(function, "i", count); next_trip(&loop);)
-        line(function, "%s = %s[(uint8_t)%s];", element_at_trip(body, REF_OUTPUT, &loop).text, table.text,
-             element_at_trip(body, REF_FIRST, &loop).text);
+    int64_t each = bodies_per_trip(function->unit);
+    for (struct loop loop = loop_over(function, "i", count / each); next_trip(&loop);) look_up_elements(body, table.text, &loop, 0, each);
+    look_up_elements(body, table.text, &(struct loop){0}, count - count % each, count % each);
 }

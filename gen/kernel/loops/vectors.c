@@ -39,18 +39,18 @@ static void emit_vector(const struct map_body *body, const struct expr *head, in
 void emit_vector_line(const struct map_body *body, const struct expr *head, int64_t count) {
     static const char *const names[MAX_REFS] = {"to", "from_a", "from_b", "from_c"};
     struct function *function = body->function;
-    int64_t lanes = function->mode->lanes;
+    int64_t lanes = function->mode->lanes, each = lanes * (computes_integers(function->mode) ? bodies_per_trip(function->unit) : 1);
     name_registers(function, FOR_VALUES, 0, KEPT);
     name_registers(function, FOR_TEMPORARIES, KEPT, temporaries_for(head, works_in_place(body)));
     for (int ref = REF_FIRST; ref < body->refs->count; ref++)
         if (is_repeated(body, ref)) load_broadcast(function, ref, &body->addresses[ref], 0);
     if (body->map->shares) load_broadcast(function, THIRD, &body->addresses[REF_THIRD], 0);
-    for (struct loop loop = loop_over(function, "i", count / lanes); next_trip(&loop);) {
+    for (struct loop loop = loop_over(function, "i", count / each); next_trip(&loop);) {
         struct map_body inner = *body;
         for (int ref = 0; ref < body->refs->count && ref < MAX_REFS; ref++)
             inner.addresses[ref] = bind_pointer(function, ref == REF_OUTPUT ? WRITABLE : READ_ONLY, names[ref],
-                                                advanced(body->addresses[ref], &loop, lanes * stride_of(body, ref)));
-        emit_vector(&inner, head, 0, lanes);
+                                                advanced(body->addresses[ref], &loop, each * stride_of(body, ref)));
+        for (int64_t first = 0; first < each; first += lanes) emit_vector(&inner, head, first, lanes);
     }
-    if (count % lanes) emit_vector(body, head, count - count % lanes, count % lanes);
+    for (int64_t first = count - count % each; first < count; first += lanes) emit_vector(body, head, first, min64(lanes, count - first));
 }

@@ -94,7 +94,7 @@ void call(struct function *caller, struct callee callee, const struct cursor *cu
 
 void add_cursor(struct text *key, const struct cursor *cursor) {
     add_numbers(key, cursor->taps, MAX_OUTER_AXES);
-    add_numbers(key, &cursor->divisor, 1);
+    ADD_NUMBERS(key, cursor->divisor, cursor->skipped_rows);
 }
 
 bool find_cached(const struct unit *unit, struct text *key, struct callee *callee) {

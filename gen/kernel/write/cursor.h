@@ -32,6 +32,7 @@ struct cursor {
     struct address at[PARAMETER_COUNT];
     int64_t taps[MAX_OUTER_AXES];     /* of each outer axis, or VARIES */
     int64_t position[MAX_OUTER_AXES]; /* of the first of those taps; meaningful only in code without loops */
+    int64_t skipped_rows;             /* where rows are stacked: those before the first, which lie in the padding */
     int64_t divisor;                  /* the outer axes' factor in an average, or VARIES */
 };
 

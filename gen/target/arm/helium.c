@@ -51,6 +51,7 @@ static const struct dialect masked_integers = {
             [TYPE_INT8] = "$N_SOME(\"vldrbt.s32\", \"=w\"($d), $P, $M);",
             [TYPE_UINT8] = "$N_SOME(\"vldrbt.u32\", \"=w\"($d), $P, $M);",
             [TYPE_INT16] = "$N_SOME(\"vldrht.s32\", \"=w\"($d), $P, $M);",
+            [TYPE_INT32] = "$N_SOME(\"vldrwt.32\", \"=w\"($d), $P, $M);",
         },
     .stores =
         {
@@ -126,6 +127,18 @@ static const struct dialect dots = {
     .registers = 4,
 };
 
+/* A map has registers to spare, so the compiler may keep its constants in them. */
+static const struct dialect maps = {
+    .base = &integers,
+    .forms =
+        {
+            [V_CONSTANT] = "$d = vdupq_n_s32($j);",
+            [V_SHIFT_DOWN] = "$d = vshlq_s32($a, vnegq_s32($b));",
+            [V_LOOK_UP] = "$n_look_up($p, $q, $t, $C);",
+        },
+    .masked = &masked_integers,
+};
+
 static const struct dialect masked_bytes = {
     .loads = {[TYPE_INT8] = "$N_SOME(\"vldrbt.8\", \"=w\"($d), $P, $M);",
               [TYPE_UINT8] = "$N_SOME(\"vldrbt.8\", \"=w\"($d), $P, $M);"},
@@ -150,7 +163,8 @@ static const struct helper helpers[] = {{"FMA", template_helium_fma},
                                         {"CONSTANT", template_helium_constant},
                                         {"SATURATE", template_helium_saturate},
                                         {"SOME", template_helium_masked},
-                                        {"sqrt", template_helium_sqrt},
+                                        {"look_up", template_helium_look_up},
+{"sqrt", template_helium_sqrt},
                                         {0}};
 
 #define HELIUM .spare_registers = 2, .has_masks = true, .print_block = print_dialect
@@ -179,6 +193,11 @@ static const struct vector_mode helium_integers = {
     .multiplier = {1, 1, TYPE_INT8, TYPE_INT16, 8, false},
     .costs = {2, 1, 1, 1, 1, 9, 3},
     .dialect = &integers,
+};
+
+/* Floats would need Helium's other half. */
+static const struct vector_mode helium_maps = {
+    HELIUM, .lane_type = TYPE_INT32, .lanes = 4, .registers = 8, .lacks_reals = true, .vector = {"int32x4_t", ""}, .dialect = &maps,
 };
 
 static const struct vector_mode helium_maxima = {
@@ -211,6 +230,7 @@ const struct isa cortex_m55_isa = {
     .integers = &helium_integers,
     .dots = &helium_dots,
     .maxima = &helium_maxima,
+    .maps = &helium_maps,
     .prelude = template_helium_prelude,
     .float_guard = template_helium_float_guard,
     .supported = template_portable_supported,
