@@ -43,9 +43,10 @@ static const struct {
     program_pass *run;
     bool is_optional;
 } program_passes[] = {
-    {"homes", find_homes, true},  {"layout", choose_layouts, false}, {"steps", form_and_load_steps, false},
-    {"group", group_steps, true}, {"order", order_steps, true}, {"alias", alias_buffers, true},    {"strips", cut_strips, true}, {"budget", budget_ram, false},
-    {"plan", plan, false},        {"place", place_buffers, false},
+    {"homes", find_homes, true},     {"layout", choose_layouts, false}, {"steps", form_and_load_steps, false},
+    {"group", group_steps, true},    {"order", order_steps, true},      {"alias", alias_buffers, true},
+    {"strips", cut_strips, true},    {"budget", budget_ram, false},     {"plan", plan, false},
+    {"place", place_buffers, false},
 };
 
 enum { ALL_PASSES = GRAPH_PASSES + COUNT_OF(program_passes) };

@@ -71,7 +71,8 @@ static bool run_calls(struct interpreter *interpreter, struct answers *answers, 
         if (!make_up_inputs(interpreter, &seed) || !interpret(interpreter)) return OUT_OF_MEMORY(error);
         for (int i = 0; i < graph->output_count; i++)
             if (!take_answers(interpreter, graph->outputs[i], call, &answers[i]))
-                return REFUSE(error, "--self-test: on inputs from -1 to 1, %s is not finite", layer_phrase(graph->values[graph->outputs[i]].name).text);
+                return REFUSE(error, "--self-test: on inputs from -1 to 1, %s is not finite",
+                              layer_phrase(graph->values[graph->outputs[i]].name).text);
     }
     return true;
 }
@@ -80,7 +81,8 @@ struct answers *find_answers(const struct graph *graph, convgen_error *error) {
     struct interpreter interpreter;
     if (!check_computable(graph, error)) return NULL;
     struct answers *answers = calloc((size_t)graph->output_count, sizeof *answers);
-    bool ok = open_interpreter(&interpreter, graph) && answers ? run_calls(&interpreter, answers, error) : OUT_OF_MEMORY(error);
+    bool ok = open_interpreter(&interpreter, graph) && answers ? run_calls(&interpreter, answers, error)
+                                                               : OUT_OF_MEMORY(error);
     for (int i = 0; interpreter.numbers && i < graph->input_count; i++) free(interpreter.numbers[graph->inputs[i]]);
     close_interpreter(&interpreter);
     if (!ok) free(answers);

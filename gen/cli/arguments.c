@@ -218,7 +218,8 @@ static bool set_stream(struct stream_request *stream, enum flag flag, const char
     char *end = NULL;
     long number = strtol(value, &end, 10), most = flag == FLAG_BLOCK ? INT32_MAX : MAX_DIMENSIONS - 1;
     if (*end || number < 1 || number > most)
-        return REFUSE(error, "%s takes a whole number from 1 to %ld, not \"%s\"", word_for(flags, (int)flag), most, value);
+        return REFUSE(error, "%s takes a whole number from 1 to %ld, not \"%s\"", word_for(flags, (int)flag), most,
+                      value);
     if (flag == FLAG_BLOCK)
         stream->block = number;
     else

@@ -35,6 +35,7 @@ static void print_instructions(struct function *function, const struct block_loo
                           .prefix = function->unit->name,
                           .macro_prefix = function->unit->macro_name.text,
                           .intrinsics = function->unit->machine.isa->intrinsics,
+                          .is_nested = function->depth > 1,
                           .indent = INDENT * function->depth,
                           .unprinted = &function->unit->unprinted,
                           .pool = &function->unit->pool,
@@ -84,6 +85,7 @@ static bool hold_pointer(struct function *function, enum access_right right, con
 }
 
 void open_loop(struct function *function, const char *index, struct phrase count) {
+    function->has_loops = true;
     print_block(function);
     if (prints_machine_code(&function->unit->machine))
         function->held = (struct held_loop){.index = index, .loop = {.count = count}};

@@ -28,6 +28,7 @@ struct function {
     const struct vector_mode *mode;
     struct text body;
     int depth;
+    bool has_loops;
     enum type types[MAX_PARAMETERS]; /* of the parameters' elements */
 
     struct instruction *block; /* not yet printed */

@@ -142,10 +142,10 @@ struct graph {
     int inputs[MAX_IO], outputs[MAX_IO], input_count, output_count;
     bool is_layer; /* its one window is all that the user asked for, so it gets a layer's C interface */
     bool streams;
-    bool has_variables; /* states that are not a stream's histories */
+    bool has_variables;              /* states that are not a stream's histories */
     int time_axis, output_time_axis; /* the latter is NO_TIME_AXIS if each call gives one result for its whole window */
-    int64_t derived_bytes; /* see afford_bytes() */
-    bool is_overfull;      /* a node was refused, since it had MAX_NODES */
+    int64_t derived_bytes;           /* see afford_bytes() */
+    bool is_overfull;                /* a node was refused, since it had MAX_NODES */
 };
 
 void graph_free(struct graph *graph);

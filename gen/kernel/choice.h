@@ -19,7 +19,8 @@ enum staging {
     STAGE_SPAN,    /* a span's input in each row that its taps reach */
     STAGE_REDUCED, /* for a pool: one row, with the maximum or the sum of those rows */
     STAGE_PLANE,   /* all rows of a chunk's input, once for all of its outputs */
-    STAGE_STACKED, /* as a span, with the rows side by side in each pixel: a short kernel becomes one long dot product */
+    STAGE_STACKED, /* as a span, with the rows side by side in each pixel: a short kernel becomes one long dot product
+                    */
     STAGE_WORDS,   /* as a span, in planes of int32: a Cortex-M0 loads only those from a constant offset */
     STAGING_COUNT,
 };

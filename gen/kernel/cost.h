@@ -50,6 +50,9 @@ double patches_cycles(const struct schedule *schedule);
 /* About how long the code of a direct schedule is. */
 double text_instructions(const struct schedule *schedule);
 
+/* The factor by which that counts against a schedule whose instructions are counted. */
+double length_penalty(const struct schedule *schedule);
+
 /* Less than patches_cycles() for any bundles of these patches. */
 double least_patches_cycles(const struct schedule *schedule);
 

@@ -28,7 +28,7 @@ bool take_dots(struct schedule *schedule);
 bool derive_integer_lanes(struct schedule *schedule);
 void derive_integer_packing(struct schedule *schedule, int64_t blocks);
 void derive_staged_type(struct schedule *schedule);
-bool has_edges(const struct stencil_axis *axis);
+bool should_unroll_rows(const struct schedule *schedule);
 bool multiplies_bytes(const struct vector_mode *mode);
 
 /* Whether the weights are signed bytes once their zero point is taken off. */

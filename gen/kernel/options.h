@@ -21,9 +21,10 @@ struct options {
     bool follows_choice;      /* or else the cost model decides */
     struct choice choice;
     const struct schedule *packed_like; /* if not NULL, one whose packed weights this kernel should share */
-    bool keeps_layers_whole;   /* it forms no groups */
-    unsigned skipped_passes;   /* a bit for each, in the order in which they run */
-    struct warnings *warnings; /* takes those about the plan; may be NULL */
+    bool tiles_last_axis;               /* and no other, so that portions of any height can share their weights */
+    bool keeps_layers_whole;            /* it forms no groups */
+    unsigned skipped_passes;            /* a bit for each, in the order in which they run */
+    struct warnings *warnings;          /* takes those about the plan; may be NULL */
 
     const char *schedule_file; /* of a network: it has a choice for each kernel, in place of `choice` */
     bool separates_weights;    /* from the C */

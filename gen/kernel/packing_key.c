@@ -26,7 +26,7 @@ static void add_filters(struct text *key, const struct filters *filters) {
 static void add_panels(struct text *key, const struct panels *panels) {
     const struct packing *packing = &panels->packing;
     ADD_NUMBERS(key, packing->width, packing->rows, packing->first_panel, packing->type, packing->panel, packing->row,
-                packing->correction, packing->corrects_bias, packing->zero_point);
+                packing->correction, packing->corrects_bias, packing->corrected_bias, packing->zero_point);
     ADD_NUMBERS(key, panels->lanes, panels->step, panels->depth, panels->block, panels->joins_groups, panels->shift,
                 panels->groups, panels->outputs, panels->inputs, panels->strides.group, panels->strides.input,
                 panels->strides.output, panels->origin, panels->tap_step, panels->inner.count, panels->inner.stride,

@@ -23,7 +23,7 @@ static double excess(int64_t bytes, int64_t allowance) {
 
 /* Idle lanes and steps fill the packed weights with zeros. */
 static double memory_penalty(const struct schedule *schedule) {
-    enum { CHANNEL_BYTES = 12, FREE_BYTES = 512 };
+    enum { CHANNEL_BYTES = 16, FREE_BYTES = 512 };
     const struct geometry *geometry = schedule->geometry;
     int64_t given = shape_count(&geometry->weights_shape) * type_bytes(geometry->quantization.weights.type);
     int64_t allowance = given + given / 8 + CHANNEL_BYTES * geometry->groups * geometry->group_outputs + FREE_BYTES;
@@ -32,9 +32,15 @@ static double memory_penalty(const struct schedule *schedule) {
     return penalty * penalty * (hoards ? 100 * excess(stage_bytes(schedule), SMALL_SCRATCH) : 1);
 }
 
-double estimate_cycles(const struct schedule *schedule) {
+double estimate_time(const struct schedule *schedule) {
     if (schedule->choice.algorithm == ALGORITHM_PATCHES) return patches_cycles(schedule);
-    double cycles = counts_instructions(schedule) ? counted_cycles(schedule) : direct_cycles(schedule);
+    return counts_instructions(schedule) ? counted_cycles(schedule) : direct_cycles(schedule);
+}
+
+double estimate_cycles(const struct schedule *schedule) {
+    double cycles = estimate_time(schedule);
+    if (schedule->choice.algorithm == ALGORITHM_PATCHES) return cycles;
+    if (counts_instructions(schedule)) cycles *= length_penalty(schedule);
     if (schedule->saves_memory) cycles *= memory_penalty(schedule);
     if (!schedule->saves_code) return cycles;
 

@@ -58,7 +58,8 @@ struct packing {
 
     /* For integers: see kernel/direct/panels.h. */
     int64_t row, correction;
-    bool corrects_bias; /* in place of each run, since every tile takes all runs */
+    bool corrects_bias;     /* for the input's zero point, in tiles that take all runs */
+    int64_t corrected_bias; /* where that is among a block's rows: 0, or after the others if some tiles do not */
     int32_t zero_point;
 };
 
@@ -129,14 +130,15 @@ struct search {
     const struct options *options;
     void (*visit)(const struct schedule *schedule, void *context);
     void *context;
-    const double *ceiling; /* if set, choices that are sure to cost more cycles than it then holds may be left out */
+    const double *ceiling;    /* if set, choices that are sure to cost more cycles than it then holds may be left out */
     bool shrinks_every_stage; /* or else only those that do not fit */
 };
 
 /* Visits the choices that the layer and the options allow: for the cost model, for tuning and for tests. */
 void each_schedule(const struct stencil *stencil, const struct search *search);
 
-/* For the whole layer; only the order of two estimates matters. */
+/* For the whole layer, in cycles. The second adds penalties for long code and large weights, and ranks the choices. */
+double estimate_time(const struct schedule *schedule);
 double estimate_cycles(const struct schedule *schedule);
 
 /* How a tile of some size is laid over registers. */

@@ -72,14 +72,16 @@ static void each_tile(const struct search *search, struct schedule schedule) {
             schedule.choice.pixel_vectors = pixels;
             if (!derive_tiles(&schedule)) continue;
             offer(search, &schedule);
-            if (stage_bytes(&schedule) > 0 && (search->shrinks_every_stage || !fits_scratch(&schedule, search->options)))
+            if (stage_bytes(&schedule) > 0 &&
+                (search->shrinks_every_stage || !fits_scratch(&schedule, search->options)))
                 each_smaller_stage(search, schedule);
         }
     }
 }
 
 static void each_direct(const struct search *search, struct schedule blank) {
-    for (int inner = blank.stencil->axis_count - 1; inner >= 0; inner--) {
+    int first = search->options->tiles_last_axis ? blank.stencil->axis_count - 1 : 0;
+    for (int inner = blank.stencil->axis_count - 1; inner >= first; inner--) {
         for (enum lanes lanes = 0; lanes < LANES_COUNT; lanes++) {
             for (enum staging staging = 0; staging < STAGING_COUNT; staging++) {
                 blank.choice = (struct choice){.lanes = lanes, .inner = inner, .staging = staging};

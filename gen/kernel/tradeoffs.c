@@ -15,17 +15,17 @@ static void drop(struct tradeoffs *all, int index) {
 static void drop_least_useful(struct tradeoffs *all) {
     int least = 1;
     for (int i = 2; i < all->count - 1; i++)
-        if (all->at[i - 1].cycles / all->at[i].cycles < all->at[least - 1].cycles / all->at[least].cycles) least = i;
+        if (all->at[i - 1].rank / all->at[i].rank < all->at[least - 1].rank / all->at[least].rank) least = i;
     drop(all, least);
 }
 
 static void keep_tradeoff(const struct schedule *schedule, void *context) {
     struct tradeoffs *all = context;
-    struct tradeoff own = {part_scratch_bytes(schedule), estimate_cycles(schedule)};
+    struct tradeoff own = {part_scratch_bytes(schedule), estimate_cycles(schedule), estimate_time(schedule)};
     const struct tradeoff *rival = best_within(all, own.bytes);
-    if (rival && rival->cycles <= own.cycles) return;
+    if (rival && rival->rank <= own.rank) return;
     for (int i = all->count - 1; i >= 0; i--)
-        if (all->at[i].bytes >= own.bytes && all->at[i].cycles >= own.cycles) drop(all, i);
+        if (all->at[i].bytes >= own.bytes && all->at[i].rank >= own.rank) drop(all, i);
     if (all->count == MAX_TRADEOFFS) drop_least_useful(all);
     int place = all->count++;
     for (; place > 0 && all->at[place - 1].bytes > own.bytes; place--) all->at[place] = all->at[place - 1];
@@ -42,7 +42,7 @@ struct tradeoffs find_tradeoffs(const struct stencil *stencil, struct options op
     else if (plan_schedule(stencil, &options, &saved, &(convgen_error){0}))
         keep_tradeoff(&saved, &all);
     for (int i = 1; i < all.count; i++)
-        if (all.at[i].cycles * WORTH_SCRATCH > all.at[i - 1].cycles) drop(&all, i--);
+        if (all.at[i].rank * WORTH_SCRATCH > all.at[i - 1].rank) drop(&all, i--);
     return all;
 }
 
@@ -57,6 +57,7 @@ void limit_to_least_scratch(const struct stencil *stencil, struct options *optio
     const struct tradeoff *least = all.at;
     if (all.count == 0) return;
     while (least->cycles > TIME_FOR_LEAST_RAM * all.at[all.count - 1].cycles) least++;
-    options->max_scratch = min64(least->bytes * options->threads, options->limits_scratch ? options->max_scratch : INT64_MAX);
+    options->max_scratch =
+        min64(least->bytes * options->threads, options->limits_scratch ? options->max_scratch : INT64_MAX);
     options->limits_scratch = true;
 }

@@ -6,11 +6,12 @@
 
 enum { MAX_TRADEOFFS = 16 };
 
-/* From the least scratch up. Each is faster than the one before it. */
+/* From the least scratch up. Each is what the planner picks from there on. */
 struct tradeoffs {
     int count;
     struct tradeoff {
         int64_t bytes; /* for one part */
+        double rank;   /* as the planner sees it, with its penalties */
         double cycles;
     } at[MAX_TRADEOFFS];
 };
@@ -18,7 +19,7 @@ struct tradeoffs {
 /* There are none if the layer has no schedule, and then plan_schedule() says why. */
 struct tradeoffs find_tradeoffs(const struct stencil *stencil, struct options options);
 
-/* The fastest that has at most so many bytes, or NULL. */
+/* The best that has at most so many bytes, or NULL. */
 const struct tradeoff *best_within(const struct tradeoffs *tradeoffs, int64_t bytes);
 
 /* What --optimize ram may cost, as a multiple of the time with no limit. */

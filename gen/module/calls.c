@@ -20,7 +20,8 @@ static void list_io(struct text *out, const struct graph *graph, bool inputs, en
     for (int i = 0; i < count; i++) {
         enum type type = graph->values[(inputs ? graph->inputs : graph->outputs)[i]].element_type.type;
         if (out->length > 0) text_add(out, ", ");
-        if (form <= AS_WRITABLE) text_printf(out, "%s%s *", inputs && form == AS_PARAMETERS ? "const " : "", type_in_c(type));
+        if (form <= AS_WRITABLE)
+            text_printf(out, "%s%s *", inputs && form == AS_PARAMETERS ? "const " : "", type_in_c(type));
         text_add(out, form == FROM_ARRAYS ? phrase("%ss[%d]", kind, i).text : io_name(kind, i, count).text);
     }
 }
@@ -136,8 +137,7 @@ static void call_layer_steps(struct caller *caller) {
         const struct tensor_ref *to = &step->refs.at[REF_OUTPUT];
         bool reads = is_state(caller, step, REF_FIRST), writes = is_state(caller, step, REF_OUTPUT);
         if (caller->kind == CALL_ADVANCE ? step->kernel != NULL : caller->kind == CALL_LAYER_PART && writes) continue;
-        struct phrase name =
-            phrase("%s%s", routine_of(caller, i), step->kernel ? "_joined" : "");
+        struct phrase name = phrase("%s%s", routine_of(caller, i), step->kernel ? "_joined" : "");
         emit_call(caller, step, reads || writes ? "if (state) " : "", name.text,
                   step->kernel && caller->kind == CALL_LAYER_PART);
         if (reads)

@@ -78,7 +78,7 @@ static void measure_table(struct call_table *table) {
 }
 
 static void fill_line(const struct call_table *table, const struct strip_call *call, int64_t repeat, int32_t *line) {
-    const struct offset_ranges *own = &table->ranges[*line++ = call->portion - table->first_portion];
+    const struct offset_ranges *own = &table->ranges[ *line++ = call->portion - table->first_portion];
     for (int ref = 0; ref < MAX_REFS; ref++)
         if (own->most[ref] > own->least[ref])
             *line++ = (int32_t)(call->offsets[ref] + repeat * call->advances[ref] - own->least[ref]);
@@ -126,10 +126,11 @@ static void call_by_table(struct caller *caller, const struct group *group, int 
     caller->out.failed |= !table.ranges;
     if (!table.ranges) return;
     measure_table(&table);
-    text_printf(&caller->out, "%*s/* Each call has %d entries: its case, and then the offsets that vary. */\n", indent, "",
-                table.columns);
+    text_printf(&caller->out, "%*s/* Each call has %d entries: its case, and then the offsets that vary. */\n", indent,
+                "", table.columns);
     print_table(&caller->out, &table, indent);
-    text_printf(&caller->out, "%*sfor (const %s *call = calls; call < calls + %" PRId64 "; call += %d) {\n%*sswitch (call[0]) {\n",
+    text_printf(&caller->out,
+                "%*sfor (const %s *call = calls; call < calls + %" PRId64 "; call += %d) {\n%*sswitch (call[0]) {\n",
                 indent, "", table.largest > UINT16_MAX ? "uint32_t" : "uint16_t", table.lines * table.columns,
                 table.columns, indent + INDENT, "");
     for (int i = 0; i < table.portions; i++) print_case(caller, &table, i, indent + INDENT);
@@ -142,8 +143,9 @@ void call_group(struct caller *caller, const struct group *group) {
     enum { MOST_SPELT_CALLS = 32 };
     bool in_parts = caller->kind == CALL_STEP_PART, has_table = group->is_paced && group->call_count > MOST_SPELT_CALLS;
     int outer = in_parts * INDENT, inner = outer + (in_parts || has_table) * INDENT;
-    text_printf(&caller->out, "%*s/* Steps %d to %d, %s at a time. The rows that they still need move to the front. */\n",
-                outer, "", group->first_step, group->last_step, counted(group->strip_rows, "row").text);
+    text_printf(&caller->out,
+                "%*s/* Steps %d to %d, %s at a time. The rows that they still need move to the front. */\n", outer, "",
+                group->first_step, group->last_step, counted(group->strip_rows, "row").text);
     for (int band = 0; band < group->bands; band++) {
         if (in_parts) text_printf(&caller->out, band ? "    if (part == %d %% parts) " : "    if (part == %d) ", band);
         if (inner > outer) text_add(&caller->out, "{\n");

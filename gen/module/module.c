@@ -47,7 +47,8 @@ static void write_hosted_entries(struct module_writer *writer) {
     if (can_push(graph)) fill_module(writer, &writer->sections.extras, template_hosted_push, NULL);
 }
 
-static bool write_files(struct module_writer *writer, const struct text *summary, const struct answers *answers, struct source *source) {
+static bool write_files(struct module_writer *writer, const struct text *summary, const struct answers *answers,
+                        struct source *source) {
     const struct program *program = writer->program;
     const struct options *options = writer->options;
     struct sections *sections = &writer->sections;
@@ -72,8 +73,8 @@ static bool write_files(struct module_writer *writer, const struct text *summary
            !writer->arguments.failed && !writer->hosted_arguments.failed;
 }
 
-bool write_module(const struct program *program, const struct options *options, const struct text *summary, const struct answers *answers,
- struct source *source, convgen_error *error) {
+bool write_module(const struct program *program, const struct options *options, const struct text *summary,
+                  const struct answers *answers, struct source *source, convgen_error *error) {
     struct module_writer writer = {.program = program,
                                    .options = options,
                                    .parameters = list_tensors(program, options, AS_PARAMETERS),

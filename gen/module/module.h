@@ -8,7 +8,7 @@
 #include "program/program.h"
 
 /* `summary` is whole lines of plain text, for the comment that opens both files. Free the source either way. */
-bool write_module(const struct program *program, const struct options *options, const struct text *summary, const struct answers *answers,
-                  struct source *source, convgen_error *error);
+bool write_module(const struct program *program, const struct options *options, const struct text *summary,
+                  const struct answers *answers, struct source *source, convgen_error *error);
 
 #endif

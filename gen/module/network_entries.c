@@ -11,18 +11,18 @@ static int64_t io_offset(const struct program *program, enum buffer_kind kind, i
     return buffer->start;
 }
 
-static void print_io_macros(struct text *out, const struct module_writer *writer, enum buffer_kind kind, const int *values,
-                            int count) {
+static void print_io_macros(struct text *out, const struct module_writer *writer, enum buffer_kind kind,
+                            const int *values, int count) {
     for (int i = 0; i < count; i++) {
         const struct value *value = &writer->program->graph->values[values[i]];
         struct phrase name = io_name(kind == BUFFER_INPUT ? "input" : "output", i, count);
- struct phrase macro = phrase("%s_%s", writer->unit.macro_name.text, upper_case(name.text).text);
+        struct phrase macro = phrase("%s_%s", writer->unit.macro_name.text, upper_case(name.text).text);
         text_printf(out, "/* %s: %s */\n", name.text, comment_safe(value->name).text);
         struct shape shape = at_least_1d(value->shape); /* C has no empty initialiser */
-        print_tensor_macros(out, macro, &shape,
-                            &value->element_type);
+        print_tensor_macros(out, macro, &shape, &value->element_type);
         if (writer->program->shares_io)
-            text_printf(out, "#define %s_OFFSET %" PRId64 " /* its place in the scratch, in bytes */\n", macro.text, io_offset(writer->program, kind, i));
+            text_printf(out, "#define %s_OFFSET %" PRId64 " /* its place in the scratch, in bytes */\n", macro.text,
+                        io_offset(writer->program, kind, i));
         text_add(out, "\n");
     }
 }
@@ -36,7 +36,9 @@ static void write_interface(struct module_writer *writer) {
     print_io_macros(&macros, writer, BUFFER_OUTPUT, graph->outputs, graph->output_count);
     const struct hole holes[] = {
         {"tensor_macros", .text = &macros},
-        {"overlap_rule", .string = program->shares_io ? "Inputs and outputs may lie at their offsets in the scratch. The call then writes over\n * the inputs" : "The buffers must not overlap"},
+        {"overlap_rule", .string = program->shares_io ? "Inputs and outputs may lie at their offsets in the scratch. "
+                                                        "The call then writes over\n * the inputs"
+                                                      : "The buffers must not overlap"},
         {"scratch_bytes", .number = program->scratch_bytes},
         {"packed_bytes", .number = is_baked ? 0 : program->weights_bytes},
         {"baked_bytes", .number = is_baked ? program->weights_bytes - WEIGHTS_HEADER_BYTES : 0},

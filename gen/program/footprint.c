@@ -76,7 +76,8 @@ struct footprint measure_footprint(const struct chain *chain, int bands, int64_t
         footprint.overlap = (struct overlap){input, -chain->program->buffers[input].bytes};
     }
     for (int band = 0; band < bands; band++)
-        for (struct row_sweep sweep = begin_sweep(chain, band_rows(chain, band, bands), strip_rows); next_strip(&sweep);)
+        for (struct row_sweep sweep = begin_sweep(chain, band_rows(chain, band, bands), strip_rows);
+             next_strip(&sweep);)
             measure_strip(&sweep, &footprint);
     footprint.overlap.lead = round_up(footprint.overlap.lead, chain->program->alignment);
     return footprint;

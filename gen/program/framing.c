@@ -5,7 +5,8 @@
 /* An output without the time axis is one frame. */
 struct framing graph_framing(const struct graph *graph) {
     const struct value *input = &graph->values[graph->inputs[0]], *output = &graph->values[graph->outputs[0]];
-    struct framing framing = {input->shape, output->shape, input->element_type, output->element_type, graph->time_axis, graph->output_time_axis};
+    struct framing framing = {input->shape,         output->shape,    input->element_type,
+                              output->element_type, graph->time_axis, graph->output_time_axis};
     if (framing.output_dimension != NO_TIME_AXIS) return framing;
     framing.output = (struct shape){2, {1, shape_count(&output->shape)}};
     framing.output_dimension = 0;

@@ -22,8 +22,8 @@ static bool can_be_housed(const struct graph *graph, int value) {
 }
 
 /* It goes backwards. Where each concat repeats the inputs of the one before it, as in a DenseNet, the largest then gets
- * them all, and the others are views of it. A result that is in use for longer may need more memory, so there are no homes
- * where RAM comes first. */
+ * them all, and the others are views of it. A result that is in use for longer may need more memory, so there are no
+ * homes where RAM comes first. */
 bool find_homes(struct program *program, const struct options *options, convgen_error *error) {
     const struct graph *graph = program->graph;
     if (needs_least_ram(options)) return true;

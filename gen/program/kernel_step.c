@@ -71,7 +71,8 @@ static bool plan_with_advice(struct kernel *kernel, struct options own, convgen_
 
 static bool plan_portion(struct program *program, int index, struct options own, convgen_error *error) {
     own.parts = 1;
-    if (program->groups[program->steps[index].group].is_paced) own.packed_like = first_portion(program, index);
+    own.tiles_last_axis = program->groups[program->steps[index].group].is_paced;
+    if (own.tiles_last_axis) own.packed_like = first_portion(program, index);
     return plan_with_advice(program->steps[index].kernel, own, error) && add_weights_buffer(program, index, error) &&
            grow_group_scratch(program, &program->steps[index], error);
 }
@@ -96,7 +97,8 @@ static bool plan(struct program *program, int index, const struct options *optio
     if (program->reserves_scratch) limit_scratch(program, &program->steps[index], &own);
     if (graph->is_layer && own.optimizes_ram) limit_to_least_scratch(&kernel->stencil, &own);
     if (program->steps[index].group != NO_GROUP) return plan_portion(program, index, own, error);
-    return (kernel->node->window.took_far_pad ? plan_with_advice(kernel, own, error) : plan_schedule(&kernel->stencil, &own, &kernel->schedule, error)) &&
+    return (kernel->node->window.took_far_pad ? plan_with_advice(kernel, own, error)
+                                              : plan_schedule(&kernel->stencil, &own, &kernel->schedule, error)) &&
            (keeps_weights || add_weights_buffer(program, index, error)) &&
            (graph->is_layer || add_scratch_buffer(program, index, error));
 }

@@ -72,8 +72,9 @@ static struct tensor_ref ref_of(struct layout *layout, int value) {
     if (layout->refs[value].buffer == NO_BUFFER)
         layout->refs[value] =
             new_ref(layout, value, (struct buffer){is_state ? BUFFER_STATE : BUFFER_CONSTANT, .index = value},
-                    is_state && graph->streams && !graph->is_layer && graph->values[value].shape.rank == 3 ? with_axis_at(c_order(), 3, graph->time_axis, 1)
-                                                                   : c_order());
+                    is_state && graph->streams && !graph->is_layer && graph->values[value].shape.rank == 3
+                        ? with_axis_at(c_order(), 3, graph->time_axis, 1)
+                        : c_order());
     return layout->refs[value];
 }
 
@@ -186,7 +187,8 @@ static bool find_joined_inputs(const struct layout *layout, const struct node *n
 
 static struct tensor_ref lay_out_concat(struct layout *layout, const struct node *node) {
     struct tensor_ref whole = layout->refs[node->outputs.at[0]];
-    if (node->rolls) return ref_of(layout, layout->graph->nodes[input_of(layout->graph, node, 0)->producer].inputs.at[0]);
+    if (node->rolls)
+        return ref_of(layout, layout->graph->nodes[input_of(layout->graph, node, 0)->producer].inputs.at[0]);
     if (whole.buffer != NO_BUFFER || find_joined_inputs(layout, node, &whole)) return whole;
     return result_ref(layout, node->outputs.at[0], leading_order(layout, node));
 }

@@ -6,14 +6,16 @@
 
 typedef bool program_pass(struct program *program, const struct options *options, convgen_error *error);
 
-program_pass find_homes, choose_layouts, form_steps, group_steps, order_steps, alias_buffers, cut_strips, budget_ram, plan_steps, place_buffers;
+program_pass find_homes, choose_layouts, form_steps, group_steps, order_steps, alias_buffers, cut_strips, budget_ram,
+    plan_steps, place_buffers;
 
 /* ---- What they share ---- */
 
 /* Whether the passes in program/ram apply. With --share-io on a small CPU, they save what costs next to no time. */
 static inline bool saves_ram(const struct program *program, const struct options *options) {
     return !program->graph->is_layer &&
-           (needs_least_ram(options) || (options->shares_io && program->machine.cpu->is_small && !options->optimizes_size));
+           (needs_least_ram(options) ||
+            (options->shares_io && program->machine.cpu->is_small && !options->optimizes_size));
 }
 
 static inline bool may_form_groups(const struct options *options) {
@@ -42,7 +44,8 @@ bool find_repeated_buffers(struct program *program, convgen_error *error);
 /* Gives each buffer its start. In the arena, those whose steps do not overlap may share memory. */
 bool find_starts(struct program *program, convgen_error *error);
 
-/* Lowers the arena's size, if it can, by other starts. False if memory runs out. Its time is quadratic in the buffers. */
+/* Lowers the arena's size, if it can, by other starts. False if memory runs out. Its time is quadratic in the buffers.
+ */
 enum { MAX_TIGHT_BUFFERS = 2048 };
 bool tighten_arena(struct program *program, int64_t *size);
 

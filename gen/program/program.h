@@ -25,7 +25,8 @@ enum buffer_kind {
     BUFFER_ALIAS, /* it has become a part of another, and no step names it */
 };
 
-/* An output may share memory with an input that is used up as it grows, if it starts `lead` bytes or more below that. */
+/* An output may share memory with an input that is used up as it grows, if it starts `lead` bytes or more below that.
+ */
 struct overlap {
     int input; /* a buffer, or NO_BUFFER */
     int64_t lead;
@@ -88,8 +89,8 @@ struct program {
     struct tensor_ref *value_refs, *wanted_refs, output_refs[MAX_IO];
     struct home *homes; /* of each value, for as long; may be NULL */
 
-    int slots;     /* of each kernel's scratch: the parts that can run at once */
-    int alignment; /* of each buffer */
+    int slots;             /* of each kernel's scratch: the parts that can run at once */
+    int alignment;         /* of each buffer */
     bool shares_io;        /* the inputs and the outputs have places in the arena */
     bool reserves_scratch; /* each kernel has its buffer of scratch before it is planned, and must keep to that */
     bool is_tight;         /* time is spent on placing the buffers well */

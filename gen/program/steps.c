@@ -80,7 +80,8 @@ static struct expr average_expr(const struct geometry *geometry, int64_t count) 
     return e;
 }
 
-/* As a sum and a division, a global average can take its rows one by one, and so end a group. False if it stays whole. */
+/* As a sum and a division, a global average can take its rows one by one, and so end a group. False if it stays whole.
+ */
 static bool split_average(struct former *former) {
     const struct window *window = &former->node->window;
     const struct geometry *geometry = &window->geometry;
@@ -98,7 +99,8 @@ static bool split_average(struct former *former) {
     former->failed |= sums.buffer == NO_BUFFER;
     set_dense_strides(&sums, &former->shape, c_order());
     add_step(former, (struct step){&lines_step, .refs = {2, {sums, *former->wanted}}, .lines = lines});
-    add_map(former, (struct map){average_expr(geometry, lines.length), .loops = former->shape}, (struct step_refs){2, {former->to, sums}});
+    add_map(former, (struct map){average_expr(geometry, lines.length), .loops = former->shape},
+            (struct step_refs){2, {former->to, sums}});
     return true;
 }
 
@@ -255,7 +257,8 @@ static void form_pad(struct former *former) {
 }
 
 static void form_assign(struct former *former) {
-    if (!same_place(&former->to, former->wanted, &former->shape)) add_copy(former, former->to, *former->wanted, former->shape);
+    if (!same_place(&former->to, former->wanted, &former->shape))
+        add_copy(former, former->to, *former->wanted, former->shape);
 }
 
 /* It takes a step only if no strides could show its input in the new shape. */
@@ -287,7 +290,8 @@ static void form_node(struct former *former, int index) {
 
 bool form_steps(struct program *program, const struct options *options, convgen_error *error) {
     const struct graph *graph = program->graph;
-    struct former former = {program, .splits_averages = !graph->is_layer && needs_least_ram(options) && may_form_groups(options) && !options->schedule_file};
+    struct former former = {program, .splits_averages = !graph->is_layer && needs_least_ram(options) &&
+                                                        may_form_groups(options) && !options->schedule_file};
     for (int i = 0; i < graph->node_count; i++) form_node(&former, i);
     for (int i = 0; i < graph->output_count; i++) {
         struct tensor_ref from = program->value_refs[former.value = graph->outputs[i]];

@@ -16,7 +16,7 @@ struct stripper {
     const struct chain *chain;
     struct group *group;
     struct footprint footprint;
-    struct portion_key *keys;              /* of the portions from `first_portion` on */
+    struct portion_key *keys; /* of the portions from `first_portion` on */
     int first_portion, key_count;
     bool failed;
 };
@@ -25,7 +25,8 @@ static int find_portion(const struct stripper *s, struct portion_key key) {
     for (int i = 0; i < s->key_count; i++) {
         const struct portion_key *known = &s->keys[i];
         if (known->is_move == key.is_move && known->of == key.of && known->outputs == key.outputs &&
-            known->inputs == key.inputs && known->before == key.before && known->meets_end == key.meets_end && known->continues == key.continues)
+            known->inputs == key.inputs && known->before == key.before && known->meets_end == key.meets_end &&
+            known->continues == key.continues)
             return s->first_portion + i;
     }
     return NO_STEP;
@@ -62,7 +63,7 @@ static void call_member(struct stripper *s, const struct row_sweep *sweep, int b
                               inputs.length,
                               inputs.start - rows.start * member->axis.stride,
                               is_padded && inputs.start + inputs.length == member->axis.input,
- member->tensors[REF_OUTPUT] == NOT_WRITTEN && rows.start > 0};
+                              member->tensors[REF_OUTPUT] == NOT_WRITTEN && rows.start > 0};
     struct strip_call call = {.portion = find_portion(s, key)};
     struct step portion = {0};
     if (call.portion == NO_STEP) {

@@ -50,7 +50,8 @@ static int64_t row_awaited(const struct row_sweep *sweep, int index, int later) 
         if (reads(other, ref, member->tensors[REF_OUTPUT]))
             row = max64(row, end_of(rows_taken(other, ref, sweep->rows[later])));
         if (member->tensors[ref] != NOT_WRITTEN && member->tensors[ref] == other->tensors[REF_OUTPUT])
-            row = max64(row, ref == REF_OUTPUT ? written : ceil_div(written + member->axis.before, member->axis.stride));
+            row =
+                max64(row, ref == REF_OUTPUT ? written : ceil_div(written + member->axis.before, member->axis.stride));
     }
     return min64(row, sweep->ends[index]);
 }

@@ -80,6 +80,10 @@ static void print_multiply_add(struct dialect_printer *dialect_printer, const st
     if (dialect_printer->deferred[fma->b]) catch_up(dialect_printer, fma->a);
     const struct instruction *load =
         dialect_printer->deferred[fma->a] ? dialect_printer->deferred[fma->a] : dialect_printer->deferred[fma->b];
+    if (!load && dialect->outside_loops && !dialect_printer->printer.block->is_nested) {
+        print_each(dialect_printer, fma, dialect->outside_loops);
+        return;
+    }
     if (!load) {
         print_each(dialect_printer, fma,
                    dialect->to_sum && adds_to_sum(dialect_printer->printer.block, fma)

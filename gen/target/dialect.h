@@ -14,7 +14,8 @@ struct dialect {
     const char *subtraction;                            /* of the zero point, after any load */
     const char *copies[TYPE_COUNT][TYPE_COUNT];         /* a whole V_COPY, by the types that it is from and to */
 
-    const char *to_sum; /* a V_FMA of floats that adds to a tile's sum, if that has a form of its own */
+    const char *to_sum;        /* a V_FMA of floats that adds to a tile's sum, if that has a form of its own */
+    const char *outside_loops; /* likewise a V_FMA of integers that stands in no loop of its function */
 
     /* A V_FMA that takes the place of a load: `$a` times the broadcast `$E`, or times the weights at `$p`, which
      * it leaves in `$b`. */

@@ -140,6 +140,7 @@ struct block {
     const char *prefix; /* of the file's own functions */
     const char *macro_prefix, *intrinsics;
     int indent;
+    bool is_nested; /* in a loop or another scope */
     struct unprinted *unprinted;
 
     /* For machine code, which has no literals and calls no function. */

@@ -42,6 +42,7 @@ struct vector_mode {
     bool has_pairs;    /* it has V_BROADCAST_PAIR */
     bool fuses_pairs;  /* one x86 instruction both multiplies pairs of int16 and adds them to the sum */
     bool rounds_with_zero_point; /* its V_ROUND_UP and V_ROUND_AWAY add one for nothing */
+    bool needs_every_register;   /* so a tile with loops is never inlined, and has its pointers moved on by ADVANCE */
     bool lacks_reals, lacks_look_up; /* of a mode for maps */
     bool has_narrow_tiles;           /* for a core with few registers, each tile has a second body: see direct/tile.c */
     struct multiplier multiplier;    /* for integers */

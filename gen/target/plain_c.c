@@ -146,7 +146,8 @@ static void print_arithmetic(struct lane_printer *printer, const struct instruct
         int index = hole[1] - 'a';
         text_add_bytes(&printer->statements, form, (size_t)(hole - form));
         if (hole[1] == 'n' || hole[1] == 'Z') {
-            text_add(&printer->statements, hole[1] == 'n' ? printer->block->prefix : numeral(2 * instruction->zero_point + 1).text);
+            text_add(&printer->statements,
+                     hole[1] == 'n' ? printer->block->prefix : numeral(2 * instruction->zero_point + 1).text);
             continue;
         }
         if (!has_lane(spelt, index))
@@ -155,6 +156,9 @@ static void print_arithmetic(struct lane_printer *printer, const struct instruct
         text_add(&printer->statements, operands[index].text);
     }
     text_add(&printer->statements, form);
+    if (printer->mode->has_narrow_tiles && adds_to_sum(printer->block, instruction))
+        text_printf(&printer->statements, " %s_SETTLE(%s);", printer->block->macro_prefix,
+                    variable(printer, instruction->to).text);
     text_add(&printer->statements, "\n");
     printer->pending[instruction->to] = NULL;
 }

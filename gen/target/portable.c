@@ -2,11 +2,18 @@
 #include "target/isa.h"
 #include "templates.h"
 
-#define SHARED_HELPERS {"scale", template_scale}, {"to_int8", template_to_int8}, {"to_uint8", template_to_uint8}, {"floor", template_floor}, {"sqrt", template_sqrt}, {"select", template_select}
+#define SHARED_HELPERS                                                                                                 \
+    {"scale", template_scale}, {"to_int8", template_to_int8}, {"to_uint8", template_to_uint8},                         \
+        {"floor", template_floor}, {"sqrt", template_sqrt}, {                                                          \
+        "select", template_select                                                                                      \
+    }
 
 static const struct helper helpers[] = {{"multiply_high", template_multiply_high}, SHARED_HELPERS, {0}};
-static const struct helper scalar_helpers[] = {
-    {"FEW_REGISTERS", template_few_registers}, {"multiply_high", template_scalar_multiply_high}, SHARED_HELPERS, {0}};
+static const struct helper scalar_helpers[] = {{"FEW_REGISTERS", template_few_registers},
+                                               {"SETTLE", template_settle},
+                                               {"multiply_high", template_scalar_multiply_high},
+                                               SHARED_HELPERS,
+                                               {0}};
 
 #define PLAIN_C .print_block = print_plain_c
 #define FLOATS PLAIN_C, .lane_type = TYPE_FLOAT32

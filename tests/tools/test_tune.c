@@ -142,7 +142,8 @@ static void a_schedule_follows_from_its_choice_alone(void **state) {
         struct text spec = spec_for(&naive, NULL, NULL);
         struct planned planned;
         plan_of(text_string(&spec), &options, &planned);
-        each_schedule(planned.schedule.stencil, &(struct search){&options, compare_with_fresh, &options, .ceiling = NULL});
+        each_schedule(planned.schedule.stencil,
+                      &(struct search){&options, compare_with_fresh, &options, .ceiling = NULL});
         free_planned(&planned);
         text_free(&spec);
     }

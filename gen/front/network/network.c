@@ -42,8 +42,10 @@ bool layer_graph(const struct layer *layer, const struct geometry *geometry, str
                  convgen_error *error) {
     const struct quantization *types = &geometry->quantization;
     struct builder b = {graph, error, .name = "input"};
-    *graph =
-        (struct graph){.is_layer = true, .streams = is_streamed(geometry), .time_axis = geometry->stream.dimension, .output_time_axis = geometry->stream.dimension};
+    *graph = (struct graph){.is_layer = true,
+                            .streams = is_streamed(geometry),
+                            .time_axis = geometry->stream.dimension,
+                            .output_time_axis = geometry->stream.dimension};
     int inputs[] = {
         build_value(&b, VALUE_INPUT, graph->streams ? geometry->stream.block : geometry->input_shape, types->input),
         NO_VALUE, NO_VALUE};

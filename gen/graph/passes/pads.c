@@ -30,7 +30,8 @@ static bool can_take_padding(const struct node *node) {
 }
 
 /* The pad and its input by the axes of `seen`. False unless that differs from its output only in axes of size 1. */
-static bool see_through_reshape(const struct graph *graph, const struct node *pad, struct pad *moved, struct shape *seen) {
+static bool see_through_reshape(const struct graph *graph, const struct node *pad, struct pad *moved,
+                                struct shape *seen) {
     const struct shape *padded = &output_of(graph, pad, 0)->shape;
     int own = 0;
     *moved = (struct pad){.border = pad->pad.border};
@@ -68,5 +69,6 @@ void fold_pad(const struct rewriter *rewriter, struct node *node) {
     memcpy(node->window.near_axes, node->window.geometry.axes, sizeof node->window.near_axes);
     while (fold_one(rewriter, node, node)) node->window.took_far_pad = true;
     struct node *reshape = sole_source(rewriter, node, WINDOW_INPUT);
-    while (reshape && reshape->kind == NODE_RESHAPE && fold_one(rewriter, node, reshape)) node->window.took_far_pad = true;
+    while (reshape && reshape->kind == NODE_RESHAPE && fold_one(rewriter, node, reshape))
+        node->window.took_far_pad = true;
 }

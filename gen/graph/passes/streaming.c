@@ -34,7 +34,8 @@ static void drop_cut_outputs(struct graph *graph, int *users) {
     for (const struct node *slice = graph->nodes; slice < graph->nodes + graph->node_count; slice++) {
         struct value *cut = &graph->values[slice->inputs.at[0]];
         struct node *node = slice->kind == NODE_SLICE && cut->producer != NO_NODE ? &graph->nodes[cut->producer] : NULL;
-        if (!node || node->kind != NODE_WINDOW || users[slice->inputs.at[0]] > 1 || node->inputs.at[WINDOW_ADDEND] != NO_VALUE)
+        if (!node || node->kind != NODE_WINDOW || users[slice->inputs.at[0]] > 1 ||
+            node->inputs.at[WINDOW_ADDEND] != NO_VALUE)
             continue;
         for (int axis = 0; axis < cut->shape.rank; axis++) {
             const struct shape *kept = &output_of(graph, slice, 0)->shape;
@@ -56,7 +57,8 @@ static int newest_frames(struct streamer *s, int value, int64_t count) {
     int axis = s->timings[value].axis;
     int64_t frames = frames_of(s, value);
     s->b.name = value_at(&s->b, value).name;
-    return count >= frames ? build_history(&s->b, value, axis, count - frames) : build_last_frames(&s->b, value, axis, count);
+    return count >= frames ? build_history(&s->b, value, axis, count - frames)
+                           : build_last_frames(&s->b, value, axis, count);
 }
 
 static void stream_window(struct streamer *s, struct node *node) {
@@ -69,12 +71,14 @@ static void stream_window(struct streamer *s, struct node *node) {
         dimension = 1;
     } else {
         if (axis->output == 1 && !geometry->transposed) axis->stride = 1;
-        history = geometry->transposed ? (dilated_size(axis) - 1) / axis->stride : dilated_size(axis) - axis->stride + unread_frames(axis);
+        history = geometry->transposed ? (dilated_size(axis) - 1) / axis->stride
+                                       : dilated_size(axis) - axis->stride + unread_frames(axis);
         node->inputs.at[WINDOW_INPUT] = newest_frames(s, input, frames + history);
         node->window.took_pad = true;
     }
     axis->input = geometry->input_shape.sizes[dimension] = frames + history;
-    axis->output = geometry->output_shape.sizes[dimension] = geometry->transposed ? frames * axis->stride : frames / axis->stride;
+    axis->output = geometry->output_shape.sizes[dimension] =
+        geometry->transposed ? frames * axis->stride : frames / axis->stride;
     axis->before = geometry->transposed ? history * axis->stride : 0;
     axis->after = geometry->transposed ? dilated_size(axis) - axis->stride : 0;
     geometry->input = dense_strides(&geometry->input_shape, node->window.channels_last);
@@ -97,7 +101,8 @@ static void take_whole_inputs(struct streamer *s, struct node *node) {
         if (s->timings[value].padded > 0)
             add_warning(s->warnings,
                         "--stream: %s takes a whole window. Its first frames follow from earlier ones of the signal, "
-                        "where the model has padding", layer.text);
+                        "where the model has padding",
+                        layer.text);
         if (!s->wholes[value]) s->wholes[value] = newest_frames(s, value, s->timings[value].length);
         node->inputs.at[i] = s->wholes[value];
     }
@@ -137,11 +142,14 @@ static bool rebuild(struct streamer *s) {
 static bool choose_axis(struct streamer *s, int asked) {
     struct graph *graph = s->b.graph;
     const struct shape *shape = &graph->values[graph->inputs[0]].shape;
-    if (asked >= shape->rank) return REFUSE(s->b.error, "--time-axis: the input, %s, has no axis %d", shape_phrase(shape).text, asked);
+    if (asked >= shape->rank)
+        return REFUSE(s->b.error, "--time-axis: the input, %s, has no axis %d", shape_phrase(shape).text, asked);
     for (graph->time_axis = asked ? asked : 1; graph->time_axis < shape->rank; graph->time_axis++)
-        if ((asked || shape->sizes[graph->time_axis] > 1) && (follow_time_axis(graph, graph->time_axis, s->timings) || asked))
+        if ((asked || shape->sizes[graph->time_axis] > 1) &&
+            (follow_time_axis(graph, graph->time_axis, s->timings) || asked))
             return true;
-    return REFUSE(s->b.error, "--stream: no convolution runs along an axis of the input, %s; name one with --time-axis", shape_phrase(shape).text);
+    return REFUSE(s->b.error, "--stream: no convolution runs along an axis of the input, %s; name one with --time-axis",
+                  shape_phrase(shape).text);
 }
 
 /* A stream must spare at least its first convolution or pool the whole window. */
@@ -153,10 +161,12 @@ static bool check_gain(const struct streamer *s) {
         if (kind == FRAMEWISE && node->kind == NODE_WINDOW) return true;
         if (kind == WINDOWED && !first) first = node;
     }
-    return !first || REFUSE(s->b.error,
-                  "--stream: along axis %d, %s needs later frames or all of them, so nothing could be kept between calls\n"
-                  "  A convolution streams if its padding is causal or valid.",
-                  graph->time_axis, layer_phrase(output_of(graph, first, 0)->name).text);
+    return !first ||
+           REFUSE(
+               s->b.error,
+               "--stream: along axis %d, %s needs later frames or all of them, so nothing could be kept between calls\n"
+               "  A convolution streams if its padding is causal or valid.",
+               graph->time_axis, layer_phrase(output_of(graph, first, 0)->name).text);
 }
 
 /* A model that gives a frame for each one that it takes keeps its length. Any other moves on by its least step. */
@@ -166,7 +176,8 @@ static bool choose_block(struct streamer *s, int64_t asked) {
     int64_t step = 1, length = s->timings[graph->inputs[0]].length;
     for (int i = 0; i < graph->value_count && step <= MAX_ELEMENTS; i++)
         if (s->timings[i].kind == FRAMEWISE) step *= s->timings[i].down / gcd64(step, s->timings[i].down);
-    bool keeps_length = output->kind == FRAMEWISE && output->length * output->down == length * output->up && length % step == 0;
+    bool keeps_length =
+        output->kind == FRAMEWISE && output->length * output->down == length * output->up && length % step == 0;
     s->block = asked ? asked : keeps_length ? length : step;
     return s->block % step == 0 ||
            REFUSE(s->b.error, "--block: %" PRId64 " is not a multiple of the network's stride, %" PRId64, asked, step);
@@ -185,11 +196,15 @@ static bool transform(struct streamer *s, const struct stream_request *request) 
 
 bool make_stream(struct graph *graph, const struct stream_request *request, struct warnings *warnings,
                  convgen_error *error) {
-    if (graph->streams) return !request->axis && !request->block ? true : REFUSE(error, "this is a stream already; its input is the block");
+    if (graph->streams)
+        return !request->axis && !request->block ? true
+                                                 : REFUSE(error, "this is a stream already; its input is the block");
     if (graph->is_layer) return REFUSE(error, "--stream is for networks; give a layer \"stream\": true");
     if (graph->has_variables) return REFUSE(error, "--stream: the model keeps a state of its own, so call it as it is");
-    struct streamer s = {{graph, error, .name = ""}, calloc((size_t)graph->value_count, sizeof(struct timing)),
-                         calloc((size_t)graph->value_count, sizeof(int)), .warnings = warnings};
+    struct streamer s = {{graph, error, .name = ""},
+                         calloc((size_t)graph->value_count, sizeof(struct timing)),
+                         calloc((size_t)graph->value_count, sizeof(int)),
+                         .warnings = warnings};
     bool ok = s.timings && s.wholes ? transform(&s, request) : OUT_OF_MEMORY(error);
     free(s.timings);
     free(s.wholes);

@@ -27,7 +27,8 @@ static struct timing through_window(const struct graph *graph, const struct node
     const struct axis *axis = &geometry->axes[index];
     if (geometry->transposed) {
         timing.padded = timing.padded * axis->stride + max64(0, dilated_size(axis) - axis->stride);
-        return axis->before == 0 && axis->output == axis->input * axis->stride ? at_rate(timing, axis->stride, 1) : windowed;
+        return axis->before == 0 && axis->output == axis->input * axis->stride ? at_rate(timing, axis->stride, 1)
+                                                                               : windowed;
     }
     bool pads_with_zeros = geometry->reduction == REDUCE_PRODUCTS && geometry->border == BORDER_ZEROS;
     if (unread_frames(axis) < 0 || (axis->before > 0 && !pads_with_zeros)) return windowed;
@@ -48,7 +49,8 @@ static struct timing through_reshape(const struct shape *from, const struct shap
 static struct timing through_view(const struct graph *graph, const struct node *node, struct timing timing) {
     int axis = 0;
     switch (node->kind) {
-    case NODE_RESHAPE: return through_reshape(&input_of(graph, node, 0)->shape, &output_of(graph, node, 0)->shape, timing);
+    case NODE_RESHAPE:
+        return through_reshape(&input_of(graph, node, 0)->shape, &output_of(graph, node, 0)->shape, timing);
     case NODE_SPLIT: return node->axis == timing.axis ? windowed : timing;
     case NODE_SLICE:
         timing.padded = max64(0, timing.padded - node->slice.starts[timing.axis]);
@@ -63,7 +65,8 @@ static struct timing through_view(const struct graph *graph, const struct node *
 /* `timing` is that of its inputs, by the axes of its output if it broadcasts them. */
 static struct timing through_node(const struct graph *graph, const struct node *node, struct timing timing) {
     if (is_view(node)) return through_view(graph, node, timing);
-    bool keeps_length = node->outputs.count == 1 && output_of(graph, node, 0)->shape.sizes[timing.axis] == timing.length;
+    bool keeps_length =
+        node->outputs.count == 1 && output_of(graph, node, 0)->shape.sizes[timing.axis] == timing.length;
     switch (node->kind) {
     case NODE_WINDOW: return through_window(graph, node, timing);
     case NODE_ELEMENTWISE:
@@ -91,7 +94,8 @@ static struct timing of_inputs(const struct graph *graph, const struct node *nod
     int count = node->kind == NODE_WINDOW ? 1 : node->inputs.count;
     for (int i = 0; i < count && all.kind == TIMELESS; i++) {
         all = timings[node->inputs.at[i]];
-        if (node->kind == NODE_ELEMENTWISE) all.axis += output_of(graph, node, 0)->shape.rank - input_of(graph, node, i)->shape.rank;
+        if (node->kind == NODE_ELEMENTWISE)
+            all.axis += output_of(graph, node, 0)->shape.rank - input_of(graph, node, i)->shape.rank;
     }
     for (int i = 0; i < count && all.kind == FRAMEWISE; i++) {
         if (!goes_along(graph, node, i, timings[node->inputs.at[i]], &all)) return windowed;
@@ -116,12 +120,14 @@ bool follow_time_axis(const struct graph *graph, int axis, struct timing *timing
     bool is_spatial = false;
     for (int i = 0; i < graph->value_count; i++) {
         const struct shape *shape = &graph->values[i].shape;
-        bool is_signal = graph->values[i].kind == VALUE_INPUT && shape->rank == first->rank && shape->sizes[axis] == first->sizes[axis];
+        bool is_signal = graph->values[i].kind == VALUE_INPUT && shape->rank == first->rank &&
+                         shape->sizes[axis] == first->sizes[axis];
         timings[i] = (struct timing){is_signal ? FRAMEWISE : TIMELESS, axis, first->sizes[axis], 1, 1, 0};
     }
     for (const struct node *node = graph->nodes; node < graph->nodes + graph->node_count; node++) {
         const struct timing *input = &timings[node->inputs.at[0]];
-        is_spatial |= node->kind == NODE_WINDOW && input->kind == FRAMEWISE && spatial_axis(&node->window, input->axis) >= 0;
+        is_spatial |=
+            node->kind == NODE_WINDOW && input->kind == FRAMEWISE && spatial_axis(&node->window, input->axis) >= 0;
         for (int i = 0; i < node->outputs.count; i++) timings[node->outputs.at[i]] = of_outputs(graph, node, timings);
     }
     return is_spatial;

@@ -14,15 +14,17 @@ enum {
     STAGE_INSTRUCTIONS = 70,  /* in the text, for one kind of span */
     NEST_INSTRUCTIONS = 60,
     SMALL_CODE = 1000, /* instructions in the text that a layer may have for nothing */
+    SCALAR_CODE = 2000,
     LARGE_CODE = 8000,
 };
 
 static double strided_load(const struct schedule *schedule, int64_t count, int64_t stride) {
     const struct vector_mode *mode = schedule->mode;
-    bool subtracts = schedule->input.zero_point != 0 && schedule->choice.lanes != LANES_DOTS;
+    bool subtracts =
+        schedule->input.zero_point != 0 && schedule->choice.lanes != LANES_DOTS && !schedule->packing.corrected_bias;
     bool is_whole = count == 1 || (stride == 1 && (count == mode->lanes || schedule->choice.staging));
     if (!is_whole && stride == 1 && mode->has_masks) count = 1;
-    if (mode->has_narrow_tiles && schedule->choice.staging != STAGE_WORDS) return mode->costs.input + subtracts + 1;
+    if (mode->has_narrow_tiles && schedule->choice.staging != STAGE_WORDS) return mode->costs.input + subtracts + 2;
     return mode->costs.input + subtracts * mode->costs.subtraction + (is_whole ? 0 : LANE_INSTRUCTIONS * (double)count);
 }
 
@@ -71,6 +73,8 @@ static struct row_steps row_steps(const struct schedule *schedule) {
 static double step_instructions(const struct schedule *schedule, const struct tile_shape *shape, double taps) {
     const struct instruction_counts *costs = &schedule->mode->costs;
     double share = schedule->choice.staging || schedule->vector.pixels > 1 ? 1 : real_share(schedule->inner);
+    if (schedule->packing.corrected_bias)
+        share = 1 + (1 - share) / 2; /* a padded tap then costs more than a real one */
     bool broadcasts = schedule->vector.groups == 1 && !reduces_lanes(schedule);
     double term = !has_weights(schedule) ? 1 : broadcasts ? costs->scalar_term : costs->term;
     double weights =
@@ -88,7 +92,8 @@ static double end_instructions(const struct schedule *schedule, const struct til
 static double tile_instructions(const struct schedule *schedule, const struct tile_shape *shape) {
     struct row_steps steps = row_steps(schedule);
     double trips = steps.inputs * ratio(schedule->vector.inputs, schedule->tile.inputs);
-    double loops = (trips >= 2 ? trips : 0) + (outer_taps(schedule) > stacked_rows(schedule)) * (schedule->unrolls_rows ? 0.25 : 1);
+    double loops = (trips >= 2 ? trips : 0) +
+                   (outer_taps(schedule) > stacked_rows(schedule)) * (schedule->unrolls_rows ? 0.25 : 1);
     double row = steps.inputs * step_instructions(schedule, shape, steps.taps) + loops * LOOP_INSTRUCTIONS;
     if (schedule->packing.correction) row += 2 * shape->accumulators;
     return mean_outer_taps(schedule) / (double)stacked_rows(schedule) * row + end_instructions(schedule, shape);
@@ -116,7 +121,8 @@ static double copy_instructions(const struct schedule *schedule) {
     int64_t channel = schedule->geometry->input.channel, pixel = schedule->inner->input_stride;
     int64_t lanes = copy_lanes(mode);
     if (stacked_rows(schedule) > 1)
-        return (double)length * ((double)(channels * (1 + type_bytes(view->type))) + ratio(LOOP_INSTRUCTIONS, stacked_rows(schedule)));
+        return (double)length *
+               ((double)(channels * (1 + type_bytes(view->type))) + ratio(LOOP_INSTRUCTIONS, stacked_rows(schedule)));
     bool planar = view->is_planar || channels == 1, flat = !planar && channel == 1 && pixel == channels;
     int64_t along = planar ? ceil_div(length, view->residues) : flat ? length * channels : channels;
     bool is_whole = lanes == 1 || (along >= lanes && (planar ? view->residues * pixel : channel) == 1);
@@ -163,11 +169,16 @@ double counted_cycles(const struct schedule *schedule) {
     if (schedule->choice.staging)
         row += staging_instructions(schedule) * (double)ceil_div(schedule->units, schedule->chunk);
     if (schedule->stages_output) row += unstaging_instructions(schedule);
-    double cycles = all_rows(schedule, row);
-    if (schedule->loopless) return cycles;
+    return all_rows(schedule, row);
+}
 
-    /* Of two near equals the shorter code wins, and code past the budget must be faster in proportion. Far past
-     * it, even a large scratch is the lesser evil. */
-    double size = text_instructions(schedule) / (schedule->machine.cpu->is_small ? SMALL_CODE : LARGE_CODE);
-    return cycles * larger(1 + size / 16, size) * larger(1, size / 8);
+/* Of two near equals the shorter code wins, and code past the budget must be faster in proportion. Far past it, even a
+ * large scratch is the lesser evil. */
+double length_penalty(const struct schedule *schedule) {
+    if (schedule->loopless) return 1;
+    double budget = schedule->mode->has_narrow_tiles  ? SCALAR_CODE
+                    : schedule->machine.cpu->is_small ? SMALL_CODE
+                                                      : LARGE_CODE;
+    double size = text_instructions(schedule) / budget;
+    return larger(1 + size / 16, size) * larger(1, size / 8);
 }

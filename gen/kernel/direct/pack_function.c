@@ -32,7 +32,9 @@ static struct phrase scale_statement(const struct panels *panels, const struct g
 
 static struct phrase correct_statement(const struct unit *unit, const struct panels *panels) {
     if (panels->packing.corrects_bias)
-        return phrase("*bias = (int32_t)((uint32_t)*bias + sum * (uint32_t)%" PRId32 "); /* takes the input's zero point off */", -panels->input_zero_point);
+        return phrase("*bias = (int32_t)((uint32_t)*bias + sum * (uint32_t)%" PRId32
+                      "); /* takes the input's zero point off */",
+                      -panels->input_zero_point);
     if (!panels->packing.correction) return phrase("(void)sum, (void)bias;");
     return phrase("sum *= (uint32_t)%" PRId32 "; /* takes the input's zero point off this run */\n"
                   "%s_MEMCPY(run + 4 * lane, &sum, 4);\n(void)bias;",
@@ -47,6 +49,7 @@ void emit_panel_functions(struct text *out, const struct unit *unit) {
     print_scalings(&scalings, geometry);
     struct phrase scale = scale_statement(&panels, geometry), correct = correct_statement(unit, &panels);
     struct phrase cast = phrase("(%s)", packing->type == TYPE_INT32 ? "uint16_t" : type_in_c(packing->type));
+    struct phrase copy_bias = phrase("rows[%" PRId64 " + lane] = rows[lane];", packing->corrected_bias);
     struct phrase block_ends = phrase("++lane == %" PRId64, panels.block);
     if (!panels.joins_groups) phrase_append(&block_ends, " || o == %" PRId64, panels.outputs - 1);
     const struct hole holes[] = {{"name", .string = unit->name},
@@ -69,8 +72,11 @@ void emit_panel_functions(struct text *out, const struct unit *unit) {
                                  {"stride0", .number = panels.outer[0].stride},
                                  {"stride1", .number = panels.outer[1].stride},
                                  {"stride2", .number = panels.outer[2].stride},
-                                 {"stack", .number = panels.stack.count}, {"stack_stride", .number = panels.stack.stride},
-{"groups", .number = panels.groups},
+                                 {"stack", .number = panels.stack.count},
+                                 {"stack_stride", .number = panels.stack.stride},
+                                 {"copy_bias", .string = packing->corrected_bias ? copy_bias.text : ""},
+                                 {"corrected_bias", .number = packing->corrected_bias},
+                                 {"groups", .number = panels.groups},
                                  {"outputs", .number = panels.outputs},
                                  {"inputs", .number = panels.inputs},
                                  {"group_stride", .number = panels.strides.group},

@@ -32,23 +32,20 @@ bool has_centred_weights(const struct geometry *geometry) {
     return given->zero_point == weights_shift(given, TYPE_INT8);
 }
 
-static bool tiles_take_all_runs(const struct schedule *schedule) {
-    for (int i = 0; i < schedule->outer_count && stacked_rows(schedule) == 1; i++)
-        if (has_edges(schedule->outer[i])) return false;
-    return !schedule->geometry->transposed;
-}
-
 static void derive_runs(struct schedule *schedule) {
     struct packing *packing = &schedule->packing;
     const struct stencil_axis *inner = schedule->inner;
-    packing->corrects_bias = multiplies_bytes(schedule->mode) && tiles_take_all_runs(schedule);
-    packing->correction = multiplies_bytes(schedule->mode) && !packing->corrects_bias ? packing->width * (int64_t)sizeof(int32_t) : 0;
+    packing->corrects_bias = multiplies_bytes(schedule->mode) && outer_taps(schedule) == stacked_rows(schedule) &&
+                             !schedule->geometry->transposed;
+    packing->correction =
+        multiplies_bytes(schedule->mode) && !packing->corrects_bias ? packing->width * (int64_t)sizeof(int32_t) : 0;
     packing->channel = schedule->vector.inputs;
     packing->input = packing->width;
     packing->next_tap = round_up(schedule->geometry->group_inputs, schedule->vector.inputs) * packing->width;
     packing->panel = min64(phase_weights(schedule, min64(inner->tap_step, inner->sizes.kernel)), MAX_ELEMENTS + 1);
     for (int i = schedule->outer_count - 1; i >= 0; i--)
-        packing->outer[i] = stacked_rows(schedule) > 1 ? 0 : next_stride(&packing->panel, schedule->outer[i]->sizes.kernel);
+        packing->outer[i] =
+            stacked_rows(schedule) > 1 ? 0 : next_stride(&packing->panel, schedule->outer[i]->sizes.kernel);
 }
 
 /* A block's last vector may start at any channel, and its idle lanes must not meet the next row's large numbers. */
@@ -57,6 +54,18 @@ static int64_t row_words(const struct schedule *schedule) {
     int64_t last = (ceil_div(tile->groups, vector->groups) - 1) * vector->groups * tile->outputs +
                    (ceil_div(tile->outputs, vector->outputs) - 1) * vector->outputs;
     return max64(schedule->packing.width, lanes_hold_channels(schedule) ? last + schedule->mode->lanes : 0);
+}
+
+/* A depthwise or a narrow pointwise tile uses each input so few times that taking the zero point off is a good share of
+ * its work. The sums may wrap round on the way, which plain C does not allow. */
+static bool reads_raw_inputs(const struct schedule *schedule) {
+    const struct geometry *geometry = schedule->geometry;
+    return schedule->machine.cpu->is_small && schedule->mode->dialect && schedule->choice.lanes == LANES_CHANNELS &&
+           !schedule->choice.staging && !schedule->loopless && !schedule->saves_code &&
+           (geometry->group_inputs == 1 || axis_taps(schedule->inner) * outer_taps(schedule) == 1) &&
+           !geometry->transposed && geometry->border == BORDER_ZEROS && input_zero_point(geometry) != 0 &&
+           schedule->packing.zero_point == 0 && axis_taps(schedule->inner) <= SQUARE &&
+           (outer_taps(schedule) == 1 || should_unroll_rows(schedule));
 }
 
 void derive_integer_packing(struct schedule *schedule, int64_t blocks) {
@@ -69,6 +78,9 @@ void derive_integer_packing(struct schedule *schedule, int64_t blocks) {
     derive_runs(schedule);
     packing->row = row_words(schedule);
     packing->rows = packing->row * (1 + channel_scaling(geometry, 0).count);
+    packing->corrected_bias = reads_raw_inputs(schedule) ? packing->rows : 0;
+    packing->corrects_bias |= packing->corrected_bias > 0;
+    if (packing->corrected_bias) packing->rows += packing->row;
     packing->first_panel = round_up(blocks * packing->rows, lanes);
     int64_t elements = min64(blocks * packing->panel + lanes - 1, 4 * MAX_ELEMENTS + 1);
     packing->words = packing->first_panel + ceil_div(elements * type_bytes(packing->type), sizeof(int32_t));
@@ -137,7 +149,7 @@ struct filter_packer {
     const struct panels *panels;
     const void *weights;
     void *packed;
-    int64_t lane, run; /* the latter is where the next run starts */
+    int64_t lane, run;   /* the latter is where the next run starts */
     uint32_t correction; /* of all runs so far */
 };
 
@@ -147,7 +159,8 @@ static int64_t pack_inputs(const struct filter_packer *filter, int64_t from, int
     enum type type = panels->packing.type;
     int64_t sum = 0;
     for (int64_t c = 0; c < panels->inputs; c++) {
-        int32_t weight = (int32_t)element_at(filter->weights, panels->given, from + c * panels->strides.input) - panels->shift;
+        int32_t weight =
+            (int32_t)element_at(filter->weights, panels->given, from + c * panels->strides.input) - panels->shift;
         sum += weight;
         set_element(filter->packed, type, filter->run + place_in_run(panels, filter->lane, k + c),
                     type == TYPE_INT32 ? (uint16_t)weight : weight);
@@ -191,7 +204,8 @@ void pack_integers(const struct panels *panels, const void *weights, const int32
         pack_rows(&filter, 0,
                   panels->origin + channel / panels->outputs * panels->strides.group +
                       channel % panels->outputs * panels->strides.output);
-        words[slot.block * packing->rows + slot.lane] =
-            (int32_t)((uint32_t)(bias ? bias[channel] : 0) + (packing->corrects_bias ? filter.correction : 0));
+        int32_t *own = &words[slot.block * packing->rows + slot.lane];
+        *own = bias ? bias[channel] : 0;
+        if (packing->corrects_bias) own[packing->corrected_bias] = (int32_t)((uint32_t)*own + filter.correction);
     }
 }

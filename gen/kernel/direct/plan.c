@@ -7,8 +7,9 @@ enum {
     LOOP_BODY_TERMS = 40,     /* multiply-adds that hide the cost of a loop's trip */
     UNROLLED_ROW_TERMS = 128, /* up to this, a kernel row has no loop over input channels */
     SMALL_BODY_TERMS = 24,    /* the same two on a small CPU */
-    SMALL_ROW_TERMS = 48,
-    FUNCTION_TERMS = 4096, /* compile time grows faster than a function does */
+    SMALL_ROW_TERMS = 64,
+    NARROW_BODY_TERMS = 128, /* of which one channel's loop has a quarter or so */
+    FUNCTION_TERMS = 4096,   /* compile time grows faster than a function does */
     SHORT_ROW_TILES = 10,
     TILES_PER_SPAN = 16,
     SHORTEST_SPAN = 40, /* pixels that repay bringing a panel into L1 */
@@ -45,7 +46,8 @@ static bool allows_stacking(const struct schedule *schedule) {
     return schedule->machine.cpu->is_small && schedule->choice.lanes == LANES_DOTS && geometry->groups == 1 &&
            !geometry->transposed && geometry->border == BORDER_ZEROS && schedule->inner->spacing == 1 &&
            axis_taps(rows) == outer_taps(schedule) && geometry->group_inputs * axis_taps(rows) <= MOST_ELEMENTS &&
-           axis_edge_outputs(rows, &phase) <= MOST_EDGES && (schedule->outer_count == 1 || schedule->outer[schedule->outer_count - 2]->role == ROLE_IMAGE);
+           axis_edge_outputs(rows, &phase) <= MOST_EDGES &&
+           (schedule->outer_count == 1 || schedule->outer[schedule->outer_count - 2]->role == ROLE_IMAGE);
 }
 
 static bool allows_staging(const struct schedule *schedule) {
@@ -179,7 +181,8 @@ static int64_t input_steps_per_trip(const struct schedule *schedule, int64_t row
     if (schedule->saves_code) return 1;
     if (permuted || steps * row_terms <= (is_small ? SMALL_ROW_TERMS : UNROLLED_ROW_TERMS)) return steps;
     int64_t unroll = 1;
-    while (unroll * row_terms < (is_small ? SMALL_BODY_TERMS : LOOP_BODY_TERMS) && 2 * unroll <= steps) unroll *= 2;
+    int64_t body = schedule->mode->has_narrow_tiles ? NARROW_BODY_TERMS : is_small ? SMALL_BODY_TERMS : LOOP_BODY_TERMS;
+    while (unroll * row_terms < body && 2 * unroll <= steps) unroll *= 2;
     return unroll;
 }
 
@@ -245,6 +248,7 @@ static int64_t blocks_per_chunk(const struct schedule *schedule) {
 static int64_t small_span_tiles(const struct schedule *schedule) {
     const struct stencil_axis *inner = schedule->inner;
     if (!schedule->choice.staging) return MAX_ELEMENTS;
+    if (schedule->choice.staging == STAGE_WORDS && axis_taps(inner) == 1) return 1; /* so that its offsets stay small */
     int64_t rows = schedule->choice.staging == STAGE_REDUCED ? 1 : outer_taps(schedule);
     int64_t positions = stage_room(schedule) / type_bytes(staged_type(schedule)) / chunk_inputs(schedule) / rows;
     int64_t pixels = (positions - span_inputs(inner, 0, 1).length) / inner->input_step + 1;
@@ -278,7 +282,7 @@ static int64_t tiles_per_span(const struct schedule *schedule) {
 }
 
 /* Where instructions count, the loop over a few short rows of taps is a good share of them. */
-static bool should_unroll_rows(const struct schedule *schedule) {
+bool should_unroll_rows(const struct schedule *schedule) {
     enum { FEW_TAPS = 3, FEW_EDGES = 2 };
     if (!counts_instructions(schedule) || schedule->saves_code || row_inputs(schedule, 1) > 1) return false;
     for (int i = 0; i < schedule->outer_count; i++) {

@@ -13,7 +13,7 @@ bool take_dots(struct schedule *schedule) {
     return true;
 }
 
-bool has_edges(const struct stencil_axis *axis) {
+static bool has_edges(const struct stencil_axis *axis) {
     for (int64_t index = 0; index < axis->phases; index++) {
         struct phase phase = axis_phase(axis, index);
         if (axis_edge_outputs(axis, &phase) > 0) return true;

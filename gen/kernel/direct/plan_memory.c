@@ -109,7 +109,8 @@ static void derive_staged_input(struct schedule *schedule) {
         size += view->slack;
     }
     view->row = size;
-    for (int i = schedule->outer_count - 1; i >= 0 && schedule->choice.staging != STAGE_REDUCED && stacked_rows(schedule) == 1; i--) {
+    for (int i = schedule->outer_count - 1;
+         i >= 0 && schedule->choice.staging != STAGE_REDUCED && stacked_rows(schedule) == 1; i--) {
         const struct stencil_axis *axis = schedule->outer[i];
         view->outer[i] = reads_stage(schedule, i) ? axis->spacing * next_stride(&size, axis->sizes.input)
                                                   : next_stride(&size, axis_taps(axis));

@@ -34,14 +34,19 @@ static void stage_row(struct function *function, const struct span *span, const 
     fill_stage(function, moved(to, span->window.length * view->pixel), view->slack);
 }
 
-static void stack_pixel(struct function *function, const struct cursor *cursor, struct address from, struct address to) {
+static void stack_pixel(struct function *function, const struct cursor *cursor, struct address from,
+                        struct address to) {
     const struct schedule *schedule = function->schedule;
     const struct stencil_axis *rows = schedule->outer[schedule->outer_count - 1];
     int64_t channels = schedule->geometry->group_inputs;
     for (int64_t i = 0; i < schedule->input.pixel; i++) {
         int64_t row = i / channels - cursor->skipped_rows;
-        struct copy copy = {moved(from, row * rows->spacing * rows->input_stride + i % channels * schedule->geometry->input.channel),
-                            moved(to, i), {1, 0, 1}, {1, 0, 1}, .fills = row < 0 || row >= cursor->taps[schedule->outer_count - 1]};
+        struct copy copy = {
+            moved(from, row * rows->spacing * rows->input_stride + i % channels * schedule->geometry->input.channel),
+            moved(to, i),
+            {1, 0, 1},
+            {1, 0, 1},
+            .fills = row < 0 || row >= cursor->taps[schedule->outer_count - 1]};
         emit_copy(function, &copy);
     }
 }
@@ -57,8 +62,10 @@ static void stack_rows(struct function *function, const struct span *span, const
         bool copies = segment.source >= 0 && has_rows;
         if (!copies) fill_stage(function, to, segment.count * view->pixel);
         for (struct loop loop = loop_over(function, "x", copies ? segment.count : 0); next_trip(&loop);) {
-            struct address column = bind_pointer(function, READ_ONLY, "column", advanced(from, &loop, inner->input_stride));
-            stack_pixel(function, cursor, column, bind_pointer(function, WRITABLE, "stack", advanced(to, &loop, view->pixel)));
+            struct address column =
+                bind_pointer(function, READ_ONLY, "column", advanced(from, &loop, inner->input_stride));
+            stack_pixel(function, cursor, column,
+                        bind_pointer(function, WRITABLE, "stack", advanced(to, &loop, view->pixel)));
         }
         done += segment.count;
     }

@@ -7,11 +7,15 @@
 #include "kernel/write/carry.h"
 #include "kernel/write/epilogue.h"
 
+#include <inttypes.h>
+
 static void start_sum(struct function *function, const struct tile *tile, const struct cursor *cursor, int sum) {
     const struct schedule *schedule = tile->schedule;
     bool takes_largest = tile->schedule->geometry->reduction == REDUCE_MAX;
     if (packs_bias(schedule) && !reduces_lanes(schedule))
-        load_channels(function, tile, cursor->at[PARAMETER_BIAS], sum, sum);
+        load_channels(function, tile,
+                      moved(cursor->at[PARAMETER_BIAS], tile->reads_raw_inputs ? schedule->packing.corrected_bias : 0),
+                      sum, sum);
     else if (computes_integers(schedule->mode))
         set_integer(function, sum, takes_largest ? INT8_MIN : 0);
     else if (takes_largest)
@@ -109,19 +113,41 @@ static struct reduction_slice correct_sums(struct function *function, const stru
                                                 .offset = run.weights.offset + corner.output * (int64_t)sizeof(int32_t),
                                                 .type = run.weights.type});
     }
-    if (multiplies_bytes(tile->schedule->mode)) run.input.zero_point = 0;
+    if (multiplies_bytes(tile->schedule->mode) || tile->reads_raw_inputs) run.input.zero_point = 0;
     run.weights = moved(run.weights, tile->schedule->packing.correction);
     return run;
+}
+
+static struct address running_pointer(struct function *function, const char *name, struct address start) {
+    line(function, "const %s *%s = %s;", type_in_c(start.type), name, address_phrase(&start).text);
+    start.offset = 0;
+    return renamed(start, name);
+}
+
+static void reduce_by_running_pointers(struct function *function, const struct tile *tile, struct reduction_slice some,
+                                       int64_t trips) {
+    const char *macro = function->unit->macro_name.text;
+    open_scope(function, "");
+    some.input = running_pointer(function, "x", some.input);
+    some.weights = running_pointer(function, "w", some.weights);
+    for (struct loop loop = loop_over(function, "c", trips); next_trip(&loop);) {
+        reduce_row(function, tile, some);
+        line(function, "%s_ADVANCE(x, %" PRId64 ");", macro, some.inputs * tile->schedule->input.channel);
+        line(function, "%s_ADVANCE(w, %" PRId64 ");", macro, some.inputs * tile->schedule->packing.input);
+    }
+    close_scope(function);
 }
 
 static void reduce_inputs(struct function *function, const struct tile *tile, struct reduction_slice all) {
     const struct schedule *schedule = tile->schedule;
     int64_t step = function->carried && schedule->loopless ? schedule->vector.inputs : schedule->tile.inputs;
     int64_t trips = all.inputs / step > 1 ? all.inputs / step : 0, terms = terms_of(tile, step, all.taps);
+    bool runs = trips > 0 && schedule->mode->needs_every_register;
     all.all_inputs = trips == 0;
-    for (struct summing each = in_blocks(loop_over(function, "c", trips), terms); next_summed_trip(&each);) {
-        struct reduction_slice some = all;
-        some.inputs = step;
+    struct reduction_slice some = all;
+    some.inputs = step;
+    if (runs) reduce_by_running_pointers(function, tile, some, trips);
+    for (struct summing each = in_blocks(loop_over(function, "c", runs ? 0 : trips), terms); next_summed_trip(&each);) {
         some.input = advanced(all.input, &each.loop, step * schedule->input.channel);
         some.weights = advanced(all.weights, &each.loop, step * schedule->packing.input);
         some = bind_slice(function, some, "x", "w");
@@ -149,6 +175,7 @@ static void reduce(struct function *function, const struct tile *tile, const str
     const struct schedule *schedule = tile->schedule;
     if (level == schedule->outer_count) {
         reduce_inputs(function, tile, correct_sums(function, tile, slice));
+        if (tile->reads_raw_inputs) add_padding_terms(function, tile, &slice);
         return;
     }
     const struct stencil_axis *axis = schedule->outer[level];
@@ -370,7 +397,8 @@ static void emit_both_bodies(struct function *function, const struct tile *tile,
         const int64_t steps[] = {tile->groups > 1 ? schedule->geometry->group_inputs * schedule->input.channel : 0,
                                  schedule->packing.channel, 1, schedule->output.channel};
         for (enum parameter i = PARAMETER_INPUT; i <= PARAMETER_OUTPUT; i++)
-            one.at[i] = bind_pointer(function, i == PARAMETER_OUTPUT ? WRITABLE : READ_ONLY, names[i], advanced(cursor->at[i], &loop, steps[i]));
+            one.at[i] = bind_pointer(function, i == PARAMETER_OUTPUT ? WRITABLE : READ_ONLY, names[i],
+                                     advanced(cursor->at[i], &loop, steps[i]));
         emit_tile(function, &narrow, &one);
     }
     line(function, "return;");
@@ -384,6 +412,12 @@ static bool has_two_bodies(const struct tile *tile) {
            (tile->groups > 1) != (tile->outputs > 1);
 }
 
+static bool can_read_raw_inputs(const struct tile *tile, const struct cursor *cursor) {
+    for (int level = 0; level < tile->schedule->outer_count; level++)
+        if (cursor->taps[level] != axis_taps(tile->schedule->outer[level])) return false;
+    return tile->schedule->packing.corrected_bias > 0 && real_taps(tile) > 0;
+}
+
 struct callee define_tile(struct unit *unit, const struct tile *tile, const struct cursor *caller) {
     struct text key = tile_key(tile, caller);
     struct callee callee;
@@ -391,6 +425,8 @@ struct callee define_tile(struct unit *unit, const struct tile *tile, const stru
     struct function function = begin_function(unit);
     function.schedule = tile->schedule;
     struct cursor cursor = take_parameters(&function, caller);
-    (has_two_bodies(tile) ? emit_both_bodies : emit_tile)(&function, tile, &cursor);
+    struct tile own = *tile;
+    own.reads_raw_inputs = can_read_raw_inputs(tile, caller);
+    (has_two_bodies(tile) ? emit_both_bodies : emit_tile)(&function, &own, &cursor);
     return add_to_cache(unit, &key, define_function(&function, KIND_TILE, describe(tile).text));
 }

@@ -16,6 +16,7 @@ struct tile {
     int64_t first, pixels; /* among the phase's outputs */
     int64_t anchor;        /* the position that the tile's input points at */
     struct tile_shape shape;
+    bool reads_raw_inputs; /* its bias makes up for their zero point */
 };
 
 /* The first is for machine code, and for code without loops. */
@@ -56,6 +57,9 @@ struct reduction_slice {
 
 void name_operands(struct function *function, const struct tile *tile);
 void add_terms(struct function *function, const struct tile *tile, const struct reduction_slice *slice);
+
+/* For a tile that reads raw inputs: the zero points that stand for the padding. */
+void add_padding_terms(struct function *function, const struct tile *tile, const struct reduction_slice *slice);
 
 /* What the schedule's prefetching asks for at a tile's start, and in a trip of its loop over input channels. */
 void prefetch_for_tile(struct function *function, const struct tile *tile, const struct cursor *cursor);

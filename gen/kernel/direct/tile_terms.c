@@ -255,3 +255,19 @@ void add_terms(struct function *function, const struct tile *tile, const struct 
         }
     }
 }
+
+void add_padding_terms(struct function *function, const struct tile *tile, const struct reduction_slice *slice) {
+    const struct stencil_axis *inner = tile->schedule->inner;
+    int held = tile->shape.accumulators, streamed = first_streamed(tile);
+    int weights = tile->shape.holds_weights ? held : streamed, input = held + streamed - weights;
+    for (int sum = 0; sum < tile->shape.accumulators; sum++) {
+        struct corner corner = accumulator_corner(tile, sum);
+        struct batch batch = {function, tile, slice, {.group = corner.group}, .steps = 1};
+        for (int tap = 0; tap < tile->phase.taps; tap++) {
+            if (axis_source(inner, axis_position(inner, &tile->phase, tile->first + corner.pixel, tap)) >= 0) continue;
+            set_integer(function, input, tile->schedule->input.zero_point);
+            load_weights(&batch, weights, tap, sum % tile->shape.outputs);
+            add_term(&batch, sum, input, weights);
+        }
+    }
+}

@@ -75,6 +75,7 @@ double row_of_tiles(const struct schedule *schedule, tile_price *price) {
 double all_rows(const struct schedule *schedule, double row) {
     double all = row * (double)(schedule->units_are_groups ? 1 : schedule->geometry->groups);
     for (int i = 0; i < schedule->outer_count; i++)
-        all *= (double)schedule->outer[i]->sizes.output * (stacked_rows(schedule) > 1 ? 1 : real_share(schedule->outer[i]));
+        all *= (double)schedule->outer[i]->sizes.output *
+               (stacked_rows(schedule) > 1 ? 1 : real_share(schedule->outer[i]));
     return all;
 }

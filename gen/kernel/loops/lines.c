@@ -50,8 +50,8 @@ static const char *template_for(const struct lines *lines) {
 
 void define_lines(struct unit *unit, const struct lines *lines, const struct step_refs *refs) {
     enum type input = refs->at[REF_FIRST].element_type.type, output = refs->at[REF_OUTPUT].element_type.type;
-    bool sums_bytes = lines->kind == LINES_REDUCE && lines->op == SCALAR_ADD && type_bytes(input) == 1 && lines->inner >= QUAD &&
-                      lines->length < MAX_SUMMED_BYTES && unit->machine.cpu->is_small;
+    bool sums_bytes = lines->kind == LINES_REDUCE && lines->op == SCALAR_ADD && type_bytes(input) == 1 &&
+                      lines->inner >= QUAD && lines->length < MAX_SUMMED_BYTES && unit->machine.cpu->is_small;
     if (sums_bytes) unit->mode = unit->machine.isa->integers;
     if (sums_bytes || (lines->kind == LINES_REDUCE && is_float_type(input))) {
         define_vector_reduction(unit, lines, refs);
@@ -66,7 +66,8 @@ void define_lines(struct unit *unit, const struct lines *lines, const struct ste
                                  {"length", .number = lines->length},
                                  {"inner", .number = lines->inner},
                                  {"count", .number = lines->count},
-{"start", .string = lines->continues ? "" : start.text}, {"first", .number = !lines->continues},
+                                 {"start", .string = lines->continues ? "" : start.text},
+                                 {"first", .number = !lines->continues},
                                  {"combined", .string = combined.text},
                                  {"precedes", .string = precedes.text},
                                  {"outer_index_stride", .number = outer_index_stride(lines)},

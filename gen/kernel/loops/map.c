@@ -86,7 +86,9 @@ static bool is_byte(const struct tensor_ref *ref) {
 static bool suits_integer_vectors(const struct unit *unit, const struct map *map, const struct step_refs *refs) {
     int last = map->loops.rank - 1;
     for (const struct tensor_ref *ref = refs->at; ref < refs->at + refs->count; ref++)
-        if (!is_byte(ref) && (ref->element_type.type != TYPE_FLOAT32 || !unit->machine.isa->maps || unit->machine.isa->maps->lacks_reals)) return false;
+        if (!is_byte(ref) && (ref->element_type.type != TYPE_FLOAT32 || !unit->machine.isa->maps ||
+                              unit->machine.isa->maps->lacks_reals))
+            return false;
     return unit->machine.isa->maps && map->expr.domain == REAL_NUMBERS && refs->count > REF_FIRST && !map->shares &&
            !is_plain_copy(map, refs) && !map->tables[REF_FIRST][last] && map->loops.sizes[last] >= QUAD;
 }

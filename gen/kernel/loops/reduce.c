@@ -69,7 +69,9 @@ static void start_sums(const struct reducer *r, const struct address *from, int6
 static void reduce_columns(const struct reducer *r, struct address from, int64_t width, int64_t trips, int64_t stride) {
     int vectors = (int)ceil_div(width, r->lanes);
     int64_t length = block_length(trips),
-            blocks = r->lines->op == SCALAR_ADD && !computes_integers(r->function->mode) && trips > 2 * length ? trips / length : 0;
+            blocks = r->lines->op == SCALAR_ADD && !computes_integers(r->function->mode) && trips > 2 * length
+                         ? trips / length
+                         : 0;
     for (int v = 0; blocks && v < vectors; v++) set_constant(r->function, r->vectors + v, 0);
     for (struct loop loop = loop_over(r->function, "j", blocks); next_trip(&loop);) {
         struct address block = bind_pointer(r->function, READ_ONLY, "block", advanced(from, &loop, length * stride));
@@ -122,7 +124,8 @@ static void reduce_strip(const struct reducer *r, struct address from, const str
 }
 
 void emit_reduction(struct function *function, const struct lines *lines, struct address from, struct address to) {
-    struct reducer r = {function, lines, function->mode->lanes, function->mode->registers > 8 || computes_integers(function->mode) ? 4 : 2};
+    struct reducer r = {function, lines, function->mode->lanes,
+                        function->mode->registers > 8 || computes_integers(function->mode) ? 4 : 2};
     int64_t width = (int64_t)r.vectors * r.lanes, rest = lines->inner % width;
     name_registers(function, FOR_SUMS, 0, input_register(&r));
     name_registers(function, FOR_INPUTS, input_register(&r), 1);

@@ -43,7 +43,8 @@ static void look_up_vectors(const struct map_body *body, const char *table, int6
 }
 
 /* Of `count` elements, which start `first` on from where the loop stands. */
-static void look_up_elements(const struct map_body *body, const char *table, const struct loop *loop, int64_t first, int64_t count) {
+static void look_up_elements(const struct map_body *body, const char *table, const struct loop *loop, int64_t first,
+                             int64_t count) {
     for (int64_t i = first; i < first + count; i++) {
         struct phrase elements[REF_SECOND];
         for (int ref = 0; ref < REF_SECOND; ref++) {
@@ -66,6 +67,7 @@ void emit_table_line(const struct map_body *body, int64_t count) {
         return;
     }
     int64_t each = bodies_per_trip(function->unit);
-    for (struct loop loop = loop_over(function, "i", count / each); next_trip(&loop);) look_up_elements(body, table.text, &loop, 0, each);
+    for (struct loop loop = loop_over(function, "i", count / each); next_trip(&loop);)
+        look_up_elements(body, table.text, &loop, 0, each);
     look_up_elements(body, table.text, &(struct loop){0}, count - count % each, count % each);
 }

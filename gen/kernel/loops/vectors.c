@@ -39,7 +39,8 @@ static void emit_vector(const struct map_body *body, const struct expr *head, in
 void emit_vector_line(const struct map_body *body, const struct expr *head, int64_t count) {
     static const char *const names[MAX_REFS] = {"to", "from_a", "from_b", "from_c"};
     struct function *function = body->function;
-    int64_t lanes = function->mode->lanes, each = lanes * (computes_integers(function->mode) ? bodies_per_trip(function->unit) : 1);
+    int64_t lanes = function->mode->lanes,
+            each = lanes * (computes_integers(function->mode) ? bodies_per_trip(function->unit) : 1);
     name_registers(function, FOR_VALUES, 0, KEPT);
     name_registers(function, FOR_TEMPORARIES, KEPT, temporaries_for(head, works_in_place(body)));
     for (int ref = REF_FIRST; ref < body->refs->count; ref++)
@@ -52,5 +53,6 @@ void emit_vector_line(const struct map_body *body, const struct expr *head, int6
                                                 advanced(body->addresses[ref], &loop, each * stride_of(body, ref)));
         for (int64_t first = 0; first < each; first += lanes) emit_vector(&inner, head, first, lanes);
     }
-    for (int64_t first = count - count % each; first < count; first += lanes) emit_vector(body, head, first, min64(lanes, count - first));
+    for (int64_t first = count - count % each; first < count; first += lanes)
+        emit_vector(body, head, first, min64(lanes, count - first));
 }

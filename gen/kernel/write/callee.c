@@ -28,6 +28,8 @@ static void print_definition(const struct function *function, struct callee call
                         parameter_type(&function->unit->machine, parameter, function->types[parameter]).text,
                         parameter_name(parameter));
     struct phrase attributes = function_attributes(unit, callee.kind == KIND_TILE || callee.kind == KIND_PASS);
+    if (callee.kind == KIND_TILE && function->has_loops && function->mode->needs_every_register)
+        attributes = phrase("__attribute__((noinline)) ");
     struct phrase head = phrase("static %svoid %s", attributes.text, callee_name(unit, callee).text);
     print_list(&signature, 0, head.text, &parameters, "");
     const struct hole holes[] = {

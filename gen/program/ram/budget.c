@@ -17,11 +17,12 @@ struct goal {
     int time_weight;  /* a hundredth more time must save so many hundredths of the memory */
 };
 
-static const struct goal LEAST_POSSIBLE = {DBL_MAX, 0}, LEAST_RAM = {TIME_FOR_LEAST_RAM, 1}, SPARING_TIME = {1.02, 12};
+static const struct goal LEAST_POSSIBLE = {DBL_MAX, 0}, LEAST_RAM = {TIME_FOR_LEAST_RAM, 1}, SPARING_TIME = {1.1, 64};
 
 struct planner {
     struct program *program;
     struct partition partition;
+    int64_t plain_arena; /* of the tensors, with no groups */
 };
 
 struct outcome {
@@ -31,7 +32,8 @@ struct outcome {
 
 static bool reserve_scratch(struct program *program, int step, int64_t bytes, int *buffer) {
     if (bytes == 0) return true;
-    *buffer = add_buffer(program, (struct buffer){BUFFER_ARENA, .bytes = bytes, .is_scratch = true}, &(convgen_error){0});
+    *buffer =
+        add_buffer(program, (struct buffer){BUFFER_ARENA, .bytes = bytes, .is_scratch = true}, &(convgen_error){0});
     if (*buffer != NO_BUFFER) program->buffers[*buffer].first_step = program->buffers[*buffer].last_step = step;
     return *buffer != NO_BUFFER;
 }
@@ -74,7 +76,8 @@ static int64_t try_placing(struct planner *p) {
 static int64_t ample_budget(const struct prices *prices) {
     int64_t budget = 0;
     for (int i = 0; i < prices->program->step_count; i++)
-        budget = max64(budget, prices->loads[i] + prices->program->slots * best_within(&prices->whole[i], INT64_MAX)->bytes);
+        budget =
+            max64(budget, prices->loads[i] + prices->program->slots * best_within(&prices->whole[i], INT64_MAX)->bytes);
     return budget;
 }
 
@@ -94,20 +97,27 @@ static double time_penalty(const struct planner *p, struct goal goal, double cyc
     return penalty;
 }
 
+/* Kernels' scratch should at least not add to what the tensors alone would need. */
+static double size_penalty(const struct planner *p, int64_t arena) {
+    enum { EXCESS_PENALTY = 1000 };
+    return (double)arena * (arena > p->plain_arena ? EXCESS_PENALTY : 1);
+}
+
 /* A budget that is spent in full can give no arena below itself, which rules most of them out without a trial. */
 static struct outcome pursue(struct planner *p, struct goal goal) {
     int64_t ample = ample_budget(p->partition.prices);
     struct outcome best = {ample, INT64_MAX, DBL_MAX};
     double last_cycles = DBL_MAX;
     for (int64_t budget = least_budget(p, goal.most_time); (double)budget < best.score;
-         budget = min64(ample, budget + 1 + budget / FINE_STEPS)) {
+         budget = min64(budget < p->plain_arena ? p->plain_arena : ample, budget + 1 + budget / FINE_STEPS)) {
         double cycles = find_partition(&p->partition, budget), penalty = time_penalty(p, goal, cycles);
-        if (cycles < last_cycles && (double)budget * penalty < best.score) {
+        if (cycles < last_cycles && size_penalty(p, budget) * penalty < best.score) {
             int64_t arena = try_placing(p);
-            if ((double)arena * penalty <= best.score) best = (struct outcome){budget, arena, (double)arena * penalty};
+            double score = size_penalty(p, arena) * penalty;
+            if (score <= best.score) best = (struct outcome){budget, arena, score};
         }
         last_cycles = cycles;
-        if (budget == ample) break;
+        if (budget >= ample) break;
     }
     return best;
 }
@@ -131,6 +141,8 @@ static struct outcome choose_budget(struct planner *p, const struct options *opt
 }
 
 static bool plan_ram(struct planner *p, const struct options *options, convgen_error *error) {
+    if (!find_starts(p->program, error)) return false;
+    p->plain_arena = p->program->scratch_bytes;
     struct outcome outcome = choose_budget(p, options);
     if (find_partition(&p->partition, outcome.budget) == DBL_MAX) return OUT_OF_MEMORY(error);
     if (options->limits_scratch && outcome.arena > options->max_scratch)
@@ -143,7 +155,8 @@ static bool plan_ram(struct planner *p, const struct options *options, convgen_e
 bool budget_ram(struct program *program, const struct options *options, convgen_error *error) {
     if (!saves_ram(program, options)) return true;
     struct prices prices;
-    struct planner planner = {program, {&prices, .ending_at = calloc((size_t)program->step_count + 1, sizeof(struct stretch))}};
+    struct planner planner = {
+        program, {&prices, .ending_at = calloc((size_t)program->step_count + 1, sizeof(struct stretch))}, 0};
     bool ok = open_prices(&prices, program, options, error) && (planner.partition.ending_at || OUT_OF_MEMORY(error)) &&
               plan_ram(&planner, options, error);
     close_prices(&prices);

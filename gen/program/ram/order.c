@@ -1,5 +1,5 @@
-/* Orders a network's branches so that the fewest bytes are alive at its peak. It is a beam search over the sets of steps
- * that may have run. */
+/* Orders a network's branches so that the fewest bytes are alive at its peak. It is a beam search over the sets of
+ * steps that may have run. */
 #include "program/loads.h"
 #include "program/passes.h"
 
@@ -71,7 +71,8 @@ static struct progress after_step(const struct sorter *s, struct progress progre
     const struct step *step = &s->program->steps[index];
     int written = step->refs.at[REF_OUTPUT].buffer;
     const struct buffer *output = &s->program->buffers[written];
-    int64_t born = lies_in_arena(s->program, output) && !has_any(&progress.done, &s->users[written]) ? output->bytes : 0;
+    int64_t born =
+        lies_in_arena(s->program, output) && !has_any(&progress.done, &s->users[written]) ? output->bytes : 0;
     int64_t during = progress.alive + born;
     include(&progress.done, progress.step = index);
     progress.alive = during;

@@ -17,7 +17,7 @@ struct rates {
 
 static struct rates rates_of(const struct program *program) {
     if (!program->machine.cpu->is_small) return (struct rates){0.5, 0.05, 300};
-    return program->machine.isa->maps ? (struct rates){3, 0.2, 45} : (struct rates){10, 0.6, 45};
+    return program->machine.isa->integers->lanes > 1 ? (struct rates){3, 0.2, 45} : (struct rates){10, 0.6, 45};
 }
 
 static bool price_step(struct prices *prices, int index, convgen_error *error) {
@@ -26,7 +26,7 @@ static bool price_step(struct prices *prices, int index, convgen_error *error) {
     struct tradeoffs *tradeoffs = &prices->whole[index];
     if (!step->kernel) {
         double elements = (double)shape_count(&program->graph->values[step->value].shape);
-        *tradeoffs = (struct tradeoffs){1, {{0, elements * rates_of(program).element}}};
+        *tradeoffs = (struct tradeoffs){1, {{.cycles = elements * rates_of(program).element}}};
         return true;
     }
     struct stencil stencil = make_stencil(&step->kernel->geometry);
@@ -48,7 +48,7 @@ bool open_prices(struct prices *prices, const struct program *program, const str
                               .whole = calloc(steps, sizeof *prices->whole)};
     prices->options.limits_scratch = false;
     if (may_form_groups(options) && program->buffer_count + program->step_count <= MAX_TIGHT_BUFFERS) {
-        prices->paced = (struct tradeoffs *(*)[PACES])calloc(steps, sizeof *prices->paced);
+        prices->paced = (struct tradeoffs * (*)[PACES]) calloc(steps, sizeof *prices->paced);
         prices->chains = calloc(steps, sizeof *prices->chains);
         prices->failed = !prices->paced || !prices->chains;
     }
@@ -84,22 +84,32 @@ static int64_t real_taps(const struct axis *axis, struct range rows) {
     return max64(taps, 1);
 }
 
-/* A portion from the middle stands for all. The cost model's errors must not make strips seem faster than the whole. */
+/* The portion that stands for all. Where tiles run along the rows, one at an edge may need a stage that others do not.
+ */
+static struct range typical_rows(const struct geometry *geometry, const struct axis *axis, int pace) {
+    int64_t length = min64(axis->output, (int64_t)1 << pace), rest = axis->output - length;
+    bool is_innermost = row_axis(geometry) == geometry->rank - 1;
+    return (struct range){!is_innermost ? rest / 2 : axis->before > 0 ? 0 : rest, length};
+}
+
+/* The cost model's errors must not make strips seem faster than the whole. */
 static void price_member(struct prices *prices, const struct chain *chain, const struct member *member, int pace) {
     struct tradeoffs **tradeoffs = &prices->paced[member->step][pace];
-    int64_t rows = member->axis.output, length = min64(rows, (int64_t)1 << pace);
-    struct range middle = {(rows - length) / 2, length};
+    const struct kernel *kernel = prices->program->steps[member->step].kernel;
+    if (*tradeoffs || !kernel) return;
+    struct range typical = typical_rows(&kernel->geometry, &member->axis, pace);
     struct step portion;
-    if (*tradeoffs || !prices->program->steps[member->step].kernel) return;
     *tradeoffs = malloc(sizeof **tradeoffs);
-    prices->failed |= !*tradeoffs || !cut_portion(chain, member, middle, &portion);
+    prices->failed |= !*tradeoffs || !cut_portion(chain, member, typical, &portion);
     if (prices->failed) return;
     struct stencil stencil = make_stencil(&portion.kernel->geometry);
     struct options own = prices->options;
     own.parts = 1;
+    own.tiles_last_axis = true;
     own.follows_choice = false;
     **tradeoffs = find_tradeoffs(&stencil, own);
-    double times = ratio(real_taps(&member->axis, (struct range){0, rows}), real_taps(&member->axis, middle));
+    double times =
+        ratio(real_taps(&member->axis, (struct range){0, member->axis.output}), real_taps(&member->axis, typical));
     for (struct tradeoff *each = (*tradeoffs)->at; each < (*tradeoffs)->at + (*tradeoffs)->count; each++)
         each->cycles = larger(each->cycles * times, best_within(&prices->whole[member->step], INT64_MAX)->cycles);
     free(portion.kernel);

@@ -48,7 +48,8 @@ static bool list_items(struct tightener *t) {
 static struct barrier barrier_of(const struct tightener *t, const struct item *item, const struct item *rival) {
     struct overlap own = t->program->buffers[item->buffer].overlap, other = t->program->buffers[rival->buffer].overlap;
     return (struct barrier){rival->start - (own.input == rival->buffer ? min64(own.lead, item->bytes) : item->bytes),
-                            rival->start + (other.input == item->buffer ? min64(other.lead, rival->bytes) : rival->bytes)};
+                            rival->start +
+                                (other.input == item->buffer ? min64(other.lead, rival->bytes) : rival->bytes)};
 }
 
 static int by_low(const void *a, const void *b) {
@@ -114,7 +115,8 @@ static void start_order(struct tightener *t) {
     const struct buffer *buffers = t->program->buffers;
     for (int i = 0; i < t->count; i++) {
         int turn = i;
-        for (; turn > 0 && goes_before(&buffers[t->items[i].buffer], &buffers[t->items[t->order[turn - 1]].buffer]); turn--)
+        for (; turn > 0 && goes_before(&buffers[t->items[i].buffer], &buffers[t->items[t->order[turn - 1]].buffer]);
+             turn--)
             t->order[turn] = t->order[turn - 1];
         t->order[turn] = i;
     }
@@ -126,7 +128,8 @@ static void search(struct tightener *t, int64_t least, int64_t *size) {
     for (int round = 0; round < MOST_ROUNDS && t->work < MOST_WORK && min64(best.size, *size) > least; round++) {
         vary_order(t, best.highest);
         struct placing placing = place_in_order(t, t->trial);
-        if (placing.size > best.size || (placing.size == best.size && placing.highest_count > best.highest_count)) continue;
+        if (placing.size > best.size || (placing.size == best.size && placing.highest_count > best.highest_count))
+            continue;
         best = placing;
         memcpy(t->order, t->trial, (size_t)t->count * sizeof *t->order);
     }

@@ -44,6 +44,7 @@ static const struct dialect pairs = {
             [TYPE_UINT8] = "($p)[0] = $n_to_uint8($a[0]), ($p)[1] = $n_to_uint8($a[1]);",
             [TYPE_INT32] = "($p)[0] = $a[0], ($p)[1] = $a[1];",
         },
+    .outside_loops = "$N_SMLAD_ANEW($d[$l], $a, $b[$l]);",
     .subtraction = "$d[$l] = __ssub16($d[$l], (int32_t)((uint16_t)$z * 0x10001u));",
     .registers = 2,
 };
@@ -68,8 +69,10 @@ static const struct dialect bytes = {
 };
 
 static const struct helper helpers[] = {{"RELOAD", template_reload},
+                                        {"ADVANCE", template_advance},
                                         {"SMLABB", template_m4_smlabb},
                                         {"SMLAD", template_m4_smlad},
+                                        {"SMLAD_ANEW", template_m4_smlad_anew},
                                         {"SPLIT", template_m4_split},
                                         {"SELECT", template_m4_select},
                                         {"WIDEN", template_m4_widen},
@@ -91,6 +94,7 @@ static const struct vector_mode m4_dots = {
     .sum_registers = 2,
     .weight_registers = 2,
     .spare_registers = 3,
+    .needs_every_register = true,
     .rounds_with_zero_point = true,
     .vector = {"int32_t", "[2]"},
     .input = {"int32_t", ""},
@@ -103,7 +107,7 @@ static const struct vector_mode m4_dots = {
 static const struct vector_mode m4_integers = {
     .lane_type = TYPE_INT32,
     .lanes = 1,
-    .registers = 10,
+    .registers = 11,
     .spare_registers = 2,
     .rounds_with_zero_point = true,
     .lacks_reals = true,

@@ -154,18 +154,11 @@ static const struct dialect bytes = {
     .masked = &masked_bytes,
     .cast = "(int8_t)"};
 
-static const struct helper helpers[] = {{"FMA", template_helium_fma},
-                                        {"ADD", template_helium_add},
-                                        {"DOT", template_helium_dot},
-                                        {"WIDEN", template_helium_widen},
-                                        {"LOW_BYTES", template_helium_narrow},
-                                        {"TIMES", template_helium_times},
-                                        {"CONSTANT", template_helium_constant},
-                                        {"SATURATE", template_helium_saturate},
-                                        {"SOME", template_helium_masked},
-                                        {"look_up", template_helium_look_up},
-{"sqrt", template_helium_sqrt},
-                                        {0}};
+static const struct helper helpers[] = {
+    {"FMA", template_helium_fma},           {"ADD", template_helium_add},           {"DOT", template_helium_dot},
+    {"WIDEN", template_helium_widen},       {"LOW_BYTES", template_helium_narrow},  {"TIMES", template_helium_times},
+    {"CONSTANT", template_helium_constant}, {"SATURATE", template_helium_saturate}, {"SOME", template_helium_masked},
+    {"look_up", template_helium_look_up},   {"sqrt", template_helium_sqrt},         {0}};
 
 #define HELIUM .spare_registers = 2, .has_masks = true, .print_block = print_dialect
 
@@ -197,7 +190,9 @@ static const struct vector_mode helium_integers = {
 
 /* Floats would need Helium's other half. */
 static const struct vector_mode helium_maps = {
-    HELIUM, .lane_type = TYPE_INT32, .lanes = 4, .registers = 8, .lacks_reals = true, .vector = {"int32x4_t", ""}, .dialect = &maps,
+    HELIUM,           .lane_type = TYPE_INT32, .lanes = 4,
+    .registers = 8,   .lacks_reals = true,     .vector = {"int32x4_t", ""},
+    .dialect = &maps,
 };
 
 static const struct vector_mode helium_maxima = {

@@ -31,7 +31,8 @@ struct text report_network_summary(const struct program *program, const struct o
     text_printf(&out, "%" PRId64 " bytes of scratch; tensors take at most %" PRId64 " of them at once\n",
                 program->scratch_bytes, program->live_bytes);
     if (keeps_state(graph))
-        text_printf(&out, "%s %" PRId64 " bytes of state\n", graph->streams ? phrase("a stream along axis %d, with", graph->time_axis).text : "it keeps",
+        text_printf(&out, "%s %" PRId64 " bytes of state\n",
+                    graph->streams ? phrase("a stream along axis %d, with", graph->time_axis).text : "it keeps",
                     program_state_bytes(program));
     describe_memory(&out, program);
     return out;
@@ -150,14 +151,14 @@ static json_t *steps_json(const struct program *program) {
 
 json_t *network_json(const struct program *program, const struct options *options, const struct warnings *warnings) {
     const struct graph *graph = program->graph;
-    return json_pack("{so so so so ss sI sI sI sI sI sI si so so}", "input",
-                     shape_json(&graph->values[graph->inputs[0]].shape), "output",
-                     shape_json(&graph->values[graph->outputs[0]].shape), "inputs",
-                     io_json(graph, graph->inputs, graph->input_count), "outputs",
-                     io_json(graph, graph->outputs, graph->output_count), "target", options->machine.isa->name,
-                     "multiply_adds", (json_int_t)graph_multiply_adds(graph), "weights_bytes",
-                     (json_int_t)program->weights_bytes - WEIGHTS_HEADER_BYTES, "state_bytes",
-                     (json_int_t)program_state_bytes(program), "scratch_bytes", (json_int_t)program->scratch_bytes,
-                     "live_bytes", (json_int_t)program->live_bytes, "ram_bytes", (json_int_t)ram_bytes(program), "peak_step", program->peak_step, "steps", steps_json(program), "warnings",
-                     warnings_json(warnings, options->warnings));
+    return json_pack(
+        "{so so so so ss sI sI sI sI sI sI si so so}", "input", shape_json(&graph->values[graph->inputs[0]].shape),
+        "output", shape_json(&graph->values[graph->outputs[0]].shape), "inputs",
+        io_json(graph, graph->inputs, graph->input_count), "outputs",
+        io_json(graph, graph->outputs, graph->output_count), "target", options->machine.isa->name, "multiply_adds",
+        (json_int_t)graph_multiply_adds(graph), "weights_bytes",
+        (json_int_t)program->weights_bytes - WEIGHTS_HEADER_BYTES, "state_bytes",
+        (json_int_t)program_state_bytes(program), "scratch_bytes", (json_int_t)program->scratch_bytes, "live_bytes",
+        (json_int_t)program->live_bytes, "ram_bytes", (json_int_t)ram_bytes(program), "peak_step", program->peak_step,
+        "steps", steps_json(program), "warnings", warnings_json(warnings, options->warnings));
 }

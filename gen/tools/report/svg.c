@@ -4,12 +4,13 @@
 
 #include <string.h>
 
-static const char style[] = "text { font: 13px monospace; fill: #1f2328; white-space: pre }\n"
-                            "rect { fill: none; stroke: #d0d7de }\n"
-                            ".page { fill: white; stroke: none }\n"
-                            ".real { fill: #ddf4ff } .outside { fill: #fff1e5 } .unused { fill: #d0d7de }\n"
-                            ".tap { fill: #0969da } .outside-tap { fill: #fb8f44 }\n"
-".lines { fill: #aceebb } .buffer { stroke: #57606a; fill-opacity: 0.8 } .peak { stroke: #cf222e }\n";
+static const char style[] =
+    "text { font: 13px monospace; fill: #1f2328; white-space: pre }\n"
+    "rect { fill: none; stroke: #d0d7de }\n"
+    ".page { fill: white; stroke: none }\n"
+    ".real { fill: #ddf4ff } .outside { fill: #fff1e5 } .unused { fill: #d0d7de }\n"
+    ".tap { fill: #0969da } .outside-tap { fill: #fb8f44 }\n"
+    ".lines { fill: #aceebb } .buffer { stroke: #57606a; fill-opacity: 0.8 } .peak { stroke: #cf222e }\n";
 
 static void add_escaped(struct text *out, const char *text, int length) {
     for (int i = 0; i < length; i++) {
@@ -33,7 +34,8 @@ void svg_label(struct svg *svg, int left, const char *text, int length) {
 
 void svg_area(struct svg *svg, struct svg_area area, const char *kind, const char *title) {
     text_printf(&svg->body, "<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\"%s", kind,
-                SVG_MARGIN + area.left, SVG_MARGIN + svg->top + area.top, area.width, area.height, *title ? "><title>" : "/>\n");
+                SVG_MARGIN + area.left, SVG_MARGIN + svg->top + area.top, area.width, area.height,
+                *title ? "><title>" : "/>\n");
     add_escaped(&svg->body, title, (int)strlen(title));
     if (*title) text_add(&svg->body, "</title></rect>\n");
     svg->width = (int)max64(svg->width, area.left + area.width);

@@ -9,8 +9,13 @@
 enum { LARGEST_COUNT = 1 << 20 };
 
 static const struct word algorithm_words[] = {{"direct", ALGORITHM_DIRECT}, {"patches", ALGORITHM_PATCHES}, {NULL, 0}};
-static const struct word staging_words[] = {
-    {"nothing", STAGE_NOTHING}, {"span", STAGE_SPAN}, {"reduced", STAGE_REDUCED}, {"plane", STAGE_PLANE}, {"stacked", STAGE_STACKED}, {"words", STAGE_WORDS}, {NULL, 0}};
+static const struct word staging_words[] = {{"nothing", STAGE_NOTHING},
+                                            {"span", STAGE_SPAN},
+                                            {"reduced", STAGE_REDUCED},
+                                            {"plane", STAGE_PLANE},
+                                            {"stacked", STAGE_STACKED},
+                                            {"words", STAGE_WORDS},
+                                            {NULL, 0}};
 
 /* What makes two layers the same for a schedule: not their names, their weights' values or how they are spelt. */
 static json_t *layer_json(const struct layer *layer, const struct geometry *geometry) {
