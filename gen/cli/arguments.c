@@ -104,8 +104,9 @@ static const struct word flags[] = {
 };
 
 static const struct word commands[] = {
-    {"explain", COMMAND_EXPLAIN}, {"run", COMMAND_RUN},       {"check", COMMAND_CHECK}, {"bench", COMMAND_BENCH},
-    {"tune", COMMAND_TUNE},       {"import", COMMAND_IMPORT}, {"help", COMMAND_HELP},   {NULL, 0}};
+    {"explain", COMMAND_EXPLAIN},   {"run", COMMAND_RUN},   {"check", COMMAND_CHECK},
+    {"bench", COMMAND_BENCH},       {"tune", COMMAND_TUNE}, {"import", COMMAND_IMPORT},
+    {"quantize", COMMAND_QUANTIZE}, {"help", COMMAND_HELP}, {NULL, 0}};
 
 #define BY(command) (1U << COMMAND_##command)
 
@@ -127,18 +128,19 @@ static unsigned takers(enum flag flag) {
     case FLAG_INPUT:
     case FLAG_WEIGHTS:
     case FLAG_BIAS: return BY(RUN) | BY(CHECK);
-    case FLAG_COMPILER: return BY(RUN) | BY(CHECK) | BY(BENCH) | BY(TUNE);
-    case FLAG_SCHEDULE: return ~(BY(TUNE) | BY(IMPORT));
+    case FLAG_CALIBRATION: return BY(QUANTIZE);
+    case FLAG_COMPILER: return BY(QUANTIZE) | BY(RUN) | BY(CHECK) | BY(BENCH) | BY(TUNE);
+    case FLAG_SCHEDULE: return ~(BY(TUNE) | BY(IMPORT) | BY(QUANTIZE));
     case FLAG_BUDGET: return BY(TUNE);
     case FLAG_STEPS: return BY(BENCH);
-    case FLAG_JSON: return BY(EXPLAIN) | BY(CHECK) | BY(BENCH);
+    case FLAG_JSON: return BY(QUANTIZE) | BY(EXPLAIN) | BY(CHECK) | BY(BENCH);
     case FLAG_STEP: return BY(EXPLAIN) | BY(CHECK);
     case FLAG_AS:
     case FLAG_TENSORS:
     case FLAG_SVG: return BY(EXPLAIN);
     case FLAG_EXPECT:
     case FLAG_TOLERANCE: return BY(CHECK);
-    default: return ~BY(IMPORT);
+    default: return ~(BY(IMPORT) | BY(QUANTIZE));
     }
 }
 
@@ -368,7 +370,7 @@ static bool settle_outputs(struct parser *parser) {
     bool takes_cuts = given.count > 0 && arguments->spec && names_network(arguments->spec),
          has_file = arguments->output;
     arguments->changes.cuts.count = 0;
-    arguments->changes.keeps_spec = arguments->command == COMMAND_IMPORT;
+    arguments->changes.keeps_spec = arguments->command == COMMAND_IMPORT || arguments->command == COMMAND_QUANTIZE;
     for (int i = 0; i < given.count; i++) {
         const char *word = given.items[i];
         bool is_file =
@@ -420,6 +422,9 @@ static bool check_combination(const struct parser *parser) {
         return REFUSE(parser->error, "--tensors prints a list, and does not go with --svg, --as, --step or -o");
     if (arguments->command == COMMAND_IMPORT && !arguments->output)
         return REFUSE(parser->error, "import needs a folder to write to: -o DIR");
+    if (arguments->command == COMMAND_QUANTIZE && (!arguments->inputs.count || !arguments->output))
+        return REFUSE(parser->error,
+                      "quantize needs sample inputs and a folder to write to: --calibration x.npy -o DIR");
     if (arguments->command == COMMAND_GENERATE && arguments->weights_file && !*arguments->weights_file &&
         !arguments->output)
         return REFUSE(parser->error, "--weights-file needs a name, or -o to take one from");

@@ -13,6 +13,7 @@ enum command {
     COMMAND_BENCH,
     COMMAND_TUNE,
     COMMAND_IMPORT,
+    COMMAND_QUANTIZE,
     COMMAND_HELP, /* from here on they take no spec */
     COMMAND_VERSION,
     COMMAND_SCHEMA,

@@ -40,6 +40,7 @@ bool narrow_job(struct job *job, convgen_layer *alone);
 bool generate_command(struct job *job);
 bool explain_command(struct job *job);
 bool dump_command(struct job *job);
+bool quantize_command(struct job *job);
 bool run_command(struct job *job);
 bool check_command(struct job *job);
 bool bench_command(struct job *job);

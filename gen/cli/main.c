@@ -51,9 +51,9 @@ static void print_warnings(const char *origin, const struct warnings *warnings) 
 
 static bool do_job(struct job *job) {
     static bool (*const commands[])(struct job *) = {
-        [COMMAND_GENERATE] = generate_command, [COMMAND_EXPLAIN] = explain_command, [COMMAND_RUN] = run_command,
-        [COMMAND_CHECK] = check_command,       [COMMAND_BENCH] = bench_command,     [COMMAND_TUNE] = tune_command,
-        [COMMAND_IMPORT] = import_command};
+        [COMMAND_GENERATE] = generate_command, [COMMAND_EXPLAIN] = explain_command,  [COMMAND_RUN] = run_command,
+        [COMMAND_CHECK] = check_command,       [COMMAND_BENCH] = bench_command,      [COMMAND_TUNE] = tune_command,
+        [COMMAND_IMPORT] = import_command,     [COMMAND_QUANTIZE] = quantize_command};
     convgen_layer alone = {0};
     const convgen_layer *whole = job->layer;
     print_warnings(text_string(&whole->origin), &whole->network.warnings);

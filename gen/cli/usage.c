@@ -1,7 +1,7 @@
 /* What --help prints. */
 #include "cli/arguments.h"
 
-/* In two parts, since C compilers need not take a string of more than 4095 characters. */
+/* In parts, since C compilers need not take a string of more than 4095 characters. */
 static const char commands[] =
     "Usage: convgen SPEC [-o kernel.c]                write C for the layer or the network that SPEC describes\n"
     "       convgen explain SPEC [--json | --svg]     show why it has its shape, and what it costs\n"
@@ -12,6 +12,8 @@ static const char commands[] =
     "       convgen bench SPEC [--json]               compile it in memory and time it\n"
     "       convgen tune SPEC [-o schedule.json]      time many schedules, and save the fastest\n"
     "       convgen import MODEL -o DIR               write a model out as a spec and .npy files\n"
+    "       convgen quantize MODEL --calibration x.npy -o DIR\n"
+    "                                                 the same in int8, with each layer's error\n"
     "\n"
     "SPEC is a .onnx or .tflite model, a JSON file, or - for standard input:\n"
     "  {\"op\": \"conv\", \"input\": [1, 3, 224, 224], \"out_channels\": 64, \"kernel\": 7, \"strides\": 2,\n"
@@ -26,7 +28,8 @@ static const char options[] =
     "  --cpu NAME          whose costs the planner uses: zen3, zen4, skylake, generic, or native. The default is\n"
     "                      native for the target native, and else generic\n"
     "  --unroll MODE       auto (the default), or full: no loops, for small layers\n"
-    "  --optimize GOAL     speed (the default), or size: compact loops, and weights of about their own size\n"
+    "  --optimize GOAL     speed (the default); size: compact loops, and weights of about their own size;\n"
+    "                      or ram: the least scratch, for up to about 15% more time\n"
     "  --threads N         spread each call over N threads; written C needs -fopenmp for that\n"
     "  --exact             only direct sums: no Winograd, which rounds more and spreads a NaN to its neighbours\n"
     "  --max-scratch BYTES use at most this much scratch; K, M or G may follow the number\n"
@@ -40,16 +43,23 @@ static const char options[] =
     "  --expect FILE       for check: the output that another runtime gave\n"
     "  --tolerance SHARE   for check: how far floats may differ, as a share of the largest; the default is 1e-4\n"
     "  --compiler NAME     for run, bench and tune: tcc (built in; the default), or cc: the one that $CC names\n"
-    "  --json              for explain, check and bench: print one JSON object\n"
+    "  --json              for explain, check, bench and quantize: print one JSON object\n"
     "  --as FRAMEWORK      for explain: onnx, pytorch, tensorflow, keras or tflite\n"
     "  --svg [FILE.svg]    for explain: draw it\n"
+    "  --self-test         add a function that checks the code against known answers, on the machine that runs it\n"
     "  --dump PASS         print the graph or the program after a pass, from build to place, and write no C\n"
     "  --schema            print the JSON Schema of specs, for editors\n"
     "  --operators         list the operators that models and networks may have\n"
     "  -h, --help          show this\n"
-    "  --version           show the version\n"
-    "\n"
+    "  --version           show the version\n";
+
+static const char network_options[] =
     "Options for networks:\n"
+    "  --share-io             give the inputs and outputs places in the scratch, which the call then reuses\n"
+    "  --stream               turn a causal or sliding-window model into a stream with a state\n"
+    "  --block FRAMES         the frames that a call of that stream takes\n"
+    "  --time-axis N          the input's axis that it runs along; the default is the first that a convolution does\n"
+    "  --calibration FILE     for quantize: sample inputs, stacked along the first axis; one file for each input\n"
     "  --weights-file [FILE]  keep the weights out of the C; the default is beside it, and ends in .weights\n"
     "  --output NAME          end at this tensor; may be repeated. For a single layer it means -o\n"
     "  --start NAME           make this inner tensor of a model an input; may be repeated\n"
@@ -66,6 +76,6 @@ static const char options[] =
 
 struct text usage(void) {
     struct text text = {0};
-    text_printf(&text, "%s\n%s", commands, options);
+    text_printf(&text, "%s\n%s\n%s", commands, options, network_options);
     return text;
 }

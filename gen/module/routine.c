@@ -8,7 +8,8 @@ static void join_sections(struct unit *unit, struct entries *entries, struct tex
     const struct helper *helper = unit->machine.isa->helpers;
     for (; helper && helper->suffix; helper++)
         if (!is_macro(helper) &&
-            (uses_helper(unit, &unit->functions, helper) || uses_helper(unit, &entries->part, helper)))
+            (uses_helper(unit, &unit->functions, helper) || uses_helper(unit, &entries->part, helper) ||
+             uses_helper(unit, &entries->whole, helper)))
             fill_unit(unit, code, helper->definition, NULL);
     if (code->length > 0) text_add(code, "\n");
     code->failed |= unit_failed(unit);

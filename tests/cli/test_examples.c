@@ -63,6 +63,13 @@ static void meson_regenerates_the_kernel(void **state) {
     check_aot_build("meson", "meson setup build", "ninja -C build", "build/smooth");
 }
 
+static void the_firmware_examples_pass_their_self_test(void **state) {
+    (void)state;
+    if (shell("command -v cmake") != 0) skip();
+    SHELL_OK("for system in zephyr esp-idf; do PATH=\"$BUILD:$PATH\" cmake -G Ninja -S \"$PROJECT/tests/firmware\""
+             " -B $system -DSYSTEM=$system && cmake --build $system && $system/application || exit; done");
+}
+
 /* Every line of the README's C, but for the elisions. */
 static void the_readme_quotes_real_output(void **state) {
     (void)state;
@@ -74,10 +81,15 @@ static void the_readme_quotes_real_output(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_spec_gives_c_that_compiles), cmocka_unit_test(the_stem_counts_its_taps),
-        cmocka_unit_test(threads_give_what_one_call_gives), cmocka_unit_test(images_of_any_size_are_sharpened),
-        cmocka_unit_test(make_regenerates_the_kernel),      cmocka_unit_test(cmake_regenerates_the_kernel),
-        cmocka_unit_test(meson_regenerates_the_kernel),     cmocka_unit_test(the_readme_quotes_real_output),
+        cmocka_unit_test(every_spec_gives_c_that_compiles),
+        cmocka_unit_test(the_stem_counts_its_taps),
+        cmocka_unit_test(threads_give_what_one_call_gives),
+        cmocka_unit_test(images_of_any_size_are_sharpened),
+        cmocka_unit_test(make_regenerates_the_kernel),
+        cmocka_unit_test(cmake_regenerates_the_kernel),
+        cmocka_unit_test(meson_regenerates_the_kernel),
+        cmocka_unit_test(the_readme_quotes_real_output),
+        cmocka_unit_test(the_firmware_examples_pass_their_self_test),
     };
     return cmocka_run_group_tests(tests, enter_folder, leave_folder);
 }

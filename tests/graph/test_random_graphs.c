@@ -1,4 +1,5 @@
-/* Random graphs, compiled with all passes and with none, against the interpreter on the graph as it was built. */
+/* Random graphs, compiled with all passes, with none and for the least RAM, against the interpreter on the graph as it
+ * was built. */
 #include "graph/interpret.h"
 #include "graph/print.h"
 #include "handles.h"
@@ -9,29 +10,40 @@
 #include "support/testing.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { GRAPHS = 250, SAMPLED_GRAPHS = 60, ONE_BY_CC_IN = 40, STREAM_CALLS = 3 };
+enum { GRAPHS = 250, SAMPLED_GRAPHS = 60, ONE_BY_CC_IN = 40, ONE_FOR_RAM_IN = 3, STREAM_CALLS = 3 };
 
 struct compiled {
     convgen_kernel *kernel;
     struct fenced state, scratch;
     struct text graph; /* for a message */
     int groups;
+    bool shares_io;
+    int64_t input_start, output_starts[2];
 };
 
-static void note_groups(const convgen_layer *layer, struct options options, convgen_compiler compiler,
-                        struct compiled *compiled) {
+static void note_program(const convgen_layer *layer, struct options options, convgen_compiler compiler,
+                         struct compiled *compiled) {
     struct program program;
     options = hosted_options(options, compiler);
     assert_true(build_program(graph_of(layer), &options, &program, &(convgen_error){0}));
     struct text steps = print_program(&program, true);
     text_take(&compiled->graph, &steps);
     compiled->groups = program.group_count;
+    compiled->shares_io = program.shares_io;
+    for (const struct buffer *buffer = program.buffers; buffer < program.buffers + program.buffer_count; buffer++) {
+        if (buffer->kind == BUFFER_INPUT) compiled->input_start = buffer->start;
+        if (buffer->kind == BUFFER_OUTPUT) compiled->output_starts[buffer->index] = buffer->start;
+    }
     program_free(&program);
 }
 
+enum aim { FOR_SPEED, WITHOUT_PASSES, FOR_RAM };
+
 /* Pictures are planned for so small a cache that they go in strips. */
-static struct compiled compile(enum graph_kind kind, struct dice dice, unsigned skipped, int number) {
+static struct compiled compile(enum graph_kind kind, struct dice dice, enum aim aim, int number) {
+    unsigned skipped = aim == WITHOUT_PASSES ? optional_passes() : 0;
     convgen_layer layer = {0};
     convgen_error error;
     make_random_graph(&layer.network, kind, dice);
@@ -44,11 +56,14 @@ static struct compiled compile(enum graph_kind kind, struct dice dice, unsigned 
     options.machine.cpu = &cpu;
     options.threads = 1 + number % 2;
     options.skipped_passes = skipped;
+    options.optimizes_ram = options.shares_io = aim == FOR_RAM;
+    if (aim == FOR_RAM && number % 2) options.machine = machine_for(&scalar_isa);
     struct compiled compiled = {.graph = print_graph(graph_of(&layer))};
     compiled.kernel =
         compile_kernel(&layer, options, number % ONE_BY_CC_IN ? CONVGEN_COMPILER_DEFAULT : CONVGEN_COMPILER_CC, &error);
     if (!compiled.kernel) FAIL("%s\n%s", error.message, text_string(&compiled.graph));
-    if (kind >= FLOAT_PICTURES) note_groups(&layer, options, convgen_kernel_compiler(compiled.kernel), &compiled);
+    if (kind >= FLOAT_PICTURES || aim == FOR_RAM)
+        note_program(&layer, options, convgen_kernel_compiler(compiled.kernel), &compiled);
     compiled.state = fenced_copy(NULL, convgen_state_bytes(compiled.kernel), false);
     compiled.scratch = fenced_copy(NULL, convgen_scratch_bytes(compiled.kernel), false);
     convgen_reset(compiled.kernel, compiled.state.bytes);
@@ -97,6 +112,12 @@ static void run_and_compare(const struct compiled *compiled, const struct interp
         results[i] = fenced_copy(NULL, (size_t)value_bytes(&graph->values[graph->outputs[i]]), in_parts);
     const void *inputs[] = {input.bytes};
     void *outputs[] = {results[0].bytes, results[1].bytes};
+    if (compiled->shares_io) {
+        char *arena = compiled->scratch.bytes;
+        inputs[0] =
+            memcpy(arena + compiled->input_start, input.bytes, (size_t)value_bytes(&graph->values[graph->inputs[0]]));
+        for (int i = 0; i < LENGTH(outputs); i++) outputs[i] = arena + compiled->output_starts[i];
+    }
     if (!in_parts) convgen_run_many(compiled->kernel, inputs, outputs, compiled->state.bytes, compiled->scratch.bytes);
     for (int i = 0; in_parts && i < 3 * convgen_steps(compiled->kernel); i++)
         convgen_run_step(compiled->kernel, inputs, outputs, compiled->state.bytes, compiled->scratch.bytes, i / 3,
@@ -109,7 +130,10 @@ static void run_and_compare(const struct compiled *compiled, const struct interp
 /* Gives the steps that the passes saved, apart from those of unused nodes. For pictures it gives the groups. */
 static int try_graph(enum graph_kind kind, int number) {
     struct dice dice = seeded_dice(1000003 * (uint64_t)kind + (uint64_t)number);
-    struct compiled fused = compile(kind, dice, 0, number), unfused = compile(kind, dice, optional_passes(), number);
+    struct compiled fused = compile(kind, dice, FOR_SPEED, number),
+                    unfused = compile(kind, dice, WITHOUT_PASSES, number);
+    struct compiled tight = {0};
+    if (kind >= FLOAT_PICTURES || number % ONE_FOR_RAM_IN == 0) tight = compile(kind, dice, FOR_RAM, number);
     struct network network;
     struct interpreter oracle;
     make_random_graph(&network, kind, dice);
@@ -120,13 +144,16 @@ static int try_graph(enum graph_kind kind, int number) {
         assert_true(interpret(&oracle));
         run_and_compare(&fused, &oracle, number % 2);
         run_and_compare(&unfused, &oracle, number % 2);
+        if (tight.kernel) run_and_compare(&tight, &oracle, number / 2 % 2);
         free(*input);
     }
-    int saved = kind >= FLOAT_PICTURES ? fused.groups : convgen_steps(unfused.kernel) - convgen_steps(fused.kernel);
+    int saved = kind >= FLOAT_PICTURES ? (int)min64(fused.groups, tight.groups)
+                                       : convgen_steps(unfused.kernel) - convgen_steps(fused.kernel);
     close_interpreter(&oracle);
     network_free(&network);
     free_compiled(&fused);
     free_compiled(&unfused);
+    if (tight.kernel) free_compiled(&tight);
     return saved;
 }
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 CONVGEN = Path(os.environ.get("CONVGEN", Path(__file__).parents[2] / "build/convgen")).resolve()
-STRICT = ["-std=c99", "-O1", "-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+STRICT = ["-std=c99", "-O1", "-Wall", "-Wextra", "-Wpedantic", "-Wcast-align=strict", "-Werror"]
 
 
 class Written:

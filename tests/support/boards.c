@@ -47,7 +47,7 @@ static void check_outputs(const struct entry *entries, int count) {
 
 void build_for_board(const char *code, const char *host) {
     const char *board = "\"$PROJECT/examples/bare-metal/board\"";
-    const char *flags = "-O2 -Wall -Wextra -Werror -I. -I\"$PROJECT/tests/boards\"";
+    const char *flags = "-O2 -Wall -Wextra -Wcast-align -Werror -I. -I\"$PROJECT/tests/boards\"";
     const char *maxima = kernel_build.has_fast_math ? "\"$PROJECT/tests/boards/maxima.c\"" : "";
     SHELL_OK("%s %s %s -std=c99 %s %s %s -o kernels.o && %s %s cc %s \"$PROJECT/tests/boards/%s\" %s kernels.o "
              "-Wl,-z,noexecstack -o kernels.elf",

@@ -16,10 +16,10 @@ void *load_library(const struct text *code, bool runs_natively, bool openmp) {
 
     /* Linked with -ffast-math, the library would make this whole process flush small numbers to zero. */
     const char *compiler = kernel_build.by_clang ? "clang" : "$CC $KERNEL_CFLAGS", *threads = openmp ? "-fopenmp" : "";
-    SHELL_OK(
-        "%s -std=c99 -pedantic -O1 -Wall -Wextra -Werror -fPIC %s %s %s -c kernels.c && %s -shared %s kernels.o -o %s",
-        compiler, kernel_build.flags, runs_natively ? "" : "-Wno-psabi -include \"$SIMDE_SHIM\"", threads, compiler,
-        threads, path.text);
+    SHELL_OK("%s -std=c99 -pedantic -O1 -Wall -Wextra -Wcast-align -Werror -fPIC %s %s %s -c kernels.c && %s -shared "
+             "%s kernels.o -o %s",
+             compiler, kernel_build.flags, runs_natively ? "" : "-Wno-psabi -include \"$SIMDE_SHIM\"", threads,
+             compiler, threads, path.text);
 
     /* OpenMP's threads outlive the call that made them, and need their code. */
     void *library = dlopen(path.text, RTLD_NOW | RTLD_NODELETE);

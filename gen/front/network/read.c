@@ -382,12 +382,16 @@ static bool read_layers(struct network_reader *reader, const json_t *layers) {
     return reader->network->graph.is_overfull ? refuse_size(json_array_size(layers), reader->error) : ok;
 }
 
+bool read_whole_network(struct network_reader *reader, json_t *spec, const json_t *outputs) {
+    const json_t *layers = find_member(spec, "layers"), *named = find_member(spec, "outputs");
+    if (!outputs && !json_is_null(named)) outputs = named;
+    return open_network(reader, spec) && read_layers(reader, layers) && read_network_outputs(reader, outputs);
+}
+
 bool read_network(json_t *spec, const char *path, const json_t *outputs, struct network *network,
                   convgen_error *error) {
     struct network_reader reader = {.network = network, .path = path, .error = error};
-    const json_t *layers = find_member(spec, "layers"), *named = find_member(spec, "outputs");
-    if (!outputs && !json_is_null(named)) outputs = named;
-    bool ok = open_network(&reader, spec) && read_layers(&reader, layers) && read_network_outputs(&reader, outputs);
+    bool ok = read_whole_network(&reader, spec, outputs);
     close_network(&reader);
     return ok;
 }

@@ -53,7 +53,9 @@ bool fold_from(struct network_reader *reader, int first_node);
 /* For a network of so many layers, whose nodes are too many. */
 bool refuse_size(size_t layers, convgen_error *error);
 
-/* All of that. `outputs`, if it is not NULL, stands in for the spec's. Free the network either way. */
+/* All of that. `outputs`, if it is not NULL, stands in for the spec's. Free the network either way. The first leaves
+ * its reader to be closed. */
+bool read_whole_network(struct network_reader *reader, json_t *spec, const json_t *outputs);
 bool read_network(json_t *spec, const char *path, const json_t *outputs, struct network *network, convgen_error *error);
 
 #endif

@@ -140,7 +140,7 @@ static struct address open_output_stage(struct function *function, const struct 
     if (!computes_integers(schedule->mode)) return staged;
     const char *type = type_in_c(schedule->output.type);
     open_scope(function, "");
-    line(function, "%s *staged = (%s *)(%s);", type, type, address_phrase(&staged).text);
+    line(function, "%s *staged = (%s *)(void *)(%s);", type, type, address_phrase(&staged).text);
     return (struct address){.base = "staged", .type = schedule->output.type};
 }
 

@@ -47,7 +47,7 @@ static void declare_weights(struct entry_writer *writer, struct text *out, const
 static void declare_stage(const struct schedule *schedule, struct text *out) {
     const char *type = type_in_c(schedule->input.type);
     if (aligns_buffers(schedule->machine.cpu))
-        text_printf(out, "%s *stage = (%s *)((char *)scratch + (-(uintptr_t)scratch & %d));\n", type, type,
+        text_printf(out, "%s *stage = (%s *)(void *)((char *)scratch + (-(uintptr_t)scratch & %d));\n", type, type,
                     CACHE_LINE - 1);
     else
         text_printf(out, "%s *stage = scratch;\n", type);

@@ -69,7 +69,7 @@ static void print_partial_store(const struct printer *printer, const struct inst
         part.offset += 4;
     }
     if (store->count & 2) {
-        print_form(printer, &part, phrase("_mm_storel_pi((__m64 *)($p), %s);", half).text);
+        print_form(printer, &part, phrase("_mm_storel_pi((__m64 *)(void *)($p), %s);", half).text);
         part.offset += 2;
     }
     if (store->count % 4 == 1) print_form(printer, &part, phrase("_mm_store_ss($p, %s);", half).text);

@@ -68,17 +68,19 @@ static const struct dialect avx2 = {
     .loads =
         {
             [TYPE_FLOAT32] = "$d = _mm256_castps_si256(_mm256_loadu_ps($p));",
-            [TYPE_INT8] = "$d = _mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)($p)));",
-            [TYPE_UINT8] = "$d = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)($p)));",
-            [TYPE_INT16] = "$d = _mm256_loadu_si256((const __m256i *)($p));",
-            [TYPE_INT32] = "$d = _mm256_loadu_si256((const __m256i *)($p));",
+            [TYPE_INT8] = "$d = _mm256_cvtepi8_epi32(_mm_loadl_epi64((const __m128i *)(const void *)($p)));",
+            [TYPE_UINT8] = "$d = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(const void *)($p)));",
+            [TYPE_INT16] = "$d = _mm256_loadu_si256((const __m256i *)(const void *)($p));",
+            [TYPE_INT32] = "$d = _mm256_loadu_si256((const __m256i *)(const void *)($p));",
         },
     .stores =
         {
             [TYPE_FLOAT32] = "_mm256_storeu_ps($p, _mm256_castsi256_ps($a));",
-            [TYPE_INT8] = "_mm_storel_epi64((__m128i *)($p), _mm_packs_epi16($n_narrow($a), _mm_setzero_si128()));",
-            [TYPE_UINT8] = "_mm_storel_epi64((__m128i *)($p), _mm_packus_epi16($n_narrow($a), _mm_setzero_si128()));",
-            [TYPE_INT32] = "_mm256_storeu_si256((__m256i *)($p), $a);",
+            [TYPE_INT8] =
+                "_mm_storel_epi64((__m128i *)(void *)($p), _mm_packs_epi16($n_narrow($a), _mm_setzero_si128()));",
+            [TYPE_UINT8] =
+                "_mm_storel_epi64((__m128i *)(void *)($p), _mm_packus_epi16($n_narrow($a), _mm_setzero_si128()));",
+            [TYPE_INT32] = "_mm256_storeu_si256((__m256i *)(void *)($p), $a);",
         },
 };
 
@@ -141,7 +143,7 @@ static const struct dialect avx2_pairs = {
 static const struct dialect avx512_pairs = {
     .base = &avx512,
     PAIRS(TWO_STEPS),
-    .loads = {[TYPE_INT8] = "$d = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i *)($p)));"},
+    .loads = {[TYPE_INT8] = "$d = _mm512_cvtepi8_epi16(_mm256_loadu_si256((const __m256i *)(const void *)($p)));"},
     .masked = &masked};
 
 static const struct dialect vnni_pairs = {.base = &avx512_pairs, PAIRS(ONE_STEP), .masked = &masked};

@@ -1,4 +1,5 @@
-/* `convgen import`: a model as a spec and its .npy files, in a folder. */
+#include "cli/folder.h"
+
 #include "base/json.h"
 #include "cli/output.h"
 #include "cli/own_files.h"
@@ -70,7 +71,7 @@ static bool check_vacant(const char *path, const struct text *content, convgen_e
            REFUSE(error, "%s: is there already, with other contents; remove it, or give -o another folder", path);
 }
 
-static bool write_folder(struct job *job, const struct folder *folder) {
+static bool write_files(struct job *job, const struct folder *folder) {
     struct output *outputs = calloc((size_t)folder->count, sizeof *outputs);
     bool ok = outputs || OUT_OF_MEMORY(job->error);
     for (int i = 0; ok && i < folder->count; i++) {
@@ -88,11 +89,12 @@ static bool write_folder(struct job *job, const struct folder *folder) {
     return ok;
 }
 
-bool import_command(struct job *job) {
-    const struct model *model = &job->layer->model;
-    if (!model->spec)
-        return REFUSE(job->error, "%s: import takes a .onnx or .tflite model, and this is a spec",
-                      text_string(&job->layer->origin));
+bool require_model(const struct job *job, const char *command) {
+    return job->layer->model.spec || REFUSE(job->error, "%s: %s takes a .onnx or .tflite model, and this is a spec",
+                                            text_string(&job->layer->origin), command);
+}
+
+bool write_folder(struct job *job, const struct model *model) {
     const json_t *layers = json_object_get(model->spec, "layers");
     size_t most = json_array_size(layers) * KEYS + 1;
     struct folder folder = {job->arguments->output, calloc(most, sizeof(struct text)),
@@ -101,7 +103,7 @@ bool import_command(struct job *job) {
     for (size_t i = 0; ok && i < json_array_size(layers); i++)
         ok = add_tensors(&folder, model, json_array_get(layers, i), i + 1);
     if (ok) add_file(&folder, "network.json", print_spec(model->spec));
-    ok = ok ? write_folder(job, &folder) : OUT_OF_MEMORY(job->error);
+    ok = ok ? write_files(job, &folder) : OUT_OF_MEMORY(job->error);
     job->note =
         phrase("%.150s/network.json: %s, %s", folder.path, counted((int64_t)json_array_size(layers), "layer").text,
                counted(folder.count - 1, ".npy file").text);
@@ -113,4 +115,8 @@ bool import_command(struct job *job) {
     free(folder.paths);
     free(folder.contents);
     return ok;
+}
+
+bool import_command(struct job *job) {
+    return require_model(job, "import") && write_folder(job, &job->layer->model);
 }

@@ -1,0 +1,4 @@
+name: classify
+build:
+  cmake: .
+  kconfig: Kconfig

@@ -1,0 +1,162 @@
+/* `convgen quantize`: calibrates a float model, writes it out in int8, and reports what that costs each layer. */
+#include "base/json.h"
+#include "cli/folder.h"
+#include "cli/probe.h"
+#include "cli/tensors.h"
+#include "tools/quantize/ranges.h"
+#include "tools/quantize/rewrite.h"
+#include "tools/report/errors.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct calibration {
+    struct job *job;
+    struct tensor samples[MAX_IO];
+    int64_t count;
+    struct float_network floats;
+};
+
+/* A file holds the input's values one after the other, along a new first axis or along its batch of one. */
+static int64_t count_samples(const struct shape *file, const struct shape *input) {
+    int skipped = input->rank > 0 && input->sizes[0] == 1 && file->rank == input->rank;
+    if (same_shape(file, input)) return 1;
+    for (int axis = skipped; axis < input->rank; axis++)
+        if (file->sizes[axis + 1 - skipped] != input->sizes[axis]) return 0;
+    return file->rank == input->rank + 1 - skipped ? file->sizes[0] : 0;
+}
+
+static bool load_samples(struct calibration *c) {
+    struct job *job = c->job;
+    const char *const *paths = NULL;
+    if (!pick_files(job, CONVGEN_INPUT, &job->arguments->inputs, "--calibration", &paths)) return false;
+    for (int i = 0; i < graph_of(job->layer)->input_count; i++) {
+        struct tensor input = describe_tensor(job->layer, CONVGEN_INPUT, i);
+        if (!load_tensor_file(paths[i], input.type, &c->samples[i], job->error)) return false;
+        int64_t count = count_samples(&c->samples[i].shape, &input.shape);
+        if (count == 0)
+            return REFUSE(job->error,
+                          "%s: has shape %s, but the model takes %s; stack the samples along the first axis", paths[i],
+                          shape_phrase(&c->samples[i].shape).text, shape_phrase(&input.shape).text);
+        if (i > 0 && count != c->count)
+            return REFUSE(job->error, "%s: has %s, unlike %s", paths[i], counted(count, "sample").text, paths[0]);
+        c->count = count;
+    }
+    return true;
+}
+
+static bool fill_histograms(struct calibration *c, struct probe *probe, struct histogram *histograms) {
+    int count = graph_of(&probe->layer)->output_count;
+    for (int64_t turn = 0; turn < 2 * c->count; turn++) {
+        run_probe(probe, c->samples, turn % c->count);
+        for (int i = 0; i < count; i++) {
+            const struct value *value = probed_value(probe, i);
+            if (turn >= c->count) note_counts(&histograms[i], probe->outputs[i], shape_count(&value->shape));
+            if (turn < c->count && !note_extremes(&histograms[i], probe->outputs[i], shape_count(&value->shape)))
+                return REFUSE(c->job->error, "--calibration: for sample %d, %s is not finite", (int)turn,
+                              quote_string(value->name).text);
+        }
+    }
+    return true;
+}
+
+static bool calibrate_some(struct calibration *c, const json_t *names, json_t *types) {
+    struct probe probe;
+    struct histogram *histograms = calloc(MAX_IO, sizeof *histograms);
+    bool ok = open_probe(&probe, c->job, &c->job->layer->model, names) &&
+              (histograms || OUT_OF_MEMORY(c->job->error)) && fill_histograms(c, &probe, histograms);
+    for (size_t i = 0; ok && i < json_array_size(names); i++)
+        ok = set_member(types, json_string_value(json_array_get(names, i)), type_json(closest_type(&histograms[i]))) ||
+             OUT_OF_MEMORY(c->job->error);
+    close_probe(&probe);
+    free(histograms);
+    return ok;
+}
+
+static double real_at(const struct probe *probe, int output, int64_t index) {
+    const struct element_type *type = &probed_value(probe, output)->element_type;
+    return (element_at(probe->outputs[output], type->type, index) - type->zero_point) * scale_of(type);
+}
+
+static void add_errors(const struct probe *floats, const struct probe *bytes, double (*sums)[2]) {
+    for (int i = 0; i < graph_of(&floats->layer)->output_count; i++) {
+        for (int64_t j = 0, count = shape_count(&probed_value(floats, i)->shape); j < count; j++) {
+            double right = real_at(floats, i, j), error = real_at(bytes, i, j) - right;
+            sums[i][0] += error * error;
+            sums[i][1] += right * right;
+        }
+    }
+}
+
+/* Each entry of `rows` has a layer's name. It gains its type and its error. */
+static bool compare_some(struct calibration *c, const struct model *quantised, const json_t *names, json_t *rows) {
+    struct probe floats = {0}, bytes = {0};
+    double sums[MAX_IO][2] = {{0}};
+    bool ok = open_probe(&floats, c->job, &c->job->layer->model, names) && open_probe(&bytes, c->job, quantised, names);
+    for (int64_t sample = 0; ok && sample < c->count; sample++) {
+        run_probe(&floats, c->samples, sample);
+        run_probe(&bytes, c->samples, sample);
+        add_errors(&floats, &bytes, sums);
+    }
+    for (int i = 0; ok && i < (int)json_array_size(names); i++)
+        ok = describe_error(json_object_get(rows, json_string_value(json_array_get(names, (size_t)i))),
+                            &probed_value(&bytes, i)->element_type, sqrt(sums[i][0] / larger(sums[i][1], 1e-60))) ||
+             OUT_OF_MEMORY(c->job->error);
+    close_probe(&floats);
+    close_probe(&bytes);
+    return ok;
+}
+
+/* A network has only so many outputs, so the object's keys go in batches. With no model they are calibrated. */
+static bool probe_keys(struct calibration *c, const struct model *quantised, json_t *object) {
+    bool ok = true;
+    for (void *entry = json_object_iter(object); ok && entry;) {
+        json_t *names = json_array();
+        for (int i = 0; entry && i < MAX_IO; i++, entry = json_object_iter_next(object, entry))
+            names = appended(names, json_string(json_object_iter_key(entry)));
+        ok = (names || OUT_OF_MEMORY(c->job->error)) &&
+             (quantised ? compare_some(c, quantised, names, object) : calibrate_some(c, names, object));
+        json_decref(names);
+    }
+    return ok;
+}
+
+static bool report(struct calibration *c, const struct model *quantised) {
+    json_t *rows = json_object();
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(c->floats.layers); i++) {
+        const json_t *layer = json_array_get(c->floats.layers, i);
+        const char *name = json_string_value(json_object_get(layer, "name"));
+        const struct value *value = name ? named_value(&c->floats, name) : NULL;
+        if (!value || value->kind == VALUE_CONSTANT || value->shape.rank > MAX_DIMENSIONS) continue;
+        ok = set_member(rows, name, json_pack("{ss ss}", "layer", name, "op", op_of(layer))) ||
+             OUT_OF_MEMORY(c->job->error);
+    }
+    ok = ok && probe_keys(c, quantised, rows);
+    if (ok) c->job->printed = report_errors(rows, c->count, c->job->arguments->json);
+    json_decref(rows);
+    return ok;
+}
+
+static bool quantize(struct calibration *c, json_t *types) {
+    const struct model *model = &c->job->layer->model;
+    struct model draft = {0}, quantised = {0};
+    bool ok = rewrite_in_int8(model, &c->floats, types, &draft, c->job->error) && probe_keys(c, NULL, types) &&
+              rewrite_in_int8(model, &c->floats, types, &quantised, c->job->error) && report(c, &quantised) &&
+              write_folder(c->job, &quantised);
+    model_free(&draft);
+    model_free(&quantised);
+    return ok;
+}
+
+bool quantize_command(struct job *job) {
+    struct calibration c = {.job = job};
+    if (!require_model(job, "quantize")) return false;
+    json_t *types = json_object();
+    bool ok = (open_float_network(&job->layer->model, &c.floats, job->error) || blame_spec(job)) && load_samples(&c) &&
+              quantize(&c, types);
+    for (int i = 0; i < MAX_IO; i++) free(c.samples[i].values);
+    close_float_network(&c.floats);
+    json_decref(types);
+    return ok;
+}
