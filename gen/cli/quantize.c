@@ -45,14 +45,22 @@ static bool load_samples(struct calibration *c) {
     return true;
 }
 
-static bool fill_histograms(struct calibration *c, struct probe *probe, struct histogram *histograms) {
-    int count = graph_of(&probe->layer)->output_count;
+struct observations {
+    struct histogram histogram;
+    json_t *facts;
+    double *means; /* summed over the samples; NULL if they are not asked for */
+    int axis;
+};
+
+static bool observe(struct calibration *c, struct probe *probe, struct observations *all) {
     for (int64_t turn = 0; turn < 2 * c->count; turn++) {
         run_probe(probe, c->samples, turn % c->count);
-        for (int i = 0; i < count; i++) {
+        for (int i = 0; i < graph_of(&probe->layer)->output_count; i++) {
             const struct value *value = probed_value(probe, i);
-            if (turn >= c->count) note_counts(&histograms[i], probe->outputs[i], shape_count(&value->shape));
-            if (turn < c->count && !note_extremes(&histograms[i], probe->outputs[i], shape_count(&value->shape)))
+            if (turn >= c->count) note_counts(&all[i].histogram, probe->outputs[i], shape_count(&value->shape));
+            if (turn >= c->count && all[i].means)
+                add_means(all[i].means, probe->outputs[i], &value->shape, all[i].axis);
+            if (turn < c->count && !note_extremes(&all[i].histogram, probe->outputs[i], shape_count(&value->shape)))
                 return REFUSE(c->job->error, "--calibration: for sample %d, %s is not finite", (int)turn,
                               quote_string(value->name).text);
         }
@@ -60,16 +68,41 @@ static bool fill_histograms(struct calibration *c, struct probe *probe, struct h
     return true;
 }
 
-static bool calibrate_some(struct calibration *c, const json_t *names, json_t *types) {
+static bool begin_observing(struct observations *own, json_t *facts, const struct value *value) {
+    const json_t *axis = json_object_get(facts, "axis");
+    own->facts = facts;
+    own->axis = (int)json_integer_value(axis);
+    own->means = axis ? calloc((size_t)value->shape.sizes[own->axis], sizeof *own->means) : NULL;
+    return !axis || own->means;
+}
+
+/* An input is never clipped: pixels from 0 to 255 then stay exact. */
+static bool conclude(const struct observations *own, const struct value *value, int64_t samples) {
+    const struct histogram *histogram = &own->histogram;
+    json_t *means = json_array();
+    for (int64_t i = 0; own->means && i < value->shape.sizes[own->axis]; i++)
+        means = appended(means, json_real(own->means[i] / (double)samples));
+    return set_member(own->facts, "means", means) &&
+           set_member(own->facts, "type",
+                      type_json(value->kind == VALUE_INPUT ? covering_type(histogram->least, histogram->most)
+                                                           : closest_type(histogram)));
+}
+
+static bool calibrate_some(struct calibration *c, const json_t *names, json_t *facts) {
     struct probe probe;
-    struct histogram *histograms = calloc(MAX_IO, sizeof *histograms);
-    bool ok = open_probe(&probe, c->job, &c->job->layer->model, names) &&
-              (histograms || OUT_OF_MEMORY(c->job->error)) && fill_histograms(c, &probe, histograms);
-    for (size_t i = 0; ok && i < json_array_size(names); i++)
-        ok = set_member(types, json_string_value(json_array_get(names, i)), type_json(closest_type(&histograms[i]))) ||
+    struct observations *all = calloc(MAX_IO, sizeof *all);
+    int count = (int)json_array_size(names);
+    bool ok = open_probe(&probe, c->job, &c->job->layer->model, names) && (all || OUT_OF_MEMORY(c->job->error));
+    for (int i = 0; ok && i < count; i++)
+        ok = begin_observing(&all[i], json_object_get(facts, json_string_value(json_array_get(names, (size_t)i))),
+                             probed_value(&probe, i)) ||
              OUT_OF_MEMORY(c->job->error);
+    ok = ok && observe(c, &probe, all);
+    for (int i = 0; ok && i < count; i++)
+        ok = conclude(&all[i], probed_value(&probe, i), c->count) || OUT_OF_MEMORY(c->job->error);
+    for (int i = 0; all && i < count; i++) free(all[i].means);
     close_probe(&probe);
-    free(histograms);
+    free(all);
     return ok;
 }
 
@@ -138,11 +171,11 @@ static bool report(struct calibration *c, const struct model *quantised) {
     return ok;
 }
 
-static bool quantize(struct calibration *c, json_t *types) {
+static bool quantize(struct calibration *c, json_t *facts) {
     const struct model *model = &c->job->layer->model;
     struct model draft = {0}, quantised = {0};
-    bool ok = rewrite_in_int8(model, &c->floats, types, &draft, c->job->error) && probe_keys(c, NULL, types) &&
-              rewrite_in_int8(model, &c->floats, types, &quantised, c->job->error) && report(c, &quantised) &&
+    bool ok = rewrite_in_int8(model, &c->floats, facts, &draft, c->job->error) && probe_keys(c, NULL, facts) &&
+              rewrite_in_int8(model, &c->floats, facts, &quantised, c->job->error) && report(c, &quantised) &&
               write_folder(c->job, &quantised);
     model_free(&draft);
     model_free(&quantised);
@@ -152,11 +185,11 @@ static bool quantize(struct calibration *c, json_t *types) {
 bool quantize_command(struct job *job) {
     struct calibration c = {.job = job};
     if (!require_model(job, "quantize")) return false;
-    json_t *types = json_object();
+    json_t *facts = json_object();
     bool ok = (open_float_network(&job->layer->model, &c.floats, job->error) || blame_spec(job)) && load_samples(&c) &&
-              quantize(&c, types);
+              quantize(&c, facts);
     for (int i = 0; i < MAX_IO; i++) free(c.samples[i].values);
     close_float_network(&c.floats);
-    json_decref(types);
+    json_decref(facts);
     return ok;
 }

@@ -23,6 +23,16 @@ static const char *name_of(const json_t *layer) {
     return json_string_value(json_object_get(layer, "name"));
 }
 
+static bool name_layers(json_t *layers) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(layers); i++) {
+        json_t *layer = json_array_get(layers, i);
+        if (!name_of(layer) && !json_object_get(layer, "outputs"))
+            ok = set_member(layer, "name", json_sprintf("unnamed layer %zu", i + 1));
+    }
+    return ok;
+}
+
 static bool read_layers(const struct model *model, struct float_network *floats, convgen_error *error) {
     struct network_reader reader = {
         .network = &floats->network, .path = "", .tensor_table = &model->tensor_table, .error = error};
@@ -151,9 +161,11 @@ static bool fuse_clamps(struct float_network *floats, const json_t *outputs) {
 
 bool open_float_network(const struct model *model, struct float_network *floats, convgen_error *error) {
     *floats = (struct float_network){.windows = json_object()};
-    return read_layers(model, floats, error) && ((name_inputs(model, floats) && fold_into_windows(floats, error) &&
-                                                  fuse_clamps(floats, json_object_get(model->spec, "outputs"))) ||
-                                                 OUT_OF_MEMORY(error));
+    return (name_layers(json_object_get(model->spec, "layers")) || OUT_OF_MEMORY(error)) &&
+           read_layers(model, floats, error) &&
+           ((name_inputs(model, floats) && fold_into_windows(floats, error) &&
+             fuse_clamps(floats, json_object_get(model->spec, "outputs"))) ||
+            OUT_OF_MEMORY(error));
 }
 
 void close_float_network(struct float_network *floats) {

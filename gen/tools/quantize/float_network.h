@@ -12,7 +12,8 @@ struct float_network {
     json_t *windows; /* the index of the node that has a layer's folded weights, by that layer's name */
 };
 
-/* It refuses a model that has integer layers or a state. Close it either way. */
+/* It gives every layer of the model a name. It refuses a model that has integer layers or a state. Close it either way.
+ */
 bool open_float_network(const struct model *model, struct float_network *floats, convgen_error *error);
 void close_float_network(struct float_network *floats);
 

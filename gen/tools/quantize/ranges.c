@@ -29,6 +29,15 @@ void note_counts(struct histogram *histogram, const float *values, int64_t count
             values[i] != 0;
 }
 
+void add_means(double *means, const float *values, const struct shape *shape, int axis) {
+    int64_t count = shape_count(shape), channels = shape->sizes[axis], inner = shape_stride(shape, axis);
+    for (int64_t line = 0; line < count / inner; line++) {
+        double sum = 0;
+        for (int64_t i = 0; i < inner; i++) sum += values[line * inner + i];
+        means[line % channels] += sum * (double)channels / (double)count;
+    }
+}
+
 struct element_type covering_type(double least, double most) {
     float scale = most - least > 1e-20 ? (float)((most - least) / UINT8_MAX) : 1;
     return (struct element_type){TYPE_INT8, scale,

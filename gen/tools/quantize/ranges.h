@@ -4,6 +4,7 @@
 #define CONVGEN_TOOLS_QUANTIZE_RANGES_H
 
 #include "base/element_type.h"
+#include "base/tensor.h"
 
 enum { HISTOGRAM_BINS = 2048 };
 
@@ -16,6 +17,9 @@ struct histogram {
 /* False if a value is not finite. */
 bool note_extremes(struct histogram *histogram, const float *values, int64_t count);
 void note_counts(struct histogram *histogram, const float *values, int64_t count);
+
+/* Adds each channel's mean to `means`. The channels lie along that axis. */
+void add_means(double *means, const float *values, const struct shape *shape, int axis);
 
 /* The int8 type that covers the range; and the one with the least squared error, which may cut off rare extremes. */
 struct element_type covering_type(double least, double most);

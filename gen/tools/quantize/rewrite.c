@@ -17,7 +17,7 @@
 struct rewriting {
     const struct model *model;
     const struct float_network *floats;
-    json_t *types, *layers;
+    json_t *facts, *layers;
     struct tensor_table *table;
     json_t *copies; /* the new path of each of the model's tensors */
 
@@ -47,9 +47,13 @@ static json_t *add_tensor(struct rewriting *r, struct tensor tensor) {
     return NULL;
 }
 
+static json_t *facts_of(struct rewriting *r, const char *name) {
+    if (!json_object_get(r->facts, name)) set(r, r->facts, name, json_object());
+    return json_object_get(r->facts, name);
+}
+
 static json_t *calibrated(struct rewriting *r, const char *name) {
-    json_t *type = json_object_get(r->types, name);
-    if (!type) set(r, r->types, name, json_null());
+    json_t *type = json_object_get(facts_of(r, name), "type");
     return json_is_object(type) ? json_incref(type) : type_json(covering_type(0, 1));
 }
 
@@ -111,7 +115,12 @@ static void rewrite_window(struct rewriting *r, json_t *layer, const struct node
     struct integer_weights own;
     (void)form_of(r, input_name(layer, 0), true);
     double input_scale = json_real_value(json_object_get(json_object_get(r->scales, input_name(layer, 0)), "scale"));
-    r->failed |= !quantize_weights(&r->floats->network.graph, node, (float)input_scale, &own);
+    json_t *facts = facts_of(r, input_name(layer, 0));
+    int axis = node->window.channels_last ? input_of(&r->floats->network.graph, node, WINDOW_INPUT)->shape.rank - 1 : 1;
+    if (!json_object_get(facts, "axis")) set(r, facts, "axis", json_integer(axis));
+    const json_t *means =
+        json_integer_value(json_object_get(facts, "axis")) == axis ? json_object_get(facts, "means") : NULL;
+    r->failed |= !quantize_weights(&r->floats->network.graph, node, (float)input_scale, means, &own);
     json_t *scales = json_array();
     for (int64_t c = 0; !r->failed && c < own.bias.shape.sizes[0]; c++)
         scales = appended(scales, json_real(own.scales[c]));
@@ -196,6 +205,7 @@ static void rewrite_bytes(struct rewriting *r, json_t *layer) {
     const struct tensor *operand = tensor_at(r, json_object_get(layer, "value"));
     bool is_arithmetic =
         is_among(op_of(layer), ARITHMETIC) && (input_name(layer, 1) || (operand && shape_count(&operand->shape) > 1));
+    is_arithmetic |= is_among(op_of(layer), " prelu ") && operand && operand->shape.rank > 1;
     if (is_among(op_of(layer), " global_average_pool ")) turn_into_mean(r, layer);
     if (keeps_scale(layer) || is_among(op_of(layer), " softmax ")) {
         (void)form_of(r, input_name(layer, 0), true);
@@ -246,10 +256,10 @@ static void rewrite_spec(struct rewriting *r, json_t *spec) {
     set(r, spec, "layers", json_incref(r->layers));
 }
 
-bool rewrite_in_int8(const struct model *model, const struct float_network *floats, json_t *types, struct model *result,
+bool rewrite_in_int8(const struct model *model, const struct float_network *floats, json_t *facts, struct model *result,
                      convgen_error *error) {
     *result = (struct model){.spec = json_deep_copy(model->spec)};
-    struct rewriting r = {model,         floats,        types,         json_array(),  &result->tensor_table,
+    struct rewriting r = {model,         floats,        facts,         json_array(),  &result->tensor_table,
                           json_object(), json_object(), json_object(), json_object(), json_object(),
                           false};
     rewrite_spec(&r, result->spec);

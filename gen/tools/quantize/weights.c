@@ -25,7 +25,23 @@ static float channel_scale(const struct geometry *geometry, const float *weights
     return (float)larger(larger(largest / INT8_MAX, fabs(bias) / LARGEST_BIAS), 1e-12);
 }
 
-bool quantize_weights(const struct graph *graph, const struct node *node, float input_scale,
+/* Rounding the weights shifts an output's mean, which the bias can take back. */
+static double mean_shift(const struct geometry *geometry, const float *weights, const struct integer_weights *rounded,
+                         int64_t channel, const json_t *means) {
+    int64_t count = shape_count(&rounded->weights.shape) / rounded->bias.shape.sizes[0],
+            taps = count / geometry->group_inputs;
+    double shift = 0;
+    for (int64_t i = 0; i < count && !geometry->transposed; i++) {
+        int64_t offset = weight_offset(geometry, channel, i),
+                input = channel / geometry->group_outputs * geometry->group_inputs + i / taps;
+        double error =
+            element_at(rounded->weights.values, TYPE_INT8, offset) * rounded->scales[channel] - weights[offset];
+        shift += error * json_real_value(json_array_get(means, (size_t)input));
+    }
+    return shift;
+}
+
+bool quantize_weights(const struct graph *graph, const struct node *node, float input_scale, const json_t *means,
                       struct integer_weights *result) {
     const struct geometry *geometry = &node->window.geometry;
     const struct tensor *given = &graph->constants[input_of(graph, node, WINDOW_WEIGHTS)->constant].tensor;
@@ -38,11 +54,12 @@ bool quantize_weights(const struct graph *graph, const struct node *node, float 
     for (int64_t c = 0; bytes && words && scales && c < channels; c++) {
         double steps = bias ? (double)bias[c] / input_scale : 0;
         scales[c] = channel_scale(geometry, weights, c, count, steps);
-        words[c] = (int32_t)llround(steps / scales[c]);
         for (int64_t i = 0; i < count; i++) {
             int64_t offset = weight_offset(geometry, c, i);
             bytes[offset] = (int8_t)lround((double)weights[offset] / scales[c]);
         }
+        words[c] =
+            (int32_t)llround((steps - mean_shift(geometry, weights, result, c, means) / input_scale) / scales[c]);
     }
     return bytes && words && scales;
 }
