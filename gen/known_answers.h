@@ -2,6 +2,7 @@
 #ifndef CONVGEN_KNOWN_ANSWERS_H
 #define CONVGEN_KNOWN_ANSWERS_H
 
+#include "graph/graph.h"
 #include "module/answers.h"
 
 /* One for each output, to be freed. NULL after a refusal. */

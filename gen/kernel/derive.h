@@ -28,7 +28,6 @@ bool take_dots(struct schedule *schedule);
 bool derive_integer_lanes(struct schedule *schedule);
 void derive_integer_packing(struct schedule *schedule, int64_t blocks);
 void derive_staged_type(struct schedule *schedule);
-bool should_unroll_rows(const struct schedule *schedule);
 bool multiplies_bytes(const struct vector_mode *mode);
 
 /* Whether the weights are signed bytes once their zero point is taken off. */
@@ -37,8 +36,7 @@ bool has_centred_weights(const struct geometry *geometry);
 /* Strides are handed out from the innermost outwards. `size` stops just past MAX_ELEMENTS. */
 int64_t next_stride(int64_t *size, int64_t count);
 
-/* The type that the input is staged in, and the most bytes that a stage should take. */
-enum type staged_type(const struct schedule *schedule);
+/* The most bytes that a stage should take. */
 int64_t stage_room(const struct schedule *schedule);
 int64_t stage_bytes(const struct schedule *schedule);
 

@@ -188,6 +188,9 @@ int64_t phase_weights(const struct schedule *schedule, int64_t first_tap);
 /* What tiles take off each element of an integer layer's own input. */
 int32_t input_zero_point(const struct geometry *geometry);
 
+enum type staged_type(const struct schedule *schedule);
+bool should_unroll_rows(const struct schedule *schedule);
+
 bool lanes_hold_channels(const struct schedule *schedule);
 
 /* Whether the lanes hold parts of one output, which are combined at the end. */

@@ -2,7 +2,7 @@
 #ifndef CONVGEN_MODULE_ANSWERS_H
 #define CONVGEN_MODULE_ANSWERS_H
 
-#include "graph/graph.h"
+#include "base/element_type.h"
 
 enum { TEST_CALLS = 2, MOST_ANSWERS = 256 };
 

@@ -281,18 +281,6 @@ static int64_t tiles_per_span(const struct schedule *schedule) {
     return schedule->choice.staging ? max64(tiles, reach / schedule->tile.pixels) : tiles;
 }
 
-/* Where instructions count, the loop over a few short rows of taps is a good share of them. */
-bool should_unroll_rows(const struct schedule *schedule) {
-    enum { FEW_TAPS = 3, FEW_EDGES = 2 };
-    if (!counts_instructions(schedule) || schedule->saves_code || row_inputs(schedule, 1) > 1) return false;
-    for (int i = 0; i < schedule->outer_count; i++) {
-        const struct stencil_axis *axis = schedule->outer[i];
-        struct phase phase = axis_phase(axis, 0);
-        if (axis->phases > 1 || has_filled_padding(axis) || axis_edge_outputs(axis, &phase) > FEW_EDGES) return false;
-    }
-    return outer_taps(schedule) > 1 && outer_taps(schedule) <= FEW_TAPS && axis_taps(schedule->inner) <= FEW_TAPS;
-}
-
 /* Bytes need whole squares. Under a limit on scratch they are stored one by one, so that a tile without any remains. */
 static bool should_stage_output(const struct schedule *schedule) {
     const struct geometry *geometry = schedule->geometry;

@@ -39,13 +39,6 @@ bool derive_integer_lanes(struct schedule *schedule) {
     return choice->lanes != LANES_DOTS || choice->staging || dots_read_in_place(schedule);
 }
 
-/* A maximum is taken of signed bytes. An average is of the stored values, and counted padding holds the zero point. */
-int32_t input_zero_point(const struct geometry *geometry) {
-    const struct element_type *input = &geometry->quantization.input;
-    if (geometry->reduction == REDUCE_MAX) return input->type == TYPE_UINT8 ? 128 : 0;
-    return geometry->reduction == REDUCE_PRODUCTS || geometry->counts_padding ? input->zero_point : 0;
-}
-
 void derive_staged_type(struct schedule *schedule) {
     struct tile_view *view = &schedule->input;
     enum type staged = staged_type(schedule);

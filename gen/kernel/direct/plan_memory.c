@@ -73,10 +73,6 @@ int copy_lanes(const struct vector_mode *mode) {
     return computes_integers(mode) ? mode->multiplier.copy_lanes : mode->lanes;
 }
 
-enum type staged_type(const struct schedule *schedule) {
-    return schedule->choice.staging == STAGE_WORDS ? TYPE_INT32 : schedule->mode->multiplier.staged;
-}
-
 int64_t stage_room(const struct schedule *schedule) {
     if (schedule->machine.cpu->is_small) return SMALL_SCRATCH - 2 * CACHE_LINE;
     return schedule->choice.staging == STAGE_PLANE ? schedule->machine.cpu->l2_bytes / 4
