@@ -52,6 +52,11 @@ static inline int64_t gcd64(int64_t a, int64_t b) {
     return a;
 }
 
+/* Of two positive numbers. */
+static inline int64_t lcm64(int64_t a, int64_t b) {
+    return max64(1, a * (b / max64(1, gcd64(a, b))));
+}
+
 /* Splits off the least significant digit of a number in mixed bases. */
 static inline int64_t take_digit(int64_t *number, int64_t base) {
     if (base == 1) return 0;

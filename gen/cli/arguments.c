@@ -401,14 +401,24 @@ static bool check_flags_apply(const struct parser *parser) {
     return true;
 }
 
-static bool check_combination(const struct parser *parser) {
+static bool check_files(const struct parser *parser) {
     const struct arguments *arguments = parser->arguments;
-    if (!arguments->spec) return REFUSE(parser->error, "no spec was given");
-    if (!check_flags_apply(parser)) return false;
     if (arguments->command == COMMAND_RUN && (!arguments->inputs.count || !arguments->output))
         return REFUSE(parser->error, "run needs two files: --input x.npy and -o y.npy");
     if (arguments->command == COMMAND_CHECK && (!arguments->inputs.count || !arguments->expected.count))
         return REFUSE(parser->error, "check needs two files: --input x.npy and --expect y.npy");
+    if (arguments->command == COMMAND_IMPORT && !arguments->output)
+        return REFUSE(parser->error, "import needs a folder to write to: -o DIR");
+    if (arguments->command == COMMAND_QUANTIZE && (!arguments->inputs.count || !arguments->output))
+        return REFUSE(parser->error,
+                      "quantize needs sample inputs and a folder to write to: --calibration x.npy -o DIR");
+    return true;
+}
+
+static bool check_combination(const struct parser *parser) {
+    const struct arguments *arguments = parser->arguments;
+    if (!arguments->spec) return REFUSE(parser->error, "no spec was given");
+    if (!check_flags_apply(parser) || !check_files(parser)) return false;
     if (!arguments->changes.stream.is_wanted && (arguments->changes.stream.block || arguments->changes.stream.axis))
         return REFUSE(parser->error, "%s needs --stream", arguments->changes.stream.block ? "--block" : "--time-axis");
     if (arguments->svg && (arguments->json || arguments->as_framework))
@@ -420,11 +430,6 @@ static bool check_combination(const struct parser *parser) {
     if (arguments->tensors &&
         (arguments->svg || arguments->as_framework || arguments->output || arguments->step != NO_STEP))
         return REFUSE(parser->error, "--tensors prints a list, and does not go with --svg, --as, --step or -o");
-    if (arguments->command == COMMAND_IMPORT && !arguments->output)
-        return REFUSE(parser->error, "import needs a folder to write to: -o DIR");
-    if (arguments->command == COMMAND_QUANTIZE && (!arguments->inputs.count || !arguments->output))
-        return REFUSE(parser->error,
-                      "quantize needs sample inputs and a folder to write to: --calibration x.npy -o DIR");
     if (arguments->command == COMMAND_GENERATE && arguments->weights_file && !*arguments->weights_file &&
         !arguments->output)
         return REFUSE(parser->error, "--weights-file needs a name, or -o to take one from");

@@ -26,7 +26,7 @@ static inline const char *routine_of(const struct caller *caller, int step) {
 }
 
 /* In the arena, the state or the weights. */
-struct phrase address_in(struct caller *caller, int buffer, int64_t bytes_on);
+struct phrase address_in(struct caller *caller, int index, int64_t bytes_on);
 
 /* A step's tensors and weights, each on a line. `places` is NULL unless it is a portion. */
 struct text list_pointers(struct caller *caller, const struct step *step, const struct portion_places *places);

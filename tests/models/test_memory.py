@@ -27,7 +27,14 @@ class Memory(OnnxCase):
         x, same = g.input(1, 24, 10, 1), {"padding": 0, "strideW": 1, "strideH": 1, "dilationWFactor": 1}
         same["dilationHFactor"], shape = 1, (1, 24, 10, 8)
         y = g.add("CONV_2D", [x, *g.weights(x, (8, 5, 3, 1), 0)], shape, "Conv2D", **same)
-        z = g.add("DEPTHWISE_CONV_2D", [y, *g.weights(y, (1, 3, 3, 8), 3)], shape, "DepthwiseConv2D", **same, depthMultiplier=1)
+        z = g.add(
+            "DEPTHWISE_CONV_2D",
+            [y, *g.weights(y, (1, 3, 3, 8), 3)],
+            shape,
+            "DepthwiseConv2D",
+            **same,
+            depthMultiplier=1,
+        )
         z = g.add("CONV_2D", [z, *g.weights(z, (8, 1, 1, 8), 0)], shape, "Conv2D", **same)
         z = g.add("LOGISTIC", [g.add("ADD", [y, z], shape, "Add")], shape, coding=(1 / 256, -128))
         pool = {"padding": 1, "strideW": 1, "strideH": 1, "filterHeight": 24, "filterWidth": 10}
@@ -85,7 +92,9 @@ class Memory(OnnxCase):
         self.assertEqual(facts["ram_bytes"], facts["scratch_bytes"] + 240 + 8)
         self.assertIn(f"the peak is at step {facts['peak_step']}", self.convgen("explain", path).stdout)
         picture = xml.dom.minidom.parseString(self.convgen("explain", path, "--svg").stdout)
-        self.assertIn("1920 bytes at", " ".join(title.firstChild.data for title in picture.getElementsByTagName("title")))
+        self.assertIn(
+            "1920 bytes at", " ".join(title.firstChild.data for title in picture.getElementsByTagName("title"))
+        )
 
     def passes_self_test(self, board):
         sources = ["-I.", "layer.c", ROOT / "tests/boards/self_test.c"]

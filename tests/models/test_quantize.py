@@ -43,7 +43,10 @@ class Quantize(OnnxCase):
 
     def test_bad_samples_are_refused_and_nothing_is_written(self):
         path = self.file_of(*self.network())
-        for samples, cause in ((self.floats(4, 12, 12, 3), "the model takes 1x3x12x12"), (self.floats(2, 3, 12, 12) * np.inf, "finite")):
+        for samples, cause in (
+            (self.floats(4, 12, 12, 3), "the model takes 1x3x12x12"),
+            (self.floats(2, 3, 12, 12) * np.inf, "finite"),
+        ):
             np.save(self.folder / "samples.npy", samples)
             self.refused(["quantize", path, "--calibration", "samples.npy", "-o", "int8"], cause)
         self.assertFalse((self.folder / "int8").exists())

@@ -175,7 +175,7 @@ static bool choose_block(struct streamer *s, int64_t asked) {
     const struct timing *output = &s->timings[graph->outputs[0]];
     int64_t step = 1, length = s->timings[graph->inputs[0]].length;
     for (int i = 0; i < graph->value_count && step <= MAX_ELEMENTS; i++)
-        if (s->timings[i].kind == FRAMEWISE) step *= s->timings[i].down / gcd64(step, s->timings[i].down);
+        if (s->timings[i].kind == FRAMEWISE) step = lcm64(step, s->timings[i].down);
     bool keeps_length =
         output->kind == FRAMEWISE && output->length * output->down == length * output->up && length % step == 0;
     s->block = asked ? asked : keeps_length ? length : step;

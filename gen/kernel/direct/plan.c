@@ -137,7 +137,7 @@ static int count_partial_sums(const struct schedule *schedule, int accumulators)
     if (has_weights(schedule) || schedule->loopless || schedule->saves_code || counts_instructions(schedule)) return 1;
     int64_t steps = axis_taps(schedule->inner) / schedule->vector.taps;
     int count = 1;
-    while (2 * count * accumulators <= SUMS_IN_FLIGHT && 2 * count * LEAST_STEPS <= steps) count *= 2;
+    while (2 * count * accumulators <= SUMS_IN_FLIGHT && steps / LEAST_STEPS / 2 >= count) count *= 2;
     return count;
 }
 

@@ -140,16 +140,16 @@ static void search(struct tightener *t, int64_t least, int64_t *size) {
 
 bool tighten_arena(struct program *program, int64_t *size) {
     size_t most = (size_t)program->buffer_count;
-    struct tightener t = {program, calloc(most, sizeof *t.items), .order = calloc(most, sizeof(int)),
-                          .trial = calloc(most, sizeof(int)), .barriers = calloc(most, sizeof *t.barriers)};
+    int *orders = calloc(2 * most, sizeof *orders);
+    struct tightener t = {program, calloc(most, sizeof *t.items), .order = orders,
+                          .trial = orders ? orders + most : NULL, .barriers = calloc(most, sizeof *t.barriers)};
     int64_t *loads = find_loads(program, true), least = 0;
-    bool ok = t.items && t.order && t.trial && t.barriers && loads && list_items(&t);
+    bool ok = t.items && orders && t.barriers && loads && list_items(&t);
     for (int i = 0; ok && i < program->step_count; i++) least = max64(least, round_up(loads[i], program->alignment));
     if (ok && t.count > 0) search(&t, least, size);
     for (int i = 0; i < t.count; i++) free(t.items[i].rivals);
     free(t.items);
-    free(t.order);
-    free(t.trial);
+    free(orders);
     free(t.barriers);
     free(loads);
     return ok;

@@ -99,13 +99,13 @@ static void lower_store(struct assembler *assembler, const struct instruction *s
     bool is_signed = store->type == TYPE_INT8;
     if (assembler->statement.avx512) {
         if (!is_signed) emit(assembler, X86_MAX_INT32, from, from, repeated(assembler, 0, 4));
-        enum x86_form narrow = is_signed ? X86_INT32_TO_INT8 : X86_UINT32_TO_UINT8;
+        enum x86_form form = is_signed ? X86_INT32_TO_INT8 : X86_UINT32_TO_UINT8;
         if (store->stride == 1 && store->count > 1 && store->count < MAX_LANES) {
             set_mask(assembler, first_lanes(store->count));
-            emit_masked(assembler, narrow, from, element(assembler, store, 0), false);
+            emit_masked(assembler, form, from, element(assembler, store, 0), false);
             return;
         }
-        emit(assembler, narrow, from, 0, in_register(bytes));
+        emit(assembler, form, from, 0, in_register(bytes));
     } else if (bytes != from) {
         emit_with(assembler, X86_EXTRACT_QUAD, from, 0, in_register(bytes), 1);
         emit(assembler, X86_PACK_INT16, bytes, from, in_register(bytes));

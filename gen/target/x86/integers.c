@@ -45,10 +45,10 @@ static const struct dialect any_width = {
 };
 
 #define CONVERSIONS(bits)                                                                                              \
-    [V_TO_REAL] = "$d = $x_castps_si" bits "($x_cvtepi32_ps($a));",                                                    \
-    [V_TO_INTEGER] = "$d = $x_cvttps_epi32($x_castsi" bits "_ps($a));",                                                \
-    [V_TO_NEAREST] = "$d = $x_cvtps_epi32($x_castsi" bits "_ps($a));",                                                 \
-    [V_REAL_CONSTANT] = "$d = $x_castps_si" bits "($x_set1_ps($v));"
+    [V_TO_REAL] = ("$d = $x_castps_si" bits "($x_cvtepi32_ps($a));"),                                                  \
+    [V_TO_INTEGER] = ("$d = $x_cvttps_epi32($x_castsi" bits "_ps($a));"),                                              \
+    [V_TO_NEAREST] = ("$d = $x_cvtps_epi32($x_castsi" bits "_ps($a));"),                                               \
+    [V_REAL_CONSTANT] = ("$d = $x_castps_si" bits "($x_set1_ps($v));")
 
 #define FLOAT_LOADS(bits)                                                                                              \
     .float_loads = {[V_BROADCAST] = "$d = $x_castps_si" bits "($x_set1_ps($e));",                                      \

@@ -48,8 +48,9 @@ struct text report_profile(const struct program *program, const struct step_timi
     double total = total_seconds(program, timings), limit = 0;
     text_printf(&out, "%4s  %-24s %-8s %-17s %10s %6s  %8s %-10s  %s\n", "step", "op", "window", "output", "us",
                 "share", "of limit", "set by", "layer");
-    for (struct entry entry = {.last = -1}; entry.last + 1 < program->step_count; limit += entry.limit) {
+    for (struct entry entry = {.last = -1}; entry.last + 1 < program->step_count;) {
         entry = entry_from(program, timings, entry.last + 1);
+        limit += entry.limit;
         const struct value *value = &program->graph->values[program->steps[entry.last].value];
         double taken = entry.timing.taken;
         text_printf(&out, "%4d  %-24s %-8s %-17s %10.1f %5.1f%%  %7.0f%% %-10s  %s\n", entry.last,
