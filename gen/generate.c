@@ -51,12 +51,19 @@ static const struct {
 
 enum { ALL_PASSES = GRAPH_PASSES + COUNT_OF(program_passes) };
 
+static bool skips(const struct options *options, int index) {
+    return options->skipped_passes >> (GRAPH_PASSES + index) & 1;
+}
+
+/* The budget forms groups too, so it has to know if strips are not wanted. */
 static bool run_passes(int passes, const struct graph *graph, const struct options *options, struct program *program,
                        convgen_error *error) {
-    *program = empty_program(graph, options);
+    struct options own = *options;
+    for (int i = 0; i < COUNT_OF(program_passes); i++)
+        own.keeps_layers_whole |= program_passes[i].run == cut_strips && skips(options, i);
+    *program = empty_program(graph, &own);
     for (int i = 0; GRAPH_PASSES + i < passes; i++)
-        if (!(options->skipped_passes >> (GRAPH_PASSES + i) & 1) && !program_passes[i].run(program, options, error))
-            return false;
+        if (!skips(options, i) && !program_passes[i].run(program, &own, error)) return false;
     return true;
 }
 
@@ -70,7 +77,7 @@ bool write_program(const struct program *program, const struct options *options,
     bool is_read = options->machine.compiler->has_headers && !options->host_name;
     struct text summary = {0};
     if (is_read) summary = (program->graph->is_layer ? report_layer_summary : report_network_summary)(program, options);
-    struct answers *answers = options->has_self_test ? find_answers(program->graph, error) : NULL;
+    struct answers *answers = options->has_self_test ? find_answers(program->graph, options->warnings, error) : NULL;
     bool ok = (answers || !options->has_self_test) && write_module(program, options, &summary, answers, source, error);
     free(answers);
     text_free(&summary);

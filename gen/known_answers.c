@@ -48,11 +48,18 @@ static bool make_up_inputs(struct interpreter *interpreter, uint32_t *seed) {
     return true;
 }
 
-/* An odd spacing comes to every channel in turn. False if an answer is not finite. */
+/* One that has no factor in common with the sizes comes to every channel in turn. */
+static int64_t spacing_for(int64_t elements) {
+    int64_t spacing = ceil_div(elements, MOST_ANSWERS);
+    while (gcd64(spacing, elements) > 1) spacing++;
+    return spacing;
+}
+
+/* False if an answer is not finite. */
 static bool take_answers(const struct interpreter *interpreter, int output, int call, struct answers *answers) {
     const struct value *value = &interpreter->graph->values[output];
     double share = larger(slack_share(interpreter->graph), holds_floats(value) ? 1e-6 : 0);
-    answers->spacing = ceil_div(shape_count(&value->shape), MOST_ANSWERS) | 1;
+    answers->spacing = spacing_for(shape_count(&value->shape));
     answers->count = ceil_div(shape_count(&value->shape), answers->spacing);
     for (int64_t i = 0; i < answers->count; i++) {
         double answer = element_at(interpreter->numbers[output], value->element_type.type, i * answers->spacing);
@@ -77,7 +84,14 @@ static bool run_calls(struct interpreter *interpreter, struct answers *answers, 
     return true;
 }
 
-struct answers *find_answers(const struct graph *graph, convgen_error *error) {
+static bool calls_differ(const struct answers *answers, int outputs) {
+    for (const struct answers *own = answers; own < answers + outputs; own++)
+        for (int64_t i = 0; i < own->count; i++)
+            if (fabs(own->values[i] - own->values[own->count + i]) > own->slack) return true;
+    return false;
+}
+
+struct answers *find_answers(const struct graph *graph, struct warnings *warnings, convgen_error *error) {
     struct interpreter interpreter;
     if (!check_computable(graph, error)) return NULL;
     struct answers *answers = calloc((size_t)graph->output_count, sizeof *answers);
@@ -85,6 +99,10 @@ struct answers *find_answers(const struct graph *graph, convgen_error *error) {
                                                                : OUT_OF_MEMORY(error);
     for (int i = 0; interpreter.numbers && i < graph->input_count; i++) free(interpreter.numbers[graph->inputs[i]]);
     close_interpreter(&interpreter);
+    if (ok && warnings && !calls_differ(answers, graph->output_count))
+        add_warning(warnings,
+                    "--self-test: its made-up inputs all give the same outputs, so it would miss many faults. "
+                    "If a softmax is the cause, test a build that --output ends before that");
     if (!ok) free(answers);
     return ok ? answers : NULL;
 }

@@ -6,6 +6,6 @@
 #include "module/answers.h"
 
 /* One for each output, to be freed. NULL after a refusal. */
-struct answers *find_answers(const struct graph *graph, convgen_error *error);
+struct answers *find_answers(const struct graph *graph, struct warnings *warnings, convgen_error *error);
 
 #endif

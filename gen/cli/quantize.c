@@ -76,6 +76,12 @@ static bool begin_observing(struct observations *own, json_t *facts, const struc
     return !axis || own->means;
 }
 
+static bool check_range(const struct histogram *histogram, const struct value *value, convgen_error *error) {
+    return value->kind != VALUE_INPUT || histogram->least < histogram->most ||
+           REFUSE(error, "--calibration: %s is 0 in all samples, which gives it no scale",
+                  quote_string(value->name).text);
+}
+
 /* An input is never clipped: pixels from 0 to 255 then stay exact. */
 static bool conclude(const struct observations *own, const struct value *value, int64_t samples) {
     const struct histogram *histogram = &own->histogram;
@@ -99,7 +105,8 @@ static bool calibrate_some(struct calibration *c, const json_t *names, json_t *f
              OUT_OF_MEMORY(c->job->error);
     ok = ok && observe(c, &probe, all);
     for (int i = 0; ok && i < count; i++)
-        ok = conclude(&all[i], probed_value(&probe, i), c->count) || OUT_OF_MEMORY(c->job->error);
+        ok = check_range(&all[i].histogram, probed_value(&probe, i), c->job->error) &&
+             (conclude(&all[i], probed_value(&probe, i), c->count) || OUT_OF_MEMORY(c->job->error));
     for (int i = 0; all && i < count; i++) free(all[i].means);
     close_probe(&probe);
     free(all);

@@ -111,3 +111,15 @@ class Memory(OnnxCase):
             code = (self.folder / "layer.c").read_text()
             (self.folder / "layer.c").write_text(re.sub(r"(acc\d+) \+= (.*\*)", r"\1 -= \2", code))
             self.assertFalse(self.passes_self_test("rv32"))
+
+    def test_the_self_test_sees_every_channel_and_warns_if_it_is_blind(self):
+        layers = '{"input": [1, 12, 12, 3], "layers": [{"op": "clip", "min": %d, "max": 3}]}'
+        for least, is_blind in ((-3, False), (2, True)):
+            (self.folder / "net.json").write_text(layers % least)
+            done = self.convgen("net.json", "--self-test")
+            self.assertIn("output[i * 5]", done.stdout)
+            self.assertEqual("all give the same outputs" in done.stderr, is_blind)
+
+    def test_strips_can_be_skipped(self):
+        steps = self.explain(self.residual_network()[0], *LEAST, "--skip", "strips")["steps"]
+        self.assertEqual([step["runs_in_step"] for step in steps], list(range(len(steps))))

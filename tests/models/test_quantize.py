@@ -46,6 +46,7 @@ class Quantize(OnnxCase):
         for samples, cause in (
             (self.floats(4, 12, 12, 3), "the model takes 1x3x12x12"),
             (self.floats(2, 3, 12, 12) * np.inf, "finite"),
+            (self.floats(2, 3, 12, 12) * 0, "is 0 in all samples"),
         ):
             np.save(self.folder / "samples.npy", samples)
             self.refused(["quantize", path, "--calibration", "samples.npy", "-o", "int8"], cause)

@@ -42,7 +42,7 @@ static struct phrase step_algorithm(const struct program *program, int index) {
     const struct step *step = planned_step(program, index);
     struct phrase name = step->kernel ? algorithm_name(&step->kernel->schedule.choice) : phrase("%s", "");
     if (step->group != NO_GROUP)
-        phrase_append(&name, "%sstrips to %d", *name.text ? ", " : "", program->groups[step->group].last_step);
+        phrase_append(&name, "%sstrips in %d", *name.text ? ", " : "", program->groups[step->group].last_step);
     return name;
 }
 
