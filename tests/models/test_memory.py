@@ -121,5 +121,7 @@ class Memory(OnnxCase):
             self.assertEqual("all give the same outputs" in done.stderr, is_blind)
 
     def test_strips_can_be_skipped(self):
-        steps = self.explain(self.residual_network()[0], *LEAST, "--skip", "strips")["steps"]
-        self.assertEqual([step["runs_in_step"] for step in steps], list(range(len(steps))))
+        path = self.residual_network()[0]
+        for skips, has_groups in (((), True), (("--skip", "strips"), False)):
+            steps = self.explain(path, *LEAST, *skips)["steps"]
+            self.assertEqual(any("runs_in_step" in step for step in steps), has_groups)
