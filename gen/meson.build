@@ -16,6 +16,7 @@ generator_sources = files(
   'cwriter/activation.c',
   'cwriter/address.c',
   'cwriter/array.c',
+  'cwriter/literals.c',
   'cwriter/early_loads.c',
   'cwriter/fill.c',
   'cwriter/function.c',

@@ -19,6 +19,7 @@ templates = custom_target(
     'interface.h.in',
     'kernel.c.in',
     'legend.c.in',
+    'literals.c.in',
     'lowest.c.in',
     'memory.c.in',
     'network/check.c.in',

@@ -4,7 +4,7 @@
 
 #include "cwriter/unit.h"
 
-/* The C for them is about four times as large. */
+/* The C for them is about three times as large. */
 enum { MAX_BAKED_BYTES = 1 << 30 };
 
 bool check_baked_size(int64_t bytes, const char *remedy, convgen_error *error);

@@ -52,7 +52,7 @@ double estimate_cycles(const struct schedule *schedule) {
 struct cheapest {
     struct schedule *schedule;
     double cycles;
-    const struct schedule *packed_like;
+    const struct options *options;
 };
 
 static bool packs_alike(const struct schedule *a, const struct schedule *b) {
@@ -63,10 +63,20 @@ static bool packs_alike(const struct schedule *a, const struct schedule *b) {
            (!computes_integers(a->mode) || a->input.zero_point == b->input.zero_point);
 }
 
+/* What packing adds to the weights, beyond what nobody would miss. */
+static int64_t added_bytes(const struct schedule *schedule) {
+    enum { FREE_BYTES = 64 << 10 };
+    const struct geometry *geometry = schedule->geometry;
+    if (!is_transformed(&schedule->choice)) return 0;
+    return max64(0, (schedule->packing.words - shape_count(&geometry->weights_shape)) * 4 - FREE_BYTES);
+}
+
 static void keep_cheapest(const struct schedule *schedule, void *context) {
     struct cheapest *cheapest = context;
     double cycles = estimate_cycles(schedule);
-    if (cheapest->packed_like && has_weights(schedule) && !packs_alike(schedule, cheapest->packed_like)) cycles *= 2;
+    const struct schedule *like = cheapest->options->packed_like;
+    if (like && has_weights(schedule) && !packs_alike(schedule, like)) cycles *= 2;
+    cycles *= 1 + cheapest->options->byte_price * (double)added_bytes(schedule);
     if (cycles >= cheapest->cycles) return;
     *cheapest->schedule = *schedule;
     cheapest->cycles = cycles;
@@ -127,7 +137,7 @@ bool plan_schedule(const struct stencil *stencil, const struct options *options,
                    convgen_error *error) {
     if (!check_work(stencil->geometry, options, error)) return false;
     if (options->follows_choice) return follow_choice(stencil, options, schedule, error);
-    struct cheapest cheapest = {schedule, DBL_MAX, options->packed_like};
+    struct cheapest cheapest = {schedule, DBL_MAX, options};
     each_schedule(stencil, &(struct search){options, keep_cheapest, &cheapest, .ceiling = &cheapest.cycles});
     return cheapest.cycles < DBL_MAX || refuse_sizes(stencil, *options, error);
 }

@@ -1,5 +1,6 @@
 #include "module/weights_file.h"
 
+#include "cwriter/literals.h"
 #include "kernel/write/weights.h"
 #include "module/calls.h"
 
@@ -52,12 +53,11 @@ static void bake_weights(struct text *out, const struct program *program, const 
 }
 
 static void bake_constant(struct text *out, const struct program *program, const struct options *options,
-                          const struct buffer *buffer, const char *packed) {
+                          const struct buffer *buffer) {
     const struct value *value = &program->graph->values[buffer->index];
     struct unit unit = begin_unit(options->machine, options->name);
-    emit_placement(out, &unit);
-    emit_array(out, baked_name(options, buffer).text, packed + buffer->start, value->element_type.type,
-               shape_count(&value->shape));
+    struct tensor tensor = {value->shape, value->element_type.type, constant_numbers(program->graph, buffer->index)};
+    emit_baked_array(out, &unit, baked_name(options, buffer).text, &tensor);
 }
 
 struct text emit_baked_buffers(const struct program *program, const struct options *options) {
@@ -66,7 +66,7 @@ struct text emit_baked_buffers(const struct program *program, const struct optio
         const struct buffer *buffer = &program->buffers[i];
         if (buffer->original != NO_BUFFER) continue;
         if (buffer->kind == BUFFER_WEIGHTS) bake_weights(&out, program, options, buffer, packed.bytes);
-        if (buffer->kind == BUFFER_CONSTANT) bake_constant(&out, program, options, buffer, packed.bytes);
+        if (buffer->kind == BUFFER_CONSTANT) bake_constant(&out, program, options, buffer);
     }
     text_free(&packed);
     return out;

@@ -9,6 +9,10 @@
 
 #include <stdlib.h>
 
+/* What a byte of a network's baked weights is worth. With this, Winograd serves the layers that use each weight for some
+ * hundreds of pixels. Those have most of its gain and few of the weights. */
+enum { MULTIPLY_ADDS_PER_BYTE = 48 };
+
 static struct phrase describe(const struct step *step) {
     struct phrase epilogue = expr_name(&step->kernel->geometry.epilogue);
     return phrase("%s%s%s", window_name(&step->kernel->geometry), *epilogue.text ? "+" : "", epilogue.text);
@@ -93,6 +97,8 @@ static bool plan(struct program *program, int index, const struct options *optio
         kernel->geometry.baked_weights = constant_numbers(graph, kernel->node->inputs.at[WINDOW_WEIGHTS]);
         kernel->geometry.baked_bias = constant_numbers(graph, kernel->node->inputs.at[WINDOW_BIAS]);
     }
+    if (!graph->is_layer && !options->separates_weights)
+        own.byte_price = MULTIPLY_ADDS_PER_BYTE / (double)max64(1, node_multiply_adds(graph, kernel->node));
     kernel->stencil = make_stencil(&kernel->geometry);
     if (program->reserves_scratch) limit_scratch(program, &program->steps[index], &own);
     if (graph->is_layer && own.optimizes_ram) limit_to_least_scratch(&kernel->stencil, &own);

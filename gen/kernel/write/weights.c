@@ -1,5 +1,6 @@
 #include "kernel/write/weights.h"
 
+#include "cwriter/literals.h"
 #include "kernel/packing.h"
 #include "kernel/write/signature.h"
 #include "templates.h"
@@ -60,11 +61,25 @@ void emit_pack(struct text *out, const struct unit *unit) {
                 (struct hole[]){{"body", .text = &loops}, {0}});
 }
 
+static void emit_baked_bytes(struct text *out, const struct unit *unit, int64_t row_words, int64_t elements) {
+    const struct packing *packing = &unit->schedule->packing;
+    struct phrase name = phrase("%s_baked", unit->name);
+    struct literal_object object = {name.text, phrase("float values[%" PRId64 "]", elements), unit->packed, packing->words * 4};
+    if (computes_integers(unit->mode))
+        object.declaration = phrase("struct { int32_t rows[%" PRId64 "]; %s weights[%" PRId64 "]; } values", row_words,
+                                    type_in_c(packing->type), elements);
+    emit_literals(out, unit, &object);
+}
+
 void emit_baked(struct text *out, const struct unit *unit) {
     const struct packing *packing = &unit->schedule->packing;
     bool integer = computes_integers(unit->mode);
     int64_t row_words = integer ? packing->first_panel : 0;
     int64_t elements = (packing->words - row_words) * 4 / type_bytes(packing->type);
+    if (needs_literals(unit, packing->words * 4)) {
+        emit_baked_bytes(out, unit, row_words, elements);
+        return;
+    }
     struct text rows = initialisers(unit->packed, TYPE_INT32, row_words), placement = {0};
     struct text weights = initialisers((const int32_t *)unit->packed + row_words, packing->type, elements);
     emit_placement(&placement, unit);
