@@ -59,6 +59,7 @@ struct options hosted_options(struct options options, convgen_compiler compiler)
     options.name = "net";
     options.host_name = MODULE_NAME;
     options.separates_weights = true;
+    options.picks_path = false;
     return options;
 }
 

@@ -29,6 +29,14 @@ static bool resolve_cpu(const convgen_options *given, const char *default_target
            REFUSE(error, "cpu: %s is for the x86 targets, and not for %s", cpu->name, machine->isa->name);
 }
 
+static bool resolve_paths(const convgen_options *given, struct options *options, convgen_error *error) {
+    options->picks_path = given->target && same_word(given->target, "auto");
+    if (!options->picks_path) return true;
+    if (given->schedule) return REFUSE(error, "target: a schedule is for one instruction set, and auto has several");
+    if (options->shares_io) return REFUSE(error, "--share-io gives fixed offsets, which the paths of auto do not share");
+    return !given->cpu || find_cpu(given->cpu, &options->path_cpu, error);
+}
+
 bool resolve_options(const convgen_layer *layer, const convgen_options *given, const char *default_target,
                      struct options *options, convgen_error *error) {
     static const convgen_options defaults = {0};
@@ -56,6 +64,7 @@ bool resolve_options(const convgen_layer *layer, const convgen_options *given, c
     if (!resolve_target(layer, given, default_target, options, error) ||
         !resolve_cpu(given, default_target, &options->machine, error))
         return false;
+    if (!resolve_paths(given, options, error)) return false;
     if (options->threads < 1 || options->threads > MAX_THREADS)
         return REFUSE(error, "threads: %d is not from 1 to %d", options->threads, MAX_THREADS);
     const char *fault = identifier_fault(options->name);
@@ -65,7 +74,9 @@ bool resolve_options(const convgen_layer *layer, const convgen_options *given, c
 bool write_source(const convgen_layer *layer, const struct options *options, struct source *source,
                   convgen_error *error) {
     *source = (struct source){0};
-    if (!check_name(options->name, options->machine.isa, error)) return false;
+    struct path_target targets[MAX_PATHS] = {{.isa = options->machine.isa}};
+    for (int i = 0, count = options->picks_path ? list_path_targets(false, targets) : 1; i < count; i++)
+        if (!check_name(options->name, targets[i].isa, error)) return false;
     if (generate(graph_of(layer), options, source, error)) return true;
     error_locate(error, text_string(&layer->origin));
     return false;

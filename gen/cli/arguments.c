@@ -41,6 +41,7 @@ enum flag {
     FLAG_TIME_AXIS,
     FLAG_CALIBRATION,
     FLAG_WEIGHTS_FILE,
+    FLAG_PORTABLE_WEIGHTS,
     FLAG_SVG,
     FLAG_JSON, /* from here on they take no value */
     FLAG_EXACT,
@@ -65,6 +66,7 @@ static const struct word flags[] = {
     {"--operator", FLAG_OPERATOR},
     {"--tensors", FLAG_TENSORS},
     {"--weights-file", FLAG_WEIGHTS_FILE},
+    {"--portable-weights", FLAG_PORTABLE_WEIGHTS},
     {"--target", FLAG_TARGET},
     {"--cpu", FLAG_CPU},
     {"--unroll", FLAG_UNROLL},
@@ -122,6 +124,7 @@ static unsigned takers(enum flag flag) {
     case FLAG_CONSTANT: return ~0U;
     case FLAG_DUMP:
     case FLAG_WEIGHTS_FILE:
+    case FLAG_PORTABLE_WEIGHTS:
     case FLAG_NAME: return BY(GENERATE) | BY(EXPLAIN);
     case FLAG_SELF_TEST:
     case FLAG_DEPFILE: return BY(GENERATE);
@@ -274,6 +277,7 @@ static bool set_value(struct arguments *arguments, enum flag flag, const char *v
     case FLAG_START: return add_string(&arguments->changes.starts, flag, value, error);
     case FLAG_OPERATOR: return add_string(&arguments->changes.operators, flag, value, error);
     case FLAG_SIGNATURE: arguments->changes.signature = value; return true;
+    case FLAG_PORTABLE_WEIGHTS: arguments->portable_weights = value; return true;
     case FLAG_WEIGHTS_FILE: arguments->weights_file = value; return true;
     case FLAG_DEPFILE: arguments->depfile = value; return true;
     case FLAG_INPUT: return add_string(&arguments->inputs, flag, value, error);
@@ -407,6 +411,8 @@ static bool check_files(const struct parser *parser) {
         return REFUSE(parser->error, "run needs two files: --input x.npy and -o y.npy");
     if (arguments->command == COMMAND_CHECK && (!arguments->inputs.count || !arguments->expected.count))
         return REFUSE(parser->error, "check needs two files: --input x.npy and --expect y.npy");
+    if (arguments->weights_file && arguments->portable_weights)
+        return REFUSE(parser->error, "--weights-file does not go with --portable-weights");
     if (arguments->command == COMMAND_IMPORT && !arguments->output)
         return REFUSE(parser->error, "import needs a folder to write to: -o DIR");
     if (arguments->command == COMMAND_QUANTIZE && (!arguments->inputs.count || !arguments->output))

@@ -30,6 +30,7 @@ struct arguments {
     struct strings inputs, outputs, expected;
     const char *weights, *bias;
     const char *weights_file; /* empty if it was given no name */
+    const char *portable_weights;
     struct model_changes changes;
     const char *as_framework;
     bool json, svg, tensors, steps, self_test, has_tolerance;

@@ -5,7 +5,8 @@
 
 static bool write_files(struct job *job, const struct source *source) {
     const struct arguments *arguments = job->arguments;
-    const char *code = arguments->output ? arguments->output : "", *weights = arguments->weights_file;
+    const char *code = arguments->output ? arguments->output : "";
+    const char *weights = arguments->portable_weights ? arguments->portable_weights : arguments->weights_file;
     struct text header = with_extension(code, ".h"), beside = with_extension(code, ".weights");
     struct text rule = {0};
     struct output outputs[4] = {{*code ? code : STANDARD_OUTPUT, &source->code}};
@@ -30,9 +31,9 @@ static struct phrase describe_result(const struct job *job, const struct options
     struct shape shape = describe_tensor(job->layer, CONVGEN_OUTPUT, 0).shape;
     int more = convgen_layer_count(job->layer, CONVGEN_OUTPUT) - 1;
     struct phrase note = phrase("%s: output %s%s, target %s", options->name, shape_phrase(&shape).text,
-                                more ? phrase(" and %d more", more).text : "", options->machine.isa->name);
+                                more ? phrase(" and %d more", more).text : "", options->picks_path ? "auto" : options->machine.isa->name);
     if (!job->arguments->options.target && !options->follows_choice)
-        phrase_append(&note, " (--target native is this machine's best)");
+        phrase_append(&note, " (--target auto is fast on any machine, and --target native is this one's best)");
     if (is_network(job->layer) && code_bytes > LARGE_SOURCE && !options->separates_weights)
         phrase_append(&note, "\nwarning: %zu MB of C is slow to compile; see --weights-file", code_bytes >> 20);
     return note;
@@ -44,7 +45,7 @@ bool generate_command(struct job *job) {
     struct source source;
     bool ok = write_source(job->layer, &request.options, &source, job->error) && write_files(job, &source);
     job->note = describe_result(job, &request.options, source.code.length);
-    if (ok && !job->arguments->output && !job->arguments->weights_file) text_take(&job->printed, &source.code);
+    if (ok && !job->arguments->output && !request.options.separates_weights) text_take(&job->printed, &source.code);
     source_free(&source);
     return ok;
 }

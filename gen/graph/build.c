@@ -62,6 +62,12 @@ int build_zeros(struct builder *b, struct shape shape, enum type type, void **nu
     return value;
 }
 
+int build_from_shapes(struct builder *b, struct shape shape, enum type type, void **numbers) {
+    int value = build_zeros(b, shape, type, numbers);
+    if (!b->failed) b->graph->constants[value_at(b, value).constant].follows_from_shapes = true;
+    return value;
+}
+
 static void add_outputs(struct builder *b, struct node *node, const struct value *results) {
     for (int i = 0; i < node->outputs.count && !b->failed; i++)
         node->outputs.at[i] = build_value(b, VALUE_COMPUTED, results[i].shape, results[i].element_type);

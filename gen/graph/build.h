@@ -40,6 +40,9 @@ int build_shared_constant(struct builder *b, int constant, struct element_type t
 /* A constant for the caller to fill in, within the budget for such. `numbers` is NULL after a refusal. */
 int build_zeros(struct builder *b, struct shape shape, enum type type, void **numbers);
 
+/* The same, for numbers that follow from shapes alone. */
+int build_from_shapes(struct builder *b, struct shape shape, enum type type, void **numbers);
+
 /* ---- Nodes ---- */
 
 /* `weights` and `bias` may be NO_VALUE. The geometry's scales for each channel must outlast the graph. */

@@ -32,7 +32,7 @@ int add_value(struct graph *graph, const char *name, struct value value) {
 }
 
 int borrow_constant(struct graph *graph, struct tensor tensor) {
-    struct constant constant = {tensor, 1, true};
+    struct constant constant = {tensor, 1, .is_borrowed = true};
     return tensor.values && APPEND(graph->constants, graph->constant_count, constant) ? graph->constant_count - 1
                                                                                       : NO_CONSTANT;
 }

@@ -33,6 +33,7 @@ struct constant {
     struct tensor tensor;
     int users;
     bool is_borrowed;
+    bool follows_from_shapes; /* and not from training */
 };
 
 /* A list of values. */

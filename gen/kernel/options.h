@@ -29,6 +29,10 @@ struct options {
 
     const char *schedule_file; /* of a network: it has a choice for each kernel, in place of `choice` */
     bool separates_weights;    /* from the C */
+    bool packs_at_start;       /* the code is given them as the model has them, and packs them itself */
+    bool picks_path;           /* --target auto; `machine` then serves only for reports and for compiling in memory */
+    const struct cpu *path_cpu; /* that --cpu names for its x86 paths; or NULL */
+    const char *outer_name;    /* of the file that this code is one path of; or NULL */
     const char *host_name; /* of the entry points that the library calls, which take their tensors in arrays; or NULL */
 };
 

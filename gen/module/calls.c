@@ -27,7 +27,10 @@ static void list_io(struct text *out, const struct graph *graph, bool inputs, en
 }
 
 bool takes_packed(const struct program *program, const struct options *options) {
-    return program->graph->is_layer ? packs_at_run_time(&layer_kernel(program)->schedule) : options->separates_weights;
+    if (!program->graph->is_layer) return options->separates_weights;
+    const struct kernel *kernel = layer_kernel(program);
+    return packs_at_run_time(&kernel->schedule) &&
+           !(options->picks_path && constant_numbers(program->graph, kernel->node->inputs.at[WINDOW_WEIGHTS]));
 }
 
 struct text list_tensors(const struct program *program, const struct options *options, enum tensors_form form) {

@@ -2,8 +2,9 @@
 
 #include "cwriter/array.h"
 #include "cwriter/fill.h"
+#include "module/entry_points.h"
+#include "module/portable_file.h"
 #include "module/weights_file.h"
-#include "module/writer.h"
 #include "templates.h"
 
 /* The file asks of the CPU and the compiler what its most demanding routine does. */
@@ -56,37 +57,34 @@ static bool write_files(struct module_writer *writer, const struct text *summary
     writer->unit = begin_file_unit(&writer->routines, options);
     if (!options->separates_weights)
         sections->constants = emit_baked_buffers(program, options);
-    else if (!options->host_name)
+    else if (!options->host_name && !options->packs_at_start)
         source->weights = emit_weights_file(program);
     if (options->machine.compiler->has_headers) emit_frame(&writer->unit, summary, sections);
     if (options->machine.compiler->has_headers &&
         (!is_layer || program->graph->streams || takes_packed(program, options)))
         fill_unit(&writer->unit, &sections->memory, template_memory, NULL);
     take_routines(writer);
+    if (options->outer_name) declare_entry_points_static(writer);
+    write_interface(writer);
     if (is_layer)
         write_layer_entries(writer);
     else
         write_network_entries(writer, &source->weights);
     if (answers) write_self_test(writer, answers);
     if (options->host_name) write_hosted_entries(writer);
-    return assemble(&writer->unit, sections, source) && !source->weights.failed && !writer->parameters.failed &&
-           !writer->arguments.failed && !writer->hosted_arguments.failed;
+    return finish_files(writer, source);
 }
 
 bool write_module(const struct program *program, const struct options *options, const struct text *summary,
                   const struct answers *answers, struct source *source, convgen_error *error) {
-    struct module_writer writer = {.program = program,
-                                   .options = options,
-                                   .parameters = list_tensors(program, options, AS_PARAMETERS),
-                                   .arguments = list_tensors(program, options, AS_ARGUMENTS),
-                                   .hosted_arguments = list_tensors(program, options, FROM_ARRAYS)};
+    struct module_writer writer;
     *source = (struct source){0};
-    bool ok = (options->separates_weights || check_baked_size(program->weights_bytes, "use --weights-file", error)) &&
-              emit_routines(program, options, &writer.routines, error) &&
-              (write_files(&writer, summary, answers, source) || OUT_OF_MEMORY(error));
-    routines_free(&writer.routines);
-    text_free(&writer.parameters);
-    text_free(&writer.arguments);
-    text_free(&writer.hosted_arguments);
+    bool ok = open_writer(&writer, program, options, error) &&
+              (options->separates_weights || check_baked_size(program->weights_bytes, "use --weights-file", error)) &&
+              (!options->packs_at_start || options->outer_name || emit_portable_file(program->graph, &writer.stored, &source->weights, error)) &&
+              emit_routines(program, options, &writer.routines, error);
+    writer.sizes = find_sizes(program, options);
+    ok = ok && (write_files(&writer, summary, answers, source) || OUT_OF_MEMORY(error));
+    close_writer(&writer);
     return ok;
 }

@@ -7,6 +7,13 @@
 #include "module/source.h"
 #include "program/program.h"
 
+/* What the header's macros state. */
+struct interface_sizes {
+    int64_t packed, baked, scratch, part_scratch, state, steps;
+};
+
+struct interface_sizes find_sizes(const struct program *program, const struct options *options);
+
 /* `summary` is whole lines of plain text, for the comment that opens both files. Free the source either way. */
 bool write_module(const struct program *program, const struct options *options, const struct text *summary,
                   const struct answers *answers, struct source *source, convgen_error *error);

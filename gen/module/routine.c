@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "cwriter/fill.h"
+#include "kernel/write/weights.h"
 
 /* Macros are left for the file, which defines each once. */
 static void join_sections(struct unit *unit, struct entries *entries, struct text *code) {
@@ -75,6 +76,26 @@ static struct phrase routine_name(const struct program *program, const struct op
                   number);
 }
 
+/* Packers are routines of their own, since those of equal kernels may differ in their scales. */
+static bool emit_packers(const struct program *program, const struct options *options, struct routines *routines,
+                         struct string_set *known) {
+    routines->packer_of_step = calloc((size_t)all_steps(program), sizeof(int));
+    for (int i = 0; routines->packer_of_step && i < program->buffer_count; i++) {
+        const struct buffer *buffer = &program->buffers[i];
+        if (buffer->kind != BUFFER_WEIGHTS || buffer->original != NO_BUFFER) continue;
+        struct routine routine = {.name = phrase("%s_pack%05d", options->name, routines->count + 1), .machine = options->machine, .mode = options->machine.isa->floats};
+        struct unit unit = begin_unit(options->machine, options->name);
+        turn_to_kernel(&unit, &program->steps[buffer->index].kernel->schedule);
+        unit.name = routine.name.text;
+        unit.is_given_panels = true;
+        emit_pack(&routine.code, &unit);
+        text_add(&routine.code, "\n");
+        routines->packer_of_step[buffer->index] = keep_once(routines, known, routine);
+        if (routines->packer_of_step[buffer->index] == NOT_LISTED) return false;
+    }
+    return routines->packer_of_step;
+}
+
 bool emit_routines(const struct program *program, const struct options *options, struct routines *routines,
                    convgen_error *error) {
     *routines = (struct routines){.of_step = calloc((size_t)all_steps(program), sizeof(int))};
@@ -87,6 +108,7 @@ bool emit_routines(const struct program *program, const struct options *options,
         routines->of_step[i] = keep_once(routines, program->graph->is_layer ? NULL : &known, routine);
         ok = ok && (routines->of_step[i] != NOT_LISTED || OUT_OF_MEMORY(error));
     }
+    ok = ok && (!options->packs_at_start || emit_packers(program, options, routines, &known) || OUT_OF_MEMORY(error));
     string_set_free(&known);
     return ok;
 }
@@ -98,4 +120,5 @@ void routines_free(struct routines *routines) {
     }
     free(routines->list);
     free(routines->of_step);
+    free(routines->packer_of_step);
 }

@@ -16,6 +16,7 @@ struct routines {
     struct routine *list;
     int count;
     int *of_step;
+    int *packer_of_step; /* where the code packs the weights itself */
 };
 
 /* Free them either way. */

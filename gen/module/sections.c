@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static void emit_banner(struct text *out, const char *name, const struct text *summary) {
+void emit_banner(struct text *out, const char *name, const struct text *summary) {
     const char *lines = text_string(summary);
     text_printf(out, "/* %s: " GENERATED_MARK "; do not edit.", name);
     while (*lines) {

@@ -13,6 +13,8 @@ struct sections {
     struct text supported;
 };
 
+void emit_banner(struct text *out, const char *name, const struct text *summary);
+
 /* What written C has and libtcc does without: the banner, the instruction set's prelude and `_supported`. `summary` is
  * whole lines of plain text. */
 void emit_frame(const struct unit *unit, const struct text *summary, struct sections *sections);

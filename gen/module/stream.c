@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-static void fill_stream(const struct module_writer *writer, struct text *out, const char *skeleton,
+void fill_stream(const struct module_writer *writer, struct text *out, const char *skeleton,
                         const struct hole *more) {
     struct framing framing = graph_framing(writer->program->graph);
     int64_t block = framing.block.sizes[framing.dimension], width = shape_stride(&framing.block, framing.dimension);
@@ -19,8 +19,8 @@ static void fill_stream(const struct module_writer *writer, struct text *out, co
                                  {"block", .number = block},
                                  {"block_line", .number = block * width},
                                  {"block_count", .number = lines * block * width},
-                                 {"state_bytes", .number = program_state_bytes(writer->program)},
-                                 {"latency", .number = framing_latency(&framing)},
+                                 {"state_bytes", .number = writer->sizes.state},
+{"latency", .number = framing_latency(&framing)},
                                  {"output_lines", .number = outputs / output_line},
                                  {"output_width", .number = output_width},
                                  {"output_line", .number = output_line},
@@ -62,20 +62,16 @@ static struct text history_resets(struct module_writer *writer) {
 
 void write_variables(struct module_writer *writer) {
     struct text resets = history_resets(writer);
-    fill_module(writer, &writer->sections.interface, template_variables_prototype,
-                (struct hole[]){{"state_bytes", .number = program_state_bytes(writer->program)}, {0}});
     fill_module(writer, &writer->sections.extras, template_variables,
                 (struct hole[]){{"resets", .text = &resets}, {0}});
 }
 
-void write_stream_state(struct module_writer *writer, struct text *prototypes) {
+void write_stream_state(struct module_writer *writer) {
     struct text resets = history_resets(writer);
-    fill_stream(writer, prototypes, template_state_prototype, NULL);
     fill_stream(writer, &writer->sections.extras, template_stream_state,
                 (struct hole[]){{"resets", .text = &resets}, {0}});
 }
 
-void write_stream_push(struct module_writer *writer, struct text *prototypes) {
-    fill_stream(writer, prototypes, template_push_prototype, NULL);
+void write_stream_push(struct module_writer *writer) {
     fill_stream(writer, &writer->sections.extras, template_stream_push, NULL);
 }

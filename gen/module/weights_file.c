@@ -3,17 +3,14 @@
 #include "cwriter/literals.h"
 #include "kernel/write/weights.h"
 #include "module/calls.h"
+#include "module/checksum.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* FNV-1a over words, as the generated `_check` computes it. */
 static uint32_t checksum(const uint32_t *words, int64_t count) {
-    uint32_t sum = 2166136261U;
-    for (int64_t i = 0; i < count; i++) {
-        sum = (sum ^ words[i]) * 16777619U;
-        sum ^= sum >> 15;
-    }
+    uint32_t sum = FIRST_CHECKSUM;
+    for (int64_t i = 0; i < count; i++) sum = add_to_checksum(sum, words[i]);
     return sum;
 }
 

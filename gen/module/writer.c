@@ -2,7 +2,30 @@
 
 #include "cwriter/fill.h"
 
-#include <inttypes.h>
+bool open_writer(struct module_writer *writer, const struct program *program, const struct options *options,
+                 convgen_error *error) {
+    *writer = (struct module_writer){.program = program,
+                                     .options = options,
+                                     .unit = begin_unit(options->machine, options->name),
+                                     .parameters = list_tensors(program, options, AS_PARAMETERS),
+                                     .arguments = list_tensors(program, options, AS_ARGUMENTS),
+                                     .hosted_arguments = list_tensors(program, options, FROM_ARRAYS)};
+    bool is_portable = options->packs_at_start || (options->picks_path && !program->graph->is_layer);
+    return !is_portable || list_stored_tensors(program->graph, &writer->stored) || OUT_OF_MEMORY(error);
+}
+
+void close_writer(struct module_writer *writer) {
+    routines_free(&writer->routines);
+    free_stored_tensors(&writer->stored);
+    text_free(&writer->parameters);
+    text_free(&writer->arguments);
+    text_free(&writer->hosted_arguments);
+}
+
+bool finish_files(struct module_writer *writer, struct source *source) {
+    return assemble(&writer->unit, &writer->sections, source) && !source->weights.failed &&
+           !writer->parameters.failed && !writer->arguments.failed && !writer->hosted_arguments.failed;
+}
 
 void fill_module(const struct module_writer *writer, struct text *out, const char *skeleton, const struct hole *more) {
     const struct program *program = writer->program;
@@ -15,7 +38,7 @@ void fill_module(const struct module_writer *writer, struct text *out, const cha
                                  {"output", .string = type_in_c(graph->values[graph->outputs[0]].element_type.type)},
                                  {"state_parameter", .string = keeps_state(graph) ? "void *state, " : ""},
                                  {"state", .string = keeps_state(graph) ? "state, " : ""},
-                                 {"steps", .number = program->step_count},
+                                 {"steps", .number = writer->sizes.steps},
                                  {"threads", .number = writer->options->threads},
                                  {.more = more}};
     fill_unit(&writer->unit, out, skeleton, holes);
@@ -25,19 +48,4 @@ void fill_module(const struct module_writer *writer, struct text *out, const cha
 void fill_caller(const struct module_writer *writer, struct text *out, const char *skeleton, enum call_kind kind) {
     struct text calls = emit_calls(writer->program, writer->options, &writer->routines, kind);
     fill_module(writer, out, skeleton, (struct hole[]){{"body", .text = &calls}, {0}});
-}
-
-void print_size_macros(struct text *out, const char *prefix, const struct shape *shape, enum type type) {
-    int64_t count = shape_count(shape);
-    text_printf(out, "#define %s_SHAPE {%s}\n", prefix, shape_join(shape, ", ").text);
-    text_printf(out, "#define %s_COUNT %" PRId64 "\n", prefix, count);
-    text_printf(out, "#define %s_BYTES %" PRId64 "\n", prefix, count * type_bytes(type));
-}
-
-void print_tensor_macros(struct text *out, struct phrase prefix, const struct shape *shape,
-                         const struct element_type *element_type) {
-    print_size_macros(out, prefix.text, shape, element_type->type);
-    if (is_float_type(element_type->type)) return;
-    text_printf(out, "#define %s_SCALE %s\n", prefix.text, float_literal(scale_of(element_type)).text);
-    text_printf(out, "#define %s_ZERO_POINT (%" PRId32 ")\n", prefix.text, element_type->zero_point);
 }

@@ -3,9 +3,10 @@
 #define CONVGEN_MODULE_WRITER_H
 
 #include "cwriter/template.h"
-#include "module/answers.h"
 #include "module/calls.h"
+#include "module/module.h"
 #include "module/sections.h"
+#include "module/stored_tensors.h"
 
 struct module_writer {
     const struct program *program;
@@ -13,8 +14,17 @@ struct module_writer {
     struct routines routines;
     struct unit unit; /* has the file's names and machine, and no code */
     struct text parameters, arguments, hosted_arguments;
+    struct interface_sizes sizes;
+    struct stored_tensors stored; /* if the weights are portable */
     struct sections sections;
 };
+
+/* Close it either way. */
+bool open_writer(struct module_writer *writer, const struct program *program, const struct options *options, convgen_error *error);
+void close_writer(struct module_writer *writer);
+
+/* False if memory has run out. */
+bool finish_files(struct module_writer *writer, struct source *source);
 
 /* Fills a template with what is known of the module, and adds a blank line. `more` may be NULL. */
 void fill_module(const struct module_writer *writer, struct text *out, const char *skeleton, const struct hole *more);
@@ -22,20 +32,21 @@ void fill_module(const struct module_writer *writer, struct text *out, const cha
 /* The same for a function whose body calls steps. */
 void fill_caller(const struct module_writer *writer, struct text *out, const char *skeleton, enum call_kind kind);
 
-/* The macros of a tensor's shape and size; and those with its scale and zero point. */
-void print_size_macros(struct text *out, const char *prefix, const struct shape *shape, enum type type);
-void print_tensor_macros(struct text *out, struct phrase prefix, const struct shape *shape,
-                         const struct element_type *element_type);
+/* The same with what is known of a stream. */
+void fill_stream(const struct module_writer *writer, struct text *out, const char *skeleton, const struct hole *more);
 
-/* Each adds its macros and prototypes to the interface, and defines its entry points. */
+/* The macros and the prototypes, which both files have. */
+void write_interface(struct module_writer *writer);
+
+/* The definitions of the entry points. */
 void write_layer_entries(struct module_writer *writer);
 void write_network_entries(struct module_writer *writer, const struct text *weights);
 
 /* A stream's `_reset` and `_push`. The first goes before the entry points that take a block, and the second after them.
  */
-void write_stream_state(struct module_writer *writer, struct text *prototypes);
+void write_stream_state(struct module_writer *writer);
 void write_variables(struct module_writer *writer);
-void write_stream_push(struct module_writer *writer, struct text *prototypes);
+void write_stream_push(struct module_writer *writer);
 
 /* There are answers for each output. */
 void write_self_test(struct module_writer *writer, const struct answers *answers);

@@ -93,11 +93,11 @@ static bool plan(struct program *program, int index, const struct options *optio
     struct options own = *options;
     bool keeps_weights = graph->is_layer && !options->separates_weights;
     if (options->schedule_file) own.choice = kernel->schedule.choice;
-    if (keeps_weights) {
+    if (keeps_weights && !options->outer_name) {
         kernel->geometry.baked_weights = constant_numbers(graph, kernel->node->inputs.at[WINDOW_WEIGHTS]);
         kernel->geometry.baked_bias = constant_numbers(graph, kernel->node->inputs.at[WINDOW_BIAS]);
     }
-    if (!graph->is_layer && !options->separates_weights)
+    if (!graph->is_layer && !options->separates_weights && !options->picks_path)
         own.byte_price = MULTIPLY_ADDS_PER_BYTE / (double)max64(1, node_multiply_adds(graph, kernel->node));
     kernel->stencil = make_stencil(&kernel->geometry);
     if (program->reserves_scratch) limit_scratch(program, &program->steps[index], &own);

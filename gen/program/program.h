@@ -92,6 +92,7 @@ struct program {
     int slots;             /* of each kernel's scratch: the parts that can run at once */
     int alignment;         /* of each buffer */
     bool shares_io;        /* the inputs and the outputs have places in the arena */
+    bool packs_at_start;   /* so the weights may be others than the graph has */
     bool reserves_scratch; /* each kernel has its buffer of scratch before it is planned, and must keep to that */
     bool is_tight;         /* time is spent on placing the buffers well */
     int64_t scratch_bytes, history_bytes, weights_bytes;

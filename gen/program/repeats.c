@@ -34,6 +34,8 @@ static struct text key_of(const struct program *program, const struct buffer *bu
     if (weights == NO_CONSTANT || (graph->constants[weights].users == 1 && buffer->index < program->step_count))
         return key;
     text_printf(&key, "weights %d", weights);
+    if (program->packs_at_start && kernel->node->inputs.at[WINDOW_BIAS] != NO_VALUE)
+        text_printf(&key, " bias %d", input_of(graph, kernel->node, WINDOW_BIAS)->constant);
     add_packing_key(&key, &kernel->schedule, constant_numbers(graph, kernel->node->inputs.at[WINDOW_BIAS]));
     return key;
 }

@@ -43,6 +43,21 @@ const struct isa *native_isa(bool for_integers) {
     return &portable_isa;
 }
 
+#define ON_X86 "(defined(__x86_64__) || defined(__i386__)) && defined(__GNUC__)"
+#define ON_ARM "defined(__aarch64__) && defined(__GNUC__) && !defined(__ARM_BIG_ENDIAN)"
+
+/* Only Linux is asked whether the CPU has dot products. Elsewhere the compiler's flags must promise them. */
+int list_path_targets(bool for_integers, struct path_target targets[MAX_PATHS]) {
+    int count = 0;
+    targets[count++] = (struct path_target){for_integers ? &avx512_vnni_isa : &avx512_isa, "avx512", ON_X86};
+    targets[count++] = (struct path_target){&avx2_isa, "avx2", ON_X86};
+    if (for_integers)
+        targets[count++] = (struct path_target){&neon_dotprod_isa, "dotprod", ON_ARM " && (defined(__linux__) || defined(__ARM_FEATURE_DOTPROD))"};
+    targets[count++] = (struct path_target){&neon_isa, "neon", ON_ARM};
+    targets[count++] = (struct path_target){&portable_isa, "portable", "!(" ON_ARM ")"};
+    return count;
+}
+
 /* Cores that people name, and for which a near spelling would be the wrong advice. */
 static const char *target_for_core(const char *name) {
     static const char *const cores[][2] = {{"cortex-m0", "scalar"},
@@ -63,7 +78,7 @@ static const char *target_for_core(const char *name) {
 
 const struct isa *find_isa(const char *name, bool for_integers, convgen_error *error) {
     enum { NATIVE = COUNT_OF(isas) };
-    struct word names[NATIVE + 2] = {[NATIVE] = {"native", NATIVE}};
+    struct word names[NATIVE + 3] = {[NATIVE] = {"native", NATIVE}, {"auto", NATIVE}};
     for (int i = 0; i < NATIVE; i++) names[i] = (struct word){isas[i]->name, i};
     const struct word *word = find_word(names, name);
     if (word) return word->value == NATIVE ? native_isa(for_integers) : isas[word->value];

@@ -67,7 +67,17 @@ static inline const struct requirement *requirement_of(const struct isa *isa, bo
 bool host_runs(const struct isa *isa, bool for_integers);
 const struct isa *native_isa(bool for_integers);
 
-/* Also takes "native". */
+/* One of the instruction sets in a file for any machine, and the preprocessor's condition for compiling it. */
+struct path_target {
+    const struct isa *isa;
+    const char *suffix, *condition;
+};
+
+/* The best first. Gives their count. */
+enum { MAX_PATHS = 5 };
+int list_path_targets(bool for_integers, struct path_target targets[MAX_PATHS]);
+
+/* Also takes "native", and "auto", which stands for the same here. */
 const struct isa *find_isa(const char *name, bool for_integers, convgen_error *error);
 
 #endif

@@ -15,7 +15,7 @@ struct lines lines_along(enum line_kind kind, const struct shape *shape, int axi
 
 int build_positions(struct builder *b, int64_t count, int rank, enum type type) {
     void *numbers = NULL;
-    int value = build_zeros(b, (struct shape){rank, {count, 1, 1, 1, 1, 1, 1, 1}}, type, &numbers);
+    int value = build_from_shapes(b, (struct shape){rank, {count, 1, 1, 1, 1, 1, 1, 1}}, type, &numbers);
     for (int64_t i = 0; numbers && i < count; i++) set_element(numbers, type, i, (double)i);
     return value;
 }

@@ -135,7 +135,7 @@ static double tap_weight(const struct filter *filter, int64_t output, int tap, i
 static int build_along(struct builder *b, const struct resizing *how, int axis, float **numbers) {
     struct shape shape = {how->shape.rank - axis, {how->shape.sizes[axis], 1, 1, 1, 1, 1, 1, 1}};
     void *memory = NULL;
-    int value = build_zeros(b, shape, TYPE_FLOAT32, &memory);
+    int value = build_from_shapes(b, shape, TYPE_FLOAT32, &memory);
     *numbers = memory;
     return value;
 }

@@ -57,8 +57,9 @@ void emit_pack(struct text *out, const struct unit *unit) {
     if (unit->schedule->choice.algorithm == ALGORITHM_PATCHES) emit_filter_functions(out, unit);
     if (computes_integers(unit->mode)) emit_panel_functions(out, unit);
     struct text loops = emit_pack_loops(unit);
-    fill_kernel(unit, out, aligns_buffers(unit->machine.cpu) ? template_pack : template_small_pack,
-                (struct hole[]){{"body", .text = &loops}, {0}});
+    const char *for_layer = aligns_buffers(unit->machine.cpu) ? template_pack : template_small_pack;
+    fill_kernel(unit, out, unit->is_given_panels ? template_step_pack : for_layer,
+                (struct hole[]){{"body", .text = &loops}, {"bytes", .number = 4 * unit->schedule->packing.words}, {0}});
 }
 
 static void emit_baked_bytes(struct text *out, const struct unit *unit, int64_t row_words, int64_t elements) {

@@ -5,7 +5,7 @@
 #include "cwriter/array.h"
 #include "kernel/write/callee.h"
 
-/* The definition of `_pack`. */
+/* The definition of `_pack`; or for a unit that is given its panels, of a static function that fills those. */
 void emit_pack(struct text *out, const struct unit *unit);
 
 /* What that calls if the layer is computed by patches. */
