@@ -134,6 +134,26 @@ static bool generate_paths(const struct graph *graph, const struct options *opti
     return ok;
 }
 
+bool choose_widest_path(const struct graph *graph, struct options *options, convgen_error *error) {
+    struct path_target targets[MAX_PATHS];
+    const struct options given = *options;
+    int64_t most = -1;
+    bool ok = true;
+    for (int i = 0, count = list_path_targets(has_integer_windows(graph), targets); ok && i < count; i++) {
+        struct options own = path_options(graph, &given, &targets[i], given.name);
+        struct program program;
+        own.warnings = NULL;
+        ok = build_program(graph, &own, &program, error);
+        if (ok && find_sizes(&program, &own).scratch > most) {
+            most = find_sizes(&program, &own).scratch;
+            *options = own;
+        }
+        program_free(&program);
+    }
+    options->warnings = given.warnings;
+    return ok;
+}
+
 bool generate(const struct graph *graph, const struct options *options, struct source *source, convgen_error *error) {
     struct program program;
     *source = (struct source){0};

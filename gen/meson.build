@@ -282,6 +282,7 @@ generator_sources = files(
   'target/plain_c.c',
   'target/pool.c',
   'target/portable.c',
+  'target/wasm.c',
   'target/x86/assembler.c',
   'target/x86/avx2.c',
   'target/x86/avx512.c',

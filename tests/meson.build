@@ -78,7 +78,8 @@ add_test_setup('all', exclude_suites: 'boards')
 add_test_setup('boards')
 firmware = executable('test_firmware', 'module/test_firmware.c', link_with: support, dependencies: test_dependencies)
 test('firmware', firmware, env: test_environment, depends: convgen, suite: 'boards', timeout: 1800)
-foreach board : [['neon', 'aarch64'], ['cortex-m4', 'cortex-m4'], ['cortex-m55', 'cortex-m55'], ['scalar', 'rv32']]
+foreach board : [['neon', 'aarch64'], ['cortex-m4', 'cortex-m4'], ['cortex-m55', 'cortex-m55'], ['scalar', 'rv32'],
+                 ['wasm', 'wasm']]
   test(board[1], kernels, args: board, env: test_environment, suite: 'boards', timeout: 1800)
   test('int-' + board[1], integers, args: board, env: test_environment, suite: 'boards', timeout: 1800)
 endforeach

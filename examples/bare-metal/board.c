@@ -1,11 +1,14 @@
 /* Start-up code, and the little of a C library that kernels use. A Cortex-M boots from the vector table. For AArch64
- * and RISC-V, QEMU's user mode loads the program and gives it a stack. */
+ * and RISC-V, QEMU's user mode loads the program and gives it a stack, as Node does for WebAssembly. */
 #include "board.h"
 
 #include <stddef.h>
 
 enum { SYS_WRITE0 = 0x04, SYS_EXIT_EXTENDED = 0x20, APPLICATION_EXIT = 0x20026, FAULTED = 70 };
 
+#ifdef __wasm__
+__attribute__((import_name("board_call"))) intptr_t board_call(int operation, const void *arguments);
+#else
 intptr_t board_call(int operation, const void *arguments) {
 #if defined(__riscv)
     register intptr_t result __asm__("a0") = operation;
@@ -25,6 +28,7 @@ intptr_t board_call(int operation, const void *arguments) {
 #endif
     return result;
 }
+#endif
 
 void board_print(const char *text) {
     board_call(SYS_WRITE0, text);
@@ -56,7 +60,7 @@ static void stop(int status) {
     board_call(SYS_EXIT_EXTENDED, reason);
 }
 
-#if defined(__riscv) || defined(__aarch64__)
+#if defined(__riscv) || defined(__aarch64__) || defined(__wasm__)
 
 void board_start(void) {
     stop(main());

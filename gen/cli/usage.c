@@ -23,7 +23,7 @@ static const char options[] =
     "Options:\n"
     "  -o FILE             where to write; C gets a header beside it, and goes to standard output by default\n"
     "  --target TARGET     portable (plain C99), scalar (the same for small cores), avx2, avx512, avx512-vnni,\n"
-    "                      neon, neon-dotprod, cortex-m4, cortex-m55; native: this machine's best;\n"
+    "                      neon, neon-dotprod, cortex-m4, cortex-m55, wasm; native: this machine's best;\n"
     "                      or auto: one file that picks AVX-512, AVX2, NEON or plain C when it runs.\n"
     "                      The default is portable for written C, and native for run, bench and tune\n"
     "  --cpu NAME          whose costs the planner uses: zen3, zen4, skylake, generic, or native. The default is\n"

@@ -15,6 +15,8 @@ static const char x86_names[] =
     " sigset_t srandom srandom_r strtof strtol[dl] strtoq strtou[lq] strtoull suseconds_t timer_t u_char u_int"
     " u_int*_t u_long u_quad_t u_short unsetenv valloc wcstombs wctomb";
 
+static const char wasm_names[] = "v128_t wasm_[fiuv][1368]*";
+
 static const char arm_types[] = "float[136]*_t bfloat16*_t poly[1368]*_t";
 static const char neon_names[] = "splat_lane* splatq_lane*";
 static const char helium_names[] = "asrl lsll mve_pred16_t sqrshr* [su]qshl [su]qshll [su]rshr [su]rshrl uqrshl* vpnot";
@@ -36,6 +38,7 @@ static bool is_arm_name(const char *name) {
 
 static const char *headers_with(const char *name, const struct isa *isa) {
     if (isa->intrinsics) return matches_any(x86_names, name) ? "<immintrin.h> or <cpuid.h>" : NULL;
+    if (isa == &wasm_isa) return matches_any(wasm_names, name) ? "<wasm_simd128.h>" : NULL;
     if (isa == &cortex_m55_isa) return is_arm_name(name) || matches_any(helium_names, name) ? "<arm_mve.h>" : NULL;
     bool has_neon = isa == &neon_isa || isa == &neon_dotprod_isa;
     return has_neon && (is_arm_name(name) || matches_any(neon_names, name)) ? "<arm_neon.h>" : NULL;

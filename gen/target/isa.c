@@ -9,7 +9,7 @@
 
 static const struct isa *const isas[] = {&portable_isa,     &scalar_isa,      &avx2_isa,
                                          &avx512_isa,       &avx512_vnni_isa, &neon_isa,
-                                         &neon_dotprod_isa, &cortex_m4_isa,   &cortex_m55_isa};
+                                         &neon_dotprod_isa, &cortex_m4_isa,   &cortex_m55_isa, &wasm_isa};
 
 static unsigned host_features(void) {
     unsigned features = 0;

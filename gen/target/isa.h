@@ -17,6 +17,7 @@ enum feature {
     FEATURE_DOTPROD = 1 << 7,
     FEATURE_DSP = 1 << 8,
     FEATURE_MVE = 1 << 9,
+    FEATURE_WASM_SIMD = 1 << 10,
 };
 
 /* A set of features, and how generated C asks for it. */
@@ -57,7 +58,7 @@ struct isa {
 };
 
 extern const struct isa portable_isa, scalar_isa, avx2_isa, avx512_isa, avx512_vnni_isa;
-extern const struct isa neon_isa, neon_dotprod_isa, cortex_m4_isa, cortex_m55_isa;
+extern const struct isa neon_isa, neon_dotprod_isa, cortex_m4_isa, cortex_m55_isa, wasm_isa;
 
 static inline const struct requirement *requirement_of(const struct isa *isa, bool for_integers) {
     return for_integers ? &isa->for_integers : &isa->for_floats;

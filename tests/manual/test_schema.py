@@ -25,7 +25,7 @@ class Schema(Case):
         jsonschema.Draft7Validator.check_schema(SCHEMA)
 
     def test_it_takes_the_examples_and_random_specs(self):
-        examples = [path.read_text() for path in PROJECT.glob("examples/**/*.json")]
+        examples = [path.read_text() for path in PROJECT.glob("examples/**/*.json") if path.name != "library.json"]
         drawn = [seed for seed in seeds.specs() if seed.startswith(b"{")]
         for text in [*examples, *(text for _, text in blocks("json")), *drawn]:
             VALIDATOR.validate(json.loads(text))

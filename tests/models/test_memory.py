@@ -123,5 +123,5 @@ class Memory(OnnxCase):
     def test_strips_can_be_skipped(self):
         path = self.residual_network()[0]
         for skips, has_groups in (((), True), (("--skip", "strips"), False)):
-            steps = self.explain(path, *LEAST, *skips)["steps"]
+            steps = self.explain(path, *LEAST, "--target", "scalar", *skips)["steps"]
             self.assertEqual(any("runs_in_step" in step for step in steps), has_groups)

@@ -18,6 +18,7 @@ BOARDS = {
     "scalar": "cortex-m0",
     "neon": "aarch64",
     "neon-dotprod": "aarch64",
+    "wasm": "wasm",
 }
 f32 = np.float32
 

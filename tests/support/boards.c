@@ -50,9 +50,9 @@ void build_for_board(const char *code, const char *host) {
     const char *flags = "-O2 -Wall -Wextra -Wcast-align -Werror -I. -I\"$PROJECT/tests/boards\"";
     const char *maxima = kernel_build.has_fast_math ? "\"$PROJECT/tests/boards/maxima.c\"" : "";
     SHELL_OK("%s %s %s -std=c99 %s %s %s -o kernels.o && %s %s cc %s \"$PROJECT/tests/boards/%s\" %s kernels.o "
-             "-Wl,-z,noexecstack -o kernels.elf",
+             "%s -o kernels.elf",
              board, board_name, kernel_build.by_clang ? "clang" : "gcc", flags, kernel_build.flags, code, board,
-             board_name, flags, host, maxima);
+             board_name, flags, host, maxima, strcmp(board_name, "wasm") == 0 ? "" : "-Wl,-z,noexecstack");
 }
 
 void run_board_trials(const struct trial *trials, int count, const struct isa *target, struct dice *dice) {
