@@ -154,6 +154,7 @@ generator_sources = files(
   'graph/passes/chains.c',
   'graph/passes/constants.c',
   'graph/passes/fusion.c',
+  'graph/passes/image.c',
   'graph/passes/pads.c',
   'graph/passes/passes.c',
   'graph/passes/rewrite.c',

@@ -21,6 +21,7 @@ static bool fill_network(convgen_layer *layer, const struct text *text, json_t *
                    : import_model(text, origin, changes, &layer->model, &layer->network, error);
     json_decref(outputs);
     if (!changes->keeps_spec) model_free(&layer->model);
+    ok = ok && (!changes->image.is_wanted || take_image(&layer->network.graph, &changes->image, error));
     return ok && run_graph_passes(&layer->network.graph, changes->skipped_passes, error);
 }
 
@@ -36,6 +37,8 @@ static bool fill_layer(convgen_layer *layer, const struct text *text, json_t *sp
         return REFUSE(error, "%s applies to a model; in a spec, write it there",
                       changes->shapes.count ? "--input-shape" : "--constant");
     if (!spec || is_network_spec(spec)) return fill_network(layer, text, spec, changes, error);
+    if (changes->image.is_wanted)
+        return REFUSE(error, "--image is for networks; write {\"input\": [...], \"layers\": [this layer]}");
     return check_layer_op(spec, error) && read_layer(spec, text_string(&layer->origin), &layer->layer, error) &&
            resolve_geometry(&layer->layer, &layer->geometry, &layer->network.warnings, error) &&
            layer_graph(&layer->layer, &layer->geometry, &layer->network.graph, error);

@@ -33,7 +33,8 @@ static bool resolve_paths(const convgen_options *given, struct options *options,
     options->picks_path = given->target && same_word(given->target, "auto");
     if (!options->picks_path) return true;
     if (given->schedule) return REFUSE(error, "target: a schedule is for one instruction set, and auto has several");
-    if (options->shares_io) return REFUSE(error, "--share-io gives fixed offsets, which the paths of auto do not share");
+    if (options->shares_io)
+        return REFUSE(error, "--share-io gives fixed offsets, which the paths of auto do not share");
     return !given->cpu || find_cpu(given->cpu, &options->path_cpu, error);
 }
 

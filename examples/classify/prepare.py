@@ -16,4 +16,6 @@ torch.onnx.export(with_softmax, (torch.zeros(1, 3, 224, 224),), "resnet18.onnx",
 
 labels = timm.data.ImageNetInfo()
 Path("labels.txt").write_text("".join(labels.index_to_description(i) + "\n" for i in range(1000)))
-ImageOps.fit(Image.fromarray(skimage.data.chelsea()), (224, 224)).save("cat.ppm")
+cat = ImageOps.fit(Image.fromarray(skimage.data.chelsea()), (224, 224))
+cat.save("cat.ppm")
+cat.save("picture.png")

@@ -6,6 +6,7 @@
 #include "front/spec/vocabulary.h"
 #include "kernel/schedule.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,6 +40,8 @@ enum flag {
     FLAG_OPERATOR,
     FLAG_BLOCK,
     FLAG_TIME_AXIS,
+    FLAG_MEAN,
+    FLAG_SCALE,
     FLAG_CALIBRATION,
     FLAG_WEIGHTS_FILE,
     FLAG_PORTABLE_WEIGHTS,
@@ -49,6 +52,7 @@ enum flag {
     FLAG_STEPS,
     FLAG_SHARE_IO,
     FLAG_STREAM,
+    FLAG_IMAGE,
     FLAG_SELF_TEST,
     FLAG_HELP, /* from here on they are commands, in the same order */
     FLAG_VERSION,
@@ -92,6 +96,9 @@ static const struct word flags[] = {
     {"--budget", FLAG_BUDGET},
     {"--exact", FLAG_EXACT},
     {"--share-io", FLAG_SHARE_IO},
+    {"--image", FLAG_IMAGE},
+    {"--mean", FLAG_MEAN},
+    {"--scale", FLAG_SCALE},
     {"--stream", FLAG_STREAM},
     {"--block", FLAG_BLOCK},
     {"--time-axis", FLAG_TIME_AXIS},
@@ -232,6 +239,19 @@ static bool set_stream(struct stream_request *stream, enum flag flag, const char
     return true;
 }
 
+static bool set_channels(struct channel_numbers *numbers, enum flag flag, const char *value, convgen_error *error) {
+    const char *rest = value;
+    for (numbers->count = 0; numbers->count < MAX_IMAGE_CHANNELS;) {
+        char *end = NULL;
+        float number = numbers->at[numbers->count++] = strtof(rest, &end);
+        if (end == rest || !isfinite(number) || (*end && *end != ',')) break;
+        if (!*end) return true;
+        rest = end + 1;
+    }
+    return REFUSE(error, "%s takes a number, or one for each channel as 1.5,2,2.5; not \"%s\"",
+                  word_for(flags, (int)flag), value);
+}
+
 static bool set_dump(struct arguments *arguments, const char *value, convgen_error *error) {
     struct word passes[MAX_PASSES + 1];
     list_passes(passes);
@@ -300,6 +320,8 @@ static bool set_value(struct arguments *arguments, enum flag flag, const char *v
     case FLAG_OPTIMIZE: return set_optimize(options, value, error);
     case FLAG_BLOCK:
     case FLAG_TIME_AXIS: return set_stream(&arguments->changes.stream, flag, value, error);
+    case FLAG_MEAN: return set_channels(&arguments->changes.image.mean, flag, value, error);
+    case FLAG_SCALE: return set_channels(&arguments->changes.image.scale, flag, value, error);
     case FLAG_CALIBRATION: return add_string(&arguments->inputs, flag, value, error);
     case FLAG_COMPILER: return set_compiler(options, value, error);
     case FLAG_THREADS: return set_threads(options, value, error);
@@ -335,6 +357,7 @@ static bool take_option(struct parser *parser) {
         arguments->steps |= flag->value == FLAG_STEPS;
         arguments->self_test |= flag->value == FLAG_SELF_TEST;
         arguments->changes.stream.is_wanted |= flag->value == FLAG_STREAM;
+        arguments->changes.image.is_wanted |= flag->value == FLAG_IMAGE;
         arguments->options.share_io |= flag->value == FLAG_SHARE_IO;
         arguments->options.exact |= flag->value == FLAG_EXACT;
         if (flag->value >= FLAG_HELP) arguments->command = (enum command)(COMMAND_HELP + flag->value - FLAG_HELP);
@@ -427,6 +450,9 @@ static bool check_combination(const struct parser *parser) {
     if (!check_flags_apply(parser) || !check_files(parser)) return false;
     if (!arguments->changes.stream.is_wanted && (arguments->changes.stream.block || arguments->changes.stream.axis))
         return REFUSE(parser->error, "%s needs --stream", arguments->changes.stream.block ? "--block" : "--time-axis");
+    const struct image_request *image = &arguments->changes.image;
+    if (!image->is_wanted && (image->mean.count || image->scale.count))
+        return REFUSE(parser->error, "--mean and --scale need --image");
     if (arguments->svg && (arguments->json || arguments->as_framework))
         return REFUSE(parser->error, "--svg does not go with %s", arguments->json ? "--json" : "--as");
     if (arguments->dump != NO_DUMP && (arguments->output || arguments->depfile || arguments->json || arguments->svg ||

@@ -47,8 +47,11 @@ bool explain_command(struct job *job) {
         error_set(job->error, "--as takes one layer, and this is a network; pick one with --step N");
         return blame_spec(job);
     }
-    bool ok = make_request(job, &request) && (!request.options.picks_path || choose_widest_path(graph_of(job->layer), &request.options, job->error) || blame_spec(job)) && program_job(job, &request.options, &program) &&
-              explain(job, &program, &request.options, &out) && (!out.failed || OUT_OF_MEMORY(job->error));
+    bool ok = make_request(job, &request) &&
+              (!request.options.picks_path || choose_widest_path(graph_of(job->layer), &request.options, job->error) ||
+               blame_spec(job)) &&
+              program_job(job, &request.options, &program) && explain(job, &program, &request.options, &out) &&
+              (!out.failed || OUT_OF_MEMORY(job->error));
     if (ok && job->arguments->output)
         ok = write_outputs(&(struct output){job->arguments->output, &out}, 1, job);
     else if (ok)

@@ -31,7 +31,8 @@ static struct phrase describe_result(const struct job *job, const struct options
     struct shape shape = describe_tensor(job->layer, CONVGEN_OUTPUT, 0).shape;
     int more = convgen_layer_count(job->layer, CONVGEN_OUTPUT) - 1;
     struct phrase note = phrase("%s: output %s%s, target %s", options->name, shape_phrase(&shape).text,
-                                more ? phrase(" and %d more", more).text : "", options->picks_path ? "auto" : options->machine.isa->name);
+                                more ? phrase(" and %d more", more).text : "",
+                                options->picks_path ? "auto" : options->machine.isa->name);
     if (!job->arguments->options.target && !options->follows_choice)
         phrase_append(&note, " (--target auto is fast on any machine, and --target native is this one's best)");
     if (is_network(job->layer) && code_bytes > LARGE_SOURCE && !options->separates_weights)

@@ -31,7 +31,8 @@ bool make_request(struct job *job, struct request *request) {
     request->options.packs_at_start = job->arguments->portable_weights != NULL;
     request->options.separates_weights = job->arguments->weights_file || job->arguments->portable_weights;
     if (is_network(job->layer) || !request->options.separates_weights) return true;
-    error_set(job->error, "%s is for networks; leave \"weights\" out of a layer to give them at run time", job->arguments->weights_file ? "--weights-file" : "--portable-weights");
+    error_set(job->error, "%s is for networks; leave \"weights\" out of a layer to give them at run time",
+              job->arguments->weights_file ? "--weights-file" : "--portable-weights");
     return blame_spec(job);
 }
 

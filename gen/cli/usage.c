@@ -60,6 +60,8 @@ static const char network_options[] =
     "  --stream               turn a causal or sliding-window model into a stream with a state\n"
     "  --block FRAMES         the frames that a call of that stream takes\n"
     "  --time-axis N          the input's axis that it runs along; the default is the first that a convolution does\n"
+    "  --image                have the input that is a picture take uint8 pixels, with the channels last\n"
+    "  --mean M, --scale S    the model then gets (pixel - M) * S; each may be a list, with a number for each channel\n"
     "  --calibration FILE     for quantize: sample inputs, stacked along the first axis; one file for each input\n"
     "  --weights-file [FILE]  keep the weights out of the C; the default is beside it, and ends in .weights\n"
     "  --portable-weights FILE  the same as the model stores them, for any target and input size; _pack expands them\n"

@@ -85,9 +85,13 @@ void emit_literals(struct text *out, const struct unit *unit, const struct liter
         text_printf(&members, ";\n} part%d;\n", part);
     }
     emit_placement(&placement, unit);
-    const struct hole holes[] = {{"object", .string = object->name}, {"declaration", .string = object->declaration.text},
-                                 {"byte_order", .number = __BYTE_ORDER__}, {"placement", .text = &placement},
-                                 {"members", .text = &members},  {"strings", .text = &strings}, {0}};
+    const struct hole holes[] = {{"object", .string = object->name},
+                                 {"declaration", .string = object->declaration.text},
+                                 {"byte_order", .number = __BYTE_ORDER__},
+                                 {"placement", .text = &placement},
+                                 {"members", .text = &members},
+                                 {"strings", .text = &strings},
+                                 {0}};
     fill_unit(unit, out, template_literals, holes);
 }
 

@@ -21,18 +21,18 @@ struct options {
     bool follows_choice;      /* or else the cost model decides */
     struct choice choice;
     const struct schedule *packed_like; /* if not NULL, one whose packed weights this kernel should share */
-    double byte_price; /* the share of its time that a kernel must save for each byte that it adds to its weights */
-    bool tiles_last_axis;               /* and no other, so that portions of any height can share their weights */
-    bool keeps_layers_whole;            /* it forms no groups */
-    unsigned skipped_passes;            /* a bit for each, in the order in which they run */
-    struct warnings *warnings;          /* takes those about the plan; may be NULL */
+    double byte_price;    /* the share of its time that a kernel must save for each byte that it adds to its weights */
+    bool tiles_last_axis; /* and no other, so that portions of any height can share their weights */
+    bool keeps_layers_whole;   /* it forms no groups */
+    unsigned skipped_passes;   /* a bit for each, in the order in which they run */
+    struct warnings *warnings; /* takes those about the plan; may be NULL */
 
-    const char *schedule_file; /* of a network: it has a choice for each kernel, in place of `choice` */
-    bool separates_weights;    /* from the C */
-    bool packs_at_start;       /* the code is given them as the model has them, and packs them itself */
-    bool picks_path;           /* --target auto; `machine` then serves only for reports and for compiling in memory */
+    const char *schedule_file;  /* of a network: it has a choice for each kernel, in place of `choice` */
+    bool separates_weights;     /* from the C */
+    bool packs_at_start;        /* the code is given them as the model has them, and packs them itself */
+    bool picks_path;            /* --target auto; `machine` then serves only for reports and for compiling in memory */
     const struct cpu *path_cpu; /* that --cpu names for its x86 paths; or NULL */
-    const char *outer_name;    /* of the file that this code is one path of; or NULL */
+    const char *outer_name;     /* of the file that this code is one path of; or NULL */
     const char *host_name; /* of the entry points that the library calls, which take their tensors in arrays; or NULL */
 };
 

@@ -1,4 +1,5 @@
-/* The paths pack their weights in different ways, so the file holds those as the model has them. Unless the caller has a
+/* The paths pack their weights in different ways, so the file holds those as the model has them. Unless the caller has
+ * a
  * `_pack` to call, the first call packs them into static memory. */
 #include "module/dispatcher.h"
 
@@ -69,7 +70,8 @@ static void bake_file(struct module_writer *writer, struct text *file) {
 static struct phrase keep_weights(struct module_writer *writer, struct text *file) {
     const char *name = writer->unit.name;
     if (writer->program->graph->is_layer) {
-        struct phrase weights = bake_input(writer, WINDOW_WEIGHTS, "weights"), bias = bake_input(writer, WINDOW_BIAS, "bias");
+        struct phrase weights = bake_input(writer, WINDOW_WEIGHTS, "weights"),
+                      bias = bake_input(writer, WINDOW_BIAS, "bias");
         return phrase("call_pack(%s, %s", weights.text, bias.text);
     }
     if (writer->options->separates_weights) {
@@ -91,21 +93,26 @@ static void write_first_call(struct module_writer *writer, struct text *file) {
 static void write_public_entry(struct module_writer *writer, const struct entry_point *entry) {
     struct phrase weights = phrase("%s", "");
     if (entry->needs_weights && packs_on_first_call(writer))
-        weights = phrase(writer->options->separates_weights ? "packed = %s_packed(packed);" : "const void *packed = %s_packed(NULL);", writer->unit.name);
-    const struct hole holes[] = {{"weights", .string = weights.text}, {"return", .string = *entry->result == 'v' ? "" : "return "}, {0}};
+        weights = phrase(writer->options->separates_weights ? "packed = %s_packed(packed);"
+                                                            : "const void *packed = %s_packed(NULL);",
+                         writer->unit.name);
+    const struct hole holes[] = {
+        {"weights", .string = weights.text}, {"return", .string = *entry->result == 'v' ? "" : "return "}, {0}};
     fill_entry_point(writer, &writer->sections.extras, template_dispatch, entry, holes);
     text_add(&writer->sections.extras, "\n");
 }
 
 static bool is_public(const struct module_writer *writer, const struct entry_point *entry) {
-    return entry->suffix != unpack_entry.suffix && (entry->suffix != layer_pack_entry.suffix || !packs_on_first_call(writer));
+    return entry->suffix != unpack_entry.suffix &&
+           (entry->suffix != layer_pack_entry.suffix || !packs_on_first_call(writer));
 }
 
 static void write_weights_entries(struct module_writer *writer, const struct text *file) {
     if (writer->options->packs_at_start) {
         write_portable_pack(writer, phrase("%s_path()->call_unpack", writer->unit.name).text);
     } else if (writer->options->separates_weights) {
-        fill_module(writer, &writer->sections.extras, template_check_portable, (struct hole[]){{"checksum", .number = portable_checksum(file)}, {0}});
+        fill_module(writer, &writer->sections.extras, template_check_portable,
+                    (struct hole[]){{"checksum", .number = portable_checksum(file)}, {0}});
     }
 }
 
@@ -113,7 +120,8 @@ static void write_sections(struct module_writer *writer, struct paths *paths, st
     const struct options *options = writer->options;
     struct entry_points entries = list_entry_points(writer->program);
     fill_unit(&writer->unit, &writer->sections.memory, template_memory, NULL);
-    if (!writer->program->graph->is_layer) write_portable_reader(writer, &writer->sections.tables, options->separates_weights);
+    if (!writer->program->graph->is_layer)
+        write_portable_reader(writer, &writer->sections.tables, options->separates_weights);
     struct module_writer as_path = *writer;
     as_path.parameters = list_tensors(writer->program, &(struct options){.separates_weights = true}, AS_PARAMETERS);
     write_paths(&as_path, paths, &entries);
@@ -133,7 +141,8 @@ bool write_dispatcher(struct paths *paths, const struct options *options, const 
     *source = (struct source){0};
     bool ok = open_writer(&writer, paths->program, options, error) &&
               (is_layer || emit_portable_file(paths->program->graph, &writer.stored, &source->weights, error)) &&
-              (options->separates_weights || check_baked_size((int64_t)source->weights.length, "use --portable-weights", error));
+              (options->separates_weights ||
+               check_baked_size((int64_t)source->weights.length, "use --portable-weights", error));
     if (ok) {
         writer.sizes = largest_sizes(paths);
         emit_banner(&writer.sections.banner, options->name, summary);

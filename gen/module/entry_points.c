@@ -8,15 +8,20 @@
 #define ARGUMENTS "${path_arguments}, ${state}scratch"
 
 static const struct entry_point whole = {"void", "", PARAMETERS, ARGUMENTS, true};
-static const struct entry_point part = {"void", "_part", PARAMETERS ", int part, int parts", ARGUMENTS ", part, parts", true};
-static const struct entry_point step = {"void", "_step", PARAMETERS ", int step, int part, int parts", ARGUMENTS ", step, part, parts", true};
+static const struct entry_point part = {"void", "_part", PARAMETERS ", int part, int parts", ARGUMENTS ", part, parts",
+                                        true};
+static const struct entry_point step = {"void", "_step", PARAMETERS ", int step, int part, int parts",
+                                        ARGUMENTS ", step, part, parts", true};
 static const struct entry_point push = {"size_t", "_push", PARAMETERS ", size_t frames", ARGUMENTS ", frames", true};
 static const struct entry_point reset = {"void", "_reset", "void *state", "state", false};
-static const struct entry_point advance = {"void", "_advance", "const ${input} *input, void *state, void *scratch", "input, state, scratch", false};
+static const struct entry_point advance = {"void", "_advance", "const ${input} *input, void *state, void *scratch",
+                                           "input, state, scratch", false};
 
-const struct entry_point layer_pack_entry = {"void", "_pack", "const ${weight} *weights, const ${bias} *bias, void *packed", "weights, bias, packed", false};
+const struct entry_point layer_pack_entry = {
+    "void", "_pack", "const ${weight} *weights, const ${bias} *bias, void *packed", "weights, bias, packed", false};
 const struct entry_point supported_entry = {"int", "_supported", "void", "", false};
-const struct entry_point unpack_entry = {"void", "_unpack", "const unsigned char *file, char *packed", "file, packed", false};
+const struct entry_point unpack_entry = {"void", "_unpack", "const unsigned char *file, char *packed", "file, packed",
+                                         false};
 
 struct entry_points list_entry_points(const struct program *program) {
     const struct graph *graph = program->graph;
@@ -31,8 +36,10 @@ struct entry_points list_entry_points(const struct program *program) {
 
 static struct text fill_line(const struct module_writer *writer, const char *skeleton) {
     const struct program *program = writer->program;
-    const struct quantization *types = program->graph->is_layer ? &layer_kernel(program)->geometry.quantization : &(struct quantization){0};
-    struct text line = {0}, arguments = list_tensors(program, &(struct options){.separates_weights = true}, AS_ARGUMENTS);
+    const struct quantization *types =
+        program->graph->is_layer ? &layer_kernel(program)->geometry.quantization : &(struct quantization){0};
+    struct text line = {0},
+                arguments = list_tensors(program, &(struct options){.separates_weights = true}, AS_ARGUMENTS);
     const struct hole holes[] = {{"weight", .string = type_in_c(types->weights.type)},
                                  {"bias", .string = type_in_c(bias_type(types))},
                                  {"path_arguments", .text = &arguments},
@@ -45,13 +52,18 @@ static struct text fill_line(const struct module_writer *writer, const char *ske
 void fill_entry_point(const struct module_writer *writer, struct text *out, const char *skeleton,
                       const struct entry_point *entry, const struct hole *more) {
     struct text parameters = fill_line(writer, entry->parameters), passed = fill_line(writer, entry->arguments);
-    const struct hole holes[] = {{"result", .string = entry->result}, {"suffix", .string = entry->suffix},
-                                 {"parameters", .text = &parameters}, {"passed", .text = &passed}, {.more = more}};
+    const struct hole holes[] = {{"result", .string = entry->result},
+                                 {"suffix", .string = entry->suffix},
+                                 {"parameters", .text = &parameters},
+                                 {"passed", .text = &passed},
+                                 {.more = more}};
     fill_unit(&writer->unit, out, skeleton, holes);
 }
 
 void declare_entry_points_static(struct module_writer *writer) {
     struct entry_points all = list_entry_points(writer->program);
     for (int i = 0; i < all.count; i++)
-        fill_entry_point(writer, &writer->sections.prelude, "static ${result} ${name}${suffix}(${parameters});", &all.list[i], NULL);
+        fill_entry_point(writer, &writer->sections.interface, "static ${result} ${name}${suffix}(${parameters});",
+                         &all.list[i], NULL);
+    text_add(&writer->sections.interface, "\n");
 }

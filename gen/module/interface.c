@@ -7,7 +7,8 @@
 #include <inttypes.h>
 
 struct interface_sizes find_sizes(const struct program *program, const struct options *options) {
-    struct interface_sizes sizes = {.scratch = program->scratch_bytes, .state = program_state_bytes(program), .steps = program->step_count};
+    struct interface_sizes sizes = {
+        .scratch = program->scratch_bytes, .state = program_state_bytes(program), .steps = program->step_count};
     if (program->graph->is_layer) {
         const struct schedule *schedule = &layer_kernel(program)->schedule;
         sizes.packed = packed_bytes(schedule);
@@ -30,7 +31,7 @@ static void print_size_macros(struct text *out, const char *prefix, const struct
 }
 
 static void print_tensor_macros(struct text *out, struct phrase prefix, const struct shape *shape,
-                         const struct element_type *element_type) {
+                                const struct element_type *element_type) {
     print_size_macros(out, prefix.text, shape, element_type->type);
     if (is_float_type(element_type->type)) return;
     text_printf(out, "#define %s_SCALE %s\n", prefix.text, float_literal(scale_of(element_type)).text);
@@ -96,16 +97,19 @@ static void write_network_interface(struct module_writer *writer) {
                                                       : "The buffers must not overlap"},
         {"scratch_bytes", .number = writer->sizes.scratch},
         {"packed_bytes", .number = writer->sizes.packed},
-{"about_packed", .string = options->packs_at_start ? "that _pack fills" : "of the weights file, if there is one"},
+        {"about_packed",
+         .string = options->packs_at_start ? "that _pack fills" : "of the weights file, if there is one"},
         {"baked_bytes", .number = writer->sizes.baked},
         {0}};
     fill_module(writer, out, template_network_interface, holes);
     if (graph->streams) fill_stream(writer, out, template_state_prototype, NULL);
     if (graph->has_variables)
-        fill_module(writer, out, template_variables_prototype, (struct hole[]){{"state_bytes", .number = writer->sizes.state}, {0}});
+        fill_module(writer, out, template_variables_prototype,
+                    (struct hole[]){{"state_bytes", .number = writer->sizes.state}, {0}});
     if (can_push(graph)) fill_stream(writer, out, template_push_prototype, NULL);
     if (options->separates_weights && !options->host_name && !options->outer_name)
-        fill_module(writer, out, options->packs_at_start ? template_portable_prototype : template_check_prototype, NULL);
+        fill_module(writer, out, options->packs_at_start ? template_portable_prototype : template_check_prototype,
+                    NULL);
 }
 
 static void write_layer_interface(struct module_writer *writer) {

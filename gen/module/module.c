@@ -81,7 +81,8 @@ bool write_module(const struct program *program, const struct options *options, 
     *source = (struct source){0};
     bool ok = open_writer(&writer, program, options, error) &&
               (options->separates_weights || check_baked_size(program->weights_bytes, "use --weights-file", error)) &&
-              (!options->packs_at_start || options->outer_name || emit_portable_file(program->graph, &writer.stored, &source->weights, error)) &&
+              (!options->packs_at_start || options->outer_name ||
+               emit_portable_file(program->graph, &writer.stored, &source->weights, error)) &&
               emit_routines(program, options, &writer.routines, error);
     writer.sizes = find_sizes(program, options);
     ok = ok && (write_files(&writer, summary, answers, source) || OUT_OF_MEMORY(error));

@@ -38,7 +38,8 @@ static uint32_t bits_of(float number) {
     return bits;
 }
 
-/* Divided by 2^112, a float has the exponent of a half, and is subnormal where that is. False if it is no finite half. */
+/* Divided by 2^112, a float has the exponent of a half, and is subnormal where that is. False if it is no finite half.
+ */
 static bool add_halves(struct text *out, const float *values, int64_t count) {
     for (int64_t i = 0; i < count; i++) {
         float shifted = values[i] * 0x1p-112F;
@@ -70,7 +71,8 @@ static bool fits_scale(const struct channel *channel, float scale) {
 /* 0 if there is none. The largest value is a rounded product, so its quotient may miss the scale by one float. */
 static float find_scale(const struct channel *channel) {
     float largest = 0;
-    for (int64_t i = 0; i < channel->count; i = next_in(channel, i)) largest = fmaxf(largest, fabsf(channel->values[i]));
+    for (int64_t i = 0; i < channel->count; i = next_in(channel, i))
+        largest = fmaxf(largest, fabsf(channel->values[i]));
     if (largest == 0) return 1;
     for (int steps = -INT8_MIN; steps > 0; steps--) {
         float near = largest / (float)steps, scales[] = {near, nextafterf(near, 0), nextafterf(near, INFINITY)};
@@ -124,7 +126,8 @@ static void add_tensor(struct text *file, size_t entry_at, const struct tensor *
     struct text bytes = {0};
     struct entry entry = encode(&bytes, tensor);
     const uint32_t words[] = {(uint32_t)file->length, entry.encoding, (uint32_t)entry.scales, (uint32_t)entry.run};
-    for (size_t i = 0; i < COUNT_OF(words) && !file->failed; i++) set_bytes(file->bytes + entry_at + 4 * i, words[i], 4);
+    for (size_t i = 0; i < COUNT_OF(words) && !file->failed; i++)
+        set_bytes(file->bytes + entry_at + 4 * i, words[i], 4);
     add_bytes(&bytes, 0, (int)(-bytes.length & 3));
     text_take(file, &bytes);
 }

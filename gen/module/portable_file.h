@@ -1,4 +1,5 @@
-/* Writes a portable weights file. docs/shipping.md has the format, and templates/network/portable_reader.c.in reads it. */
+/* Writes a portable weights file. docs/shipping.md has the format, and templates/network/portable_reader.c.in reads it.
+ */
 #ifndef CONVGEN_MODULE_PORTABLE_FILE_H
 #define CONVGEN_MODULE_PORTABLE_FILE_H
 

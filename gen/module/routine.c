@@ -83,7 +83,9 @@ static bool emit_packers(const struct program *program, const struct options *op
     for (int i = 0; routines->packer_of_step && i < program->buffer_count; i++) {
         const struct buffer *buffer = &program->buffers[i];
         if (buffer->kind != BUFFER_WEIGHTS || buffer->original != NO_BUFFER) continue;
-        struct routine routine = {.name = phrase("%s_pack%05d", options->name, routines->count + 1), .machine = options->machine, .mode = options->machine.isa->floats};
+        struct routine routine = {.name = phrase("%s_pack%05d", options->name, routines->count + 1),
+                                  .machine = options->machine,
+                                  .mode = options->machine.isa->floats};
         struct unit unit = begin_unit(options->machine, options->name);
         turn_to_kernel(&unit, &program->steps[buffer->index].kernel->schedule);
         unit.name = routine.name.text;

@@ -6,8 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-void fill_stream(const struct module_writer *writer, struct text *out, const char *skeleton,
-                        const struct hole *more) {
+void fill_stream(const struct module_writer *writer, struct text *out, const char *skeleton, const struct hole *more) {
     struct framing framing = graph_framing(writer->program->graph);
     int64_t block = framing.block.sizes[framing.dimension], width = shape_stride(&framing.block, framing.dimension);
     int64_t lines = shape_count(&framing.block) / (block * width), outputs = shape_count(&framing.output);
@@ -20,7 +19,7 @@ void fill_stream(const struct module_writer *writer, struct text *out, const cha
                                  {"block_line", .number = block * width},
                                  {"block_count", .number = lines * block * width},
                                  {"state_bytes", .number = writer->sizes.state},
-{"latency", .number = framing_latency(&framing)},
+                                 {"latency", .number = framing_latency(&framing)},
                                  {"output_lines", .number = outputs / output_line},
                                  {"output_width", .number = output_width},
                                  {"output_line", .number = output_line},

@@ -85,7 +85,8 @@ void write_unpack(struct module_writer *writer) {
             print_expansion(writer, &body, buffer->index, buffer->start);
         if (is_packed_by_kernel(buffer)) print_packing(writer, &body, buffer);
     }
-    fill_module(writer, &writer->sections.extras, template_unpack, (struct hole[]){{"body", .text = &body}, {"reader", .string = reader_name(writer->options)}, {0}});
+    fill_module(writer, &writer->sections.extras, template_unpack,
+                (struct hole[]){{"body", .text = &body}, {"reader", .string = reader_name(writer->options)}, {0}});
 }
 
 void write_portable_pack(struct module_writer *writer, const char *unpack) {

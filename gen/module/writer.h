@@ -20,7 +20,8 @@ struct module_writer {
 };
 
 /* Close it either way. */
-bool open_writer(struct module_writer *writer, const struct program *program, const struct options *options, convgen_error *error);
+bool open_writer(struct module_writer *writer, const struct program *program, const struct options *options,
+                 convgen_error *error);
 void close_writer(struct module_writer *writer);
 
 /* False if memory has run out. */

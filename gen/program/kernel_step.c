@@ -9,8 +9,8 @@
 
 #include <stdlib.h>
 
-/* What a byte of a network's baked weights is worth. With this, Winograd serves the layers that use each weight for some
- * hundreds of pixels. Those have most of its gain and few of the weights. */
+/* What a byte of a network's baked weights is worth. With this, Winograd serves the layers that use each weight for
+ * some hundreds of pixels. Those have most of its gain and few of the weights. */
 enum { MULTIPLY_ADDS_PER_BYTE = 48 };
 
 static struct phrase describe(const struct step *step) {

@@ -10,7 +10,7 @@ struct program empty_program(const struct graph *graph, const struct options *op
                             .slots = count_parts(options),
                             .alignment = aligns ? CACHE_LINE : MALLOC_ALIGNMENT,
                             .shares_io = options->shares_io,
-.packs_at_start = options->packs_at_start,
+                            .packs_at_start = options->packs_at_start,
                             .is_tight = options->machine.cpu->is_small || needs_least_ram(options)};
 }
 

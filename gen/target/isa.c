@@ -7,9 +7,9 @@
 #include <sys/auxv.h>
 #endif
 
-static const struct isa *const isas[] = {&portable_isa,     &scalar_isa,      &avx2_isa,
-                                         &avx512_isa,       &avx512_vnni_isa, &neon_isa,
-                                         &neon_dotprod_isa, &cortex_m4_isa,   &cortex_m55_isa, &wasm_isa};
+static const struct isa *const isas[] = {&portable_isa,    &scalar_isa, &avx2_isa,         &avx512_isa,
+                                         &avx512_vnni_isa, &neon_isa,   &neon_dotprod_isa, &cortex_m4_isa,
+                                         &cortex_m55_isa,  &wasm_isa};
 
 static unsigned host_features(void) {
     unsigned features = 0;
@@ -43,16 +43,20 @@ const struct isa *native_isa(bool for_integers) {
     return &portable_isa;
 }
 
-#define ON_X86 "(defined(__x86_64__) || defined(__i386__)) && defined(__GNUC__)"
+#define ON_X86 "(defined(__x86_64__) || defined(__i386__)) && (defined(__GNUC__) || defined(__clang__))"
 #define ON_ARM "defined(__aarch64__) && defined(__GNUC__) && !defined(__ARM_BIG_ENDIAN)"
 
-/* Only Linux is asked whether the CPU has dot products. Elsewhere the compiler's flags must promise them. */
+/* These three systems can be asked whether the CPU has dot products. Elsewhere the compiler's flags must promise them.
+ */
 int list_path_targets(bool for_integers, struct path_target targets[MAX_PATHS]) {
     int count = 0;
     targets[count++] = (struct path_target){for_integers ? &avx512_vnni_isa : &avx512_isa, "avx512", ON_X86};
     targets[count++] = (struct path_target){&avx2_isa, "avx2", ON_X86};
     if (for_integers)
-        targets[count++] = (struct path_target){&neon_dotprod_isa, "dotprod", ON_ARM " && (defined(__linux__) || defined(__ARM_FEATURE_DOTPROD))"};
+        targets[count++] =
+            (struct path_target){&neon_dotprod_isa, "dotprod",
+                                 ON_ARM " && (defined(__linux__) || defined(__APPLE__) || defined(_WIN32) || "
+                                        "defined(__ARM_FEATURE_DOTPROD))"};
     targets[count++] = (struct path_target){&neon_isa, "neon", ON_ARM};
     targets[count++] = (struct path_target){&portable_isa, "portable", "!(" ON_ARM ")"};
     return count;

@@ -4,7 +4,8 @@
 
 #define SHARED_HELPERS                                                                                                 \
     {"scale", template_scale}, {"to_int8", template_to_int8}, {"to_uint8", template_to_uint8},                         \
-        {"floor", template_floor}, {"sqrt", template_sqrt}, {                                                          \
+        {"floor", template_floor}, {"with_exponent", template_exponent}, {"exponent_field", template_field},           \
+        {"sqrt", template_sqrt}, {                                                                                     \
         "select", template_select                                                                                      \
     }
 

@@ -1,4 +1,5 @@
-/* WebAssembly's 128-bit SIMD, as clang's intrinsics. It has no fused multiply-add, and no shift by a count for each lane. */
+/* WebAssembly's 128-bit SIMD, as clang's intrinsics. It has no fused multiply-add, and no shift by a count for each
+ * lane. */
 #include "target/dialect.h"
 #include "target/isa.h"
 #include "templates.h"
@@ -102,9 +103,12 @@ static const struct dialect integers = {
     .copies =
         {
             [TYPE_INT8] = {[TYPE_INT8] = "wasm_v128_store($p, wasm_v128_load($q));",
-                           [TYPE_INT16] = "wasm_v128_store($p, wasm_i16x8_sub(wasm_i16x8_load8x8($q), wasm_i16x8_splat($z)));"},
-            [TYPE_UINT8] = {[TYPE_INT8] = "wasm_v128_store($p, wasm_v128_xor(wasm_v128_load($q), wasm_i8x16_splat(-128)));",
-                            [TYPE_INT16] = "wasm_v128_store($p, wasm_i16x8_sub(wasm_u16x8_load8x8($q), wasm_i16x8_splat($z)));"},
+                           [TYPE_INT16] =
+                               "wasm_v128_store($p, wasm_i16x8_sub(wasm_i16x8_load8x8($q), wasm_i16x8_splat($z)));"},
+            [TYPE_UINT8] = {[TYPE_INT8] =
+                                "wasm_v128_store($p, wasm_v128_xor(wasm_v128_load($q), wasm_i8x16_splat(-128)));",
+                            [TYPE_INT16] =
+                                "wasm_v128_store($p, wasm_i16x8_sub(wasm_u16x8_load8x8($q), wasm_i16x8_splat($z)));"},
         },
 };
 
@@ -134,25 +138,34 @@ static const struct dialect bytes = {
     .cast = "(int8_t)",
 };
 
-static const struct helper helpers[] = {{"RELOAD", template_reload}, {"REAL", template_wasm_real},
+static const struct helper helpers[] = {{"RELOAD", template_reload},
+                                        {"REAL", template_wasm_real},
                                         {"STORE_BYTES", template_wasm_store_bytes},
                                         {"multiply_high", template_wasm_multiply_high},
-                                        {"round_up", template_wasm_round_up}, {0}};
+                                        {"round_up", template_wasm_round_up},
+                                        {0}};
 
 /* An engine on x86 has 16 registers, keeps some for itself, and needs one for each product on its way to the sum. */
 #define VECTORS .registers = 13, .vector = {"v128_t", ""}, .print_block = print_dialect
 #define SUMS VECTORS, .lane_type = TYPE_INT32, .lanes = 4, .spare_registers = 3
 
-static const struct vector_mode wasm_floats = {VECTORS, .lane_type = TYPE_FLOAT32, .lanes = 4, .has_shuffles = true, .dialect = &floats};
+static const struct vector_mode wasm_floats = {VECTORS, .lane_type = TYPE_FLOAT32, .lanes = 4, .has_shuffles = true,
+                                               .dialect = &floats};
 
-static const struct vector_mode wasm_integers = {SUMS, .lacks_look_up = true, .multiplier = {1, 1, TYPE_INT32, TYPE_INT8, 16, false},
-    .costs = {2, 2, 0.6, 2, 1, 24, 2}, .dialect = &integers};
+static const struct vector_mode wasm_integers = {SUMS, .lacks_look_up = true,
+                                                 .multiplier = {1, 1, TYPE_INT32, TYPE_INT8, 16, false},
+                                                 .costs = {2, 2, 0.6, 2, 1, 24, 2}, .dialect = &integers};
 
 static const struct vector_mode wasm_dots = {SUMS, .multiplier = {2, 2, TYPE_INT16, TYPE_INT16, 8, false},
-    .costs = {2, 2, 0.8, 0.6, 1, 24, 3}, .dialect = &pairs};
+                                             .costs = {2, 2, 0.8, 0.6, 1, 24, 3}, .dialect = &pairs};
 
-static const struct vector_mode wasm_maxima = {VECTORS, .lane_type = TYPE_INT8, .lanes = 16, .spare_registers = 3,
-    .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 16, false}, .costs = {1, 1, 0, 1, 1, 2, 2}, .dialect = &bytes};
+static const struct vector_mode wasm_maxima = {VECTORS,
+                                               .lane_type = TYPE_INT8,
+                                               .lanes = 16,
+                                               .spare_registers = 3,
+                                               .multiplier = {1, 1, TYPE_INT8, TYPE_INT8, 16, false},
+                                               .costs = {1, 1, 0, 1, 1, 2, 2},
+                                               .dialect = &bytes};
 
 const struct isa wasm_isa = {
     .name = "wasm",

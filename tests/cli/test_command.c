@@ -23,8 +23,8 @@ static void assert_files(const char *names) {
 static void writes_a_kernel_and_its_header(void **state) {
     (void)state;
     SHELL_OK(CONVGEN "spec.json -o stem.c");
-    assert_string_equal(shell_errors(),
-                        "stem: output 1x4x4x3, target portable (--target auto is fast on any machine, and --target native is this one's best)\n");
+    assert_string_equal(shell_errors(), "stem: output 1x4x4x3, target portable (--target auto is fast on any machine, "
+                                        "and --target native is this one's best)\n");
     assert_contains(
         file_text("stem.h"),
         "#define STEM_OUTPUT_SHAPE {1, 4, 4, 3}\n#define STEM_OUTPUT_COUNT 48\n#define STEM_OUTPUT_BYTES 192\n");

@@ -28,6 +28,7 @@ struct model_changes {
     struct strings shapes, constants, cuts, starts, operators;
     const char *signature;
     struct stream_request stream;
+    struct image_request image;
     unsigned skipped_passes;     /* a bit for each graph pass that is left out */
     bool keeps_spec;             /* once the network has been read from it */
     struct model_report *report; /* or NULL */

@@ -5,6 +5,7 @@
 
 #include "front/resolve/resolve.h"
 #include "graph/build.h"
+#include "graph/passes/image.h"
 #include "graph/passes/streaming.h"
 
 struct network {

@@ -50,7 +50,7 @@ static void declare_stage(const struct schedule *schedule, struct text *out) {
         text_printf(out, "%s *stage = (%s *)(void *)((char *)scratch + (-(uintptr_t)scratch & %d));\n", type, type,
                     CACHE_LINE - 1);
     else
-        text_printf(out, "%s *stage = scratch;\n", type);
+        text_printf(out, "%s *stage = (%s *)scratch;\n", type, type);
 }
 
 static bool has_patches(const struct entry_writer *writer) {

@@ -65,7 +65,8 @@ void emit_pack(struct text *out, const struct unit *unit) {
 static void emit_baked_bytes(struct text *out, const struct unit *unit, int64_t row_words, int64_t elements) {
     const struct packing *packing = &unit->schedule->packing;
     struct phrase name = phrase("%s_baked", unit->name);
-    struct literal_object object = {name.text, phrase("float values[%" PRId64 "]", elements), unit->packed, packing->words * 4};
+    struct literal_object object = {name.text, phrase("float values[%" PRId64 "]", elements), unit->packed,
+                                    packing->words * 4};
     if (computes_integers(unit->mode))
         object.declaration = phrase("struct { int32_t rows[%" PRId64 "]; %s weights[%" PRId64 "]; } values", row_words,
                                     type_in_c(packing->type), elements);

@@ -69,6 +69,8 @@ static const struct dialect bytes = {
 };
 
 static const struct helper helpers[] = {{"RELOAD", template_reload},
+                                        {"with_exponent", template_exponent},
+                                        {"exponent_field", template_field},
                                         {"ADVANCE", template_advance},
                                         {"SMLABB", template_m4_smlabb},
                                         {"SMLAD", template_m4_smlad},

@@ -27,7 +27,9 @@ struct text report_network_summary(const struct program *program, const struct o
                 counted(graph_multiply_adds(graph), "multiply-add").text);
     if (options->threads > 1) text_printf(&out, ", %d threads under OpenMP", options->threads);
     text_printf(&out, "\n%" PRId64 " bytes of weights, %s\n", program->weights_bytes - WEIGHTS_HEADER_BYTES,
-                options->packs_at_start || options->picks_path ? "packed when the program starts" : options->separates_weights ? "in a file of their own" : "baked in");
+                options->packs_at_start || options->picks_path ? "packed when the program starts"
+                : options->separates_weights                   ? "in a file of their own"
+                                                               : "baked in");
     text_printf(&out, "%" PRId64 " bytes of scratch; tensors take at most %" PRId64 " of them at once\n",
                 program->scratch_bytes, program->live_bytes);
     if (keeps_state(graph))
