@@ -44,8 +44,10 @@ double estimate_cycles(const struct schedule *schedule) {
     if (schedule->saves_memory) cycles *= memory_penalty(schedule);
     if (!schedule->saves_code) return cycles;
 
-    /* Code that is a tenth longer has to be a fifth faster. */
-    double text = text_instructions(schedule);
+    /* Code that is a tenth longer has to be a fifth faster. Every kernel counts as a little longer than it is, so that
+     * a few hundred bytes cannot be worth several times the time. */
+    enum { UNNOTICED_INSTRUCTIONS = 250 };
+    double text = UNNOTICED_INSTRUCTIONS + text_instructions(schedule);
     return cycles * text * text;
 }
 

@@ -95,7 +95,9 @@ class Auto(Networks):
         folder = self.save("fir.json", json.dumps(spec).encode()).parent
         self.convgen("fir.json", *AUTO, "--self-test", "-o", "layer.c")
         self.assertEqual((folder / "layer.c").read_text().count("0.125f, 0.5f, 0.375f"), 1)
-        host = '#include "layer.h"\nfloat x[8], y[8], s[2][4096];\nint main(void) { return !layer_self_test(x, y, s[0], s[1]); }\n'
+        host = """#include "layer.h"
+            float x[8], y[8], s[2][4096];
+            int main(void) { return !layer_self_test(x, y, s[0], s[1]); }\n"""
         (folder / "host.c").write_text(host)
         subprocess.run(["cc", *STRICT, "host.c", "layer.c", "-o", "host"], cwd=folder, check=True)
         subprocess.run([folder / "host"], check=True)

@@ -160,8 +160,11 @@ double text_instructions(const struct schedule *schedule) {
 
     /* A tile at an edge has no loop over the pieces of a long row. */
     double rest = written * step_instructions(schedule, &shape, larger(0, steps.taps - LONGEST_UNROLLED_ROW));
+
+    /* Without a reach into the padding, all whole spans share their code. */
+    int64_t span_kinds = min64(spans, axis_taps(inner) > 1 ? 3 : 1 + (axis_length(inner) % schedule->span != 0));
     return NEST_INSTRUCTIONS + kinds * one + (double)edge_tiles(schedule) * rest +
-           (schedule->choice.staging ? STAGE_INSTRUCTIONS * (double)min64(spans, 3) : 0);
+           (schedule->choice.staging ? STAGE_INSTRUCTIONS * (double)span_kinds : 0);
 }
 
 double counted_cycles(const struct schedule *schedule) {
