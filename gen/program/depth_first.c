@@ -138,6 +138,8 @@ bool cut_strips(struct program *program, const struct options *options, convgen_
     if (program->graph->is_layer || program->graph->streams || program->machine.cpu->is_small ||
         saves_ram(program, options) || options->optimizes_size || !may_form_groups(options))
         return true;
+    /* A group has kernels of their own for its first and last rows. */
+    if (program->machine.isa->floats->is_slow_to_compile) return true;
     struct grouping *best = calloc((size_t)program->step_count + 1, sizeof *best);
     bool ok = best != NULL;
     for (int end = 1; ok && end <= program->step_count; end++) best[end] = best_ending_at(&g, best, end);

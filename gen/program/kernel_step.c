@@ -11,7 +11,7 @@
 
 /* What a byte of a network's baked weights is worth. With this, Winograd serves the layers that use each weight for
  * some hundreds of pixels. Those have most of its gain and few of the weights. */
-enum { MULTIPLY_ADDS_PER_BYTE = 48 };
+enum { MULTIPLY_ADDS_PER_BYTE = 96 };
 
 static struct phrase describe(const struct step *step) {
     struct phrase epilogue = expr_name(&step->kernel->geometry.epilogue);

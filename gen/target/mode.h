@@ -44,6 +44,7 @@ struct vector_mode {
     bool rounds_with_zero_point; /* its V_ROUND_UP and V_ROUND_AWAY add one for nothing */
     bool needs_every_register;   /* so a tile with loops is never inlined, and has its pointers moved on by ADVANCE */
     bool lacks_reals, lacks_look_up; /* of a mode for maps */
+    bool is_slow_to_compile;         /* each vector is a loop, so code is not repeated for a small gain */
     bool has_narrow_tiles;           /* for a core with few registers, each tile has a second body: see direct/tile.c */
     struct multiplier multiplier;    /* for integers */
     struct instruction_counts costs; /* for integers, and for small cores */

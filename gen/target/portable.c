@@ -38,7 +38,8 @@ static const struct isa one_lane_isa = {
 };
 
 /* A vectorising compiler wastes some of the usual 16 registers. */
-static const struct vector_mode portable_floats = {FLOATS, .lanes = 8, .registers = 14, .vector = {"float", "[8]"}};
+static const struct vector_mode portable_floats = {FLOATS, .lanes = 8, .registers = 14, .is_slow_to_compile = true,
+                                                   .vector = {"float", "[8]"}};
 
 static const struct vector_mode portable_integers = {
     INTEGERS,

@@ -178,7 +178,7 @@ static int64_t input_steps_per_trip(const struct schedule *schedule, int64_t row
     bool permuted = schedule->vector.groups > 1 && steps <= schedule->mode->lanes; /* each step has its own pattern */
     bool is_small = schedule->machine.cpu->is_small;
     if (schedule->loopless || (permuted && schedule->mode->has_shuffles)) return steps;
-    if (schedule->saves_code) return 1;
+    if (schedule->saves_code || (schedule->mode->is_slow_to_compile && !permuted && steps > QUAD)) return 1;
     if (permuted || steps * row_terms <= (is_small ? SMALL_ROW_TERMS : UNROLLED_ROW_TERMS)) return steps;
     int64_t unroll = 1;
     int64_t body = schedule->mode->has_narrow_tiles ? NARROW_BODY_TERMS : is_small ? SMALL_BODY_TERMS : LOOP_BODY_TERMS;
