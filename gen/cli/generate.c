@@ -26,8 +26,9 @@ static bool write_files(struct job *job, const struct source *source) {
     return ok;
 }
 
-static struct phrase describe_result(const struct job *job, const struct options *options, size_t code_bytes) {
-    enum { LARGE_SOURCE = 32 << 20 };
+static struct phrase describe_result(const struct job *job, const struct options *options,
+                                     const struct source *source) {
+    enum { LARGE_SOURCE = 128 << 20, LARGE_WEIGHTS = 1 << 20 };
     struct shape shape = describe_tensor(job->layer, CONVGEN_OUTPUT, 0).shape;
     int more = convgen_layer_count(job->layer, CONVGEN_OUTPUT) - 1;
     struct phrase note = phrase("%s: output %s%s, target %s", options->name, shape_phrase(&shape).text,
@@ -35,8 +36,12 @@ static struct phrase describe_result(const struct job *job, const struct options
                                 options->picks_path ? "auto" : options->machine.isa->name);
     if (!job->arguments->options.target && !options->follows_choice)
         phrase_append(&note, " (--target auto is fast on any machine, and --target native is this one's best)");
-    if (is_network(job->layer) && code_bytes > LARGE_SOURCE && !options->separates_weights)
-        phrase_append(&note, "\nwarning: %zu MB of C is slow to compile; see --weights-file", code_bytes >> 20);
+    if (source->baked_bytes >= LARGE_WEIGHTS)
+        phrase_append(&note, "\n%.1f MB of weights are baked in %s", (double)source->baked_bytes / 1e6,
+                      options->picks_path ? "as the model has them" : "in the order in which the kernels read them");
+    if (is_network(job->layer) && source->code.length > LARGE_SOURCE && !options->separates_weights)
+        phrase_append(&note, "\nwarning: %zu MB of C is slow to compile; see --portable-weights",
+                      source->code.length >> 20);
     return note;
 }
 
@@ -45,7 +50,7 @@ bool generate_command(struct job *job) {
     if (!make_request(job, &request)) return false;
     struct source source;
     bool ok = write_source(job->layer, &request.options, &source, job->error) && write_files(job, &source);
-    job->note = describe_result(job, &request.options, source.code.length);
+    job->note = describe_result(job, &request.options, &source);
     if (ok && !job->arguments->output && !request.options.separates_weights) text_take(&job->printed, &source.code);
     source_free(&source);
     return ok;

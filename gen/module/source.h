@@ -10,6 +10,7 @@
 struct source {
     struct text code, header;
     struct text weights; /* the file that holds them, if they are not in the code */
+    int64_t baked_bytes;
 };
 
 static inline void source_free(struct source *source) {

@@ -23,6 +23,7 @@ void close_writer(struct module_writer *writer) {
 }
 
 bool finish_files(struct module_writer *writer, struct source *source) {
+    source->baked_bytes = writer->sizes.baked;
     return assemble(&writer->unit, &writer->sections, source) && !source->weights.failed &&
            !writer->parameters.failed && !writer->arguments.failed && !writer->hosted_arguments.failed;
 }
