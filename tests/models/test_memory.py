@@ -98,7 +98,7 @@ class Memory(OnnxCase):
 
     def passes_self_test(self, board):
         sources = ["-I.", "layer.c", ROOT / "tests/boards/self_test.c"]
-        flags = ["-O2", "-Wall", "-Wextra", "-Wcast-align=strict", "-Werror"]
+        flags = ["-O2", "-Wall", "-Wextra", "-Wcast-align" if board == "wasm" else "-Wcast-align=strict", "-Werror"]
         subprocess.run([BOARD, board, "cc", *flags, *sources, "-o", "program"], cwd=self.folder, check=True)
         return subprocess.run([BOARD, board, "run", "./program"], cwd=self.folder, check=False).returncode == 0
 

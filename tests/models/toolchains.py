@@ -4,6 +4,8 @@ import functools
 import http.server
 import json
 import os
+import queue
+import signal
 import struct
 import subprocess
 import threading
@@ -35,7 +37,17 @@ def png_of(pixels):
     return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR" + head) + chunk(b"IDAT" + rows) + chunk(b"IEND")
 
 
-class QuietHandler(http.server.SimpleHTTPRequestHandler):
+# Goes after the page, and sends back what that first reports.
+REPORTER = """<script>
+const shown = document.querySelector("pre");
+new MutationObserver(() => fetch("/", { method: "POST", body: shown.innerHTML })).observe(shown, { childList: true });
+</script>"""
+
+
+class PageHandler(http.server.SimpleHTTPRequestHandler):
+    def do_POST(self):
+        self.server.reports.put(self.rfile.read(int(self.headers["Content-Length"])).decode())
+
     def log_message(self, *_):
         pass
 
@@ -97,23 +109,29 @@ class Toolchains(Networks):
         self.succeeds(ROOT / "examples/web/build", self.file_of(g, last), "--scale", "0.01", CONVGEN=str(CONVGEN))
         (self.folder / "labels.txt").write_text("red\ngreen\n<b>blue</b>\n")
         (self.folder / "picture.png").write_bytes(png_of(np.full((8, 8, 3), [0, 200, 100], np.uint8)))
-        server = http.server.ThreadingHTTPServer(
-            ("127.0.0.1", 0), functools.partial(QuietHandler, directory=self.folder)
-        )
+        self.assertIn("66.5%  green\n 24.5%  &lt;b&gt;blue&lt;/b&gt;\n  9.0%  red", self.report_of_page())
+
+    def report_of_page(self):
+        with (self.folder / "index.html").open("a") as page:
+            page.write(REPORTER)
+        handler = functools.partial(PageHandler, directory=self.folder)
+        server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler)
+        server.reports = queue.Queue()
         self.addCleanup(server.server_close)
         self.addCleanup(server.shutdown)
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        browser = [
+        flags = ["--headless", "--no-sandbox", "--disable-background-networking", "--remote-debugging-port=0"]
+        words = [
             "chromium",
-            "--headless",
-            "--no-sandbox",
-            "--disable-background-networking",
-            "--user-data-dir=profile",
+            *flags,
+            f"--user-data-dir={CONVGEN.parent}/chromium",
+            f"http://127.0.0.1:{server.server_port}",
         ]
-        page = self.succeeds(
-            *browser, "--virtual-time-budget=60000", "--dump-dom", f"http://127.0.0.1:{server.server_port}"
-        )
-        self.assertIn("66.5%  green\n 24.5%  &lt;b&gt;blue&lt;/b&gt;\n  9.0%  red", page)
+        with subprocess.Popen(words, stderr=subprocess.DEVNULL, start_new_session=True) as browser:
+            try:
+                return server.reports.get(timeout=300)
+            finally:
+                os.killpg(browser.pid, signal.SIGKILL)
 
     def conv_of_colours(self, g):
         return g.Conv(g.input(self.floats(1, 3, 8, 8)), np.eye(3, dtype=np.float32).reshape(3, 3, 1, 1))
