@@ -144,8 +144,9 @@ bool choose_widest_path(const struct graph *graph, struct options *options, conv
         struct program program;
         own.warnings = NULL;
         ok = build_program(graph, &own, &program, error);
-        if (ok && find_sizes(&program, &own).scratch > most) {
-            most = find_sizes(&program, &own).scratch;
+        int64_t scratch = ok ? find_sizes(&program, &own).scratch : -1;
+        if (scratch > most) {
+            most = scratch;
             *options = own;
         }
         program_free(&program);

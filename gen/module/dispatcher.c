@@ -1,6 +1,5 @@
 /* The paths pack their weights in different ways, so the file holds those as the model has them. Unless the caller has
- * a
- * `_pack` to call, the first call packs them into static memory. */
+ * a `_pack` to call, the first call packs them into static memory. */
 #include "module/dispatcher.h"
 
 #include "cwriter/array.h"

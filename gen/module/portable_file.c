@@ -32,18 +32,12 @@ static void add_bytes(struct text *out, uint32_t number, int size) {
     text_add_bytes(out, bytes, (size_t)size);
 }
 
-static uint32_t bits_of(float number) {
-    uint32_t bits = 0;
-    memcpy(&bits, &number, sizeof bits);
-    return bits;
-}
-
 /* Divided by 2^112, a float has the exponent of a half, and is subnormal where that is. False if it is no finite half.
  */
 static bool add_halves(struct text *out, const float *values, int64_t count) {
     for (int64_t i = 0; i < count; i++) {
         float shifted = values[i] * 0x1p-112F;
-        uint32_t bits = bits_of(shifted);
+        uint32_t bits = (uint32_t)float_bits(shifted);
         if (fabsf(values[i]) > 65504 || bits & 0x1FFF || shifted * 0x1p112F != values[i]) return false;
         add_bytes(out, (bits >> 16 & 0x8000) | (bits >> 13 & 0x7FFF), 2);
     }
@@ -88,7 +82,7 @@ static bool add_scaled_bytes(struct text *out, const float *values, int64_t coun
         int64_t first = i * entry.run;
         float scale = find_scale(&(struct channel){values + first, count - first, entry.run, entry.run * entry.scales});
         if (scale == 0) return false;
-        add_bytes(out, bits_of(scale), 4);
+        add_bytes(out, (uint32_t)float_bits(scale), 4);
     }
     for (int64_t i = 0; i < count && !out->failed; i++) {
         uint32_t bits = word_at(out->bytes + 4 * (i / entry.run % entry.scales));
@@ -103,7 +97,8 @@ static void add_as_it_is(struct text *out, const struct tensor *tensor) {
     int size = (int)type_bytes(tensor->type);
     for (int64_t i = 0, count = shape_count(&tensor->shape); i < count; i++) {
         double number = element_at(tensor->values, tensor->type, i);
-        add_bytes(out, tensor->type == TYPE_FLOAT32 ? bits_of((float)number) : (uint32_t)(int32_t)number, size);
+        add_bytes(out, tensor->type == TYPE_FLOAT32 ? (uint32_t)float_bits((float)number) : (uint32_t)(int32_t)number,
+                  size);
     }
 }
 

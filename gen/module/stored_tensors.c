@@ -4,16 +4,13 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 static void mix(struct stored_tensors *tensors, int64_t number) {
     tensors->fingerprint = add_to_checksum(tensors->fingerprint, (uint32_t)number);
 }
 
 static void mix_real(struct stored_tensors *tensors, float number) {
-    uint32_t bits = 0;
-    memcpy(&bits, &number, sizeof bits);
-    mix(tensors, bits);
+    mix(tensors, float_bits(number));
 }
 
 static void mix_type(struct stored_tensors *tensors, const struct element_type *type) {
