@@ -16,10 +16,7 @@ bool build_program(const struct graph *graph, const struct options *options, str
 bool write_program(const struct program *program, const struct options *options, struct source *source,
                    convgen_error *error);
 
-/* Turns the options of --target auto into those of the path that needs the most scratch, as the header states it. */
-bool choose_widest_path(const struct graph *graph, struct options *options, convgen_error *error);
-
-/* Both, and for --target auto once for each path. */
+/* Both. */
 bool generate(const struct graph *graph, const struct options *options, struct source *source, convgen_error *error);
 
 /* What --dump takes. Each word's value is the count of passes that have run by then. */

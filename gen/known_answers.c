@@ -91,7 +91,7 @@ static bool calls_differ(const struct answers *answers, int outputs) {
     return false;
 }
 
-struct answers *find_answers(const struct graph *graph, struct warnings *warnings, convgen_error *error) {
+static struct answers *compute_answers(const struct graph *graph, struct warnings *warnings, convgen_error *error) {
     struct interpreter interpreter;
     if (!check_computable(graph, error)) return NULL;
     struct answers *answers = calloc((size_t)graph->output_count, sizeof *answers);
@@ -105,4 +105,10 @@ struct answers *find_answers(const struct graph *graph, struct warnings *warning
                     "If a softmax is the cause, test a build that --output ends before that");
     if (!ok) free(answers);
     return ok ? answers : NULL;
+}
+
+bool find_answers(const struct graph *graph, const struct options *options, struct answers **answers,
+                  convgen_error *error) {
+    *answers = options->has_self_test ? compute_answers(graph, options->warnings, error) : NULL;
+    return *answers || !options->has_self_test;
 }

@@ -3,9 +3,11 @@
 #define CONVGEN_KNOWN_ANSWERS_H
 
 #include "graph/graph.h"
+#include "kernel/options.h"
 #include "module/answers.h"
 
-/* One for each output, to be freed. NULL after a refusal. */
-struct answers *find_answers(const struct graph *graph, struct warnings *warnings, convgen_error *error);
+/* One for each output, to be freed; or NULL if the options ask for no self-test. */
+bool find_answers(const struct graph *graph, const struct options *options, struct answers **answers,
+                  convgen_error *error);
 
 #endif

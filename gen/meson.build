@@ -126,6 +126,7 @@ generator_sources = files(
   'front/spec/weights_layout.c',
   'front/spec/write.c',
   'generate.c',
+  'paths.c',
   'known_answers.c',
   'graph/build.c',
   'graph/composites/indexing.c',

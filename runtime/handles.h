@@ -3,7 +3,7 @@
 #define CONVGEN_RUNTIME_HANDLES_H
 
 #include "front/import/import.h"
-#include "generate.h"
+#include "paths.h"
 
 struct convgen_layer {
     struct text origin; /* the spec's name in messages */

@@ -78,7 +78,7 @@ bool write_source(const convgen_layer *layer, const struct options *options, str
     struct path_target targets[MAX_PATHS] = {{.isa = options->machine.isa}};
     for (int i = 0, count = options->picks_path ? list_path_targets(false, targets) : 1; i < count; i++)
         if (!check_name(options->name, targets[i].isa, error)) return false;
-    if (generate(graph_of(layer), options, source, error)) return true;
+    if ((options->picks_path ? generate_paths : generate)(graph_of(layer), options, source, error)) return true;
     error_locate(error, text_string(&layer->origin));
     return false;
 }

@@ -59,6 +59,13 @@ void set_integer_element(void *values, enum type type, int64_t index, int64_t va
 /* Stores an element's own bits, whatever its type. */
 void set_bits(void *values, enum type type, int64_t index, uint64_t bits);
 
+/* The number in `count` bytes, of which the first is the lowest. */
+static inline uint64_t little_endian(const void *bytes, int count) {
+    uint64_t bits = 0;
+    for (int byte = 0; byte < count; byte++) bits |= (uint64_t)((const uint8_t *)bytes)[byte] << 8 * byte;
+    return bits;
+}
+
 /* How a file stores an element: 'f' for floats, 'b' for bfloat16, 'i' and 'u' for integers. */
 struct stored_type {
     char kind;

@@ -37,7 +37,7 @@ static struct phrase describe_result(const struct job *job, const struct options
     if (!job->arguments->options.target && !options->follows_choice)
         phrase_append(&note, " (--target auto is fast on any machine, and --target native is this one's best)");
     if (source->baked_bytes >= LARGE_WEIGHTS)
-        phrase_append(&note, "\n%.1f MB of weights are baked in %s", (double)source->baked_bytes / 1e6,
+        phrase_append(&note, "\n%.1f MB of weights are in the C, %s", (double)source->baked_bytes / 1e6,
                       options->picks_path ? "as the model has them" : "in the order in which the kernels read them");
     if (is_network(job->layer) && source->code.length > LARGE_SOURCE && !options->separates_weights)
         phrase_append(&note, "\nwarning: %zu MB of C is slow to compile; see --portable-weights",

@@ -33,12 +33,20 @@ bool takes_packed(const struct program *program, const struct options *options) 
            !(options->picks_path && constant_numbers(program->graph, kernel->node->inputs.at[WINDOW_WEIGHTS]));
 }
 
-struct text list_tensors(const struct program *program, const struct options *options, enum tensors_form form) {
+static struct text join_tensors(const struct program *program, bool has_packed, enum tensors_form form) {
     struct text out = {0};
     list_io(&out, program->graph, true, form);
-    if (takes_packed(program, options)) text_add(&out, form <= AS_WRITABLE ? ", const void *packed" : ", packed");
+    if (has_packed) text_add(&out, form <= AS_WRITABLE ? ", const void *packed" : ", packed");
     list_io(&out, program->graph, false, form);
     return out;
+}
+
+struct text list_tensors(const struct program *program, const struct options *options, enum tensors_form form) {
+    return join_tensors(program, takes_packed(program, options), form);
+}
+
+struct text list_path_tensors(const struct program *program, enum tensors_form form) {
+    return join_tensors(program, !program->graph->is_layer || has_weights(&layer_kernel(program)->schedule), form);
 }
 
 /* A kernel that needs scratch has only so many slots of it, and any further parts stay idle. */

@@ -9,6 +9,9 @@ enum tensors_form { AS_PARAMETERS, AS_WRITABLE, AS_ARGUMENTS, FROM_ARRAYS };
 /* From the first input to the last output. */
 struct text list_tensors(const struct program *program, const struct options *options, enum tensors_form form);
 
+/* The same for a path of --target auto, which takes packed weights wherever there can be any. */
+struct text list_path_tensors(const struct program *program, enum tensors_form form);
+
 /* As "input", or "output1" where there are several. */
 struct phrase io_name(const char *kind, int index, int count);
 

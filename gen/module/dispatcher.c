@@ -31,7 +31,7 @@ static bool packs_on_first_call(const struct module_writer *writer) {
 static void write_paths(struct module_writer *writer, struct paths *paths, const struct entry_points *entries) {
     struct text members = {0}, rows = {0}, *out = &writer->sections.functions;
     for (int i = 0; i < entries->count; i++)
-        fill_entry_point(writer, &members, "${result} (*call${suffix})(${parameters});", &entries->list[i], NULL);
+        fill_entry_point(writer, &members, "${result} (*call${suffix})(${path_parameters});", &entries->list[i], NULL);
     for (struct path *path = paths->list; path < paths->list + paths->count; path++) {
         text_printf(out, "#if %s\n", path->condition);
         text_take(out, &path->code);
@@ -65,20 +65,20 @@ static void bake_file(struct module_writer *writer, struct text *file) {
     text_free(file);
 }
 
-/* The statement that fills the static memory. */
+/* Gives the call that packs them into `memory`. */
 static struct phrase keep_weights(struct module_writer *writer, struct text *file) {
     const char *name = writer->unit.name;
     if (writer->program->graph->is_layer) {
         struct phrase weights = bake_input(writer, WINDOW_WEIGHTS, "weights"),
                       bias = bake_input(writer, WINDOW_BIAS, "bias");
-        return phrase("call_pack(%s, %s", weights.text, bias.text);
+        return phrase("call_pack(%s, %s, memory)", weights.text, bias.text);
     }
     if (writer->options->separates_weights) {
         writer->sizes.packed = (int64_t)file->length;
-        return phrase("call_unpack((const unsigned char *)file");
+        return phrase("call_unpack((const unsigned char *)file, memory)");
     }
     bake_file(writer, file);
-    return phrase("call_unpack(%s_file", name);
+    return phrase("call_unpack(%s_file, memory)", name);
 }
 
 static void write_first_call(struct module_writer *writer, struct text *file) {
@@ -91,7 +91,7 @@ static void write_first_call(struct module_writer *writer, struct text *file) {
 
 static void write_public_entry(struct module_writer *writer, const struct entry_point *entry) {
     struct phrase weights = phrase("%s", "");
-    if (entry->needs_weights && packs_on_first_call(writer))
+    if (entry->role == ROLE_COMPUTES && packs_on_first_call(writer))
         weights = phrase(writer->options->separates_weights ? "packed = %s_packed(packed);"
                                                             : "const void *packed = %s_packed(NULL);",
                          writer->unit.name);
@@ -102,8 +102,7 @@ static void write_public_entry(struct module_writer *writer, const struct entry_
 }
 
 static bool is_public(const struct module_writer *writer, const struct entry_point *entry) {
-    return entry->suffix != unpack_entry.suffix &&
-           (entry->suffix != layer_pack_entry.suffix || !packs_on_first_call(writer));
+    return entry->role != ROLE_UNPACKS_FILE && (entry->role != ROLE_PACKS_LAYER || !packs_on_first_call(writer));
 }
 
 static void write_weights_entries(struct module_writer *writer, const struct text *file) {
@@ -121,11 +120,7 @@ static void write_sections(struct module_writer *writer, struct paths *paths, st
     fill_unit(&writer->unit, &writer->sections.memory, template_memory, NULL);
     if (!writer->program->graph->is_layer)
         write_portable_reader(writer, &writer->sections.tables, options->separates_weights);
-    struct module_writer as_path = *writer;
-    as_path.parameters = list_tensors(writer->program, &(struct options){.separates_weights = true}, AS_PARAMETERS);
-    write_paths(&as_path, paths, &entries);
-    writer->sections = as_path.sections;
-    text_free(&as_path.parameters);
+    write_paths(writer, paths, &entries);
     if (packs_on_first_call(writer)) write_first_call(writer, file);
     for (int i = 0; i < entries.count; i++)
         if (is_public(writer, &entries.list[i])) write_public_entry(writer, &entries.list[i]);

@@ -4,24 +4,26 @@
 
 #include <string.h>
 
-#define PARAMETERS "${tensors}, ${state_parameter}void *scratch"
-#define ARGUMENTS "${path_arguments}, ${state}scratch"
+#define PARAMETERS "${list}, ${state_parameter}void *scratch"
+#define ARGUMENTS "${list}, ${state}scratch"
 
-static const struct entry_point whole = {"void", "", PARAMETERS, ARGUMENTS, true};
+static const struct entry_point whole = {"void", "", PARAMETERS, ARGUMENTS, ROLE_COMPUTES};
 static const struct entry_point part = {"void", "_part", PARAMETERS ", int part, int parts", ARGUMENTS ", part, parts",
-                                        true};
+                                        ROLE_COMPUTES};
 static const struct entry_point step = {"void", "_step", PARAMETERS ", int step, int part, int parts",
-                                        ARGUMENTS ", step, part, parts", true};
-static const struct entry_point push = {"size_t", "_push", PARAMETERS ", size_t frames", ARGUMENTS ", frames", true};
-static const struct entry_point reset = {"void", "_reset", "void *state", "state", false};
+                                        ARGUMENTS ", step, part, parts", ROLE_COMPUTES};
+static const struct entry_point push = {"size_t", "_push", PARAMETERS ", size_t frames", ARGUMENTS ", frames",
+                                        ROLE_COMPUTES};
+static const struct entry_point reset = {"void", "_reset", "void *state", "state", ROLE_OTHER};
 static const struct entry_point advance = {"void", "_advance", "const ${input} *input, void *state, void *scratch",
-                                           "input, state, scratch", false};
+                                           "input, state, scratch", ROLE_OTHER};
 
-const struct entry_point layer_pack_entry = {
-    "void", "_pack", "const ${weight} *weights, const ${bias} *bias, void *packed", "weights, bias, packed", false};
-const struct entry_point supported_entry = {"int", "_supported", "void", "", false};
-const struct entry_point unpack_entry = {"void", "_unpack", "const unsigned char *file, char *packed", "file, packed",
-                                         false};
+static const struct entry_point layer_pack_entry = {"void", "_pack",
+                                                    "const ${weight} *weights, const ${bias} *bias, void *packed",
+                                                    "weights, bias, packed", ROLE_PACKS_LAYER};
+static const struct entry_point supported_entry = {"int", "_supported", "void", "", ROLE_OTHER};
+static const struct entry_point unpack_entry = {"void", "_unpack", "const unsigned char *file, char *packed",
+                                                "file, packed", ROLE_UNPACKS_FILE};
 
 struct entry_points list_entry_points(const struct program *program) {
     const struct graph *graph = program->graph;
@@ -34,15 +36,14 @@ struct entry_points list_entry_points(const struct program *program) {
     return all;
 }
 
-static struct text fill_line(const struct module_writer *writer, const char *skeleton) {
+static struct text fill_line(const struct module_writer *writer, const char *skeleton, struct text tensors) {
     const struct program *program = writer->program;
     const struct quantization *types =
         program->graph->is_layer ? &layer_kernel(program)->geometry.quantization : &(struct quantization){0};
-    struct text line = {0},
-                arguments = list_tensors(program, &(struct options){.separates_weights = true}, AS_ARGUMENTS);
+    struct text line = {0};
     const struct hole holes[] = {{"weight", .string = type_in_c(types->weights.type)},
                                  {"bias", .string = type_in_c(bias_type(types))},
-                                 {"path_arguments", .text = &arguments},
+                                 {"list", .text = &tensors},
                                  {0}};
     fill_module(writer, &line, skeleton, holes);
     if (!line.failed) line.bytes[line.length = strcspn(line.bytes, "\n")] = '\0';
@@ -51,12 +52,14 @@ static struct text fill_line(const struct module_writer *writer, const char *ske
 
 void fill_entry_point(const struct module_writer *writer, struct text *out, const char *skeleton,
                       const struct entry_point *entry, const struct hole *more) {
-    struct text parameters = fill_line(writer, entry->parameters), passed = fill_line(writer, entry->arguments);
-    const struct hole holes[] = {{"result", .string = entry->result},
-                                 {"suffix", .string = entry->suffix},
-                                 {"parameters", .text = &parameters},
-                                 {"passed", .text = &passed},
-                                 {.more = more}};
+    const struct program *program = writer->program;
+    struct text parameters =
+        fill_line(writer, entry->parameters, list_tensors(program, writer->options, AS_PARAMETERS));
+    struct text path_parameters = fill_line(writer, entry->parameters, list_path_tensors(program, AS_PARAMETERS));
+    struct text passed = fill_line(writer, entry->arguments, list_path_tensors(program, AS_ARGUMENTS));
+    const struct hole holes[] = {{"result", .string = entry->result}, {"suffix", .string = entry->suffix},
+                                 {"parameters", .text = &parameters}, {"path_parameters", .text = &path_parameters},
+                                 {"passed", .text = &passed},         {.more = more}};
     fill_unit(&writer->unit, out, skeleton, holes);
 }
 

@@ -9,7 +9,7 @@ enum { MAX_ENTRY_POINTS = 8 };
 /* Its parameters and arguments are templates. */
 struct entry_point {
     const char *result, *suffix, *parameters, *arguments;
-    bool needs_weights;
+    enum entry_role { ROLE_COMPUTES, ROLE_PACKS_LAYER, ROLE_UNPACKS_FILE, ROLE_OTHER } role;
 };
 
 struct entry_points {
@@ -17,11 +17,10 @@ struct entry_points {
     int count;
 };
 
-extern const struct entry_point layer_pack_entry, supported_entry, unpack_entry;
-
 struct entry_points list_entry_points(const struct program *program);
 
-/* The holes of the skeleton are those of fill_module(), and `result`, `suffix`, `parameters` and `passed`. */
+/* The holes of the skeleton are those of fill_module(), and `result` and `suffix`; the file's own `parameters`; and a
+ * path's, as `path_parameters` and as the arguments that are `passed` for them. */
 void fill_entry_point(const struct module_writer *writer, struct text *out, const char *skeleton,
                       const struct entry_point *entry, const struct hole *more);
 

@@ -22,8 +22,7 @@ static void set_bytes(char *to, uint32_t number, int size) {
 }
 
 static uint32_t word_at(const char *from) {
-    const unsigned char *bytes = (const unsigned char *)from;
-    return bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
+    return (uint32_t)little_endian(from, 4);
 }
 
 static void add_bytes(struct text *out, uint32_t number, int size) {

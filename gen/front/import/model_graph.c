@@ -43,12 +43,6 @@ bool convert_values(const struct tensor *from, struct tensor *to, convgen_error 
     return true;
 }
 
-static uint64_t little_endian(const uint8_t *bytes, int count) {
-    uint64_t bits = 0;
-    for (int byte = 0; byte < count; byte++) bits |= (uint64_t)bytes[byte] << 8 * byte;
-    return bits;
-}
-
 double decode_element(struct stored_type stored, const uint8_t *bytes) {
     return stored_value(stored, little_endian(bytes, stored.bytes));
 }

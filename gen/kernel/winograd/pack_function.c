@@ -32,16 +32,32 @@ static struct text print_taps(const struct filters *filters, int64_t phases) {
     return out;
 }
 
+static struct text print_across_sum(int taps) {
+    struct text out = {0};
+    for (int x = 0; x < taps; x++)
+        text_printf(&out, "%sacross[j][%d] * filters[y * %d + %d][lane]", x ? " + " : "", x, taps, x);
+    return out;
+}
+
+static struct text print_down_sum(int taps) {
+    struct text out = {0};
+    for (int y = 0; y < taps; y++) text_printf(&out, "%sdown[i][%d] * half[%d][lane]", y ? " + " : "", y, y);
+    return out;
+}
+
 void emit_filter_functions(struct text *out, const struct unit *unit) {
     struct filters filters = make_filters(unit->schedule);
     const struct bundling *bundling = &filters.bundling;
     const struct patching *rows = &bundling->axes[ROWS], *columns = &bundling->axes[COLUMNS];
     int64_t phases = bundling->outer_phases * columns->phases;
     struct text down = print_matrix(rows->variant), across = print_matrix(columns->variant),
-                taps = print_taps(&filters, phases);
+                taps = print_taps(&filters, phases), across_sum = print_across_sum(columns->variant.taps),
+                down_sum = print_down_sum(rows->variant.taps);
     const struct hole holes[] = {{"name", .string = unit->name},
                                  {"down", .text = &down},
                                  {"across", .text = &across},
+                                 {"across_sum", .text = &across_sum},
+                                 {"down_sum", .text = &down_sum},
                                  {"taps", .text = &taps},
                                  {"row_taps", .number = rows->variant.taps},
                                  {"row_points", .number = rows->points},
