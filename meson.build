@@ -14,7 +14,10 @@ add_project_arguments(
   language: 'c',
 )
 
-jansson = dependency('jansson', version: '>= 2.11')
+# A wheel must need no library but the C library, so it takes archives where there are any.
+builds_wheel = get_option('python')
+linking = builds_wheel ? {'static': true} : {}
+jansson = dependency('jansson', version: '>= 2.11', kwargs: linking)
 iconv = dependency('iconv')
 
 # These are joined into the installed libraries as they are, so they must hold machine code that fits a shared object.
@@ -24,7 +27,14 @@ subdir('templates')
 subdir('gen')
 subdir('runtime')
 
-convgen = executable('convgen', command_sources, dependencies: internal_dependency, install: installs)
+installing = {'install': installs}
+if builds_wheel
+  python = import('python').find_installation(pure: false)
+  installing = {'install': true, 'install_dir': python.get_install_dir() / 'convgen'}
+  subdir('runtime/python')
+endif
+
+convgen = executable('convgen', command_sources, dependencies: internal_dependency, kwargs: installing)
 meson.override_find_program('convgen', convgen)
 
 if installs
@@ -32,7 +42,7 @@ if installs
   install_data('docs/spec.schema.json')
 endif
 
-if not meson.is_subproject() and not meson.is_cross_build()
+if installs and meson.can_run_host_binaries()
   subdir('examples')
   cmocka = dependency('cmocka', required: get_option('tests'))
   if cmocka.found()

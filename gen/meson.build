@@ -45,6 +45,7 @@ generator_sources = files(
   'front/import/captures.c',
   'front/import/control_flow.c',
   'front/import/conversion.c',
+  'front/import/decoded.c',
   'front/import/declaration.c',
   'front/import/definitions.c',
   'front/import/detection.c',
@@ -271,9 +272,15 @@ generator_sources = files(
   'program/strips.c',
   'program/sweep.c',
   'program/timeline.c',
+  'target/arm/assembler.c',
   'target/arm/cortex_m4.c',
+  'target/arm/encoder.c',
+  'target/arm/float_code.c',
   'target/arm/helium.c',
+  'target/arm/integer_code.c',
+  'target/arm/machine_code.c',
   'target/arm/neon.c',
+  'target/arm/subroutine.c',
   'target/costs.c',
   'target/cpu.c',
   'target/dialect.c',
@@ -337,7 +344,7 @@ generator_sources = files(
   'tools/tune/file.c',
 )
 
-stopwatch_sources = files('cli/stopwatch.c', 'cli/thread_pool.c')
+stopwatch_sources = files('cli/stopwatch.c', 'cli/runner.c')
 command_sources = files(
   'cli/arguments.c',
   'cli/bench.c',
@@ -362,7 +369,7 @@ command_sources = files(
 ) + stopwatch_sources
 
 protoc = find_program('protoc-c', native: true, required: get_option('onnx'))
-protobuf = dependency('libprotobuf-c', required: get_option('onnx'))
+protobuf = dependency('libprotobuf-c', required: get_option('onnx'), kwargs: linking)
 has_onnx = protoc.found() and protobuf.found()
 if has_onnx
   wire = custom_target(

@@ -27,11 +27,15 @@ convgen_layer *layer_from_text(const struct text *text, const char *origin, cons
                                convgen_error *error);
 convgen_layer *layer_from_file(const char *path, const struct model_changes *changes, convgen_error *error);
 
+/* It uses the model up. */
+convgen_layer *layer_from_model(struct decoded_model *model, const char *origin, const struct model_changes *changes,
+                                convgen_error *error);
+
+/* The bytes of a spec or a model. */
+bool read_source_file(const char *path, struct text *text, convgen_error *error);
+
 /* Its shape and its type, without values. The rank is 0 for a scalar, and if there is no such tensor. */
 struct tensor describe_tensor(const convgen_layer *layer, convgen_tensor tensor, int index);
-
-/* May be empty. */
-const char *own_name(const convgen_layer *layer);
 
 /* Those that were read beside the spec, for next_file(). */
 const struct text *files_of(const convgen_layer *layer);
@@ -39,6 +43,12 @@ const struct text *files_of(const convgen_layer *layer);
 /* Free the source either way. */
 bool write_source(const convgen_layer *layer, const struct options *options, struct source *source,
                   convgen_error *error);
+
+/* build_program(), and for --target auto that of the path which stands for all. Free the program either way. */
+bool plan_for_report(const convgen_layer *layer, struct options *options, struct program *program,
+                     convgen_error *error);
+bool explain_layer(const convgen_layer *layer, struct options options, convgen_format format, struct text *out,
+                   convgen_error *error);
 
 /* Fills in the defaults. */
 bool resolve_options(const convgen_layer *layer, const convgen_options *given, const char *default_target,

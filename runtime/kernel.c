@@ -1,20 +1,9 @@
-/* Kernels: from a layer to something callable, and calling it. */
+/* Kernels: from a layer to something callable. */
+#include "kernel.h"
+
 #include "handles.h"
-#include "kernel/packing.h"
-#include "module.h"
 
 #include <stdlib.h>
-
-struct convgen_kernel {
-    struct module module;
-    char *memory, *packed; /* the weights start on a cache line within their memory */
-    bool takes_weights;    /* through convgen_set_weights(), with this packer: */
-    struct packer packer;
-    size_t scratch_bytes, state_bytes, latency;
-    int steps; /* 0 for a layer */
-    const char *target;
-    convgen_compiler compiler;
-};
 
 /* It takes the source, which is whole if `ok`. */
 static bool compile_source(convgen_kernel *kernel, struct source *source, bool ok, const struct options *options,
@@ -31,7 +20,11 @@ static bool compile_source(convgen_kernel *kernel, struct source *source, bool o
 static void note_sizes(convgen_kernel *kernel, const struct program *program) {
     struct framing framing = graph_framing(program->graph);
     kernel->state_bytes = (size_t)program_state_bytes(program);
-    kernel->latency = program->graph->streams ? (size_t)framing_latency(&framing) : 0;
+    if (program->graph->streams) {
+        kernel->latency = (size_t)framing_latency(&framing);
+        kernel->framing = (convgen_framing){program->graph->time_axis, program->graph->output_time_axis,
+                                            (size_t)frames_in(&framing), (size_t)frames_out(&framing)};
+    }
     if (!program->graph->is_layer) {
         kernel->steps = program->step_count;
         kernel->scratch_bytes = (size_t)program->scratch_bytes + kernel->state_bytes;
@@ -40,6 +33,8 @@ static void note_sizes(convgen_kernel *kernel, const struct program *program) {
     const struct schedule *schedule = &layer_kernel(program)->schedule;
     kernel->scratch_bytes = (size_t)part_scratch_bytes(schedule);
     kernel->takes_weights = has_weights(schedule);
+    kernel->lacks_weights = kernel->takes_weights &&
+                            !constant_numbers(program->graph, layer_kernel(program)->node->inputs.at[WINDOW_WEIGHTS]);
     kernel->packer = make_packer(schedule);
 }
 
@@ -59,13 +54,14 @@ struct options hosted_options(struct options options, convgen_compiler compiler)
     options.name = "net";
     options.host_name = MODULE_NAME;
     options.separates_weights = true;
-    options.picks_path = false;
+    options.picks_path = options.packs_at_start = options.has_self_test = false;
     return options;
 }
 
 static bool build_kernel(convgen_kernel *kernel, const convgen_layer *layer, struct options options,
                          convgen_error *error) {
     options = hosted_options(options, kernel->compiler);
+    kernel->parts = options.parts;
     kernel->target = options.machine.isa->name;
     struct program program;
     struct source source = {0};
@@ -83,16 +79,26 @@ static bool needs_cc(const struct options *options) {
            through_tcc(options->machine).isa->floats->lanes != options->machine.isa->floats->lanes;
 }
 
-convgen_kernel *compile_kernel(const convgen_layer *layer, struct options options, convgen_compiler compiler,
-                               convgen_error *error) {
-    if (compiler == CONVGEN_COMPILER_DEFAULT)
-        compiler = has_libtcc && !needs_cc(&options) ? CONVGEN_COMPILER_TCC : CONVGEN_COMPILER_CC;
+static convgen_kernel *compile_with(const convgen_layer *layer, struct options options, convgen_compiler compiler,
+                                    convgen_error *error) {
     convgen_kernel *kernel = calloc(1, sizeof *kernel);
     if (kernel) kernel->compiler = compiler;
     if (kernel ? build_kernel(kernel, layer, options, error) : OUT_OF_MEMORY(error)) return kernel;
     error_locate(error, text_string(&layer->origin));
     convgen_kernel_free(kernel);
     return NULL;
+}
+
+/* On a CPU for which libtcc gets only scalar code, the system's compiler is tens of times better, if there is one. */
+convgen_kernel *compile_kernel(const convgen_layer *layer, struct options options, convgen_compiler compiler,
+                               convgen_error *error) {
+    if (compiler != CONVGEN_COMPILER_DEFAULT) return compile_with(layer, options, compiler, error);
+    bool can_use_tcc = has_libtcc && !needs_cc(&options);
+    if (!can_use_tcc || !has_machine_code(native_isa(false))) {
+        convgen_kernel *kernel = compile_with(layer, options, CONVGEN_COMPILER_CC, error);
+        if (kernel || !can_use_tcc) return kernel;
+    }
+    return compile_with(layer, options, CONVGEN_COMPILER_TCC, error);
 }
 
 bool check_request(const convgen_layer *layer, const struct options *options, convgen_compiler compiler,
@@ -140,57 +146,10 @@ convgen_compiler convgen_kernel_compiler(const convgen_kernel *kernel) {
 int convgen_set_weights(convgen_kernel *kernel, const void *weights, const void *bias) {
     if (!kernel || !kernel->takes_weights || !weights || (bias && !kernel->packer.takes_bias)) return -1;
     run_packer(&kernel->packer, weights, bias, kernel->packed);
+    kernel->lacks_weights = false;
     return 0;
 }
 
-size_t convgen_scratch_bytes(const convgen_kernel *kernel) {
-    return kernel->scratch_bytes;
-}
-
-void convgen_run(const convgen_kernel *kernel, const void *input, void *output, void *scratch) {
-    convgen_run_many(kernel, &input, &output, NULL, scratch);
-}
-
-void convgen_run_part(const convgen_kernel *kernel, const void *input, void *output, void *scratch, int part,
-                      int parts) {
-    if (kernel->steps == 0)
-        kernel->module.part.part(&input, kernel->packed, &output, NULL, scratch, 0, part, parts);
-    else if (part == 0)
-        convgen_run(kernel, input, output, scratch);
-}
-
-void convgen_run_many(const convgen_kernel *kernel, const void *const *inputs, void *const *outputs, void *state,
-                      void *scratch) {
-    if (kernel->steps && kernel->state_bytes && !state) {
-        state = (char *)scratch + kernel->scratch_bytes - kernel->state_bytes;
-        convgen_reset(kernel, state);
-    }
-    kernel->module.whole.whole(inputs, kernel->packed, outputs, state, scratch);
-}
-
-int convgen_steps(const convgen_kernel *kernel) {
-    return kernel->steps;
-}
-
-void convgen_run_step(const convgen_kernel *kernel, const void *const *inputs, void *const *outputs, void *state,
-                      void *scratch, int step, int part, int parts) {
-    if (kernel->steps) kernel->module.part.part(inputs, kernel->packed, outputs, state, scratch, step, part, parts);
-}
-
-size_t convgen_state_bytes(const convgen_kernel *kernel) {
-    return kernel->state_bytes;
-}
-
-void convgen_reset(const convgen_kernel *kernel, void *state) {
-    if (kernel->state_bytes) kernel->module.reset.reset(state);
-}
-
-size_t convgen_push(const convgen_kernel *kernel, const void *input, void *output, void *state, void *scratch,
-                    size_t frames) {
-    return kernel->module.push.address ? kernel->module.push.push(input, kernel->packed, output, state, scratch, frames)
-                                       : 0;
-}
-
-size_t convgen_latency(const convgen_kernel *kernel) {
-    return kernel->latency;
+int convgen_lacks_weights(const convgen_kernel *kernel) {
+    return kernel->lacks_weights;
 }

@@ -17,9 +17,15 @@ join += ['-Wl,-d,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive']
 runtime_library = static_library(
   'runtime',
   'cc.c',
+  'changes.c',
+  'explain.c',
   'kernel.c',
   'layer.c',
+  'model.c',
+  'run.c',
   'source.c',
+  'tensors.c',
+  'threads.c',
   c_args: '-DCONVGEN_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [generator_headers, system_dependencies],
   kwargs: internal_library,
@@ -60,6 +66,9 @@ if has_tcc
   foreach function : ['malloc', 'calloc', 'realloc', 'free', 'mprotect']
     renames += '--redefine-sym=@0@=arena_@0@'.format(function)
   endforeach
+  foreach variable : ['stdout', 'stderr', 'environ']
+    renames += '--redefine-sym=@0@=private_@0@'.format(variable)
+  endforeach
   private_tcc = custom_target(
     input: custom_target(input: tcc_archive, output: 'tcc_joined.o', command: join),
     output: 'tcc_private.o',
@@ -76,10 +85,16 @@ if has_tcc
   )
   back_end = [with_tcc]
 
-  # Debian's archive is not position-independent, so it links into programs only.
+  # Debian's archive is made for programs. With its three variables of libc renamed, it fits a shared object too.
   shared_has_tcc = cc.links(
-    'void *tcc_new(void); void *use(void) { return tcc_new(); }',
-    args: ['-shared', '-fPIC', '-Wl,-z,text', '-Wl,--whole-archive,' + tcc_archive + ',--no-whole-archive'],
+    'void *tcc_new(void); void *use(void) { return tcc_new(); } void *__wrap_stdout, *__wrap_stderr, *__wrap_environ;',
+    args: [
+      '-shared',
+      '-fPIC',
+      '-fvisibility=hidden',
+      '-Wl,-z,text,--exclude-libs,ALL,--wrap=stdout,--wrap=stderr,--wrap=environ',
+      '-Wl,--whole-archive,' + tcc_archive + ',--no-whole-archive',
+    ],
     name: 'libtcc in a shared object',
   )
   if shared_has_tcc
@@ -108,7 +123,7 @@ foreach kind, end : {'static': back_end, 'shared': shared_back_end}
   endif
 endforeach
 
-installs = not meson.is_subproject()
+installs = not meson.is_subproject() and not builds_wheel
 static_convgen = static_library('convgen', kwargs: library_parts['static'], install: installs)
 shared_convgen = shared_library(
   'convgen',

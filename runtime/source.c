@@ -3,6 +3,7 @@
 #include "target/headers.h"
 #include "tools/tune/file.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool resolve_target(const convgen_layer *layer, const convgen_options *given, const char *default_target,
@@ -38,6 +39,20 @@ static bool resolve_paths(const convgen_options *given, struct options *options,
     return !given->cpu || find_cpu(given->cpu, &options->path_cpu, error);
 }
 
+static bool resolve_weights(const convgen_layer *layer, const char *place, struct options *options,
+                            convgen_error *error) {
+    if (!place || same_word(place, "code")) return true;
+    options->separates_weights = true;
+    options->packs_at_start = same_word(place, "portable");
+    if (!options->packs_at_start && !same_word(place, "file"))
+        return REFUSE(error, "weights: \"%.40s\" is not code, file or portable", place);
+    if (is_network(layer)) return true;
+    error_set(error, "%s is for networks; leave \"weights\" out of a layer to give them at run time",
+              options->packs_at_start ? "--portable-weights" : "--weights-file");
+    error_locate(error, text_string(&layer->origin));
+    return false;
+}
+
 bool resolve_options(const convgen_layer *layer, const convgen_options *given, const char *default_target,
                      struct options *options, convgen_error *error) {
     static const convgen_options defaults = {0};
@@ -45,12 +60,13 @@ bool resolve_options(const convgen_layer *layer, const convgen_options *given, c
     if (!given) given = &defaults;
     if (memcmp(given->reserved, defaults.reserved, sizeof defaults.reserved) != 0)
         return REFUSE(error, "options: a reserved field is set; zero the options first, or use a newer convgen");
-    *options = (struct options){.name = *own_name(layer)    ? own_name(layer)
-                                        : is_network(layer) ? "net"
-                                                            : "layer",
+    *options = (struct options){.name = *convgen_layer_name(layer) ? convgen_layer_name(layer)
+                                        : is_network(layer)        ? "net"
+                                                                   : "layer",
                                 .full_unroll = given->full_unroll != 0,
                                 .threads = given->threads ? given->threads : 1,
                                 .exact = given->exact != 0,
+                                .has_self_test = given->self_test != 0,
                                 .skipped_passes = layer->skipped_passes,
                                 .limits_scratch = given->max_scratch && *given->max_scratch <= INT64_MAX};
     options->optimizes_size = given->optimize && same_word(given->optimize, "size");
@@ -65,7 +81,7 @@ bool resolve_options(const convgen_layer *layer, const convgen_options *given, c
     if (!resolve_target(layer, given, default_target, options, error) ||
         !resolve_cpu(given, default_target, &options->machine, error))
         return false;
-    if (!resolve_paths(given, options, error)) return false;
+    if (!resolve_paths(given, options, error) || !resolve_weights(layer, given->weights, options, error)) return false;
     if (options->threads < 1 || options->threads > MAX_THREADS)
         return REFUSE(error, "threads: %d is not from 1 to %d", options->threads, MAX_THREADS);
     const char *fault = identifier_fault(options->name);
@@ -83,27 +99,30 @@ bool write_source(const convgen_layer *layer, const struct options *options, str
     return false;
 }
 
-static char *generate_text(const convgen_layer *layer, const convgen_options *given, bool header,
+int convgen_layer_generate(const convgen_layer *layer, const convgen_options *given, convgen_files *files,
                            convgen_error *error) {
     convgen_error ignored;
     if (!error) error = &ignored;
     struct options options;
-    if (!resolve_options(layer, given, "native", &options, error)) return NULL;
-    struct source source;
-    char *text = NULL;
-    if (write_source(layer, &options, &source, error)) {
-        struct text *wanted = header ? &source.header : &source.code;
-        text = wanted->bytes;
-        *wanted = (struct text){0};
-    }
-    source_free(&source);
-    return text;
+    struct source source = {0};
+    bool ok = resolve_options(layer, given, "native", &options, error) && write_source(layer, &options, &source, error);
+    if (!ok) source_free(&source);
+    *files = (convgen_files){source.code.bytes, source.header.bytes, source.weights.bytes, source.weights.length};
+    return ok ? 0 : -1;
 }
 
 char *convgen_layer_source(const convgen_layer *layer, const convgen_options *options, convgen_error *error) {
-    return generate_text(layer, options, false, error);
+    convgen_files files;
+    (void)convgen_layer_generate(layer, options, &files, error);
+    free(files.header);
+    free(files.weights);
+    return files.code;
 }
 
 char *convgen_layer_header(const convgen_layer *layer, const convgen_options *options, convgen_error *error) {
-    return generate_text(layer, options, true, error);
+    convgen_files files;
+    (void)convgen_layer_generate(layer, options, &files, error);
+    free(files.code);
+    free(files.weights);
+    return files.header;
 }

@@ -10,6 +10,9 @@ enum { HEADER = 16 };
 
 static struct { char *start, *next, *end; } arena;
 
+FILE *private_stdout, *private_stderr;
+char **private_environ; /* only for programs that tcc itself runs */
+
 static size_t round_size(size_t size, size_t multiple) {
     return (size + multiple - 1) / multiple * multiple;
 }
@@ -26,6 +29,8 @@ bool open_arena(size_t bytes, convgen_error *error) {
     bytes = round_size(bytes, page_size());
     void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED) return OUT_OF_MEMORY(error);
+    private_stdout = stdout;
+    private_stderr = stderr;
     arena.start = arena.next = start;
     arena.end = arena.start + bytes;
     return true;

@@ -10,6 +10,8 @@
 
 #include "module.h"
 
+#include <stdio.h>
+
 bool open_arena(size_t bytes, convgen_error *error);
 
 /* Keeps for the module the block that its entry points lie in, and unmaps the rest. */
@@ -21,5 +23,9 @@ void *arena_calloc(size_t count, size_t size);
 void *arena_realloc(void *memory, size_t size);
 void arena_free(void *memory);
 int arena_mprotect(void *start, size_t size, int protection);
+
+/* An archive that was made for programs cannot reach libc's variables from a shared object, so it gets these. */
+extern FILE *private_stdout, *private_stderr;
+extern char **private_environ;
 
 #endif

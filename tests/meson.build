@@ -46,7 +46,7 @@ suites = {
   'module': ['code', 'streams'],
   'program': ['networks'],
   'runtime': ['library'],
-  'target': ['encoder', 'printers'],
+  'target': ['arm_encoder', 'encoder', 'printers'],
   'tools': ['check', 'explain', 'translate', 'tune'],
 }
 foreach folder, names : suites

@@ -376,6 +376,9 @@ static bool take_operand(struct parser *parser) {
     struct arguments *arguments = parser->arguments;
     const char *word = *parser->words++;
     const struct word *command = arguments->command == COMMAND_GENERATE ? find_word(commands, word) : NULL;
+    if (arguments->spec && arguments->command == COMMAND_GENERATE && strcmp(arguments->spec, "verify") == 0)
+        return REFUSE(parser->error,
+                      "verify is in the Python package; pip install gives a convgen command that has it");
     if (arguments->spec && arguments->command == COMMAND_GENERATE && !strpbrk(arguments->spec, "./"))
         return REFUSE(parser->error, "unknown command \"%s\"%s", arguments->spec,
                       word_advice(commands, arguments->spec).text);

@@ -12,11 +12,11 @@ struct timing {
     struct profile profile; /* without timings, unless it was asked for */
 };
 
-static double median_call_seconds(struct thread_pool *pool) {
-    int64_t calls = calls_per_turn(pool);
+static double median_call_seconds(struct runner *runner) {
+    int64_t calls = calls_per_turn(runner);
     double times[MOST_TURNS], end = now() + BUDGET_SECONDS;
     int turns = 0;
-    while (turns < LEAST_TURNS || (turns < MOST_TURNS && now() < end)) times[turns++] = seconds_per_call(pool, calls);
+    while (turns < LEAST_TURNS || (turns < MOST_TURNS && now() < end)) times[turns++] = seconds_per_call(runner, calls);
     return median(times, turns);
 }
 
@@ -25,11 +25,11 @@ static bool time_kernel(const struct job *job, convgen_kernel *kernel, struct ti
     bool ok = make_samples(job->layer, &samples, job->error);
     if (ok && !job->layer->layer.weights.values) convgen_set_weights(kernel, samples.weights, NULL);
     int threads = job->arguments->options.threads;
-    struct thread_pool *pool = ok ? start_threads(kernel, threads, &samples.io, job->error) : NULL;
-    ok = pool != NULL;
-    if (ok) timing->call_seconds = median_call_seconds(pool);
-    ok = ok && (!job->arguments->steps || take_profile(job, kernel, pool, &timing->profile));
-    stop_threads(pool);
+    struct runner *runner = ok ? open_runner(kernel, threads, &samples.io, job->error) : NULL;
+    ok = runner != NULL;
+    if (ok) timing->call_seconds = median_call_seconds(runner);
+    ok = ok && (!job->arguments->steps || take_profile(job, kernel, runner, &timing->profile));
+    close_runner(runner);
     free_samples(&samples);
     return ok;
 }

@@ -23,7 +23,7 @@ bool compile_candidate(const struct benchmark *benchmark, struct timed_kernel *c
     options.follows_choice = true;
     options.choice = candidate->choice;
     candidate->kernel = compile_with_samples(benchmark, options);
-    return candidate->kernel && make_room(benchmark->threads, candidate->kernel, benchmark->job->error);
+    return candidate->kernel && make_room(benchmark->runner, candidate->kernel, benchmark->job->error);
 }
 
 void free_candidate(struct timed_kernel *candidate) {
@@ -37,7 +37,7 @@ static void run_afresh(const struct benchmark *benchmark) {
     size_t addends = accumulates(&benchmark->job->layer->geometry) ? output_bytes(benchmark) / sizeof *output : 0;
     memset(output, 0xFF, output_bytes(benchmark));
     for (size_t i = 0; i < addends; i++) output[i] = (float)(i % 251) / 128 - 1;
-    run_threads(benchmark->threads, 1);
+    run_calls(benchmark->runner, 1);
 }
 
 static bool record_expected(struct benchmark *benchmark) {
@@ -45,14 +45,14 @@ static bool record_expected(struct benchmark *benchmark) {
     struct options options = benchmark->options;
     options.exact = true;
     convgen_kernel *kernel = compile_with_samples(benchmark, options);
-    if (kernel) benchmark->threads = start_threads(kernel, options.threads, &samples->io, benchmark->job->error);
-    if (benchmark->threads) {
-        benchmark->calls = calls_per_turn(benchmark->threads);
+    if (kernel) benchmark->runner = open_runner(kernel, options.threads, &samples->io, benchmark->job->error);
+    if (benchmark->runner) {
+        benchmark->calls = calls_per_turn(benchmark->runner);
         run_afresh(benchmark);
         memcpy(benchmark->expected, samples->io.outputs[0], output_bytes(benchmark));
     }
     convgen_kernel_free(kernel);
-    return benchmark->threads != NULL;
+    return benchmark->runner != NULL;
 }
 
 bool open_benchmark(struct benchmark *benchmark, const struct job *job, const struct options *options) {
@@ -63,7 +63,7 @@ bool open_benchmark(struct benchmark *benchmark, const struct job *job, const st
 }
 
 void close_benchmark(struct benchmark *benchmark) {
-    stop_threads(benchmark->threads);
+    close_runner(benchmark->runner);
     free_samples(&benchmark->samples);
     free(benchmark->expected);
 }
@@ -81,7 +81,7 @@ static bool floats_agree(const struct benchmark *benchmark, const float *output,
 
 bool gives_right_output(const struct benchmark *benchmark, const struct timed_kernel *candidate) {
     void *output = benchmark->samples.io.outputs[0];
-    switch_kernel(benchmark->threads, candidate->kernel);
+    switch_kernel(benchmark->runner, candidate->kernel);
     run_afresh(benchmark);
     if (is_integer(&benchmark->job->layer->layer.quantization))
         return memcmp(output, benchmark->expected, output_bytes(benchmark)) == 0;
@@ -90,9 +90,9 @@ bool gives_right_output(const struct benchmark *benchmark, const struct timed_ke
 
 /* A call before the turn gives the kernel its caches back. */
 static double time_turn(const struct benchmark *benchmark, const struct timed_kernel *candidate) {
-    switch_kernel(benchmark->threads, candidate->kernel);
-    run_threads(benchmark->threads, 1);
-    return seconds_per_call(benchmark->threads, benchmark->calls);
+    switch_kernel(benchmark->runner, candidate->kernel);
+    run_calls(benchmark->runner, 1);
+    return seconds_per_call(benchmark->runner, benchmark->calls);
 }
 
 double relative_speed(const struct benchmark *benchmark, const struct timed_kernel *candidate,

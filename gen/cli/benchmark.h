@@ -9,7 +9,7 @@ struct benchmark {
     const struct job *job;
     struct options options;
     struct samples samples;
-    struct thread_pool *threads;
+    struct runner *runner;
     void *expected;
     int64_t calls; /* in a turn */
 };

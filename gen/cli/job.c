@@ -5,7 +5,7 @@
 
 static struct phrase default_name(const struct job *job) {
     const struct arguments *arguments = job->arguments;
-    if (*own_name(job->layer)) return phrase("%s", own_name(job->layer));
+    if (*convgen_layer_name(job->layer)) return phrase("%s", convgen_layer_name(job->layer));
     if (arguments->output) return identifier_from_path(arguments->output);
     return strcmp(arguments->spec, "-") == 0 ? phrase(is_network(job->layer) ? "net" : "layer")
                                              : identifier_from_path(arguments->spec);
@@ -25,15 +25,11 @@ bool make_request(struct job *job, struct request *request) {
     request->name = default_name(job);
     if (!given.name) given.name = request->name.text;
     if (job->arguments->step != NO_STEP && !is_network(job->layer)) given.share_io = 0;
+    given.self_test = job->arguments->self_test;
+    given.weights = job->arguments->weights_file ? "file" : job->arguments->portable_weights ? "portable" : NULL;
     if (!resolve_options(job->layer, &given, "portable", &request->options, job->error)) return false;
     request->options.warnings = &job->warnings;
-    request->options.has_self_test = job->arguments->self_test;
-    request->options.packs_at_start = job->arguments->portable_weights != NULL;
-    request->options.separates_weights = job->arguments->weights_file || job->arguments->portable_weights;
-    if (is_network(job->layer) || !request->options.separates_weights) return true;
-    error_set(job->error, "%s is for networks; leave \"weights\" out of a layer to give them at run time",
-              job->arguments->weights_file ? "--weights-file" : "--portable-weights");
-    return blame_spec(job);
+    return true;
 }
 
 convgen_kernel *compile_job(struct job *job) {

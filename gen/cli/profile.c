@@ -11,13 +11,13 @@ enum { MOST_TURNS = 101, LEAST_TURNS = 3, LIMIT_TURNS = 5 };
 static const double BUDGET_SECONDS = 1, SHORTEST_SECONDS = 1e-9;
 
 /* The steps run in their order, so that each finds in the caches what it would find in a whole call. */
-static bool time_steps(struct thread_pool *pool, struct profile *profile) {
+static bool time_steps(struct runner *runner, struct profile *profile) {
     int steps = profile->program.step_count, turns = 0;
     double(*times)[MOST_TURNS] = calloc((size_t)steps + 1, sizeof *times), end = now() + BUDGET_SECONDS;
     for (; times && (turns < LEAST_TURNS || (turns < MOST_TURNS && now() < end)); turns++) {
         for (int step = 0; step < steps; step++) {
             double start = now();
-            run_step(pool, step);
+            run_step(runner, step);
             times[step][turns] = larger(now() - start, SHORTEST_SECONDS);
         }
     }
@@ -32,10 +32,10 @@ static struct phrase peak_spec(bool in_integers) {
                   in_integers ? 512 : 128, in_integers ? ", \"dtype\": \"uint8\", \"output_dtype\": \"int32\"" : "");
 }
 
-static double least_seconds(struct thread_pool *pool) {
-    int64_t calls = calls_per_turn(pool);
-    double least = seconds_per_call(pool, calls);
-    for (int turn = 1; turn < LIMIT_TURNS; turn++) least = smaller(least, seconds_per_call(pool, calls));
+static double least_seconds(struct runner *runner) {
+    int64_t calls = calls_per_turn(runner);
+    double least = seconds_per_call(runner, calls);
+    for (int turn = 1; turn < LIMIT_TURNS; turn++) least = smaller(least, seconds_per_call(runner, calls));
     return least;
 }
 
@@ -45,11 +45,11 @@ static double seconds_per_multiply_add(const convgen_kernel *like, bool in_integ
     convgen_layer *layer = convgen_layer_parse(peak_spec(in_integers).text, error);
     convgen_kernel *kernel = layer ? convgen_compile(layer, &options, error) : NULL;
     struct samples samples = {0};
-    struct thread_pool *pool =
-        kernel && make_samples(layer, &samples, error) ? start_threads(kernel, 1, &samples.io, error) : NULL;
-    if (pool) convgen_set_weights(kernel, samples.weights, NULL);
-    double seconds = pool ? least_seconds(pool) / (double)multiply_adds(&layer->geometry) : 0;
-    stop_threads(pool);
+    struct runner *runner =
+        kernel && make_samples(layer, &samples, error) ? open_runner(kernel, 1, &samples.io, error) : NULL;
+    if (runner) convgen_set_weights(kernel, samples.weights, NULL);
+    double seconds = runner ? least_seconds(runner) / (double)multiply_adds(&layer->geometry) : 0;
+    close_runner(runner);
     free_samples(&samples);
     convgen_kernel_free(kernel);
     convgen_layer_free(layer);
@@ -89,15 +89,14 @@ static bool time_limits(const convgen_kernel *kernel, struct profile *profile, c
     return true;
 }
 
-bool take_profile(const struct job *job, const convgen_kernel *kernel, struct thread_pool *pool,
-                  struct profile *profile) {
+bool take_profile(const struct job *job, const convgen_kernel *kernel, struct runner *runner, struct profile *profile) {
     struct options options;
     *profile = (struct profile){0};
     if (!resolve_options(job->layer, &job->arguments->options, "native", &options, job->error)) return false;
     options = hosted_options(options, convgen_kernel_compiler(kernel));
     if (!program_job(job, &options, &profile->program)) return false;
     profile->timings = calloc((size_t)profile->program.step_count + 1, sizeof *profile->timings);
-    return ((profile->timings && time_steps(pool, profile)) || OUT_OF_MEMORY(job->error)) &&
+    return ((profile->timings && time_steps(runner, profile)) || OUT_OF_MEMORY(job->error)) &&
            time_limits(kernel, profile, job->error);
 }
 

@@ -3,7 +3,7 @@
 #define CONVGEN_CLI_PROFILE_H
 
 #include "cli/commands.h"
-#include "cli/thread_pool.h"
+#include "cli/runner.h"
 #include "tools/report/profile.h"
 
 struct profile {
@@ -12,8 +12,7 @@ struct profile {
 };
 
 /* The pool runs the job's kernel. Free the profile either way. */
-bool take_profile(const struct job *job, const convgen_kernel *kernel, struct thread_pool *pool,
-                  struct profile *profile);
+bool take_profile(const struct job *job, const convgen_kernel *kernel, struct runner *pool, struct profile *profile);
 void free_profile(struct profile *profile);
 
 #endif

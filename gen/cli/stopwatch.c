@@ -50,16 +50,16 @@ void free_samples(struct samples *samples) {
     free(samples->bias);
 }
 
-double seconds_per_call(struct thread_pool *pool, int64_t calls) {
+double seconds_per_call(struct runner *runner, int64_t calls) {
     double start = now();
-    run_threads(pool, calls);
+    run_calls(runner, calls);
     return (now() - start) / (double)calls;
 }
 
-int64_t calls_per_turn(struct thread_pool *pool) {
+int64_t calls_per_turn(struct runner *runner) {
     int64_t calls = 1;
-    run_threads(pool, 1);
-    while (seconds_per_call(pool, calls) * (double)calls < TURN_SECONDS) calls *= 2;
+    run_calls(runner, 1);
+    while (seconds_per_call(runner, calls) * (double)calls < TURN_SECONDS) calls *= 2;
     return calls;
 }
 

@@ -2,7 +2,7 @@
 #ifndef CONVGEN_CLI_STOPWATCH_H
 #define CONVGEN_CLI_STOPWATCH_H
 
-#include "cli/thread_pool.h"
+#include "cli/runner.h"
 
 /* In seconds, from some fixed moment. */
 double now(void);
@@ -18,8 +18,8 @@ bool make_samples(const convgen_layer *layer, struct samples *samples, convgen_e
 void free_samples(struct samples *samples);
 
 /* How many calls make a turn that is long enough to time. */
-int64_t calls_per_turn(struct thread_pool *pool);
-double seconds_per_call(struct thread_pool *pool, int64_t calls);
+int64_t calls_per_turn(struct runner *runner);
+double seconds_per_call(struct runner *runner, int64_t calls);
 
 /* Sorts the values. */
 double median(double *values, int count);

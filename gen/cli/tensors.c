@@ -81,12 +81,12 @@ bool run_once(struct job *job, const struct samples *tensors) {
     convgen_kernel *kernel = compile_job(job);
     if (!kernel) return false;
     if (tensors->weights) convgen_set_weights(kernel, tensors->weights, tensors->bias);
-    struct thread_pool *threads = start_threads(kernel, job->arguments->options.threads, &tensors->io, job->error);
-    bool ok = threads != NULL;
-    if (ok) run_threads(threads, 1);
+    struct runner *runner = open_runner(kernel, job->arguments->options.threads, &tensors->io, job->error);
+    bool ok = runner != NULL;
+    if (ok) run_calls(runner, 1);
     struct shape shape = describe_tensor(job->layer, CONVGEN_OUTPUT, 0).shape;
     job->note = phrase("output %s, target %s", shape_phrase(&shape).text, convgen_kernel_target(kernel));
-    stop_threads(threads);
+    close_runner(runner);
     convgen_kernel_free(kernel);
     return ok;
 }

@@ -14,6 +14,7 @@ static const char commands[] =
     "       convgen import MODEL -o DIR               write a model out as a spec and .npy files\n"
     "       convgen quantize MODEL --calibration x.npy -o DIR\n"
     "                                                 the same in int8, with each layer's error\n"
+    "       convgen verify MODEL                      compare it with ONNX Runtime or LiteRT; only after pip install\n"
     "\n"
     "SPEC is a .onnx or .tflite model, a JSON file, or - for standard input:\n"
     "  {\"op\": \"conv\", \"input\": [1, 3, 224, 224], \"out_channels\": 64, \"kernel\": 7, \"strides\": 2,\n"

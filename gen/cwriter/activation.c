@@ -34,7 +34,7 @@ void define_activation(struct unit *unit) {
         function.mode = unit->machine.isa->loopless->floats; /* it is called lane by lane */
     name_registers(&function, FOR_SUMS, VALUE, 1);
     name_registers(&function, FOR_TEMPORARIES, FIRST_TEMPORARY, ACTIVATION_REGISTERS);
-    function.names[VALUE] = (struct register_name){"value"};
+    function.names[VALUE] = (struct register_name){"value", FOR_SUMS};
     emit_vector_expr(&function, &unit->activation, &(struct expr_registers){{VALUE}, VALUE, FIRST_TEMPORARY});
 
     if (!prints_machine_code(&function.unit->machine)) {

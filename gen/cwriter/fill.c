@@ -31,14 +31,21 @@ bool uses_helper(const struct unit *unit, const struct text *code, const struct 
                            phrase("%s_%s", is_macro(helper) ? unit->macro_name.text : unit->name, helper->suffix).text);
 }
 
-void emit_pool(const struct unit *unit, struct text *out) {
+static void emit_words(const struct unit *unit, const char *suffix, const struct text *bytes, struct text *out) {
     struct text words = {0};
     int64_t count = 0;
-    for (size_t at = 0; at < unit->pool.words.length; at += sizeof(uint32_t), count++) {
+    for (size_t at = 0; at < bytes->length; at += sizeof(uint32_t), count++) {
         uint32_t word = 0;
-        memcpy(&word, unit->pool.words.bytes + at, sizeof word);
+        memcpy(&word, bytes->bytes + at, sizeof word);
         text_printf(&words, "0x%" PRIx32 ",", word);
     }
-    const struct hole holes[] = {{"count", .number = count}, {"words", .text = &words}, {0}};
+    const struct hole holes[] = {
+        {"suffix", .string = suffix}, {"count", .number = count}, {"words", .text = &words}, {0}};
     if (count > 0) fill_unit(unit, out, template_pool, holes);
+}
+
+void emit_pool(const struct unit *unit, struct text *out) {
+    emit_words(unit, "pool", &unit->pool.words, out);
+    for (int i = 0; i < unit->pool.function_count; i++)
+        emit_words(unit, phrase("code%d", i).text, &unit->pool.functions[i], out);
 }

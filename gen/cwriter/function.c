@@ -11,7 +11,7 @@
 static const char *const register_prefixes[REGISTER_USE_COUNT] = {"acc", "v", "x", "w", "t"};
 
 static struct register_name register_name(enum register_use use, int number) {
-    struct register_name name = {{0}};
+    struct register_name name = {{0}, use};
     struct phrase text = JOINED(register_prefixes[use], numeral(number).text);
     memcpy(name.text, text.text, strlen(text.text));
     return name;
@@ -46,6 +46,7 @@ static void print_instructions(struct function *function, const struct block_loo
     (prints_machine_code(machine) ? machine->isa->print_machine_code
                                   : function->mode->print_block)(&function->body, &block, function->mode);
     function->block_length = 0;
+    function->unit->too_long |= function->unit->pool.code_bytes > MAX_CODE_BYTES;
 }
 
 static struct phrase loop_head(const char *index, const char *bound) {

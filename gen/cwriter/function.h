@@ -11,8 +11,6 @@ struct schedule;
 
 enum { MAX_PARAMETERS = 16 };
 
-enum register_use { FOR_SUMS, FOR_VALUES, FOR_INPUTS, FOR_WEIGHTS, FOR_TEMPORARIES, REGISTER_USE_COUNT };
-
 enum access_right { READ_ONLY, WRITABLE };
 
 /* For machine code, a loop is held back until it is clear whether it has more in it than one block. */

@@ -107,8 +107,11 @@ struct instruction {
     };
 };
 
+enum register_use { FOR_SUMS, FOR_VALUES, FOR_INPUTS, FOR_WEIGHTS, FOR_TEMPORARIES, REGISTER_USE_COUNT };
+
 struct register_name {
     char text[16];
+    enum register_use use;
 };
 
 enum { LOOP_POINTERS = 3, LOOP_REACH = 1 << 28 };
@@ -171,6 +174,27 @@ static inline int has_lane(uint32_t mask, int lane) {
 /* Where a lane of a V_LOAD or a V_GATHER reads, from `p`. */
 static inline int64_t lane_index(const struct instruction *load, int lane) {
     return load->opcode == V_GATHER ? load->indices[lane] : lane;
+}
+
+/* The load with which a V_COPY starts. */
+static inline struct instruction source_of_copy(const struct instruction *copy) {
+    struct instruction load = {.opcode = copy->stride == 1 ? V_LOAD : V_GATHER,
+                               .pointer = copy->source.pointer,
+                               .offset = copy->source.offset,
+                               .type = copy->source.type,
+                               .zero_point = copy->zero_point,
+                               .mask = first_lanes(copy->count)};
+    for (int lane = 0; lane < copy->count; lane++) load.indices[lane] = (int32_t)(lane * copy->stride);
+    return load;
+}
+
+/* One instruction of a V_ACTIVATE in machine code. The activation's register 0 is the value, and its others are those
+ * after the sums. */
+static inline struct instruction activation_step(const struct block *block, int index, int value) {
+    struct instruction step = block->activation[index];
+    int *registers[] = {&step.to, &step.a, &step.b, &step.c};
+    for (int i = 0; i < 4; i++) *registers[i] = *registers[i] ? block->kept + *registers[i] - 1 : value;
+    return step;
 }
 
 /* Whether it is a V_FMA that adds to one of a tile's sums. */

@@ -13,13 +13,21 @@ bool plan_for_cpu(struct machine *machine, const struct cpu *cpu) {
     return is_x86;
 }
 
-struct machine through_tcc(struct machine machine) {
+/* Machine code follows the calling convention of System V on x86-64, and Arm's own on AArch64. */
 #if defined(__x86_64__) && !defined(_WIN32)
-    bool has_machine_code = machine.isa->print_machine_code != NULL;
+enum { ENCODED_FEATURES = FEATURE_AVX2 | FEATURE_AVX512F };
+#elif defined(__aarch64__) && !defined(__ARM_BIG_ENDIAN)
+enum { ENCODED_FEATURES = FEATURE_NEON };
 #else
-    bool has_machine_code = false; /* it follows the System V convention for x86-64 */
+enum { ENCODED_FEATURES = 0 };
 #endif
-    if (!has_machine_code && machine.isa != &scalar_isa) machine = machine_for(portable_isa.loopless);
+
+bool has_machine_code(const struct isa *isa) {
+    return isa->for_floats.features & ENCODED_FEATURES;
+}
+
+struct machine through_tcc(struct machine machine) {
+    if (!has_machine_code(machine.isa) && machine.isa != &scalar_isa) machine = machine_for(portable_isa.loopless);
     machine.compiler = &tcc;
     return machine;
 }

@@ -22,6 +22,9 @@ struct machine machine_for(const struct isa *isa);
 /* Plans for that CPU from now on. The named CPUs are all x86, so this gives false for other instruction sets. */
 bool plan_for_cpu(struct machine *machine, const struct cpu *cpu);
 
+/* Whether libtcc gets vector code for it, on the machine that convgen runs on. */
+bool has_machine_code(const struct isa *isa);
+
 /* The same CPU through libtcc. An instruction set without machine code gives way to scalar C. */
 struct machine through_tcc(struct machine machine);
 

@@ -34,7 +34,24 @@ size_t pool_offset(struct constant_pool *pool, const void *words, int count) {
     return offset;
 }
 
+int pool_function(struct constant_pool *pool, struct text *words) {
+    int number = words->failed ? NOT_LISTED : string_set_find(&pool->known, words);
+    if (number == NOT_LISTED) {
+        struct text copy = key_of(words->bytes, words->length);
+        number = pool->function_count;
+        pool->code_bytes += words->length;
+        bool is_kept = !copy.failed && APPEND(pool->functions, pool->function_count, copy);
+        if (!is_kept) text_free(&copy);
+        pool->words.failed |= !is_kept || !string_set_add(&pool->known, words);
+    }
+    text_free(words);
+    return number;
+}
+
 void pool_free(struct constant_pool *pool) {
+    for (int i = 0; i < pool->function_count; i++) text_free(&pool->functions[i]);
+    free(pool->functions);
+    string_set_free(&pool->known);
     text_free(&pool->words);
     string_set_free(&pool->stretches);
     free(pool->offsets);

@@ -7,7 +7,8 @@
 
 /* Gives the text, which is empty if the target cannot print it. */
 static struct text printed(const struct vector_mode *mode, enum opcode opcode) {
-    static const struct register_name names[MAX_REGISTERS] = {{"d"}, {"a"}, {"b"}, {"c"}};
+    static const struct register_name names[MAX_REGISTERS] = {
+        {"d", FOR_SUMS}, {"a", FOR_SUMS}, {"b", FOR_SUMS}, {"c", FOR_SUMS}};
     struct instruction instruction = {opcode, 0, 1, 2, 3, .pointer = "p"};
     struct unprinted unprinted = {0};
     struct constant_pool pool = {0};

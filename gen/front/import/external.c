@@ -50,6 +50,10 @@ static bool read_range(struct model_graph *graph, const char *path, int64_t offs
 }
 
 uint8_t *read_external(struct model_graph *graph, const char *location, int64_t offset, int64_t count) {
+    if (graph->lacks_folder) {
+        error_set(graph->error, "has external data, and so needs the path of its file");
+        return NULL;
+    }
     bool stays = location[0] != '/' && strncmp(location, "../", 3) != 0 && !strstr(location, "/../");
     char *path = stays ? real_path(graph, location) : NULL;
     uint8_t *bytes = NULL;

@@ -1,10 +1,11 @@
-/* Decodes a model, converts its nodes, and reports what blocks it. */
+/* Converts a model's nodes, and reports what blocks it. */
 #include "front/import/import.h"
 
 #include "base/arith.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/json_text.h"
+#include "front/import/decoded.h"
 #include "front/import/inputs.h"
 #include "front/import/refusal.h"
 #include "front/import/walk.h"
@@ -16,10 +17,6 @@
 
 bool has_model_name(const char *path) {
     return has_extension(path, ".onnx") || has_extension(path, ".tflite");
-}
-
-static bool has_tflite_mark(const struct text *file) {
-    return file->length >= 8 && memcmp(file->bytes + 4, "TFL3", 4) == 0 && file->bytes[3] == 0;
 }
 
 bool is_model(const struct text *file, const char *path) {
@@ -125,50 +122,37 @@ static bool convert_graph(struct model_graph *graph, const struct model_changes 
     return ok;
 }
 
-static bool decode_model(const struct text *file, struct model_graph *graph) {
-    if (has_extension(graph->path, ".tflite") || has_tflite_mark(file)) return decode_tflite(file, graph);
-    return (!graph->signature || REFUSE(graph->error, "--signature applies only to a TFLite model")) &&
-           decode_onnx(file, graph);
+static bool cut_graph(struct model_graph *graph, const struct model_changes *changes) {
+    bool ok = true;
+    for (int i = 0; ok && i < changes->cuts.count; i++) ok = check_cut(graph, changes->cuts.items[i]);
+    for (int i = 0; ok && i < changes->starts.count; i++) ok = start_at(graph, changes->starts.items[i]);
+    for (int i = 0; ok && i < changes->operators.count; i++) ok = supply_operator(graph, changes->operators.items[i]);
+    if (ok && changes->cuts.count) {
+        json_decref(graph->outputs);
+        graph->outputs = cut_names(changes);
+    }
+    return ok && (json_array_size(graph->outputs) > 0 || REFUSE(graph->error, "the model has no outputs"));
 }
 
-bool import_model(const struct text *file, const char *path, const struct model_changes *changes, struct model *model,
-                  struct network *network, convgen_error *error) {
-    struct model_graph graph = {.will_change = changes->cuts.count || changes->starts.count ||
-                                               changes->constants.count || changes->operators.count,
-                                .signature = changes->signature,
-                                .nodes = json_array(),
-                                .inputs = json_array(),
-                                .outputs = json_array(),
-                                .declared = json_object(),
-                                .supplied = json_object(),
-                                .bodies = json_object(),
-                                .constants = json_object(),
-                                .tensor_table = &model->tensor_table,
-                                .room = BASE_ROOM + ROOM_PER_BYTE * (int64_t)file->length,
-                                .path = path,
-                                .files = &network->files,
-                                .warnings = &network->warnings,
-                                .error = error};
-    bool ok = decode_model(file, &graph);
-    for (int i = 0; ok && i < changes->cuts.count; i++) ok = check_cut(&graph, changes->cuts.items[i]);
-    for (int i = 0; ok && i < changes->starts.count; i++) ok = start_at(&graph, changes->starts.items[i]);
-    for (int i = 0; ok && i < changes->operators.count; i++) ok = supply_operator(&graph, changes->operators.items[i]);
-    if (ok && changes->cuts.count) {
-        json_decref(graph.outputs);
-        graph.outputs = cut_names(changes);
-    }
-    ok = ok && (json_array_size(graph.outputs) > 0 || REFUSE(error, "the model has no outputs"));
-    json_t *nodes = ok ? order_nodes(&graph) : NULL;
-    ok = nodes && convert_graph(&graph, changes, nodes, model, network);
+bool import_model(struct decoded_model *decoded, const struct model_changes *changes, struct model *model,
+                  struct network *network) {
+    struct model_graph *graph = &decoded->graph;
+    model->tensor_table = decoded->tensor_table;
+    decoded->tensor_table = (struct tensor_table){0};
+    text_take(&network->files, &decoded->files);
+    network->warnings = decoded->warnings;
+    graph->tensor_table = &model->tensor_table;
+    graph->files = &network->files;
+    graph->warnings = &network->warnings;
+    json_t *nodes = cut_graph(graph, changes) ? order_nodes(graph) : NULL;
+    bool ok = nodes && convert_graph(graph, changes, nodes, model, network);
     json_decref(nodes);
-    json_decref(graph.nodes);
-    json_decref(graph.inputs);
-    json_decref(graph.outputs);
-    json_decref(graph.declared);
-    json_decref(graph.supplied);
-    json_decref(graph.bodies);
-    json_decref(graph.constants);
+    decoded_model_free(decoded);
     return ok;
+}
+
+bool changes_nodes(const struct model_changes *changes) {
+    return changes->cuts.count || changes->starts.count || changes->constants.count || changes->operators.count;
 }
 
 void model_free(struct model *model) {

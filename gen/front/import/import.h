@@ -26,6 +26,7 @@ struct model_report {
 /* The values of --input-shape, --constant, --output, --start, --operator and --signature. */
 struct model_changes {
     struct strings shapes, constants, cuts, starts, operators;
+    const struct tensor *constant_values[MAX_IO]; /* for those that come from no file */
     const char *signature;
     struct stream_request stream;
     struct image_request image;
@@ -33,6 +34,8 @@ struct model_changes {
     bool keeps_spec;             /* once the network has been read from it */
     struct model_report *report; /* or NULL */
 };
+
+struct decoded_model;
 
 struct model {
     json_t *spec;
@@ -45,13 +48,20 @@ bool is_model(const struct text *file, const char *path);
 /* Whether the path is that of a model, or of a regular file that holds a network's spec. */
 bool names_network(const char *path);
 
-/* The network is what the spec gives. Free both either way. */
-bool import_model(const struct text *file, const char *path, const struct model_changes *changes, struct model *model,
-                  struct network *network, convgen_error *error);
+/* Whether some of a model's nodes may fall away by them. */
+bool changes_nodes(const struct model_changes *changes);
+
+/* It uses the decoded model up, and a refusal goes to that one's error. The network is what the spec gives. Free it and
+ * the model either way. */
+bool import_model(struct decoded_model *decoded, const struct model_changes *changes, struct model *model,
+                  struct network *network);
 void model_free(struct model *model);
 
 /* The cuts as a list, or NULL if there are none. */
 json_t *cut_names(const struct model_changes *changes);
+
+/* A copy in that type, if a network holds both types alike. */
+bool take_tensor(const struct tensor *given, enum type type, struct tensor *tensor, convgen_error *error);
 
 /* load_npy(), or for a name that ends in .pb one of ONNX's tensors. */
 bool load_tensor_file(const char *path, enum type type, struct tensor *tensor, convgen_error *error);

@@ -42,7 +42,15 @@ static bool fits_constant(const json_t *declared, const struct shape *shape) {
     return fits_shape(declared, shape) || (takes_one && shape_count(shape) == 1);
 }
 
-static bool bind_constant(struct model_graph *graph, const char *setting) {
+static bool read_constant(struct model_graph *graph, const char *path, const struct tensor *values, enum type type,
+                          struct tensor *tensor) {
+    if (values) return take_tensor(values, type, tensor, graph->error);
+    text_add_bytes(graph->files, path, strlen(path) + 1);
+    return load_tensor_file(path, type, tensor, graph->error);
+}
+
+/* `values` is NULL if the setting names a file. */
+static bool bind_constant(struct model_graph *graph, const char *setting, const struct tensor *values) {
     const char *path = NULL;
     const json_t *input = find_input(graph, "--constant", setting, &path), *declared = json_object_get(input, "shape");
     enum type type = TYPE_FLOAT32;
@@ -51,19 +59,16 @@ static bool bind_constant(struct model_graph *graph, const char *setting) {
               (find_type(text_at(input, "dtype"), &type) ||
                REFUSE(graph->error, "--constant %.100s: the input is %s, which is not supported", setting,
                       text_at(input, "dtype"))) &&
-              load_tensor_file(path, type, &given, graph->error);
+              read_constant(graph, path, values, type, &given);
     if (ok && !fits_constant(declared, &given.shape))
-        ok = REFUSE(graph->error, "%s: has shape %s, but the input is %s", path, shape_phrase(&given.shape).text,
-                    quote(declared).text);
+        ok = REFUSE(graph->error, "%s: has shape %s, but the input is %s", values ? setting : path,
+                    shape_phrase(&given.shape).text, quote(declared).text);
     struct tensor copy = given;
     if (json_is_array(declared) && !fits_shape(declared, &given.shape))
         copy.shape = (struct shape){(int)min64((int64_t)json_array_size(declared), 1), {1}};
     graph->room += ok ? ROOM_PER_BYTE * shape_count(&given.shape) : 0;
     ok = ok && name_constant(graph, text_at(input, "name"), add_tensor(graph, &copy));
-    if (ok) {
-        copy_values(&given, &copy);
-        text_add_bytes(graph->files, path, strlen(path) + 1);
-    }
+    if (ok) copy_values(&given, &copy);
     free(given.values);
     return ok;
 }
@@ -165,7 +170,8 @@ bool settle_inputs(struct model_graph *graph, const struct model_changes *change
     json_t *kept = json_array(), *read = json_object();
     bool is_cut = changes->cuts.count || changes->starts.count, ok = !is_cut || find_read_tensors(graph, nodes, read);
     *chose_shapes = changes->shapes.count > 0;
-    for (int i = 0; ok && i < changes->constants.count; i++) ok = bind_constant(graph, changes->constants.items[i]);
+    for (int i = 0; ok && i < changes->constants.count; i++)
+        ok = bind_constant(graph, changes->constants.items[i], changes->constant_values[i]);
     for (int i = 0; ok && i < changes->shapes.count; i++) ok = set_shape(graph, changes->shapes.items[i]);
     for (size_t i = 0; ok && i < json_array_size(graph->inputs); i++) {
         json_t *input = json_array_get(graph->inputs, i);

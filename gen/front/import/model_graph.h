@@ -28,7 +28,8 @@ enum { BASE_ROOM = 1 << 24, ROOM_PER_BYTE = 8 };
 struct model_graph {
     enum framework framework;
     int64_t opset;
-    bool will_change; /* it is to be cut, or to have an input bound, so that more of it may fall away */
+    bool will_change;  /* it is to be cut, or to have an input bound, so that more of it may fall away */
+    bool lacks_folder; /* it came from memory, and `path` is only a name */
     json_t *nodes, *inputs, *outputs;
     json_t *declared;      /* tensors by their names, as far as the file describes them */
     json_t *supplied;      /* {"function", "shape"} for each operator that the user supplies */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* A tensor of the model's own type serves where the network holds that in another. */
-static bool take_tensor(const struct tensor *given, enum type type, struct tensor *tensor, convgen_error *error) {
+bool take_tensor(const struct tensor *given, enum type type, struct tensor *tensor, convgen_error *error) {
     if (given->type == type) return copy_tensor(given, tensor) || OUT_OF_MEMORY(error);
     const struct model_graph onnx = {.framework = FRAMEWORK_ONNX};
     if (held_type(&onnx, given->type) != held_type(&onnx, type))

@@ -1,4 +1,5 @@
 /* AArch64's Advanced SIMD, as intrinsics. */
+#include "target/arm/machine_code.h"
 #include "target/dialect.h"
 #include "target/isa.h"
 #include "templates.h"
@@ -252,7 +253,8 @@ static const struct vector_mode neon_maxima = {
 
 #define NEON                                                                                                           \
     .usual_cpu = &aarch64_cpu, .floats = &neon_floats, .integers = &neon_integers, .maxima = &neon_maxima,             \
-    .maps = &neon_maps, .prelude = template_neon_prelude, .helpers = helpers
+    .maps = &neon_maps, .prelude = template_neon_prelude, .helpers = helpers, .print_machine_code = print_a64_code,    \
+    .leave = ""
 
 const struct isa neon_isa = {
     NEON,

@@ -3,13 +3,7 @@
 
 static void lower_line(struct assembler *assembler, const struct instruction *copy) {
     int bytes = copy->count * type_bytes(copy->type);
-    struct instruction load = {.opcode = copy->stride == 1 ? V_LOAD : V_GATHER,
-                               .pointer = copy->source.pointer,
-                               .offset = copy->source.offset,
-                               .type = copy->source.type,
-                               .zero_point = copy->zero_point,
-                               .mask = first_lanes(copy->count)};
-    for (int lane = 0; lane < copy->count; lane++) load.indices[lane] = (int32_t)(lane * copy->stride);
+    struct instruction load = source_of_copy(copy);
     if (copy->opcode == V_FILL)
         emit(assembler, X86_LOAD, 0, 0, repeated(assembler, copy->indices[0], type_bytes(copy->type)));
     else

@@ -1,6 +1,8 @@
 /* The integer instructions as machine code: the same as x86/integers.c has as intrinsics. */
 #include "target/x86/integer_code.h"
 
+#include "target/pool.h"
+
 enum { ODD_LANES = 0xAAAA, COPY_ODD_LANES = 0xF5 };
 
 static bool holds_bytes(const struct assembler *assembler) {
@@ -15,10 +17,7 @@ static struct x86_operand masked_words(struct assembler *assembler, uint32_t wor
 }
 
 struct x86_operand repeated(struct assembler *assembler, int32_t value, int bytes) {
-    uint32_t word = bytes == 1   ? (uint8_t)value * 0x01010101U
-                    : bytes == 2 ? (uint16_t)value * 0x10001U
-                                 : (uint32_t)value;
-    return masked_words(assembler, word, first_lanes(MAX_LANES));
+    return masked_words(assembler, repeated_in_word(value, bytes), first_lanes(MAX_LANES));
 }
 
 static bool has_four_in_a_row(const struct instruction *load, int first) {

@@ -183,13 +183,10 @@ static void lower_binary(struct assembler *assembler, const struct instruction *
 
 static void lower(struct assembler *assembler, const struct instruction *instruction);
 
-/* The activation's register 0 is the value, and its others are those after the sums. */
 static void lower_activation(struct assembler *assembler, int value) {
     const struct block *block = assembler->statement.block;
     for (int i = 0; i < block->activation_length; i++) {
-        struct instruction step = block->activation[i];
-        int *registers[] = {&step.to, &step.a, &step.b, &step.c};
-        for (int j = 0; j < 4; j++) *registers[j] = *registers[j] ? block->kept + *registers[j] - 1 : value;
+        struct instruction step = activation_step(block, i, value);
         lower(assembler, &step);
     }
 }

@@ -1,0 +1,3 @@
+from _convgen_command import main
+
+raise SystemExit(main())
