@@ -45,7 +45,7 @@ suites = {
   'kernel': ['extremes'],
   'module': ['code', 'streams'],
   'program': ['networks'],
-  'runtime': ['library'],
+  'runtime': ['library', 'threads'],
   'target': ['arm_encoder', 'encoder', 'printers'],
   'tools': ['check', 'explain', 'translate', 'tune'],
 }
@@ -121,6 +121,7 @@ executable('hashes', 'hashes.c', link_with: support, dependencies: test_dependen
 executable('bench_collect', 'bench/collect.c', stopwatch_sources, dependencies: internal_dependency)
 executable('bench_fit', 'bench/fit.c', dependencies: internal_dependency)
 executable('bench_jit', 'bench/jit.c', dependencies: convgen_dep)
+executable('rounds', 'runtime/rounds.c', dependencies: convgen_dep)
 
 foreach reader : ['models', 'npy', 'spec']
   executable(

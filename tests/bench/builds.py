@@ -59,7 +59,7 @@ class Builds:
     def in_memory(self, rounds: int) -> tuple[float, float]:
         """libtcc's speed as a share of the C compiler's, and the seconds from the model's file to a kernel.
 
-        The library cannot fix open sizes, so it gets the imported model, and reading the original is added to that.
+        The race takes no options, so it gets the imported model, and reading the original is added to that.
         """
         self.run("import", "-o", self.folder / "imported")
         command = [self.convgen.parent / "tests/bench_jit", self.folder / "imported/network.json", "native", rounds]

@@ -1,7 +1,6 @@
 """The benchmark's layers in int8, against XNNPACK."""
 
 import argparse
-import math
 import statistics
 from dataclasses import replace
 from pathlib import Path
@@ -9,24 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from kernel import build_kernel, enter_kernel
-from layer import Layer, Tensors
+from layer import Layer, Tensors, quantised
 from peers.xnnpack import Xnnpack
 from timing import Timer, compiler
 
 FRAMEWORKS = ("onnx", "tflite")  # they differ in how the sums are scaled; XNNPACK does that as onnx does
 HEADING = f"{'int8 layer; times in us':<24}{'XNNPACK':>10}" + "".join(f"{name:>10}{'lead':>8}" for name in FRAMEWORKS)
-
-
-def quantised(layer: Layer) -> Layer:
-    """With a scale for each channel, and outputs that spread over their range."""
-    coding = {"scale": 0.05, "zero_point": -7}
-    codings = {"input": coding, "output": coding}
-    if layer.has_weights:
-        channels = layer.channels_first(layer.facts["output"])[1]
-        scale = 0.01 / math.sqrt(math.prod(layer.facts["weights"]) / channels)
-        scales = {"scale": [scale * (1 + channel % 7 / 10) for channel in range(channels)]}
-        codings = {"input": coding, "weights": scales, "output": {"scale": 0.05, "zero_point": -128}}  # type: ignore[dict-item]
-    return replace(layer, spec={**layer.spec, "dtype": "int8", "quantization": codings})
 
 
 def under_rules_of(framework: str, layer: Layer) -> Layer:

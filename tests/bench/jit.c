@@ -1,6 +1,5 @@
 /* `jit SPEC TARGET ROUNDS` races a spec's libtcc kernel against its `cc -O2` kernel, through the public library. It
- * prints the median seconds of a call of each, and of going from the spec to the libtcc kernel. This is a program of
- * its own because libtcc does not always link into a library that Python could load. */
+ * prints the median seconds of a call of each, and of going from the spec to the libtcc kernel. */
 #include <convgen.h>
 #include <math.h>
 #include <stdbool.h>

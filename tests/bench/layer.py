@@ -87,6 +87,18 @@ class Tensors:
             tensor[...] = random.uniform(-1, 1, tensor.shape) * (127 if dtype == "int8" else 1)
 
 
+def quantised(layer: Layer) -> Layer:
+    """With a scale for each channel, and outputs that spread over their range."""
+    coding = {"scale": 0.05, "zero_point": -7}
+    codings = {"input": coding, "output": coding}
+    if layer.has_weights:
+        channels = layer.channels_first(layer.facts["output"])[1]
+        scale = 0.01 / math.sqrt(math.prod(layer.facts["weights"]) / channels)
+        scales = {"scale": [scale * (1 + channel % 7 / 10) for channel in range(channels)]}
+        codings = {"input": coding, "weights": scales, "output": {"scale": 0.05, "zero_point": -128}}  # type: ignore[dict-item]
+    return replace(layer, spec={**layer.spec, "dtype": "int8", "quantization": codings})
+
+
 def load_layers(path: Path, layout: str, convgen: Path) -> list[Layer]:
     """The file holds channels-last specs by family."""
     layers = []

@@ -26,6 +26,8 @@ class Network:
     Threads may call it at once. If it has a state, each call goes on from the last, and calls take turns.
     """
 
+    _pushed: int
+
     def __init__(self, compile_for: Callable[[Shapes], Kernel], open_inputs: tuple[Tensor, ...] | None) -> None:
         self._compile_for = functools.lru_cache(KEPT_SHAPES)(compile_for) if open_inputs else None
         self._compiling = threading.Lock()
@@ -124,7 +126,7 @@ class Network:
 
     def _in_order(self, inputs: tuple[Any, ...], named: Mapping[str, Any]) -> list[Any]:
         if len(inputs) == 1 and isinstance(inputs[0], Mapping):
-            inputs, named = (), {**inputs[0], **named}
+            return self._in_order((), {**inputs[0], **named})
         names = [tensor.name for tensor in self.inputs]
         if len(inputs) > len(names) or set(named) != set(names[len(inputs) :]):
             by_name = f" and {list(named)} by name" if named else ""

@@ -46,15 +46,17 @@ class LiteRt:
             experimental_op_resolver_type=interpreter.OpResolverType.BUILTIN_REF,
             experimental_preserve_all_tensors=True,
         )
-        places = {detail["name"]: detail["index"] for detail in self.runtime.get_input_details()}
+        self.places: dict[str, int] = {}
+        for detail in self.runtime.get_tensor_details():
+            name, index = detail["name"], detail["index"]
+            self.places[name if name and name not in self.places else f"{name}#{index}"] = index  # as convgen does
         for name, values in inputs.items():
-            self.runtime.resize_tensor_input(places[name], np.array(values.shape, np.int32))
+            self.runtime.resize_tensor_input(self.places[name], np.array(values.shape, np.int32))
         self.runtime.allocate_tensors()
         for name, values in inputs.items():
-            self.runtime.set_tensor(places[name], values)
+            self.runtime.set_tensor(self.places[name], values)
         self.runtime.invoke()
 
     def tensors(self, names: Sequence[str]) -> dict[str, Array]:
-        """Those of a subgraph, and those that the file does not name, are left out."""
-        places = {detail["name"]: detail["index"] for detail in self.runtime.get_tensor_details()}
-        return {name: self.runtime.get_tensor(places[name]) for name in names if name in places}
+        """Those of a subgraph are left out."""
+        return {name: self.runtime.get_tensor(self.places[name]) for name in names if name in self.places}

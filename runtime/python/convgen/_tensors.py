@@ -58,7 +58,7 @@ def converted(tensor: Tensor, given: ArrayLike) -> Array:
     values, dtype = np.asarray(given), np.dtype(tensor.dtype)
     if values.dtype != dtype:
         _check_type(tensor, values, is_literal=isinstance(given, list | tuple | int))
-    return np.require(values, dtype, "CA")
+    return np.require(values, dtype, ["C", "A"])
 
 
 def _check_type(tensor: Tensor, values: Array, is_literal: bool) -> None:

@@ -18,6 +18,7 @@ from ._references import LiteRt, OnnxRuntime
 from ._tensors import Array, Tensor
 
 TENSORS_AT_ONCE = 32
+SMALLEST_SIZE = 1e-3  # the runtimes' sigmoids are right only to about 1e-7, however small they are
 
 
 @dataclass
@@ -27,12 +28,12 @@ class Comparison:
     finding: str
 
 
-def compare(name: str, ours: Array, theirs: Array, tolerance: float) -> Comparison:
-    """Integers must be equal. Floats may differ by a share of the largest, and must be NaN in the same places."""
+def compare(name: str, ours: Array, theirs: Array, tolerance: float, steps: int) -> Comparison:
+    """Integers may differ by so many steps, and floats by a share of the largest. NaNs must be in the same places."""
     if ours.shape != theirs.shape:
         return Comparison(name, False, f"has the shape {ours.shape}, and not {theirs.shape}")
     a, b = ours.astype(np.float64), theirs.astype(np.float64)
-    allowed = tolerance * np.abs(b[np.isfinite(b)]).max(initial=0) if theirs.dtype.kind == "f" else 0
+    allowed = tolerance * np.abs(b[np.isfinite(b)]).max(initial=SMALLEST_SIZE) if theirs.dtype.kind == "f" else steps
     with np.errstate(invalid="ignore"):
         errors = np.where((a == b) | (np.isnan(a) & np.isnan(b)), 0, np.nan_to_num(np.abs(a - b), nan=np.inf))
     if errors.max(initial=0) <= allowed:
@@ -49,6 +50,7 @@ class Trial:
     inputs: Mapping[str, Array]
     options: dict[str, Any]
     tolerance: float
+    steps: int
 
     def compare(self, names: Sequence[str] = ()) -> list[Comparison]:
         """Of these tensors, or else of the model's outputs."""
@@ -58,7 +60,7 @@ class Trial:
             zip((end.name for end in network.outputs), results if len(network.outputs) > 1 else [results], strict=True)
         )
         theirs = self.reference.tensors(list(ours))
-        return [compare(name, ours[name], values, self.tolerance) for name, values in theirs.items()]
+        return [compare(name, ours[name], values, self.tolerance, self.steps) for name, values in theirs.items()]
 
     def differences(self, names: list[str], at_once: int) -> Iterator[Comparison]:
         for first in range(0, len(names), at_once):
@@ -110,6 +112,7 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     add("--input-shape", action="append", default=[], metavar="[NAME=]SHAPE", help="of those, as 1,3,224,224")
     add("--constant", action="append", default=[], metavar="NAME=FILE", help="an input that convgen binds")
     add("--tolerance", type=float, default=1e-3, help="for floats, as a share of the largest; the default is 1e-3")
+    add("--steps", type=int, default=0, help="by which integers may differ; the default is 0")
     add("--seed", type=int, default=0, help="of the random values")
     add("--target", default="native")
     add("--compiler", choices=["tcc", "cc"])
@@ -128,7 +131,7 @@ def set_up(given: argparse.Namespace) -> Trial:
     options = {"input_shapes": {name: x.shape for name, x in inputs.items() if x.ndim}, "constants": constants}
     options |= {key: vars(given)[key] for key in ("target", "compiler", "exact") if vars(given)[key]}
     runtime = LiteRt if given.model.suffix.lower() == ".tflite" else OnnxRuntime
-    return Trial(model, runtime(given.model, inputs | constants), inputs, options, given.tolerance)
+    return Trial(model, runtime(given.model, inputs | constants), inputs, options, given.tolerance, given.steps)
 
 
 def main(words: Sequence[str]) -> int:
@@ -146,6 +149,8 @@ def main(words: Sequence[str]) -> int:
         print(trial.first_difference() or f"{trial.reference.name} shows no inner tensor that differs.")
     except ImportError as error:
         print(f"convgen verify needs {error.name}; pip install onnx onnxruntime, or ai-edge-litert", file=sys.stderr)
-    except Exception as error:  # the runtimes have exceptions of their own
+    except (Error, OSError) as error:
         print(error, file=sys.stderr)
+    except Exception as error:  # the runtimes have exceptions of their own
+        print(f"{given.model}: the reference could not be run: {error}", file=sys.stderr)
     return 1
