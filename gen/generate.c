@@ -62,6 +62,8 @@ static bool run_passes(int passes, const struct graph *graph, const struct optio
     for (int i = 0; i < COUNT_OF(program_passes); i++)
         own.keeps_layers_whole |= program_passes[i].run == cut_strips && skips(options, i);
     *program = empty_program(graph, &own);
+    if (options->gpu)
+        return REFUSE(error, "the target cuda is only for writing a layer's source, and for a plain explain");
     for (int i = 0; GRAPH_PASSES + i < passes; i++)
         if (!skips(options, i) && !program_passes[i].run(program, &own, error)) return false;
     return true;

@@ -105,6 +105,8 @@ bool check_request(const convgen_layer *layer, const struct options *options, co
                    convgen_error *error) {
     if ((unsigned)compiler > CONVGEN_COMPILER_CC)
         return REFUSE(error, "compiler: %d is none of the CONVGEN_COMPILER values", (int)compiler);
+    if (options->gpu)
+        return REFUSE(error, "the target cuda cannot be compiled in memory; write its source, and give that to nvcc");
     if (compiler == CONVGEN_COMPILER_TCC && needs_cc(options))
         return REFUSE(error, "a schedule for the target %s needs the compiler cc, not tcc", options->machine.isa->name);
     bool integer = has_integer_windows(graph_of(layer));

@@ -1,4 +1,5 @@
 /* Options, and the C that a layer gives with them. */
+#include "gpu_layer.h"
 #include "handles.h"
 #include "target/headers.h"
 #include "tools/tune/file.h"
@@ -25,6 +26,8 @@ static bool resolve_cpu(const convgen_options *given, const char *default_target
                         convgen_error *error) {
     bool is_native = !given->schedule && same_word(given->target ? given->target : default_target, "native");
     const struct cpu *cpu = NULL;
+    if (given->cpu && !same_word(given->cpu, "generic") && find_gpu(given->cpu, error))
+        return REFUSE(error, "cpu: %s is a GPU, and needs the target cuda", given->cpu);
     if (!find_cpu(given->cpu ? given->cpu : is_native ? "native" : "generic", &cpu, error)) return false;
     return !cpu || plan_for_cpu(machine, cpu) || !given->cpu || same_word(given->cpu, "native") ||
            REFUSE(error, "cpu: %s is for the x86 targets, and not for %s", cpu->name, machine->isa->name);
@@ -53,6 +56,32 @@ static bool resolve_weights(const convgen_layer *layer, const char *place, struc
     return false;
 }
 
+static const char *gpu_obstacle(const convgen_layer *layer, const convgen_options *given) {
+    if (is_network(layer)) return "networks; it takes a single layer";
+    if (is_integer(&layer->geometry.quantization)) return "integer layers; it takes float32";
+    if (is_streamed(&layer->geometry)) return "streams";
+    if (given->schedule) return "--schedule";
+    if (given->threads > 1) return "--threads";
+    if (given->full_unroll) return "--unroll full";
+    if (given->optimize && same_word(given->optimize, "size")) return "--optimize size";
+    return given->self_test ? "--self-test" : NULL;
+}
+
+static bool resolve_machine(const convgen_layer *layer, const convgen_options *given, const char *default_target,
+                            struct options *options, convgen_error *error) {
+    if (!given->target || !same_word(given->target, "cuda"))
+        return resolve_target(layer, given, default_target, options, error) &&
+               resolve_cpu(given, default_target, &options->machine, error);
+    if (gpu_obstacle(layer, given)) {
+        error_set(error, "the target cuda is not for %s", gpu_obstacle(layer, given));
+        error_locate(error, text_string(&layer->origin));
+        return false;
+    }
+    options->machine = machine_for(&portable_isa);
+    options->gpu = find_gpu(given->cpu, error);
+    return options->gpu != NULL;
+}
+
 bool resolve_options(const convgen_layer *layer, const convgen_options *given, const char *default_target,
                      struct options *options, convgen_error *error) {
     static const convgen_options defaults = {0};
@@ -78,9 +107,7 @@ bool resolve_options(const convgen_layer *layer, const convgen_options *given, c
         return REFUSE(error, "--share-io is for networks; write {\"input\": [...], \"layers\": [this layer]}");
     if (given->name) options->name = given->name;
     if (options->limits_scratch) options->max_scratch = (int64_t)*given->max_scratch;
-    if (!resolve_target(layer, given, default_target, options, error) ||
-        !resolve_cpu(given, default_target, &options->machine, error))
-        return false;
+    if (!resolve_machine(layer, given, default_target, options, error)) return false;
     if (!resolve_paths(given, options, error) || !resolve_weights(layer, given->weights, options, error)) return false;
     if (options->threads < 1 || options->threads > MAX_THREADS)
         return REFUSE(error, "threads: %d is not from 1 to %d", options->threads, MAX_THREADS);
@@ -91,6 +118,9 @@ bool resolve_options(const convgen_layer *layer, const convgen_options *given, c
 bool write_source(const convgen_layer *layer, const struct options *options, struct source *source,
                   convgen_error *error) {
     *source = (struct source){0};
+    if (options->gpu)
+        return check_cuda_name(options->name, error) &&
+               generate_gpu_layer(&layer->layer, &layer->geometry, options, source, error);
     struct path_target targets[MAX_PATHS] = {{.isa = options->machine.isa}};
     for (int i = 0, count = options->picks_path ? list_path_targets(false, targets) : 1; i < count; i++)
         if (!check_name(options->name, targets[i].isa, error)) return false;

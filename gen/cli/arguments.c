@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/identifier.h"
 #include "base/words.h"
+#include "cuda/gpu.h"
 #include "front/spec/vocabulary.h"
 #include "kernel/schedule.h"
 
@@ -325,7 +326,9 @@ static bool set_value(struct arguments *arguments, enum flag flag, const char *v
     case FLAG_CALIBRATION: return add_string(&arguments->inputs, flag, value, error);
     case FLAG_COMPILER: return set_compiler(options, value, error);
     case FLAG_THREADS: return set_threads(options, value, error);
-    case FLAG_CPU: options->cpu = value; return find_cpu(value, &(const struct cpu *){NULL}, error);
+    case FLAG_CPU:
+        options->cpu = value;
+        return find_gpu(value, error) || find_cpu(value, &(const struct cpu *){NULL}, error);
     case FLAG_TARGET: options->target = value; return find_isa(value, false, error) != NULL;
     default:
         options->name = value;

@@ -33,7 +33,9 @@ static struct phrase describe_result(const struct job *job, const struct options
     int more = convgen_layer_count(job->layer, CONVGEN_OUTPUT) - 1;
     struct phrase note = phrase("%s: output %s%s, target %s", options->name, shape_phrase(&shape).text,
                                 more ? phrase(" and %d more", more).text : "",
-                                options->picks_path ? "auto" : options->machine.isa->name);
+                                options->gpu          ? "cuda"
+                                : options->picks_path ? "auto"
+                                                      : options->machine.isa->name);
     if (!job->arguments->options.target && !options->follows_choice)
         phrase_append(&note, " (--target auto is fast on any machine, and --target native is this one's best)");
     if (source->baked_bytes >= LARGE_WEIGHTS)

@@ -5,11 +5,13 @@
 #include "kernel/choice.h"
 #include "target/machine.h"
 
+struct gpu;
 struct schedule;
 
 struct options {
     const char *name;
     struct machine machine;
+    const struct gpu *gpu; /* for --target cuda, which makes no use of `machine`; or NULL */
     bool full_unroll, optimizes_size, optimizes_ram;
     bool shares_io, has_self_test;
     int threads;

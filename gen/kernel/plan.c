@@ -37,8 +37,18 @@ double estimate_time(const struct schedule *schedule) {
     return counts_instructions(schedule) ? counted_cycles(schedule) : direct_cycles(schedule);
 }
 
+/* Pixels or channels that are left over get tiles of their own. Where each tile takes the compiler long, a schedule
+ * with more of them must be faster by so much for each. */
+static double compile_penalty(const struct schedule *schedule) {
+    static const double EACH_TILE = 0.1;
+    if (!schedule->mode->is_slow_to_compile || schedule->loopless) return 1;
+    if (schedule->choice.algorithm == ALGORITHM_PATCHES) return 1 + 2 * EACH_TILE;
+    int lengths = 1 + (axis_length(schedule->inner) % schedule->tile.pixels != 0);
+    return 1 + EACH_TILE * (lengths * (1 + (schedule->units % schedule->block != 0)) - 1);
+}
+
 double estimate_cycles(const struct schedule *schedule) {
-    double cycles = estimate_time(schedule);
+    double cycles = estimate_time(schedule) * compile_penalty(schedule);
     if (schedule->choice.algorithm == ALGORITHM_PATCHES) return cycles;
     if (counts_instructions(schedule)) cycles *= length_penalty(schedule);
     if (schedule->saves_memory) cycles *= memory_penalty(schedule);

@@ -1,6 +1,7 @@
 /* The macros and the prototypes of a layer or a network. */
 #include "cwriter/fill.h"
 #include "kernel/write/signature.h"
+#include "module/macros.h"
 #include "module/unpacking.h"
 #include "templates.h"
 
@@ -23,42 +24,12 @@ struct interface_sizes find_sizes(const struct program *program, const struct op
     return sizes;
 }
 
-static void print_size_macros(struct text *out, const char *prefix, const struct shape *shape, enum type type) {
-    int64_t count = shape_count(shape);
-    text_printf(out, "#define %s_SHAPE {%s}\n", prefix, shape_join(shape, ", ").text);
-    text_printf(out, "#define %s_COUNT %" PRId64 "\n", prefix, count);
-    text_printf(out, "#define %s_BYTES %" PRId64 "\n", prefix, count * type_bytes(type));
-}
-
-static void print_tensor_macros(struct text *out, struct phrase prefix, const struct shape *shape,
-                                const struct element_type *element_type) {
-    print_size_macros(out, prefix.text, shape, element_type->type);
-    if (is_float_type(element_type->type)) return;
-    text_printf(out, "#define %s_SCALE %s\n", prefix.text, float_literal(scale_of(element_type)).text);
-    text_printf(out, "#define %s_ZERO_POINT (%" PRId32 ")\n", prefix.text, element_type->zero_point);
-}
-
 static void print_pack_prototype(const struct module_writer *writer, struct text *out,
                                  const struct schedule *schedule) {
-    const struct geometry *geometry = schedule->geometry;
-    struct phrase bias = geometry->has_bias ? phrase("`bias` holds %s, or is NULL.",
-                                                     counted(geometry->groups * geometry->group_outputs, "value").text)
-                                            : phrase("The layer has no bias, so `bias` is not read.");
+    struct phrase bias = about_bias(schedule->geometry);
     struct unit unit = writer->unit;
     turn_to_kernel(&unit, schedule);
     fill_kernel(&unit, out, template_pack_prototype, (struct hole[]){{"about_bias", .string = bias.text}, {0}});
-}
-
-static struct text tensor_macros(const struct module_writer *writer, const struct geometry *geometry) {
-    const struct graph *graph = writer->program->graph;
-    const struct quantization *types = &geometry->quantization;
-    const char *macro = writer->unit.macro_name.text;
-    struct text out = {0};
-    print_tensor_macros(&out, phrase("%s_INPUT", macro), &graph->values[graph->inputs[0]].shape, &types->input);
-    print_tensor_macros(&out, phrase("%s_OUTPUT", macro), &geometry->output_shape, &types->output);
-    if (geometry->reduction == REDUCE_PRODUCTS)
-        print_size_macros(&out, phrase("%s_WEIGHTS", macro).text, &geometry->weights_shape, types->weights.type);
-    return out;
 }
 
 static int64_t io_offset(const struct program *program, enum buffer_kind kind, int index) {
@@ -114,7 +85,10 @@ static void write_network_interface(struct module_writer *writer) {
 
 static void write_layer_interface(struct module_writer *writer) {
     const struct schedule *schedule = &layer_kernel(writer->program)->schedule;
-    struct text tensors = tensor_macros(writer, schedule->geometry), pack = {0}, prototypes = {0};
+    const struct graph *graph = writer->program->graph;
+    struct text tensors = layer_macros(writer->unit.macro_name.text, &graph->values[graph->inputs[0]].shape,
+                                       schedule->geometry),
+                pack = {0}, prototypes = {0};
     if (takes_packed(writer->program, writer->options)) print_pack_prototype(writer, &pack, schedule);
     if (writer->program->graph->streams) {
         fill_stream(writer, &prototypes, template_state_prototype, NULL);

@@ -15,6 +15,9 @@ static const char x86_names[] =
     " sigset_t srandom srandom_r strtof strtol[dl] strtoq strtou[lq] strtoull suseconds_t timer_t u_char u_int"
     " u_int*_t u_long u_quad_t u_short unsetenv valloc wcstombs wctomb";
 
+/* nvcc includes those too, and <math.h> with all that GNU and CUDA add to it. */
+static const char cuda_names[] = "cuda[[:upper:]]* CUDA* dim3";
+
 static const char wasm_names[] = "v128_t wasm_[fiuv][1368]*";
 
 static const char arm_types[] = "float[136]*_t bfloat16*_t poly[1368]*_t";
@@ -49,4 +52,9 @@ bool check_name(const char *name, const struct isa *isa, convgen_error *error) {
     return !headers ||
            REFUSE(error, "name: \"%s\" is taken by %s, which the target %s includes; give another with --name", name,
                   headers, isa->name);
+}
+
+bool check_cuda_name(const char *name, convgen_error *error) {
+    return (!matches_any(x86_names, name) && !matches_any(cuda_names, name)) ||
+           REFUSE(error, "name: \"%s\" is taken by the headers that nvcc includes; give another with --name", name);
 }

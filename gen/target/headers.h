@@ -6,5 +6,6 @@
 
 /* Refuses a name that the generated file's own includes would declare. */
 bool check_name(const char *name, const struct isa *isa, convgen_error *error);
+bool check_cuda_name(const char *name, convgen_error *error);
 
 #endif

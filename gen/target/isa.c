@@ -82,7 +82,7 @@ static const char *target_for_core(const char *name) {
 
 const struct isa *find_isa(const char *name, bool for_integers, convgen_error *error) {
     enum { NATIVE = COUNT_OF(isas) };
-    struct word names[NATIVE + 3] = {[NATIVE] = {"native", NATIVE}, {"auto", NATIVE}};
+    struct word names[NATIVE + 4] = {[NATIVE] = {"native", NATIVE}, {"auto", NATIVE}, {"cuda", NATIVE}};
     for (int i = 0; i < NATIVE; i++) names[i] = (struct word){isas[i]->name, i};
     const struct word *word = find_word(names, name);
     if (word) return word->value == NATIVE ? native_isa(for_integers) : isas[word->value];

@@ -78,7 +78,7 @@ struct path_target {
 enum { MAX_PATHS = 5 };
 int list_path_targets(bool for_integers, struct path_target targets[MAX_PATHS]);
 
-/* Also takes "native", and "auto", which stands for the same here. */
+/* Also takes "native", and "auto" and "cuda", which stand for the same here. */
 const struct isa *find_isa(const char *name, bool for_integers, convgen_error *error);
 
 #endif

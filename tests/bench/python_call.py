@@ -18,7 +18,7 @@ def main() -> None:
     report = json.loads(subprocess.check_output(command, input=json.dumps(SPEC).encode()))
     net, x = convgen.compile(SPEC), np.ones((1, 8, 8, 8), np.float32)
     seconds = min(timeit.repeat(lambda: net(x), number=CALLS, repeat=5)) / CALLS
-    print(f"from C {report['microseconds']:.2f} us, from Python {seconds * 1e6:.2f} us")
+    print(f"from C {report['seconds_per_call'] * 1e6:.2f} us, from Python {seconds * 1e6:.2f} us")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ MAN_PAGE = (PROJECT / "docs/convgen.1").read_text().replace("\\-", "-")
 
 # These install packages, fetch models or take minutes. CI runs most of them as steps of their own.
 SCRIPTS = ("scripts/", "tests/bench/", "examples/")
-INSTALLING = re.compile(r"^meson setup|resnet18", re.M)
+INSTALLING = re.compile(r"^meson setup|^pip install|^nvcc|resnet18", re.M)
 
 # What differs from one machine or one run to the next.
 VARYING = re.compile(r"avx2|[\d.]+(?= (?:ms|us|GFLOP))|tcc")

@@ -1,6 +1,7 @@
 /* A layer explained for programs. */
 #include "front/spec/vocabulary.h"
 #include "tools/report/axis.h"
+#include "tools/report/cuda.h"
 #include "tools/report/report.h"
 
 json_t *axes_json(const struct geometry *geometry) {
@@ -83,6 +84,7 @@ static bool set_weights(json_t *report, const struct planned_layer *planned) {
 json_t *layer_json(const struct planned_layer *planned, const struct options *options) {
     const struct layer *layer = planned->layer;
     const struct geometry *geometry = &planned->geometry;
+    struct layer_needs needs = find_needs(planned, options);
     json_t *report = json_object();
     bool ok =
         set_member(report, "op", json_string(word_for(op_words, (int)layer->op))) &&
@@ -98,11 +100,12 @@ json_t *layer_json(const struct planned_layer *planned, const struct options *op
                    json_integer(shape_count(&geometry->input_shape) * type_bytes(layer->quantization.input.type))) &&
         set_member(report, "output_bytes",
                    json_integer(shape_count(&geometry->output_shape) * type_bytes(layer->quantization.output.type))) &&
-        set_member(report, "packed_bytes", json_integer(packed_bytes(planned->schedule))) &&
-        set_member(report, "baked_bytes", json_integer(baked_bytes(planned->schedule))) &&
-        set_member(report, "state_bytes", json_integer(program_state_bytes(planned->program))) &&
-        set_member(report, "scratch_bytes", json_integer(scratch_bytes(planned->schedule, options))) &&
-        set_member(report, "schedule", schedule_json(planned->schedule)) &&
+        set_member(report, "packed_bytes", json_integer(needs.packed)) &&
+        set_member(report, "baked_bytes", json_integer(needs.baked)) &&
+        set_member(report, "state_bytes", json_integer(needs.state)) &&
+        set_member(report, "scratch_bytes", json_integer(needs.scratch)) &&
+        set_member(report, "schedule",
+                   planned->cuda ? cuda_plan_json(planned->cuda) : schedule_json(planned->schedule)) &&
         set_member(report, "warnings", warnings_json(&planned->warnings, options->warnings));
     if (!ok) json_decref(report);
     return ok ? report : NULL;

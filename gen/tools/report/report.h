@@ -6,17 +6,27 @@
 #include "front/network/network.h"
 #include "program/program.h"
 
+struct cuda_plan;
+
 /* A layer's program, with the layer as its spec has it. A stream's kernel has another geometry, which joins the history
  * and the block. */
 struct planned_layer {
     const struct program *program;
     const struct layer *layer;
     const struct schedule *schedule;
+    const struct cuda_plan *cuda; /* if not NULL, it stands in for the program and the schedule */
     struct geometry geometry;
     struct warnings warnings;
 };
 
 struct planned_layer planned_layer(const struct program *program);
+
+/* In bytes. */
+struct layer_needs {
+    int64_t packed, baked, state, scratch;
+};
+
+struct layer_needs find_needs(const struct planned_layer *planned, const struct options *options);
 
 /* A few lines. They hold none of the user's own text, so they can stand in a comment. */
 struct text report_layer_summary(const struct program *program, const struct options *options);

@@ -1,4 +1,5 @@
 #include "front/spec/vocabulary.h"
+#include "tools/report/cuda.h"
 #include "tools/report/report.h"
 
 #include <inttypes.h>
@@ -65,13 +66,22 @@ static void describe_stream(struct text *out, const struct planned_layer *planne
                 counted(planned->geometry.stream.history, "frame").text, program_state_bytes(planned->program));
 }
 
-static void describe_weights(struct text *out, const struct layer *layer, const struct schedule *schedule) {
-    const struct geometry *geometry = schedule->stencil->geometry;
+struct layer_needs find_needs(const struct planned_layer *planned, const struct options *options) {
+    const struct schedule *schedule = planned->schedule;
+    if (!planned->cuda)
+        return (struct layer_needs){packed_bytes(schedule), baked_bytes(schedule),
+                                    program_state_bytes(planned->program), scratch_bytes(schedule, options)};
+    int64_t weights = cuda_packed_bytes(planned->cuda), baked = planned->geometry.baked_weights ? weights : 0;
+    return (struct layer_needs){weights - baked, baked, 0, cuda_scratch_bytes(planned->cuda)};
+}
+
+static void describe_weights(struct text *out, const struct layer *layer, const struct geometry *geometry,
+                             struct layer_needs needs) {
     if (is_pool(layer->op)) return;
     text_printf(out, "weights %s (%s) %s, %s %" PRId64 " bytes\n", shape_phrase(&geometry->weights_shape).text,
                 layer->weights_layout, layer->has_bias ? "and bias" : "without bias",
                 geometry->baked_weights ? "baked in as" : "packed at run time into",
-                geometry->baked_weights ? baked_bytes(schedule) : packed_bytes(schedule));
+                geometry->baked_weights ? needs.baked : needs.packed);
 }
 
 static void describe_schedule(struct text *out, const struct schedule *schedule, const struct options *options) {
@@ -82,9 +92,6 @@ static void describe_schedule(struct text *out, const struct schedule *schedule,
         text_printf(out, ", %s in the lanes", word_for(lanes_words, (int)schedule->choice.lanes));
     if (schedule->loopless) text_add(out, ", no loops");
     if (options->threads > 1) text_printf(out, ", %d threads under OpenMP", options->threads);
-    int64_t scratch = scratch_bytes(schedule, options), work = multiply_adds(schedule->stencil->geometry);
-    text_printf(out, "\n%s; ", counted(work, has_weights(schedule) ? "multiply-add" : "tap").text);
-    text_add(out, scratch ? phrase("%" PRId64 " bytes of scratch\n", scratch).text : "no scratch\n");
 }
 
 void describe_layer(struct text *out, const struct layer *layer, const struct geometry *geometry) {
@@ -97,9 +104,17 @@ void describe_layer(struct text *out, const struct layer *layer, const struct ge
 }
 
 void describe_kernel(struct text *out, const struct planned_layer *planned, const struct options *options) {
+    const struct geometry *geometry = planned->cuda ? &planned->geometry : planned->schedule->stencil->geometry;
+    struct layer_needs needs = find_needs(planned, options);
     describe_stream(out, planned);
-    describe_weights(out, planned->layer, planned->schedule);
-    describe_schedule(out, planned->schedule, options);
+    describe_weights(out, planned->layer, geometry, needs);
+    if (planned->cuda)
+        describe_cuda_plan(out, planned->cuda);
+    else
+        describe_schedule(out, planned->schedule, options);
+    text_printf(out, "\n%s; ",
+                counted(multiply_adds(geometry), is_pool(planned->layer->op) ? "tap" : "multiply-add").text);
+    text_add(out, needs.scratch ? phrase("%" PRId64 " bytes of scratch\n", needs.scratch).text : "no scratch\n");
 }
 
 struct planned_layer planned_layer(const struct program *program) {
