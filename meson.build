@@ -10,6 +10,7 @@ project(
 # Fused multiply-adds would let the cost model round differently from one machine to the next.
 add_project_arguments(
   '-D_XOPEN_SOURCE=700',
+  host_machine.system() == 'darwin' ? ['-D_DARWIN_C_SOURCE'] : [], # which alone declares mkdtemp there
   meson.get_compiler('c').get_supported_arguments('-ffp-contract=off'),
   language: 'c',
 )

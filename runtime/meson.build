@@ -1,5 +1,7 @@
 cc = meson.get_compiler('c')
-objcopy = find_program('objcopy', required: false)
+
+# Joining and renaming need a linker like GNU's, which Apple's is not.
+objcopy = find_program(host_machine.system() == 'darwin' ? '' : 'objcopy', required: false)
 system_dependencies = [
   jansson,
   iconv,

@@ -39,6 +39,7 @@ endif
 
 suites = {
   'cli': ['command', 'examples', 'files', 'outputs', 'run'],
+  'cuda': ['cuda'],
   'expr': ['integer_maps', 'scalar_ops'],
   'front': ['quantization', 'reported', 'shapes', 'spec'],
   'graph': ['passes', 'random_graphs'],

@@ -4,6 +4,9 @@
 enum { BLOCK_THREADS = 128, LINE_FLOATS = 32, MOST_SUMS = 64, MOST_TERMS = 512, MOST_INPUTS = 72 };
 enum { SET_UP_INSTRUCTIONS = 50, TRIP_INSTRUCTIONS = 6, STORE_INSTRUCTIONS = 8, OTHER_REGISTERS = 32 };
 
+/* The least that the L1 cache takes for a warp's load of four floats each. */
+enum { QUAD_CYCLES = 4 };
+
 enum access { READS_INPUT, READS_WEIGHTS, WRITES_OUTPUT };
 
 /* How far a digit's value moves a thread's access. */
@@ -59,7 +62,9 @@ static struct thread_work count_work(const struct cuda_plan *plan, const struct 
         (double)(plan->pixels *
                  (plan->stencil.geometry->output.channel == 1 && plan->channels >= CUDA_QUAD ? quads : plan->channels));
     double body = terms->count * plan->channels + 2 * terms->inputs + weights + TRIP_INSTRUCTIONS;
-    double reads = terms->inputs * count_lines(plan, READS_INPUT) + weights * count_lines(plan, READS_WEIGHTS);
+    double reads =
+        terms->inputs * count_lines(plan, READS_INPUT) +
+        weights * larger(count_lines(plan, READS_WEIGHTS), plan->channels > 2 ? QUAD_CYCLES : plan->channels);
     return (struct thread_work){SET_UP_INSTRUCTIONS + trips * body + 2 * exchanges + STORE_INSTRUCTIONS * stores,
                                 trips * reads + exchanges + 2 * stores * count_lines(plan, WRITES_OUTPUT), waits};
 }

@@ -47,7 +47,8 @@ static double product_cycles(const struct cuda_plan *plan) {
     double instructions = plan->step_inputs * sums + reads + STEP_INSTRUCTIONS;
     double traffic =
         (double)sizeof(float) * plan->step_inputs * (plan->block_pixels + plan->block_channels) / L2_BYTES_PER_CYCLE;
-    double busy = larger(larger(warps * instructions / gpu->warps_per_cycle, 2.0 * warps * reads), traffic);
+    double arithmetic = warps * instructions / gpu->warps_per_cycle, moving = larger(2.0 * warps * reads, traffic);
+    double busy = larger(arithmetic, moving) + smaller(arithmetic, moving) / 3;
     int64_t blocks = ceil_div(plan->blocks * plan->splits, gpu->multiprocessors);
     int64_t resident =
         min64(gpu->resident_warps / warps, REGISTERS_PER_MULTIPROCESSOR / (plan->threads * (sums + OTHER_REGISTERS)));

@@ -1,5 +1,6 @@
 #include "support/entry.h"
 
+#include "gpu_layer.h"
 #include "handles.h"
 #include "support/testing.h"
 
@@ -180,6 +181,29 @@ void generate_entry(struct entry *entry, const struct isa *target, struct dice *
     struct source source = write_entry(entry, machine_for(target), dice);
     text_take(code, &source.code);
     source_free(&source);
+}
+
+/* A GPU with few multiprocessors gets large tiles, and one with many gets split sums. */
+void generate_cuda_entry(struct entry *entry, struct dice *dice, struct text *code) {
+    convgen_error error;
+    struct gpu gpu = *find_gpu(NULL, &error);
+    if (entry->trial->any_schedule) gpu.multiprocessors = roll(dice, 0, 1) ? 1 : (int)roll(dice, 2, 200);
+    struct options options = {.name = entry->name.text, .gpu = &gpu};
+    char *json = double_quoted(text_string(&entry->spec));
+    convgen_layer *layer = convgen_layer_parse(json, &error);
+    free(json);
+    struct source source;
+    if (!layer || !write_source(layer, &options, &source, &error))
+        FAIL("%.600s\nwas refused: %s", text_string(&entry->spec), error.message);
+    if (entry->trial->expected_code) assert_contains(text_string(&source.code), entry->trial->expected_code);
+    struct cuda_plan plan;
+    struct planned_layer planned = plan_gpu_layer(&layer->layer, &layer->geometry, &options, &plan);
+    entry->packed_bytes = (size_t)find_needs(&planned, &options).packed;
+    entry->scratch_bytes = entry->part_scratch_bytes = (size_t)find_needs(&planned, &options).scratch;
+    entry->choice = phrase("cuda, for %d multiprocessors", gpu.multiprocessors);
+    text_take(code, &source.code);
+    source_free(&source);
+    convgen_layer_free(layer);
 }
 
 void compile_entry(struct entry *entry, const struct isa *target, struct dice *dice) {

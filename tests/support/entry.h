@@ -29,6 +29,7 @@ void free_entry(struct entry *entry);
 /* The caller frees the first's source. The second appends the kernel's C to `code`. */
 struct source write_entry(struct entry *entry, struct machine machine, struct dice *dice);
 void generate_entry(struct entry *entry, const struct isa *target, struct dice *dice, struct text *code);
+void generate_cuda_entry(struct entry *entry, struct dice *dice, struct text *code);
 void compile_entry(struct entry *entry, const struct isa *target, struct dice *dice);
 
 /* Fails the test unless the output is right; `how` says how it came about. */

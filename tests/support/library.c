@@ -9,9 +9,27 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-void *load_library(const struct text *code, bool runs_natively, bool openmp) {
+static struct phrase next_library(void) {
     static int count;
-    struct phrase path = phrase("./kernels%d.so", count++);
+    return phrase("./kernels%d.so", count++);
+}
+
+/* OpenMP's threads outlive the call that made them, and need their code. */
+static void *open_library(struct phrase path) {
+    void *library = dlopen(path.text, RTLD_NOW | RTLD_NODELETE);
+    if (!library) FAIL("%s", dlerror());
+    return library;
+}
+
+void *load_cuda_library(const struct text *code) {
+    struct phrase path = next_library();
+    put_file("kernels.cu", text_string(code));
+    SHELL_OK("\"$PROJECT/tests/cuda/cc\" -O0 $KERNEL_CFLAGS -shared -fPIC kernels.cu -o %s", path.text);
+    return open_library(path);
+}
+
+void *load_library(const struct text *code, bool runs_natively, bool openmp) {
+    struct phrase path = next_library();
     put_file("kernels.c", text_string(code));
 
     /* Linked with -ffast-math, the library would make this whole process flush small numbers to zero. */
@@ -20,11 +38,7 @@ void *load_library(const struct text *code, bool runs_natively, bool openmp) {
              "%s kernels.o -o %s",
              compiler, kernel_build.flags, runs_natively ? "" : "-Wno-psabi -include \"$SIMDE_SHIM\"", threads,
              compiler, threads, path.text);
-
-    /* OpenMP's threads outlive the call that made them, and need their code. */
-    void *library = dlopen(path.text, RTLD_NOW | RTLD_NODELETE);
-    if (!library) FAIL("%s", dlerror());
-    return library;
+    return open_library(path);
 }
 
 any_function *find_function(void *library, const char *name, const char *suffix) {

@@ -7,6 +7,9 @@
 /* Compiles without a warning, with $KERNEL_CFLAGS too. A target that this CPU lacks goes through SIMDe. */
 void *load_library(const struct text *code, bool runs_natively, bool openmp);
 
+/* The same for CUDA C, through the stand-in in tests/cuda. */
+void *load_cuda_library(const struct text *code);
+
 typedef void any_function(void);
 any_function *find_function(void *library, const char *name, const char *suffix);
 

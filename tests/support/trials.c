@@ -113,6 +113,29 @@ static void check_parts(const struct entry *entry, void *library, int parts) {
     fenced_free(&packed);
 }
 
+/* It takes the entries and the library. */
+static void check_library(struct entry *entries, int count, void *library, struct dice *dice) {
+    for (int i = 0; i < count; i++) {
+        assert_int_equal(((int (*)(void))find_function(library, entries[i].name.text, "_supported"))(), 1);
+        check_whole(&entries[i], library);
+        check_parts(&entries[i], library, (int)roll(dice, 1, 7));
+        free_entry(&entries[i]);
+    }
+    (void)dlclose(library);
+    free(entries);
+}
+
+void run_cuda_trials(const struct trial *trials, int count, struct dice *dice) {
+    struct entry *entries = zeroed((size_t)count, sizeof *entries);
+    struct text code = {0};
+    for (int i = 0; i < count; i++) {
+        entries[i] = make_entry(&trials[i], i, dice);
+        generate_cuda_entry(&entries[i], dice, &code);
+    }
+    check_library(entries, count, load_cuda_library(&code), dice);
+    text_free(&code);
+}
+
 void run_trials(const struct trial *trials, int count, const struct isa *target, struct dice *dice) {
     struct entry *entries = zeroed((size_t)count, sizeof *entries);
     struct text code = {0};
@@ -122,16 +145,8 @@ void run_trials(const struct trial *trials, int count, const struct isa *target,
         generate_entry(&entries[i], target, dice, &code);
         openmp |= trials[i].threads > 1;
     }
-    void *library = load_library(&code, host_runs(target, trials[0].layer.integers.input), openmp);
-    for (int i = 0; i < count; i++) {
-        assert_int_equal(((int (*)(void))find_function(library, entries[i].name.text, "_supported"))(), 1);
-        check_whole(&entries[i], library);
-        check_parts(&entries[i], library, (int)roll(dice, 1, 7));
-        free_entry(&entries[i]);
-    }
-    (void)dlclose(library);
+    check_library(entries, count, load_library(&code, host_runs(target, trials[0].layer.integers.input), openmp), dice);
     text_free(&code);
-    free(entries);
 }
 
 static bool runs_machine_code(const struct isa *target, bool integers) {

@@ -37,6 +37,9 @@ void run_trials(const struct trial *trials, int count, const struct isa *target,
 /* The same through the library and libtcc. */
 void run_jit_trials(const struct trial *trials, int count, const struct isa *target, struct dice *dice);
 
+/* The same for --target cuda, through the stand-in. */
+void run_cuda_trials(const struct trial *trials, int count, struct dice *dice);
+
 /* The same on the emulated board of this name; examples/bare-metal/board lists them. */
 extern const char *board_name;
 void run_board_trials(const struct trial *trials, int count, const struct isa *target, struct dice *dice);
