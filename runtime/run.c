@@ -1,6 +1,7 @@
 /* Calling a kernel. */
 #include "base/arith.h"
 #include "kernel.h"
+#include "program/framing.h"
 
 /* On AArch64 a function must keep half of these registers for its caller, and machine code does not. With this after a
  * call, the compiler saves them around it. */
@@ -116,4 +117,11 @@ int convgen_kernel_framing(const convgen_kernel *kernel, convgen_framing *framin
     if (!kernel->module.push.address) return -1;
     *framing = kernel->framing;
     return 0;
+}
+
+size_t convgen_pushed_frames(const convgen_kernel *kernel, const void *state, size_t frames) {
+    if (!kernel->module.push.address) return 0;
+    const convgen_framing *framing = &kernel->framing;
+    size_t waiting = (size_t)buffered_frames(state) % framing->frames_in;
+    return (waiting + frames) / framing->frames_in * framing->frames_out;
 }

@@ -63,9 +63,24 @@ static bool compile_in_arena(const struct text *code, struct module *module, con
     return false;
 }
 
-bool compile_with_tcc(const struct text *code, struct module *module, convgen_error *error) {
+static void lock_tcc(void) {
     (void)pthread_mutex_lock(&tcc_lock);
-    bool ok = compile_in_arena(code, module, error);
+}
+
+static void unlock_tcc(void) {
     (void)pthread_mutex_unlock(&tcc_lock);
+}
+
+/* A fork waits for the lock, or its child could get one that nobody is left to open. */
+static void guard_forks(void) {
+    (void)pthread_atfork(lock_tcc, unlock_tcc, unlock_tcc);
+}
+
+bool compile_with_tcc(const struct text *code, struct module *module, convgen_error *error) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    (void)pthread_once(&once, guard_forks);
+    lock_tcc();
+    bool ok = compile_in_arena(code, module, error);
+    unlock_tcc();
     return ok;
 }

@@ -20,4 +20,9 @@ int64_t framing_latency(const struct framing *framing);
 struct framing graph_framing(const struct graph *graph);
 int64_t framing_bytes(const struct framing *framing);
 
+/* Of a state in use, whose first word counts them. */
+static inline int32_t buffered_frames(const void *state) {
+    return *(const int32_t *)state;
+}
+
 #endif

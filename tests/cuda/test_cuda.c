@@ -85,6 +85,29 @@ static void a_missing_barrier_gives_wrong_results(void **state) {
     free_entry(&entry);
 }
 
+/* Without a driver, or without a device, the launch must give an error. */
+static void nvcc_builds_a_host_without_warnings(void **state) {
+    (void)state;
+    if (shell("command -v nvcc") != 0) skip();
+    struct dice dice = seeded_dice(5);
+    struct text code = {0};
+    for (int i = 0; i < sample_of(40); i++) {
+        struct trial trial = {random_layer(&dice, 100000), .baked = i % 2, .any_schedule = true};
+        if (i % 4 == 0 && trial.layer.op <= CONV_TRANSPOSE)
+            trial.layer.inputs = trial.layer.outputs = 17 * trial.layer.groups;
+        struct entry entry = make_entry(&trial, i, &dice);
+        generate_cuda_entry(&entry, &dice, &code);
+        free_entry(&entry);
+    }
+    put_file("many.cu", text_string(&code));
+    text_free(&code);
+    put_spec("spec.json", "{'op': 'max_pool', 'input': [1, 2, 8], 'kernel': 2}");
+    put_file("host.c",
+             "#include \"k.h\"\nint main(void) { return !k_supported() && k_launch(0, 0, 0, 0) == cudaSuccess; }\n");
+    SHELL_OK("\"$CONVGEN\" spec.json -o k.cu --target cuda && nvcc -Werror=all-warnings -Xcompiler "
+             "-Wall,-Wextra,-Werror many.cu k.cu host.c -o host && ./host && rm k.cu");
+}
+
 #define POOL "'op': 'max_pool', 'input': [1, 2, 8], 'kernel': 2"
 
 static void refuses(const char *spec, const char *words, const char *part) {
@@ -130,6 +153,7 @@ int main(void) {
         cmocka_unit_test(dense_layers_match_the_reference),
         cmocka_unit_test(each_way_through_a_kernel_matches_the_reference),
         cmocka_unit_test(a_missing_barrier_gives_wrong_results),
+        cmocka_unit_test(nvcc_builds_a_host_without_warnings),
         cmocka_unit_test(what_is_not_for_the_gpu_is_refused),
         cmocka_unit_test(the_files_and_the_report_agree),
     };

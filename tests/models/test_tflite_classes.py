@@ -170,29 +170,38 @@ class State(TfliteCase):
                 for inputs, outputs in zip(calls, expected, strict=True):
                     self.same(written.run(inputs, [state]), outputs)
 
-    def lstm(self, g):
+    def lstm(self, g, units=3):
         x, is_float = g.input(2, 4, 5), g.dtype == f32
 
         def constant(dtype, scale, *shape):
             values = g.random(shape) if dtype != i32 else self.dice.integers(-999, 999, shape, i32)
             return g.tensor(shape, values.dtype, table("QuantizationParameters", scale=[scale], zeroPoint=[0]), values)
 
-        weights = [constant(g.dtype, 0.004 + 0.001 * i, 3, 5 if i < 4 else 3) for i in range(8)]
-        biases = [constant(f32 if is_float else i32, 1e-4, 3) for _ in range(4)]
+        weights = [constant(g.dtype, 0.004 + 0.001 * i, units, 5 if i < 4 else units) for i in range(8)]
+        biases = [constant(f32 if is_float else i32, 1e-4, units) for _ in range(4)]
         codings = [table("QuantizationParameters", scale=[s], zeroPoint=[z]) for s, z in ((0.007, 4), (2**-11, 0))]
-        memory = [g.tensor((2, 3), g.dtype, codings[0]), g.tensor((2, 3), f32 if is_float else np.int16, codings[1])]
+        memory = [
+            g.tensor((2, units), g.dtype, codings[0]),
+            g.tensor((2, units), f32 if is_float else np.int16, codings[1]),
+        ]
         for index in memory:
             g.tensors[index].isVariable = True
         inputs = [x, *weights, -1, -1, -1, *biases, -1, -1, *memory, -1, -1, -1, -1]
         options = {"fusedActivationFunction": 4, "cellClip": 10.0}
         return g.add(
-            "UNIDIRECTIONAL_SEQUENCE_LSTM", inputs, (2, 4, 3), "UnidirectionalSequenceLSTM", (0.007, 4), **options
+            "UNIDIRECTIONAL_SEQUENCE_LSTM", inputs, (2, 4, units), "UnidirectionalSequenceLSTM", (0.007, 4), **options
         )
 
     def test_an_lstm_keeps_its_state(self):
         for g in self.graphs():
             y, calls = self.lstm(g), [[g.random((2, 4, 5))] for _ in range(3)]
             self.follows(self.save("model.tflite", g.file([y])), calls, list(micro_calls(g, [y], calls)))
+
+    def test_a_long_run_of_an_integer_lstm_rounds_as_micro_does(self):
+        """A scale that is off in its seventh digit shows only at ties, which take thousands of values."""
+        g = Graph(np.int8, self.dice)
+        y, calls = self.lstm(g, 64), [[g.random((2, 4, 5))] for _ in range(300)]
+        self.follows(self.save("model.tflite", g.file([y])), calls, list(micro_calls(g, [y], calls)))
 
     def test_a_variable_starts_from_its_first_value(self):
         g, first = Graph(f32, self.dice), self.floats(6)

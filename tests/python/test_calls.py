@@ -1,8 +1,12 @@
 """Compiling models in Python, and calling them."""
 
+import copy
+import os
+import pickle
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from signal import alarm
 
 import convgen
 import numpy as np
@@ -57,7 +61,7 @@ class Calls(PackageCase):
             self.same([output], [-x * 4])
         self.assertRaisesRegex(ValueError, "do not fit", net, x, np.int64([1 << 40]))
         self.assertRaisesRegex(TypeError, r"takes \['x0', 'x1'\]", net, x)
-        self.assertRaisesRegex(convgen.Error, "float64", loaded.compile, constants={"x1": [0.5]})
+        self.assertRaisesRegex(TypeError, "'x1' is int64", loaded.compile, constants={"x1": [0.5]})
 
     def test_arrays_are_converted_only_where_that_is_plain(self):
         (model, _), x = self.small_net(), self.floats(1, 3, 8, 8)
@@ -125,6 +129,51 @@ class Calls(PackageCase):
         pushed = np.concatenate([other.push(piece) for piece in np.split(signal, [1, 4, 4, 23], 2)], 2)
         self.same([pushed[..., other.latency :]], [whole[..., : -other.latency]])
         self.assertRaisesRegex(ValueError, "has had pushes", other, signal[..., :8])
+
+    def test_a_copy_has_its_own_state(self):
+        net, signal = convgen.compile(FIR | {"weights": self.floats(3, 2, 4), "stream": True}), self.floats(1, 2, 30)
+        self.assertRaises(ValueError, net, signal)
+        net.push(signal[..., :9])
+        other = copy.copy(net)
+        for piece in np.split(signal[..., 9:], [1, 2], 2):
+            self.same([other.push(piece)], [net.push(piece)])
+        self.assertRaisesRegex(TypeError, "each process", pickle.dumps, net)
+
+    def test_open_sizes_do_not_put_off_the_options(self):
+        g = Graph()
+        doubled = g.Add(g.input(self.floats(2)), "x0")
+        model = g.model(g.Mul(doubled, g.input(self.floats(2))))
+        model.graph.input[1].name = model.graph.node[1].input[1] = "x0=y"
+        for declared in model.graph.input:
+            declared.type.tensor_type.shape.dim[0].dim_param = "open"
+        factor, nets = np.zeros(1, np.float32), []
+        for factor[0] in (1, 2):
+            nets.append(convgen.compile(model, constants={"x0=y": factor}, threads=None))
+        self.assertEqual([net([1, 2]).tolist() for net in nets], [[2, 4], [4, 8]])
+        self.assertEqual(convgen.compile(model)([1, 2, 3], [1, 1, 0]).tolist(), [2, 4, 0])
+        self.assertEqual(convgen.compile(model, outputs=[doubled])([3]).tolist(), [6])
+        for options in ({"target": "avx"}, {"threads": -1}, {"outputs": ["absent"]}, {"constants": {"absent": 1}}):
+            self.assertRaises(convgen.Error, convgen.compile, model, **options)
+        self.assertRaisesRegex(TypeError, "exact takes True or False", convgen.compile, model, exact="false")
+
+    def test_a_child_compiles_though_its_parent_was_compiling(self):
+        net, stops = convgen.compile(self.small_net(is_open=True)[0]), threading.Event()
+
+        def compile_often():
+            while not stops.is_set():
+                net(self.floats(1, 3, 40, self.dice.integers(30, 300)))
+
+        with ThreadPoolExecutor(1) as pool:
+            busy, statuses = pool.submit(compile_often), []
+            for _ in range(20):
+                child = os.fork()
+                if child == 0:
+                    alarm(60)
+                    os._exit(net(np.ones((1, 3, 2, 2), np.float32)).shape != (1, 2, 2, 2))
+                statuses.append(os.waitpid(child, 0)[1])
+            stops.set()
+        busy.result()
+        self.assertFalse(any(statuses))
 
     def test_a_model_becomes_a_stream(self):
         g = Graph()

@@ -11,17 +11,24 @@ static bool is_open(const struct model_graph *graph, const json_t *input) {
     return constant_index(graph, text_at(input, "name")) == NO_TENSOR;
 }
 
-/* `setting` is NAME=VALUE, or just the value for the first input that is no constant. */
+/* `setting` is NAME=VALUE, or just the value for the first input that is no constant. Names may have "=" in them, so
+ * the longest that fits is meant. */
 static json_t *find_input(const struct model_graph *graph, const char *flag, const char *setting, const char **value) {
     struct phrase names = {""};
+    json_t *found = NULL;
+    *value = setting;
     for (size_t i = 0; i < json_array_size(graph->inputs); i++) {
         json_t *input = json_array_get(graph->inputs, i);
         const char *name = text_at(input, "name");
-        bool is_named = strncmp(setting, name, strlen(name)) == 0 && setting[strlen(name)] == '=';
-        *value = is_named ? setting + strlen(name) + 1 : setting;
-        if (is_named || (!strchr(setting, '=') && is_open(graph, input))) return input;
+        if (!strchr(setting, '=') && is_open(graph, input)) return input;
+        if (strncmp(setting, name, strlen(name)) == 0 && setting[strlen(name)] == '=' &&
+            setting + strlen(name) >= *value) {
+            found = input;
+            *value = setting + strlen(name) + 1;
+        }
         if (is_open(graph, input)) phrase_append(&names, "%s %s", names.text[0] ? "," : "", quote_string(name).text);
     }
+    if (found) return found;
     error_set(graph->error, "%s %.100s: the model has no such input; it has%s", flag, setting,
               names.text[0] ? names.text : " none");
     return NULL;
@@ -113,7 +120,7 @@ static bool set_shape(struct model_graph *graph, const char *setting) {
     struct shape shape = {0};
     if (!input) return false;
     if (!parse_shape(text, &shape))
-        return REFUSE(graph->error, "--input-shape %.100s: give 1 to %d sizes, as 1,3,224,224", setting,
+        return REFUSE(graph->error, "--input-shape %.100s: give 1 to %d sizes, none of them 0, as 1,3,224,224", setting,
                       MAX_DIMENSIONS);
     if (json_is_array(declared) && json_array_size(declared) != (size_t)shape.rank)
         return REFUSE(graph->error, "--input-shape %.100s: the input is %s, with %zu sizes", setting,

@@ -201,8 +201,8 @@ int build_wide_softmax(struct builder *b, int input, struct softmax softmax, str
 
 /* ---- The LSTM ---- */
 
-/* Of the gates' sums; and of the gates, which TFLite Micro takes as a little less than 2^-15. */
-static const double SUM_SCALE = 0x1p-12, GATE_SCALE = 0.00003051757F;
+/* Of the gates' sums, and of the gates. */
+static const double SUM_SCALE = 0x1p-12, GATE_SCALE = 0x1p-15;
 
 struct lstm_step {
     const struct integer_lstm *lstm;

@@ -26,6 +26,7 @@ class Source:
         files = {path: self.code.encode(), path.with_suffix(".h"): self.header.encode()}
         if self.weights is not None:
             files[path.with_suffix(".weights")] = self.weights
+        os.stat(path.parent)  # so that an error names the folder
         for name in filter(Path.exists, files):
             _check_replaceable(name)
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".convgen-") as drafts:

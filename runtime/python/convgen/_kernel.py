@@ -38,7 +38,8 @@ class Kernel:
         self.handle = call_library(_native.compile, layer, **options)
         facts = _native.facts(self.handle)
         self.target, self.compiler, self.scratch_bytes, self.state_bytes, self.latency, self.lacks_weights = facts[:6]
-        self.input_axis, self.output_axis, self.frames_in, self.frames_out = facts[6]
+        self.input_axis, self.output_axis, frames_in, _ = facts[6]
+        self.can_push = frames_in > 0
         self.inputs, self.outputs = tensors_of(layer, INPUT), tensors_of(layer, OUTPUT)
         self.weights, self.bias = tensors_of(layer, WEIGHTS), tensors_of(layer, BIAS)
         self._taken: list[tuple[Any, np.dtype[Any]]] = [(end.shape, np.dtype(end.dtype)) for end in self.inputs]
@@ -61,22 +62,21 @@ class Kernel:
         self._idle_scratch.append(scratch)
         return out
 
-    def push(self, given: ArrayLike, state: Array, pushed: int) -> tuple[Array, int]:
-        """`pushed` is the count of frames so far. Gives the output, and the new count."""
-        if not self.frames_in:
+    def push(self, given: ArrayLike, state: Array) -> Array:
+        if not self.can_push:
             raise TypeError("push needs a stream with one input and one output")
         block: list[int | None] = list(self._taken[0][0])
         block[self.input_axis] = None
         x = fitted(dataclasses.replace(self.inputs[0], shape=tuple(block)), given)
         frames = x.shape[self.input_axis]
-        count = ((pushed + frames) // self.frames_in - pushed // self.frames_in) * self.frames_out
+        count = _native.pushed_frames(self.handle, frames, state)
         shape, dtype = self._given[0]
         axis = self.output_axis
         y = np.empty((count, *shape) if axis < 0 else (*shape[:axis], count, *shape[axis + 1 :]), dtype)
         scratch = self._take_scratch()
         _native.push(self.handle, frames, state, scratch, x, y)
         self._idle_scratch.append(scratch)
-        return y, pushed + frames
+        return y
 
     def set_weights(self, weights: ArrayLike, bias: ArrayLike | None) -> None:
         if not self.weights or (bias is not None and not self.bias):

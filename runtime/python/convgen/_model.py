@@ -10,7 +10,7 @@ import sys
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 import numpy as np
 
@@ -24,12 +24,12 @@ from ._options import (
     Options,
     PathLike,
     call_library,
-    check_keywords,
+    checked,
     in_keywords,
     native_changes,
     native_options,
 )
-from ._tensors import Tensor, list_tensors
+from ._tensors import Tensor, converted, list_tensors
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -40,6 +40,8 @@ class OnnxProto(Protocol):
 
 
 ModelLike = PathLike | bytes | bytearray | memoryview | Mapping[str, Any] | OnnxProto
+
+ANY_NETWORK = {"input": [1], "layers": [{"op": "relu"}]}
 
 
 class ConvgenWarning(UserWarning):
@@ -85,25 +87,27 @@ class Model:
 
     def compile(self, **options: Unpack[Options]) -> Network:
         """Compiles it in memory for this machine. Sizes that stay open are taken from each call."""
-        check_keywords(options)
-        compiling = native_options(options, "native")
-        if not _native.has_libtcc and "compiler" not in options:
+        own = checked(options, Options.__optional_keys__ - {"weights", "share_io", "self_test"})
+        compiling = native_options(own, "native")
+        if not _native.has_libtcc and "compiler" not in own:
             _warn("this build has no libtcc, so it compiles with cc, which is slower to start")
-        inputs = self._inputs_after(options)
-        is_open = any(tensor.is_open for tensor in inputs)
+        inputs = self._inputs_after(own)
+        open_inputs = [tensor for tensor in inputs if tensor.is_open]
+        if open_inputs and "schedule" not in own:  # bad options are refused now, and not at the first call
+            call_library(_native.explain, Model(ANY_NETWORK)._layer({}), **compiling)
 
         def compile_for(shapes: Shapes) -> Kernel:
-            for tensor, (_, shape) in zip((each for each in inputs if each.is_open), shapes, strict=True):
+            for tensor, (_, shape) in zip(open_inputs, shapes, strict=True):
                 tensor.check_shape(shape)
-            more = {"input_shapes": self._fixed_shapes(options) | dict(shapes)} if shapes else {}
-            return Kernel(self._layer({**options, **more}), compiling)
+            more = {"input_shapes": self._fixed_shapes(own) | dict(shapes)} if shapes else {}
+            return Kernel(self._layer(own | more), compiling)
 
-        return Network(compile_for, inputs if is_open else None)
+        return Network(compile_for, inputs if open_inputs else None)
 
     def explain(self, **options: Unpack[Options]) -> Explanation:
         """Why it has its shapes, and what it costs."""
-        check_keywords(options)
-        return Explanation(self._layer(options), native_options(options, "portable"))
+        own = checked(options)
+        return Explanation(self._layer(own), native_options(own, "portable"))
 
     def source(self, **options: Unpack[Options]) -> Source:
         """The generated files, in memory."""
@@ -116,36 +120,50 @@ class Model:
 
     def tensors(self, **changes: Unpack[Changes]) -> list[dict[str, Any]]:
         """Each tensor's name, dtype, shape, op and status, also of a model that is refused."""
-        check_keywords(changes, Changes.__optional_keys__)
-        return list(json.loads(call_library(_native.tensors, self._handle, **native_changes(changes)))["tensors"])
+        return self._tensors(checked(changes, Changes.__optional_keys__))
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Model cannot be pickled; pass its path or its bytes")
+
+    def _changes(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        declared = {tensor.name: tensor for tensor in self.inputs}
+        constants = {
+            name: converted(declared[name], values) if name in declared else values
+            for name, values in options.get("constants", {}).items()
+        }
+        return native_changes({**options, "constants": constants})
+
+    def _tensors(self, options: Mapping[str, Any]) -> list[dict[str, Any]]:
+        return list(json.loads(call_library(_native.tensors, self._handle, **self._changes(options)))["tensors"])
 
     def _layer(self, options: Mapping[str, Any]) -> object:
-        layer = call_library(_native.resolve, self._handle, **native_changes(options))
+        layer = call_library(_native.resolve, self._handle, **self._changes(options))
         for warning in _native.layer_words(layer)[1]:
             _warn(warning)
         return layer
 
     def _source(self, options: Mapping[str, Any], default_name: str | None) -> Source:
-        check_keywords(options)
+        options = checked(options)
         layer = self._layer(options)
         named = {"name": _native.layer_words(layer)[0] or default_name, **options}
         return Source(*call_library(_native.generate, layer, **native_options(named, "portable")))
 
-    def _unbound_inputs(self, options: Options) -> list[Tensor]:
+    def _unbound_inputs(self, options: Mapping[str, Any]) -> list[Tensor]:
         return [tensor for tensor in self.inputs if tensor.name not in options.get("constants", {})]
 
-    def _fixed_shapes(self, options: Options) -> dict[str, tuple[int, ...]]:
+    def _fixed_shapes(self, options: Mapping[str, Any]) -> dict[str, tuple[int, ...]]:
         shapes = options.get("input_shapes", {})
         if isinstance(shapes, Mapping):
             return {name: tuple(shape) for name, shape in shapes.items()}
         return {tensor.name: tuple(shapes) for tensor in self._unbound_inputs(options)[:1]}
 
-    def _inputs_after(self, options: Options) -> tuple[Tensor, ...]:
+    def _inputs_after(self, options: Mapping[str, Any]) -> tuple[Tensor, ...]:
         """None where the options give the network other inputs than the model's, so that a call cannot size them."""
         if options.get("starts") or options.get("image") or options.get("stream"):
             return ()
         fixed = self._fixed_shapes(options)
-        if fixed.keys() - {tensor.name for tensor in self.inputs}:
-            return ()  # for the library to refuse at once
-        inputs = self._unbound_inputs(options)
-        return tuple(dataclasses.replace(tensor, shape=fixed.get(tensor.name, tensor.shape)) for tensor in inputs)
+        inputs = [dataclasses.replace(x, shape=fixed.get(x.name, x.shape)) for x in self._unbound_inputs(options)]
+        if any(tensor.is_open for tensor in inputs) and options.keys() & {"outputs", "constants", "input_shapes"}:
+            needed = {tensor["name"] for tensor in self._tensors(options)}  # which also checks their names
+            inputs = [tensor for tensor in inputs if tensor.name in needed]
+        return tuple(inputs)

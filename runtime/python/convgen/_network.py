@@ -6,7 +6,7 @@ import copy
 import functools
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,14 +26,14 @@ class Network:
     Threads may call it at once. If it has a state, each call goes on from the last, and calls take turns.
     """
 
-    _pushed: int
+    _owner: Kernel  # of the state
 
     def __init__(self, compile_for: Callable[[Shapes], Kernel], open_inputs: tuple[Tensor, ...] | None) -> None:
         self._compile_for = functools.lru_cache(KEPT_SHAPES)(compile_for) if open_inputs else None
-        self._compiling = threading.Lock()
         self._latest = None if open_inputs else compile_for(())
         self.inputs: tuple[Tensor, ...] = open_inputs or self._kernel.inputs
-        self._forget_state()
+        self._turn = threading.Lock()
+        self.reset()
 
     def __call__(
         self,
@@ -49,11 +49,12 @@ class Network:
             or (type(inputs[0]) is not np.ndarray and isinstance(inputs[0], Mapping))
         ):
             given = self._in_order(inputs, named)
-        kernel, given = self._kernel_for(given) if self._compile_for else (self._kernel, given)
+        kernel = self._kernel_for(given) if self._compile_for else self._kernel
         buffers = [out] if isinstance(out, np.ndarray) else out
         if kernel.state_bytes:
             with self._turn:
                 outputs = kernel.run(given, buffers, self._state_for(kernel, "calls"))
+                self._use = "calls"
         else:
             outputs = kernel.run(given, buffers, None)
         return outputs[0] if len(outputs) == 1 else tuple(outputs)
@@ -61,19 +62,35 @@ class Network:
     def push(self, frames: ArrayLike) -> Array:
         """Gives a stream any number of frames in place of a block. The output lags by `latency` frames."""
         with self._turn:
-            output, self._pushed = self._kernel.push(frames, self._state_for(self._kernel, "pushes"), self._pushed)
+            output = self._kernel.push(frames, self._state_for(self._kernel, "pushes"))
+            self._use = "pushes"
         return output
 
     def reset(self) -> None:
         """Starts the state anew."""
         with self._turn:
             self._state: Array | None = None
+            self._use = ""
 
     def new_stream(self) -> Network:
         """The same code and weights, with a fresh state of its own."""
         other = copy.copy(self)
-        other._forget_state()
+        other.reset()
         return other
+
+    def __copy__(self) -> Network:
+        """It goes on from the same state, on its own."""
+        other = object.__new__(Network)
+        vars(other).update(vars(self), _turn=threading.Lock())
+        with self._turn:
+            other._state = copy.copy(self._state)
+        return other
+
+    def __deepcopy__(self, _: object) -> Network:
+        return self.__copy__()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Network holds machine code, and cannot be pickled; compile the model in each process")
 
     def set_weights(self, weights: ArrayLike, bias: ArrayLike | None = None) -> None:
         """For a single convolution. No call may be running."""
@@ -110,17 +127,14 @@ class Network:
             raise _native.Error("the model has open sizes, and has not been called yet; input_shapes fixes them")
         return self._latest
 
-    def _forget_state(self) -> None:
-        self._turn = threading.Lock()
-        self._state = None
-
     def _state_for(self, kernel: Kernel, use: str) -> Array:
-        if self._state is None:
-            self._state, self._owner, self._use, self._pushed = aligned_bytes(kernel.state_bytes), kernel, use, 0
-            _native.reset(kernel.handle, self._state)
+        if self._state is None or (not self._use and self._owner is not kernel):
+            state = aligned_bytes(kernel.state_bytes)
+            _native.reset(kernel.handle, state)
+            self._owner, self._state = kernel, state
         if self._owner is not kernel:
             raise ValueError("the state is that of other input shapes; reset it first")
-        if self._use != use and kernel.frames_in:
+        if self._use not in ("", use):
             raise ValueError(f"this stream has had {self._use}, and cannot go on with {use}; reset it first")
         return self._state
 
@@ -133,15 +147,10 @@ class Network:
             raise TypeError(f"the network takes {names}, but was given {len(inputs)} in order{by_name}")
         return [*inputs, *(named[name] for name in names[len(inputs) :])]
 
-    def _kernel_for(self, given: Sequence[Any]) -> tuple[Kernel, Sequence[Any]]:
-        """A network that is cut may need only some of the model's inputs."""
+    def _kernel_for(self, given: Sequence[Any]) -> Kernel:
         assert self._compile_for
         shapes = tuple(
             (tensor.name, np.shape(x)) for tensor, x in zip(self.inputs, given, strict=True) if tensor.is_open
         )
-        with self._compiling:
-            self._latest = kernel = self._compile_for(shapes)
-        if len(kernel.inputs) < len(given):
-            by_name = {tensor.name: x for tensor, x in zip(self.inputs, given, strict=True)}
-            given = [by_name[tensor.name] for tensor in kernel.inputs]
-        return kernel, given
+        self._latest = kernel = self._compile_for(shapes)
+        return kernel

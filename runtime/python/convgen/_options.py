@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import difflib
 import os
 import re
@@ -29,8 +30,8 @@ class Changes(TypedDict, total=False):
     block: int
     time_axis: int
     image: bool
-    mean: float | Sequence[float]
-    scale: float | Sequence[float]
+    mean: ArrayLike
+    scale: ArrayLike
 
 
 class Options(Changes, total=False):
@@ -51,10 +52,30 @@ class Options(Changes, total=False):
     weights: Literal["code", "file", "portable"]
 
 
-def check_keywords(given: Mapping[str, Any], known: frozenset[str] = Options.__optional_keys__) -> None:
+_KINDS: dict[str, tuple[tuple[type, ...], str]] = {
+    "a string": ((str,), "target cpu compiler optimize unroll name weights"),
+    "a whole number": ((int, np.integer), "threads max_scratch block time_axis"),
+    "True or False": ((int, np.bool_), "exact share_io self_test stream image"),
+    "a path": ((str, os.PathLike), "schedule"),
+    "a dict": ((Mapping,), "constants"),
+    "a dict or a shape": ((Mapping, Sequence, np.ndarray), "input_shapes"),
+    "a list of strings": ((Sequence,), "outputs starts operators"),
+}
+
+
+def checked(given: Mapping[str, Any], known: frozenset[str] = Options.__optional_keys__) -> dict[str, Any]:
+    """A copy, since a network with open sizes uses them later. None is the same as leaving one out."""
     for key in given.keys() - known:
         near = difflib.get_close_matches(key, known, 1)
         raise TypeError(f"unknown option {key!r}" + (f"; did you mean {near[0]!r}?" if near else ""))
+    options = {
+        key: dict(value) if isinstance(value, Mapping) else value for key, value in given.items() if value is not None
+    }
+    for kind, (types, keys) in _KINDS.items():
+        for key in options.keys() & keys.split():
+            if not isinstance(options[key], types):
+                raise TypeError(f"{key} takes {kind}, and not {type(options[key]).__name__}")
+    return copy.deepcopy(options)
 
 
 def _choice(key: str, word: str, words: Mapping[str, int]) -> int:
@@ -104,6 +125,9 @@ def native_options(given: Mapping[str, Any], default_target: str) -> dict[str, A
 
 
 _KEYWORDS = {
+    "`convgen explain MODEL --tensors`": "Model.tensors()",
+    "--start begins": "The option starts begins",
+    "--operator has": "the option operators has",
     "--input-shape NAME=SIZE,SIZE,...": "input_shapes={NAME: SHAPE}",
     "--input-shape": "input_shapes",
     "--constant": "constants",
@@ -126,4 +150,6 @@ def call_library(function: Callable[..., Result], *arguments: Any, **keywords: A
     try:
         return function(*arguments, **keywords)
     except Error as error:
-        raise Error(in_keywords(str(error))) from None
+        reworded = Error(in_keywords(str(error)))
+        vars(reworded)["with_flags"] = str(error)
+        raise reworded from None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +16,7 @@ import numpy as np
 from ._model import Model
 from ._native import Error
 from ._references import LiteRt, OnnxRuntime
-from ._tensors import Array, Tensor
+from ._tensors import Array, Tensor, converted
 
 TENSORS_AT_ONCE = 32
 SMALLEST_SIZE = 1e-3  # the runtimes' sigmoids are right only to about 1e-7, however small they are
@@ -84,8 +85,8 @@ def settings(words: list[str], tensors: Sequence[Tensor]) -> dict[str, str]:
     """Each word is NAME=VALUE, or the value for the next input."""
     names, values = [tensor.name for tensor in tensors], {}
     for index, word in enumerate(words):
-        name = next((name for name in names if word.startswith(f"{name}=")), None)
-        if name is None and ("=" in word or index >= len(names)):
+        name = max((name for name in names if word.startswith(f"{name}=")), key=len, default=None)
+        if name is None and (("=" in word and not Path(word).exists()) or index >= len(names)):
             raise Error(f"{word}: the model has no such input; it has {', '.join(names)}")
         values[name or names[index]] = word.removeprefix(f"{name}=")
     return values
@@ -93,6 +94,8 @@ def settings(words: list[str], tensors: Sequence[Tensor]) -> dict[str, str]:
 
 def sample(tensor: Tensor, sizes: str | None, dice: np.random.Generator) -> Array:
     """Plain integers may be indices or flags, so they are 0."""
+    if sizes and not re.fullmatch(r"[1-9]\d*([,x][1-9]\d*)*", sizes):
+        raise Error(f"--input-shape {sizes}: give sizes from 1 up, as 1,3,224,224")
     shape: Any = [int(size) for size in sizes.replace("x", ",").split(",")] if sizes else tensor.shape
     if shape is None or None in shape[1:]:
         raise Error(f"the input {tensor.name!r} has open sizes, {shape}; give them with --input-shape, or give --input")
@@ -102,6 +105,15 @@ def sample(tensor: Tensor, sizes: str | None, dice: np.random.Generator) -> Arra
     if dtype.kind == "b" or dtype.itemsize > 2:
         return np.zeros(shape, dtype)
     return np.asarray(dice.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, endpoint=True), dtype)
+
+
+def read_input(tensor: Tensor, path: str) -> Array:
+    """In the model's own type, which the reference insists on."""
+    try:
+        with open(path, "rb") as file:
+            return converted(tensor, np.lib.format.read_array(file))
+    except (TypeError, ValueError) as error:
+        raise Error(f"{path}: {error}") from None
 
 
 def parse(words: Sequence[str]) -> argparse.Namespace:
@@ -117,17 +129,23 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     add("--target", default="native")
     add("--compiler", choices=["tcc", "cc"])
     add("--exact", action="store_true", help="no Winograd")
-    return parser.parse_args(words)
+    given = parser.parse_args(words)
+    if not (given.tolerance >= 0 and given.steps >= 0 and given.seed >= 0):
+        parser.error("--tolerance, --steps and --seed cannot be negative")
+    return given
 
 
 def set_up(given: argparse.Namespace) -> Trial:
     if given.model.suffix.lower() not in (".onnx", ".tflite"):
         raise Error(f"{given.model}: verify takes a .onnx or .tflite model")
     model, dice = Model(given.model), np.random.default_rng(given.seed)
-    constants = {name: np.load(file) for name, file in settings(given.constant, model.inputs).items()}
+    bound = settings(given.constant, model.inputs)
+    constants = {x.name: read_input(x, bound[x.name]) for x in model.inputs if x.name in bound}
     free = [tensor for tensor in model.inputs if tensor.name not in constants]
     files, shapes = settings(given.input, free), settings(given.input_shape, free)
-    inputs = {x.name: np.load(files[x.name]) if x.name in files else sample(x, shapes.get(x.name), dice) for x in free}
+    inputs = {
+        x.name: read_input(x, files[x.name]) if x.name in files else sample(x, shapes.get(x.name), dice) for x in free
+    }
     options = {"input_shapes": {name: x.shape for name, x in inputs.items() if x.ndim}, "constants": constants}
     options |= {key: vars(given)[key] for key in ("target", "compiler", "exact") if vars(given)[key]}
     runtime = LiteRt if given.model.suffix.lower() == ".tflite" else OnnxRuntime
@@ -150,7 +168,7 @@ def main(words: Sequence[str]) -> int:
     except ImportError as error:
         print(f"convgen verify needs {error.name}; pip install onnx onnxruntime, or ai-edge-litert", file=sys.stderr)
     except (Error, OSError) as error:
-        print(error, file=sys.stderr)
+        print(getattr(error, "with_flags", error), file=sys.stderr)
     except Exception as error:  # the runtimes have exceptions of their own
         print(f"{given.model}: the reference could not be run: {error}", file=sys.stderr)
     return 1

@@ -112,6 +112,17 @@ static PyObject *push(PyObject *module, PyObject *const *arguments, Py_ssize_t c
     Py_RETURN_NONE;
 }
 
+/* (kernel, frames, state) */
+static PyObject *pushed_frames(PyObject *module, PyObject *const *arguments, Py_ssize_t count) {
+    struct call call;
+    size_t frames = 0;
+    (void)module;
+    if (!begin_call(&call, arguments, count, 1, &frames)) return NULL;
+    size_t written = convgen_pushed_frames(call.compiled->kernel, call.at[0], frames);
+    end_call(&call);
+    return PyLong_FromSize_t(written);
+}
+
 static PyObject *reset(PyObject *module, PyObject *arguments) {
     PyObject *capsule = NULL;
     Py_buffer state;
@@ -139,6 +150,7 @@ PyMethodDef kernel_functions[] = {{"compile", WITH_KEYWORDS(compile), NULL},
                                   {"facts", facts, METH_O, NULL},
                                   {"run", FAST(run), NULL},
                                   {"push", FAST(push), NULL},
+                                  {"pushed_frames", FAST(pushed_frames), NULL},
                                   {"reset", reset, METH_VARARGS, NULL},
                                   {"set_weights", set_weights, METH_VARARGS, NULL},
                                   {0}};
