@@ -22,6 +22,7 @@ generator_sources = files(
   'cuda/plan.c',
   'cuda/product.c',
   'cuda/product_plan.c',
+  'cuda/sizes.c',
   'cuda/weights.c',
   'cuda/writer.c',
   'cwriter/access.c',

@@ -13,7 +13,7 @@ Call = Callable[[], Any]
 
 
 class TorchLayer:
-    """Its tensors have their channels first. A 1-D layer gets a height of 1, since only 2-D ones can have channels last."""
+    """A 1-D layer gets a height of 1, since PyTorch has no channels-last order for it."""
 
     def __init__(self, case: Case, device: str) -> None:
         facts = self.facts = case["facts"]

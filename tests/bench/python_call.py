@@ -5,9 +5,8 @@ import subprocess
 import sys
 import timeit
 
-import numpy as np
-
 import convgen
+import numpy as np
 
 SPEC = {"input": [1, 8, 8, 8], "layers": [{"op": "relu"}, {"op": "max_pool", "kernel": 2}]}
 CALLS = 100000

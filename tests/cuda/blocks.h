@@ -13,7 +13,8 @@ struct coordinates {
 
 extern struct coordinates current_block, current_thread;
 
-void run_grid(struct coordinates grid, unsigned threads, void (*kernel)(void *), void *context);
+/* Each block has `count` threads. */
+void run_grid(struct coordinates grid, unsigned count, void (*kernel)(void *), void *context);
 
 /* A barrier, which gives whether all threads came with a true value. It aborts if some have ended. */
 int meet_block(int value);

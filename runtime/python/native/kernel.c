@@ -11,7 +11,7 @@ struct compiled {
 static void free_compiled(struct compiled *compiled) {
     convgen_threads_stop(compiled->threads);
     convgen_kernel_free(compiled->kernel);
-    free(compiled);
+    PyMem_Free(compiled);
 }
 
 static void free_capsule(PyObject *capsule) {
@@ -30,7 +30,7 @@ static PyObject *compile(PyObject *module, PyObject *arguments, PyObject *keywor
     convgen_error error;
     (void)module;
     if (!read_request(arguments, keywords, &request)) return NULL;
-    struct compiled *compiled = calloc(1, sizeof *compiled);
+    struct compiled *compiled = PyMem_Calloc(1, sizeof *compiled);
     if (!compiled) return PyErr_NoMemory();
     PyThreadState *thread = PyEval_SaveThread();
     bool ok = build(compiled, &request, &error);
@@ -70,7 +70,10 @@ static void end_call(struct call *call) {
 /* The arguments are a kernel, a number, and then at least `least` buffers. */
 static bool begin_call(struct call *call, PyObject *const *arguments, Py_ssize_t count, int least, size_t *number) {
     call->count = 0;
-    if (count < 2 + least || count > 2 + 2 * MOST_TENSORS + 2) return PyErr_BadArgument();
+    if (count < 2 + least || count > 2 + 2 * MOST_TENSORS + 2) {
+        (void)PyErr_BadArgument();
+        return false;
+    }
     call->compiled = PyCapsule_GetPointer(arguments[0], KERNEL_CAPSULE);
     *number = PyLong_AsSize_t(arguments[1]);
     for (; !PyErr_Occurred() && call->count < count - 2; call->count++) {
