@@ -328,7 +328,8 @@ static bool set_value(struct arguments *arguments, enum flag flag, const char *v
     case FLAG_THREADS: return set_threads(options, value, error);
     case FLAG_CPU:
         options->cpu = value;
-        return find_gpu(value, error) || find_cpu(value, &(const struct cpu *){NULL}, error);
+        return find_gpu(value, error) ||
+               (strncmp(value, "sm_", 3) != 0 && find_cpu(value, &(const struct cpu *){NULL}, error));
     case FLAG_TARGET: options->target = value; return find_isa(value, false, error) != NULL;
     default:
         options->name = value;

@@ -107,7 +107,9 @@ static struct text print_body(const struct nest *nest) {
                      plan->stencil.axes[plan->tile_axis].input_stride);
     if (nest->is_real.text[0]) text_printf(&out, "const bool is_real = %s;\n", nest->is_real.text);
     text_printf(&out, "const auto x = %s;\n", input.text);
-    if (multiplies(plan)) text_printf(&out, "const auto w = %s;\nfloat tap[%d];\n", nest->weights.text, plan->channels);
+    if (multiplies(plan))
+        text_printf(&out, "const auto w = %s;\nfloat tap[%d];\n", nest->weights.text,
+                    plan->channels == 3 ? CUDA_QUAD : plan->channels);
     text_take(&out, &terms);
     return out;
 }

@@ -16,6 +16,10 @@ const struct gpu *find_gpu(const char *name, convgen_error *error) {
                                         {"sm_90", SM_90},  {"turing", SM_75},  {"ampere", SM_80}, {"ada", SM_89},
                                         {"hopper", SM_90}, {"generic", SM_86}, {NULL, 0}};
     const struct word *word = find_word(names, name ? name : "generic");
-    if (!word) error_set(error, "cpu: for the target cuda, \"%.40s\" is not sm_75, sm_80, sm_86, sm_89 or sm_90", name);
+    if (!word)
+        error_set(error,
+                  "cpu: for the target cuda, \"%.40s\" is not sm_75, sm_80, sm_86, sm_89 or sm_90; for a later GPU, "
+                  "give sm_90",
+                  name);
     return word ? &gpus[word->value] : NULL;
 }

@@ -37,6 +37,8 @@ bool write_cuda(const struct cuda_plan *plan, const char *name, const struct tex
     struct cuda_writer writer = {plan, name, {0}};
     *source = (struct source){.baked_bytes = plan->stencil.geometry->baked_weights ? cuda_packed_bytes(plan) : 0};
     if (!check_baked_size(source->baked_bytes, "give them at run time", error)) return false;
+    if (cuda_packed_bytes(plan) / (int64_t)sizeof(float) > MAX_ELEMENTS)
+        return REFUSE(error, "the packed weights would have more than 2^31 - 1 elements");
     if (plan->blocks > INT32_MAX) return REFUSE(error, "the layer needs more blocks than a CUDA grid can have");
     struct text banner = {0}, interface = print_interface(&writer);
     emit_banner(&banner, name, summary);

@@ -16,15 +16,16 @@ static const char x86_names[] =
     " u_int*_t u_long u_quad_t u_short unsetenv valloc wcstombs wctomb";
 
 /* nvcc includes those too, with CUDA's own types and functions and the rest of <math.h> and <time.h>. */
-static const char cuda_names[] = "cuda[[:upper:]]* CUDA* dim3 threadIdx blockIdx blockDim gridDim warpSize char[1-4] "
-                                 "uchar[1-4] short[1-4] ushort[1-4]"
-                                 " int[1-4] uint[1-4] long[1-4] ulong[1-4] longlong[1-4] ulonglong[1-4] float[1-4] "
-                                 "double[1-4] min max umin umax llm[ai][xn]"
-                                 " norm norm[f34]* normcdf* rnorm* rsqrt rsqrtf rcbrt* rhypot* sincos* sinpi* cospi* "
-                                 "erfc* erfinv* exp10* [lt]gamma* log1p* logb"
-                                 " a[cst][aio][ns]h copysign* fdim fdivide* finite frexp ldexp modf nearbyint* "
-                                 "nextafter* scalb* clock clock64 time timezone"
-                                 " daylight assert stdin stdout stderr INFINITY NAN EOF M_PI M_E";
+static const char cuda_names[] =
+    "cuda[[:upper:]]* CUDA* CUuuid libraryPropertyType dim3 threadIdx blockIdx blockDim gridDim warpSize char[1-4] "
+    "uchar[1-4] short[1-4] ushort[1-4]"
+    " int[1-4] uint[1-4] long[1-4] ulong[1-4] longlong[1-4] ulonglong[1-4] float[1-4] "
+    "double[1-4] min max umin umax llm[ai][xn]"
+    " norm norm[f34]* normcdf* rnorm* rsqrt rsqrtf rcbrt* rhypot* sincos* sinpi* cospi* "
+    "erfc* erfinv* exp10* [lt]gamma* log1p* logb"
+    " a[cst][aio][ns]h copysign* fdim fdivide* finite frexp ldexp modf nearbyint* "
+    "nextafter* scalb* clock clock64 time timezone"
+    " daylight assert stdin stdout stderr INFINITY NAN EOF M_PI M_E";
 
 static const char wasm_names[] = "v128_t wasm_[fiuv][1368]*";
 

@@ -80,7 +80,8 @@ class TorchLayer:
             yield lambda: torch.cudnn_convolution_relu(x, w, bias, *window)
 
     def transposed(self, x: Any, w: Any, bias: Any) -> Iterator[Call]:
-        """What the paddings cannot crop, a view does."""
+        """What the paddings cannot crop, a view does. PyTorch would give the bias and the activation passes of their own, so
+        only the first call, which is the reference, has them."""
         pads = [max(0, min(axis["before"], axis["after"])) for axis in self.axes]
         added = [max(0, -axis["after"]) for axis in self.axes]
         kept = [
@@ -90,3 +91,4 @@ class TorchLayer:
         convolve = getattr(functional, f"conv_transpose{len(pads)}d")
         window = (self.per_axis("stride"), pads, added, self.groups, self.per_axis("dilation"))
         yield lambda: self.finish(convolve(x, w, bias, *window))[(..., *kept)]
+        yield lambda: convolve(x, w, None, *window)

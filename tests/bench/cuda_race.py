@@ -70,6 +70,7 @@ def seconds(call: Call) -> float:
             call()
     for _ in range(ROUNDS):
         start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+        graph.replay()  # so that the GPU is busy while the next is launched
         start.record()
         graph.replay()
         end.record()
@@ -84,7 +85,8 @@ def best_of_peers(layer: TorchLayer, allows_tf32: bool) -> float:
         for call in layer.contestants():
             try:
                 call()
-            except RuntimeError:  # cuDNN has no fused call for some layers
+            except RuntimeError as error:  # cuDNN has no fused call for some layers
+                print(f"one way in PyTorch is left out: {str(error).splitlines()[0]}", file=sys.stderr)
                 continue
             times.append(seconds(call))
     return min(times)
@@ -130,19 +132,16 @@ def race(cases: list[Case], libraries: dict[str, Path]) -> None:
 
 def sanitise(arguments: argparse.Namespace) -> bool:
     """Without PyTorch's cache of memory, each tensor is an allocation whose ends the tool knows."""
-    program, is_clean = shutil.which("compute-sanitizer"), True
+    if not shutil.which("compute-sanitizer"):
+        print("compute-sanitizer was skipped, since it is not on PATH")
+        return True
     own = [sys.executable, __file__, str(arguments.folder), "--launch-only", "--batch", "1", "--match", arguments.match]
     environment = os.environ | {"PYTORCH_NO_CUDA_MEMORY_CACHING": "1"}
-    for tool in ("memcheck", "racecheck") if program else ():
-        done = subprocess.run(
-            [str(program), "--tool", tool, *own], env=environment, capture_output=True, text=True, check=False
-        )
-        found = re.search(r"Invalid __|Race reported|[Hh]azard detected", done.stdout)
-        is_clean = is_clean and not found
-        print(f"compute-sanitizer, {tool}:\n{done.stdout[:4000] if found else done.stdout[-400:]}")
-    if not program:
-        print("compute-sanitizer was skipped, since it is not on PATH")
-    return is_clean
+    for tool in ("memcheck", "racecheck"):
+        if subprocess.call(["compute-sanitizer", "--error-exitcode=1", f"--tool={tool}", *own], env=environment):
+            print(f"{tool} found a fault, or does not work here; --no-sanitizer leaves it out")
+            return False
+    return True
 
 
 def main() -> int:

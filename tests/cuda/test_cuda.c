@@ -124,6 +124,8 @@ static void what_is_not_for_the_gpu_is_refused(void **state) {
     refuses("{'input': [1, 4], 'layers': [{'op': 'relu'}]}", write, "not for networks");
     refuses("{'op': 'conv', 'input': [1, 1, 8], 'kernel': 2, 'filters': 1, 'padding': 'causal', 'stream': true}", write,
             "not for streams");
+    refuses("{'op': 'conv', 'input': [1, 9, 32768, 256], 'kernel': [32768, 256], 'filters': 17}", write,
+            "packed weights");
     refuses("{" POOL "}", "spec.json -o k.cu --target cuda --threads 2", "--threads");
     refuses("{" POOL "}", "spec.json -o k.cu --target cuda --cpu zen4", "sm_90");
     refuses("{" POOL "}", "spec.json -o k.cu --target cuda --name dim3", "nvcc");

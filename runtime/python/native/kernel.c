@@ -70,6 +70,7 @@ static void end_call(struct call *call) {
 /* The arguments are a kernel, a number, and then at least `least` buffers. */
 static bool begin_call(struct call *call, PyObject *const *arguments, Py_ssize_t count, int least, size_t *number) {
     call->count = 0;
+    memset((void *)call->at, 0, sizeof call->at);
     if (count < 2 + least || count > 2 + 2 * MOST_TENSORS + 2) {
         (void)PyErr_BadArgument();
         return false;

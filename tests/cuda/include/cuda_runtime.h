@@ -14,7 +14,7 @@ extern "C" {
 #define __global__
 #define __device__
 #define __forceinline__ inline
-#define __launch_bounds__(threads)
+#define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
 /* Blocks run one after another, so one copy serves. It lies in a section that is filled with NaNs before each. ASan
