@@ -58,7 +58,7 @@ static void loop_bounds_are_literals_or_come_from_tables(void **state) {
         char *code = code_of(specs[i], &options);
         put_file("whole.c", code);
         free(code);
-        SHELL_OK("sed '/^.. Each filter is/,/^void layer_pack/d' whole.c >layer.c"); /* no part of the computation */
+        SHELL_OK("sed '/^.. A filter is/,/^void layer_pack/d' whole.c >layer.c"); /* no part of the computation */
         SHELL_OK(
             "grep -q 'for (' layer.c && sed -n 's/.*for (ptrdiff_t [a-z_]* = 0; [a-z_]* < \\([^;]*\\);.*/bound \\1/p;"
             " /for (/p' layer.c | awk '!/^bound ([0-9]+|[a-z]+->count|planes|rows|columns)$/'");

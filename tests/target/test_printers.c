@@ -15,6 +15,8 @@ static struct text printed(const struct vector_mode *mode, enum opcode opcode) {
     struct block block = {&instruction, 1, names, 4, "k", "K", "_mm", .unprinted = &unprinted, .pool = &pool};
     struct text out = {0};
     mode->print_block(&out, &block, mode);
+    for (size_t at = 0; pool.function_count > 0 && at < pool.functions[0].length; at++)
+        text_printf(&out, " %02x", (unsigned char)pool.functions[0].bytes[at]);
     pool_free(&pool);
     if (unprinted.is_found != (out.length == 0))
         FAIL("%s, instruction %d: %s", mode->vector.type, opcode, text_string(&out));

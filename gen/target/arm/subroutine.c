@@ -109,7 +109,7 @@ static void print_call(const struct subroutine *subroutine, int number) {
 }
 
 void end_subroutine(struct subroutine *subroutine) {
-    if (subroutine->words.length > 0) {
+    if (subroutine->words.length > 0 && !subroutine->block->unprinted->is_found) {
         if (subroutine->block->loop) wrap_in_loop(subroutine);
         add_word(subroutine, (struct a64_instruction){.form = A64_RET});
         print_call(subroutine, pool_function(subroutine->block->pool, &subroutine->words));
