@@ -80,8 +80,11 @@ class TorchLayer:
             yield lambda: torch.cudnn_convolution_relu(x, w, bias, *window)
 
     def transposed(self, x: Any, w: Any, bias: Any) -> Iterator[Call]:
-        """What the paddings cannot crop, a view does. PyTorch would give the bias and the activation passes of their own, so
-        only the first call, which is the reference, has them."""
+        """What the paddings cannot crop, a view does.
+
+        PyTorch gives the bias and the activation passes of their own, so only the first call, which is also the
+        reference, has them.
+        """
         pads = [max(0, min(axis["before"], axis["after"])) for axis in self.axes]
         added = [max(0, -axis["after"]) for axis in self.axes]
         kept = [
