@@ -23,8 +23,9 @@ struct options {
     bool follows_choice;      /* or else the cost model decides */
     struct choice choice;
     const struct schedule *packed_like; /* if not NULL, one whose packed weights this kernel should share */
-    double byte_price;    /* the share of its time that a kernel must save for each byte that it adds to its weights */
-    bool tiles_last_axis; /* and no other, so that portions of any height can share their weights */
+    double byte_price; /* the share of its time that a kernel must save for each byte that it adds to its weights */
+    bool saves_compile_time;   /* it is one of many kernels, in a file that their weights make long already */
+    bool tiles_last_axis;      /* and no other, so that portions of any height can share their weights */
     bool keeps_layers_whole;   /* it forms no groups */
     unsigned skipped_passes;   /* a bit for each, in the order in which they run */
     struct warnings *warnings; /* takes those about the plan; may be NULL */

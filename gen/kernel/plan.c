@@ -48,7 +48,7 @@ static double compile_penalty(const struct schedule *schedule) {
 }
 
 double estimate_cycles(const struct schedule *schedule) {
-    double cycles = estimate_time(schedule) * compile_penalty(schedule);
+    double cycles = estimate_time(schedule);
     if (schedule->choice.algorithm == ALGORITHM_PATCHES) return cycles;
     if (counts_instructions(schedule)) cycles *= length_penalty(schedule);
     if (schedule->saves_memory) cycles *= memory_penalty(schedule);
@@ -88,6 +88,7 @@ static void keep_cheapest(const struct schedule *schedule, void *context) {
     double cycles = estimate_cycles(schedule);
     const struct schedule *like = cheapest->options->packed_like;
     if (like && has_weights(schedule) && !packs_alike(schedule, like)) cycles *= 2;
+    if (cheapest->options->saves_compile_time) cycles *= compile_penalty(schedule);
     cycles *= 1 + cheapest->options->byte_price * (double)added_bytes(schedule);
     if (cycles >= cheapest->cycles) return;
     *cheapest->schedule = *schedule;

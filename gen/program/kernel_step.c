@@ -97,7 +97,8 @@ static bool plan(struct program *program, int index, const struct options *optio
         kernel->geometry.baked_weights = constant_numbers(graph, kernel->node->inputs.at[WINDOW_WEIGHTS]);
         kernel->geometry.baked_bias = constant_numbers(graph, kernel->node->inputs.at[WINDOW_BIAS]);
     }
-    if (!graph->is_layer && !options->separates_weights && !options->picks_path)
+    own.saves_compile_time = !graph->is_layer && !options->separates_weights && !options->picks_path;
+    if (own.saves_compile_time)
         own.byte_price = MULTIPLY_ADDS_PER_BYTE / (double)max64(1, node_multiply_adds(graph, kernel->node));
     kernel->stencil = make_stencil(&kernel->geometry);
     if (program->reserves_scratch) limit_scratch(program, &program->steps[index], &own);
