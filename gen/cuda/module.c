@@ -9,7 +9,7 @@
 static struct text print_interface(const struct cuda_writer *writer) {
     const struct cuda_plan *plan = writer->plan;
     const struct geometry *geometry = plan->stencil.geometry;
-    bool takes_packed = multiplies(plan) && !geometry->baked_weights;
+    bool takes_packed = is_given_weights(plan);
     struct text macros = layer_macros(upper_case(writer->name).text, &geometry->input_shape, geometry), pack = {0};
     struct phrase bias = about_bias(geometry);
     if (takes_packed)
@@ -28,7 +28,7 @@ static void write_entries(struct cuda_writer *writer) {
     const struct cuda_plan *plan = writer->plan;
     struct text launches = cuda_text(writer, plan->splits > 1 ? template_cuda_launch_split : template_cuda_launch,
                                      (struct hole[]){{"splits", .number = plan->splits}, {0}});
-    if (multiplies(plan) && !plan->stencil.geometry->baked_weights) write_cuda_pack(writer);
+    if (is_given_weights(plan)) write_cuda_pack(writer);
     add_cuda(writer, template_cuda_entries, (struct hole[]){{"launches", .text = &launches}, {0}});
 }
 

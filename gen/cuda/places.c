@@ -134,7 +134,7 @@ static int64_t pixels_of_block(const struct cuda_plan *plan) {
 }
 
 /* A block is a stretch of pixels. If that is longer than the inner run of an axis, it always has some at the edge. */
-bool has_inner_blocks(const struct cuda_plan *plan) {
+bool has_inner_and_edge_blocks(const struct cuda_plan *plan) {
     int64_t covered = pixels_of_block(plan);
     for (int axis = plan->stencil.axis_count - 1; axis >= 0; axis--) {
         const struct stencil_axis *own = axis_of(plan, axis);
@@ -144,7 +144,7 @@ bool has_inner_blocks(const struct cuda_plan *plan) {
         if (axis_has_edges(plan, axis) && inner < covered) return false;
         covered = ceil_div(covered, length);
     }
-    return true;
+    return has_edges(plan);
 }
 
 struct text print_summing(const struct cuda_writer *writer, const char *is_inside, const char *arguments) {
@@ -152,7 +152,7 @@ struct text print_summing(const struct cuda_writer *writer, const char *is_insid
                                  {"passed", .string = arguments},
                                  {"at_edge", .string = has_edges(writer->plan) ? "true" : "false"},
                                  {0}};
-    bool has_both = has_edges(writer->plan) && has_inner_blocks(writer->plan);
+    bool has_both = has_inner_and_edge_blocks(writer->plan);
     return cuda_text(writer, has_both ? template_cuda_either_sum : "${name}_add_up<${at_edge}>(${passed});", holes);
 }
 

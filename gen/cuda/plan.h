@@ -44,6 +44,11 @@ static inline bool multiplies(const struct cuda_plan *plan) {
     return plan->stencil.geometry->reduction == REDUCE_PRODUCTS;
 }
 
+/* Whether the caller packs the weights and passes them to every run. */
+static inline bool is_given_weights(const struct cuda_plan *plan) {
+    return multiplies(plan) && !plan->stencil.geometry->baked_weights;
+}
+
 static inline int64_t weights_row(const struct cuda_plan *plan) {
     return plan->stencil.geometry->groups * plan->padded_outputs;
 }

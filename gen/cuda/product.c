@@ -5,12 +5,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-static struct phrase named(const struct stencil_axis *axis, const char *format) {
-    struct phrase name = phrase("%s", role_name(axis->role));
-    phrase_append(&name, "%s", format);
-    return name;
-}
-
 /* The phases of a tile's pixels follow each other, since they share their inputs and their lines of the output. */
 static struct text print_block_digits(const struct cuda_writer *writer) {
     const struct cuda_plan *plan = writer->plan;
@@ -18,7 +12,7 @@ static struct text print_block_digits(const struct cuda_writer *writer) {
     print_digit(&out, "tile.channel", plan->padded_outputs / plan->block_channels, false);
     for (const struct stencil_axis *axis = plan->stencil.axes + plan->stencil.axis_count; axis-- > plan->stencil.axes;)
         if (axis->phases > 1)
-            print_digit(&out, phrase("tile.%s", named(axis, "_phase").text).text, axis->phases, false);
+            print_digit(&out, phrase("tile.%s_phase", role_name(axis->role)).text, axis->phases, false);
     print_digit(&out, "tile.group", plan->stencil.geometry->groups, false);
     return out;
 }
@@ -27,7 +21,7 @@ static struct text print_phase_fields(const struct cuda_plan *plan) {
     struct text out = {0};
     for (const struct stencil_axis *axis = plan->stencil.axes; axis < plan->stencil.axes + plan->stencil.axis_count;
          axis++)
-        if (axis->phases > 1) text_printf(&out, ", %s", named(axis, "_phase").text);
+        if (axis->phases > 1) text_printf(&out, ", %s_phase", role_name(axis->role));
     return out;
 }
 
@@ -37,7 +31,7 @@ static struct text print_pixel_digits(const struct cuda_writer *writer) {
     for (int index = stencil->axis_count - 1; index >= 0; index--) {
         const struct stencil_axis *axis = &stencil->axes[index];
         print_digit(&out, "index", axis_length(axis), index == 0);
-        print_axis_place(&out, writer, index, phrase("tile.%s", named(axis, "_phase").text).text, "index");
+        print_axis_place(&out, writer, index, phrase("tile.%s_phase", role_name(axis->role)).text, "index");
         if (axis->sizes.output % axis->phases != 0)
             text_printf(&out, "at.exists &= at.%s < %" PRId64 ";\n", role_name(axis->role), axis->sizes.output);
     }
@@ -53,7 +47,7 @@ static struct text print_step_digits(const struct cuda_plan *plan) {
         struct phrase taps = taps_of(axis);
         if (strcmp(taps.text, "0") == 0) taps = phrase("1"); /* there are no steps then */
         if (axis_taps(axis) > 1)
-            text_printf(&out, "const int %s = rest %% %s; rest /= %s;\n", named(axis, "_tap").text, taps.text,
+            text_printf(&out, "const int %s_tap = rest %% %s; rest /= %s;\n", role_name(axis->role), taps.text,
                         taps.text);
     }
     return out;
@@ -96,7 +90,7 @@ static void write_summing(struct cuda_writer *writer, const struct hole *sizes) 
 
 static void write_kernels(struct cuda_writer *writer, const struct hole *sizes) {
     const struct cuda_plan *plan = writer->plan;
-    bool is_split = plan->splits > 1, has_both = has_edges(plan) && has_inner_blocks(plan);
+    bool is_split = plan->splits > 1, has_both = has_inner_and_edge_blocks(plan);
     struct phrase offset = output_offset(plan), test = inside_test(plan),
                   finish = phrase("%s_finish(sums, weights, output, tile);", writer->name);
     struct text stores = cuda_text(

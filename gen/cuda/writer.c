@@ -21,7 +21,7 @@ struct text cuda_text(const struct cuda_writer *writer, const char *skeleton, co
     const struct cuda_plan *plan = writer->plan;
     const struct geometry *geometry = plan->stencil.geometry;
     struct phrase macro = upper_case(writer->name), baked = phrase("const float *weights = %s_baked;", writer->name);
-    bool is_long = needs_long_offsets(plan), takes_packed = multiplies(plan) && !geometry->baked_weights;
+    bool is_long = needs_long_offsets(plan), takes_packed = is_given_weights(plan);
     const struct hole holes[] = {
         {"name", .string = writer->name},
         {"NAME", .string = macro.text},

@@ -44,7 +44,7 @@ void add_tap_offset(struct phrase *sum, const struct cuda_plan *plan, int axis);
 /* Whether all the place's taps are within the input, and whether whole blocks of such places are worth code of their
  * own. */
 struct phrase inside_test(const struct cuda_plan *plan);
-bool has_inner_blocks(const struct cuda_plan *plan);
+bool has_inner_and_edge_blocks(const struct cuda_plan *plan);
 bool has_edges(const struct cuda_plan *plan);
 bool axis_has_edges(const struct cuda_plan *plan, int axis);
 

@@ -158,7 +158,7 @@ class Model:
         return {tensor.name: tuple(shapes) for tensor in self._unbound_inputs(options)[:1]}
 
     def _inputs_after(self, options: Mapping[str, Any]) -> tuple[Tensor, ...]:
-        """None where the options give the network other inputs than the model's, so that a call cannot size them."""
+        """Empty where the options give the network other inputs than the model's, so that a call cannot size them."""
         if options.get("starts") or options.get("image") or options.get("stream"):
             return ()
         fixed = self._fixed_shapes(options)
